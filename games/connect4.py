@@ -1,0 +1,194 @@
+"""Connect Four on bitboards.
+
+Each column takes `height + 1` bits, lowest cell first. The spare bit keeps lines from running over the top.
+A move is a column from 0; people read and write it from 1.
+"""
+
+from collections.abc import Iterator
+from typing import ClassVar, Final
+
+from parsearch import Board, Derived, InputError, UInt64, compiled
+
+_MIRROR_UNTIL = 10  # stones; later, a position's mirror image hardly ever arises in the same search
+
+
+@compiled
+class Connect4(Board):
+    """Connect Four: drop a stone in a column; four in a line win."""
+
+    scored = True
+    hash_is_injective = True
+    colours: ClassVar = {"X": "red", "O": "gold"}
+
+    width: Final[int]
+    height: Final[int]
+    bottom: Final[int]
+    cells: Final[int]
+    odd_rows: Final[int]
+
+    own: UInt64  # the mover's stones
+    filled: UInt64
+    stones: Derived[int]
+    turn: Derived[int]
+
+    def __init__(self, width: int = 7, height: int = 6) -> None:
+        if width < 1 or height < 1 or width * (height + 1) > 64:
+            raise InputError(
+                f"a board of width {width} and height {height} does not fit: both must be 1 or more, "
+                "and width * (height + 1) at most 64"
+            )
+        self.width, self.height = width, height
+        self.bottom = sum(1 << column * (height + 1) for column in range(width))
+        self.cells = self.bottom * ((1 << height) - 1)
+        self.odd_rows = sum(self.bottom << row for row in range(0, height, 2))  # counted from 1
+        self.own = self.filled = self.stones = self.turn = 0
+
+    def __hash__(self) -> int:
+        return self.own + self.filled
+
+    # The rules
+
+    def legal_moves(self) -> Iterator[int]:
+        playable = self._playable()
+        for column in range(self.width):
+            if playable & self._column(column):
+                yield column
+
+    def play(self, move: int) -> None:
+        self.own ^= self.filled
+        self.filled |= self._playable() & self._column(move)
+        self.stones += 1
+        self.turn ^= 1
+
+    def outcome(self) -> int | None:
+        if self._fours(self.own ^ self.filled):
+            return -self._score_of_win(self.stones)
+        return 0 if self.stones == self.width * self.height else None
+
+    # Searching
+
+    def evaluate(self) -> int:
+        """Cells that would complete a four count most, then stones near the middle."""
+        other = self.own ^ self.filled
+        threats = self._winning_cells(self.own).bit_count() - self._winning_cells(other).bit_count()
+        score = 16 * threats
+        for column in range(self.width):
+            lead = (self.own & self._column(column)).bit_count() - (other & self._column(column)).bit_count()
+            score += lead * self._centrality(column)
+        return score
+
+    def move_value(self, move: int) -> int:
+        cell = self._playable() & self._column(move)
+        if cell & self._winning_cells(self.own):
+            return 1 << 20
+        if cell & self._winning_cells(self.own ^ self.filled):
+            return 1 << 19
+        threats = self._winning_cells(self.own | cell)
+        return 64 * threats.bit_count() + self._centrality(move)
+
+    def symmetries(self) -> Iterator[int]:
+        if self.stones <= _MIRROR_UNTIL:
+            yield 1
+
+    def transform(self, symmetry: int) -> None:
+        self.own, self.filled = self._mirrored(self.own), self._mirrored(self.filled)
+
+    def transform_move(self, move: int, symmetry: int) -> int:
+        return self.width - 1 - move
+
+    # Solving
+
+    def score_bounds(self, target: int) -> tuple[int, int]:
+        if self._winning_cells(self.own) & self._playable():
+            score = self._score_of_win(self.stones + 1)
+            return score, score
+        if not self._safe_cells():
+            score = -self._score_of_win(self.stones + 2)
+            return score, score
+        return -self._score_of_win(self.stones + 4), self._score_of_win(self.stones + 3)
+
+    def solving_moves(self) -> Iterator[int]:
+        playable = self._playable()
+        cells = self._winning_cells(self.own) & playable or self._safe_cells() or playable
+        while cells:
+            yield ((cells & -cells) - 1).bit_count() // (self.height + 1)
+            cells &= cells - 1
+
+    def plies_to_end(self, score: int) -> int:
+        winner = self.turn if score > 0 else 1 - self.turn
+        last = self.width * self.height + 2 - 2 * abs(score)
+        return last - (last + winner + 1) % 2 - self.stones
+
+    # Bitboards
+
+    def _column(self, column: int) -> int:
+        return (1 << self.height) - 1 << column * (self.height + 1)
+
+    def _centrality(self, column: int) -> int:
+        return min(column, self.width - 1 - column)
+
+    def _playable(self) -> int:
+        return self.filled + self.bottom & self.cells
+
+    def _score_of_win(self, stones: int) -> int:
+        """For a game that ends with `stones` on the board: 1 for a player's last stone, 1 more for each left."""
+        return (
+            max(0, (self.width * self.height + 2 - stones) >> 1) if stones <= self.width * self.height else 0
+        )
+
+    def _fours(self, stones: int) -> int:
+        fours = 0
+        for step in (1, self.height, self.height + 1, self.height + 2):
+            pairs = stones & stones >> step
+            fours |= pairs & pairs >> 2 * step
+        return fours
+
+    def _winning_cells(self, stones: int) -> int:
+        """The empty cells that would give `stones` a four."""
+        cells = stones << 1 & stones << 2 & stones << 3
+        for step in (self.height, self.height + 1, self.height + 2):
+            before = stones << step & stones << 2 * step
+            after = stones >> step & stones >> 2 * step
+            cells |= before & (stones << 3 * step | stones >> step) | after & (
+                stones >> 3 * step | stones << step
+            )
+        return cells & self.cells & ~self.filled
+
+    def _safe_cells(self) -> int:
+        """The playable cells after which the opponent cannot win at once."""
+        playable, threats = self._playable(), self._winning_cells(self.own ^ self.filled)
+        urgent = playable & threats
+        if urgent & urgent - 1:
+            return 0
+        return (urgent or playable) & ~(threats >> 1)
+
+    def _mirrored(self, stones: int) -> int:
+        image, stride = 0, self.height + 1
+        for column in range(self.width):
+            image |= (stones >> column * stride & self._column(0)) << (self.width - 1 - column) * stride
+        return image
+
+    # Text
+
+    def format_move(self, move: int) -> str:
+        return str(move + 1)
+
+    def parse_move(self, text: str) -> int:
+        name = text.strip()
+        if name == "0":
+            raise InputError(f"there is no column 0: columns count from 1 to {self.width}; add 1 to each")
+        if name in map(str, range(1, self.width + 1)) and not self._playable() & self._column(int(name) - 1):
+            raise InputError(f"column {name} is full; choose another")
+        return int(super().parse_move(text))
+
+    def __str__(self) -> str:
+        first = self.own if self.turn == 0 else self.own ^ self.filled
+
+        def mark(column: int, row: int) -> str:
+            cell = 1 << column * (self.height + 1) + row
+            return "X" if first & cell else "O" if self.filled & cell else "."
+
+        size = len(str(self.width))
+        rows = [[mark(column, row) for column in range(self.width)] for row in reversed(range(self.height))]
+        rows.append([str(column + 1) for column in range(self.width)])
+        return "\n".join(" ".join(item.rjust(size) for item in row) for row in rows)

@@ -1,0 +1,37 @@
+"""Exact, parallel game-tree search for two-player games written as one Python class."""
+
+from parsearch.board.compiled import compiled
+from parsearch.board.fields import Derived, Int8, Int16, Int32, UInt64
+from parsearch.board.hashable_array import HashableArray
+from parsearch.board.protocol import Board
+from parsearch.board.repetition import Repetition
+from parsearch.engine.analysis import Analysis
+from parsearch.engine.engine import Engine, search, solve
+from parsearch.engine.perft import perft
+from parsearch.engine.result import Line, Result
+from parsearch.errors import GameError, InputError, ParsearchError, SearchError
+from parsearch.version import __version__
+
+__all__ = [
+    "Analysis",
+    "Board",
+    "Derived",
+    "Engine",
+    "GameError",
+    "HashableArray",
+    "InputError",
+    "Int8",
+    "Int16",
+    "Int32",
+    "Line",
+    "ParsearchError",
+    "Repetition",
+    "Result",
+    "SearchError",
+    "UInt64",
+    "__version__",
+    "compiled",
+    "perft",
+    "search",
+    "solve",
+]

@@ -1,0 +1,3 @@
+from parsearch.cli import main
+
+main()

@@ -1,0 +1,22 @@
+"""A worker's seat: the words of shared memory through which it is steered and watched.
+
+Each word has one writer, so no lock is needed.
+"""
+
+# Written by the engine
+JOB = 0  # the job to work on; any other number stops the search
+TEAM = 1  # nonzero while other workers have the same job
+
+# Written by the worker, in a cache line of their own
+COUNTED_JOB = 8  # the job that the words below describe
+NODES = 9
+EVALUATIONS = 10
+CUTS = 11  # how often another worker's bound ended a subtree early
+ROOT_MOVE = 12  # the code of the root move being searched
+REPLY = 13  # and of the reply to it
+DEPTH = 14
+EXPORTS = 15  # how many shared words this worker has listed for other hosts
+
+EXPORT_RING = 16  # where that list starts
+EXPORT_SLOTS = 496
+SEAT_WORDS = EXPORT_RING + EXPORT_SLOTS

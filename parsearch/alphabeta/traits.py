@@ -1,0 +1,19 @@
+"""The constants that fit a `Searcher` to a game."""
+
+from parsearch.alphabeta.scale import Scale
+from parsearch.board.protocol import Board, defines
+
+
+def traits_of(game: type[Board], scale: Scale) -> dict[str, int]:
+    rule = game.repetition
+    return {
+        "WON": scale.WON,
+        "TOP": scale.TOP,
+        "INFINITY": scale.INFINITY,
+        "SCORED": bool(game.scored),
+        "HAS_BOUNDS": defines(game, "score_bounds"),
+        "HAS_QUIESCENCE": defines(game, "noisy_moves") or defines(game, "is_forcing"),
+        "DRAW_AT": rule.draw_at if rule else 0,
+        "SHORTEST_CYCLE": rule.shortest_cycle if rule else 0,
+        "PLY_LIMIT": (rule.ply_limit or 0) if rule else 0,
+    }

@@ -1,0 +1,1 @@
+"""What a game author writes against: the protocol, field types and `@compiled`."""

@@ -1,0 +1,167 @@
+"""`Board`: everything the engine knows about a game."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self
+
+from parsearch.board import drawing, notation
+from parsearch.board.repetition import Repetition, track_history
+from parsearch.errors import GameError
+
+
+class Board:
+    """A position of a two-player game. Define `turn`, `legal_moves`, `play` and `outcome`.
+
+    Every score is for the player in `turn`. The other members are optional, and docs/games.md
+    says what each one buys.
+    """
+
+    __slots__ = ()
+
+    turn: int
+    """0 or 1: who moves now. A score changes sign only when this changes."""
+
+    scored: ClassVar[bool] = False
+    """Whether `outcome()` is a margin to maximise. Otherwise only its sign counts."""
+
+    hash_is_injective: ClassVar[bool] = False
+    """Whether `__hash__` returns a different int for every position, so that no comparison is needed."""
+
+    repetition: ClassVar[Repetition | None] = None
+    """The game's rule for draws by repetition, if it has one."""
+
+    colours: ClassVar[Mapping[str, str]] = {}
+    """Colour names for characters of `str(board)`, used on terminals and in notebooks."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.repetition is not None:
+            track_history(cls)
+
+    # The rules
+
+    def legal_moves(self) -> Iterable[Any]:
+        """The moves of a running game; at least one. A pass is a move."""
+        raise GameError(f"{type(self).__name__} needs a legal_moves() method")
+
+    def play(self, move: Any) -> None:
+        """Make a legal move in place, and set `turn`."""
+        raise GameError(f"{type(self).__name__} needs a play(move) method")
+
+    def outcome(self) -> float | None:
+        """None while the game runs; else > 0, 0 or < 0 for the player in `turn`."""
+        raise GameError(f"{type(self).__name__} needs an outcome() method")
+
+    # Strength and speed
+
+    def evaluate(self) -> float:
+        """The heuristic score of a running game."""
+        return 0
+
+    def move_value(self, move: Any) -> float:
+        """A quick guess at a move's worth: the highest is searched first. It never changes a score."""
+        return 0
+
+    def clone(self) -> Self:
+        """An independent copy. The table needs a definition of your own."""
+        return copy.deepcopy(self)
+
+    def undo(self, move: Any) -> None:
+        """Take back `move`, the last one played. If defined, a plain search descends without copying."""
+        raise GameError(f"{type(self).__name__} has no undo(move) method; keep a clone() instead")
+
+    def worth_storing(self) -> bool:
+        """False where searching again is cheaper than the table, as in a game's last few moves."""
+        return True
+
+    # Symmetry
+
+    def symmetries(self) -> Iterable[int]:
+        """Numbers for the mirror images and rotations worth trying here, without the identity."""
+        return range(0)
+
+    def transform(self, symmetry: int) -> None:
+        """Turn this position into its image under `symmetry`, in place."""
+        raise GameError(f"{type(self).__name__} defines symmetries(), so it needs transform(symmetry)")
+
+    def transform_move(self, move: Any, symmetry: int) -> Any:
+        """The move that corresponds to `move` in this position's image under `symmetry`."""
+        raise GameError(
+            f"{type(self).__name__} defines symmetries(), so it needs transform_move(move, symmetry)"
+        )
+
+    # Quiescence
+
+    def noisy_moves(self) -> Iterable[Any]:
+        """The legal moves, such as captures, to play out past the horizon before `evaluate()` counts."""
+        return range(0)
+
+    def is_forcing(self) -> bool:
+        """Whether the mover must answer something, as in check, so that `evaluate()` cannot be trusted."""
+        return False
+
+    # Solving
+
+    def score_bounds(self, target: Any) -> tuple[float, float]:
+        """Proven (lowest, highest) for the result of this running game under perfect play.
+
+        The unit is `outcome()`'s. The search wants to know whether the result exceeds `target`, which
+        may save costly work here; the bounds must hold whatever it is.
+        """
+        return -math.inf, math.inf
+
+    def solving_moves(self) -> Iterable[Any]:
+        """The legal moves without those that are safe to skip: at least one perfect move must remain."""
+        return self.legal_moves()
+
+    def plies_to_end(self, score: Any) -> int | None:
+        """In a scored game whose margin tells it, the moves of both sides until a win or loss by `score`."""
+        return None
+
+    # Repetition
+
+    def reversible_plies(self) -> int:
+        """The moves played since the last one that can never be taken back, such as a capture."""
+        return 1 << 30
+
+    # Counting
+
+    def perft_leaves(self) -> int | None:
+        """What `perft` counts for a game that stops here before its depth; None to go on."""
+        return None if self.outcome() is None else 0
+
+    # Text
+
+    def format_move(self, move: Any) -> str:
+        """A legal move as text."""
+        return str(move)
+
+    def parse_move(self, text: str) -> Any:
+        """The legal move that `text` names. Raises `InputError` (a `ValueError`) if there is none."""
+        return notation.match_move(self, text)
+
+    def read_position(self, text: str) -> None:
+        """Turn a new board into the position in `text`; by default, moves from the start."""
+        notation.play_moves(self, text)
+
+    def __str__(self) -> str:
+        """A drawing; by default, the fields."""
+        return drawing.list_fields(self)
+
+    def _repr_html_(self) -> str:
+        return drawing.as_html(str(self), self.colours)
+
+
+def defines(game: type[Board], name: str) -> bool:
+    """Whether `game` has a method `name` of its own, rather than `Board`'s default."""
+    method = getattr(game, name)
+    return method is not None and method is not getattr(Board, name)
+
+
+def missing_for_table(game: type[Board]) -> tuple[str, ...]:
+    """The methods that `game` would have to add to get the transposition table."""
+    needed = ("__hash__",) if game.hash_is_injective else ("__hash__", "__eq__", "clone")
+    return tuple(name for name in needed if not defines(game, name))

@@ -1,0 +1,1 @@
+"""The front of the engine: what a caller asks, and what comes back."""

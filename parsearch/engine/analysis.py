@@ -1,0 +1,122 @@
+"""`Analysis`: a search in progress."""
+
+from __future__ import annotations
+
+import queue
+from collections.abc import Iterator
+from types import TracebackType
+from typing import Protocol, Self
+
+from parsearch.engine.result import Result, drawn_on
+from parsearch.engine.root import Root
+from parsearch.native.kernel import Fault
+from parsearch.parallel.job import Effort, Event, Job
+from parsearch.parallel.messages import Failure
+
+_WAKE_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
+
+
+class Workers(Protocol):
+    """A local pool, or a cluster."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def uses_processes(self) -> bool: ...
+    def submit(self, job: Job) -> None: ...
+    def stop(self, job: Job | None = None) -> None: ...
+    def effort(self, job: Job) -> Effort: ...
+    def close(self) -> None: ...
+
+
+class Analysis:
+    """Iterate for one result per finished depth. Leaving the loop, or a `with` block, stops the search."""
+
+    def __init__(self, root: Root, job: Job | None, workers: Workers, has_table: bool, owner: object) -> None:
+        self._root, self._job, self._workers, self._has_table = root, job, workers, has_table
+        self._owner = owner  # an engine that nothing refers to closes itself
+        self._last: Event | None = None
+        self._shown: Event | None = None
+
+    def __iter__(self) -> Iterator[Result]:
+        try:
+            while (result := next(self, None)) is not None:
+                yield result
+        finally:
+            self.stop()
+
+    def __next__(self) -> Result:
+        if self._last is not None:
+            raise StopIteration
+        event = self._next_event()
+        if event.is_last and self._shown is not None and event.report is self._shown.report:
+            raise StopIteration
+        self._shown = event
+        return self._as_result(event)
+
+    def result(self) -> Result:
+        """Wait for the end of the search, and return its last result."""
+        while self._last is None:
+            self._next_event()
+        return self._as_result(self._last)
+
+    def stop(self) -> None:
+        """End the search at its last finished depth. Any thread may call this."""
+        if self._job is not None:
+            self._workers.stop(self._job)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.stop()
+
+    def _next_event(self) -> Event:
+        event = Event(None, Effort(), is_last=True)
+        while self._job is not None:
+            try:
+                event = self._job.events.get(timeout=_WAKE_SECONDS)
+                break
+            except queue.Empty:
+                continue
+            except BaseException:
+                self.stop()
+                raise
+        if event.is_last:
+            self._last = event
+            if self._job is not None:
+                self._job.events.put(event)  # for any other thread that waits
+            if event.error is not None:
+                self._raise(event.error)
+        return event
+
+    def _raise(self, error: BaseException | Failure) -> None:
+        error = error.rebuild() if isinstance(error, Failure) else error
+        if isinstance(error, Fault):
+            self._root.raise_fault(list(error.args))
+        raise error
+
+    def _as_result(self, event: Event) -> Result:
+        if event.error is not None:
+            self._raise(event.error)
+        root, report = self._root, event.report
+        lines = root.lines(report)
+        result = Result(
+            **vars(lines[0]),
+            **event.effort._asdict(),
+            depth=report.depth if report else 0,
+            workers=self._workers.size,
+            compiled=root.compiled,
+            table=self._has_table and not root.table_missing,
+            table_missing=root.table_missing,
+            lines=lines if root.moves else (),
+            bounds=root.bounds(report),
+        )
+        return drawn_on(result, root.board)
+
+
+def live_effort(analysis: Analysis) -> Effort:
+    """What a running search has done by now."""
+    return analysis._workers.effort(analysis._job) if analysis._job else Effort()

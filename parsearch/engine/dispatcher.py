@@ -1,0 +1,162 @@
+"""Turns requests into jobs for a set of workers. `Engine` is its public face."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import queue
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from parsearch.board.protocol import Board
+from parsearch.engine.analysis import Analysis, Workers
+from parsearch.engine.request import Request, check_count
+from parsearch.engine.root import Root
+from parsearch.errors import InputError, SearchError
+from parsearch.parallel import machine
+from parsearch.parallel.job import Job
+from parsearch.parallel.pool import Pool
+
+if TYPE_CHECKING:
+    from parsearch.parallel.shipping import Shipper
+
+MAX_WORKERS = 255
+DEFAULT_TABLE_MB = 256
+_WORKER_MB = 25  # what a worker process takes before it has a table
+_POSITIONS_AHEAD = 64  # for each worker: how far a file's reader may get ahead of a slow position
+
+Tag = TypeVar("Tag")
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        workers: int | None = None,
+        table_mb: float | None = None,
+        *,
+        table_plies: int | None = None,
+        compile: bool = True,
+        crew: Workers | None = None,
+    ) -> None:
+        """`crew` takes the place of a local pool, and then sizes its own workers and tables."""
+        check_count("table_plies", table_plies, least=0)
+        self._table_plies, self._may_compile = table_plies, compile
+        self._has_table = table_mb != 0 and table_plies != 0
+        self.workers: Workers = crew or Pool(*pool_size(workers, table_mb))
+        self._process = os.getpid()
+        self._shipper: tuple[str, Shipper] | None = None
+        self.close = weakref.finalize(self, _close, self.workers, self._process)
+
+    def start(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
+        """With `eager`, the analysis gives every finished depth or bound; without, only the last."""
+        if os.getpid() != self._process:
+            raise SearchError("this engine belongs to the process that made it; make another in this one")
+        if not self.close.alive:
+            raise SearchError("this engine is closed; make a new one")
+        if self._table_plies is not None:
+            request = dataclasses.replace(
+                request, method=request.method._replace(table_plies=self._table_plies)
+            )
+        root, job = Root(board, request, may_compile=self._may_compile), None
+        if root.moves:
+            key, game, position = root.for_workers()
+            if self.workers.uses_processes and not root.compiled:
+                shipper = self._shipper_for(key, game)
+                game, position = shipper.packed_game, shipper.pack(*position)
+            eager = eager or request.time is not None
+            job = Job(key, game, position, root.query(), seconds=request.time, eager=eager)
+        analysis = Analysis(root, job, self.workers, self._has_table, owner=self)
+        if job is not None:
+            self.workers.submit(job)
+        return analysis
+
+    def start_each(
+        self, items: Iterable[tuple[Tag, Board | None]], request: Request, *, eager: bool = False
+    ) -> Iterator[tuple[Tag, Analysis | Exception | None]]:
+        """Each item's analysis, or why it could not start, in order; None for an item with no board.
+
+        Where the answers do not depend on it, later positions start early, each on a worker of its own.
+        """
+        if not request.is_repeatable:
+            for tag, board in items:
+                yield tag, self._start_or_error(board, request, eager)
+            return
+        room = threading.Semaphore(_POSITIONS_AHEAD * self.workers.size)
+        ready: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        turn, abandoned = threading.Lock(), threading.Event()
+
+        def feed() -> None:  # in a thread, because the next item may be slow to come
+            try:
+                for tag, board in items:
+                    room.acquire()
+                    started = None if abandoned.is_set() else self._start_or_error(board, request, eager)
+                    with turn:
+                        if abandoned.is_set():
+                            _stop(started)
+                            return
+                        ready.put((tag, started))
+                ready.put(None)
+            except BaseException as error:
+                ready.put(error)
+
+        threading.Thread(target=feed, name="parsearch reader", daemon=True).start()
+        item = None
+        try:
+            while (item := ready.get()) is not None:
+                if isinstance(item, BaseException):
+                    raise item
+                yield item
+                room.release()
+        finally:
+            with turn:
+                abandoned.set()
+            room.release()
+            for left in reversed([item, *(ready.get() for _ in range(ready.qsize()))]):
+                if isinstance(left, tuple):
+                    _stop(left[1])
+
+    def _start_or_error(
+        self, board: Board | None, request: Request, eager: bool
+    ) -> Analysis | Exception | None:
+        try:
+            return None if board is None else self.start(board, request, eager=eager)
+        except Exception as error:
+            return error
+
+    def _shipper_for(self, key: str, game: type[Board]) -> Shipper:
+        from parsearch.parallel.shipping import Shipper
+
+        known = self._shipper
+        if known is None or known[0] != key:
+            known = self._shipper = key, Shipper(game)
+        return known[1]
+
+
+def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
+    """The number of workers and the bytes of all their tables, checked against this machine."""
+    check_count("workers", workers, most=MAX_WORKERS)
+    count = int(workers or min(machine.usable_cores(), MAX_WORKERS))
+    free_mb = machine.free_memory() >> 20
+    if count > 1 and count * _WORKER_MB > free_mb:
+        raise InputError(f"{count} workers need more than the {free_mb:,} MB of free memory; use fewer")
+    if table_mb is None:
+        return count, min(DEFAULT_TABLE_MB, max(1, free_mb // 4)) << 20
+    if isinstance(table_mb, bool) or not isinstance(table_mb, int | float) or not table_mb >= 0:
+        raise InputError(f"table_mb must be a number of 0 or more, not {table_mb!r}")
+    if table_mb > free_mb:
+        raise InputError(
+            f"a table of {table_mb:,} MB is larger than the {free_mb:,} MB of free memory; lower table_mb"
+        )
+    return count, int(table_mb * (1 << 20)) or int(table_mb > 0)
+
+
+def _stop(started: object) -> None:
+    if isinstance(started, Analysis):
+        started.stop()
+
+
+def _close(workers: Workers, process: int) -> None:
+    if os.getpid() == process:  # a forked child has copies of the pipes, but the workers are not its own
+        workers.close()

@@ -1,0 +1,177 @@
+"""`Engine`, and the functions that use one for a single question."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator
+from types import TracebackType
+from typing import Any, Self
+
+from parsearch.board.protocol import Board
+from parsearch.engine.analysis import Analysis
+from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.request import DEFAULT_SECONDS, Request
+from parsearch.engine.result import Result
+from parsearch.engine.root import check_board
+
+
+class Engine:
+    """Keeps its workers, and their tables, from one search to the next. Threads may share one.
+
+    `workers` defaults to the cores that this process may use, and 1 starts no process. `table_mb` is the
+    total over all workers, 256 by default, and 0 turns the table off. `table_plies` keeps the table to
+    that many plies from the root. `compile=False` runs a compiled game as plain Python.
+    """
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        table_mb: float | None = None,
+        *,
+        table_plies: int | None = None,
+        compile: bool = True,
+    ) -> None:
+        self._dispatcher = Dispatcher(workers, table_mb, table_plies=table_plies, compile=compile)
+        self._this_thread = threading.local()
+
+    @property
+    def workers(self) -> int:
+        return self._dispatcher.workers.size
+
+    def search(
+        self,
+        board: Board,
+        *,
+        depth: int | None = None,
+        time: float | None = None,
+        nodes: int | None = None,
+        multipv: int = 1,
+        seed: int | None = None,
+    ) -> Result:
+        """Search until the first limit is reached; for one second if there is none."""
+        return self._start(board, _search_request(depth, time, nodes, multipv, seed)).result()
+
+    def solve(
+        self,
+        board: Board,
+        *,
+        weak: bool = False,
+        all_moves: bool = False,
+        time: float | None = None,
+        seed: int | None = None,
+    ) -> Result:
+        """The exact value; with `weak` only its sign, and with `all_moves` that of every move.
+
+        If `time` runs out first, the result has `bounds` in its place.
+        """
+        return self._start(
+            board, Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
+        ).result()
+
+    def analyse(
+        self,
+        board: Board,
+        *,
+        depth: int | None = None,
+        time: float | None = None,
+        nodes: int | None = None,
+        multipv: int = 1,
+        seed: int | None = None,
+    ) -> Analysis:
+        """Start a search in the background. It ends at a limit, when stopped, or at this thread's next one."""
+        request = Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
+        analysis = self._this_thread.analysis = self._start(board, request, eager=True)
+        return analysis
+
+    def search_each(
+        self,
+        boards: Iterable[Board],
+        *,
+        depth: int | None = None,
+        time: float | None = None,
+        nodes: int | None = None,
+        multipv: int = 1,
+        seed: int | None = None,
+    ) -> Iterator[Result]:
+        """`search` for many boards, in order. Whole positions are spread over the workers."""
+        return self._each(boards, _search_request(depth, time, nodes, multipv, seed))
+
+    def solve_each(
+        self, boards: Iterable[Board], *, weak: bool = False, all_moves: bool = False, seed: int | None = None
+    ) -> Iterator[Result]:
+        """`solve` for many boards, in order. Whole positions are spread over the workers."""
+        return self._each(boards, Request(solve=True, weak=weak, all_moves=all_moves, seed=seed))
+
+    def stop(self) -> None:
+        """Make every running search return its last finished depth. Any thread may call this."""
+        self._dispatcher.workers.stop()
+
+    def close(self) -> None:
+        """End the workers. An engine that is dropped, or still open at exit, does this itself."""
+        self._dispatcher.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def _start(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
+        self._stop_own_analysis()
+        return self._dispatcher.start(board, request, eager=eager)
+
+    def _each(self, boards: Iterable[Board], request: Request) -> Iterator[Result]:
+        self._stop_own_analysis()
+        for board, started in self._dispatcher.start_each(((board, board) for board in boards), request):
+            if not isinstance(started, Analysis):
+                check_board(board)
+                raise started  # type: ignore[misc]
+            yield started.result()
+
+    def _stop_own_analysis(self) -> None:
+        """A thread that waited for a worker which its own analysis holds would wait for ever."""
+        if analysis := vars(self._this_thread).pop("analysis", None):
+            analysis.stop()
+
+
+def _search_request(
+    depth: int | None, time: float | None, nodes: int | None, multipv: int, seed: int | None
+) -> Request:
+    if depth is None and time is None and nodes is None:
+        time = DEFAULT_SECONDS
+    return Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
+
+
+def search(
+    board: Board,
+    *,
+    depth: int | None = None,
+    time: float | None = None,
+    nodes: int | None = None,
+    multipv: int = 1,
+    seed: int | None = None,
+    **engine_options: Any,
+) -> Result:
+    """`Engine.search` on an engine of its own, which takes `workers`, `table_mb` and the other options."""
+    request = _search_request(depth, time, nodes, multipv, seed)
+    with Engine(**engine_options) as engine:
+        return engine._start(board, request).result()
+
+
+def solve(
+    board: Board,
+    *,
+    weak: bool = False,
+    all_moves: bool = False,
+    time: float | None = None,
+    seed: int | None = None,
+    **engine_options: Any,
+) -> Result:
+    """`Engine.solve` on an engine of its own, which takes `workers`, `table_mb` and the other options."""
+    with Engine(**engine_options) as engine:
+        return engine.solve(board, weak=weak, all_moves=all_moves, time=time, seed=seed)

@@ -1,0 +1,68 @@
+"""`perft`: counts the lines of a given length, to check a game's moves against published figures."""
+
+from __future__ import annotations
+
+import queue
+
+from parsearch.alphabeta import seat
+from parsearch.alphabeta.terms import MAX_DEPTH
+from parsearch.board.compiled import compiled_fields
+from parsearch.board.protocol import Board
+from parsearch.board.repetition import untracked, without_history
+from parsearch.engine.request import check_count
+from parsearch.engine.root import check_board
+from parsearch.native import crosscheck, prepare
+from parsearch.native.kernel import Fault
+from parsearch.parallel.worker import start_deep_thread
+
+
+def perft(board: Board, depth: int, *, compile: bool = True) -> int:
+    """The number of lines of `depth` plies. Repetition is ignored, and `perft_leaves` counts early ends."""
+    check_board(board)
+    check_count("depth", depth, least=0, most=MAX_DEPTH)
+    board = without_history(board)
+    if depth == 0:
+        return 1
+    if compile and compiled_fields(type(board)) is not None:
+        return _count_compiled(board, int(depth))
+    return _count_plain(board, depth)
+
+
+def _count_plain(start: Board, depth: int) -> int:
+    play, leaves = untracked(type(start), "play"), 0
+    waiting = [(start, depth)]
+    while waiting:
+        board, left = waiting.pop()
+        early = board.perft_leaves()
+        if early is not None:
+            leaves += early
+        elif left == 1:
+            leaves += sum(1 for _ in board.legal_moves())
+        else:
+            for move in list(board.legal_moves()):
+                child = board.clone()
+                play(child, move)
+                waiting.append((child, left - 1))
+    return leaves
+
+
+def _count_compiled(board: Board, depth: int) -> int:
+    layout = prepare.layout_of(board)
+    kernel = crosscheck.lone_kernel(prepare.program_for(board, layout))
+    kernel.board_bytes(0)[:] = layout.pack(board)
+    answers: queue.SimpleQueue[int | Fault] = queue.SimpleQueue()
+
+    def count() -> None:  # in a thread, so that this one can hear Ctrl-C
+        try:
+            answers.put(kernel.call("perft_root", depth))
+        except Fault as fault:
+            answers.put(fault)
+
+    start_deep_thread(count, "parsearch perft")
+    try:
+        answer = answers.get()
+    finally:
+        kernel.post.seat[seat.JOB] = -1
+    if isinstance(answer, Fault):
+        crosscheck.raise_as_plain(board, layout, answer.args)
+    return answer

@@ -1,0 +1,58 @@
+"""A caller's question, checked before any work starts."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from dataclasses import dataclass, field
+
+from parsearch.alphabeta.query import Method
+from parsearch.alphabeta.terms import MAX_DEPTH
+from parsearch.errors import InputError
+
+DEFAULT_SECONDS = 1.0
+"""For a search that is given no limit."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    solve: bool = False
+    weak: bool = False
+    all_moves: bool = False
+    depth: int | None = None
+    time: float | None = None
+    nodes: int | None = None
+    multipv: int = 1
+    seed: int | None = None
+    method: Method = field(default_factory=Method)
+
+    def __post_init__(self) -> None:
+        check_count("depth", self.depth, most=MAX_DEPTH)
+        check_count("nodes", self.nodes, most=1 << 62)
+        check_count("multipv", self.multipv)
+        check_seconds("time", self.time)
+        if self.seed is not None and not isinstance(self.seed, numbers.Integral):
+            raise InputError(f"seed must be a whole number, not {self.seed!r}")
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether the answer is the same however many workers give it."""
+        return self.time is None and self.nodes is None
+
+
+def check_count(name: str, value: object, *, least: int = 1, most: int | None = None) -> None:
+    if value is None:
+        return
+    is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if not is_whole or not least <= int(value) <= (math.inf if most is None else most):  # type: ignore[call-overload]
+        allowed = f"of {least} or more" if most is None else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {allowed}, not {value!r}")
+
+
+def check_seconds(name: str, value: object, *, allow_zero: bool = False) -> None:
+    if value is None:
+        return
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not is_number or value < 0 or (value == 0 and not allow_zero):  # type: ignore[operator]
+        allowed = "0 or more" if allow_zero else "above 0"
+        raise InputError(f"{name} must be a number of seconds {allowed}, not {value!r}")

@@ -1,0 +1,138 @@
+"""The root of a search: the caller's board, copied, and its moves in the splitter's order."""
+
+from __future__ import annotations
+
+import math
+import random
+from typing import Any, NoReturn
+
+from parsearch.alphabeta.query import Found, Query, Report
+from parsearch.alphabeta.terms import SHUFFLED
+from parsearch.board.compiled import compiled_fields
+from parsearch.board.fingerprint import fingerprint
+from parsearch.board.protocol import Board, defines, missing_for_table
+from parsearch.board.repetition import HISTORY
+from parsearch.engine.request import Request
+from parsearch.engine.result import Line
+from parsearch.errors import GameError, InputError
+from parsearch.native import crosscheck, prepare
+from parsearch.plain.portable import from_portable
+from parsearch.plain.rules import checked_score, no_moves
+
+
+class Root:
+    def __init__(self, board: Board, request: Request, *, may_compile: bool) -> None:
+        check_board(board)
+        self.game, self.request = type(board), request
+        self.board = _snapshot(board)
+        self.compiled = may_compile and compiled_fields(self.game) is not None
+        self.table_missing = missing_for_table(self.game)
+        self.seed = random.SystemRandom().getrandbits(32) if request.seed is None else int(request.seed)
+        outcome = self.board.outcome()
+        self.outcome = None if outcome is None else checked_score(self.game, "outcome", outcome)
+        self.moves = self._ordered_moves() if self.outcome is None else []
+
+    def _ordered_moves(self) -> list[Any]:
+        """Best guess first; the seed decides between equals. Ties in the search go to the earlier move."""
+        offered = self.board.legal_moves()
+        moves = [] if offered is None else list(offered)
+        if not moves:
+            raise no_moves(self.game, "legal_moves")
+        random.Random(self.seed).shuffle(moves)
+        if defines(self.game, "move_value") and self.request.method.ordering != SHUFFLED:
+            moves.sort(key=lambda move: -checked_score(self.game, "move_value", self.board.move_value(move)))
+        return moves
+
+    def query(self) -> Query:
+        request = self.request
+        query = Query(
+            solve=request.solve,
+            weak=request.weak,
+            depth=request.depth and int(request.depth),
+            nodes=request.nodes and int(request.nodes),
+            any_depth=not (request.solve or request.is_repeatable or request.depth),
+            lines=len(self.moves) if request.all_moves else int(request.multipv),
+            seed=self.seed,
+            mover=int(self.board.turn),
+            method=request.method,
+        )
+        if request.solve:
+            lowest, highest = (
+                checked_score(self.game, "score_bounds", x) for x in self.board.score_bounds(0)
+            )
+            query = query._replace(known_bounds=(lowest, highest))
+        return query
+
+    def for_workers(self) -> tuple[str, Any, Any]:
+        """A key for the game, its `Program` or class, and the position with its moves."""
+        if not self.compiled:
+            return (
+                f"{fingerprint(self.game).digest}:{id(self.game)}",
+                self.game,
+                (_snapshot(self.board), self.moves),
+            )
+        layout = prepare.layout_of(self.board)
+        crosscheck.check_moves(self.game, "legal_moves", self.moves)
+        position = prepare.pack_position(self.board, layout)
+        program = prepare.program_for(self.board, layout)
+        return program.key, program, (position, [int(move) for move in self.moves])
+
+    def raise_fault(self, moves: list[int]) -> NoReturn:
+        crosscheck.raise_as_plain(self.board, prepare.layout_of(self.board), moves)
+
+    def lines(self, report: Report | None) -> tuple[Line, ...]:
+        """The report's lines as the caller sees them. Without one there is still a legal move."""
+        if self.outcome is not None:
+            sign = (self.outcome > 0) - (self.outcome < 0)
+            score = self.outcome if self.game.scored and not self.request.weak else sign
+            outcome: Any = ("draw", "win", "loss")[sign]
+            return (Line(move=None, pv=(), outcome=outcome, score=score, plies=0 if sign else None),)
+        if report is None:
+            score = checked_score(self.game, "evaluate", self.board.evaluate())
+            return (Line(move=self.moves[0], pv=(self.moves[0],), outcome=None, score=score, plies=None),)
+        return tuple(map(self._line, report.lines))
+
+    def _line(self, found: Found) -> Line:
+        move, plies = self.moves[found.move], found.plies
+        if self.game.scored and found.outcome in ("win", "loss") and not self.request.weak:
+            plies = self.board.plies_to_end(found.score)
+        pv = from_portable(self.board, move, found.replies)
+        return Line(move=move, pv=pv, outcome=found.outcome, score=found.score, plies=plies)
+
+    def bounds(self, report: Report | None) -> tuple[float | None, float | None] | None:
+        if not self.request.solve or self.outcome is not None or (report is not None and report.final):
+            return None
+        lowest, highest = report.bounds if report and report.bounds else self.query().known_bounds
+        if not self.game.scored:
+            lowest, highest = (lowest > 0) - (lowest < 0), (highest > 0) - (highest < 0)
+        return None if math.isinf(lowest) else lowest, None if math.isinf(highest) else highest
+
+
+def check_board(board: object) -> None:
+    if isinstance(board, type):
+        raise InputError(f"pass a board, not its class: {board.__name__}()")
+    if not isinstance(board, Board):
+        raise InputError(f"{type(board).__name__} is not a board; derive its class from parsearch.Board")
+    name, turn = type(board).__name__, getattr(board, "turn", None)
+    if turn not in (0, 1):
+        raise GameError(f"{name}.turn is {turn!r}; set it to 0 or 1 in __init__ and in play()")
+    if board.repetition is not None and not (
+        defines(type(board), "__eq__") and defines(type(board), "__hash__")
+    ):
+        raise GameError(f"{name} has a repetition rule, so it needs __eq__ and __hash__")
+
+
+def _snapshot(board: Board) -> Board:
+    try:
+        twin = board.clone()
+    except TypeError as error:
+        if defines(type(board), "clone"):
+            raise
+        raise GameError(
+            f"{type(board).__name__} cannot be copied ({error}); give it a clone() method"
+        ) from None
+    if not isinstance(twin, Board) or twin is board:
+        raise GameError(f"{type(board).__name__}.clone() returned {twin!r:.40}; it must return a new board")
+    if hasattr(board, HISTORY):  # a clone() of the author's own knows nothing of it
+        setattr(twin, HISTORY, getattr(board, HISTORY))
+    return twin

@@ -1,0 +1,1 @@
+"""The compiled backend. Only `translate` and `source` import Numba, and only when the cache misses."""

@@ -1,0 +1,53 @@
+"""From a board to its program: from memory, else from disk, else by compiling."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections import OrderedDict
+
+from parsearch.board.compiled import compiled_fields
+from parsearch.board.fingerprint import content_of, fingerprint
+from parsearch.board.protocol import Board
+from parsearch.board.repetition import repeatable_history
+from parsearch.native import cache
+from parsearch.native.crosscheck import refuse_if_different
+from parsearch.native.layout import Layout
+from parsearch.native.program import MAX_HISTORY, Program
+
+_PROGRAMS_REMEMBERED = 32
+
+_programs: OrderedDict[str, Program] = OrderedDict()
+_lock = threading.Lock()
+
+
+def layout_of(board: Board) -> Layout:
+    return Layout(board, compiled_fields(type(board)) or {})
+
+
+def program_for(board: Board, layout: Layout, *, crosscheck: bool = True) -> Program:
+    """Without `crosscheck`, a new program is not compared with the plain game, and so is not kept."""
+    digest = hashlib.sha256(cache.engine_digest() + fingerprint(type(board)).digest.encode())
+    digest.update(repr(layout.slots).encode())
+    for constant in layout.constants.values():
+        digest.update(content_of(constant))
+    key = digest.hexdigest()[:40]
+    with _lock:
+        program = _programs.pop(key, None) or cache.load(key)
+        if program is None:
+            from parsearch.native.build import build
+
+            program = build(type(board), layout, key)
+            if not crosscheck:
+                return program
+            refuse_if_different(program, layout, board)
+            cache.save(program)
+        _programs[key] = program
+        if len(_programs) > _PROGRAMS_REMEMBERED:
+            _programs.popitem(last=False)
+        return program
+
+
+def pack_position(board: Board, layout: Layout) -> list[bytes]:
+    earlier = repeatable_history(board)[-MAX_HISTORY:] if board.repetition else ()
+    return [layout.pack(each) for each in (*earlier, board)]

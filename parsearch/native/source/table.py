@@ -1,0 +1,127 @@
+"""The compiled transposition table.
+
+An entry is the position's key, then one word: 24 bits of value, 2 of bound, 16 of label, 12 of move code,
+5 for the bit length of the work that it took, and 5 of age. A position's deepest entry lies in the bucket
+that its hash names; one for a shallower label lies in a bucket that the label names with it.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from parsearch.alphabeta.backend import Table, Words
+from parsearch.alphabeta.terms import LOWER, UPPER
+from parsearch.native.program import CHILD_HEADER_WORDS
+from parsearch.native.source.node import OwnWords, copy_words, same_words
+from parsearch.native.translate.primitives import prefetch, shift_in_zeros, words_from, words_of
+
+_AGE_PENALTY = 3
+
+
+class NativeTable(Table):
+    KEY_WORDS: int
+    ENTRY_WORDS: int
+    WAYS: int
+
+    entries: OwnWords
+    buckets: int
+    children: OwnWords
+
+    def bucket_of(self, bits: int) -> int:
+        return (shift_in_zeros(bits, 33) * self.buckets >> 31) * self.WAYS * self.ENTRY_WORDS  # type: ignore[no-any-return]
+
+    def side_bucket_of(self, node: Any) -> int:
+        return self.bucket_of((node.hash + node.label) * 0x2545F4914F6CDD1D)
+
+    def place_of(self, bucket: int, key: Words) -> int:
+        """Where the data word of this key's entry lies, or -1."""
+        for way in range(self.WAYS):
+            at = bucket + way * self.ENTRY_WORDS
+            if (
+                same_words(words_from(self.entries, at), key, self.KEY_WORDS)
+                and self.entries[at + self.KEY_WORDS]
+            ):
+                return at + self.KEY_WORDS
+        return -1
+
+    def find(self, node: Any) -> bool:
+        place = self.place_of(self.bucket_of(node.hash), words_of(node.key))
+        if place < 0:
+            return False
+        data = self.entries[place]
+        if _label(data) > node.label:
+            place = self.place_of(self.side_bucket_of(node), words_of(node.key))
+            if place >= 0 and _label(self.entries[place]) == node.label:
+                data = self.entries[place]
+        self.value, self.bound, self.label, self.hint = data >> 40, _bound(data), _label(data), _hint(data)
+        return True
+
+    def store(self, node: Any, value: int, bound: int, work: int) -> None:
+        bucket, key = self.bucket_of(node.hash), words_of(node.key)
+        place = self.place_of(bucket, key)
+        if place >= 0 and _label(self.entries[place]) > node.label:
+            bucket = self.side_bucket_of(node)
+            place = self.place_of(bucket, key)
+        hint, work = node.best, min(work.bit_length(), 31)
+        if place >= 0:
+            old = self.entries[place]
+            hint, work = hint or _hint(old), max(work, old >> 5 & 31)
+            if _label(old) == node.label and old >> 40 == value and bound != 0:
+                bound |= _bound(old)
+        else:
+            place = self.cheapest_in(bucket)
+            copy_words(words_from(self.entries, place - self.KEY_WORDS), key, self.KEY_WORDS)
+        self.entries[place] = (
+            value << 40 | bound << 38 | node.label << 22 | hint << 10 | work << 5 | self.age & 31
+        )
+
+    def cheapest_in(self, bucket: int) -> int:
+        place, least = 0, 1 << 30
+        for way in range(self.WAYS):
+            at = bucket + way * self.ENTRY_WORDS + self.KEY_WORDS
+            data = self.entries[at]
+            worth = (data >> 5 & 31) - _AGE_PENALTY * (self.age - data & 31) if data != 0 else -1000
+            place, least = (at, worth) if worth < least else (place, least)
+        return place
+
+    def prefetch_children(self, node: Any, use_symmetry: bool) -> bool:
+        mover, any_stored = node.mover(), False
+        for index in range(node.count):
+            node.move = node.move_at(index)
+            child, note = node.descend(), self.note_on(index)
+            note[0], note[1] = node.move, -1
+            if child.worth_storing():
+                child.identify(use_symmetry)
+                note[1], note[2] = self.bucket_of(child.hash), child.mover() != mover
+                prefetch(self.entries, note[1])
+                copy_words(words_from(note, CHILD_HEADER_WORDS), words_of(child.key), self.KEY_WORDS)
+                any_stored = True
+            node.ascend()
+        return any_stored
+
+    def find_child(self, node: Any, index: int) -> bool:
+        note = self.note_on(index)
+        place = self.place_of(note[1], words_from(note, CHILD_HEADER_WORDS)) if note[1] >= 0 else -1
+        if place < 0 or _label(self.entries[place]) != node.label:
+            return False
+        data = self.entries[place]
+        node.move, self.value, self.bound = note[0], data >> 40, _bound(data)
+        if note[2]:
+            self.value = -self.value
+            self.bound = LOWER * (self.bound & UPPER != 0) + UPPER * (self.bound & LOWER != 0)
+        return True
+
+    def note_on(self, index: int) -> Any:
+        return words_from(self.children, index * (CHILD_HEADER_WORDS + self.KEY_WORDS))
+
+
+def _bound(data: int) -> int:
+    return data >> 38 & 3
+
+
+def _label(data: int) -> int:
+    return data >> 22 & 0xFFFF
+
+
+def _hint(data: int) -> int:
+    return data >> 10 & 0xFFF

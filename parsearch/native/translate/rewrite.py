@@ -1,0 +1,111 @@
+"""Rewrites a function's Numba IR before typing: constants, shifts, int methods and `raise`.
+
+It works from bytecode, so a class typed at a prompt compiles too.
+"""
+
+from __future__ import annotations
+
+import operator
+from types import ModuleType
+from typing import Any
+
+from numba.core import ir, ir_utils
+
+from parsearch.native.translate import primitives
+from parsearch.native.translate.constants import Unsupported, lift_literal
+from parsearch.native.translate.records import ABSENT, Record
+
+_METHODS = {
+    "bit_count": primitives.bit_count,
+    "bit_length": primitives.bit_length,
+    "clone": primitives.local_copy,
+}
+_NO_CONTAINERS = (
+    "compiled code cannot build a list, set or dict; yield moves one by one, or use an array field"
+)
+_REFUSED = {
+    "build_list": _NO_CONTAINERS,
+    "build_set": _NO_CONTAINERS,
+    "build_map": _NO_CONTAINERS,
+    "make_function": "comprehensions, lambdas and inner functions cannot be compiled; write a for loop",
+}
+_LIBRARIES = ("builtins", "math", "numpy", "numba", "operator")
+
+
+class Rewriter:
+    def __init__(self, translator: Any, function_ir: Any, argument_types: Any, unsigned_shifts: bool) -> None:
+        self._translator, self._ir, self._argument_types = translator, function_ir, argument_types
+        right = primitives.shift_in_zeros if unsigned_shifts else primitives.shift_right
+        self._shifts = {
+            operator.lshift: primitives.shift_left,
+            operator.ilshift: primitives.shift_left,
+            operator.rshift: right,
+            operator.irshift: right,
+        }
+        self._namespaces: dict[str, Any] = {}
+        self._receivers: dict[str, tuple[Any, Any]] = {}
+        self.place: Any = function_ir.loc
+
+    def run(self) -> None:
+        """Raises `Unsupported` with `place` set to the statement at fault."""
+        for _, block in sorted(self._ir.blocks.items()):
+            statements, block.body = block.body, []
+            if isinstance(statements[-1], ir.Raise):  # the plain replay of a fault builds the real exception
+                statements = [ir.StaticRaise(RuntimeError, None, statements[-1].loc)]
+            for statement in statements:
+                self.place = statement.loc
+                if isinstance(statement, ir.Assign):
+                    statement.value = self._rewrite(statement.value, statement.target, block)
+                block.body.append(statement)
+        self._ir._definitions = ir_utils.build_definitions(self._ir.blocks)
+
+    def _rewrite(self, value: Any, target: Any, block: Any) -> Any:
+        if isinstance(value, ir.Const):
+            return ir.Const(lift_literal(value.value), value.loc)
+        if isinstance(value, ir.Global | ir.FreeVar):
+            return self._constant(value.name, value.value, target)
+        if not isinstance(value, ir.Expr):
+            return value
+        if value.op in _REFUSED:
+            raise Unsupported(_REFUSED[value.op])
+        if value.op in ("binop", "inplace_binop") and value.fn in self._shifts:
+            return self._call(self._shifts[value.fn], [value.lhs, value.rhs], block)
+        if value.op == "getattr":
+            return self._attribute(value, target)
+        if value.op == "call" and value.func.name in self._receivers:
+            primitive, receiver = self._receivers[value.func.name]
+            return self._call(primitive, [receiver, *value.args], block)
+        return value
+
+    def _constant(self, name: str, value: Any, target: Any) -> Any:
+        if value is ir.UNDEFINED:
+            raise Unsupported(f"{name} is not defined")
+        if value is super:
+            raise Unsupported("super() cannot be compiled; call the base's method as Base.method(self)")
+        if isinstance(value, type | ModuleType):
+            home = value.__module__ if isinstance(value, type) else value.__name__
+            if home.partition(".")[0] not in _LIBRARIES:
+                self._namespaces[target.name] = value
+                return ir.Const(None, self.place)
+        value = self._translator.lift(value)
+        return ir.Const(value, self.place) if isinstance(value, int) else ir.Global(name, value, self.place)
+
+    def _attribute(self, access: Any, target: Any) -> Any:
+        owner, name = access.value, access.attr
+        if owner.name in self._namespaces:
+            return self._constant(name, getattr(self._namespaces[owner.name], name, ir.UNDEFINED), target)
+        if name in _METHODS:
+            self._receivers[target.name] = _METHODS[name], owner
+            return ir.Const(None, self.place)
+        # A constant known now lets Numba drop the branches that a game does not use.
+        definitions = self._ir._definitions[owner.name]
+        if len(definitions) == 1 and isinstance(definitions[0], ir.Arg):
+            kind = self._argument_types[definitions[0].index]
+            if isinstance(kind, Record) and kind.constant(name) is not ABSENT:
+                return self._constant(name, kind.constant(name), target)
+        return access
+
+    def _call(self, primitive: Any, arguments: list[Any], block: Any) -> Any:
+        function = block.scope.redefine("$primitive", self.place)
+        block.body.append(ir.Assign(ir.Global("primitive", primitive, self.place), function, self.place))
+        return ir.Expr.call(function, arguments, (), self.place)

@@ -1,0 +1,1 @@
+"""Workers, the memory that they share, and the pool that gives them jobs."""

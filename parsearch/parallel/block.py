@@ -1,0 +1,114 @@
+"""The block of shared memory: each worker's seat, then the claims and bounds."""
+
+from __future__ import annotations
+
+import contextlib
+import mmap
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from multiprocessing import shared_memory
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from parsearch.alphabeta.seat import SEAT_WORDS
+from parsearch.alphabeta.shared_bounds import CLAIM_WORDS
+from parsearch.errors import SearchError
+
+BOUNDS_BYTES = 16 << 20
+_LEAST_BOUNDS_BYTES = 1 << 16
+_WORD = 8
+_tracker_lock = threading.Lock()
+
+
+class Handle(NamedTuple):
+    """How a worker finds the block: by name on Windows, elsewhere by a descriptor that it inherits."""
+
+    name: str
+    descriptor: int
+    seats: int
+    size: int
+
+
+class Block:
+    def __init__(self, buffer: Any, seats: int) -> None:
+        self._words = memoryview(buffer).cast("q")
+        self._seats = seats
+
+    @classmethod
+    def private(cls, seats: int, bounds_bytes: int = 0) -> Block:
+        """For workers that are threads of this process."""
+        return cls(bytearray(_size(seats, bounds_bytes)), seats)
+
+    @classmethod
+    def attach(cls, handle: Handle) -> Block:
+        if sys.platform == "win32":
+            return cls(mmap.mmap(-1, handle.size, tagname=handle.name), handle.seats)
+        return cls(mmap.mmap(handle.descriptor, handle.size), handle.seats)
+
+    def seat(self, index: int) -> memoryview:
+        return self._words[index * SEAT_WORDS : (index + 1) * SEAT_WORDS]
+
+    @property
+    def bounds(self) -> memoryview:
+        return self._words[self._seats * SEAT_WORDS :]
+
+
+class SharedBlock:
+    """Owns the memory. Its name is removed at once, so that it ends with its last user however that dies."""
+
+    def __init__(self, seats: int, bounds_bytes: int = BOUNDS_BYTES) -> None:
+        while True:
+            try:
+                self._memory = _reserve(_size(seats, bounds_bytes))
+                break
+            except OSError as error:
+                bounds_bytes //= 2
+                if bounds_bytes < _LEAST_BOUNDS_BYTES:
+                    raise SearchError(
+                        f"no shared memory is to be had ({error}); free 1 MB of it, or use one worker"
+                    ) from None
+        descriptor = getattr(self._memory, "_fd", -1)
+        self.handle = Handle(self._memory.name, descriptor, seats, _size(seats, bounds_bytes))
+
+    def close(self) -> None:
+        self._memory.close()
+
+
+def _size(seats: int, bounds_bytes: int) -> int:
+    return _WORD * (seats * SEAT_WORDS + (CLAIM_WORDS if bounds_bytes else 0)) + bounds_bytes
+
+
+def _reserve(size: int) -> shared_memory.SharedMemory:
+    with _untracked():
+        memory = shared_memory.SharedMemory(create=True, size=size)
+        memory.unlink()
+    if sys.platform == "linux":
+        try:
+            os.posix_fallocate(memory._fd, 0, size)  # type: ignore[attr-defined]
+        except OSError:  # better now than as a SIGBUS at the first touch
+            memory.close()
+            raise
+    return memory
+
+
+@contextlib.contextmanager
+def _untracked() -> Iterator[None]:
+    """Keep `multiprocessing` from starting a process to watch a name that is about to go.
+
+    Python 3.13 has `track=False` for this.
+    """
+    with _tracker_lock:
+        tracker = getattr(shared_memory, "resource_tracker", None)
+        ours = threading.get_ident()
+
+        def unless_ours(name: str) -> Any:
+            return lambda *facts: threading.get_ident() == ours or getattr(tracker, name)(*facts)
+
+        stand_in = SimpleNamespace(register=unless_ours("register"), unregister=unless_ours("unregister"))
+        vars(shared_memory)["resource_tracker"] = stand_in
+        try:
+            yield
+        finally:
+            vars(shared_memory)["resource_tracker"] = tracker

@@ -1,0 +1,75 @@
+"""A job: one question about one position, and what has come of it so far."""
+
+from __future__ import annotations
+
+import itertools
+import queue
+import time
+from typing import Any, NamedTuple
+
+from parsearch.alphabeta.query import Query, Report
+
+_numbers = itertools.count(1)
+
+
+class Effort(NamedTuple):
+    nodes: int = 0
+    evaluations: int = 0
+    seconds: float = 0.0
+
+
+class Event(NamedTuple):
+    """A new report, or with `is_last` the end of the job with its best report, if any."""
+
+    report: Report | None
+    effort: Effort
+    is_last: bool = False
+    error: Any = None
+
+
+class Job:
+    """`game` and `position` are as in an `Order`. Workers keep their tables while `game_key` stays."""
+
+    def __init__(
+        self, game_key: str, game: Any, position: Any, query: Query, *, seconds: float | None, eager: bool
+    ) -> None:
+        self.number = next(_numbers)
+        self.game_key, self.game, self.position, self.query = game_key, game, position, query
+        self.seconds, self.eager = seconds, eager
+        self.events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+
+        # The rest belongs to the pool, under its lock.
+        self.started: float | None = None
+        self.deadline: float | None = None
+        self.is_stopping = self.is_over = False
+        self.best: Report | None = None
+        self.shares_taken = 0
+        self.nodes = self.evaluations = 0
+        """Of the workers that have left it."""
+        self.busy_seconds = 0.0
+        self.deaths: list[tuple[float, int]] = []
+
+    def start_clock(self) -> None:
+        if self.started is None:
+            self.started = time.perf_counter()
+            if self.seconds is not None and not self.is_stopping:
+                self.deadline = self.started + self.seconds
+
+    def elapsed(self) -> float:
+        return 0.0 if self.started is None else time.perf_counter() - self.started
+
+    def take(self, report: Report) -> bool:
+        """Keep `report` if it says more than the best so far. Every worker sends its own."""
+        best = self.best
+        if best is not None and not report.final:
+            if report.bounds is None or best.bounds is None:
+                if report.depth <= best.depth:
+                    return False
+            else:
+                bounds = max(best.bounds[0], report.bounds[0]), min(best.bounds[1], report.bounds[1])
+                if bounds == best.bounds and len(report.lines) <= len(best.lines):
+                    return False
+                raises_floor = report.bounds[0] >= best.bounds[0] and len(report.lines) >= len(best.lines)
+                report = (report if raises_floor else best)._replace(bounds=bounds)
+        self.best = report
+        return True

@@ -1,0 +1,82 @@
+"""A worker: takes one order after another, and keeps its table for as long as the game stays the same."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from parsearch.alphabeta import seat
+from parsearch.alphabeta.driver import answer
+from parsearch.alphabeta.kernel import Kernel, Post
+from parsearch.alphabeta.query import Report
+from parsearch.errors import SearchError
+from parsearch.native.program import Program
+from parsearch.parallel.messages import Done, Order, Progress, Started
+
+_STACK_BYTES = 64 << 20  # room for a line of MAX_PLY; only what is touched counts
+_stack_size_lock = threading.Lock()
+
+
+class Worker:
+    def __init__(self, post: Post, send: Callable[[Started | Progress | Done], None]) -> None:
+        self._post, self._send = post, send
+        self._kernel: Kernel | None = None
+        self._receiver: Any = None
+
+    def carry_out(self, order: Order) -> None:
+        last: Report | None = None
+        error: BaseException | None = None
+        began = time.thread_time()
+        try:
+            if order.game is not None:
+                self._load(order.game)
+                began = time.thread_time()
+                self._send(Started(order.job))
+            if self._kernel is None:
+                raise SearchError("the worker could not load the game; see the error before this one")
+            position, moves = self._receiver.unpack(order.position) if self._receiver else order.position
+            for last in answer(self._kernel, order.job, position, moves, order.query):
+                if order.eager and not last.final:
+                    self._send(Progress(order.job, last))
+        except BaseException as raised:  # even a game's sys.exit() is the caller's to see
+            error = raised
+        words = self._post.seat
+        counts = (
+            (words[seat.NODES], words[seat.EVALUATIONS]) if words[seat.COUNTED_JOB] == order.job else (0, 0)
+        )
+        self._send(Done(order.job, last, error, *counts, time.thread_time() - began))
+
+    def _load(self, game: Any) -> None:
+        self._kernel = self._receiver = None  # the old table goes before the new one comes
+        if isinstance(game, bytes):
+            from parsearch.parallel.shipping import Receiver
+
+            self._receiver = Receiver(game)
+            game = self._receiver.game
+        self._kernel = kernel_for(game, self._post)
+
+
+def kernel_for(game: Any, post: Post) -> Kernel:
+    """`game` is a `Program` or a class. Each backend is imported only if it is needed."""
+    if isinstance(game, Program):
+        from parsearch.native.kernel import NativeKernel
+
+        return NativeKernel(game, post)
+    from parsearch.plain.kernel import PlainKernel
+
+    return PlainKernel(game, post)
+
+
+def start_deep_thread(target: Callable[[], None], name: str) -> threading.Thread:
+    """A daemon thread whose stack holds the longest line."""
+    thread = threading.Thread(target=target, name=name, daemon=True)
+    with _stack_size_lock:
+        usual = threading.stack_size(_STACK_BYTES // 4 if sys.platform == "win32" else _STACK_BYTES)
+        try:
+            thread.start()
+        finally:
+            threading.stack_size(usual)
+    return thread

@@ -1,0 +1,63 @@
+"""The main function of a worker process: a fresh interpreter, so that no user script runs twice."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+import time
+
+from parsearch.alphabeta.kernel import Post
+from parsearch.parallel import messages
+from parsearch.parallel.block import Block
+from parsearch.parallel.messages import Done, Failure, Progress, Started
+from parsearch.parallel.worker import Worker, start_deep_thread
+
+_ORPHAN_CHECK_SECONDS = 0.1
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the engine decides what Ctrl-C means
+    orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a game prints must stay out of the pipe
+    sys.stdout = sys.stderr
+    gc.set_threshold(20_000, 20, 100)  # a table of boards makes full collections slow
+    welcome = messages.read(orders)
+    if welcome is None:
+        return
+    parent, handle, index, *rest = welcome
+    block = Block.attach(handle)
+
+    def send(message: Started | Progress | Done) -> None:
+        if isinstance(message, Done) and message.error is not None:
+            message = message._replace(error=Failure.of(message.error))
+        try:
+            answers.write(messages.framed(message))
+            answers.flush()
+        except OSError:
+            os._exit(0)
+
+    def work() -> None:
+        try:
+            worker = Worker(Post(block.seat(index), block.bounds, *rest), send)
+            while (order := messages.read(orders)) is not None:
+                worker.carry_out(order)
+        finally:
+            os._exit(0)
+
+    start_deep_thread(work, "search")
+    _wait_for_end_of(parent)
+    os._exit(0)
+
+
+def _wait_for_end_of(parent: int) -> None:
+    """A searching worker does not read its pipe, and a fork of the engine may hold the pipe open anyway."""
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process(parent).wait()
+    else:
+        while os.getppid() == parent:
+            time.sleep(_ORPHAN_CHECK_SECONDS)
