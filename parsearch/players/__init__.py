@@ -1,0 +1,1 @@
+"""Players: whatever chooses a move for a board."""
