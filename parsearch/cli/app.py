@@ -1,0 +1,85 @@
+"""Finds the commands, runs one, and turns whatever it raises into a message and an exit status."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import parsearch
+from parsearch.cli import commands
+from parsearch.cli.display import complain
+from parsearch.errors import InputError, ParsearchError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and return its exit status. A command sets its own with `typer.Exit`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a drawing may hold what the console's code page lacks
+    try:
+        status = _invoke(list(arguments) or ["--help"])
+        sys.stdout.flush()
+        return status
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
+        return 0
+    except ParsearchError as error:
+        complain(str(error))
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except Exception as error:
+        if hasattr(error, "format_message") and hasattr(error, "exit_code"):  # typer's; its class has moved
+            complain(" ".join(error.format_message().split()))
+            return BAD_INPUT
+        traceback.print_exception(error)
+        return FAILED
+
+
+def _invoke(arguments: list[str]) -> int:
+    program = typer.main.get_command(_app(arguments[0]))
+    try:
+        with program.make_context("parsearch", arguments) as context:
+            program.invoke(context)
+    except typer.Exit as end:
+        return int(end.exit_code)
+    return 0
+
+
+def _app(wanted: str) -> typer.Typer:
+    """With only the command `wanted`, if there is one of that name."""
+    app = typer.Typer(
+        help=parsearch.__doc__,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_options)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
+    for name in [wanted] if wanted in names else names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"parsearch {parsearch.__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
