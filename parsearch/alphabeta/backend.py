@@ -15,8 +15,6 @@ class Words(Protocol):
 class Node:
     """One ply of the line being searched: a position, its moves, and the search's state there."""
 
-    __slots__ = ()
-
     ply: int
     label: int
     alpha: int

@@ -267,8 +267,9 @@ class Searcher(Splitter):
         self.prepare(node, SOLVING, value - 1, value)
         hint = self.table.hint if node.keyed and self.table.find(node) else 0
         self.traced_ply = node.ply
-        if self.seat[seat.TEAM] != 0:
-            self.share(node)
+        self.share(node)  # even when alone: a worker that joins later makes keys below from these
+        node.shared = self.seat[seat.TEAM] != 0
+        if node.shared:
             self.shared.find(node)
             node.split, hint = True, self.shared.hint or hint
         reaches_value = self.expand(node, SOLVING, hint) >= value

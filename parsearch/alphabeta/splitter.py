@@ -114,7 +114,7 @@ class Splitter:
         return parent.prefers_own and 0 != self.shared.owner != self.shared.worker & 0xFF
 
     def agree_on_eldest(self, node: Node, proposal: int) -> int:
-        """The move that all workers search first here. Apart, each would prove the same cutoff its own way."""
+        """The move that all workers search first here. Apart, each would prove a cutoff its own way."""
         claim = self.shared.claim_on(node)
         eldest = eldest_of(claim) or proposal
         if eldest_of(claim) == 0 or (node.split and not is_split(claim)):

@@ -137,7 +137,7 @@ class NativeNode(Node):
         return count
 
     def hash_of(self, board: Any) -> int:
-        """A hash whose high bits are good. For an injective game it can be turned back into the game's own."""
+        """A hash whose high bits are good. It is injective if the game's own is."""
         if self.INJECTIVE:
             return whole(board.__hash__(), "__hash__") * _ODD_A  # type: ignore[no-any-return]
         words, bits = words_of(board), 0

@@ -15,7 +15,10 @@ from parsearch.native.translate.cells import I64
 from parsearch.native.translate.translator import Translated, Translator
 
 _INLINING_THRESHOLD = 1000
-_C_LIBRARY = frozenset(["memcpy", "memmove", "memset", "memcmp", "bcmp", "exp", "log", "log2", "log10", "pow", "sin", "cos", "tanh", "fmod"])
+_C_LIBRARY = {
+    *("memcpy", "memmove", "memset", "memcmp", "bcmp"),
+    *("exp", "log", "log2", "log10", "pow", "sin", "cos", "tanh", "fmod"),
+}
 
 
 def link(translator: Translator, entries: Mapping[str, Translated], cold: Collection[str]) -> bytes:
