@@ -10,21 +10,29 @@ from parsearch.engine.engine import Engine, search, solve
 from parsearch.engine.perft import perft
 from parsearch.engine.result import Line, Result
 from parsearch.errors import GameError, InputError, ParsearchError, SearchError
+from parsearch.players.player import HumanPlayer, Player, RandomPlayer
+from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
 from parsearch.version import __version__
 
 __all__ = [
+    "AlphaBetaMemoryPlayer",
+    "AlphaBetaPlayer",
     "Analysis",
     "Board",
     "Derived",
     "Engine",
     "GameError",
     "HashableArray",
+    "HumanPlayer",
     "InputError",
     "Int8",
     "Int16",
     "Int32",
     "Line",
+    "ParallelPlayer",
     "ParsearchError",
+    "Player",
+    "RandomPlayer",
     "Repetition",
     "Result",
     "SearchError",

@@ -1,0 +1,91 @@
+"""`Player`, and the two players that search nothing."""
+
+from __future__ import annotations
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any, Self
+
+from parsearch.board.protocol import Board
+from parsearch.engine.root import check_board
+from parsearch.errors import InputError
+
+
+class Player(ABC):
+    """Whatever chooses moves. A board may refer to its players: copying it never copies them."""
+
+    scoring: Callable[[Any], float] | None = None
+    """For an easyAI game: the function to use in place of the game's own `scoring()`."""
+
+    @abstractmethod
+    def choose_move(self, board: Board) -> Any:
+        """A legal move. The board is not changed."""
+
+    def new_game(self) -> None:  # noqa: B027
+        """Get ready for another game."""
+
+    def close(self) -> None:  # noqa: B027
+        """Give up any workers and tables."""
+
+    def __call__(self, game: Any) -> Any:
+        """Choose a move in an easyAI game, so that `AI_Player` can take a player as its algorithm."""
+        if isinstance(game, Board):
+            return self.choose_move(game)
+        from parsearch.adapters import easyai
+
+        return easyai.own_move(game, self.choose_move(easyai.as_board(game, scoring=self.scoring)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class RandomPlayer(Player):
+    """Plays any legal move with equal chance."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._seed = seed
+        self._chance = random.Random(seed)
+
+    def choose_move(self, board: Board) -> Any:
+        check_running(board)
+        return self._chance.choice(list(board.legal_moves()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Workers drop their tables when a part of the board that no move changes pickles differently.
+        return {**vars(self), "_chance": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _chance=random.Random(state["_seed"]))
+
+
+class HumanPlayer(Player):
+    """Shows the board, and asks until it gets a legal move. The end of the input raises `EOFError`."""
+
+    def __init__(self, prompt: str = "Your move: ") -> None:
+        self.prompt = prompt
+
+    def choose_move(self, board: Board) -> Any:
+        check_running(board)
+        print(board)
+        while True:
+            text = input(self.prompt)
+            try:
+                return board.parse_move(text)
+            except ValueError as error:
+                print(error)
+
+
+def check_running(board: Board) -> None:
+    check_board(board)
+    if board.outcome() is not None:
+        raise InputError("the game is over, so there is no move to choose; check board.outcome() first")
