@@ -1,0 +1,146 @@
+"""Kalah, with each row of holes packed into one int.
+
+A hole takes a byte, the one farthest from its store lowest, so one addition sows a whole row.
+A move is one of the mover's holes from 0; people read and write it from 1.
+"""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from parsearch import Board, Derived, InputError, Int8, Int16, UInt64, compiled
+
+_MOST_HOLES = 8
+_MOST_SEEDS = 255  # in all, since they could gather in one hole
+_ONE_EACH = 0x0101_0101_0101_0101
+
+
+@compiled
+class Kalah(Board):
+    """Kalah: sow seeds round the board; the fuller store wins."""
+
+    scored = True
+    colours: ClassVar = {"[": "gold", "]": "gold", ">": "red"}
+
+    own: UInt64  # the mover's row
+    other: UInt64
+    lead: Int16  # the mover's store minus the opponent's
+    holes: Int8  # not Final, so that every size shares one compiled program
+    turn: Int8
+    total: Derived[int]  # only the drawing needs it
+
+    def __init__(self, holes: int = 6, seeds: int = 4) -> None:
+        if not (1 <= holes <= _MOST_HOLES and 1 <= 2 * holes * seeds <= _MOST_SEEDS):
+            raise InputError(
+                f"{holes} holes of {seeds} seeds do not fit: choose 1 to {_MOST_HOLES} holes and 1 or more "
+                f"seeds, with holes * seeds at most {_MOST_SEEDS // 2}"
+            )
+        self.own = self.other = seeds * _one_in_first(holes)
+        self.holes, self.total = holes, 2 * holes * seeds
+        self.lead = self.turn = 0
+
+    # The rules
+
+    def legal_moves(self) -> Iterator[int]:
+        for hole in range(self.holes):
+            if _seeds_in(self.own, hole):
+                yield hole
+
+    def play(self, move: int) -> None:
+        own, other, gain, again = _sow(self.own, self.other, self.holes, move)
+        if again:
+            self.own, self.other, self.lead = own, other, self.lead + gain
+        else:
+            self.own, self.other, self.lead = other, own, -self.lead - gain
+            self.turn ^= 1
+
+    def outcome(self) -> int | None:
+        if self.own and self.other:
+            return None
+        return self.lead + _count(self.own) - _count(self.other)
+
+    # Searching
+
+    def evaluate(self) -> int:
+        """In quarters of a seed: one in a store counts 4, and one in the row, which may yet be lost, 1."""
+        return 4 * self.lead + _count(self.own) - _count(self.other)
+
+    def move_value(self, move: int) -> int:
+        own, other, gain, again = _sow(self.own, self.other, self.holes, move)
+        if again:
+            return 1000 + move
+        return 16 * gain + move
+
+    # Solving
+
+    def score_bounds(self, target: int) -> tuple[int, int]:
+        in_play = _count(self.own + self.other)
+        return self.lead - in_play, self.lead + in_play
+
+    # Text
+
+    def format_move(self, move: int) -> str:
+        return str(move + 1)
+
+    def parse_move(self, text: str) -> int:
+        name = text.strip()
+        if name == "0":
+            raise InputError(f"there is no hole 0: holes count from 1 to {self.holes}; add 1 to each")
+        is_hole = name in map(str, range(1, self.holes + 1))
+        if is_hole and self.outcome() is None and not _seeds_in(self.own, int(name) - 1):
+            raise InputError(f"hole {name} is empty; choose another")
+        return int(super().parse_move(text))
+
+    def __str__(self) -> str:
+        """The first player's row is the lower one, and sows to the right."""
+        lower, upper = (self.other, self.own) if self.turn else (self.own, self.other)
+        stored = self.total - _count(lower + upper)
+        right_store = (stored + (-self.lead if self.turn else self.lead)) // 2
+        holes = range(self.holes)
+
+        def line(margin: str, numbers: list[int]) -> str:
+            return f"{margin:>5}" + "".join(f"{number:4}" for number in numbers)
+
+        return "\n".join(
+            [
+                line("hole", [hole + 1 for hole in reversed(holes)]),
+                line(">" * self.turn, [_seeds_in(upper, hole) for hole in reversed(holes)]),
+                f"[{stored - right_store:3}]{'':{4 * self.holes + 2}}[{right_store:3}]",
+                line(">" * (1 - self.turn), [_seeds_in(lower, hole) for hole in holes]),
+                line("hole", [hole + 1 for hole in holes]),
+            ]
+        )
+
+
+def _sow(own: int, other: int, holes: int, hole: int) -> tuple[int, int, int, bool]:
+    """Both rows after a move, the seeds that it stores, and whether the mover goes again."""
+    seeds, ring, row = _seeds_in(own, hole), 2 * holes + 1, _one_in_first(holes)
+    own -= seeds << 8 * hole
+    gain = 0
+    while seeds >= ring:
+        own, other, gain, seeds = own + row, other + row, gain + 1, seeds - ring
+    last = hole + seeds  # round the ring: the own holes, the store, the opponent's holes
+    own += _one_in_first(last + 1) & row & ~_one_in_first(hole + 1)
+    if last >= holes:
+        gain += 1
+        other += _one_in_first(last - holes) & row
+        if last < ring:
+            return own, other, gain, last == holes
+        last -= ring
+        own += _one_in_first(last + 1)
+    opposite = holes - 1 - last
+    taken = _seeds_in(other, opposite)
+    if taken and _seeds_in(own, last) == 1:
+        return own - (1 << 8 * last), other - (taken << 8 * opposite), gain + taken + 1, False
+    return own, other, gain, False
+
+
+def _one_in_first(holes: int) -> int:
+    return _ONE_EACH & (1 << 8 * holes) - 1
+
+
+def _seeds_in(row: int, hole: int) -> int:
+    return row >> 8 * hole & 0xFF
+
+
+def _count(row: int) -> int:
+    return row * _ONE_EACH >> 56 & 0xFF
