@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from parsearch.errors import InputError
 if TYPE_CHECKING:
     from parsearch.board.protocol import Board
 
-_SEPARATORS = re.compile(r"[\s,;]*")
+_WORD = re.compile(r"[^\s,;]+")
 _MOVES_SHOWN = 20
 
 
@@ -31,45 +32,45 @@ def match_move(board: Board, text: str) -> Any:
 
 def play_moves(board: Board, text: str) -> None:
     """Play the moves in `text`, which spaces, commas, semicolons or nothing may separate."""
-    rest, played = _skip_separators(text), 0
-    while rest:
+    start, played = 0, 0
+    while word := _WORD.search(text, start):
         played += 1
         try:
-            length = _first_move_length(board, rest)
-            board.play(board.parse_move(rest[:length]))
-        except ValueError as error:
+            move, length = _first_move(board, text, word)
+        except InputError as error:
             raise InputError(f"move {played}: {error}") from None
-        rest = _skip_separators(rest[length:])
+        board.play(move)
+        start = word.start() + length
 
 
-def _first_move_length(board: Board, text: str) -> int:
-    """How many characters at the start of `text` make up one move."""
-    word = re.split(r"[\s,;]", text, maxsplit=1)[0]
+def _first_move(board: Board, text: str, word: re.Match[str]) -> tuple[Any, int]:
+    """The move with which `word` begins, and its length. A move's own text may hold separators."""
     if board.outcome() is not None:
-        return len(word)
-    names = {board.format_move(move) for move in board.legal_moves()}
-    fitting = [name for name in names if name and text[: len(name)].lower() == name.lower()]
-    whole = [name for name in fitting if len(name) >= len(word)]
-    if whole:
-        return max(map(len, whole))
-    if not fitting or _parses(board, word):
-        return 1 if word.isdigit() and {len(name) for name in names} == {1} else len(word)
-    if len({len(name) for name in fitting}) > 1:
-        options = " or ".join(sorted(fitting))
-        raise InputError(f"{_quote(word)} could begin with {options}; put spaces between the moves")
-    return len(fitting[0])
-
-
-def _parses(board: Board, word: str) -> bool:
+        raise InputError(f"{_quote(word[0])} comes after the end of the game; remove it")
+    start, length = word.start(), len(word[0])
+    moves = {board.format_move(move): move for move in board.legal_moves()}
+    fitting = [name for name in moves if name and text[start : start + len(name)].lower() == name.lower()]
+    sizes = set(map(len, fitting))
+    if sizes and max(sizes) >= length:
+        length = max(sizes)
+    elif word[0].isdigit() and all(len(name) == 1 for name in moves):
+        length = 1
+    elif fitting and not (
+        word[0].isdigit() and length <= max(map(len, moves))
+    ):  # 11 is not 1 and 1 beside 12
+        with contextlib.suppress(ValueError):  # another spelling of one move
+            return board.parse_move(word[0]), length
+        if len(sizes) > 1:
+            options = " or ".join(sorted(fitting))
+            raise InputError(f"{_quote(word[0])} could begin with {options}; put spaces between the moves")
+        length = sizes.pop()
+    name = text[start : start + length]
+    if name in moves:
+        return moves[name], length
     try:
-        board.parse_move(word)
-    except ValueError:
-        return False
-    return True
-
-
-def _skip_separators(text: str) -> str:
-    return _SEPARATORS.sub("", text, count=1)
+        return board.parse_move(name), length
+    except ValueError as error:
+        raise InputError(str(error) or f"{_quote(name)} is not a legal move") from None
 
 
 def _squeeze(text: str) -> str:

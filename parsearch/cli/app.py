@@ -6,6 +6,7 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import sys
 import traceback
 from collections.abc import Sequence
@@ -16,9 +17,11 @@ import typer
 import parsearch
 from parsearch.cli import commands
 from parsearch.cli.display import complain
+from parsearch.cli.supervision import Terminated
 from parsearch.errors import InputError, ParsearchError
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT, INTERRUPTED, TERMINATED = 1, 2, 130, 143
+_POSITION_WITH_A_DASH = re.compile(r"-([^=]{30}|[^=]*\s)")
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -26,13 +29,14 @@ def run(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a drawing may hold what the console's code page lacks
     try:
-        status = _invoke(list(arguments) or ["--help"])
+        status = _invoke([_protected(word) for word in arguments] or ["--help"])
         sys.stdout.flush()
         return status
-    except (KeyboardInterrupt, typer.Abort):
-        return INTERRUPTED
+    except (KeyboardInterrupt, typer.Abort) as interrupt:
+        return TERMINATED if isinstance(interrupt, Terminated) else INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
+        for stream in (sys.stdout, sys.stderr):  # Python flushes them once more at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return 0
     except ParsearchError as error:
         complain(str(error))
@@ -43,6 +47,11 @@ def run(arguments: Sequence[str]) -> int:
             return BAD_INPUT
         traceback.print_exception(error)
         return FAILED
+
+
+def _protected(word: str) -> str:
+    """A position may begin with a dash, as OBF's do. A space keeps it from being taken for an option."""
+    return f" {word}" if _POSITION_WITH_A_DASH.match(word) else word
 
 
 def _invoke(arguments: list[str]) -> int:
@@ -66,8 +75,7 @@ def _app(wanted: str) -> typer.Typer:
     app.callback()(_options)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
     for name in [wanted] if wanted in names else names:
-        module = importlib.import_module(f"{commands.__name__}.{name}")
-        app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+        app.command(name)(importlib.import_module(f"{commands.__name__}.{name}").command)
     return app
 
 

@@ -1,9 +1,16 @@
 """Arguments and options that several commands take. Use as `workers: options.Workers = None`."""
 
+import contextlib
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from parsearch.errors import InputError
+
+_ARGUMENT_NAMES = re.compile(r"^(depth|time|nodes|multipv|workers)\b|\btable_(mb|plies)\b")
 
 Game = Annotated[
     str,
@@ -59,3 +66,13 @@ Resume = Annotated[bool, Option("--resume", help="Skip the positions that --outp
 
 def position_text(words: list[str] | None) -> str:
     return " ".join(words or ()).strip()
+
+
+@contextlib.contextmanager
+def named_as_options() -> Iterator[None]:
+    """The engine's refusals name Python's arguments."""
+    try:
+        yield
+    except InputError as error:
+        message = _ARGUMENT_NAMES.sub(lambda name: "--" + name[0].replace("_", "-"), str(error))
+        raise InputError(message) from None

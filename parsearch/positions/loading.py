@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from parsearch.board.protocol import Board
+from parsearch.board.protocol import Board, defines
 from parsearch.errors import InputError, ParsearchError
 from parsearch.positions.settings import arguments_for, guess_value, options_of, split_settings
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 _ADAPTERS = ("easyai", "openspiel")
+_FILE_PREFIX = "_game_"
 
 
 @dataclass(frozen=True)
@@ -30,18 +31,24 @@ class Game:
     """A game with its options set."""
 
     name: str
+    identity: str
+    """The same for every way to name this game, and different for any other."""
     options: Mapping[str, Any]
     """Every option's value, defaults included."""
     new_board: Callable[[], Board]
 
     def board(self, position: str | None = None) -> Board:
         """A new board at `position`, or at the start."""
-        board = self.new_board()
-        if position and position.strip():
-            try:
-                board.read_position(position.strip())
-            except ValueError as error:
-                raise InputError(str(error) or f"{position!r:.60} is not a position") from None
+        board, text = self.new_board(), (position or "").strip()
+        try:
+            if text:
+                board.read_position(text)
+        except ValueError as error:
+            if not isinstance(error, InputError) and not defines(type(board), "read_position"):
+                raise  # a fault in the game's rules
+            if text.lower() in ("start", "startpos"):
+                return self.new_board()
+            raise InputError(str(error) or f"{text!r:.60} is not a position") from None
         return board
 
 
@@ -55,7 +62,7 @@ def load_game(name: str, settings: Iterable[str] | None = None) -> Game:
     if colon and prefix.lower() in _ADAPTERS:
         options = {key: guess_value(text) for key, text in texts.items()}
         adapter = importlib.import_module(f"parsearch.adapters.{prefix.lower()}")
-        return Game(name, options, adapter.load(rest, options))
+        return Game(name, f"{prefix.lower()}:{rest}", options, adapter.load(rest, options))
     game = find_class(name)
     arguments = arguments_for(game, name, texts)
     new_board = functools.partial(game, **arguments)
@@ -66,13 +73,14 @@ def load_game(name: str, settings: Iterable[str] | None = None) -> Game:
             raise
         raise InputError(f"{name} refuses these options: {error}") from None
     defaults = {key: option.default for key, option in options_of(game).items()}
-    return Game(name, defaults | arguments, new_board)
+    return Game(name, _identity(game, name), defaults | arguments, new_board)
 
 
 def load_board(name: str, settings: Iterable[str] | None = None, position: str | None = None) -> Board:
     return load_game(name, settings).board(position)
 
 
+@functools.cache
 def installed_games() -> dict[str, EntryPoint]:
     from importlib.metadata import entry_points
 
@@ -94,7 +102,7 @@ def find_object(name: str) -> Any:
         return _only_game(_module_from_file(name), name)
     place, colon, member = name.rpartition(":")
     if not colon:
-        return _installed(name)
+        return _entry_point(name).load()
     module = _module_from_file(place) if place.lower().endswith(".py") else _module_by_name(place)
     try:
         return functools.reduce(getattr, member.split("."), module)
@@ -104,14 +112,24 @@ def find_object(name: str) -> Any:
         raise InputError(f"{place} has no {member!r}; {cure}") from None
 
 
-def _installed(name: str) -> Any:
+def _identity(game: type[Board], name: str) -> str:
+    """An installed game's name, or a module's and a class's, or a class's with a digest of its file."""
+    if ":" not in name and not name.lower().endswith(".py"):
+        return _entry_point(name).name
+    if not game.__module__.startswith(_FILE_PREFIX):
+        return f"{game.__module__}:{game.__qualname__}"
+    source = Path(sys.modules[game.__module__].__file__ or "").read_bytes().replace(b"\r\n", b"\n")
+    return f"{game.__qualname__}@{hashlib.sha256(source).hexdigest()[:12]}"
+
+
+def _entry_point(name: str) -> EntryPoint:
     games = installed_games()
     point = games.get(name) or games.get(re.sub(r"[\s_-]", "", name.lower()))
     if point is None:
         raise InputError(
             f"there is no game {name!r}; choose from: {', '.join(games)}; or write my_game.py:MyGame"
         )
-    return point.load()
+    return point
 
 
 def _module_from_file(name: str) -> ModuleType:
@@ -120,7 +138,7 @@ def _module_from_file(name: str) -> ModuleType:
     path = Path(name).expanduser().resolve()
     # Its own name might be that of a real module, such as chess.py.
     stem, digest = re.sub(r"\W", "_", path.stem, flags=re.ASCII), hashlib.sha256(bytes(path)).hexdigest()
-    module_name = f"_game_{stem}_{digest[:8]}"
+    module_name = f"{_FILE_PREFIX}{stem}_{digest[:8]}"
     if module_name in sys.modules:
         return sys.modules[module_name]
     if not os.access(path, os.R_OK):

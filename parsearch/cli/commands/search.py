@@ -1,0 +1,56 @@
+"""`parsearch search`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parsearch.cli import options
+from parsearch.errors import InputError
+
+
+def command(
+    game: options.Game,
+    position: options.Position = None,
+    settings: options.Settings = None,
+    depth: options.Depth = None,
+    time: options.Time = None,
+    nodes: options.Nodes = None,
+    multipv: Annotated[int, typer.Option("--multipv", metavar="N", help="Score the best N moves.")] = 1,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+    file: options.File = None,
+    output: options.Output = None,
+    resume: options.Resume = False,
+    workers: options.Workers = None,
+    table_mb: options.TableMb = None,
+    table_plies: options.TablePlies = None,
+    plain: options.Plain = False,
+    cluster: options.Cluster = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option("--plot", metavar="PATH", help="Draw the search's course in this image file."),
+    ] = None,
+) -> None:
+    """Find the best move within a depth, a time or a number of nodes.
+
+    The search stops at the first limit that it reaches, and after one second if there is none.
+    """
+    from parsearch.cli.searching import Machinery, answer
+    from parsearch.cli.source import Source
+    from parsearch.engine.request import DEFAULT_SECONDS, Request
+    from parsearch.positions.loading import load_game
+
+    source = Source(options.position_text(position), file, output, resume, as_json)
+    if depth is None and time is None and nodes is None:
+        time = DEFAULT_SECONDS
+    with options.named_as_options():
+        request = Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
+    if plot is not None:
+        if file is not None:
+            raise InputError("--plot draws one search; give a POSITION in place of --file")
+        from parsearch.tools.charts import check_plot_path
+
+        check_plot_path(plot)
+    machinery = Machinery(workers, table_mb, table_plies, plain, cluster)
+    raise typer.Exit(answer(load_game(game, settings), request, source, machinery, plot))

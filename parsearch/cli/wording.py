@@ -1,0 +1,106 @@
+"""Answers as people read them."""
+
+from __future__ import annotations
+
+import sys
+
+from parsearch.board.protocol import Board
+from parsearch.positions.expected import Answer
+
+
+def describe(answer: Answer, game: str, *, scored: bool) -> str:
+    """The whole answer for one position."""
+    rows = []
+    is_open = answer["bounds"] is not None
+    if answer["move"] is None:
+        rows.append(("result", f"the game is over: {verdict(answer, scored=scored)} for the side to move"))
+    else:
+        rows.append(("move", answer["move"] + (" (the best so far)" if is_open else "")))
+        rows.append(("score", verdict(answer, scored=scored)))
+    if len(answer["lines"]) > 1 or (is_open and answer["outcome"]):
+        verdicts = [verdict(line, scored=scored) for line in answer["lines"]]
+        width = max(map(len, verdicts))
+        for place, (line, text) in enumerate(zip(answer["lines"], verdicts, strict=True)):
+            rows.append(("" if place else "lines", f"{text:{width}}  {' '.join(line['pv'])}"))
+    elif len(answer["pv"]) > 1:
+        rows.append(("line", " ".join(answer["pv"])))
+    if answer["move"] is not None:
+        depth = f"depth {answer['depth']}, " if answer["depth"] or not is_open else ""
+        how = (
+            f"{counted(answer['workers'], 'worker')}, {'compiled' if answer['compiled'] else 'plain Python'}"
+        )
+        rows.append(("work", f"{depth}{effort(answer['nodes'], answer['seconds'])}, {how}"))
+        if not answer["table"]:
+            rows.append(("table", table_advice(answer, game)))
+    return "\n".join(f"{label:7}{text}" for label, text in rows)
+
+
+def brief(answer: Answer, *, scored: bool) -> str:
+    """The answer on one line."""
+    if answer["move"] is None:
+        return f"game over, {verdict(answer, scored=scored)}"
+    is_split = len(answer["lines"]) > 1 and answer["bounds"] is None
+    lines = answer["lines"] if is_split else [answer]
+    text = "; ".join(f"move {line['move']}, {verdict(line, scored=scored)}" for line in lines)
+    return text + (f", depth {answer['depth']}" if answer["outcome"] is None and answer["depth"] else "")
+
+
+def verdict(line: Answer, *, scored: bool) -> str:
+    """`scored` is whether a proven score is a margin, and so worth showing."""
+    if line.get("bounds") is not None:
+        return f"unsolved, {_between(*line['bounds'], scored=scored)}"
+    if line["outcome"] is None:
+        return _signed(line["score"])
+    outcome = line["outcome"] + (f" in {counted(line['plies'], 'ply', 'plies')}" if line["plies"] else "")
+    return f"{_signed(line['score'])} ({outcome})" if scored else outcome
+
+
+def table_advice(answer: Answer, game: str) -> str:
+    *others, last = answer["table_missing"] or [""]
+    if not last:
+        return "off"
+    return f"off; for a faster search, give {game} {', '.join(others)}{' and ' if others else ''}{last}"
+
+
+def compiling(board: Board) -> str:
+    """The progress to show before a search has started. Only the compiler imports Numba."""
+    return f"compiling {type(board).__name__}; later runs start at once" if "numba" in sys.modules else ""
+
+
+def effort(nodes: int, seconds: float) -> str:
+    speed = f" ({rounded(nodes / seconds)} nodes/s)" if seconds >= 0.005 else ""
+    return f"{counted(nodes, 'node')} in {seconds:.2f} s{speed}"
+
+
+def rounded(count: float) -> str:
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if count >= size:
+            return f"{count / size:.1f}{letter}"
+    return f"{count:.0f}"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def shortened(text: str, width: int = 80) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _between(lowest: float | None, highest: float | None, *, scored: bool) -> str:
+    def name(score: float) -> str:
+        return _signed(score) if scored else ("a draw", "a win", "a loss")[(score > 0) - (score < 0)]
+
+    if not scored:
+        lowest = None if lowest is None or lowest < 0 else lowest
+        highest = None if highest is None or highest > 0 else highest
+    if lowest is not None and highest is not None:
+        return f"proven to be from {name(lowest)} to {name(highest)}"
+    if lowest is not None:
+        return f"proven to be at least {name(lowest)}"
+    return "nothing proven" if highest is None else f"proven to be at most {name(highest)}"
+
+
+def _signed(score: float) -> str:
+    return "0" if score == 0 else f"{score:+}" if isinstance(score, int) else f"{float(score):+.6g}"

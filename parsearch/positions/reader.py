@@ -1,0 +1,201 @@
+"""A file of positions, read one line at a time. docs/files.md states the rules."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from parsearch.board.notation import play_moves
+from parsearch.board.protocol import Board, defines
+from parsearch.errors import InputError
+from parsearch.positions import shapes
+from parsearch.positions.expected import Expected
+from parsearch.positions.headers import Header, looks_like_title, read_header
+from parsearch.positions.loading import Game
+from parsearch.positions.shapes import Reading
+from parsearch.positions.text_lines import MAX_LINE, numbered_lines
+
+_MAX_TITLES = 20
+_LINES_SURVEYED = 200
+_HOW_TO_MARK_A_SCORE = "put a tab or a sign before it, or start the file with the line 'moves score'"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    line: int
+    position: str
+    board: Board
+    expected: Expected
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Why a line is bad, or how one was understood."""
+
+    line: int
+    message: str
+    is_error: bool = True
+
+
+def open_positions(path: str) -> IO[bytes]:
+    """Unbuffered, so that a line is seen as soon as it comes. `-` is standard input."""
+    try:
+        return open(sys.stdin.fileno() if path == "-" else path, "rb", buffering=0, closefd=path != "-")
+    except (OSError, ValueError, AttributeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path} ({reason}); give --file a text file, or -") from None
+
+
+def read_entries(
+    stream: IO[bytes], name: str, game: Game, *, perft: bool = False
+) -> Iterator[Entry | Remark]:
+    reader = _LineReader(game, perft, has_scores=_shows_scores(stream, name))
+    for number, line in numbered_lines(stream, name):
+        try:
+            if line is None:
+                raise InputError(f"it is longer than {MAX_LINE:,} characters; put one position on each line")
+            yield from reader.read(number, line)
+        except InputError as error:
+            yield Remark(number, str(error))
+        except Exception as error:
+            error.add_note(f"while reading line {number} of {name}")
+            raise
+
+
+def _shows_scores(stream: IO[bytes], name: str) -> bool:
+    """Whether an early line ends in a signed number, which is never a move. A pipe cannot be read twice."""
+    if not stream.seekable():
+        return False
+    start = stream.tell()
+    try:
+        with contextlib.suppress(InputError):  # the second reading reports it in its place
+            for _, line in itertools.islice(numbered_lines(stream, name), _LINES_SURVEYED):
+                if re.search(r"[\s,;][+-]\d+$", shapes.clean(line or "").text):
+                    return True
+        return False
+    finally:
+        stream.seek(start)
+
+
+class _LineReader:
+    """Remembers what earlier lines have shown of the file's layout."""
+
+    def __init__(self, game: Game, perft: bool, *, has_scores: bool) -> None:
+        self._game, self._perft, self._has_scores = game, perft, has_scores
+        self._has_own_notation = defines(type(game.new_board()), "read_position")
+        self._header: Header | None = None
+        self._titles_left = _MAX_TITLES
+        self._doubt: str | None = None
+        self._has_told_doubt = False
+
+    def read(self, number: int, line: str) -> Iterator[Entry | Remark]:
+        text, name = shapes.clean(line)
+        if not text:
+            return
+        if (header := read_header(line)) and self._try(text) is None:
+            self._header, self._has_scores = header, "value" in header.roles
+            return
+        try:
+            (position, expected), board = self._understand(line, text)
+        except InputError:
+            if not self._is_title(text):
+                raise
+            self._titles_left -= 1
+            yield Remark(number, f"skipped {text[:40]!r} as a title", is_error=False)
+            return
+        self._titles_left = 0
+        if self._doubt and not self._has_told_doubt:
+            self._has_told_doubt = True
+            yield Remark(number, self._doubt, is_error=False)
+        yield Entry(number, position, board, expected.in_notation_of(board), name)
+
+    def _is_title(self, text: str) -> bool:
+        if not self._titles_left or not looks_like_title(text):
+            return False
+        return self._try(re.split(r"[\s,;]", text)[0] or text) is None
+
+    def _understand(self, line: str, text: str) -> tuple[Reading, Board]:
+        reading = self._header and self._header.read(line)
+        reading = reading or shapes.read_epd(text) or shapes.read_obf(text)
+        counts = None if reading else shapes.read_counts(text)
+        if counts and (self._perft or len(counts.expected.counts) > 1):  # else `;d1 5` is a move and a score
+            reading = counts
+        if reading:
+            return reading, self._board(reading.position)
+        return self._with_or_without_value(text)
+
+    def _with_or_without_value(self, text: str) -> tuple[Reading, Board]:
+        """The last word may be the expected value, a move, or part of the game's own notation."""
+        head, gap, word = shapes.split_last_word(text)
+        value, whole = shapes.read_value(word) if gap else None, Reading(text, Expected())
+        if value is None or (self._header and self._header.roles == ("position",)):
+            return whole, self._board(text)
+        parted = Reading(head, value)
+        try:
+            before = self._board(head)
+        except InputError:
+            if (board := self._try(text)) is None:
+                raise
+            return whole, board
+        if not word.isdigit() or _stands_apart(head, gap):
+            self._has_scores = True
+            return parted, before
+        if self._has_own_notation and not _can_play(before, word) and (board := self._try(text)) is not None:
+            return whole, board  # such as FEN's counters
+        moves = re.split(r"[\s,;]+", head)
+        if len(moves) == 1 and not _is_move(self._game.new_board(), head):  # moves run together
+            self._has_scores = True
+        if self._has_scores:
+            return parted, before
+        if _is_move(before, word):
+            self._doubt = f"a last number is read as a move; if it is a score, {_HOW_TO_MARK_A_SCORE}"
+            return whole, self._board(text)
+        if not any(move.isdigit() and len(move) >= len(word) for move in moves):
+            return parted, before
+        try:
+            return whole, self._board(text)
+        except InputError as error:
+            raise InputError(f"{error}. If {word} is the score, {_HOW_TO_MARK_A_SCORE}") from None
+
+    def _board(self, position: str) -> Board:
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", position, re.IGNORECASE):
+            raise InputError(
+                f"a spreadsheet has rounded the moves to {position}; format their column as text"
+            )
+        return self._game.board(position)
+
+    def _try(self, position: str) -> Board | None:
+        try:
+            return self._board(position)
+        except InputError:
+            return None
+
+
+def _stands_apart(head: str, gap: str) -> bool:
+    """Whether `gap` is of another kind than the separators within `head`."""
+    within = set(head) & set(shapes.SEPARATORS)
+    if not within:
+        return not head or "\t" in gap
+    return bool(set(gap) - within - {" "}) or not set(gap) & within
+
+
+def _is_move(board: Board, word: str) -> bool:
+    try:
+        board.parse_move(word)
+    except ValueError:
+        return False
+    return board.outcome() is None
+
+
+def _can_play(board: Board, moves: str) -> bool:
+    try:
+        play_moves(board.clone(), moves)
+    except InputError:
+        return False
+    return True
