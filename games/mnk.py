@@ -19,7 +19,7 @@ _COLUMNS, _RISING, _FALLING, _LINES = _SIDE, 2 * _SIDE, 4 * _SIDE - 1, 6 * _SIDE
 
 # A symmetry is a sum of these
 _MIRROR, _FLIP, _TRANSPOSE = 1, 2, 4
-_SYMMETRY_UNTIL = 4  # stones; later, building the images costs more than they save
+_SYMMETRY_UNTIL = 3  # stones; later, building the images costs more than they save
 
 _WORTH = (0, 1024, 128, 16, 2, *[1] * (_SIDE - 4))  # of an open window, by the stones that it lacks
 _DECISIVE = 500_000
@@ -179,7 +179,7 @@ class MNK(Board):
     # Windows
 
     def _span(self, direction: int, column: int, row: int) -> tuple[int, int, int, int]:
-        """A line through a cell, the cell's bit in it, and the first and last start of a window over the cell."""
+        """A line through a cell, its bit there, and where the first and last window over it start."""
         right, up = self.m - 1 - column, self.n - 1 - row
         if direction == 0:
             line, place, behind, ahead = row, column, column, right

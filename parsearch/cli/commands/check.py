@@ -1,0 +1,64 @@
+"""`parsearch check`."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from parsearch.cli import options
+from parsearch.cli.display import printable
+
+if TYPE_CHECKING:
+    from parsearch.tools.check import Report
+
+
+def command(
+    game: options.Game,
+    position: options.Position = None,
+    settings: options.Settings = None,
+    games: Annotated[int, typer.Option("--games", metavar="N", help="Play at most this many games.")] = 200,
+    time: Annotated[float, typer.Option("--time", metavar="SECONDS", help="Play for about this long.")] = 3.0,
+    seed: Annotated[int, typer.Option("--seed", metavar="N", help="Choose the random games.")] = 0,
+    plain: Annotated[bool, typer.Option("--plain", help="Leave out compiling, and its checks.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Find the mistakes in a game's class by playing random games."""
+    from parsearch.positions.loading import load_game
+    from parsearch.tools.check import check
+
+    loaded, text = load_game(game, settings), options.position_text(position)
+    new_board = functools.partial(loaded.board, text)
+    report = check(new_board, games=games, seconds=time, seed=seed, compile=not plain)
+    if as_json:
+        print(json.dumps({"table": not report.table_missing, **dataclasses.asdict(report)}))
+    else:
+        for line in _describe(report, "the position given" if text else "the start"):
+            print(printable(line))
+    if report.faults:
+        raise typer.Exit(1)
+
+
+def _describe(report: Report, start: str) -> Iterator[str]:
+    for fault in report.faults:
+        yield f"FAULT [{fault.kind}] {fault.message}"
+        for label, line in zip(("moves", "  and"), fault.lines, strict=False):
+            yield f"  {label}: {' '.join(line) or f'none; it shows at {start}'}"
+    for note in report.notes:
+        yield f"Note: {note}"
+    if report.table_missing:
+        methods = ", ".join(f"{name}()" for name in report.table_missing)
+        yield f"The table is off. To turn it on, add {methods}; or use @compiled, which derives them."
+    else:
+        yield "The table is on."
+    verdict = _counted(len(report.faults), "fault") if report.faults else "No faults"
+    how = ", compiled and plain" if report.compiled else ""
+    yield f"{verdict} in {_counted(report.games, 'game')} and {_counted(report.positions, 'position')}{how}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

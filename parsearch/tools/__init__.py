@@ -1,0 +1,1 @@
+"""Tools for a game's author: a template, a checker, and measurements."""

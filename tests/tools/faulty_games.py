@@ -1,0 +1,372 @@
+"""Two sound games, and copies of them with one mistake each."""
+
+import random
+import threading
+
+from parsearch import Board, Derived, Int8, compiled
+
+LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
+MIRROR = (2, 1, 0, 5, 4, 3, 8, 7, 6)
+
+
+class Nim(Board):
+    def __init__(self, stones=12):
+        self.stones, self.turn = stones, 0
+
+    def legal_moves(self):
+        return range(1, min(3, self.stones) + 1)
+
+    def play(self, move):
+        self.stones -= move
+        self.turn ^= 1
+
+    def outcome(self):
+        return -1 if self.stones == 0 else None
+
+
+class Noughts(Board):
+    def __init__(self):
+        self.cells, self.turn = [0] * 9, 0
+
+    def legal_moves(self):
+        return [cell for cell in range(9) if not self.cells[cell]]
+
+    def play(self, move):
+        self.cells[move] = self.turn + 1
+        self.turn ^= 1
+
+    def undo(self, move):
+        self.cells[move] = 0
+        self.turn ^= 1
+
+    def outcome(self):
+        cells = self.cells
+        if any(cells[a] and cells[a] == cells[b] == cells[c] for a, b, c in LINES):
+            return -1
+        return 0 if all(cells) else None
+
+    def clone(self):
+        twin = object.__new__(type(self))
+        twin.__dict__.update(vars(self), cells=self.cells.copy())
+        return twin
+
+    def __eq__(self, other):
+        return (self.cells, self.turn) == (other.cells, other.turn)
+
+    def __hash__(self):
+        return hash(tuple(self.cells))
+
+    def symmetries(self):
+        return [1]
+
+    def transform(self, symmetry):
+        self.cells = [self.cells[cell] for cell in MIRROR]
+
+    def transform_move(self, move, symmetry):
+        return MIRROR[move]
+
+
+# Unusual, but sound
+
+
+class CachesItsMoves(Nim):
+    def legal_moves(self):
+        self.cache = list(super().legal_moves())
+        return self.cache
+
+
+class TurnFollowsFromCells(Noughts):
+    turn: Derived[int]
+    __hash__ = Noughts.__hash__
+
+    def __eq__(self, other):
+        return self.cells == other.cells
+
+
+class KnowsItsValue(Nim):
+    def score_bounds(self, target):
+        return (1, 1) if self.stones % 4 else (-1, -1)
+
+    def solving_moves(self):
+        return [self.stones % 4 or 1]
+
+
+class SortsItsHeaps(Board):
+    def __init__(self):
+        self.heaps, self.turn = [3, 1, 2], 0
+
+    def legal_moves(self):
+        return [[heap, take] for heap in range(3) for take in range(1, self.heaps[heap] + 1)]
+
+    def play(self, move):
+        self.heaps[move[0]] -= move[1]
+        self.turn ^= 1
+
+    def outcome(self):
+        return None if any(self.heaps) else -1
+
+    def symmetries(self):
+        return [1]
+
+    def transform(self, symmetry):
+        self.heaps.sort()
+
+    def transform_move(self, move, symmetry):
+        return [sorted(range(3), key=self.heaps.__getitem__).index(move[0]), move[1]]
+
+
+class StartsAtRandom(Nim):
+    def __init__(self):
+        super().__init__(random.SystemRandom().randrange(1 << 60))
+
+    def outcome(self):
+        return -1 if self.stones % 5 == 0 else None
+
+
+# Faulty
+
+
+class SharesCells(Noughts):
+    def clone(self):
+        twin = type(self)()
+        twin.cells, twin.turn = self.cells, self.turn
+        return twin
+
+
+class CloneForgetsTurn(Noughts):
+    def clone(self):
+        twin = type(self)()
+        twin.cells = self.cells.copy()
+        return twin
+
+
+class CellsInTheClass(Noughts):
+    cells = [0] * 9
+
+    def __init__(self):
+        self.turn = 0
+
+
+class UndoForgetsTurn(Noughts):
+    def undo(self, move):
+        self.cells[move] = 0
+
+
+class UndoRemembersOneMove(Nim):
+    def play(self, move):
+        self.before = self.stones
+        super().play(move)
+
+    def undo(self, move):
+        self.stones = self.before
+        self.turn ^= 1
+
+
+class HashesItsPath(Noughts):
+    last = -1
+
+    def play(self, move):
+        super().play(move)
+        self.last = move
+
+    undo = Board.undo
+    symmetries = Board.symmetries
+
+    def __hash__(self):
+        return hash((*self.cells, self.last))
+
+
+class HashesItsAddress(Noughts):
+    def __hash__(self):
+        return id(self)
+
+
+class EqualityIgnoresTurn(Nim):
+    def __eq__(self, other):
+        return self.stones == other.stones
+
+    def __hash__(self):
+        return self.stones
+
+
+class EqualityIgnoresTurnThatNeverVaries(Noughts):
+    __hash__ = Noughts.__hash__
+
+    def __eq__(self, other):
+        return self.cells == other.cells
+
+    def evaluate(self):
+        return (self.cells[4] == self.turn + 1) - (self.cells[4] == 2 - self.turn)
+
+
+class EqualityIgnoresBan(Nim):
+    """A player may not take as many stones as the other just did."""
+
+    banned = 0
+
+    def legal_moves(self):
+        return [take for take in super().legal_moves() if take != self.banned]
+
+    def play(self, move):
+        super().play(move)
+        self.banned = move
+
+    def outcome(self):
+        return None if self.legal_moves() else -1
+
+    def __eq__(self, other):
+        return (self.stones, self.turn) == (other.stones, other.turn)
+
+    def __hash__(self):
+        return self.stones
+
+
+class HashCollides(Noughts):
+    hash_is_injective = True
+
+    def __hash__(self):
+        return 2 * sum(cell * 2**place for place, cell in enumerate(self.cells)) + self.turn
+
+
+class RunsOutOfMoves(Noughts):
+    def outcome(self):
+        return super().outcome() or None
+
+
+class MovesAreNotMirrored(Noughts):
+    def transform_move(self, move, symmetry):
+        return move
+
+
+class MirrorsOnlyOneRow(Noughts):
+    swap = (2, 1, 0, 3, 4, 5, 6, 7, 8)
+
+    def symmetries(self):
+        return [1] if sum(map(bool, self.cells)) < 2 else []
+
+    def transform(self, symmetry):
+        self.cells = [self.cells[cell] for cell in self.swap]
+
+    def transform_move(self, move, symmetry):
+        return self.swap[move]
+
+
+class EvaluationIsLopsided(Noughts):
+    def evaluate(self):
+        return self.cells[0]
+
+
+class BoundsDenyAWin(Nim):
+    def score_bounds(self, target):
+        return (-1, -1) if self.stones == 5 else (-1, 1)
+
+
+class BoundsContradictEachOther(Nim):
+    """Too long to solve from where it goes wrong."""
+
+    def __init__(self):
+        super().__init__(100)
+
+    def score_bounds(self, target):
+        return (1, 1) if self.stones % 4 or self.stones == 96 else (-1, -1)
+
+
+class SolvesByTakingOne(Nim):
+    def solving_moves(self):
+        return [1]
+
+
+class SolvesWithAnIllegalMove(Nim):
+    def solving_moves(self):
+        return [1, 2, 3]
+
+
+class NoisyMoveIsIllegal(Noughts):
+    symmetries = Board.symmetries
+
+    def noisy_moves(self):
+        return [4]
+
+
+class ReadsPastTheEnd(Noughts):
+    def play(self, move):
+        if self.cells[0] and self.cells[move + 1] < 0:
+            return
+        super().play(move)
+
+
+class EvaluationTakesAStone(Nim):
+    def evaluate(self):
+        self.stones -= self.stones == 7
+        return 0
+
+
+class EvaluationIsRandom(Nim):
+    def evaluate(self):
+        return random.SystemRandom().random()
+
+
+class EvaluationIsMissing(Nim):
+    def evaluate(self):
+        return 1 if self.stones != 6 else None
+
+
+class OutcomeIsABool(Nim):
+    def outcome(self):
+        return self.stones == 0
+
+
+class TurnCountsOn(Nim):
+    def play(self, move):
+        self.stones -= move
+        self.turn += 1
+
+
+class HasNoPlay(Nim):
+    play = Board.play
+
+
+class ParsesOffByOne(Nim):
+    def parse_move(self, text):
+        return int(text) - 1
+
+
+class HoldsALock(Nim):
+    def __init__(self):
+        super().__init__()
+        self.lock = threading.Lock()
+
+    def clone(self):
+        twin = type(self)()
+        twin.stones, twin.turn = self.stones, self.turn
+        return twin
+
+
+@compiled
+class BanIsNotDerived(EqualityIgnoresBan):
+    stones: int
+    turn: int
+    banned: Derived[int]
+
+
+@compiled
+class BuildsAList(Nim):
+    stones: int
+    turn: int
+
+    def legal_moves(self):
+        return [take for take in (1, 2, 3) if take <= self.stones]
+
+
+@compiled
+class OutgrowsItsInts(Nim):
+    stones: int
+    turn: int
+    tally: Int8 = 0
+
+    def play(self, move):
+        Nim.play(self, move)
+        self.tally += 30 * move
+
+    def evaluate(self):
+        return (self.tally << 58) // (1 << 58)
