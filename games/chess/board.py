@@ -1,0 +1,59 @@
+"""`Chess`: the rules and tactics, joined with the evaluation and the notation."""
+
+import re
+from typing import ClassVar
+
+from parsearch import Repetition, compiled
+
+from . import evaluation, notation
+from .fen import START, ranks_of, read_fen, write_fen
+from .rules import FIFTY_MOVES
+from .tactics import Tactics
+
+_FEN_FIRST = re.compile(r"(?:fen\s+)?(?=[^\s/{]+\s*/)", re.IGNORECASE)
+_KEYWORDS = re.compile(r"^(?:startpos\b\s*)?(?:moves\b)?", re.IGNORECASE)
+# What may follow a FEN and is not a move: `bm Qg6;`, `c0 "a comment"`, `;D1 20`, `# a remark`
+_OPERATION = re.compile(r"""[;#"]|[A-Za-z_]{2,}(?:[\s;]|$)|[cv][0-9]\s+"|c[09]\s|D[0-9]+\s+[0-9]+(?![.\d])""")
+
+
+@compiled
+class Chess(Tactics):
+    """Chess: positions in FEN or EPD, moves in UCI or algebraic notation."""
+
+    repetition = Repetition(draw_at=3, shortest_cycle=4, ply_limit=FIFTY_MOVES)
+    colours: ClassVar = dict.fromkeys("PNBRQK", "gold")  # Black's b would colour the file's letter too
+
+    def __init__(self, fen: str = START) -> None:
+        read_fen(self, START)
+        if fen != START:
+            self.read_position(str(fen))
+
+    def evaluate(self) -> int:
+        return evaluation.evaluate(self)
+
+    def fen(self) -> str:
+        """The position in FEN. It names an en passant square only if the capture is legal."""
+        return write_fen(self)
+
+    def format_move(self, move: int) -> str:
+        return notation.write_move(move)
+
+    def parse_move(self, text: str) -> int:
+        return notation.read_move(self, text)
+
+    def read_position(self, text: str) -> None:
+        """A FEN or EPD line, moves from the start, or a FEN and then moves."""
+        text = text.strip()
+        if keyword := _FEN_FIRST.match(text):
+            read_fen(self.clone(), text[keyword.end() :])  # a refusal must leave this board as it was
+            text = read_fen(self, text[keyword.end() :])
+            if _OPERATION.match(text) and not text.lower().startswith("moves"):
+                return
+        notation.play_moves(self, _KEYWORDS.sub("", text, count=1))
+
+    def __str__(self) -> str:
+        rows = [f"{8 - row} {' '.join(rank)}" for row, rank in enumerate(ranks_of(self))]
+        return "\n".join([*rows, "  a b c d e f g h"])
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.fen()!r})"

@@ -1,0 +1,17 @@
+"""`parsearch uci`."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+
+def command(
+    workers: Annotated[int, Option("--workers", metavar="N", help="The Threads option's first value.")] = 1,
+    table_mb: Annotated[int, Option("--table-mb", metavar="MB", help="The Hash option's first value.")] = 64,
+) -> None:
+    """Play chess in a GUI, by the Universal Chess Interface."""
+    from parsearch.positions.loading import find_class
+    from parsearch.uci.session import Session
+
+    Session(find_class("chess"), sys.stdin.buffer, sys.stdout.buffer, threads=workers, hash_mb=table_mb).run()

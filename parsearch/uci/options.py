@@ -1,0 +1,87 @@
+"""The options that a GUI can set, and the engine that follows from them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from parsearch.board.protocol import Board
+from parsearch.engine.dispatcher import MAX_WORKERS, pool_size
+from parsearch.engine.engine import Engine
+from parsearch.errors import InputError
+
+_RANGES = {"Threads": (1, MAX_WORKERS), "Hash": (0, 1 << 20), "MultiPV": (1, 256)}
+_SETTING = re.compile(r"name (.+?)(?: value(?: (.*))?)?", re.IGNORECASE)
+_WARM_UP_NODES = 1000  # for each worker
+
+
+class Options:
+    def __init__(self, threads: int, hash_mb: int) -> None:
+        pool_size(threads, hash_mb)
+        self.values = {"Threads": threads, "Hash": hash_mb, "MultiPV": 1}
+        self.declarations = [
+            *(
+                f"option name {name} type spin default {self.values[name]} min {least} max {most}"
+                for name, (least, most) in _RANGES.items()
+            ),
+            "option name Ponder type check default false",
+        ]
+
+    def set(self, words: Sequence[str]) -> None:
+        """Obey the words after `setoption`, or raise `InputError` and change nothing."""
+        setting = _SETTING.fullmatch(" ".join(words))
+        if setting is None:
+            raise InputError("write: setoption name NAME value VALUE")
+        wanted, text = setting[1].lower(), setting[2] or ""
+        if wanted == "ponder":  # it only announces `go ponder`, which is always obeyed
+            if text.lower() not in ("true", "false"):
+                raise InputError(f"Ponder must be true or false, not {text!r:.40}")
+            return
+        name = next((name for name in _RANGES if name.lower() == wanted), None)
+        if name is None:
+            raise InputError(
+                f"there is no option {setting[1]!r:.40}; choose from: {', '.join(_RANGES)}, Ponder"
+            )
+        least, most = _RANGES[name]
+        if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
+            raise InputError(f"{name} must be a whole number from {least} to {most}, not {text!r:.40}")
+        values = self.values | {name: int(text)}
+        if name != "MultiPV":
+            pool_size(values["Threads"], values["Hash"])
+        self.values = values
+
+
+class WarmEngine:
+    """Keeps an engine that fits the options, with the game compiled and loaded. For one thread at a time."""
+
+    def __init__(self, options: Options, start: Board) -> None:
+        self._options, self._start = options, start
+        self._engine: Engine | None = None
+        self._made_for: tuple[int, int, int] | None = None
+        self._game_number = 0
+        self._has_searched = False
+
+    def prepare(self) -> Engine:
+        threads, hash_mb = self._options.values["Threads"], self._options.values["Hash"]
+        wanted = threads, hash_mb, self._game_number
+        if self._engine is None or self._made_for != wanted:
+            self.close()
+            self._engine = Engine(threads, hash_mb)
+            # Each worker has a share of the nodes, so this returns only when all have started.
+            self._engine.search(self._start, nodes=_WARM_UP_NODES * threads, seed=0)
+            self._made_for, self._has_searched = wanted, False
+        return self._engine
+
+    def for_search(self) -> Engine:
+        engine = self.prepare()
+        self._has_searched = True
+        return engine
+
+    def new_game(self) -> None:
+        """The next search starts with empty tables."""
+        self._game_number += self._has_searched
+
+    def close(self) -> None:
+        if self._engine is not None:
+            self._engine.close()
+        self._engine = self._made_for = None
