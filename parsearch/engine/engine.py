@@ -5,14 +5,17 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterable, Iterator
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis
 from parsearch.engine.dispatcher import Dispatcher
-from parsearch.engine.request import DEFAULT_SECONDS, Request
+from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count
 from parsearch.engine.result import Result
 from parsearch.engine.root import check_board
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 class Engine:
@@ -21,6 +24,9 @@ class Engine:
     `workers` defaults to the cores that this process may use, and 1 starts no process. `table_mb` is the
     total over all workers, 256 by default, and 0 turns the table off. `table_plies` keeps the table to
     that many plies from the root. `compile=False` runs a compiled game as plain Python.
+
+    `cluster` is a Dask client or a scheduler's address. The search then runs on that cluster's workers,
+    and `workers` and `table_mb` apply to each of them.
     """
 
     def __init__(
@@ -30,8 +36,15 @@ class Engine:
         *,
         table_plies: int | None = None,
         compile: bool = True,
+        cluster: Client | str | None = None,
     ) -> None:
-        self._dispatcher = Dispatcher(workers, table_mb, table_plies=table_plies, compile=compile)
+        crew = None
+        if cluster is not None:
+            from parsearch.cluster import connect
+
+            check_count("table_plies", table_plies, least=0)  # before there is a connection to close
+            crew = connect(cluster, workers=workers, table_mb=table_mb)
+        self._dispatcher = Dispatcher(workers, table_mb, table_plies=table_plies, compile=compile, crew=crew)
         self._this_thread = threading.local()
 
     @property
@@ -78,7 +91,7 @@ class Engine:
         multipv: int = 1,
         seed: int | None = None,
     ) -> Analysis:
-        """Start a search in the background. It ends at a limit, when stopped, or at this thread's next one."""
+        """Start a search in the background. It ends at a limit, when stopped, or at this thread's next."""
         request = Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
         analysis = self._this_thread.analysis = self._start(board, request, eager=True)
         return analysis
@@ -155,11 +168,15 @@ def search(
     nodes: int | None = None,
     multipv: int = 1,
     seed: int | None = None,
-    **engine_options: Any,
+    workers: int | None = None,
+    table_mb: float | None = None,
+    table_plies: int | None = None,
+    compile: bool = True,
+    cluster: Client | str | None = None,
 ) -> Result:
-    """`Engine.search` on an engine of its own, which takes `workers`, `table_mb` and the other options."""
+    """`Engine.search` on an engine of its own, which gets the options from `workers` on."""
     request = _search_request(depth, time, nodes, multipv, seed)
-    with Engine(**engine_options) as engine:
+    with Engine(workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster) as engine:
         return engine._start(board, request).result()
 
 
@@ -170,8 +187,12 @@ def solve(
     all_moves: bool = False,
     time: float | None = None,
     seed: int | None = None,
-    **engine_options: Any,
+    workers: int | None = None,
+    table_mb: float | None = None,
+    table_plies: int | None = None,
+    compile: bool = True,
+    cluster: Client | str | None = None,
 ) -> Result:
-    """`Engine.solve` on an engine of its own, which takes `workers`, `table_mb` and the other options."""
-    with Engine(**engine_options) as engine:
+    """`Engine.solve` on an engine of its own, which gets the options from `workers` on."""
+    with Engine(workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster) as engine:
         return engine.solve(board, weak=weak, all_moves=all_moves, time=time, seed=seed)

@@ -1,0 +1,271 @@
+"""The client's end: takes the place of a local pool, and carries the roster's letters.
+
+Its coroutines run on the Dask client's event loop. Any thread may call its public methods.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import concurrent.futures
+import contextlib
+import logging
+import pickle
+import threading
+import time
+import uuid
+from collections.abc import Coroutine
+from typing import Any
+
+from parsearch.cluster import admission, letters, relay
+from parsearch.cluster.roster import Roster
+from parsearch.engine.dispatcher import MAX_WORKERS
+from parsearch.engine.request import check_count
+from parsearch.errors import InputError, ParsearchError, SearchError
+from parsearch.parallel.job import Effort, Job
+
+NO_HOSTS_SECONDS = 10.0  # that a search waits for a host, when the last has died
+_FIRST_HOST_SECONDS = 3.0
+_ANSWER_SECONDS = 30.0  # after which a scheduler or a new host counts as gone
+_STRAGGLER_SECONDS = 5.0  # that the start waits for the other hosts, once one is ready
+_RENEW_SECONDS = 1.0
+_GATHER_SECONDS = 0.02  # for more jobs to fill a letter
+_CLOSE_SECONDS = 2.0
+_WORKER_NUMBERS = 1 << 12  # what a claim has room for
+
+_log = logging.getLogger("parsearch.cluster")
+
+
+class Crew:
+    uses_processes = True
+
+    def __init__(self, cluster: Any, workers: int | None, table_mb: float | None) -> None:
+        check_count("workers", workers, most=MAX_WORKERS)
+        self._workers, self._table_mb = workers, table_mb
+        self._client = admission.client_for(cluster)
+        self._owns_client = self._client is not cluster
+        self._scheduler, self._loop = self._client.scheduler, self._client.loop.asyncio_loop
+        self._address, self._session = self._scheduler.address, uuid.uuid4().hex
+        self._roster, self._lock = Roster(), threading.RLock()
+        self._numbers: dict[str, range] = {}  # of each host's workers, from when it is first asked
+        self._refusals: dict[str, ParsearchError] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._has_work = asyncio.Event()
+        self._is_started = self._is_closed = False
+        self._end: str | None = None  # why no more jobs can be taken
+        self._last_size = 0
+        try:
+            self._wait_for(self._start())
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def size(self) -> int:
+        with self._lock:
+            self._last_size = self._roster.size or self._last_size
+            return self._last_size
+
+    def submit(self, job: Job) -> None:
+        with self._lock:
+            if self._end is None and self._client.status != "running":
+                self._give_up("the Dask client is closed or has lost its scheduler; make a new engine")
+            if self._end is not None:
+                raise SearchError(self._end)
+            self._roster.submit(job)
+        self._wake()
+
+    def stop(self, job: Job | None = None) -> None:
+        with self._lock:
+            for each in list(self._roster.jobs) if job is None else [job]:
+                self._roster.stop(each)
+        self._wake()
+
+    def effort(self, job: Job) -> Effort:
+        with self._lock:
+            return self._roster.effort(job)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._is_closed:
+                return
+            self._is_closed = True
+            self._fail_jobs("the engine was closed during the search")
+            self._end = "this engine is closed; make a new one"
+        if self._client.status == "closed":
+            return
+        left = asyncio.run_coroutine_threadsafe(self._leave(), self._loop)
+        if self._client.asynchronous:  # the garbage collector has called this on the loop's own thread
+            if self._owns_client:
+                threading.Thread(target=self._close_client, args=(left,), daemon=True).start()
+        else:
+            self._close_client(left)
+
+    # Starting and ending
+
+    def _wait_for(self, work: Coroutine[Any, Any, None]) -> None:
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            while not future.done():
+                concurrent.futures.wait([future], timeout=0.2)  # Windows delivers Ctrl-C only between waits
+            future.result()
+        except OSError as error:
+            raise SearchError(self._lost(error)) from None
+        finally:
+            future.cancel()
+
+    async def _start(self) -> None:
+        async with asyncio.timeout(_ANSWER_SECONDS):
+            await admission.install_relay(self._client)
+            threads = await self._scheduler.parsearch_open(session=self._session, client=self._client.id)
+        for address, count in threads.items():
+            self._invite(address, count)
+        self._spawn(self._collect())
+        self._spawn(self._post())
+        began = none_ready = time.monotonic()
+        while not (self._roster.hosts and len(self._roster.hosts) == len(self._numbers)):
+            now = time.monotonic()
+            if self._refusals or self._end or now > none_ready + _STRAGGLER_SECONDS:
+                break
+            if not self._numbers and now > began + _FIRST_HOST_SECONDS:
+                raise SearchError(self._no_hosts())
+            none_ready = none_ready if self._roster.hosts else now
+            await asyncio.sleep(0.01)
+        if self._refusals or self._end:
+            raise next(iter(self._refusals.values()), SearchError(self._end))
+        self._is_started = True
+
+    async def _leave(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        with contextlib.suppress(Exception):  # then the hosts' lease ends the session
+            async with asyncio.timeout(_CLOSE_SECONDS):
+                await self._scheduler.parsearch_close(session=self._session)
+
+    def _close_client(self, left: concurrent.futures.Future[None]) -> None:
+        concurrent.futures.wait([left], timeout=_CLOSE_SECONDS)
+        if self._owns_client:
+            with contextlib.suppress(OSError):
+                self._client.close(timeout=_CLOSE_SECONDS)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        def ended(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                self._give_up(self._lost(error))
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(ended)
+
+    def _give_up(self, reason: str) -> None:
+        with self._lock:
+            self._end = self._end or reason
+            self._fail_jobs(reason)
+
+    def _fail_jobs(self, reason: str) -> None:
+        with self._lock:
+            for job in list(self._roster.jobs):
+                self._roster.finish(job, SearchError(reason))
+
+    def _lost(self, error: BaseException) -> str:
+        return (
+            f"the connection to the Dask scheduler at {self._address} was lost "
+            f"({admission.one_line(error)}); check that it runs, and make a new engine"
+        )
+
+    def _no_hosts(self) -> str:
+        if self._refusals:
+            return f"the cluster has no usable workers: {next(iter(self._refusals.values()))}"
+        return f"the cluster has no workers; start one with `dask worker {self._address}`"
+
+    # Hosts
+
+    def _invite(self, address: str, threads: int) -> None:
+        size, first = int(self._workers or min(threads, MAX_WORKERS)), 1
+        for taken in sorted(self._numbers.values(), key=lambda numbers: numbers.start):
+            if first + size > taken.start:
+                first = taken.stop
+        if first + size > _WORKER_NUMBERS:
+            _log.warning("The host %s is left out: a search can use %d workers", address, _WORKER_NUMBERS - 1)
+            return
+        self._numbers[address] = range(first, first + size)
+        self._spawn(self._enlist(address, self._numbers[address]))
+
+    async def _enlist(self, address: str, numbers: range) -> None:
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                await admission.enlist(self._client, address, self._session, numbers, self._table_mb)
+            return
+        except (InputError, SearchError) as error:
+            self._refusals[address] = error
+            if self._is_started:
+                _log.warning("A host is left out: %s", error)
+        except Exception as error:
+            if address in self._numbers:  # else it has simply died
+                _log.warning("The host %s is left out: %s", address, admission.one_line(error))
+        if self._numbers.get(address) is numbers and address not in self._roster.hosts:
+            del self._numbers[address]
+
+    def _drop(self, address: str) -> range | None:
+        self._roster.remove_host(address)
+        self._refusals.pop(address, None)
+        return self._numbers.pop(address, None)
+
+    # Letters
+
+    def _wake(self) -> None:
+        if not self._has_work.is_set():
+            with contextlib.suppress(RuntimeError):  # the loop has ended
+                self._loop.call_soon_threadsafe(self._has_work.set)
+
+    async def _collect(self) -> None:
+        while True:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                news = await self._scheduler.parsearch_collect(session=self._session)
+            with self._lock:
+                for what, address, detail in news:
+                    if what == relay.ARRIVED and address not in self._numbers:
+                        self._invite(address, detail)
+                    elif what == relay.LEFT:
+                        self._drop(address)
+                    elif what == relay.WROTE:
+                        self._read(address, pickle.loads(detail))
+            self._has_work.set()
+
+    def _read(self, address: str, items: list[Any]) -> None:
+        for item in items:
+            if isinstance(item, letters.News):
+                self._roster.hear(item)
+            elif isinstance(item, letters.Ready) and address in self._numbers:
+                self._roster.add_host(address, item.size)
+            elif isinstance(item, letters.Lapsed) and (numbers := self._drop(address)):
+                self._invite(address, len(numbers))
+
+    async def _post(self) -> None:
+        renewed = attended = time.monotonic()
+        sending: asyncio.Queue[dict[str, bytes]] = asyncio.Queue()
+        self._spawn(self._send(sending))  # apart, so that a slow scheduler does not hold up the clock
+        while self._end is None:
+            self._has_work.clear()
+            now = time.monotonic()
+            with self._lock:
+                if self._numbers or not self._roster.jobs:
+                    attended = now
+                elif now > attended + NO_HOSTS_SECONDS:
+                    self._fail_jobs(self._no_hosts())
+                due = self._roster.keep_time()
+                post = self._roster.letters()
+                if now > renewed + _RENEW_SECONDS:
+                    renewed, post = now, {address: post.get(address, []) for address in self._roster.hosts}
+                has_time = due is None and self._roster.is_well_supplied
+            if post:
+                sending.put_nowait({address: pickle.dumps(items) for address, items in post.items()})
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_RENEW_SECONDS if due is None else min(due, _RENEW_SECONDS)):
+                    await self._has_work.wait()
+            if has_time:
+                await asyncio.sleep(_GATHER_SECONDS)
+
+    async def _send(self, sending: asyncio.Queue[dict[str, bytes]]) -> None:
+        while True:
+            await self._scheduler.parsearch_post(session=self._session, letters=await sending.get())

@@ -1,0 +1,215 @@
+"""A host: one engine's pool on one Dask worker. All but the slow steps run on that worker's event loop."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import functools
+import logging
+import pickle
+import time
+from collections.abc import Callable
+from typing import Any
+
+from distributed import WorkerPlugin
+
+from parsearch.cluster import letters
+from parsearch.cluster.compiled_game import CompiledGame
+from parsearch.cluster.mirror import Mirror
+from parsearch.cluster.relay import CLIENT, LETTER, PEERS
+from parsearch.engine.dispatcher import pool_size
+from parsearch.parallel.job import Effort, Event, Job
+from parsearch.parallel.messages import Failure
+from parsearch.parallel.pool import Pool
+
+LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
+_NEWS_SECONDS = 0.25
+# Between exchanges with peers: a part of the job's age, so that a long search pays little for them.
+_EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.03
+
+_log = logging.getLogger("parsearch.cluster")
+
+
+async def open_host(session: str, numbers: range, table_mb: float | None, dask_worker: Any) -> None:
+    """Start a pool whose workers have these numbers. The client has Dask call this on each worker."""
+    if _Hosts.name not in dask_worker.plugins:
+        await dask_worker.plugin_add(plugin=_Hosts(), name=_Hosts.name, catch_errors=False)
+    hosts = dask_worker.plugins[_Hosts.name].by_session
+    pool = await asyncio.to_thread(Pool, *pool_size(len(numbers), table_mb), first_worker=numbers.start)
+
+    def send(to: str, items: list[Any]) -> None:
+        dask_worker.batched_send({"op": LETTER, "session": session, "to": to, "body": pickle.dumps(items)})
+
+    if session in hosts:
+        hosts[session].close()
+    hosts[session] = Host(pool, numbers, send, on_close=lambda: hosts.pop(session))
+
+
+class _Hosts(WorkerPlugin):  # type: ignore[misc]
+    """The hosts on one Dask worker: one for each engine that uses the cluster."""
+
+    name = "parsearch-hosts"
+
+    def setup(self, worker: Any) -> None:
+        self.by_session: dict[str, Host] = {}
+        worker.stream_handlers[LETTER] = self._receive
+
+    def teardown(self, worker: Any) -> None:
+        for host in list(self.by_session.values()):
+            host.close()
+
+    def _receive(self, session: str, sender: str, body: bytes | None) -> None:
+        host = self.by_session.get(session)
+        if host is None:
+            return
+        if body is None:
+            host.close()
+            return
+        try:
+            host.read(sender, pickle.loads(body))
+        except Exception:  # it would cut the Dask worker off from its scheduler
+            _log.exception("A letter from %s could not be read", sender)
+            host.resign()
+
+
+class _HostedJob(Job):
+    """A client's job, under the client's number. It stands in for its own queue, to pass events on."""
+
+    def __init__(self, order: letters.Assignment, key: str, tell: Callable[[letters.News], None]) -> None:
+        super().__init__(key, None, order.position, order.query, seconds=None, eager=order.eager)
+        self.number, self.stint, self._tell = order.job, order.stint, tell
+        self.events = self  # type: ignore[assignment]
+
+    def put(self, event: Event) -> None:
+        self._tell(letters.News(self.stint, *event))
+
+    def start_clock(self) -> None:
+        is_new = self.started is None
+        super().start_clock()
+        if is_new and self.eager:  # the client keeps any limit of time
+            self.put(Event(None, Effort(seconds=self.elapsed() or 1e-9)))
+
+
+class Host:
+    def __init__(
+        self, pool: Pool, numbers: range, send: Callable[[str, list[Any]], None], on_close: Callable[[], Any]
+    ) -> None:
+        self._pool, self._send, self._on_close = pool, send, on_close
+        self._mirror = Mirror(pool.block, numbers)
+        self._loop = asyncio.get_running_loop()
+        self._game_key = ""
+        self._game: asyncio.Future[Any] = self._loop.create_future()
+        self._jobs: dict[int, _HostedJob] = {}
+        self._news: list[letters.News] = []
+        self._heard = self._assigned = time.monotonic()
+        self._is_closed = False
+        self._exchange: asyncio.Task[None] | None = None
+        self._watch = asyncio.create_task(self._report_and_keep_lease())
+        send(CLIENT, [letters.Ready(pool.size)])
+
+    def read(self, sender: str, items: list[Any]) -> None:
+        if sender == CLIENT:
+            self._heard = time.monotonic()
+        for item in items:
+            match item:
+                case letters.Words():
+                    self._mirror.absorb(sender, item)
+                case letters.Game(key, game):
+                    self._game_key, self._game = key, asyncio.ensure_future(_runnable(game))
+                case letters.Assignment():
+                    job = self._jobs[item.stint] = _HostedJob(item, self._game_key, self._tell_from_pool)
+                    self._game.add_done_callback(functools.partial(self._submit, job))
+                    self._assigned = self._heard
+                case letters.Recall(stint):
+                    self._recall(stint)
+                case letters.Sharing(is_on):
+                    self._share(is_on)
+                case letters.Newcomer(address, number):
+                    self._send(address, [self._mirror.recap(number)])
+                case letters.Departure(address):
+                    self._mirror.forget(address)
+
+    def resign(self) -> None:
+        """Close, and tell the client, which may open another host here."""
+        self._send(CLIENT, [letters.Lapsed()])
+        self.close()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._on_close()
+        self._share(False)
+        self._watch.cancel()
+        self._jobs.clear()
+        del self._mirror  # its views would keep the shared memory mapped
+        self._loop.run_in_executor(None, self._pool.close)
+
+    # Jobs
+
+    def _submit(self, job: _HostedJob, game: asyncio.Future[Any]) -> None:
+        if job.stint in self._jobs:
+            try:
+                job.game = game.result()
+                self._pool.submit(job)
+            except Exception as error:
+                self._tell(letters.News(job.stint, None, Effort(), is_last=True, error=Failure.of(error)))
+
+    def _recall(self, stint: int) -> None:
+        job = self._jobs.get(stint)
+        if job is not None and job.game is None:  # the pool has not seen it
+            self._tell(letters.News(stint, None, Effort(), is_last=True))
+        elif job is not None:
+            self._pool.stop(job)
+
+    # News for the client
+
+    def _tell_from_pool(self, news: letters.News) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has ended
+            self._loop.call_soon_threadsafe(self._tell, news)
+
+    def _tell(self, news: letters.News) -> None:
+        """While jobs are queued, answers wait for each other: until half of the batch is done."""
+        if self._is_closed:
+            return
+        self._news.append(news)
+        if news.is_last:
+            self._jobs.pop(news.stint, None)
+        if not news.is_last or len(self._jobs) <= max(self._pool.size, len(self._news)):
+            self._send_news()
+
+    def _send_news(self) -> None:
+        if self._news:
+            self._send(CLIENT, self._news)
+            self._news = []
+
+    async def _report_and_keep_lease(self) -> None:
+        while time.monotonic() < self._heard + LEASE_SECONDS:
+            for job in self._jobs.values():
+                if job.started is not None:
+                    self._news.append(letters.News(job.stint, None, self._pool.effort(job)))
+            self._send_news()
+            await asyncio.sleep(_NEWS_SECONDS)
+        self.resign()
+
+    # Words for the peers
+
+    def _share(self, is_on: bool) -> None:
+        if is_on and self._exchange is None:
+            self._exchange = asyncio.create_task(self._exchange_words())
+        elif not is_on and self._exchange is not None:
+            self._exchange.cancel()
+            self._exchange = None
+            self._send(PEERS, [letters.Words({}, b"")])
+
+    async def _exchange_words(self) -> None:
+        claims: dict[int, int] = {}
+        while True:
+            words = self._mirror.changes()
+            if words.entries or words.claims != claims:
+                claims = words.claims
+                self._send(PEERS, [words])
+            pause = (time.monotonic() - self._assigned) * _EXCHANGE_PART
+            await asyncio.sleep(min(max(pause, _LEAST_EXCHANGE_SECONDS), _MOST_EXCHANGE_SECONDS))
+
+
+async def _runnable(game: Any) -> Any:
+    return await asyncio.to_thread(game.program_here) if isinstance(game, CompiledGame) else game

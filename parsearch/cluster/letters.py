@@ -1,0 +1,76 @@
+"""What the client and its hosts write to each other. A letter is a pickled list of these."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from parsearch.alphabeta.query import Query, Report
+from parsearch.parallel.job import Effort
+
+# From the client. Any letter, even an empty one, renews the host's lease.
+
+
+class Game(NamedTuple):
+    """The game of the assignments that follow: a packed class, or a `CompiledGame`."""
+
+    key: str
+    game: Any
+
+
+class Assignment(NamedTuple):
+    stint: int
+    """Names this host's work on the job."""
+    job: int
+    position: Any
+    query: Query
+    eager: bool
+
+
+class Recall(NamedTuple):
+    stint: int
+
+
+class Sharing(NamedTuple):
+    """Whether other hosts have a job in common with this one."""
+
+    is_on: bool
+
+
+class Newcomer(NamedTuple):
+    """A host that has joined a job, and needs the bounds so far."""
+
+    address: str
+    job: int
+
+
+class Departure(NamedTuple):
+    address: str
+
+
+# From a host to the client
+
+
+class Ready(NamedTuple):
+    size: int
+
+
+class News(NamedTuple):
+    stint: int
+    report: Report | None
+    effort: Effort
+    is_last: bool = False
+    error: Any = None
+
+
+class Lapsed(NamedTuple):
+    """The lease has run out, and the host has closed its pool."""
+
+
+# From a host to its peers
+
+
+class Words(NamedTuple):
+    """All the claims that a host's workers hold, by place, and some of the bounds that they published."""
+
+    claims: dict[int, int]
+    entries: bytes

@@ -1,0 +1,115 @@
+"""Keeps one host's claims and bounds in step with the other hosts'.
+
+Nothing here can change a result: a bound carries its own seal, and a claim only affects the order of work.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from parsearch.alphabeta import seat
+from parsearch.alphabeta.shared_bounds import (
+    BUCKET_WORDS,
+    CLAIM_WORDS,
+    ENTRY_WORDS,
+    _seal,
+    claimant,
+    eldest_of,
+    is_split,
+)
+from parsearch.cluster.letters import Words
+from parsearch.parallel.block import Block
+
+_WAYS = BUCKET_WORDS // ENTRY_WORDS
+_RECAP_ENTRIES = 8192
+
+
+class Mirror:
+    def __init__(self, block: Block, workers: range) -> None:
+        """`workers` are the numbers of this host's."""
+        self._workers = workers
+        self._seats = [block.seat(index) for index in range(len(workers))]
+        self._words = block.bounds
+        words = np.frombuffer(block.bounds, np.int64)
+        self._claims = words[:CLAIM_WORDS]
+        self._entries = words[CLAIM_WORDS:].reshape(-1, ENTRY_WORDS)
+        self._buckets = self._entries.reshape(-1, _WAYS, ENTRY_WORDS)
+        self._exports_read = [0] * len(workers)
+        self._claims_of: dict[str, dict[int, int]] = {}
+
+    def changes(self) -> Words:
+        """This host's claims, and the bounds that its workers have listed since the last call."""
+        places: set[int] = set()
+        for index, words in enumerate(self._seats):
+            count, ring = words[seat.EXPORTS], words[seat.EXPORT_RING :]
+            fresh = min(count - self._exports_read[index], seat.EXPORT_SLOTS)
+            start = (count - fresh) % seat.EXPORT_SLOTS
+            places.update(ring[start : start + fresh], ring[: max(0, start + fresh - seat.EXPORT_SLOTS)])
+            self._exports_read[index] = count
+        rows = [(place - CLAIM_WORDS) // ENTRY_WORDS for place in places if place >= CLAIM_WORDS]
+        return Words(self._own_claims(), self._entries[rows].tobytes())
+
+    def recap(self, job: int) -> Words:
+        """This host's claims, and the bounds of the job that took most work, whoever found them."""
+        rows = np.flatnonzero(_job_tag(self._entries) == job % 127 + 1)
+        costliest = np.argsort(_work(self._entries[rows]).astype(np.int8), kind="stable")[-_RECAP_ENTRIES:]
+        return Words(self._own_claims(), self._entries[rows[costliest]].tobytes())
+
+    def absorb(self, peer: str, words: Words) -> None:
+        self._replace_claims(peer, words.claims)
+        if words.entries:
+            self._store(np.frombuffer(words.entries, np.int64).reshape(-1, ENTRY_WORDS))
+
+    def forget(self, peer: str) -> None:
+        """Clear a dead host's claims. Its bounds stay true."""
+        self._replace_claims(peer, {})
+
+    def _own_claims(self) -> dict[int, int]:
+        held = ((place, self._words[place]) for place in np.flatnonzero(self._claims != 0).tolist())
+        return {place: claim for place, claim in held if claimant(claim) in self._workers}
+
+    def _replace_claims(self, peer: str, claims: dict[int, int]) -> None:
+        words = self._words
+        for place, released in self._claims_of.pop(peer, {}).items():
+            if words[place] == released != claims.get(place):  # else another has claimed it since
+                words[place] = 0
+        for place, claim in claims.items():
+            if words[place] == 0 or _precedence(claim) > _precedence(words[place]):
+                words[place] = claim
+        if claims:
+            self._claims_of[peer] = claims
+
+    def _store(self, entries: Any) -> None:
+        """Place each as a worker would: over its node's old bound, another job's, or the cheapest."""
+        keys = _key(entries)
+        buckets = keys & (1 << len(self._buckets).bit_length() - 1) - 1
+        there, arriving = self._buckets[buckets], entries[:, None]
+        worth = np.where(_job_tag(there) == _job_tag(arriving), _work(there), -1)
+        worth[(_key(there) == keys[:, None]) & (_label(there) == _label(arriving))] = -2
+        self._buckets[buckets, worth.argmin(axis=1)] = entries
+
+
+def _precedence(claim: int) -> tuple[bool, bool, int]:
+    """Every host keeps the same one of two rival claims: the one that says more, else the lower worker's."""
+    return is_split(claim), eldest_of(claim) != 0, -claimant(claim)
+
+
+# The fields of entries, as `SharedBounds.publish` lays them out
+
+
+def _key(entries: Any) -> Any:
+    return entries[..., 0] ^ _seal(entries[..., 2], entries[..., 3])
+
+
+def _job_tag(entries: Any) -> Any:
+    return entries[..., 1] >> 56
+
+
+def _label(entries: Any) -> Any:
+    return entries[..., 2] >> 26 & 0xFFFF
+
+
+def _work(entries: Any) -> Any:
+    return entries[..., 2] >> 54 & 63
