@@ -105,7 +105,8 @@ def _undo(board: Board, undo: Callable[[], None]) -> None:
 def _outcome(board: Board, outcome: Callable[[], float | None]) -> float | None:
     result = outcome()
     if result is None and board.repetition is not None:
-        occurrences = 1 + sum(earlier == board for earlier in repeatable_history(board))
-        if occurrences >= board.repetition.draw_at:
+        history = repeatable_history(board)
+        # Without its history, for an `__eq__` that compares every attribute.
+        if history and 1 + history.count(without_history(board)) >= board.repetition.draw_at:
             return 0
     return result

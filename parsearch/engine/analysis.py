@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from types import TracebackType
 from typing import Protocol, Self
 
+from parsearch.board.fingerprint import fingerprint
 from parsearch.engine.result import Result, drawn_on
 from parsearch.engine.root import Root
 from parsearch.native.kernel import Fault
@@ -56,13 +57,16 @@ class Analysis:
 
     def result(self) -> Result:
         """Wait for the end of the search, and return its last result."""
-        while self._last is None:
-            self._next_event()
+        try:
+            while self._last is None:
+                self._next_event()
+        finally:
+            self.stop()
         return self._as_result(self._last)
 
     def stop(self) -> None:
         """End the search at its last finished depth. Any thread may call this."""
-        if self._job is not None:
+        if self._job is not None and self._last is None:
             self._workers.stop(self._job)
 
     def __enter__(self) -> Self:
@@ -74,26 +78,32 @@ class Analysis:
         self.stop()
 
     def _next_event(self) -> Event:
-        event = Event(None, Effort(), is_last=True)
-        while self._job is not None:
-            try:
-                event = self._job.events.get(timeout=_WAKE_SECONDS)
-                break
-            except queue.Empty:
-                continue
-            except BaseException:
-                self.stop()
-                raise
+        event = Event(None, Effort(), is_last=True) if self._job is None else self._wait(self._job)
         if event.is_last:
             self._last = event
-            if self._job is not None:
-                self._job.events.put(event)  # for any other thread that waits
             if event.error is not None:
                 self._raise(event.error)
         return event
 
+    def _wait(self, job: Job) -> Event:
+        try:
+            while True:
+                try:
+                    event = job.events.get(timeout=_WAKE_SECONDS)
+                except queue.Empty:
+                    if job.last is None:
+                        continue
+                    event = job.last  # Ctrl-C struck just as it was taken
+                if event.is_last:
+                    job.events.put(event)  # for any other thread that waits
+                return event
+        except BaseException:
+            self.stop()
+            raise
+
     def _raise(self, error: BaseException | Failure) -> None:
-        error = error.rebuild() if isinstance(error, Failure) else error
+        if isinstance(error, Failure):
+            error = error.rebuild(fingerprint(self._root.game).classes)
         if isinstance(error, Fault):
             self._root.raise_fault(list(error.args))
         raise error
@@ -115,6 +125,11 @@ class Analysis:
             bounds=root.bounds(report),
         )
         return drawn_on(result, root.board)
+
+
+def has_ended(analysis: Analysis) -> bool:
+    """Whether `result()` would return without waiting."""
+    return analysis._job is None or analysis._job.is_over
 
 
 def live_effort(analysis: Analysis) -> Effort:

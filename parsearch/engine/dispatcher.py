@@ -7,7 +7,7 @@ import os
 import queue
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from parsearch.board.protocol import Board
@@ -75,19 +75,39 @@ class Dispatcher:
             job.board = root.board
         analysis = Analysis(root, job, self.workers, self._has_table, owner=self)
         if job is not None:
-            self.workers.submit(job)
+            try:
+                self.workers.submit(job)
+            except KeyboardInterrupt:
+                analysis.stop()
+                raise
         return analysis
 
     def start_each(
-        self, items: Iterable[tuple[Tag, Board | None]], request: Request, *, eager: bool = False
+        self,
+        items: Iterable[tuple[Tag, Board | None]],
+        request: Request,
+        *,
+        eager: bool = False,
+        on_start: Callable[[Tag, Analysis], None] | None = None,
     ) -> Iterator[tuple[Tag, Analysis | Exception | None]]:
         """Each item's analysis, or why it could not start, in order; None for an item with no board.
 
         Where the answers do not depend on it, later positions start early, each on a worker of its own.
+        `on_start` hears of each analysis at once, perhaps on another thread.
         """
+
+        def begin(tag: Tag, board: Board | None) -> Analysis | Exception | None:
+            try:
+                analysis = None if board is None else self.start(board, request, eager=eager)
+            except Exception as error:
+                return error
+            if analysis is not None and on_start is not None:
+                on_start(tag, analysis)
+            return analysis
+
         if not request.is_repeatable:
             for tag, board in items:
-                yield tag, self._start_or_error(board, request, eager)
+                yield tag, begin(tag, board)
             return
         room = threading.Semaphore(_POSITIONS_AHEAD * self.workers.size)
         ready: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -97,7 +117,7 @@ class Dispatcher:
             try:
                 for tag, board in items:
                     room.acquire()
-                    started = None if abandoned.is_set() else self._start_or_error(board, request, eager)
+                    started = None if abandoned.is_set() else begin(tag, board)
                     with turn:
                         if abandoned.is_set():
                             _stop(started)
@@ -122,14 +142,6 @@ class Dispatcher:
             for left in reversed([item, *(ready.get() for _ in range(ready.qsize()))]):
                 if isinstance(left, tuple):
                     _stop(left[1])
-
-    def _start_or_error(
-        self, board: Board | None, request: Request, eager: bool
-    ) -> Analysis | Exception | None:
-        try:
-            return None if board is None else self.start(board, request, eager=eager)
-        except Exception as error:
-            return error
 
     def _shipper_for(self, key: str, game: type[Board]) -> Shipper:
         from parsearch.parallel.shipping import Shipper

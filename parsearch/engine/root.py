@@ -66,11 +66,8 @@ class Root:
     def for_workers(self) -> tuple[str, Any, Any]:
         """A key for the game, its `Program` or class, and the position with its moves."""
         if not self.compiled:
-            return (
-                f"{fingerprint(self.game).digest}:{id(self.game)}",
-                self.game,
-                (_snapshot(self.board), self.moves),
-            )
+            walk = fingerprint(self.game)
+            return f"{walk.digest}:{walk.serial}", self.game, (_snapshot(self.board), self.moves)
         layout = prepare.layout_of(self.board)
         crosscheck.check_moves(self.game, "legal_moves", self.moves)
         position = prepare.pack_position(self.board, layout)
@@ -87,9 +84,8 @@ class Root:
             score = self.outcome if self.game.scored and not self.request.weak else sign
             outcome: Any = ("draw", "win", "loss")[sign]
             return (Line(move=None, pv=(), outcome=outcome, score=score, plies=0 if sign else None),)
-        if report is None:
-            score = checked_score(self.game, "evaluate", self.board.evaluate())
-            return (Line(move=self.moves[0], pv=(self.moves[0],), outcome=None, score=score, plies=None),)
+        if report is None:  # no evaluate() here: it may be the very thing that hangs
+            return (Line(move=self.moves[0], pv=(self.moves[0],), outcome=None, score=0, plies=None),)
         return tuple(map(self._line, report.lines))
 
     def _line(self, found: Found) -> Line:

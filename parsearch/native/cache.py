@@ -18,6 +18,7 @@ from parsearch.native.program import Program, Shape, processor
 
 _KEPT_FILES = 500
 _DIGEST_BYTES = 32
+_NO_CACHE = OSError, RuntimeError  # the second where a user has no home folder
 
 
 def folder() -> Path:
@@ -44,7 +45,7 @@ def engine_digest() -> bytes:
 def load(key: str) -> Program | None:
     try:
         content = (folder() / f"{key}.bin").read_bytes()
-    except OSError:
+    except _NO_CACHE:
         return None
     digest, body = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
     if digest != hashlib.sha256(key.encode() + body).digest():
@@ -56,7 +57,7 @@ def load(key: str) -> Program | None:
 
 def save(program: Program) -> None:
     body = json.dumps(program[2:]).encode() + b"\n" + program.code
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(*_NO_CACHE):
         place = folder()
         place.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=place) as scratch:

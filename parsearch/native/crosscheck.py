@@ -79,7 +79,7 @@ def _plain_answers(board: Board, scale: Scale) -> list[int]:
 
 
 def refuse_if_different(program: Program, layout: Layout, start: Board) -> None:
-    """Play a few random games both ways. A game that wraps or shifts differently would be wrong in silence."""
+    """Play a few random games both ways. One that wraps or shifts differently would be wrong in silence."""
     comparison, chance = Comparison(program, layout), random.Random(0)
     board, played = without_history(start), list[int]()
     for _ in range(_TRIAL_PLIES):
@@ -108,7 +108,8 @@ def raise_as_plain(start: Board, layout: Layout, moves: Sequence[int]) -> NoRetu
         raise
     raise GameError(
         f"{type(board).__name__} fails when compiled but not as plain Python, {_after(moves)}; look for a "
-        f"value that passes through a field too narrow for it, or a line with over {STACK_MOVES:,} moves on offer"
+        f"value that passes through a field too narrow for it, "
+        f"or a line with over {STACK_MOVES:,} moves on offer"
     )
 
 

@@ -32,8 +32,10 @@ def program_for(board: Board, layout: Layout, *, crosscheck: bool = True) -> Pro
     for constant in layout.constants.values():
         digest.update(content_of(constant))
     key = digest.hexdigest()[:40]
+    if known := _programs.get(key):  # without waiting for another thread's compile
+        return known
     with _lock:
-        program = _programs.pop(key, None) or cache.load(key)
+        program = _programs.get(key) or cache.load(key)
         if program is None:
             from parsearch.native.build import build
 

@@ -69,11 +69,19 @@ class SharedBlock:
                     raise SearchError(
                         f"no shared memory is to be had ({error}); free 1 MB of it, or use one worker"
                     ) from None
-        descriptor = getattr(self._memory, "_fd", -1)
+        descriptor = -1
+        if sys.platform != "win32":  # above the standard streams, which a daemon may have closed
+            import fcntl
+
+            descriptor = fcntl.fcntl(vars(self._memory)["_fd"], fcntl.F_DUPFD_CLOEXEC, 3)
+            self._memory.close()
         self.handle = Handle(self._memory.name, descriptor, seats, _size(seats, bounds_bytes))
 
     def close(self) -> None:
-        self._memory.close()
+        if sys.platform == "win32":
+            self._memory.close()
+        else:
+            os.close(self.handle.descriptor)
 
 
 def _size(seats: int, bounds_bytes: int) -> int:

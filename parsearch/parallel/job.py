@@ -8,6 +8,7 @@ import time
 from typing import Any, NamedTuple
 
 from parsearch.alphabeta.query import Query, Report
+from parsearch.parallel.deaths import Deaths
 
 _numbers = itertools.count(1)
 
@@ -37,8 +38,11 @@ class Job:
         self.game_key, self.game, self.position, self.query = game_key, game, position, query
         self.seconds, self.eager = seconds, eager
         self.events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+        self.last: Event | None = None
 
-        # The rest belongs to the pool, under its lock.
+        # The rest belongs to the pool's thread.
+        self.first_since: float | None = None
+        """When no older job was left."""
         self.started: float | None = None
         self.deadline: float | None = None
         self.is_stopping = self.is_over = False
@@ -47,13 +51,17 @@ class Job:
         self.nodes = self.evaluations = 0
         """Of the workers that have left it."""
         self.busy_seconds = 0.0
-        self.deaths: list[tuple[float, int]] = []
+        self.deaths = Deaths()
 
     def start_clock(self) -> None:
         if self.started is None:
             self.started = time.perf_counter()
             if self.seconds is not None and not self.is_stopping:
                 self.deadline = self.started + self.seconds
+
+    def end(self, event: Event) -> None:
+        self.last = event
+        self.events.put(event)
 
     def elapsed(self) -> float:
         return 0.0 if self.started is None else time.perf_counter() - self.started

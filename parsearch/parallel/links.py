@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import os
 import queue
-import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -19,7 +19,7 @@ from parsearch.parallel.block import Handle
 from parsearch.parallel.messages import Order
 from parsearch.parallel.worker import Worker, start_deep_thread
 
-_NEVER_BLOCKS_BYTES = 4000  # what any system's empty pipe takes
+_NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the welcome
 _START = "import sys; sys.path[:] = sys.argv[1:]; import parsearch.parallel.worker_process as w; w.main()"
 
 Listener = Callable[["Link", Any], None]
@@ -30,7 +30,7 @@ class Link(Protocol):
     def send(self, order: Order) -> None:
         """Never blocks, even if the worker is stopped."""
 
-    def end(self) -> None: ...
+    def end(self, *, is_hung: bool = False) -> None: ...
 
     def wait_until_ended(self) -> None: ...
 
@@ -40,21 +40,25 @@ class ThreadLink:
         self._orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
 
         def work() -> None:
-            worker = Worker(post, lambda message: listener(self, message))
-            while (order := self._orders.get()) is not None:
-                worker.carry_out(order)
+            with contextlib.suppress(SystemExit):
+                worker = Worker(post, lambda message: listener(self, message))
+                while (order := self._orders.get()) is not None:
+                    worker.carry_out(order)
 
         self._thread = start_deep_thread(work, "parsearch worker")
 
     def send(self, order: Order) -> None:
         self._orders.put(order)
 
-    def end(self) -> None:
+    def end(self, *, is_hung: bool = False) -> None:
         self._orders.put(None)
+        if is_hung and self._thread.is_alive():  # a loop in the game's code would take a core for ever
+            thread = ctypes.c_ulong(self._thread.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(SystemExit))
 
     def wait_until_ended(self) -> None:
-        if self._thread is not threading.current_thread():
-            self._thread.join(timeout=0.5)  # a thread that hangs in a game's code cannot be ended
+        self._thread.join(timeout=0.5)
+        self.end(is_hung=True)
 
 
 class ProcessLink:
@@ -62,15 +66,14 @@ class ProcessLink:
         # Equal seeds give every worker the same order for a set of moves, which helps them work together.
         environment = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
         paths = [*(str(Path(entry).absolute()) for entry in sys.path), str(Path(__file__).parents[2])]
-        with _deaf_to_ctrl_c() as options:
-            self._process = subprocess.Popen(
-                [sys.executable, "-c", _START, *paths],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=environment,
-                pass_fds=() if sys.platform == "win32" else (handle.descriptor,),
-                **options,
-            )
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            pass_fds=() if sys.platform == "win32" else (handle.descriptor,),
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # out of Ctrl-C's reach
+        )
         self._write(messages.framed((os.getpid(), handle, index, *post[2:])))
         self._reader = threading.Thread(
             target=self._read, args=(listener,), name="parsearch link", daemon=True
@@ -84,13 +87,12 @@ class ProcessLink:
         else:
             threading.Thread(target=self._write, args=(frame,), name="parsearch order", daemon=True).start()
 
-    def end(self) -> None:
+    def end(self, *, is_hung: bool = False) -> None:
         self._process.kill()  # a worker holds nothing that needs tidying
 
     def wait_until_ended(self) -> None:
         self._process.wait()
-        if self._reader is not threading.current_thread():
-            self._reader.join(timeout=1)
+        self._reader.join(timeout=1)
 
     def _write(self, frame: bytes) -> None:
         assert self._process.stdin is not None
@@ -101,22 +103,12 @@ class ProcessLink:
     def _read(self, listener: Listener) -> None:
         assert self._process.stdout is not None and self._process.stdin is not None
         with self._process.stdout as pipe:
+            for line in pipe:  # an interpreter's start-up files may print
+                if line.endswith(messages.GREETING):
+                    break
             while (message := messages.read(pipe)) is not None:
                 listener(self, message)
         status = self._process.wait()
         with contextlib.suppress(OSError):
             self._process.stdin.close()
         listener(self, status)
-
-
-@contextlib.contextmanager
-def _deaf_to_ctrl_c() -> Iterator[dict[str, Any]]:
-    """Options for a process that Ctrl-C must not reach even while its interpreter starts."""
-    if sys.platform == "win32":
-        yield {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    else:
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield {}
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import pickle
 import struct
 import sys
 import traceback
+from collections.abc import Iterable
 from typing import IO, Any, NamedTuple
 
 from parsearch.alphabeta.query import Query, Report
 from parsearch.errors import GameError
+from parsearch.plain.portable import is_built_in
 
+GREETING = b"parsearch worker\n"
 _LENGTH = struct.Struct("=Q")
 
 
@@ -58,26 +62,37 @@ class Failure(NamedTuple):
     module: str
     name: str
     arguments: tuple[Any, ...]
+    attributes: dict[str, Any]
     traceback: str
 
     @classmethod
     def of(cls, error: BaseException) -> Failure:
-        is_plain = all(type(argument) in (str, int, float, bool, type(None)) for argument in error.args)
-        arguments = error.args if is_plain else (str(error),)
+        # The pickle of an OSError, say, has arguments that `args` leaves out.
+        arguments = error.__reduce__()[1] if type(error).__module__ == "builtins" else error.args
+        if not is_built_in(arguments):
+            arguments = ("".join(traceback.format_exception_only(error)).partition(": ")[2].rstrip(),)
+        attributes = {name: value for name, value in vars(error).items() if is_built_in(value)}
         text = "".join(traceback.format_exception(error))
-        return cls(type(error).__module__, type(error).__qualname__, arguments, text)
+        return cls(type(error).__module__, type(error).__qualname__, tuple(arguments), attributes, text)
 
-    def rebuild(self) -> Exception:
+    def rebuild(self, own_classes: Iterable[type] = ()) -> Exception:
+        """`own_classes` are those of the game, which may be out of any module's reach."""
         kind: Any = sys.modules.get(self.module)
         for part in self.name.split("."):
             kind = getattr(kind, part, None)
-        try:
-            error = kind.__new__(kind)
-            error.args = self.arguments
-            if not isinstance(error, Exception) or (self.arguments and not str(error)):
-                raise TypeError
-        except Exception:  # the class is out of reach, or needs more than its arguments
-            error = GameError(f"{self.name}: {', '.join(map(str, self.arguments))}")
+        for own in own_classes:
+            if own.__module__ == self.module and self.name in (own.__qualname__, own.__name__):
+                kind = own
+        error: Exception = GameError(f"{self.name}: {', '.join(map(str, self.arguments))}")
+        with contextlib.suppress(Exception):  # the class is out of reach, or needs more than came along
+            if self.module == "builtins":
+                twin = kind(*self.arguments)
+            else:
+                twin = kind.__new__(kind)
+                twin.args = self.arguments
+            vars(twin).update(self.attributes)
+            if isinstance(twin, Exception) and (str(twin) or not self.arguments):
+                error = twin
         error.__cause__ = WorkerTraceback("in a worker process:\n" + self.traceback.rstrip())
         return error
 

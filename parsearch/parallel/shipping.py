@@ -7,41 +7,57 @@ script, a notebook or a file that has since been edited.
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import pickle
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
-from parsearch.board.fingerprint import fingerprint
+from parsearch.board.fingerprint import Fingerprint, fingerprint, is_installed
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
 
 _registry_lock = threading.RLock()
+_CACHED_FUNCTION = type(functools.cache(len))
 
 
 class Shipper:
-    """Packs one class, as it stood when this was made, and any number of its boards."""
+    """Packs one class, as it stood when this was made, and any number of its boards.
+
+    What travels with the class stays one object, so `move is PASS` holds in a worker as it does here.
+    """
 
     def __init__(self, game: type[Board]) -> None:
         walk = fingerprint(game)
-        self._classes = [game, *walk.classes]
         self._modules = walk.modules
         try:
-            with self._by_value():
-                self.packed_game: bytes = cloudpickle.dumps(self._classes)
+            self.packed_game = self._pack_game(game, walk)
         except Exception:  # it reaches a lock, say; a worker may still be able to import it
             self._modules = set()
             try:
-                self.packed_game = cloudpickle.dumps(self._classes)
+                self.packed_game = self._pack_game(game, walk)
             except Exception as error:
                 raise GameError(
-                    f"the class {game.__name__} cannot be pickled for the workers ({error}); keep that object "
-                    "out of what its methods use, move the class to an importable module, or use workers=1"
+                    f"the class {game.__name__} cannot be pickled for the workers ({error}); keep that "
+                    "object out of what its methods use, move the class to an importable module, "
+                    "or use workers=1"
                 ) from None
+
+    def _pack_game(self, game: type[Board], walk: Fingerprint) -> bytes:
+        stream = io.BytesIO()
+        pickler = _Pickler(stream, {})
+        pickler.dump([str(Path(entry).absolute()) for entry in sys.path])
+        with self._by_value():
+            pickler.dump(game)
+            self._shipped = [game, *(part for part in pickler.met if id(part) in walk.objects)]
+            pickler.dump(self._shipped)  # as references into the pickle before
+        self._places = {id(part): place for place, part in enumerate(self._shipped)}
+        return stream.getvalue()
 
     def pack(self, board: Board, moves: Sequence[Any]) -> bytes:
         try:
@@ -67,7 +83,7 @@ class Shipper:
     def _dumps(self, value: object) -> bytes:
         stream = io.BytesIO()
         with self._by_value():
-            _BoardPickler(stream, self._classes).dump(value)
+            _Pickler(stream, self._places).dump(value)
         return stream.getvalue()
 
     @contextlib.contextmanager
@@ -84,18 +100,28 @@ class Shipper:
                     cloudpickle.unregister_pickle_by_value(module)
 
 
-class _BoardPickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, stream: io.BytesIO, classes: list[type]) -> None:
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, stream: io.BytesIO, places: dict[int, int]) -> None:
         super().__init__(stream)
-        self._classes = classes
+        self._places = places
+        self.met: list[object] = []
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, type) and value in self._classes:
-            return _shipped_class, (self._classes.index(value),)
+        if id(value) in self._places:
+            return _shipped, (self._places[id(value)],)
+        self.met.append(value)
+        if isinstance(value, _CACHED_FUNCTION) and not is_installed(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())  # pickle would only name it
+        if type(value) is functools.cached_property:  # it holds a lock before Python 3.12
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
         return super().reducer_override(value)
 
 
-def _shipped_class(index: int) -> type:
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _shipped(place: int) -> object:
     raise pickle.UnpicklingError("a packed board can be read only by Receiver.unpack")
 
 
@@ -103,19 +129,21 @@ class Receiver:
     """The other end of a `Shipper`."""
 
     def __init__(self, packed_game: bytes) -> None:
-        self._classes: list[Any] = pickle.loads(packed_game)
-        self.game: type[Board] = self._classes[0]
+        unpickler = pickle.Unpickler(io.BytesIO(packed_game))
+        sys.path += [entry for entry in unpickler.load() if entry not in sys.path]  # added since we started
+        self.game: type[Board] = unpickler.load()
+        self._shipped: list[object] = unpickler.load()
 
     def unpack(self, packed: bytes) -> tuple[Board, list[Any]]:
-        return _BoardUnpickler(packed, self._classes).load()  # type: ignore[no-any-return]
+        return _BoardUnpickler(packed, self._shipped).load()  # type: ignore[no-any-return]
 
 
 class _BoardUnpickler(pickle.Unpickler):
-    def __init__(self, packed: bytes, classes: list[type]) -> None:
+    def __init__(self, packed: bytes, shipped: list[object]) -> None:
         super().__init__(io.BytesIO(packed))
-        self._classes = classes
+        self._shipped = shipped
 
     def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == (__name__, _shipped_class.__name__):
-            return self._classes.__getitem__
+        if (module, name) == (__name__, _shipped.__name__):
+            return self._shipped.__getitem__
         return super().find_class(module, name)

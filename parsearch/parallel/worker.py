@@ -43,6 +43,8 @@ class Worker:
                     self._send(Progress(order.job, last))
         except BaseException as raised:  # even a game's sys.exit() is the caller's to see
             error = raised
+            if self._kernel is not None:
+                self._kernel.forget()  # or the traceback would keep the whole table alive
         words = self._post.seat
         counts = (
             (words[seat.NODES], words[seat.EVALUATIONS]) if words[seat.COUNTED_JOB] == order.job else (0, 0)

@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import os
 import signal
 import sys
 import time
+import traceback
 
 from parsearch.alphabeta.kernel import Post
 from parsearch.parallel import messages
 from parsearch.parallel.block import Block
 from parsearch.parallel.messages import Done, Failure, Progress, Started
 from parsearch.parallel.worker import Worker, start_deep_thread
+from parsearch.plain.table import PlainTable
 
 _ORPHAN_CHECK_SECONDS = 0.1
+_PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the engine decides what Ctrl-C means
+    if sys.platform == "linux":  # this ends even a worker that is stopped, or that never lets go of the GIL
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # what a game prints must stay out of the pipe
+    os.dup2(sys.stderr.fileno(), 1)  # what a game prints must stay out of the pipe
     sys.stdout = sys.stderr
+    answers.write(messages.GREETING)
     gc.set_threshold(20_000, 20, 100)  # a table of boards makes full collections slow
     welcome = messages.read(orders)
     if welcome is None:
         return
     parent, handle, index, *rest = welcome
     block = Block.attach(handle)
+    PlainTable.owns_process = True
 
     def send(message: Started | Progress | Done) -> None:
         if isinstance(message, Done) and message.error is not None:
@@ -44,8 +54,11 @@ def main() -> None:
             worker = Worker(Post(block.seat(index), block.bounds, *rest), send)
             while (order := messages.read(orders)) is not None:
                 worker.carry_out(order)
-        finally:
             os._exit(0)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
 
     start_deep_thread(work, "search")
     _wait_for_end_of(parent)

@@ -5,51 +5,57 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from parsearch.board.content import read_content
 from parsearch.board.protocol import Board
 
 
 class MoveName(NamedTuple):
-    """A move by its text, and by its place among the legal moves in case the text is no help."""
+    """A move by its name, and by its place among the legal moves in case several have that name."""
 
     place: int
-    text: str
+    name: str | bytes
 
 
 def to_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, ...]:
     """The `replies` to the move `first`: as they are if made of built-in values, else by name."""
-    if all(map(_is_built_in, replies)):
+    if all(map(is_built_in, replies)):
         return tuple(replies)
     board = board.clone()
     board.play(first)
-    names = []
+    line = []
     for move in replies:
         legal = list(board.legal_moves())
-        texts = [board.format_move(candidate) for candidate in legal]
-        text = board.format_move(move)
-        places = [i for i, candidate in enumerate(legal) if candidate == move or texts[i] == text]
+        name = _name(board, move)
+        places = [place for place, other in enumerate(legal) if other is move or (other == move) is True]
+        places = places or [place for place, other in enumerate(legal) if _name(board, other) == name]
         if not places:
             break
-        names.append(MoveName(places[0], texts[places[0]]))
+        line.append(MoveName(places[0], _name(board, legal[places[0]])))
         board.play(legal[places[0]])
-    return tuple(names)
-
-
-def from_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, ...]:
-    """The whole line from `first` on, as moves of this process."""
-    if not replies or not isinstance(replies[0], MoveName):
-        return (first, *replies)
-    board, line = board.clone(), [first]
-    for name in replies:
-        board.play(line[-1])
-        legal = list(board.legal_moves()) if board.outcome() is None else []
-        named = [move for move in legal if board.format_move(move) == name.text]
-        if not named and name.place >= len(legal):
-            break
-        line.append(named[0] if len(named) == 1 else legal[name.place])
     return tuple(line)
 
 
-def _is_built_in(move: Any) -> bool:
-    if type(move) in (tuple, list, frozenset):
-        return all(map(_is_built_in, move))
-    return move is None or type(move) in (int, str, float, bool, bytes)
+def from_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, ...]:
+    """The whole line from `first` on, as moves of this process. It ends at a move that cannot be found."""
+    if not replies or not isinstance(replies[0], MoveName):
+        return (first, *replies)
+    board, line = board.clone(), [first]
+    for reply in replies:
+        board.play(line[-1])
+        legal = list(board.legal_moves()) if board.outcome() is None else []
+        places = [place for place, move in enumerate(legal) if _name(board, move) == reply.name]
+        if not places:
+            break
+        line.append(legal[reply.place if reply.place in places else places[0]])
+    return tuple(line)
+
+
+def is_built_in(value: Any) -> bool:
+    if type(value) in (tuple, list, frozenset):
+        return all(map(is_built_in, value))
+    return value is None or type(value) in (int, str, float, bool, bytes)
+
+
+def _name(board: Board, move: Any) -> str | bytes:
+    text = board.format_move(move)
+    return read_content(move).data if " at 0x" in text else text  # an address means nothing elsewhere

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import numbers
-import pickle
+import os
 import random
 import zlib
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 from parsearch.alphabeta.scale import ExactScale
 from parsearch.alphabeta.terms import move_code
-from parsearch.board.fingerprint import content_of
+from parsearch.board.content import read_content
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
 
 _REMEMBERED = 1 << 16
+_PROCESS = os.urandom(8)
 
 
 class Rules:
@@ -53,7 +55,9 @@ class Rules:
         except KeyError:
             if len(self.codes) >= _REMEMBERED:
                 self.codes.clear()
-            code = self.codes[move] = _code(move)
+            code = _code(move)
+            if type(move).__hash__ is not object.__hash__:  # or it would only be kept alive
+                self.codes[move] = code
             return code
         except TypeError:  # a list, say
             return _code(move)
@@ -82,17 +86,19 @@ def no_moves(game: type, method: str) -> GameError:
 
 
 def move_bytes(move: Any) -> bytes:
-    """Bytes that tell `move` from the other moves of its position, alike in every process."""
+    """Bytes that tell `move` from the other moves of its position, if possible alike in every process."""
     if type(move) in (int, str):
         return repr(move).encode()
-    try:
-        return pickle.dumps(move, protocol=5)
-    except Exception:  # its class travelled by value
-        state = getattr(move, "__getstate__", lambda: None)()
-        plain_repr = type(move).__repr__ is object.__repr__
-        if plain_repr and state is not None:
-            return type(move).__qualname__.encode() + content_of(state)
-        return repr(move).encode(errors="backslashreplace") + (content_of(state) if state else b"")
+    data, parts = read_content(move)
+    # Each worker keeps to its own subtrees under such a move, which costs time but is never wrong.
+    nameless = [id(part) for part in parts if _is_known_only_by_identity(part)]
+    return data + _PROCESS + repr(nameless).encode() if nameless else data
+
+
+def _is_known_only_by_identity(part: object) -> bool:
+    if isinstance(part, FunctionType):
+        return "<" in part.__qualname__
+    return type(part) is object or (type(part).__eq__ is object.__eq__ and getattr(part, "__dict__", 0) == {})
 
 
 def _code(move: Any) -> int:

@@ -6,12 +6,15 @@ Authors often leave a board's settings, such as its size or the weights of its e
 from __future__ import annotations
 
 import random
+from types import SimpleNamespace
 from typing import Any
 
-from parsearch.board.fingerprint import content_of
+from parsearch.board.fingerprint import content_of, is_installed
 from parsearch.board.protocol import Board
 
 _TRIAL_PLIES = 12
+_LEVELS = 3
+_RECORD_KEYS = 16  # a larger dict is more likely the cells of a board
 
 
 class SettingsWatch:
@@ -27,11 +30,11 @@ class SettingsWatch:
             return False
         differing = _differing(last, self._last)
         if not differing <= self._changed_by_play:
-            self._learn(board, self._last)
+            self._learn(board.clone())
         return differing <= self._changed_by_play
 
-    def _learn(self, board: Board, start: dict[str, bytes]) -> None:
-        board, chance = board.clone(), random.Random(0)
+    def _learn(self, board: Board) -> None:
+        start, chance = _contents(board), random.Random(0)
         for _ in range(_TRIAL_PLIES):
             moves = list(board.legal_moves()) if board.outcome() is None else []
             if not moves:
@@ -40,11 +43,28 @@ class SettingsWatch:
             self._changed_by_play |= _differing(start, _contents(board))
 
 
-def _contents(board: Board) -> dict[str, bytes]:
-    state: Any = object.__getstate__(board) or {}
-    if isinstance(state, tuple):  # the attributes in a dict, and those in slots
-        state = {**(state[0] or {}), **state[1]}
-    return {name: content_of(value) for name, value in state.items()}
+def _contents(whole: Any, path: str = "", levels: int = _LEVELS) -> dict[str, bytes]:
+    """By attribute, and within an attribute that is itself a record: it may hold settings beside state."""
+    fields = _fields(whole) if levels else None
+    if fields is None:
+        return {path: content_of(whole)}
+    contents = {path: content_of(type(whole))} if path else {}
+    for name, value in fields.items():
+        contents |= _contents(value, f"{path}.{name}", levels - 1)
+    return contents
+
+
+def _fields(whole: Any) -> dict[str, Any] | None:
+    kind = type(whole)
+    if kind is dict:
+        return whole if len(whole) <= _RECORD_KEYS and all(type(key) is str for key in whole) else None
+    is_record = kind is SimpleNamespace or not any(
+        is_installed(base.__module__) for base in kind.__mro__[:-1]
+    )
+    if not isinstance(whole, Board) and (not is_record or kind.__module__ == "builtins"):
+        return None
+    state: Any = vars(whole) if kind is SimpleNamespace else object.__getstate__(whole) or {}
+    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state  # a dict's, and slots
 
 
 def _differing(first: dict[str, bytes], second: dict[str, bytes]) -> set[str]:

@@ -1,0 +1,55 @@
+"""Any value as bytes, to tell whether it has changed. Unlike a pickle, this works for every value."""
+
+from __future__ import annotations
+
+import copyreg
+import io
+import pickle
+import random
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+
+class Content(NamedTuple):
+    data: bytes
+    """With classes and functions by their names alone."""
+    parts: list[Any]
+    """The classes, functions and instances in the value, without numbers, strings and containers."""
+
+
+def read_content(value: object) -> Content:
+    stream = io.BytesIO()
+    reader = _Reader(stream, protocol=5)
+    reader.parts = []
+    try:
+        reader.dump(value)
+    except Exception:  # nested too deeply, or changing as it is read
+        return Content(object.__repr__(value).encode(), [])
+    return Content(stream.getvalue(), reader.parts)
+
+
+class _Reader(pickle.Pickler):
+    parts: list[Any]
+
+    def reducer_override(self, value: Any) -> Any:
+        if value is str:
+            return NotImplemented
+        self.parts.append(value)
+        if isinstance(value, type | FunctionType):
+            return _label(f"{value.__module__}.{value.__qualname__}")
+        if isinstance(value, ModuleType):
+            return _label(value.__name__)
+        if isinstance(value, random.Random):  # its state changes all the time, and means nothing
+            return _label("random")
+        if callable(value) and hasattr(value, "__wrapped__"):
+            return str, (value.__wrapped__,)
+        try:
+            reducer = copyreg.dispatch_table.get(type(value))
+            recipe = reducer(value) if reducer else value.__reduce_ex__(5)
+        except Exception:  # a lock, say
+            return _label(object.__repr__(value))
+        return _label(recipe) if isinstance(recipe, str) else recipe
+
+
+def _label(text: str) -> tuple[Any, ...]:
+    return str, (text,)
