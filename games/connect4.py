@@ -9,6 +9,7 @@ from typing import ClassVar, Final
 
 from parsearch import Board, Derived, InputError, UInt64, compiled
 
+_NO_BOUND = 99
 _MIRROR_UNTIL = 10  # stones; later, a position's mirror image hardly ever arises in the same search
 
 
@@ -24,7 +25,7 @@ class Connect4(Board):
     height: Final[int]
     bottom: Final[int]
     cells: Final[int]
-    odd_rows: Final[int]
+    top_rows: Final[int]  # the top row, and every second one below it
 
     own: UInt64  # the mover's stones
     filled: UInt64
@@ -40,7 +41,7 @@ class Connect4(Board):
         self.width, self.height = width, height
         self.bottom = sum(1 << column * (height + 1) for column in range(width))
         self.cells = self.bottom * ((1 << height) - 1)
-        self.odd_rows = sum(self.bottom << row for row in range(0, height, 2))  # counted from 1
+        self.top_rows = sum(self.bottom << row for row in range(height - 1, -1, -2))
         self.own = self.filled = self.stones = self.turn = 0
 
     def __hash__(self) -> int:
@@ -105,7 +106,37 @@ class Connect4(Board):
         if not self._safe_cells():
             score = -self._score_of_win(self.stones + 2)
             return score, score
-        return -self._score_of_win(self.stones + 4), self._score_of_win(self.stones + 3)
+        lowest, highest = -self._score_of_win(self.stones + 4), self._score_of_win(self.stones + 3)
+        return lowest, min(highest, self._most_against_follow_up()) if highest > target else highest
+
+    def _most_against_follow_up(self) -> int:
+        """The mover's best if the opponent only ever answers on top of the mover's stone.
+
+        That gives the opponent every second cell. The lowest cells of columns with an odd number left
+        are answered with each other, and are counted here as the mover's.
+        """
+        other, empty, playable = self.own ^ self.filled, self.cells & ~self.filled, self._playable()
+        threats = self._winning_cells(other) & ~playable
+        theirs = empty & self.top_rows & ~playable
+        if empty.bit_count() & 1:
+            # One cell is over, so the answers need a column that never fills: one with a threat to wait for.
+            waiting = threats & ~self.top_rows
+            if not waiting:
+                return _NO_BOUND
+            column = self._column(((waiting & -waiting) - 1).bit_count() // (self.height + 1))
+            theirs = theirs & ~column | empty & column & ~self.top_rows & ~playable
+        fatal = threats & theirs
+        unreached = self._above(fatal)
+        if self._fours(self.own | empty & ~theirs & ~unreached):
+            return _NO_BOUND
+        if fatal:
+            return -self._score_of_win(self.width * self.height - unreached.bit_count())
+        return -1 if self._fours(other | theirs) else 0
+
+    def _above(self, cells: int) -> int:
+        """Every cell that lies over one of `cells`."""
+        with_top = cells | self.cells + self.bottom
+        return self.cells & ~(with_top ^ with_top - self.bottom)
 
     def solving_moves(self) -> Iterator[int]:
         playable = self._playable()
@@ -131,10 +162,8 @@ class Connect4(Board):
         return self.filled + self.bottom & self.cells
 
     def _score_of_win(self, stones: int) -> int:
-        """For a game that ends with `stones` on the board: 1 for a player's last stone, 1 more for each left."""
-        return (
-            max(0, (self.width * self.height + 2 - stones) >> 1) if stones <= self.width * self.height else 0
-        )
+        """For a game that ends with this many stones: 1, and 1 more for each that the winner has left."""
+        return max(0, self.width * self.height + 2 - stones) >> 1
 
     def _fours(self, stones: int) -> int:
         fours = 0

@@ -153,7 +153,7 @@ class Searcher(Splitter):
         """Search the node's moves."""
         alpha, beta = node.alpha, node.beta
         count = node.generate(NEEDED_TO_SOLVE if depth == SOLVING else LEGAL)
-        look_ahead = depth == SOLVING and node.keyed and count > 1
+        look_ahead = depth == SOLVING and node.keyed
         look_ahead = look_ahead and self.table.prefetch_children(node, self.use_symmetry)
         # A cutoff by the table's move saves ranking the others.
         ranked = look_ahead or hint == 0 or self.ordering != BY_EXPERIENCE or not node.promote(0, hint)

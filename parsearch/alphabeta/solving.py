@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator, Iterator
 
 from parsearch.alphabeta.deepening import deepen, first_reaching, proven
@@ -105,6 +106,12 @@ def _short_wins(kernel: Kernel) -> Iterator[int]:
 def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
     """The next value to test for: above `low` and at most `high`."""
     scale = kernel.scale
+    lowest, highest = _as_result(kernel, low), _as_result(kernel, high)
+    if scale.scored and not weak and math.isfinite(lowest) and math.isfinite(highest):
+        # Halve the range, but from its outer side: a test far from a draw is the cheaper one.
+        middle = (lowest + highest) // 2
+        middle = min(middle, math.ceil(lowest / 2)) if middle <= 0 else max(middle, highest // 2)
+        return max(low + 1, min(high, scale.of_result(middle + 1)))
     if low <= 0 < high:
         return 1
     if low < 0 <= high:

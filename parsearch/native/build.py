@@ -17,7 +17,7 @@ from parsearch.board.protocol import Board, defines
 from parsearch.native.layout import WORD, Layout, Slot
 from parsearch.native.program import Program, Shape
 from parsearch.native.source.node import NativeNode
-from parsearch.native.source.searcher import COLD, ENTRIES, NativeSearcher
+from parsearch.native.source.searcher import OUT_OF_LINE, ENTRIES, NativeSearcher
 from parsearch.native.source.table import NativeTable
 from parsearch.native.translate.cells import RawWords
 from parsearch.native.translate.link import link
@@ -47,7 +47,7 @@ def build(game: type[Board], layout: Layout, key: str) -> Program:
             entries[name] = translator.function(
                 method, (searcher, *[types.int64] * (method.__code__.co_argcount - 1))
             )
-        code = link(translator, entries, COLD)
+        code = link(translator, entries, OUT_OF_LINE)
     bucket_words = ways * (key_words + 1)
     repeats = game.repetition is not None
     shapes = _shape(searcher), _shape(node)

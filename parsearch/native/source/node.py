@@ -279,10 +279,10 @@ class NativeNode(Node):
 
 
 def same_words(first: Words, second: Words, count: int) -> bool:
+    difference = 0
     for index in range(count):
-        if first[index] != second[index]:
-            return False
-    return True
+        difference |= first[index] ^ second[index]
+    return difference == 0
 
 
 def copy_words(target: Words, source: Words, count: int) -> None:

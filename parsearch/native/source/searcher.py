@@ -19,7 +19,7 @@ ENTRIES = (
     "list_root_moves",
     "play_at_root",
 )
-COLD = ("poll", "enter", "publish", "leave", "adopt", "pass_on", "tighten", "follow_eldest", "share")
+OUT_OF_LINE = ("search_interior", "quiesce", "perft", "trace_solution", "review_path","poll", "enter", "publish", "leave", "adopt", "pass_on", "tighten", "follow_eldest", "share")
 
 _KILLER_PLIES = 256
 

@@ -35,14 +35,13 @@ class NativeTable(Table):
 
     def place_of(self, bucket: int, key: Words) -> int:
         """Where the data word of this key's entry lies, or -1."""
+        place = -1
+        # No early exit, which the processor could not predict. Backwards, as a key of 0 matches empty ways.
         for way in range(self.WAYS):
-            at = bucket + way * self.ENTRY_WORDS
-            if (
-                same_words(words_from(self.entries, at), key, self.KEY_WORDS)
-                and self.entries[at + self.KEY_WORDS]
-            ):
-                return at + self.KEY_WORDS
-        return -1
+            at = bucket + (self.WAYS - 1 - way) * self.ENTRY_WORDS
+            if same_words(words_from(self.entries, at), key, self.KEY_WORDS):
+                place = at + self.KEY_WORDS
+        return place if place >= 0 and self.entries[place] != 0 else -1
 
     def find(self, node: Any) -> bool:
         place = self.place_of(self.bucket_of(node.hash), words_of(node.key))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -14,15 +15,15 @@ from parsearch.native.program import ENTRY_ARGUMENTS, FAULT, target_machine
 from parsearch.native.translate.cells import I64
 from parsearch.native.translate.translator import Translated, Translator
 
-_INLINING_THRESHOLD = 1000
+_INLINE_INSTRUCTIONS = 1500
 _C_LIBRARY = {
     *("memcpy", "memmove", "memset", "memcmp", "bcmp"),
     *("exp", "log", "log2", "log10", "pow", "sin", "cos", "tanh", "fmod"),
 }
 
 
-def link(translator: Translator, entries: Mapping[str, Translated], cold: Collection[str]) -> bytes:
-    """Each entry becomes `int64 name(void *record, int64, int64, int64)`. `cold` names stay out of line."""
+def link(translator: Translator, entries: Mapping[str, Translated], out_of_line: Collection[str]) -> bytes:
+    """Each entry becomes `int64 name(void *record, int64, int64, int64)`. Functions named in `out_of_line` stay so."""
     front = translator.library.create_ir_module("entries")
     for name, translated in entries.items():
         _define_entry(front, name, translated)
@@ -37,23 +38,46 @@ def link(translator: Translator, entries: Mapping[str, Translated], cold: Collec
         library._ensure_finalized()
         module.link_in(library._get_module_for_linking(), preserve=True)
 
-    out_of_line = {
-        function.symbol for function in translator.functions.values() if function.source.__name__ in cold
-    }
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in entries:
             value.linkage = "internal"
-        if value.name in out_of_line:
-            value.add_function_attribute("noinline")
-
     machine = target_machine()
+    functions = translator.functions.values()
+    _choose_inlining(module, machine, {each.symbol for each in functions if each.source.__name__ in out_of_line})
+
     tuning = binding.PipelineTuningOptions(speed_level=3)
-    tuning.inlining_threshold = _INLINING_THRESHOLD
     tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short
     builder = binding.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
     _check_self_contained(module)
     return bytes(machine.emit_object(module))
+
+
+def _choose_inlining(module: Any, machine: Any, out_of_line: set[str]) -> None:
+    """Inline all that is small. LLVM's own choice takes the calls behind a few error checks for cold."""
+    builder = binding.create_pass_builder(machine, binding.PipelineTuningOptions(speed_level=1))
+    tidy = binding.create_new_module_pass_manager()
+    tidy.add_sroa_pass()
+    tidy.add_instruction_combine_pass()
+    tidy.add_simplify_cfg_pass()
+    tidy.run(module, builder)
+    functions = {function.name: function for function in module.functions if not function.is_declaration}
+    sizes: dict[str, int] = {}
+
+    def size_at_a_call(name: str) -> int:
+        if name in functions and name not in sizes:
+            sizes[name] = _INLINE_INSTRUCTIONS  # seen only by a recursive call, which so rules inlining out
+            text = str(functions[name])
+            callees = re.findall(r'call [^@\n]*@"?([^"(]+)', text)
+            size = text.count("\n  ") + sum(size_at_a_call(callee) for callee in callees if callee not in out_of_line)
+            is_small = size < _INLINE_INSTRUCTIONS and name not in out_of_line
+            sizes[name] = size if is_small else 0
+            if is_small or name in out_of_line:
+                functions[name].add_function_attribute("alwaysinline" if is_small else "noinline")
+        return sizes.get(name, 0)
+
+    for name in functions:
+        size_at_a_call(name)
 
 
 def _define_entry(module: Any, name: str, translated: Translated) -> None:

@@ -16,6 +16,7 @@ from parsearch.native.translate.constants import Unsupported
 
 _BYTES = ir.IntType(8).as_pointer()
 _I32 = ir.IntType(32)
+_WORDWISE_BYTES = 64
 
 
 def _on_ints(emit: Callable[..., Any]) -> Any:
@@ -143,7 +144,14 @@ def local_copy(typing: Any, record: Any) -> Any:
 
 
 def _copy(builder: Any, target: Any, source: Any, size: int) -> None:
-    cgutils.raw_memcpy(builder, target, source, I64(size), 1, align=WORD)
+    if size > _WORDWISE_BYTES:
+        cgutils.raw_memcpy(builder, target, source, I64(size), 1, align=WORD)
+        return
+    # A wide load of fields that were just written one by one stalls. Atomic loads are never merged.
+    target, source = (builder.bitcast(pointer, I64.as_pointer()) for pointer in (target, source))
+    for index in map(I64, range(size // WORD)):
+        word = builder.load_atomic(builder.gep(source, [index]), "unordered", WORD)
+        builder.store(word, builder.gep(target, [index]))
 
 
 @intrinsic
