@@ -82,9 +82,10 @@ class Connect4(Board):
         cell = self._playable() & self._column(move)
         if cell & self._winning_cells(self.own):
             return 1 << 20
-        if cell & self._winning_cells(self.own ^ self.filled):
+        against = self._winning_cells(self.own ^ self.filled)
+        if cell & against:
             return 1 << 19
-        threats = self._winning_cells(self.own | cell)
+        threats = self._winning_cells(self.own | cell) & ~(against << 1)  # one over theirs comes too late
         return 64 * threats.bit_count() + self._centrality(move)
 
     def symmetries(self) -> Iterator[int]:

@@ -18,6 +18,7 @@ from parsearch.alphabeta.splitter import Splitter
 from parsearch.alphabeta.terms import (
     ANY_DEPTH,
     BY_EXPERIENCE,
+    BY_VALUE,
     CODES,
     FAVOUR_0,
     LEGAL,
@@ -45,6 +46,7 @@ class Searcher(Splitter):
     TOP: int  # a win with no move to go, in a game that is not scored
     INFINITY: int
     HAS_BOUNDS: bool
+    HAS_MOVE_VALUES: bool
     HAS_QUIESCENCE: bool
     DRAW_AT: int  # the three numbers of the game's `Repetition`; 0 without one
     SHORTEST_CYCLE: int
@@ -157,8 +159,10 @@ class Searcher(Splitter):
         look_ahead = look_ahead and self.table.prefetch_children(node, self.use_symmetry)
         # A cutoff by the table's move saves ranking the others.
         ranked = look_ahead or hint == 0 or self.ordering != BY_EXPERIENCE or not node.promote(0, hint)
+        # Near a game's end, what worked elsewhere says less than the game's own order.
+        ordering = BY_VALUE if depth == SOLVING and self.HAS_MOVE_VALUES else self.ordering
         if ranked:
-            node.rank(0, self.ordering, self.history)
+            node.rank(0, ordering, self.history)
         if look_ahead:
             value = self.best_stored_child(node, count)
             if value >= beta:
@@ -170,7 +174,7 @@ class Searcher(Splitter):
         searched = postponed = 0
         while searched < count:
             if searched > 0 and not ranked:
-                node.rank(searched, self.ordering, self.history)
+                node.rank(searched, ordering, self.history)
                 ranked = True
             node.pick(searched)
             node.searched = searched
@@ -202,7 +206,8 @@ class Searcher(Splitter):
             if value > alpha:
                 node.best = node.table_code()
                 if value >= beta:
-                    self.remember_cutoff(node, depth)
+                    if ordering == BY_EXPERIENCE:
+                        self.remember_cutoff(node, depth)
                     break
                 alpha = value
                 node.extend_line()

@@ -12,6 +12,7 @@ def traits_of(game: type[Board], scale: Scale) -> dict[str, int]:
         "INFINITY": scale.INFINITY,
         "SCORED": bool(game.scored),
         "HAS_BOUNDS": defines(game, "score_bounds"),
+        "HAS_MOVE_VALUES": defines(game, "move_value"),
         "HAS_QUIESCENCE": defines(game, "noisy_moves") or defines(game, "is_forcing"),
         "DRAW_AT": rule.draw_at if rule else 0,
         "SHORTEST_CYCLE": rule.shortest_cycle if rule else 0,

@@ -63,6 +63,7 @@ def _node_record(translator: Translator, game: type[Board], layout: Layout, key_
     constants = {
         "SCORED": bool(game.scored),
         "INJECTIVE": bool(game.hash_is_injective),
+        "IS_SMALL": layout.size <= _CACHE_LINE_WORDS * WORD,
         "HAS_SYMMETRIES": defines(game, "symmetries"),
         "HAS_SOLVING_MOVES": defines(game, "solving_moves"),
         "KEY_WORDS": key_words,

@@ -25,6 +25,7 @@ from parsearch.native.program import (
     Program,
 )
 
+_FIRST_TABLE_BYTES = 2 << 20
 _BLANK_HISTORY = bytes(HISTORY_WORDS * WORD)
 
 
@@ -72,9 +73,13 @@ class NativeKernel(Kernel):
 
     def forget(self) -> None:
         bucket_bytes = self.program.bucket_words * WORD
-        buckets = min(max(1, self.post.table_bytes // bucket_bytes), 1 << 31)
-        self._table = Region(buckets * bucket_bytes, huge_pages=True)
-        self.searcher.table.entries, self.searcher.table.buckets = self._table.address, buckets
+        most = min(max(1, self.post.table_bytes // bucket_bytes), 1 << 31)
+        doublings = max(0, (most * bucket_bytes // _FIRST_TABLE_BYTES).bit_length() - 1)
+        table = self.searcher.table
+        table.buckets = table.undivided = most >> doublings
+        table.most_buckets, table.losses = table.buckets << doublings, 0
+        self._table = Region(most * bucket_bytes, huge_pages=True)
+        table.entries = self._table.address
         self.searcher.shared.saw_draw = False
 
     def set_tick(self, tick: Callable[[], None]) -> None:

@@ -43,6 +43,7 @@ _LAST = -(1 << 62)
 class NativeNode(Node):
     SCORED: bool
     INJECTIVE: bool
+    IS_SMALL: bool
     HAS_SYMMETRIES: bool
     HAS_SOLVING_MOVES: bool
     KEY_WORDS: int
@@ -140,7 +141,12 @@ class NativeNode(Node):
         """A hash whose high bits are good. It is injective if the game's own is."""
         if self.INJECTIVE:
             return whole(board.__hash__(), "__hash__") * _ODD_A  # type: ignore[no-any-return]
-        words, bits = words_of(board), 0
+        return self.hash_of_key(words_of(board))
+
+    def hash_of_key(self, words: Words) -> int:
+        if self.INJECTIVE:
+            return words[0]
+        bits = 0
         for index in self.WORDS_TO_HASH:
             bits = (bits ^ shift_in_zeros(bits, 32) ^ words[index]) * _ODD_A
         return bits
@@ -212,6 +218,8 @@ class NativeNode(Node):
         if self.ply == 0 or self.count - start < 2:
             return
         moves, side, board = self.moves, self.board.turn * CODES, self.board
+        if self.IS_SMALL:  # a copy can stay in registers, so that what all moves share is worked out once
+            board = local_copy(self.board)
         for index in range(start, self.count):
             move = moves[index * MOVE_WORDS]
             if ordering == SHUFFLED:

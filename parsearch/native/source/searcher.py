@@ -19,7 +19,23 @@ ENTRIES = (
     "list_root_moves",
     "play_at_root",
 )
-OUT_OF_LINE = ("search_interior", "quiesce", "perft", "trace_solution", "review_path","poll", "enter", "publish", "leave", "adopt", "pass_on", "tighten", "follow_eldest", "share")
+OUT_OF_LINE = (
+    "search_interior",
+    "quiesce",
+    "perft",
+    "trace_solution",
+    "review_path",
+    "grow",
+    "poll",
+    "enter",
+    "publish",
+    "leave",
+    "adopt",
+    "pass_on",
+    "tighten",
+    "follow_eldest",
+    "share",
+)
 
 _KILLER_PLIES = 256
 
@@ -44,6 +60,8 @@ class NativeSearcher(Searcher):
                 node = neighbour(self.root(), earlier - history_plies)
                 node.history_plies = earlier
                 most = node.most_occurrences = max(most, node.count_occurrences())
+        if self.table.undivided == self.table.buckets:
+            self.table.losses = 0
         for ply in range(_KILLER_PLIES):
             node = neighbour(self.root(), ply)
             node.killer = node.second_killer = 0

@@ -3,6 +3,9 @@
 An entry is the position's key, then one word: 24 bits of value, 2 of bound, 16 of label, 12 of move code,
 5 for the bit length of the work that it took, and 5 of age. A position's deepest entry lies in the bucket
 that its hash names; one for a shallower label lies in a bucket that the label names with it.
+
+A table that fits the processor's caches is much faster, so only part of the memory is used at first. That
+part doubles, a few buckets at each store, whenever entries that took some work begin to be pushed out.
 """
 
 from __future__ import annotations
@@ -16,6 +19,9 @@ from parsearch.native.source.node import OwnWords, copy_words, same_words
 from parsearch.native.translate.primitives import prefetch, shift_in_zeros, words_from, words_of
 
 _AGE_PENALTY = 3
+_WORTHWHILE = 5  # the bit length of the work
+_BUCKETS_A_LOSS = 16  # how rare losses must stay
+_DIVIDED_A_STORE = 16
 
 
 class NativeTable(Table):
@@ -24,24 +30,29 @@ class NativeTable(Table):
     WAYS: int
 
     entries: OwnWords
-    buckets: int
+    buckets: int  # in use, or in use before the doubling that is under way
+    undivided: int  # the first buckets, which that doubling has yet to reach; `buckets` if there is none
+    most_buckets: int
+    losses: int  # worthwhile entries of this age that had to give way
     children: OwnWords
 
     def bucket_of(self, bits: int) -> int:
-        return (shift_in_zeros(bits, 33) * self.buckets >> 31) * self.WAYS * self.ENTRY_WORDS  # type: ignore[no-any-return]
+        doubled: int = shift_in_zeros(bits, 33) * self.buckets >> 30
+        index = doubled >> 1 if doubled >> 1 < self.undivided else doubled
+        return index * self.WAYS * self.ENTRY_WORDS
 
     def side_bucket_of(self, node: Any) -> int:
-        return self.bucket_of((node.hash + node.label) * 0x2545F4914F6CDD1D)
+        return self.bucket_of(_side_hash(node.hash, node.label))
 
     def place_of(self, bucket: int, key: Words) -> int:
         """Where the data word of this key's entry lies, or -1."""
         place = -1
-        # No early exit, which the processor could not predict. Backwards, as a key of 0 matches empty ways.
-        for way in range(self.WAYS):
-            at = bucket + (self.WAYS - 1 - way) * self.ENTRY_WORDS
-            if same_words(words_from(self.entries, at), key, self.KEY_WORDS):
+        for way in range(self.WAYS):  # with no early exit, which the processor could not predict
+            at = bucket + way * self.ENTRY_WORDS
+            is_used = self.entries[at + self.KEY_WORDS] != 0
+            if is_used & same_words(words_from(self.entries, at), key, self.KEY_WORDS):
                 place = at + self.KEY_WORDS
-        return place if place >= 0 and self.entries[place] != 0 else -1
+        return place
 
     def find(self, node: Any) -> bool:
         place = self.place_of(self.bucket_of(node.hash), words_of(node.key))
@@ -56,6 +67,8 @@ class NativeTable(Table):
         return True
 
     def store(self, node: Any, value: int, bound: int, work: int) -> None:
+        if self.losses * _BUCKETS_A_LOSS > self.buckets and self.buckets < self.most_buckets:
+            self.grow(node)
         bucket, key = self.bucket_of(node.hash), words_of(node.key)
         place = self.place_of(bucket, key)
         if place >= 0 and _label(self.entries[place]) > node.label:
@@ -69,6 +82,8 @@ class NativeTable(Table):
                 bound |= _bound(old)
         else:
             place = self.cheapest_in(bucket)
+            old = self.entries[place]
+            self.losses += (old >> 5 & 31 >= _WORTHWHILE) & (self.age - old & 31 == 0)
             copy_words(words_from(self.entries, place - self.KEY_WORDS), key, self.KEY_WORDS)
         self.entries[place] = (
             value << 40 | bound << 38 | node.label << 22 | hint << 10 | work << 5 | self.age & 31
@@ -82,6 +97,30 @@ class NativeTable(Table):
             worth = (data >> 5 & 31) - _AGE_PENALTY * (self.age - data & 31) if data != 0 else -1000
             place, least = (at, worth) if worth < least else (place, least)
         return place
+
+    def grow(self, node: Any) -> None:
+        """Divide some buckets in two. From the last down, so that none lands on one that is still in use."""
+        for _ in range(min(_DIVIDED_A_STORE, self.undivided)):
+            self.undivided -= 1
+            bucket = self.undivided * self.WAYS * self.ENTRY_WORDS
+            for way in range(self.WAYS):
+                self.move_entry(node, bucket + way * self.ENTRY_WORDS)
+        if self.undivided == 0:
+            self.buckets = self.undivided = 2 * self.buckets
+            self.losses = 0
+
+    def move_entry(self, node: Any, at: int) -> None:
+        key, data = words_from(self.entries, at), self.entries[at + self.KEY_WORDS]
+        self.entries[at + self.KEY_WORDS] = 0
+        if data == 0:
+            return
+        bits = node.hash_of_key(key)
+        halves = 2 * self.undivided * self.WAYS * self.ENTRY_WORDS
+        if not halves <= self.bucket_of(bits) < halves + 2 * self.WAYS * self.ENTRY_WORDS:
+            bits = _side_hash(bits, _label(data))
+        place = self.cheapest_in(self.bucket_of(bits))
+        copy_words(words_from(self.entries, place - self.KEY_WORDS), key, self.KEY_WORDS)
+        self.entries[place] = data
 
     def prefetch_children(self, node: Any, use_symmetry: bool) -> bool:
         mover, any_stored = node.mover(), False
@@ -112,6 +151,10 @@ class NativeTable(Table):
 
     def note_on(self, index: int) -> Any:
         return words_from(self.children, index * (CHILD_HEADER_WORDS + self.KEY_WORDS))
+
+
+def _side_hash(bits: int, label: int) -> int:
+    return (bits + label) * 0x2545F4914F6CDD1D
 
 
 def _bound(data: int) -> int:
