@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from parsearch import Board, Derived, InputError, Repetition, compiled
-from parsearch.games.draughts_notation import bit_of, read_fen, split_fen, square_of
+
+from .draughts_notation import bit_of, read_fen, split_fen, square_of
 
 
 def _squares(*numbers: int) -> int:

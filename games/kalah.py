@@ -12,6 +12,8 @@ from parsearch import Board, Derived, InputError, Int8, Int16, UInt64, compiled
 _MOST_HOLES = 8
 _MOST_SEEDS = 255  # in all, since they could gather in one hole
 _ONE_EACH = 0x0101_0101_0101_0101
+_EXTRA_TURN = 10_000
+_WITHIN_ONE_TURN = 16  # a turn seldom moves the margin by more
 
 
 @compiled
@@ -29,10 +31,11 @@ class Kalah(Board):
     total: Derived[int]  # only the drawing needs it
 
     def __init__(self, holes: int = 6, seeds: int = 4) -> None:
-        if not (1 <= holes <= _MOST_HOLES and 1 <= 2 * holes * seeds <= _MOST_SEEDS):
+        are_whole = type(holes) is type(seeds) is int
+        if not (are_whole and 1 <= holes <= _MOST_HOLES and 1 <= 2 * holes * seeds <= _MOST_SEEDS):
             raise InputError(
-                f"{holes} holes of {seeds} seeds do not fit: choose 1 to {_MOST_HOLES} holes and 1 or more "
-                f"seeds, with holes * seeds at most {_MOST_SEEDS // 2}"
+                f"{holes!r} holes of {seeds!r} seeds do not fit: choose 1 to {_MOST_HOLES} holes and 1 "
+                f"or more seeds, with holes * seeds at most {_MOST_SEEDS // 2}"
             )
         self.own = self.other = seeds * _one_in_first(holes)
         self.holes, self.total = holes, 2 * holes * seeds
@@ -65,16 +68,22 @@ class Kalah(Board):
         return 4 * self.lead + _count(self.own) - _count(self.other)
 
     def move_value(self, move: int) -> int:
+        """Extra turns, nearest the store first; then moves that gain most and hand over least."""
         own, other, gain, again = _sow(self.own, self.other, self.holes, move)
         if again:
-            return 1000 + move
-        return 16 * gain + move
+            return _EXTRA_TURN + move
+        handed_over = _count(other) - _count(self.other)
+        return 4 * gain - 2 * handed_over + _sure_gain(own, other, self.holes) + move
 
     # Solving
 
     def score_bounds(self, target: int) -> tuple[int, int]:
+        """The seeds in play could all go either way, but for those that the mover can store this turn."""
         in_play = _count(self.own + self.other)
-        return self.lead - in_play, self.lead + in_play
+        lowest = self.lead - in_play
+        if 0 <= target - lowest < _WITHIN_ONE_TURN:
+            lowest += 2 * _sure_gain(self.own, self.other, self.holes)
+        return lowest, self.lead + in_play
 
     # Text
 
@@ -132,6 +141,20 @@ def _sow(own: int, other: int, holes: int, hole: int) -> tuple[int, int, int, bo
     if taken and _seeds_in(own, last) == 1:
         return own - (1 << 8 * last), other - (taken << 8 * opposite), gain + taken + 1, False
     return own, other, gain, False
+
+
+def _sure_gain(own: int, other: int, holes: int) -> int:
+    """The seeds stored by taking each extra turn, nearest the store first, and then the richest move."""
+    stored, richest, hole = 0, 0, holes
+    while hole and own and other:
+        hole -= 1
+        if _seeds_in(own, hole):
+            own_after, other_after, gain, again = _sow(own, other, holes, hole)
+            if again:
+                own, other, stored, richest, hole = own_after, other_after, stored + gain, 0, holes
+            else:
+                richest = max(richest, gain)
+    return stored + (richest if other else _count(own))
 
 
 def _one_in_first(holes: int) -> int:

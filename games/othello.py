@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
-from parsearch.games.othello_bits import (
+from parsearch import Board, InputError, UInt64, compiled
+
+from .othello_bits import (
     ALL,
     CORNERS,
     flips,
@@ -15,18 +17,19 @@ from parsearch.games.othello_bits import (
     playable,
     stable,
 )
-from parsearch.games.othello_endgame import final_margin, probe
-
-from parsearch import Board, InputError, UInt64, compiled
+from .othello_endgame import final_margin, probe
 
 PASS = 64
 
 _CENTRE = 0x0000_0018_1800_0000
 _X_SQUARES = 0x0042_0000_0000_4200  # diagonally beside a corner
+_STORED_ABOVE = 6  # empty squares
 _SYMMETRIC_UNTIL = 10  # discs; later, a position's images hardly ever arise in the same search
 
-_MOVE = re.compile(r"pass|[a-z]\s*\d+|[^\s,;]+")
-_DIAGRAM = re.compile(r"[-.*xobw_\s]+")
+_SEPARATOR = r"""[\s,;"']"""
+_MOVE = re.compile(r"""pass|[a-z]\s*\d+|[^\s,;"']+""")
+_MOVE_NUMBER = re.compile(r"(?<!\w)\d+\.")
+_DIAGRAM = re.compile(rf"(?:{_SEPARATOR}*+[-._*xobw]++(?={_SEPARATOR}|$))+")
 _BLACK, _WHITE = "x*b", "ow"
 
 
@@ -79,16 +82,16 @@ class Othello(Board):
         return _prospects(self.own, self.other) - _prospects(self.other, self.own)
 
     def move_value(self, move: int) -> int:
-        """Fastest first: the fewer replies a move leaves, the smaller its tree and the better it tends to be."""
+        """Fastest first: a move that leaves few replies has a small tree, and tends to be good."""
         if move == PASS:
             return 0
         disc, flipped = 1 << move, flips(self.own, self.other, move)
         own, other = self.own | flipped | disc, self.other ^ flipped
         empty, replies = ALL ^ own ^ other, playable(other, own)
-        value = -16 * (replies.bit_count() + (replies & CORNERS).bit_count())
-        value -= 4 * (neighbours(own) & empty).bit_count()
-        value += 16 * (disc & CORNERS != 0) - 16 * (disc & _X_SQUARES & neighbours(empty & CORNERS) != 0)
-        return value + 4 * (disc & odd_quadrants(empty | disc) != 0)
+        value = -8 * (replies.bit_count() + (replies & CORNERS).bit_count())
+        value -= (neighbours(own) & empty).bit_count() + (own & neighbours(empty)).bit_count()
+        value += 4 * (disc & CORNERS != 0) - 6 * (disc & _X_SQUARES & neighbours(empty & CORNERS) != 0)
+        return value + 2 * (disc & odd_quadrants(empty | disc) != 0)
 
     def symmetries(self) -> Iterator[int]:
         if (self.own | self.other).bit_count() <= _SYMMETRIC_UNTIL:
@@ -116,7 +119,7 @@ class Othello(Board):
         return -64, 64
 
     def worth_storing(self) -> bool:
-        return (self.own | self.other).bit_count() < 64 - 6
+        return 64 - (self.own | self.other).bit_count() > _STORED_ABOVE
 
     # Text
 
@@ -128,11 +131,14 @@ class Othello(Board):
 
     def read_position(self, text: str) -> None:
         """Moves from the start, where a forced pass may be left out, or a line of an OBF file."""
-        head = text.partition(";")[0].lower().replace(",", " ")
-        if _DIAGRAM.fullmatch(head) and len(head.strip()) > 2:
-            self._read_diagram("".join(head.split()))
-            return
-        for number, word in enumerate(_MOVE.findall(text.lower()), 1):
+        text = text.lower().replace("black", "x").replace("white", "o")
+        diagram = _DIAGRAM.match(text)
+        marks = re.sub(_SEPARATOR, "", diagram[0]) if diagram else ""
+        if diagram and len(marks) >= 8:
+            self._read_diagram(marks)
+            rest = text[diagram.end() :]
+            text = "" if rest.lstrip().startswith(";") or ":" in rest else rest
+        for number, word in enumerate(_MOVE.findall(_MOVE_NUMBER.sub(" ", text)), 1):
             if word[-1].isdigit() and self.outcome() is None and not playable(self.own, self.other):
                 self.play(PASS)
             try:
@@ -143,8 +149,8 @@ class Othello(Board):
     def _read_diagram(self, marks: str) -> None:
         if len(marks) != 65 or marks[64] not in _BLACK + _WHITE:
             raise InputError(
-                f"an OBF position is 64 squares (X, O or -) and then the mover (X or O); this has {len(marks)} "
-                f"marks and ends in {marks[-1].upper()!r}"
+                "an OBF position is 64 squares (X, O or -) and then the mover (X or O); "
+                f"this has {len(marks)} marks and ends in {marks[-1].upper()!r}"
             )
         black, white = (
             sum(1 << square for square in range(64) if marks[square] in side) for side in (_BLACK, _WHITE)
@@ -169,11 +175,13 @@ class Othello(Board):
 
 
 def _prospects(own: int, other: int) -> int:
-    """One side's half of the evaluation."""
+    """One side's half of the evaluation, in tenths of a disc. The weights are a fit to self-play results."""
     empty = ALL ^ own ^ other
-    risky = own & neighbours(empty & CORNERS)
-    score = 10 * playable(own, other).bit_count() + 4 * (neighbours(other) & empty).bit_count()
-    score -= 30 * (risky & _X_SQUARES).bit_count() + 10 * risky.bit_count()
+    left, moves = empty.bit_count(), playable(own, other)
+    score = (21 - left // 3) * moves.bit_count() + 22 * (moves & CORNERS).bit_count()
+    score -= (8 + left // 4) * (own & neighbours(empty)).bit_count()
+    score -= max(0, 3 * left - 20) * (own & _X_SQUARES & neighbours(empty & CORNERS)).bit_count()
     if own & CORNERS:
-        score += 50 * (own & CORNERS).bit_count() + 10 * stable(own, empty).bit_count()
+        score += 5 * left // 2 * (own & CORNERS).bit_count()
+        score += (4 + left // 2) * stable(own, empty).bit_count()
     return score

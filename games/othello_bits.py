@@ -77,7 +77,7 @@ def odd_quadrants(empty: int) -> int:
 
 
 def stable(discs: int, empty: int) -> int:
-    """Some of the `discs` that can never flip: on each line it is full, or has a border or such a disc beside it."""
+    """Discs that can never flip: each line through one is full, or has a border or another beside it."""
     across = ~_whole_ranks(empty) | _FILE_A | _FILE_H
     down = ~_whole_files(empty) | _RANKS_1_AND_8
     slash = ~_whole_diagonals(empty, 7, _FILE_A, _FILE_H) | _BORDER
@@ -114,7 +114,7 @@ def _whole_diagonals(squares: int, step: int, rising_end: int, falling_end: int)
 
 
 def image(squares: int, symmetry: int) -> int:
-    """`squares` mirrored left to right (bit 0 of `symmetry`), top to bottom (1), then in the a1 diagonal (2)."""
+    """`symmetry` is a sum: 1 mirrors left and right, 2 top and bottom, and 4 then swaps files and ranks."""
     if symmetry & 1:
         squares = _swap(squares, 0x5555_5555_5555_5555, 1)
         squares = _swap(squares, 0x3333_3333_3333_3333, 2)

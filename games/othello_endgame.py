@@ -1,6 +1,6 @@
 """Othello's last few moves, solved on two ints: there a table and a move list cost more than they save."""
 
-from parsearch.games.othello_bits import ALL, CORNERS, flips, lowest, odd_quadrants, playable
+from .othello_bits import ALL, CORNERS, flips, lowest, odd_quadrants, playable
 
 _NO_MOVE = -65
 
