@@ -16,11 +16,13 @@ import typer
 
 import parsearch
 from parsearch.cli import commands
-from parsearch.cli.display import complain
+from parsearch.cli.display import complain, tell
 from parsearch.cli.supervision import Terminated
 from parsearch.errors import InputError, ParsearchError
+from parsearch.parallel.messages import WorkerTraceback
 
 FAILED, BAD_INPUT, INTERRUPTED, TERMINATED = 1, 2, 130, 143
+_OWN_MODULE = re.compile(r"parsearch\.(?!games)|typer\.|click\.")
 _POSITION_WITH_A_DASH = re.compile(r"-([^=]{30}|[^=]*\s)")
 
 
@@ -45,8 +47,19 @@ def run(arguments: Sequence[str]) -> int:
         if hasattr(error, "format_message") and hasattr(error, "exit_code"):  # typer's; its class has moved
             complain(" ".join(error.format_message().split()))
             return BAD_INPUT
-        traceback.print_exception(error)
+        _show_traceback(error)
         return FAILED
+
+
+def _show_traceback(error: Exception) -> None:
+    """From the game's own code on, if the fault is there."""
+    if isinstance(error.__cause__, WorkerTraceback):
+        tell("\n".join([str(error.__cause__), *getattr(error, "__notes__", ())]))
+        return
+    trace = error.__traceback__
+    while trace and _OWN_MODULE.match(trace.tb_frame.f_globals.get("__name__", "")):
+        trace = trace.tb_next
+    traceback.print_exception(type(error), error, trace or error.__traceback__)
 
 
 def _protected(word: str) -> str:

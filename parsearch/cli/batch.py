@@ -13,7 +13,7 @@ from parsearch.board.protocol import Board
 from parsearch.cli import wording
 from parsearch.cli.source import Source
 from parsearch.cli.status import Status
-from parsearch.cli.supervision import Background
+from parsearch.cli.supervision import Background, last_word
 from parsearch.errors import InputError, ParsearchError
 from parsearch.positions.expected import Answer, Checks, Expected
 from parsearch.positions.journal import Journal, json_line
@@ -100,7 +100,7 @@ class _Batch:
             Background(lambda: self._answer_all(started)).wait(self._tick)
         except KeyboardInterrupt:
             current = self._end()
-            if current and (partial := current[1].interrupt()):
+            if current and (partial := last_word(current[1].interrupt)):
                 self._tell(f"line {current[0].line}, interrupted: {self._task.brief(partial)}")
             self._tell(f"interrupted after {self._summary()}")
             raise

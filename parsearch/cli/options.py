@@ -23,7 +23,7 @@ Game = Annotated[
 Position = Annotated[
     list[str] | None,
     Argument(
-        metavar="[POSITION]",
+        metavar="POSITION",
         show_default=False,
         help="Moves from the start, or the game's own notation. By default, the start.",
     ),

@@ -6,6 +6,7 @@ An interrupt raised inside the compiler may be swallowed, and one raised inside 
 from __future__ import annotations
 
 import contextlib
+import queue
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -13,7 +14,8 @@ from typing import Generic, TypeVar
 
 from parsearch.parallel.worker import start_deep_thread
 
-TICK_SECONDS = 0.1
+_TICK_SECONDS = 0.1
+_LAST_WORD_SECONDS = 5.0
 
 Value = TypeVar("Value")
 
@@ -29,8 +31,8 @@ class Background(Generic[Value]):
         start_deep_thread(self._run, "parsearch command")
 
     def wait(self, tick: Callable[[], None] = lambda: None) -> Value:
-        """The work's value or exception. After an interrupt, this may be called again."""
-        while not self._ended.wait(TICK_SECONDS):
+        """The work's value or exception. `tick` is called now and then meanwhile."""
+        while not self._ended.wait(_TICK_SECONDS):
             tick()
         if self._error is not None:
             raise self._error
@@ -42,6 +44,23 @@ class Background(Generic[Value]):
         except BaseException as error:
             self._error = error
         self._ended.set()
+
+
+def last_word(work: Callable[[], Value | None]) -> Value | None:
+    """What `work` gives after an interrupt; None if it fails, or hangs in a game's code."""
+    answers: queue.SimpleQueue[Value | None] = queue.SimpleQueue()
+
+    def attempt() -> None:
+        try:
+            answers.put(work())
+        except Exception:
+            answers.put(None)
+
+    Background(attempt)
+    try:
+        return answers.get(timeout=_LAST_WORD_SECONDS)
+    except queue.Empty:
+        return None
 
 
 @contextlib.contextmanager

@@ -99,7 +99,7 @@ class _LineReader:
         if not text:
             return
         if (header := read_header(line)) and self._try(text) is None:
-            self._header, self._has_scores = header, "value" in header.roles
+            self._header, self._has_scores, self._titles_left = header, "value" in header.roles, 0
             return
         try:
             (position, expected), board = self._understand(line, text)
@@ -123,9 +123,8 @@ class _LineReader:
     def _understand(self, line: str, text: str) -> tuple[Reading, Board]:
         reading = self._header and self._header.read(line)
         reading = reading or shapes.read_epd(text) or shapes.read_obf(text)
-        counts = None if reading else shapes.read_counts(text)
-        if counts and (self._perft or len(counts.expected.counts) > 1):  # else `;d1 5` is a move and a score
-            reading = counts
+        if not reading and (self._perft or re.search(r";\s?D\d+ \d+ ?;", text)):  # else a move and a score
+            reading = shapes.read_counts(text)
         if reading:
             return reading, self._board(reading.position)
         return self._with_or_without_value(text)
@@ -168,7 +167,7 @@ class _LineReader:
             raise InputError(
                 f"a spreadsheet has rounded the moves to {position}; format their column as text"
             )
-        return self._game.board(position)
+        return self._game.board(re.sub(r"^(\d+)\.0$", r"\1", position))  # as pandas writes a number
 
     def _try(self, position: str) -> Board | None:
         try:

@@ -14,7 +14,8 @@ from parsearch.positions.expected import SIGNS, Expected
 SEPARATORS = " \t,;|"
 
 _VALUE = re.compile(r"[+-]?\d{1,30}(\.\d{1,30})?", re.ASCII)
-_COMMENT_LINE = re.compile(r"#|//|%|;(?!\s*[+-]?\d+$)")
+_COMMENT_LINE = re.compile(r"#(?!N/A|[A-Z/0]+[!?](?![^,;\t]))|//|%|```|;(?!\s*([+-]?\d+$|\w+:[+-]))")
+"""Not a spreadsheet's error such as #VALUE!, nor a row whose first cell is empty."""
 _COMMENT = re.compile(r"(?<=[\s,;])(#|//|%)")
 _MATE_FOLLOWS = re.compile(r"\bbm[\s,]+$", re.IGNORECASE)
 _ONE_CELL = re.compile(r"""=?(["'])((?:(?!\1).|\1\1)*+)\1[\s,;]*""")
@@ -23,9 +24,12 @@ _TEXT_OPERATION = re.compile(r"""(?<![^\s,;"])(id|eco|nic|[cv]\d) +("{1,2}|')(.{
 _OPCODES = ("bm", "am", "dm", "id", "ce", "pv", "pm", "sm", "sv", "acd", "acn", "acs", "hmvc", "fmvn", "noop")
 _FIRST_OPCODE = re.compile(rf"(?<=[\s,;])({'|'.join(_OPCODES)})(?![^\s,;])", re.IGNORECASE)
 _MOVE_SCORE = re.compile(
-    r"(?<![^\s,;])(?:([a-z][\w-]{0,15}) ?: ?|([\w-]{1,16}):(?=[+-]))([+-]?\d{1,9})", re.I
+    r"(?<![^\s,;])(?:([a-z][\w-]{0,15}) ?: ?|([\w-]{1,16}):(?=[+-]))([+-]?\d{1,9})(?![^\s,;])", re.I
 )
-_COUNT = re.compile(r"(?:(?<=[,;\t])\s?d|(?<= )D|(?<=[,;\t])D)(\d{1,4})[\s,;:=]{1,20}(\d{1,30})", re.ASCII)
+_COUNT = re.compile(
+    r"(?:(?<=[,;\t])\s?d|(?<= )D|(?<=[,;\t])D)(\d{1,4})[\s,;:=]{1,20}(\d{1,30})(?![^\s,;])", re.ASCII
+)
+_BROKEN_ITEM = re.compile(r";\s?([a-zA-Z]\d+ ?:|D\d+\s)[^;]{0,20}")
 
 
 class Reading(NamedTuple):
@@ -93,14 +97,14 @@ def read_epd(text: str) -> Reading | None:
 
 def read_obf(text: str) -> Reading | None:
     """`POSITION; G8:+18; H1:+12;`"""
-    position, items = _items_at_end(_MOVE_SCORE, text)
+    position, items = _split_items(_MOVE_SCORE, text)
     scores = {item[1] or item[2]: int(item[3]) for item in items}
     return Reading(position, Expected(score=max(scores.values()), move_scores=scores)) if scores else None
 
 
 def read_counts(text: str) -> Reading | None:
     """`POSITION ;D1 20 ;D2 400`"""
-    position, items = _items_at_end(_COUNT, text)
+    position, items = _split_items(_COUNT, text)
     counts = {int(item[1]): int(item[2]) for item in items}
     return Reading(position, Expected(counts=counts)) if counts else None
 
@@ -122,12 +126,11 @@ def split_last_word(text: str) -> tuple[str, str, str]:
     return head, text[len(head) : start], text[start:]
 
 
-def _items_at_end(pattern: re.Pattern[str], text: str) -> tuple[str, list[re.Match[str]]]:
-    """The matches that end `text` with only separators between them, and what comes before."""
-    end, items = len(text), []
-    for item in reversed(list(pattern.finditer(text))):
-        if text[item.end() : end].strip(SEPARATORS):
-            break
-        end = item.start()
-        items.append(item)
-    return text[:end].rstrip(SEPARATORS), items[::-1]
+def _split_items(pattern: re.Pattern[str], text: str) -> tuple[str, list[re.Match[str]]]:
+    """What comes before the matches, and the matches. A remark may follow them."""
+    items = list(pattern.finditer(text))
+    if not items:
+        return text, []
+    if broken := _BROKEN_ITEM.search(pattern.sub(";", text)):
+        raise InputError(f"{broken[0].strip('; ')!r} needs a whole number, as in {items[0][0].strip()}")
+    return text[: items[0].start()].rstrip(SEPARATORS), items

@@ -29,6 +29,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\x1a", "")
+    | {chr(0xFEE0 + code): chr(code) for code in range(0x21, 0x7F)}  # the full-width forms
 )
 
 

@@ -1,0 +1,105 @@
+"""Pipes, signals and terminals, with the program as a process of its own."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.positions import games
+
+HEAP = f"{games.__file__}:Heap"
+ENDLESS = f"{games.__file__}:Endless", "--set", "sign=sign"
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
+
+
+def wait_for(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.02)
+
+
+def test_a_slow_input_is_answered_line_by_line_until_ctrl_c(launch):
+    process = launch("solve", HEAP, "--file", "-", "--json", "--workers", 1)
+    for stones, outcome in ((4, "loss"), (5, "win")):
+        print(stones, file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline())["outcome"] == outcome
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    assert process.stderr.read().startswith("interrupted after 2 positions")
+
+
+def test_a_closed_pipe_ends_quietly(launch):
+    process = launch("solve", HEAP, "--file", "-", "--json", "--workers", 2)
+    print(4, file=process.stdin, flush=True)
+    process.stdout.readline()
+    process.stdout.close()
+    print(5, file=process.stdin, flush=True)
+    assert (process.wait(), process.stderr.read()) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "number", "status"),
+    [(("search", "--depth", 50), signal.SIGINT, 130), (("solve",), signal.SIGTERM, 143)],
+)
+def test_a_signal_prints_what_is_known_and_leaves_no_worker(launch, tmp_path, words, number, status):
+    process = launch(*words, *ENDLESS, "--json", "--workers", 2, start_new_session=True)
+    wait_for((tmp_path / "sign").exists, process)
+    workers = psutil.Process(process.pid).children()
+    os.killpg(process.pid, number)
+    out, err = process.communicate()
+    record = json.loads(out)
+    assert (process.returncode, err, record["interrupted"]) == (status, "interrupted\n", True)
+    assert record["depth"] >= 1 if words[0] == "search" else record["bounds"] == [-3, 3]
+    assert len(workers) == 2 and not any(worker.is_running() for worker in workers)
+
+
+def test_ctrl_c_while_compiling(launch, tmp_path):
+    environment = os.environ | {"PARSEARCH_CACHE_DIR": str(tmp_path), "PYTHONPROFILEIMPORTTIME": "1"}
+    process = launch("solve", "connect4", "--workers", 1, env=environment)
+    next(line for line in process.stderr if "parsearch.native.build" in line)
+    process.send_signal(signal.SIGINT)
+    err = process.stderr.read()
+    assert process.wait() == 130 and "interrupted before" in err and "Traceback" not in err
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
+def test_answers_behind_a_slow_position_survive_an_interruption(launch, cli, tmp_path, number):
+    output = tmp_path / "out.jsonl"
+    (tmp_path / "in.txt").write_text("9\n2\n3\n")
+    words = "solve", f"{games.__file__}:Gated", "--set", "gate=gate", "--file", "in.txt", "--output", output
+    process = launch(*words, "--workers", 2)
+    wait_for(lambda: output.exists() and output.read_text().count("\n") == 2, process)
+    assert "another run is writing" in cli(*words, "--resume").err
+    process.send_signal(number)
+    assert process.communicate()[0] == ""
+    (tmp_path / "gate").touch()
+    assert [record["position"] for record in cli(*words, "--resume", "--json").records] == ["9"]
+    records = map(json.loads, output.read_text().splitlines())
+    assert [(record["position"], record["move"]) for record in records] == [
+        ("9", "1"),
+        ("2", "2"),
+        ("3", "3"),
+    ]
+
+
+def test_a_terminal_gets_the_board_and_progress(launch, tmp_path):
+    ours, theirs = os.openpty()
+    terminal = {"stdout": theirs, "stderr": theirs, "env": {**os.environ, "TERM": "xterm", "NO_COLOR": ""}}
+    process = launch("search", "connect4", "44", "--plain", "--depth", 40, "--workers", 1, **terminal)
+    os.close(theirs)
+    screen = b""
+    while b"depth  2" not in screen or b" nodes in " not in screen:
+        screen += os.read(ours, 4096)
+    process.send_signal(signal.SIGINT)
+    with contextlib.suppress(OSError):
+        while more := os.read(ours, 4096):
+            screen += more
+    os.close(ours)
+    assert process.wait() == 130
+    assert b"31mX" in screen and b"1 2 3 4 5 6 7" in screen and b"\nmove   " in screen
