@@ -1,11 +1,13 @@
 """The client's end: takes the place of a local pool, and carries the roster's letters.
 
-Its coroutines run on the Dask client's event loop. Any thread may call its public methods.
+The roster is changed only on the Dask client's event loop. Other threads leave notes, as they do for a
+pool, so that Ctrl-C can leave nothing half done.
 """
 
 from __future__ import annotations
 
 import asyncio
+import collections
 import concurrent.futures
 import contextlib
 import logging
@@ -13,7 +15,8 @@ import pickle
 import threading
 import time
 import uuid
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
 from parsearch.cluster import admission, letters, relay
@@ -45,52 +48,39 @@ class Crew:
         self._owns_client = self._client is not cluster
         self._scheduler, self._loop = self._client.scheduler, self._client.loop.asyncio_loop
         self._address, self._session = self._scheduler.address, uuid.uuid4().hex
-        self._roster, self._lock = Roster(), threading.RLock()
+        self._roster = Roster()
+        self._notes: collections.deque[Callable[[], None]] = collections.deque()
         self._numbers: dict[str, range] = {}  # of each host's workers, from when it is first asked
         self._refusals: dict[str, ParsearchError] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_work = asyncio.Event()
         self._is_started = self._is_closed = False
         self._end: str | None = None  # why no more jobs can be taken
-        self._last_size = 0
+        self.size = 0
         try:
             self._wait_for(self._start())
         except BaseException:
             self.close()
             raise
 
-    @property
-    def size(self) -> int:
-        with self._lock:
-            self._last_size = self._roster.size or self._last_size
-            return self._last_size
-
     def submit(self, job: Job) -> None:
-        with self._lock:
-            if self._end is None and self._client.status != "running":
-                self._give_up("the Dask client is closed or has lost its scheduler; make a new engine")
-            if self._end is not None:
-                raise SearchError(self._end)
-            self._roster.submit(job)
-        self._wake()
+        if self._client.status != "running":
+            self._end = self._end or "the Dask client is closed or has lost its scheduler; make a new engine"
+        self._leave_note(partial(self._roster.submit, job))
+        if self._end is not None:
+            raise SearchError(self._end)
 
     def stop(self, job: Job | None = None) -> None:
-        with self._lock:
-            for each in list(self._roster.jobs) if job is None else [job]:
-                self._roster.stop(each)
-        self._wake()
+        if job is None or not job.is_over:
+            self._leave_note(partial(self._roster.stop, job))
 
     def effort(self, job: Job) -> Effort:
-        with self._lock:
-            return self._roster.effort(job)
+        return self._roster.effort(job)
 
     def close(self) -> None:
-        with self._lock:
-            if self._is_closed:
-                return
-            self._is_closed = True
-            self._fail_jobs("the engine was closed during the search")
-            self._end = "this engine is closed; make a new one"
+        if self._is_closed:
+            return
+        self._is_closed, self._end = True, "this engine is closed; make a new one"
         if self._client.status == "closed":
             return
         left = asyncio.run_coroutine_threadsafe(self._leave(), self._loop)
@@ -135,6 +125,7 @@ class Crew:
         self._is_started = True
 
     async def _leave(self) -> None:
+        self._fail_jobs("the engine was closed during the search")
         for task in self._tasks:
             task.cancel()
         with contextlib.suppress(Exception):  # then the hosts' lease ends the session
@@ -150,7 +141,9 @@ class Crew:
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         def ended(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
+            if task.cancelled():
+                self._give_up("the Dask client was closed during the search")
+            elif error := task.exception():
                 self._give_up(self._lost(error))
 
         task = asyncio.create_task(work)
@@ -158,14 +151,13 @@ class Crew:
         task.add_done_callback(ended)
 
     def _give_up(self, reason: str) -> None:
-        with self._lock:
-            self._end = self._end or reason
-            self._fail_jobs(reason)
+        self._end = self._end or reason
+        self._fail_jobs(reason)
 
     def _fail_jobs(self, reason: str) -> None:
-        with self._lock:
-            for job in list(self._roster.jobs):
-                self._roster.finish(job, SearchError(reason))
+        self._read_notes()
+        for job in list(self._roster.jobs):
+            self._roster.finish(job, SearchError(reason))
 
     def _lost(self, error: BaseException) -> str:
         return (
@@ -213,23 +205,28 @@ class Crew:
 
     # Letters
 
-    def _wake(self) -> None:
+    def _leave_note(self, note: Callable[[], None]) -> None:
+        self._notes.append(note)
         if not self._has_work.is_set():
             with contextlib.suppress(RuntimeError):  # the loop has ended
                 self._loop.call_soon_threadsafe(self._has_work.set)
+
+    def _read_notes(self) -> None:
+        while self._notes:
+            self._notes.popleft()()
 
     async def _collect(self) -> None:
         while True:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 news = await self._scheduler.parsearch_collect(session=self._session)
-            with self._lock:
-                for what, address, detail in news:
-                    if what == relay.ARRIVED and address not in self._numbers:
-                        self._invite(address, detail)
-                    elif what == relay.LEFT:
-                        self._drop(address)
-                    elif what == relay.WROTE:
-                        self._read(address, pickle.loads(detail))
+            for what, address, detail in news:
+                if what == relay.ARRIVED and address not in self._numbers:
+                    self._invite(address, detail)
+                elif what == relay.LEFT:
+                    self._drop(address)
+                elif what == relay.WROTE:
+                    self._read(address, pickle.loads(detail))
+            self.size = self._roster.size or self.size
             self._has_work.set()
 
     def _read(self, address: str, items: list[Any]) -> None:
@@ -247,17 +244,17 @@ class Crew:
         self._spawn(self._send(sending))  # apart, so that a slow scheduler does not hold up the clock
         while self._end is None:
             self._has_work.clear()
+            self._read_notes()
             now = time.monotonic()
-            with self._lock:
-                if self._numbers or not self._roster.jobs:
-                    attended = now
-                elif now > attended + NO_HOSTS_SECONDS:
-                    self._fail_jobs(self._no_hosts())
-                due = self._roster.keep_time()
-                post = self._roster.letters()
-                if now > renewed + _RENEW_SECONDS:
-                    renewed, post = now, {address: post.get(address, []) for address in self._roster.hosts}
-                has_time = due is None and self._roster.is_well_supplied
+            if self._numbers or not self._roster.jobs:
+                attended = now
+            elif now > attended + NO_HOSTS_SECONDS:
+                self._fail_jobs(self._no_hosts())
+            due = self._roster.keep_time()
+            post = self._roster.letters()
+            if now > renewed + _RENEW_SECONDS:
+                renewed, post = now, {address: post.get(address, []) for address in self._roster.hosts}
+            has_time = due is None and self._roster.is_well_supplied
             if post:
                 sending.put_nowait({address: pickle.dumps(items) for address, items in post.items()})
             with contextlib.suppress(TimeoutError):

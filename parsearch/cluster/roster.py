@@ -55,7 +55,7 @@ class _Stint:
 
 
 class Roster:
-    """Its caller holds a lock around every method."""
+    """Only `effort` may be called from another thread."""
 
     def __init__(self) -> None:
         self.hosts: dict[str, _Host] = {}
@@ -84,8 +84,10 @@ class Roster:
             self._unspent[job] = job.query.nodes
         self._wait(job)
 
-    def stop(self, job: Job) -> None:
-        self._wind_up(job, _LAST_COUNT_SECONDS if job.eager else _LAST_REPORT_SECONDS)
+    def stop(self, job: Job | None) -> None:
+        """End a job, or all of them, with its best report so far."""
+        for each in list(self.jobs) if job is None else [job]:
+            self._wind_up(each, _LAST_COUNT_SECONDS if each.eager else _LAST_REPORT_SECONDS)
 
     def effort(self, job: Job) -> Effort:
         running = [stint.effort for stint in self.jobs.get(job, ())]
@@ -102,7 +104,7 @@ class Roster:
         del self.jobs[job]
         self._unspent.pop(job, None)
         self._timed.discard(job)
-        job.events.put(Event(job.best, self.effort(job), is_last=True, error=error))
+        job.end(Event(job.best, self.effort(job), is_last=True, error=error))
 
     def keep_time(self) -> float | None:
         """End the jobs that are due, and return the seconds until the next one is."""
@@ -245,7 +247,7 @@ class Roster:
 
     def _wind_up(self, job: Job, patience: float) -> None:
         """Recall the job's hosts, and finish it when all have answered or the patience is spent."""
-        if job.is_over:
+        if job not in self.jobs:
             return
         deadline = time.perf_counter() + patience
         job.deadline = min(deadline, job.deadline) if job.is_stopping and job.deadline else deadline

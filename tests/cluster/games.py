@@ -4,8 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from parsearch import Board, compiled
 from parsearch.games.connect4 import Connect4
+
+from parsearch import Board, compiled
 
 
 @compiled

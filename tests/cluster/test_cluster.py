@@ -3,10 +3,12 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
 import pytest
+from distributed import Client
 
 import parsearch
 from parsearch import Engine, InputError, SearchError
@@ -146,17 +148,19 @@ def test_a_silent_client_loses_its_hosts_and_gets_them_back(cluster, tmp_path):
         host.LEASE_SECONDS = seconds
 
     wait_until(lambda: not cluster.searchers())
-    with Engine(cluster=cluster.address) as engine:
+    may_go_on = threading.Event()
+    with Client(cluster.address, set_as_default=False) as client, Engine(cluster=client) as engine:
         analysis = engine.analyse(Maze(folder=tmp_path), depth=6, seed=1)
         wait_for_all_at_work(cluster, tmp_path)
         first = cluster.searchers()
         try:
-            with engine._dispatcher.workers._lock:  # holds up its letters
-                cluster.client.run(set_lease, 0.1)
-                wait_until(lambda: not any(process.is_running() for process in first))
-                cluster.client.run(set_lease, 30)
+            client.loop.add_callback(may_go_on.wait)
+            cluster.client.run(set_lease, 0.1)
+            wait_until(lambda: not any(process.is_running() for process in first))
         finally:
-            (tmp_path / "go").touch()
+            cluster.client.run(set_lease, 30)
+            may_go_on.set()
+        (tmp_path / "go").touch()
         assert facts(analysis.result()) == local(Maze(), depth=6)
 
 
@@ -181,7 +185,7 @@ def test_a_host_with_another_processor_compiles_for_itself(empty_cluster, tmp_pa
         ("import parsearch; parsearch.__version__ = '0.0.0'", "has parsearch 0.0.0 and this machine has"),
         ("import sys; sys.modules['parsearch'] = None", "has no parsearch"),
         (
-            "from distributed import versions; versions.get_system_info = lambda: {'python': '3.2.1.final.0'}",
+            "from distributed import versions; versions.get_system_info = lambda: {'python': '3.2.1'}",
             "runs Python 3.2 and this machine runs 3.1",
         ),
     ],

@@ -1,0 +1,109 @@
+"""Two hosts' shared memory, read and written through the workers' own `SharedBounds`."""
+
+import random
+from types import SimpleNamespace
+
+from parsearch.alphabeta import seat
+from parsearch.alphabeta.kernel import keys_of
+from parsearch.alphabeta.shared_bounds import BUCKET_WORDS, CLAIM_WORDS, SharedBounds, claimant, eldest_of
+from parsearch.alphabeta.terms import LOWER, UPPER
+from parsearch.cluster.mirror import Mirror
+from parsearch.parallel.block import Block
+
+JOB = 5
+
+
+class Host(SharedBounds):
+    def __init__(self, worker, buckets=1 << 12):
+        block = Block.private(1, buckets * BUCKET_WORDS * 8)
+        self.words, self.seat, self.mirror = (
+            block.bounds,
+            block.seat(0),
+            Mirror(block, range(worker, worker + 1)),
+        )
+        self.bucket_mask, self.worker, self.job_tag, self.saw_draw = buckets - 1, worker, JOB % 127 + 1, False
+
+    def export(self, node, value, bound=LOWER, work=20):
+        place, count = self.publish(node, value, bound, 3, work), self.seat[seat.EXPORTS]
+        self.seat[seat.EXPORT_RING + count % seat.EXPORT_SLOTS] = place
+        self.seat[seat.EXPORTS] = count + 1
+
+    def known(self, node):
+        self.find(node)
+        return (self.value, self.bound) if self.bound else None
+
+    def tell(self, other):
+        other.mirror.absorb(str(self.worker), self.mirror.changes())
+
+
+def node(name):
+    key_a, key_b = keys_of(repr(name).encode())
+    return SimpleNamespace(key_a=key_a, key_b=key_b, label=8, split=True)
+
+
+def test_bounds_arrive_whatever_the_sizes_of_the_blocks_and_as_the_ring_wraps():
+    chance, sender, receivers = random.Random(1), Host(1), [Host(2, 1 << 11), Host(3, 1 << 14)]
+    sender.seat[seat.EXPORTS] = seat.EXPORT_SLOTS - 25
+    sender.mirror.changes()
+    for turn in range(4):
+        facts = {(turn, i): (chance.randrange(-(1 << 40), 1 << 40), UPPER) for i in range(10)}
+        for name, fact in facts.items():
+            sender.export(node(name), *fact)
+        words = sender.mirror.changes()
+        for receiver in receivers:
+            receiver.mirror.absorb("1", words)
+            assert {name: receiver.known(node(name)) for name in facts} == facts
+    assert sender.mirror.changes().entries == b""
+
+
+def test_an_arriving_bound_replaces_its_nodes_old_one_and_else_the_cheapest():
+    sender, receiver = Host(1, buckets=1), Host(2, buckets=1)
+    for name, work in enumerate((30, 10, 31, 32)):
+        receiver.export(node(name), name, work=work)
+    for name in (3, 4):
+        sender.export(node(name), 100 + name)
+    sender.tell(receiver)
+    values = [(receiver.known(node(name)) or [None])[0] for name in range(5)]
+    assert values == [0, None, 2, 103, 104]
+
+
+def test_a_torn_bound_is_not_believed():
+    sender, receiver = Host(1, buckets=1), Host(2, buckets=1)
+    sender.export(node(0), 7)
+    sender.words[CLAIM_WORDS + 2] += 1
+    sender.tell(receiver)
+    assert receiver.known(node(0)) is None
+
+
+def test_a_newcomer_gets_the_jobs_bounds_so_far():
+    veteran, newcomer = Host(1), Host(2)
+    veteran.export(node("ours"), 7)
+    veteran.job_tag += 1
+    veteran.export(node("another job's"), 8)
+    veteran.mirror.changes()
+    newcomer.mirror.absorb("1", veteran.mirror.recap(JOB))
+    assert newcomer.known(node("ours")) == (7, LOWER)
+    assert newcomer.known(node("another job's")) is None
+
+
+def test_rival_claims_end_the_same_everywhere():
+    first, second = Host(1), Host(2)
+    first.claim(node(0), 4), second.claim(node(0), 5)
+    first.claim(node(1), 0), second.claim(node(1), 6)
+    crossing = first.mirror.changes(), second.mirror.changes()
+    second.mirror.absorb("1", crossing[0]), first.mirror.absorb("2", crossing[1])
+    for host in (first, second):
+        assert [eldest_of(host.claim_on(node(name))) for name in (0, 1)] == [4, 6]
+
+
+def test_a_release_or_a_death_clears_only_that_hosts_claims():
+    peer, here = Host(1), Host(2)
+    for name in range(3):
+        peer.claim(node(name), 0)
+    peer.tell(here)
+    here.claim(node(0), 4)
+    peer.release(node(0)), peer.release(node(1))
+    peer.tell(here)
+    assert [claimant(here.claim_on(node(name))) for name in range(3)] == [2, 0, 1]
+    here.mirror.forget("1")
+    assert [claimant(here.claim_on(node(name))) for name in range(3)] == [2, 0, 0]
