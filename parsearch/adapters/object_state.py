@@ -1,0 +1,108 @@
+"""The state of any Python object: a key for it, and a copy that is quicker than `deepcopy`."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import hashlib
+import marshal
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+from parsearch.board.fingerprint import fingerprint
+
+_ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None)})
+_MARSHAL_VERSION = 2  # later ones write equal values differently, depending on which objects they share
+_COPY_HOOKS = ("__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__new__")
+
+
+def key_of(value: Any) -> int:
+    """A 256-bit digest of all that `deepcopy` would copy, alike in every process.
+
+    Raises `TypeError` for a part that hides its state.
+    """
+    data = marshal.dumps(_describe(value, {}), _MARSHAL_VERSION)
+    return int.from_bytes(hashlib.blake2b(data, digest_size=32).digest())
+
+
+def _describe(value: Any, seen: dict[int, tuple[int, Any]]) -> Any:
+    """`value` in built-in types. Every tuple in the result starts with a tag, so no two kinds look alike."""
+    kind: Any = type(value)
+    if kind is tuple:
+        return "tuple", _describe_each(value, seen)
+    if kind in _ATOMS:
+        return value
+    manner = _manner(kind)
+    if manner == "class":
+        return manner, value.__module__, value.__qualname__
+    if manner == "array" and value.dtype.kind in "biufcSU":
+        return manner, value.dtype.str, value.shape, value.tobytes()
+    if id(value) in seen:
+        return "again", seen[id(value)][0]
+    seen[id(value)] = len(seen), value  # kept, so that no other object gets its id
+    if kind is list:
+        return _describe_each(value, seen)
+    if manner == "object":
+        state = value.__dict__
+        return manner, kind.__module__, kind.__qualname__, [*state], _describe_each(state.values(), seen)
+    if kind is dict:
+        return ("dict", _describe_each(value, seen), _describe_each(value.values(), seen)) if value else {}
+    if kind is set or kind is frozenset:
+        return "set", sorted(marshal.dumps(_describe(item, dict(seen)), _MARSHAL_VERSION) for item in value)
+    if kind is FunctionType:
+        return "function", fingerprint(value).digest
+    if kind is ModuleType:
+        return "module", value.__name__
+    return "other", _describe_each(_recipe(value), seen)
+
+
+def _describe_each(values: Any, seen: dict[int, tuple[int, Any]]) -> list[Any]:
+    return [value if type(value) in _ATOMS else _describe(value, seen) for value in values]
+
+
+def _recipe(value: Any) -> list[Any]:
+    """How pickle would rebuild `value`."""
+    recipe = value.__reduce_ex__(4)
+    if isinstance(recipe, str):
+        return [getattr(value, "__module__", None), recipe]
+    maker, *parts = recipe
+    if isinstance(maker, FunctionType | BuiltinFunctionType):
+        maker = maker.__module__, maker.__qualname__
+    return [maker, *parts[:2], *(list(items or ()) for items in parts[2:4])]
+
+
+def copy_of(value: Any, copies: dict[int, Any]) -> Any:
+    """What `deepcopy(value, copies)` gives, with short cuts for the usual parts of a game."""
+    kind: Any = type(value)
+    if kind in _ATOMS:
+        return value
+    if id(value) in copies:
+        return copies[id(value)]
+    twin: Any
+    if kind is list:
+        twin = copies[id(value)] = []
+        twin += [item if type(item) in _ATOMS else copy_of(item, copies) for item in value]
+    elif kind is tuple and _ATOMS.issuperset(map(type, value)):
+        twin = value
+    elif _manner(kind) == "object":
+        twin = copies[id(value)] = object.__new__(kind)
+        vars(twin).update({name: copy_of(item, copies) for name, item in vars(value).items()})
+    else:
+        twin = copy.deepcopy(value, copies)
+    return twin
+
+
+@functools.lru_cache(maxsize=256)
+def _manner(kind: type) -> str:
+    """How to read such a value. An "object" is no more than its `__dict__`; NumPy's numbers are "array"s."""
+    if issubclass(kind, type):
+        return "class"
+    lineage = [base.__name__ for base in kind.__mro__]
+    if kind.__module__ == "numpy" and (lineage[0] == "ndarray" or "number" in lineage):
+        return "array"
+    is_plain = (
+        all(getattr(kind, hook, None) is getattr(object, hook, None) for hook in _COPY_HOOKS)
+        and kind.__dictoffset__ != 0
+        and not any(vars(base).get("__slots__") for base in kind.__mro__)
+    )
+    return "object" if is_plain else "other"
