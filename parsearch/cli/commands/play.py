@@ -1,0 +1,139 @@
+"""`parsearch play`."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import importlib
+import random
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from parsearch.board.protocol import Board
+from parsearch.cli import display, options, wording
+from parsearch.engine.result import as_json
+from parsearch.engine.root import _snapshot as snapshot
+from parsearch.players.player import check_running
+from parsearch.players.searching import ParallelPlayer
+from parsearch.positions.loading import load_board
+
+_HELP = "Type a move, or: moves, hint, undo, quit."
+
+
+class Seat(enum.StrEnum):
+    FIRST = "first"
+    SECOND = "second"
+    RANDOM = "random"
+
+
+def command(
+    game: options.Game,
+    position: options.Position = None,
+    side: Annotated[Seat, Option(help="Whether you make the first move from POSITION.")] = Seat.FIRST,
+    depth: options.Depth = None,
+    time: options.Time = None,
+    nodes: options.Nodes = None,
+    ponder: Annotated[bool, Option("--ponder", help="Let the engine think while you do.")] = False,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    table_mb: options.TableMb = None,
+    plain: options.Plain = False,
+    settings: options.Settings = None,
+) -> None:
+    """Play against the engine, which takes a second a move unless you set a limit."""
+    board = load_board(game, settings, options.position_text(position))
+    check_running(board)
+    if side is Seat.RANDOM:
+        side = random.Random(seed).choice([Seat.FIRST, Seat.SECOND])
+    if sys.stdin.isatty():
+        with contextlib.suppress(ImportError):
+            importlib.import_module("readline")  # gives input() its arrow keys
+    with ParallelPlayer(
+        depth,
+        time=time,
+        nodes=nodes,
+        ponder=ponder,
+        seed=seed,
+        workers=workers,
+        table_mb=table_mb,
+        compile=not plain,
+    ) as engine:
+        _say(f"You move {side}. {_HELP}")
+        _Sitting(board, engine, board.turn if side is Seat.FIRST else 1 - board.turn).run()
+
+
+class _Sitting:
+    def __init__(self, board: Board, engine: ParallelPlayer, person: int) -> None:
+        self.board, self.engine, self.person = board, engine, person
+        self.earlier: list[Board] = []
+        """The positions in which the person has moved."""
+
+    def run(self) -> None:
+        self._draw()
+        while (outcome := self.board.outcome()) is None:
+            if self.board.turn != self.person:
+                move, thought = self._think()
+                _say(f"The engine plays {thought}")
+                self.board.play(move)
+            elif not self._ask():
+                return
+            self._draw()
+        is_persons = (outcome > 0) == (self.board.turn == self.person)
+        margin = f" by {abs(outcome):g}" if self.board.scored else ""
+        _say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
+
+    def _ask(self) -> bool:
+        """Read lines until one changes the board. False if the person leaves first."""
+        while True:
+            try:
+                text = input("Your move: ").strip()
+            except EOFError:
+                print()
+                return False
+            if not sys.stdin.isatty():
+                _say(text)  # as a terminal would
+            match text.lower():
+                case "quit" | "exit":
+                    return False
+                case "undo" if self.earlier:
+                    self.board = self.earlier.pop()
+                    return True
+                case "undo":
+                    _say("You have no move to take back.")
+                case "hint":
+                    _say(f"Hint: {self._think()[1]}")
+                case "moves":
+                    _say("  ".join(map(self.board.format_move, self.board.legal_moves())))
+                case "" | "help" | "?":
+                    _say(_HELP)
+                case _ if self._try_move(text):
+                    return True
+
+    def _try_move(self, text: str) -> bool:
+        try:
+            move = self.board.parse_move(text)
+        except ValueError as error:
+            _say(str(error) or f"{text!r} is not a legal move")
+            return False
+        self.earlier.append(snapshot(self.board))
+        self.board.play(move)
+        return True
+
+    def _think(self) -> tuple[object, str]:
+        """The engine's move, and a description of it."""
+        move, result = self.engine.choose_move(self.board), self.engine.last_result
+        assert result is not None
+        verdict = wording.verdict(as_json(result, self.board), scored=False)
+        depth = "" if result.outcome else f" at depth {result.depth}"
+        return move, f"{self.board.format_move(move)} ({verdict}{depth})"
+
+    def _draw(self) -> None:
+        print()
+        display.draw(self.board)
+        print()
+
+
+def _say(text: str) -> None:
+    print(display.printable(text), flush=True)
