@@ -62,7 +62,7 @@ def _solve_moves(
     """The value of the best of `moves`, known to be in [low, high], and the first move that reaches it."""
     scale = kernel.scale
     order, witness = list(moves), None
-    short_wins = _short_wins(kernel)
+    short_wins = _short_wins(kernel, query.weak)
     while low < high and not (query.weak and (low > 0 or high < 0)):
         target = next((t for t in short_wins if low < t <= high), None)
         if target is None:
@@ -91,11 +91,13 @@ def _solve_moves(
     return value, proven(kernel, move, replies, value)
 
 
-def _short_wins(kernel: Kernel) -> Iterator[int]:
+def _short_wins(kernel: Kernel, weak: bool) -> Iterator[int]:
     """Targets that ask for a quick end. One may hide behind a move whose own proof would never finish."""
     if kernel.scale.scored:
         return
-    budget = kernel.nodes + kernel.CHEAP_NODES
+    budget = kernel.nodes + kernel.CHEAP_NODES // (
+        100 if weak else 1
+    )  # a weak solve has no use for them later
     for plies in range(1, _SHORT_WIN_PLIES):
         if kernel.nodes > budget:
             return

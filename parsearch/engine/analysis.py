@@ -135,3 +135,8 @@ def has_ended(analysis: Analysis) -> bool:
 def live_effort(analysis: Analysis) -> Effort:
     """What a running search has done by now."""
     return analysis._workers.effort(analysis._job) if analysis._job else Effort()
+
+
+def busy_seconds(analysis: Analysis) -> float:
+    """The processor time of the workers that have left this search."""
+    return analysis._job.busy_seconds if analysis._job else 0.0

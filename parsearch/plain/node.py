@@ -7,11 +7,21 @@ from typing import Any
 
 from parsearch.alphabeta.backend import Node, Words
 from parsearch.alphabeta.kernel import keys_of
-from parsearch.alphabeta.terms import BY_VALUE, CODES, LEGAL, MAX_LINE, NOISY, SHUFFLED
+from parsearch.alphabeta.terms import (
+    ANY_DEPTH,
+    BY_VALUE,
+    CODES,
+    EXACT_DEPTH,
+    LEGAL,
+    MAX_LINE,
+    NOISY,
+    SHUFFLED,
+)
 from parsearch.errors import GameError
 from parsearch.plain.rules import Rules, checked_score, move_bytes, no_moves
 
 _FRAMES_A_PLY = 4
+_LAST_PLY = (4 + EXACT_DEPTH, 4 + ANY_DEPTH)  # the labels of a node whose children are evaluated
 _KILLER = 1 << 25
 
 
@@ -65,7 +75,8 @@ class PlainNode(Node):
 
     def result(self) -> int | None:
         rules = self.rules
-        outcome = rules.outcome(self.board)
+        is_leaf = rules.outcome_at_horizon is not None and self.ply > 0 and self.above.label in _LAST_PLY
+        outcome = (rules.outcome_at_horizon if is_leaf else rules.outcome)(self.board)
         if outcome is None:
             return None
         value = rules.value_of(outcome, "outcome")

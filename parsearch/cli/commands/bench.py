@@ -1,0 +1,136 @@
+"""`parsearch bench`: what more workers, or each part of the search, buy for one game on this machine."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from parsearch.board.protocol import Board
+from parsearch.cli import options
+from parsearch.cli.display import printable
+from parsearch.engine.dispatcher import MAX_WORKERS
+from parsearch.engine.request import Request, check_count
+from parsearch.errors import InputError
+from parsearch.parallel.machine import usable_cores
+from parsearch.positions.loading import load_board
+
+
+def command(
+    game: options.Game,
+    position: options.Position = None,
+    settings: options.Settings = None,
+    depth: Annotated[
+        int | None, Option(metavar="N", help="By default, one that takes a second or two.")
+    ] = None,
+    solve: Annotated[bool, Option("--solve", help="Solve the position instead.")] = False,
+    workers: Annotated[
+        str | None,
+        Option(metavar="N,N...", help="Worker counts to time; by default 1, 2, 4 ... up to the cores."),
+    ] = None,
+    simulate: Annotated[
+        str | None, Option(metavar="N,N...", help="Worker counts to simulate, such as 4,8,16,32,64.")
+    ] = None,
+    runs: Annotated[int, Option(metavar="N", help="Take the median of this many runs.")] = 3,
+    ablation: Annotated[
+        bool, Option("--ablation", help="Show what ordering, the table and symmetry buy.")
+    ] = False,
+    seed: options.Seed = 0,
+    table_mb: options.TableMb = None,
+    plain: options.Plain = False,
+    as_json: options.Json = False,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Also draw the speed-ups (.png, .svg, .pdf).")
+    ] = None,
+) -> None:
+    """Measure a game: the speed-up for each number of workers, or with --ablation each optimisation's gain."""
+    from parsearch.tools import charts, scaling
+
+    if ablation and (solve or workers or simulate or plot):
+        raise InputError(
+            "--ablation uses one worker at one depth; leave out --solve, --workers, --simulate, --plot"
+        )
+    if solve and depth is not None:
+        raise InputError("--solve has no depth; give one of --solve and --depth")
+    real, simulated = _counts("--workers", workers) or _up_to_the_cores(), _counts("--simulate", simulate)
+    check_count("--runs", runs)
+    if plot is not None:
+        charts.check_plot_path(plot)
+    board = load_board(game, settings, options.position_text(position))
+    if board.outcome() is not None:
+        raise InputError("the game is over in this position; give one with moves left")
+    with options.named_as_options():
+        request = Request(solve=solve, depth=depth, seed=seed)
+        if ablation:
+            _show_ablation(game, board, request, table_mb, not plain, as_json)
+            return
+        if not solve and depth is None:
+            request = dataclasses.replace(request, depth=scaling.default_depth(board, compile=not plain))
+        rows = scaling.measure(
+            board, request, real, simulated, runs=runs, table_mb=table_mb, compile=not plain
+        )
+    title = f"{game}, solved" if solve else f"{game} at depth {request.depth}"
+    cells = [
+        (
+            f"{row.workers}{' (simulated)' * row.simulated}",
+            f"{row.seconds:.3f}",
+            f"{row.speed_up:.2f}",
+            f"{row.nodes:,}",
+            f"{row.extra_nodes:+.0%}",
+            "" if row.idle is None else f"{row.idle:.0%}",
+        )
+        for row in rows
+    ]
+    if as_json:
+        _print_json(rows, request.depth)
+    else:
+        _print_table(title, ("workers", "seconds", "speed-up", "nodes", "extra nodes", "idle"), cells)
+    if plot is not None:
+        scaling.plot(rows, title, plot)
+
+
+def _show_ablation(
+    game: str, board: Board, request: Request, table_mb: float | None, compile: bool, as_json: bool
+) -> None:
+    from parsearch.tools import ablation
+
+    depth = request.depth or ablation.default_depth(board, compile=compile)
+    rows = ablation.measure(board, depth, request.seed or 0, table_mb=table_mb, compile=compile)
+    if as_json:
+        _print_json(rows, depth)
+        return
+    cells = [(row.name, f"{row.evaluations:,}", f"{row.cut:.1%}", f"{row.seconds:.3f}") for row in rows]
+    _print_table(
+        f"{game} at depth {depth}, score {rows[0].score}", ("search", "evaluations", "cut", "seconds"), cells
+    )
+    if missing := dict.fromkeys(name for row in rows for name in row.missing):
+        print(f"The game could add: {', '.join(missing)}")
+
+
+def _counts(option: str, text: str | None) -> list[int]:
+    words = (text or "").replace(",", " ").split()
+    if not all(
+        word.isascii() and word.isdigit() and len(word) < 9 and 1 <= int(word) <= MAX_WORKERS
+        for word in words
+    ):
+        raise InputError(f"{option} takes numbers from 1 to {MAX_WORKERS}, such as 1,2,4; not {text!r}")
+    return [int(word) for word in words]
+
+
+def _up_to_the_cores() -> list[int]:
+    cores = min(usable_cores(), MAX_WORKERS)
+    return [*(1 << power for power in range(cores.bit_length())), cores]
+
+
+def _print_json(rows: Sequence[Any], depth: int | None) -> None:
+    for row in rows:
+        print(json.dumps({**dataclasses.asdict(row), "depth": depth}))
+
+
+def _print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    print(printable(title))
+    for first, *rest in (header, *rows):
+        print("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
