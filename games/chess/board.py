@@ -23,10 +23,10 @@ class Chess(Tactics):
     repetition = Repetition(draw_at=3, shortest_cycle=4, ply_limit=FIFTY_MOVES)
     colours: ClassVar = dict.fromkeys("PNBRQK", "gold")  # Black's b would colour the file's letter too
 
-    def __init__(self, fen: str = START) -> None:
+    def __init__(self, fen: str = "startpos") -> None:
+        """`fen` is anything that `read_position` reads."""
         read_fen(self, START)
-        if fen != START:
-            self.read_position(str(fen))
+        self.read_position(fen)
 
     def evaluate(self) -> int:
         return evaluation.evaluate(self)
