@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+import inspect
 from typing import Any, TypeVar
 
-from parsearch.board.fields import Field, Role, read_fields
+from parsearch.board.fields import Field, Role, place_of, read_fields
 from parsearch.board.hashable_array import HashableArray
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY
@@ -24,9 +25,11 @@ def compiled(game: Game) -> Game:
     """
     if not (isinstance(game, type) and issubclass(game, Board)):
         raise GameError("@compiled goes on a class that derives from parsearch.Board")
+    if not game.__dictoffset__:
+        raise GameError(f"{place_of(game)}: a compiled board cannot have __slots__; remove them")
     setattr(game, _FIELDS, {field.name: field for field in read_fields(game)})
     for name, derived in (("clone", _clone), ("__eq__", _equals), ("__hash__", _hash)):
-        if not defines(game, name):
+        if not defines(game, name) or _is_from_dataclass(getattr(game, name)):
             setattr(game, name, derived)
     return game
 
@@ -35,6 +38,11 @@ def compiled_fields(game: type[Board]) -> dict[str, Field] | None:
     """The fields of a class that carries the decorator itself. An undecorated subclass runs plain."""
     fields: dict[str, Field] | None = vars(game).get(_FIELDS)
     return fields
+
+
+def _is_from_dataclass(method: Any) -> bool:
+    """Its `==` would compare Derived fields too, and fail on NumPy arrays."""
+    return inspect.isfunction(method) and "__create_fn__" in method.__code__.co_qualname
 
 
 def _clone(board: Board) -> Board:
@@ -56,9 +64,12 @@ def _clone(board: Board) -> Board:
 def _equals(board: Board, other: object) -> bool:
     if type(board) is not type(other):
         return False
-    fields, theirs = getattr(board, _FIELDS), vars(other)
-    for name, value in vars(board).items():
-        twin = theirs.get(name)
+    fields, ours, theirs = getattr(board, _FIELDS), vars(board), vars(other)
+    if ours.keys() != theirs.keys():  # one of them still has the class's default
+        names = ours.keys() | theirs.keys()
+        ours, theirs = ({name: getattr(each, name, None) for name in names} for each in (board, other))
+    for name, value in ours.items():
+        twin = theirs[name]
         if value is twin or name == HISTORY or (name in fields and fields[name].role is Role.DERIVED):
             continue
         if (_frozen(value) != _frozen(twin)) if hasattr(value, "dtype") else value != twin:

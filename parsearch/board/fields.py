@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
+import linecache
+import re
 import typing
 from dataclasses import dataclass
 from enum import Enum
@@ -46,9 +49,10 @@ def read_fields(game: type) -> tuple[Field, ...]:
     """The fields that `game` and its bases annotate."""
     try:
         hints = typing.get_type_hints(game, include_extras=True)
-    except NameError as error:
+    except (NameError, AttributeError, TypeError) as error:
         raise GameError(
-            f"{game.__name__} has an annotation that cannot be read: {error}; import it"
+            f"{place_of(game)}: {game.__name__} has an annotation that cannot be read ({error}); "
+            "import what it names at the top of the file"
         ) from None
     return tuple(
         _read_field(game, name, hint)
@@ -77,8 +81,9 @@ def _read_field(game: type, name: str, hint: Any) -> Field:
             return Field(name, role, None, is_array=True)
         else:
             raise GameError(
-                f"{_place(game)}: the field {game.__name__}.{name} cannot be compiled as {_name(hint)}; "
-                "use int, bool, list[int], a NumPy array of ints or HashableArray, or mark it Final"
+                f"{place_of(game, name)}: the field {game.__name__}.{name} cannot be compiled as "
+                f"{_name(hint)}; use int, bool, list[int], a NumPy array of ints or HashableArray, "
+                "or Final if it never changes"
             )
 
 
@@ -86,7 +91,16 @@ def _name(hint: Any) -> str:
     return hint.__name__ if isinstance(hint, type) else str(hint)
 
 
-def _place(game: type) -> str:
-    """The file and line of the class's first method: a class has no such record of its own."""
-    codes = [member.__code__ for member in vars(game).values() if hasattr(member, "__code__")]
-    return f"{codes[0].co_filename}, near line {codes[0].co_firstlineno}" if codes else game.__module__
+def place_of(game: type, field: str = "") -> str:
+    """The file and line of a field's annotation, or else of the class."""
+    owner = next((base for base in game.__mro__[:-2] if field in inspect.get_annotations(base)), game)
+    # By its methods, which know their file even where the class's module has gone.
+    functions = [inspect.unwrap(member) for member in vars(owner).values() if inspect.isfunction(member)]
+    codes = [each.__code__ for each in functions if each.__code__.co_qualname.startswith(owner.__qualname__)]
+    if not codes:
+        return f"in the class {owner.__name__}"
+    file, first = codes[0].co_filename, codes[0].co_firstlineno
+    for number in range(first, 0, -1):
+        if re.match(rf"\s*({re.escape(field)}\s*:|class\s)", linecache.getline(file, number)):
+            return f"{file}, line {number}"
+    return f"{file}, near line {first}"

@@ -14,7 +14,7 @@ Cell = TypeVar("Cell")
 
 @functools.lru_cache(maxsize=1 << 16)
 def _zobrist_key(index: int, value: object) -> int:
-    bits = hash((index, value))
+    bits = hash((index, value, value == -1))  # Python hashes -1 like -2
     bits = (bits ^ bits >> 31) * 0x2545F4914F6CDD1D  # a tuple's hash alone is too regular to XOR
     return (bits ^ bits >> 47) & 0x0FFFFFFFFFFFFFFF
 
@@ -26,17 +26,16 @@ class HashableArray(Generic[Cell]):
     gives the cells themselves. Index it as `cells[4]`, `cells[row, column]` or `cells[row][column]`.
     """
 
-    __slots__ = ("_cells", "_hash", "shape")
+    __slots__ = ("_cells", "_hash", "_read", "shape")
 
     shape: tuple[int, ...]
 
     def __init__(self, shape: int | tuple[int, ...] | list[Any], fill: Any = 0) -> None:
         if isinstance(shape, list):
-            self.shape, cells = _unnest(shape)
+            sizes, cells = _unnest(shape)
+            self.shape = _checked(sizes)
         else:
-            self.shape = (shape,) if isinstance(shape, int) else tuple(shape)
-            if len(self.shape) not in (1, 2) or min(self.shape) < 1:
-                raise InputError(f"a HashableArray has one or two dimensions of 1 or more, not {shape}")
+            self.shape = _checked(shape if isinstance(shape, tuple) else (shape,))
             cells = [fill] * (self.shape[0] * (self.shape[1] if len(self.shape) == 2 else 1))
         self.__setstate__((self.shape, cells))
 
@@ -46,7 +45,9 @@ class HashableArray(Generic[Cell]):
     def __setstate__(self, state: tuple[tuple[int, ...], list[Any]]) -> None:
         # The hash is made anew, because that of a string or None differs between processes.
         self.shape, self._cells = state[0], list(state[1])
-        self._hash = 0
+        self._hash, self._read = 0, self._cells.__getitem__
+        if len(self.shape) == 1 and type(self) is HashableArray:
+            self.__class__ = _Flat
         for index, value in enumerate(self._cells):
             self._hash ^= _zobrist_key(index, value)
 
@@ -55,6 +56,8 @@ class HashableArray(Generic[Cell]):
         if len(shape) == 1:
             if -shape[0] <= index < shape[0]:
                 return index % shape[0]  # type: ignore[no-any-return]
+        elif not isinstance(index, tuple):
+            raise TypeError("a row of a HashableArray cannot be replaced; write cells[row, column]")
         else:
             row, column = index
             if -shape[0] <= row < shape[0] and -shape[1] <= column < shape[1]:
@@ -91,12 +94,17 @@ class HashableArray(Generic[Cell]):
         """An independent copy."""
         twin = object.__new__(type(self))
         twin.shape, twin._cells, twin._hash = self.shape, self._cells.copy(), self._hash
+        twin._read = twin._cells.__getitem__
         return twin
 
-    __copy__ = clone
+    copy = __copy__ = clone
 
     def __deepcopy__(self, memo: object) -> HashableArray[Cell]:
         return self.clone()
+
+    def count(self, value: object) -> int:
+        """How many cells hold `value`."""
+        return self._cells.count(value)
 
     def tolist(self) -> list[Any]:
         """The cells as a list, or a list of rows."""
@@ -104,6 +112,13 @@ class HashableArray(Generic[Cell]):
 
     def __repr__(self) -> str:
         return f"HashableArray({self.tolist()!r})"
+
+
+class _Flat(HashableArray[Any]):
+    """An array of one dimension. Its reads go straight to the list's own method, with no Python call."""
+
+    __slots__ = ()
+    __getitem__ = vars(HashableArray)["_read"]
 
 
 class _Row:
@@ -127,8 +142,17 @@ class _Row:
     def __iter__(self) -> Iterator[Any]:
         return (self[column] for column in range(len(self)))
 
+    def count(self, value: object) -> int:
+        return list(self).count(value)
+
     def __repr__(self) -> str:
         return repr(list(self))
+
+
+def _checked(shape: tuple[Any, ...]) -> tuple[int, ...]:
+    if len(shape) not in (1, 2) or not all(hasattr(size, "__index__") and size >= 1 for size in shape):
+        raise InputError(f"a HashableArray has one or two dimensions of 1 or more, not {shape!r:.40}")
+    return tuple(map(int, shape))
 
 
 def _unnest(items: list[Any]) -> tuple[tuple[int, ...], list[Any]]:

@@ -7,7 +7,7 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
-from parsearch.board.fields import Field, Role
+from parsearch.board.fields import Field, Role, place_of
 from parsearch.board.hashable_array import HashableArray
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
@@ -41,7 +41,7 @@ class Layout:
     """The fields that identify a position come first, in whole words; derived ones follow."""
 
     def __init__(self, board: Board, fields: dict[str, Field]) -> None:
-        self._game = type(board).__name__
+        self._game = type(board)
         self.slots: dict[str, Slot] = {}
         self.constants = {
             f.name: self._value(board, f.name) for f in fields.values() if f.role is Role.CONSTANT
@@ -52,8 +52,8 @@ class Layout:
         self._place(board, [field for field in fields.values() if field.role is Role.DERIVED])
         if self.size > MAX_BOARD_BYTES:
             raise GameError(
-                f"{self._game}'s fields take {self.size:,} bytes, and a compiled board may take "
-                f"{MAX_BOARD_BYTES:,}; use Int8 cells, or mark tables that never change as Final"
+                f"{place_of(self._game)}: {self._game.__name__}'s fields take {self.size:,} bytes, and a "
+                f"compiled board may take {MAX_BOARD_BYTES:,}; use Int8 cells, or mark constants as Final"
             )
 
     @property
@@ -74,10 +74,11 @@ class Layout:
                 cells = [bool(cell) if slot.code == "?" else operator.index(cell) for cell in cells]
                 struct.pack_into(f"={slot.count}{slot.code}", record, slot.offset, *cells)
             except (struct.error, TypeError):
-                raise GameError(
-                    f"{self._game}.{name} holds {value!r:.60}, which does not fit a compiled field of "
+                raise self._error(
+                    name,
+                    f"holds {value!r:.60}, which does not fit a compiled field of "
                     f"{slot.count} x {_TYPE_NAMES.get(slot.code, slot.code)}; keep its size fixed and its "
-                    "values ints, or annotate a wider type (Int16, Int32, int, UInt64)"
+                    "values ints, or annotate a wider type (Int16, Int32, int, UInt64)",
                 ) from None
             if slot.hashed:
                 struct.pack_into("=Q", record, slot.offset - WORD, _zobrist_hash(cells))
@@ -91,9 +92,10 @@ class Layout:
         try:
             return getattr(board, name)
         except AttributeError:
-            raise GameError(
-                f"{self._game}.{name} is annotated but has no value; set it in __init__"
-            ) from None
+            raise self._error(name, "is annotated but has no value; set it in __init__") from None
+
+    def _error(self, name: str, problem: str) -> GameError:
+        return GameError(f"{place_of(self._game, name)}: {self._game.__name__}.{name} {problem}")
 
     def _place(self, board: Board, fields: list[Field]) -> None:
         shapes = {field.name: self._describe(board, field) for field in fields}
@@ -116,10 +118,21 @@ class Layout:
         if code is None and shape:
             code = _cell_code(value)
         if not shape or len(shape) > 2 or 0 in shape or code is None:
-            raise GameError(
-                f"{self._game}.{field.name} holds {value!r:.60}; a compiled array has one or two "
-                "dimensions, holds ints, and gets its full, fixed size in __init__"
+            raise self._error(
+                field.name,
+                f"holds {value!r:.60}; a compiled array has one or two "
+                "dimensions, holds ints, and gets its full, fixed size in __init__",
             )
+        if field.name not in vars(board):
+            raise self._error(
+                field.name, "is shared by every board; make it in __init__, or annotate it Final"
+            )
+        if len(shape) == 2 and isinstance(value, list):
+            if any(not isinstance(row, list) or len(row) != shape[1] for row in value):
+                raise self._error(field.name, "has rows of different lengths; pad them to one length")
+            if len(set(map(id, value))) < len(value):
+                cure = "write [[0] * columns for _ in range(rows)]"
+                raise self._error(field.name, f"holds one row several times over; {cure}")
         return Slot(0, code, tuple(shape), isinstance(value, HashableArray))
 
 

@@ -13,7 +13,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import (
+    lower_builtin,
+    models,
+    overload_attribute,
+    overload_method,
+    register_model,
+    type_callable,
+)
 
 from parsearch.native.layout import WORD, ZOBRIST_FACTORS
 
@@ -245,6 +252,23 @@ def _contains(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return False
 
     return context.compile_internal(builder, contains, signature, values)
+
+
+@overload_attribute(Cells, "shape")
+def _shape(cells):  # type: ignore[no-untyped-def]
+    shape = tuple(length for length, _ in cells.dimensions)
+    return None if any(ragged for _, ragged in cells.dimensions) else lambda cells: shape
+
+
+@overload_method(Cells, "count")
+def _count(cells, wanted):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
+    def count(cells, wanted):  # type: ignore[no-untyped-def]
+        total = 0
+        for cell in cells:
+            total += cell == wanted
+        return total
+
+    return count if len(cells.dimensions) == 1 else None
 
 
 @lower_builtin("getiter", Cells)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import array
+import functools
 import hashlib
 import inspect
 import numbers
+from types import MethodType
 from typing import Any
 
 from llvmlite import ir
@@ -51,6 +53,10 @@ class Table:
 def lift(translator: Any, value: Any) -> Any:
     """What stands for `value` in compiled code."""
     value = getattr(value, "py_func", value) if callable(value) else value
+    if isinstance(value, functools._lru_cache_wrapper):
+        value = value.__wrapped__
+    if isinstance(value, classmethod | functools.cached_property | MethodType):
+        raise Unsupported("a classmethod or cached_property cannot be compiled; make it a plain method")
     if inspect.isfunction(value) and not value.__module__.startswith("numpy"):
         return Function(Routine(translator, value, None))
     if isinstance(value, dict):

@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 from parsearch.native.layout import WORD
 from parsearch.native.translate.cells import I64, RawWords, is_whole, word_pointer
 from parsearch.native.translate.constants import Unsupported
+from parsearch.native.translate.records import Record
 
 _BYTES = ir.IntType(8).as_pointer()
 _I32 = ir.IntType(32)
@@ -57,6 +58,11 @@ def shift_in_zeros(builder: Any, number: Any, count: Any) -> Any:
 
 
 @_on_ints
+def invert(builder: Any, number: Any) -> Any:
+    return builder.not_(number)  # Numba's own takes ~True for False
+
+
+@_on_ints
 def bit_count(builder: Any, number: Any) -> Any:
     return builder.ctpop(number)
 
@@ -77,6 +83,8 @@ def whole(typing: Any, number: Any, method: Any) -> Any:
     """`number` as an int64. It came from the game's `method`, which is blamed if it is anything else."""
     if not isinstance(method, types.StringLiteral):
         return None
+    if number == types.none and method.literal_value in ("outcome", "perft_leaves"):
+        return types.int64(number, method), lambda *_: I64(0)  # always None, so the caller never gets here
     if not is_whole(getattr(number, "type", number)):
         raise WrongType(method.literal_value, number)
 
@@ -89,7 +97,13 @@ def whole(typing: Any, number: Any, method: Any) -> Any:
 class WrongType(Unsupported):
     def __init__(self, method: str, kind: Any) -> None:
         self.method = method
-        super().__init__(f"it gives {types.unliteral(kind)}, and a compiled game's moves and scores are ints")
+        name = str(types.unliteral(getattr(kind, "type", kind)))
+        cure = (
+            "return a value on every path" if name == "none"
+            else "scale it up and use // or int()" if name.startswith("float")
+            else "pack its parts into one, as in row * 8 + column"
+        )  # fmt: skip
+        super().__init__(f"it gives {name}, and a compiled game's moves and scores are ints; {cure}")
 
 
 @intrinsic
@@ -140,7 +154,7 @@ def local_copy(typing: Any, record: Any) -> Any:
         _copy(builder, space, values[0], record.size)
         return space
 
-    return record(record), generate
+    return (record(record), generate) if isinstance(record, Record) else None
 
 
 def _copy(builder: Any, target: Any, source: Any, size: int) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 import re
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from numba.core import (
     errors,
     funcdesc,
     imputils,
+    interpreter,
     ir,
     lowering,
     typed_passes,
@@ -27,15 +27,15 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing import fold_arguments, signature
 
 from parsearch.errors import GameError
-from parsearch.native.translate import constants
+from parsearch.native.translate import constants, standins
 from parsearch.native.translate.cells import is_whole
 from parsearch.native.translate.constants import Unsupported
+from parsearch.native.translate.explain import explain, line_of, refusal
 from parsearch.native.translate.primitives import WrongType
 from parsearch.native.translate.records import Record, Routine
 from parsearch.native.translate.rewrite import Rewriter
 
 _ENGINE = ("parsearch.alphabeta", "parsearch.native")
-_SUBSET = "docs/compiled.md lists what compiles"
 
 
 @dataclass
@@ -109,9 +109,7 @@ class Translator:
         return self._keys[function]
 
     def call_signature(self, routine: Routine, arguments: Any, named: Any) -> Any:
-        parameters = inspect.signature(routine.function)
-        if routine.receiver is not None:
-            parameters = parameters.replace(parameters=list(parameters.parameters.values())[1:])
+        parameters = _parameters(routine)
         kinds = fold_arguments(
             parameters,
             tuple(arguments),
@@ -146,32 +144,30 @@ class Translator:
         try:
             with ConfigStack().enter(flags.copy()):
                 untyped_passes.ExtractByteCode().run_pass(state)
-                _run(
-                    state,
-                    untyped_passes.TranslateByteCode,
-                    untyped_passes.FixupArgs,
-                    untyped_passes.IRProcessing,
-                )
+                state.func_ir = _read_bytecode(state)
+                _run(state, untyped_passes.FixupArgs, untyped_passes.IRProcessing)
                 rewriter = Rewriter(self, state.func_ir, translated.argument_types, unsigned)
                 rewriter.run()
+                rewriter.place = None
                 _run(state, *_TYPING_PASSES)
                 _check_types(state, translated, rewriter)
                 translated.return_type = state.return_type
                 self._lower(state, translated.symbol)
         except WrongType as error:
             method = inspect.unwrap(getattr(self._game, error.method))
-            raise _refusal(method, None, str(error)) from None
+            raise refusal(method, None, str(error)) from None
         except Unsupported as error:
-            raise _refusal(source, rewriter.place if rewriter else None, str(error)) from None
-        except (
-            errors.NumbaError,
-            errors.UnsupportedBytecodeError,
-            RuntimeError,
-            NotImplementedError,
-        ) as error:
+            place = rewriter and rewriter.place
+            raise refusal(source, place.line if place else None, str(error)) from None
+        except GameError:
+            raise
+        except Exception as error:  # Numba raises errors of every kind
+            if source.__module__ == standins.__name__:  # the caller's line is the one to blame
+                name = source.__name__.strip("_")
+                raise errors.TypingError(f"{name}() takes ints in one dimension here; write a loop") from None
             if source.__module__.startswith(_ENGINE):
                 source = self._blamed_hook(source, error)
-            raise _refusal(source, _place_of(error, source), _explain(error)) from None
+            raise refusal(source, line_of(error, source), explain(error)) from None
 
     def _blamed_hook(self, engine_function: Any, error: Exception) -> Any:
         """The game's method whose result the engine could not use: the one on the line that failed."""
@@ -214,6 +210,30 @@ def _run(state: Any, *passes: Any) -> None:
     manager.run(state)
 
 
+class _KeepsTemporaries(interpreter.Interpreter):  # type: ignore[misc]
+    def _remove_unused_temporaries(self) -> None:
+        pass
+
+
+def _read_bytecode(state: Any) -> Any:
+    """Numba's tidying drops a temporary that `if x := ...` still needs; then read it again, untidied."""
+    function_ir = interpreter.Interpreter(state.func_id).interpret(state.bc)
+    statements = [statement for block in function_ir.blocks.values() for statement in block.body]
+    defined = {statement.target.name for statement in statements if isinstance(statement, ir.Assign)}
+    if all(used.name in defined or not used.is_temp for each in statements for used in each.list_vars()):
+        return function_ir
+    return _KeepsTemporaries(state.func_id).interpret(state.bc)
+
+
+def _parameters(routine: Routine) -> inspect.Signature:
+    """Without the receiver. None is keyword-only, as Numba would fill those from the wrong arguments."""
+    parameters = [
+        each.replace(kind=each.POSITIONAL_OR_KEYWORD) if each.kind == each.KEYWORD_ONLY else each
+        for each in inspect.signature(routine.function).parameters.values()
+    ]
+    return inspect.Signature(parameters[routine.receiver is not None :], __validate_parameters__=False)
+
+
 def _plain_type(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)
 
@@ -228,7 +248,6 @@ def _declared_return_type(function: Any) -> Any:
 
 def _check_types(state: Any, translated: Translated, rewriter: Rewriter) -> None:
     """Refuse what Numba would accept but run differently from Python."""
-    rewriter.place = None
     if translated.is_called and types.unliteral(state.return_type) != translated.return_type:
         raise Unsupported("a recursive function must return an int, or be annotated -> bool or -> None")
     if isinstance(state.return_type, Record) and not translated.source.__module__.startswith(_ENGINE):
@@ -245,37 +264,3 @@ def _check_types(state: Any, translated: Translated, rewriter: Rewriter) -> None
                 raise Unsupported(f"the array {write.attr} cannot be replaced; write its cells one by one")
             if not is_whole(kind):
                 raise Unsupported(f"{write.attr} holds an int, and this is {kind}; use // or int()")
-
-
-def _place_of(error: Exception, function: Any) -> Any:
-    place = getattr(error, "loc", None)
-    if place is not None and place.filename == function.__code__.co_filename:
-        return place
-    line = re.search(r"Line (\d+)\.|line (\d+)", str(error)) if place is None else None
-    return ir.Loc(function.__code__.co_filename, int(line[1] or line[2])) if line else None
-
-
-def _explain(error: Exception) -> str:
-    text = re.sub(r"\x1b\[[0-9;]*m|#\d+", "", str(error))
-    if unknown := re.search(
-        r"(?:Unknown attribute '|Cannot resolve setattr: \(\w+\)\.)(\w+)(?:' of type (\S+))?", text
-    ):
-        if unknown[2] is None or unknown[2][0].isupper():
-            return f"{unknown[1]} is not a field; annotate it in the class, as in `{unknown[1]}: int`"
-        return f"{unknown[1]} is not available in compiled code; write it as a loop over ints"
-    if "YIELD_FROM" in text:
-        return "`yield from` cannot be compiled; write `for move in ...: yield move`"
-    if "NRT" in text:
-        return "compiled code cannot make arrays, lists or strings; use ints and array fields"
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
-    with contextlib.suppress(StopIteration):
-        lines[0] = "no support for " + next(line for line in lines if line.startswith(">>> "))[4:]
-    return f"{lines[0][:200] if lines else type(error).__name__}; {_SUBSET}"
-
-
-def _refusal(function: Any, place: Any, reason: str) -> GameError:
-    code = function.__code__
-    line = place.line if place is not None else code.co_firstlineno
-    return GameError(
-        f"{code.co_filename}, line {line}: {function.__qualname__}() cannot be compiled: {reason}"
-    )

@@ -1,0 +1,92 @@
+from typing import Final
+
+import numpy as np
+import pytest
+
+from parsearch import Board, Derived, GameError, HashableArray, Int8, compiled
+from parsearch.native.prepare import layout_of
+
+
+@compiled
+class Everything(Board):
+    size: Final[int]
+    grid: list[list[Int8]]
+    cells: HashableArray
+    array: np.ndarray
+    count: Derived[int]
+    passes: int = 0
+
+    def __init__(self):
+        self.size, self.turn, self.count = 2, 0, 0
+        self.grid, self.cells, self.array = [[0, 0], [0, 0]], HashableArray(3), np.zeros(2, dtype=np.int8)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda board: board.grid[1].__setitem__(0, 1),
+        lambda board: board.cells.__setitem__(2, 1),
+        lambda board: board.array.__setitem__(1, 1),
+        lambda board: setattr(board, "turn", 1),
+        lambda board: setattr(board, "passes", 1),
+    ],
+)
+def test_a_clone_is_independent_and_every_field_counts(change):
+    board = Everything()
+    twin = board.clone()
+    assert twin == board and hash(twin) == hash(board)
+    change(twin)
+    assert board == Everything()
+    assert twin != board and board != twin and hash(twin) != hash(board)
+
+
+def test_derived_fields_and_written_defaults_make_no_difference():
+    board = Everything()
+    board.count, board.passes = 5, 0
+    assert board == Everything() and Everything() == board and hash(board) == hash(Everything())
+
+
+def test_a_field_of_the_wrong_kind_is_refused_at_its_line():
+    class Floats(Board):
+        chance: float
+
+        def __init__(self):
+            pass
+
+    line = Floats.__init__.__code__.co_firstlineno - 2
+    with pytest.raises(GameError, match=rf"test_compiled.py, line {line}: .*chance.*float"):
+        compiled(Floats)
+
+
+def test_other_classes_that_cannot_be_compiled():
+    with pytest.raises(GameError, match="derives from"):
+        compiled(dict)
+    with pytest.raises(GameError, match="__slots__"):
+        compiled(type("Slim", (Board,), {"__slots__": ("turn",)}))
+    with pytest.raises(GameError, match="Missing"):
+        compiled(type("Vague", (Board,), {"__annotations__": {"cells": "Missing"}}))
+
+
+@pytest.mark.parametrize(
+    ("grid", "advice"),
+    [
+        ([[0] * 2] * 2, "one row several times"),
+        ([[0, 0], [0], [0, 0, 0]], "different lengths"),
+        ([], "fixed size"),
+        ([["X", "O"]], "values ints"),
+        ([[0, 200]], "wider type"),
+    ],
+)
+def test_bad_cells_are_refused_at_their_field(grid, advice):
+    board = Everything()
+    board.grid = grid
+    with pytest.raises(GameError, match=rf"test_compiled.py, line 13: Everything.grid .*{advice}"):
+        layout_of(board).pack(board)
+
+
+def test_cells_in_the_class_are_refused():
+    board = compiled(
+        type("Shares", (Board,), {"__annotations__": {"row": list[int]}, "row": [0], "turn": 0})
+    )()
+    with pytest.raises(GameError, match="make it in __init__"):
+        layout_of(board)
