@@ -29,7 +29,7 @@ class Request:
     def __post_init__(self) -> None:
         check_count("depth", self.depth, most=MAX_DEPTH)
         check_count("nodes", self.nodes, most=1 << 62)
-        check_count("multipv", self.multipv)
+        check_count("multipv", self.multipv or 0)
         check_seconds("time", self.time)
         if self.seed is not None and not isinstance(self.seed, numbers.Integral):
             raise InputError(f"seed must be a whole number, not {self.seed!r}")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import threading
 from collections import OrderedDict
 
 from parsearch.board.compiled import compiled_fields
+from parsearch.board.fields import Field, Role
 from parsearch.board.fingerprint import content_of, fingerprint
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import repeatable_history
@@ -22,15 +24,22 @@ _lock = threading.Lock()
 
 
 def layout_of(board: Board) -> Layout:
-    return Layout(board, compiled_fields(type(board)) or {})
+    """A class's constant that this board overrides counts as `Final`, or compiled code would miss it."""
+    game = type(board)
+    fields = compiled_fields(game) or {}
+    overridden = {
+        name: Field(name, Role.CONSTANT)
+        for name in sorted(getattr(board, "__dict__", {}).keys() - fields.keys())
+        if hasattr(game, name) and not isinstance(getattr(game, name), functools.cached_property)
+    }
+    return Layout(board, fields | overridden)
 
 
 def program_for(board: Board, layout: Layout, *, crosscheck: bool = True) -> Program:
     """Without `crosscheck`, a new program is not compared with the plain game, and so is not kept."""
     digest = hashlib.sha256(cache.engine_digest() + fingerprint(type(board)).digest.encode())
     digest.update(repr(layout.slots).encode())
-    for constant in layout.constants.values():
-        digest.update(content_of(constant))
+    digest.update(content_of(layout.constants))
     key = digest.hexdigest()[:40]
     if known := _programs.get(key):  # without waiting for another thread's compile
         return known

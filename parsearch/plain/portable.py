@@ -51,8 +51,10 @@ def from_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any
 
 
 def is_built_in(value: Any) -> bool:
-    if type(value) in (tuple, list, frozenset):
+    if type(value) in (tuple, list, set, frozenset):
         return all(map(is_built_in, value))
+    if type(value) is dict:
+        return all(map(is_built_in, value.items()))
     return value is None or type(value) in (int, str, float, bool, bytes)
 
 

@@ -1,0 +1,102 @@
+import os
+import signal
+import threading
+
+import pytest
+
+from parsearch import Engine, SearchError
+from parsearch.parallel import seating
+from tests.parallel.processes import is_alive, posix_only, wait_until, watched_engine
+from tests.parallel.walks import CompiledWalk, Trap, Walk, assert_right, hang, once
+
+
+def kill_self():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_workers_killed_as_they_start_or_idle_are_replaced():
+    with watched_engine(2) as (engine, workers):
+        for salt in (1, 2):
+            for worker in workers():
+                worker.kill()
+            assert_right(engine.search(Walk(salt), depth=5), Walk(salt), 5)
+        wait_until(lambda: engine.search(Walk(), depth=1) and len(workers()) == 2)
+
+
+@posix_only
+@pytest.mark.parametrize("limit", [{}, {"nodes": 100_000}, {"time": 200}])
+def test_a_worker_killed_in_a_subtree_changes_no_answer(tmp_path, limit):
+    with Engine(2) as engine:
+        result = engine.search(Trap(once(str(tmp_path / "died"), kill_self)), depth=6, seed=1, **limit)
+        assert (tmp_path / "died").exists()
+        assert_right(result, Walk(), 6)
+        assert result.move == engine.search(Walk(), depth=6, seed=1).move
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("crash", "cause"),
+    [
+        (lambda: os._exit(3), "exit status 3"),
+        (lambda: os.kill(os.getpid(), signal.SIGUSR1), "signal SIGUSR1"),
+    ],
+)
+def test_a_game_that_always_crashes_its_worker_gets_an_error(crash, cause):
+    with Engine(2) as engine:
+        with pytest.raises(SearchError, match=f"died 5 times, last with {cause}"):
+            engine.search(Trap(crash), depth=6)
+        assert_right(engine.search(Walk(), depth=4), Walk(), 4)
+
+
+@posix_only
+def test_a_game_that_always_gets_its_worker_killed_gets_an_error():
+    with Engine(2) as engine, pytest.raises(SearchError, match="SIGKILL.*memory"):
+        engine.search(Trap(kill_self), depth=6)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_time_limit_holds_when_the_game_hangs(workers):
+    threads = threading.active_count()
+    with Engine(workers) as engine:
+        for _ in range(2):
+            result = engine.search(Trap(hang), time=0.1)
+            assert result.move in range(1, 5) and result.depth < 4
+        assert_right(engine.search(Walk(), depth=4), Walk(), 4)
+    wait_until(lambda: threading.active_count() <= threads)
+
+
+def test_there_is_a_move_even_if_no_evaluation_ever_returns():
+    board = Trap(hang)
+    board.place = 1000
+    with Engine(2) as engine:
+        result = engine.search(board, time=0.05)
+    assert (result.depth, result.pv) == (0, (result.move,)) and result.move in range(1, 5)
+
+
+@posix_only
+@pytest.mark.parametrize("game", [Walk, CompiledWalk])
+def test_stopped_workers_hold_up_nothing(game):
+    with watched_engine(2) as (engine, workers):
+        engine.search(game(), nodes=100)  # each worker takes a share, so both have loaded the game
+        first, second = workers()
+        first.suspend()
+        assert_right(engine.search(game(), depth=5), game(), 5)
+        second.suspend()
+        assert engine.search(game(), time=0.05).move in range(1, 5)
+        assert_right(engine.search(game(), depth=4), game(), 4)
+    assert not is_alive(first) and not is_alive(second)
+
+
+@posix_only
+def test_a_time_limit_holds_when_no_worker_ever_starts(monkeypatch):
+    monkeypatch.setattr(seating, "START_SECONDS", 0.1)
+    with watched_engine(2) as (engine, workers):
+        for worker in workers():
+            worker.suspend()
+        assert engine.search(Walk(), time=0.05).depth == 0
+
+
+def test_workers_that_cannot_be_started_are_an_error(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.executable", str(tmp_path / "missing"))
+    with pytest.raises(SearchError, match="could not be started"):
+        Engine(2)
