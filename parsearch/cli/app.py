@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import importlib
 import io
 import os
@@ -10,7 +11,7 @@ import re
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -37,8 +38,7 @@ def run(arguments: Sequence[str]) -> int:
     except (KeyboardInterrupt, typer.Abort) as interrupt:
         return TERMINATED if isinstance(interrupt, Terminated) else INTERRUPTED
     except BrokenPipeError:
-        for stream in (sys.stdout, sys.stderr):  # Python flushes them once more at exit
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        _discard(sys.stdout, sys.stderr)
         return 0
     except ParsearchError as error:
         complain(str(error))
@@ -47,8 +47,18 @@ def run(arguments: Sequence[str]) -> int:
         if hasattr(error, "format_message") and hasattr(error, "exit_code"):  # typer's; its class has moved
             complain(" ".join(error.format_message().split()))
             return BAD_INPUT
-        _show_traceback(error)
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            complain("the disk is full; make room, or write somewhere else")
+            _discard(sys.stdout)
+        else:
+            _show_traceback(error)
         return FAILED
+
+
+def _discard(*streams: TextIO) -> None:
+    """Python flushes them once more at exit, which would fail again."""
+    for stream in streams:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _show_traceback(error: Exception) -> None:

@@ -212,8 +212,8 @@ class _Batch:
                 self._save_finished()
         if self._status.is_visible:
             current, done = self._current, self._tally["positions"]
-            doing = f"line {current[0].line}: {current[1].progress()}" if current else self._task.waiting()
-            self._status.show(f"{done:,} done; {doing}" if done and doing else doing)
+            doing = f"; line {current[0].line}: {current[1].progress()}" if current else ""
+            self._status.show(f"{done:,} done{doing}" if done or doing else self._task.waiting())
 
     def _note_start(self, entry: Entry, work: Work) -> None:
         if self._journal:

@@ -11,6 +11,7 @@ import hashlib
 import json
 import math
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -93,10 +94,8 @@ class Journal:
                     break
 
     def _checked(self, record: dict[str, Any] | None, number: int) -> dict[str, Any]:
-        damaged = InputError(
-            f"line {number} of {self._path} is not an answer written by --output; "
-            "remove that line, or choose another --output"
-        )
+        cure = "remove that line" if number > 1 else "choose another --output"
+        damaged = InputError(f"line {number} of {self._path} is not an answer written by --output; {cure}")
         if record is None or not isinstance(record.get("format"), int):
             raise damaged
         if record["format"] > FORMAT:
@@ -144,7 +143,12 @@ def json_line(fields: Mapping[str, Any]) -> str:
 
 
 def _as_builtin(value: Any) -> Any:
-    return value.item() if getattr(value, "shape", None) == () else str(value)
+    """The same in every run, since a game's options are compared in this form."""
+    if getattr(value, "shape", None) == ():
+        return value.item()
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    return re.sub(r" at 0x\w+", "", str(value))
 
 
 def _as_finite(name: str) -> float | None:

@@ -103,3 +103,10 @@ def test_a_terminal_gets_the_board_and_progress(launch, tmp_path):
     os.close(ours)
     assert process.wait() == 130
     assert b"31mX" in screen and b"1 2 3 4 5 6 7" in screen and b"\nmove   " in screen
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_gets_one_line(launch):
+    with open("/dev/full", "w") as full:
+        process = launch("solve", HEAP, "--workers", 1, stdout=full)
+    assert (process.wait(), process.stderr.read().count("\n")) == (1, 1)
