@@ -9,11 +9,13 @@ from __future__ import annotations
 import contextlib
 import functools
 import io
+import marshal
 import pickle
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -109,6 +111,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if id(value) in self._places:
             return _shipped, (self._places[id(value)],)
+        if isinstance(value, CodeType):  # cloudpickle would drop its file name, which tracebacks need
+            return marshal.loads, (marshal.dumps(value),)
         self.met.append(value)
         if isinstance(value, _CACHED_FUNCTION) and not is_installed(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())  # pickle would only name it

@@ -50,7 +50,7 @@ def test_a_game_that_always_crashes_its_worker_gets_an_error(crash, cause):
 
 @posix_only
 def test_a_game_that_always_gets_its_worker_killed_gets_an_error():
-    with Engine(2) as engine, pytest.raises(SearchError, match="SIGKILL.*memory"):
+    with Engine(2) as engine, pytest.raises(SearchError, match=r"SIGKILL.*memory"):
         engine.search(Trap(kill_self), depth=6)
 
 
