@@ -17,7 +17,8 @@ from easyAI.games.Reversi import Reversi
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from parsearch import Engine, ParallelPlayer
-from parsearch.adapters import openspiel
+from parsearch.adapters import easyai, openspiel
+from parsearch.adapters.easyai_rules import remembering
 
 Answer = TypeVar("Answer")
 
@@ -26,6 +27,7 @@ class Row(NamedTuple):
     task: str
     peer_seconds: float
     our_seconds: float
+    start_seconds: float
     target: float
     agrees: bool
 
@@ -44,20 +46,22 @@ def timed(options: argparse.Namespace, work: Callable[[], Answer]) -> tuple[floa
 
 
 def easyai_row(options: argparse.Namespace, game: Any, depth: int, target: float) -> Row:
-    """The first move, from a new player: starting the workers counts. The mean over several seeds."""
+    """The first move, from a new player whose workers have loaded the game. The mean over several seeds."""
 
-    def first_move(algorithm: Any) -> float:
-        return timed(options, game([AI_Player(algorithm), AI_Player(algorithm)]).get_move)[0]
+    def new_game(algorithm: Any) -> Any:
+        return game([AI_Player(algorithm), AI_Player(algorithm)])
 
     negamax = Negamax(depth)
-    peer_seconds, seconds, agrees = first_move(negamax), [], True
+    peer_seconds, seconds, starts, agrees = timed(options, new_game(negamax).get_move)[0], [], [], True
     for seed in range(options.seeds):
+        remembering.cache_clear()  # with one worker, the last run's answers would still be in this process
         with ParallelPlayer(depth=depth, workers=options.workers, seed=seed) as player:
-            seconds.append(first_move(player))
+            starts.append(timed(options, lambda: player.warm_up(easyai.as_board(new_game(player))))[0])
+            seconds.append(timed(options, new_game(player).get_move)[0])
             # Negamax adds a thousandth for each ply that a finished game leaves unused.
             agrees &= math.isclose(player.last_result.score, negamax.alpha, rel_tol=0.001 * depth)
     task = f"easyAI {game.__name__}, depth {depth}"
-    return Row(task, peer_seconds, statistics.mean(seconds), target, agrees)
+    return Row(task, peer_seconds, statistics.mean(seconds), statistics.mean(starts), target, agrees)
 
 
 def openspiel_row(options: argparse.Namespace) -> Row:
@@ -74,16 +78,19 @@ def openspiel_row(options: argparse.Namespace) -> Row:
         return [alpha_beta_search(game, state, maximum_depth=42)[0] for state in states]
 
     peer_seconds, peer_values = timed(options, by_peer)
-    engines = []
 
-    def by_parsearch() -> list[float]:
-        engines.append(Engine(workers=options.workers))
-        return [engines[0].solve(openspiel.as_board(state), weak=True).score for state in states]
+    def start() -> Engine:
+        engine = Engine(workers=options.workers)
+        engine.search(openspiel.as_board(game), depth=1)
+        return engine
 
-    our_seconds, our_values = timed(options, by_parsearch)
-    engines[0].close()
+    start_seconds, engine = timed(options, start)
+    with engine:
+        our_seconds, our_values = timed(
+            options, lambda: [engine.solve(openspiel.as_board(state), weak=True).score for state in states]
+        )
     task = f"OpenSpiel connect_four, {len(states)} weak solves"
-    return Row(task, peer_seconds, our_seconds, 3, our_values == peer_values == signs)
+    return Row(task, peer_seconds, our_seconds, start_seconds, 3, our_values == peer_values == signs)
 
 
 def main() -> int:
@@ -105,15 +112,18 @@ def main() -> int:
         tasks["connect_four"] = lambda: openspiel_row(options)
     elif options.only == "connect_four":
         parser.error("connect_four needs a file of positions")
-    print(f"| Task | Peer, s | parsearch, workers={options.workers}, s | Ratio | Target | Values |")
-    print("| --- | ---: | ---: | ---: | ---: | --- |")
+    print(
+        f"| Task | Peer, s | parsearch, workers={options.workers}, s | Ratio | With start-up | Target | Values |"
+    )
+    print("| --- | ---: | ---: | ---: | ---: | ---: | --- |")
     all_agree = True
     for name in [options.only] if options.only else tasks:
         row = tasks[name]()
         all_agree &= row.agrees
         print(
             f"| {row.task} | {row.peer_seconds:.2f} | {row.our_seconds:.2f} "
-            f"| {row.peer_seconds / row.our_seconds:.1f} | {row.target} "
+            f"| {row.peer_seconds / row.our_seconds:.1f} "
+            f"| {row.peer_seconds / (row.our_seconds + row.start_seconds):.1f} | {row.target} "
             f"| {'agree' if row.agrees else 'DIFFER'} |",
             flush=True,
         )

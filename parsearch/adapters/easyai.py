@@ -9,11 +9,11 @@ import importlib
 import io
 import pkgutil
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar, Self
 
 from parsearch.adapters.board_class import board_class
-from parsearch.adapters.easyai_rules import is_over_may_write, remembering
+from parsearch.adapters.easyai_rules import may_write, read, remembering
 from parsearch.adapters.object_state import copy_of, key_of
 from parsearch.board.fingerprint import content_of, fingerprint
 from parsearch.board.protocol import Board
@@ -28,6 +28,7 @@ Scoring = Callable[[Any], float]
 
 _WIN = 100  # by easyAI's custom
 _TRIAL_PLIES = 4
+_SCOUTS, _SCOUTED_PLIES, _TRUSTED_PLIES = 2, 14, 10
 
 
 def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) -> Board:
@@ -42,17 +43,19 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
     _check_game_class(kind, kind.__name__)
     if getattr(game, "current_player", None) not in (1, 2):
         raise GameError(f"{kind.__name__}.current_player must be 1 or 2; set it in __init__")
-    twin = _without_algorithms(game)
+    twin, scoring = _without_algorithms(game), scoring or _default_scoring(game)
+    stands_alone = not may_write(kind.is_over, game)
     twin.__class__ = remembering(kind, fingerprint(kind).digest)
     players = enumerate(getattr(game, "players", None) or ())
     return board_class(
         EasyAIBoard,
         kind.__name__,
         game_class=type(twin),
-        score=scoring or _default_scoring(game),
+        score=scoring,
         scored=bool(scored),
         wins_score_alike=bool(scored),
-        scoring_stands_alone=not is_over_may_write(game),
+        scoring_stands_alone=stands_alone,
+        shares_key=stands_alone and not may_write(scoring, game) and not hasattr(game, "ttentry"),
         copies_itself=hasattr(kind, "copy") and kind.copy.__module__ != "easyAI.TwoPlayerGame",
         **{f"player_class_{index}": type(player) for index, player in players},
     )(twin)
@@ -67,12 +70,31 @@ class EasyAIBoard(Board):
     score: ClassVar[staticmethod[[Any], float]]
     copies_itself: ClassVar[bool]
     scoring_stands_alone: ClassVar[bool]
+    """Whether `is_over()` leaves nothing behind for the scoring."""
+    shares_key: ClassVar[bool]
+    """Whether the table's key is that of the whole state, and stays so while the game is asked about it."""
 
     def __init__(self, game: Any) -> None:
         self.game = game
         # A derived key holds all that the game holds; the game's own may leave its options out.
         self._options = _options_key(game) if hasattr(game, "ttentry") else None
         self._enter_position()
+        self._look_ahead()
+
+    def _look_ahead(self) -> None:
+        """Set how many plies from here a search may stop without asking `is_over()`, as Negamax does.
+
+        Asking can cost more than all the rest. It is left out only while random play shows no end near.
+        """
+        self._plies_on_trust = 0
+        if self.scored and self.scoring_stands_alone:
+            has_heuristic = False
+            for seed in range(_SCOUTS):
+                line = [self.score(game) for game in _random_line(self.game, _SCOUTED_PLIES, seed)]
+                has_heuristic |= any(0 < abs(score) < _WIN for score in line)
+                if len(line) <= _SCOUTED_PLIES or not has_heuristic:
+                    return
+            self._plies_on_trust = _TRUSTED_PLIES
 
     def _enter_position(self) -> None:
         self.turn = self.game.current_player - 1
@@ -87,25 +109,28 @@ class EasyAIBoard(Board):
     def play(self, move: Any) -> None:
         self.game.make_move(move)
         self.game.switch_player()
+        self._plies_on_trust -= self._plies_on_trust > 0
         self._enter_position()
 
     def outcome(self) -> float | None:
         if self._is_over is None:
-            self._is_over = bool(self.game.is_over())
+            self._is_over = bool(self._ask(_is_over))
         return self.evaluate() if self._is_over else None
 
     def outcome_at_horizon(self) -> float | None:
-        """Like Negamax, let the scoring stand at the last ply, unless it looks like a draw's or a win's."""
-        if self.scored and self.scoring_stands_alone and 0 < abs(self.evaluate()) < _WIN:
-            return None
-        return self.outcome()
+        return None if self._plies_on_trust and abs(self.evaluate()) < _WIN else self.outcome()
 
     def evaluate(self) -> float:
         if self._is_over is None and not self.scoring_stands_alone:
             self.outcome()
         if self._score is None:
-            self._score = self.score(self.game)
+            self._score = self._ask(self.score)
         return self._score
+
+    def _ask(self, question: Callable[[Any], float]) -> float:
+        if self.shares_key:
+            return read(question, self.game, self._position_key())
+        return question(self.game)
 
     def clone(self) -> Self:
         twin = object.__new__(type(self))
@@ -114,8 +139,11 @@ class EasyAIBoard(Board):
         return twin
 
     def __hash__(self) -> int:
+        self.outcome()
+        return self._position_key() * (_TRUSTED_PLIES + 1) + self._plies_on_trust
+
+    def _position_key(self) -> int:
         if self._key is None:
-            self.outcome()
             game = self.game
             try:
                 self._key = key_of(game if self._options is None else (game.ttentry(), game.current_player))
@@ -130,6 +158,10 @@ class EasyAIBoard(Board):
         if not isinstance(other, type(self)):
             return False
         return self._options == other._options and self.__hash__() == other.__hash__()
+
+    def read_position(self, text: str) -> None:
+        super().read_position(text)
+        self._look_ahead()
 
     def __str__(self) -> str:
         if not hasattr(self.game, "show"):
@@ -218,6 +250,10 @@ def _default_scoring(game: Any) -> Scoring:
     raise InputError(f"{type(game).__name__} has no scoring(), lose() or win(); add one, or give scoring=")
 
 
+def _is_over(game: Any) -> Any:
+    return game.is_over()
+
+
 def _own_scoring(game: Any) -> Any:
     return game.scoring()
 
@@ -252,16 +288,20 @@ def _attributes(game: Any) -> dict[str, Any]:
     return attributes
 
 
+def _random_line(game: Any, plies: int, seed: int) -> Iterator[Any]:
+    """One copy of `game`, now and after each of up to `plies` random moves, for as long as it is running."""
+    game, chance = copy.deepcopy(game), random.Random(seed)
+    for _ in range(plies + 1):
+        if game.is_over() or not (moves := list(game.possible_moves())):
+            return
+        yield game
+        game.make_move(chance.choice(moves))
+        game.switch_player()
+
+
 def _options_key(game: Any) -> int:
     """A key for the attributes that a few moves leave alone. One too many only costs the table its past."""
-    trial, chance = copy.deepcopy(game), random.Random(0)
-    options = _contents(trial)
-    for _ in range(_TRIAL_PLIES):
-        if trial.is_over() or not (moves := list(trial.possible_moves())):
-            break
-        trial.make_move(chance.choice(moves))
-        trial.switch_player()
-        options &= _contents(trial)
+    options = _contents(game).intersection(*map(_contents, _random_line(game, _TRIAL_PLIES, seed=0)))
     return key_of({option for option in options if option[0] != "nmove"})
 
 

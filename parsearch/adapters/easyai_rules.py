@@ -6,9 +6,11 @@ every transposition and every deeper iteration asks again.
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import functools
 import inspect
+import threading
 from collections.abc import Callable, Iterator
 from time import perf_counter
 from types import CodeType, FunctionType, ModuleType
@@ -29,6 +31,23 @@ _MUTATORS = frozenset(
 )
 
 
+class _Reading(threading.local):
+    game: Any = None
+    key = 0
+
+
+_reading = _Reading()
+
+
+def read(function: Callable[[Any], float], game: Any, key: int) -> float:
+    """Call a function that does not write to `game`, so that one `key` serves every rule that it asks."""
+    _reading.game, _reading.key = game, key
+    try:
+        return function(game)
+    finally:
+        _reading.game = None
+
+
 class _Remembered:
     """A method that keeps its answers by the game's whole state. A call that changes the game is not kept."""
 
@@ -45,18 +64,19 @@ class _Remembered:
     def __call__(self, game: Any, *arguments: Any, **named: Any) -> Any:
         if arguments or named:
             return self.__wrapped__(game, *arguments, **named)
-        started = perf_counter()
         try:
-            key = key_of(game)
+            key = _reading.key if _reading.game is game else key_of(game)
         except TypeError:
             self._pays = False
             return self.__wrapped__(game)
         if key in self._answers:
             return copy_of(self._answers[key], {})
-        keyed = perf_counter()
+        started = perf_counter()
         answer = self.__wrapped__(game)
-        self._weigh(keyed - started, perf_counter() - keyed)
-        if _is_plain_data(answer) and key_of(game) == key:
+        answered = perf_counter()
+        is_unchanged = key_of(game) == key
+        self._weigh(perf_counter() - answered, answered - started)
+        if is_unchanged and _is_plain_data(answer):
             if len(self._answers) >= _MOST_ANSWERS:
                 self._answers.clear()
             self._answers[key] = copy_of(answer, {})
@@ -96,10 +116,9 @@ def remembering(game: type, digest: str) -> type:
     return type(game.__name__, (game,), {**members, "__module__": "parsearch_adapted"})
 
 
-def is_over_may_write(game: Any) -> bool:
-    """Whether `is_over()` may leave something behind for `scoring()`, going by all the code that it names."""
+def may_write(start: Callable[[Any], Any], game: Any) -> bool:
+    """Whether calling `start` with `game` may change anything, going by all the code that it names."""
     owners = [type(game), *map(type, getattr(game, "players", None) or ())]
-    start = inspect.getattr_static(game, "is_over")
     if not isinstance(start, FunctionType):
         return True
     waiting, seen = [start], {start}
@@ -141,7 +160,10 @@ def _functions_named(names: tuple[str, ...], user: FunctionType, owners: list[ty
     holders = [user.__globals__.get(name) for name in names]
     scopes += [vars(holder) for holder in holders if isinstance(holder, type | ModuleType)]
     values = [scope[name] for scope in scopes for name in names if name in scope]
-    for value in (*values, *inspect.getclosurevars(user).nonlocals.values()):
+    for cell in user.__closure__ or ():
+        with contextlib.suppress(ValueError):  # a variable that is not yet assigned
+            values.append(cell.cell_contents)
+    for value in values:
         value = getattr(value, "fget", None) or getattr(value, "__func__", value)
         if isinstance(value, FunctionType):
             yield value

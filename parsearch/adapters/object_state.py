@@ -87,6 +87,10 @@ def copy_of(value: Any, copies: dict[int, Any]) -> Any:
     elif _manner(kind) == "object":
         twin = copies[id(value)] = object.__new__(kind)
         vars(twin).update({name: copy_of(item, copies) for name, item in vars(value).items()})
+    elif kind is dict and not value:
+        twin = copies[id(value)] = {}
+    elif _manner(kind) == "array" and not value.dtype.hasobject:
+        twin = copies[id(value)] = value.copy("K")
     else:
         twin = copy.deepcopy(value, copies)
     return twin

@@ -1,0 +1,234 @@
+import copy
+import random
+import sys
+
+import pytest
+from easyAI import AI_Player, Human_Player, Negamax, TwoPlayerGame
+from easyAI.games import ConnectFour, GameOfBones, Nim, ThreeMusketeers, TicTacToe
+from easyAI.games.Hexapawn import Hexapawn
+from easyAI.games.Reversi import Reversi
+
+from parsearch import AlphaBetaMemoryPlayer, Engine, InputError, ParallelPlayer, solve
+from parsearch.adapters import easyai
+from parsearch.adapters.easyai_rules import may_write
+from parsearch.positions.loading import load_board
+
+DEPTHS = {
+    "Awele": 4,
+    "AweleTactical": 4,
+    "Chopsticks": 4,
+    "ConnectFour": 3,
+    "Cram": 2,
+    "GameOfBones": 7,
+    "Hexapawn": 4,
+    "Knights": 4,
+    "Nim": 3,
+    "Reversi": 2,
+    "ThreeMusketeers": 3,
+    "TicTacToe": 5,
+}
+SCORINGS = {
+    "Awele": lambda game: game.player.score - game.opponent.score,
+    "Hexapawn": lambda game: -100 if game.lose() else 0,
+    "ThreeMusketeers": lambda game: 100 if game.win() else 0,  # its own is stale at Negamax's last ply
+}
+
+
+def people():
+    return [Human_Player(), Human_Player()]
+
+
+@pytest.fixture(scope="module", params=[1, 2])
+def engine(request):
+    with Engine(workers=request.param) as engine:
+        yield engine
+
+
+def running_positions(game, seed):
+    chance, positions = random.Random(seed), []
+    while not game.is_over() and len(positions) < 60:
+        positions.append(copy.deepcopy(game))
+        game.play_move(chance.choice(game.possible_moves()))
+    return positions
+
+
+@pytest.mark.parametrize("name", DEPTHS)
+def test_values_agree_with_negamax(engine, name):
+    kind = getattr(pytest.importorskip(f"easyAI.games.{name}", exc_type=ImportError), name)
+    positions = running_positions(kind(people()), seed=engine.workers)
+    depth, scoring = DEPTHS[name], SCORINGS.get(name)
+    for game in positions[:1] + positions[len(positions) // 2 :][:1] + positions[-4:]:
+        result = engine.search(easyai.as_board(game, scoring=scoring), depth=depth)
+        negamax = Negamax(depth, scoring)
+        negamax(copy.deepcopy(game))
+        assert result.score == pytest.approx(negamax.alpha, rel=0.001 * depth)
+        assert result.table
+
+
+def test_a_player_takes_the_place_of_negamax():
+    with ParallelPlayer(depth=6, workers=2, seed=0) as player:
+        game = TicTacToe([AI_Player(player), AI_Player(Negamax(6))])
+        game.play(verbose=False)
+    assert not game.lose()
+    assert all(game.board)
+
+
+def test_a_lambda_scores_a_game_whose_players_hold_its_state():
+    with ParallelPlayer(depth=8, workers=2, scoring=lambda game: -100 if game.lose() else 0) as player:
+        game = Hexapawn([AI_Player(Negamax(8, player.scoring)), AI_Player(player)], size=(3, 3))
+        game.play(verbose=False)
+    assert game.opponent_index == 2  # the second player wins on 3x3
+
+
+@pytest.mark.parametrize("limit", [{"depth": 7}, {"nodes": 3000}])
+def test_the_quickest_win_is_taken_although_all_score_alike(limit):
+    for seed in range(4):
+        with AlphaBetaMemoryPlayer(seed=seed, **limit) as player:
+            game = TicTacToe([AI_Player(player), Human_Player()])
+            game.board = [1, 2, 0, 0, 0, 0, 0, 0, 0]
+            game.get_move()
+            game.board = [1, 2, 2, 0, 1, 0, 0, 0, 0]
+            assert game.get_move() == 9
+
+
+def test_is_over_runs_before_a_scoring_that_needs_it(engine):
+    game = ThreeMusketeers(people())
+    game.board[:] = 0
+    game.musketeers = [(0, 2), (2, 2), (4, 1)]
+    game.board[(0, 2, 4, 4), (2, 2, 1, 2)] = 1, 1, 1, 2  # the only capture lines them up
+    result = engine.search(easyai.as_board(game), depth=1)
+    assert (result.move, result.outcome) == ([4, 1, 4, 2], "loss")
+
+
+class Token:
+    def __init__(self, count):
+        self.count = count
+
+
+class Race(TwoPlayerGame):
+    """Its moves are objects without equality, and `is_over` settles the score."""
+
+    def __init__(self, players, goal=7):
+        self.players, self.goal, self.current_player = players, goal, 1
+        self.total, self.tokens = 0, [Token(1), Token(2)]
+
+    def possible_moves(self):
+        return self.tokens
+
+    def make_move(self, move):
+        self.total += move.count
+
+    def is_over(self):
+        self.worth = -5 if self.total >= self.goal else 1
+        return self.total >= self.goal
+
+    def scoring(self):
+        return self.worth
+
+
+class KeyedRace(Race):
+    def ttentry(self):
+        return self.total  # neither the mover nor the goal
+
+
+class Blocked(TicTacToe):
+    """Its `is_over` asks a slow rule about the other player too."""
+
+    def lose(self):
+        return all(super(Blocked, self).lose() for _ in range(20))
+
+    def is_over(self):
+        self.switch_player()
+        has_won = self.lose()
+        self.switch_player()
+        return has_won or self.lose() or not self.possible_moves()
+
+
+def test_a_rule_is_remembered_by_the_state_in_which_it_was_asked(engine):
+    game = Blocked(people())
+    game.board = [1, 2, 0, 0, 0, 0, 0, 0, 0]
+    assert engine.search(easyai.as_board(game), depth=5).score == 100
+
+
+def test_is_over_is_spared_at_the_last_ply_only_far_from_the_end():
+    positions = running_positions(Reversi(people()), seed=0)
+    start, end = (easyai.as_board(positions[place]) for place in (0, -1))
+    end.play(end.legal_moves()[0])
+    assert end.outcome_at_horizon() == end.outcome() is not None
+    assert (start.outcome_at_horizon(), start._is_over) == (None, None)
+
+
+def test_the_move_is_one_of_the_games_own():
+    game = Race(people())
+    with ParallelPlayer(depth=8, workers=2) as player:
+        assert player(game) is game.tokens[0]
+
+
+def test_what_is_over_writes_is_noticed(engine):
+    assert [may_write(kind.is_over, kind(people())) for kind in (Race, Reversi, ConnectFour)] == [
+        True,
+        False,
+        False,
+    ]
+    assert engine.search(easyai.as_board(Race(people(), goal=2)), depth=1).score == 5
+
+
+@pytest.mark.parametrize("kind", [Race, KeyedRace])
+def test_one_games_entries_never_answer_for_anothers(engine, kind):
+    for goal in range(7, 13):
+        result = engine.solve(easyai.as_board(kind(people(), goal)))
+        assert result.outcome == ("win" if goal % 3 else "loss")
+
+
+def test_one_scorings_entries_never_answer_for_anothers(engine):
+    def weighted(weight):
+        return lambda game: weight * game.pile
+
+    for weight in (1, 2, 3):
+        board = easyai.as_board(GameOfBones(), scoring=weighted(weight))
+        assert engine.search(board, depth=4).score == weight * 12
+
+
+def test_the_table_is_kept_from_move_to_move():
+    with AlphaBetaMemoryPlayer(depth=5, seed=0) as player:
+        game = Nim([AI_Player(player), AI_Player(player)])
+        game.get_move()
+        first = player.last_result.nodes
+        game.get_move()
+        assert player.last_result.nodes < first / 2
+
+
+def test_transpositions_meet_in_a_derived_key():
+    boards = [load_board("easyai:ConnectFour", position=moves) for moves in ("0 1 2", "2 1 0", "1 0 2")]
+    assert boards[0] == boards[1] != boards[2]
+
+
+def test_options_and_the_distance_to_a_win():
+    result = solve(load_board("easyai:nim", ["piles=2,1", "scored=false"]), workers=1)
+    assert (result.outcome, result.move, result.plies) == ("win", "1,2", 2)
+
+
+def test_a_game_from_a_file_reaches_the_workers(engine, tmp_path):
+    source = "from easyAI.games import GameOfBones\nLEFT = 3\nclass Few(GameOfBones):\n"
+    (tmp_path / "few.py").write_text(source + "    def win(self): return self.pile <= LEFT\n")
+    assert engine.solve(load_board(f"easyai:{tmp_path / 'few.py'}:Few")).outcome == "loss"  # 17 bones
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("Chess", [], "choose from: Awele"),
+        ("Nim", ["heaps=3"], "no option 'heaps'"),
+        ("Nim", ["scoring=3"], "name a function"),
+        ("collections:deque", [], "not an easyAI game"),
+    ],
+)
+def test_bad_names_and_options(name, settings, message):
+    with pytest.raises(InputError, match=message):
+        load_board(f"easyai:{name}", settings)
+
+
+def test_a_missing_library_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "easyAI", None)
+    with pytest.raises(InputError, match=r"parsearch\[easyai\]"):
+        easyai.load("Nim", {})
