@@ -73,7 +73,7 @@ class Kalah(Board):
         if again:
             return _EXTRA_TURN + move
         handed_over = _count(other) - _count(self.other)
-        return 4 * gain - 2 * handed_over + _sure_gain(own, other, self.holes) + move
+        return 6 * gain - 2 * handed_over + _sure_gain(own, other, self.holes) + move
 
     # Solving
 

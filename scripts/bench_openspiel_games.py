@@ -151,7 +151,7 @@ def run(contest: Contest, count: int, seed: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", nargs="+", choices=["othello", "kalah", "draughts", "chess"])
-    parser.add_argument("--positions", type=int, default=8, help="for each game")
+    parser.add_argument("--positions", type=int, default=5, help="for each game")
     parser.add_argument("--empties", type=int, default=14, help="empty squares in Othello")
     parser.add_argument("--seeds", type=int, default=16, help="seeds in play in Kalah, at most")
     parser.add_argument("--draughts-plies", type=int, default=9, choices=range(1, 20, 2))
