@@ -103,8 +103,8 @@ class _Checker:
         if self._compiled and not found:
             self._compiled.keep()
         if self._games and not self._finished_games and not found:
-            self._notes.append(f"No game ended within {_LONGEST_GAME} plies, so no result was checked.")
-        if len(self._turns) == 1 and self._positions > 1 and not found:
+            self._notes.append("No random game reached its end; raise --time, or give a later position.")
+        if len(self._turns) == 1 and self._finished_games > 1 and not found:
             self._notes.append("The turn never changed; play() must set it.")
         subject.thorough = True
         faults = tuple(map(self._as_fault, causes or found))
@@ -130,7 +130,7 @@ class _Checker:
             subject.new_board = bystander.clone
             self._notes.append("New boards differ from each other, so every game began from the first one.")
             board = bystander.clone()
-        before, line = _looks(bystander), []
+        before, line = _looks(bystander), list[object]()
         if before != _looks(bystander):  # a later check names the method
             return
         while len(line) < _CLONES_A_GAME and (moves := _quietly(moves_of, board)):
@@ -197,7 +197,7 @@ class _Checker:
             if self._try(lambda position: self._advance(position, path), path[-1]):
                 break
             if self._has_identity and len(path) > 4:
-                for other in _quietly(list, transpositions(path[chance.choice((-4, -5))], path[-1])) or ():
+                for other in _quietly(transpositions, path[chance.choice((-4, -5))], path[-1]) or ():
                     self._compare(other)
         self._try(check_pickling, path[-1 if self._games % 2 else len(path) // 2])
         if defines(self._game, "score_bounds") or defines(self._game, "solving_moves"):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import typing
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.fields import Role
@@ -31,18 +32,18 @@ class Acquaintances:
         self._met: set[int] = set()
 
     def meet(self, position: Position) -> list[Position]:
-        """Earlier positions with the same hash, or with all fields the same but one or two."""
+        """Earlier positions with the same hash, or with all fields the same but the turn and one more."""
         fields = fields_of(position.board)
-        digests = {name: hash((name, value)) for name, value in fields.items()}
-        whole = sum(digests.values())
+        whole = hash(tuple(fields.items()))
         if whole in self._met:
             return []
         if len(self._groups) > _MOST_GROUPS:
             self._groups.clear()
             self._met.clear()
         self._met.add(whole)
-        keys: list[Hashable] = [whole - digest for digest in digests.values()]
-        keys += [whole - digest - digests.get("turn", 0) for digest in digests.values()]
+        keys: list[Hashable] = [
+            hash(tuple(item for item in fields.items() if item[0] not in (name, "turn"))) for name in fields
+        ]
         if defines(type(position.board), "__hash__"):
             keys.append(("hash", _hash_of(position.board)))
         others: dict[int, Position] = {}
@@ -53,12 +54,11 @@ class Acquaintances:
         return list(others.values())
 
 
-def transpositions(earlier: Position, position: Position) -> Iterator[Position]:
+def transpositions(earlier: Position, position: Position) -> list[Position]:
     """The moves from `earlier` to `position` in other orders, where those are legal."""
     moves = position.line[len(earlier.line) :]
-    for order in (moves[::-1], (*moves[:1], *moves[:0:-1]), (*moves[2:], *moves[:2])):
-        if other := earlier.follow(order):
-            yield other
+    orders = moves[::-1], (*moves[:1], *moves[:0:-1]), (*moves[2:], *moves[:2])
+    return [other for order in orders if (other := earlier.follow(order))]
 
 
 def check_pair(first: Position, second: Position) -> None:
@@ -69,7 +69,7 @@ def check_pair(first: Position, second: Position) -> None:
     if not (are_equal or (game.hash_is_injective and same_hash)):
         return
     changed = changed_fields(ours, theirs)
-    difference = behaviour_difference(first.copy(), second.copy(), first.subject.chance)
+    difference = behaviour_difference(first.copy(), second.copy(), first.subject)
     if not are_equal:
         if difference or defines(game, "__eq__"):
             raise Flaw(
@@ -113,10 +113,10 @@ def check_identity(position: Position) -> None:
     if "turn" not in fields_of(board) or is_derived(game, "turn") or not position.moves:
         return
     try:
-        twin.turn = 1 - board.turn
+        twin.turn = 1 - board.turn  # type: ignore[misc]
         is_merged = _hash_of(board) == _hash_of(twin) if game.hash_is_injective else board == twin
-        chance = position.subject.chance
-        difference = is_merged and behaviour_difference(position.copy(), twin, chance, ignored=("turn",))
+        subject = position.subject
+        difference = is_merged and behaviour_difference(position.copy(), twin, subject, ignored=("turn",))
     except Exception:  # play may never reach such a board, so the game need not cope with it
         return
     if difference:
@@ -131,7 +131,7 @@ def check_identity(position: Position) -> None:
 def is_derived(game: type[Board], name: str) -> bool:
     if (fields := compiled_fields(game)) is not None:
         return name in fields and fields[name].role is Role.DERIVED
-    hints = (vars(base).get("__annotations__", {}).get(name) for base in game.__mro__)
+    hints = (inspect.get_annotations(base).get(name) for base in game.__mro__)
     hint = next((hint for hint in hints if hint is not None), None)
     return "Derived[" in hint if isinstance(hint, str) else Role.DERIVED in typing.get_args(hint)
 

@@ -40,6 +40,7 @@ class Subject:
     trusts_clone: bool = False
     thorough: bool = False
     """Whether a check tries many moves of a position, rather than a sample."""
+    playouts: int = 0
 
     def replay(self, line: Line) -> Board:
         board = self.new_board()
@@ -49,6 +50,12 @@ class Subject:
 
     def start(self) -> Position:
         return Position(self, (), self.new_board())
+
+    def playout_plies(self) -> int:
+        """Long playouts grow rare, or a game whose boards always differ in a cache would get nothing else."""
+        self.playouts += 1
+        is_long = self.thorough or self.chance.random() < max(0.05, 2 / self.playouts)
+        return PLAYOUT_PLIES if is_long else 2
 
     def sample(self, items: Sequence[Any]) -> Sequence[Any]:
         most = _MOVES_TRIED_THOROUGHLY if self.thorough else _MOVES_TRIED
@@ -117,7 +124,7 @@ def name_of(move: Any) -> Hashable:
         hash(move)
     except TypeError:
         return move_bytes(move)
-    return move_bytes(move) if type(move).__eq__ is object.__eq__ else move  # type: ignore[comparison-overlap, no-any-return]
+    return move_bytes(move) if type(move).__eq__ is object.__eq__ else move  # type: ignore[comparison-overlap]
 
 
 def by_name(moves: Iterable[Any]) -> dict[Hashable, Any]:
@@ -182,10 +189,10 @@ def first_difference(ours: dict[str, Any], theirs: dict[str, Any], ignored: Sequ
 
 
 def behaviour_difference(
-    first: Board, second: Board, chance: random.Random, ignored: Sequence[str] = ()
+    first: Board, second: Board, subject: Subject, ignored: Sequence[str] = ()
 ) -> str | None:
     """What tells two boards apart, now or as the same random moves are played on both. It uses them up."""
-    for ply in range(PLAYOUT_PLIES):
+    for ply in range(subject.playout_plies()):
         if fields_of(first) == fields_of(second) or _has_run_out(first) != _has_run_out(second):
             return None
         if difference := first_difference(answers_of(first), answers_of(second), ignored):
@@ -193,7 +200,7 @@ def behaviour_difference(
         moves = moves_of(first)
         if not moves:
             return None
-        move = chance.choice(moves)
+        move = subject.chance.choice(moves)
         play(first, move)
         play(second, move)
     return None
@@ -205,7 +212,7 @@ def _has_run_out(board: Board) -> bool:
     return bool(limit and board.reversible_plies() >= limit)
 
 
-def any_difference(first: Board, second: Board, chance: random.Random) -> str | None:
+def any_difference(first: Board, second: Board, subject: Subject) -> str | None:
     """How two boards that should be the same are not. A cache that differs is no difference."""
     if fields_of(first) == fields_of(second):
         return None
@@ -218,5 +225,5 @@ def any_difference(first: Board, second: Board, chance: random.Random) -> str | 
     elif first.repetition and first.reversible_plies() != second.reversible_plies():
         difference = "reversible_plies()"
     else:
-        difference = behaviour_difference(first, second, chance)
+        difference = behaviour_difference(first, second, subject)
     return difference and f"it shows in {difference}{listing(changed)}"

@@ -72,18 +72,18 @@ def _check_score(game: type, method: str, score: Any) -> float:
 
 
 def check_clone(position: Position) -> None:
-    chance, original = position.subject.chance, position.copy()
+    subject, original = position.subject, position.copy()
     twin = original.clone()
     if twin is original or type(twin) is not type(original):
         what = "the board itself" if twin is original else f"a {type(twin).__name__}"
         raise Flaw("clone", f"clone() returns {what}; it must return a new {type(original).__name__}")
-    if difference := any_difference(original, twin, chance):
+    if difference := any_difference(original, twin, subject):
         raise Flaw("clone", f"a clone is not like its original: {difference}; copy every field in clone()")
     for move in position.subject.sample(position.moves):
         original = position.copy()
         twin, before = original.clone(), fields_of(original)
         play(twin, move)
-        if fields_of(original) != before and any_difference(original, position.copy(), chance):
+        if fields_of(original) != before and any_difference(original, position.copy(), subject):
             shared = [name for name, value in fields_of(twin).items() if value != before.get(name)]
             shared = [
                 name for name in shared if getattr(twin, name) is getattr(original, name, None)
@@ -112,7 +112,7 @@ def check_undo(position: Position) -> None:
             except Exception as error:
                 error.checked_line = (*position.line, *line)  # type: ignore[attr-defined]
                 raise
-            if difference := any_difference(board, position.copy(), subject.chance):
+            if difference := any_difference(board, position.copy(), subject):
                 moves_undone = "the last move" if len(line) == 1 else f"the last {len(line)} moves"
                 message = f"undo() of {moves_undone} does not restore the board: {difference}"
                 raise Flaw("undo", message, (*position.line, *line))
@@ -147,7 +147,7 @@ def _change_matters(position: Position, call: Callable[[Any], object]) -> bool:
         for move in moves:
             play(changed, move)
             play(untouched, move)
-        if any_difference(changed, untouched, position.subject.chance):
+        if any_difference(changed, untouched, position.subject):
             return True
     return False
 

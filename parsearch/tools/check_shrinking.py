@@ -106,7 +106,7 @@ def shrink(subject: Subject, evidence: Evidence, seconds: float) -> Evidence:
     candidates = _reductions(evidence.lines)
     while (lines := next(candidates, None)) is not None and time.process_time() < deadline:
         try:
-            positions = [position for line in lines if (position := subject.start().follow(line))]
+            positions = [end for line in lines if (end := subject.start().follow(line))]
         except Exception:  # another fault
             continue
         if len(positions) == len(lines) and (found := shorter(*positions)):

@@ -88,7 +88,7 @@ def _check_moves_kept(node: _Node, board: Board) -> None:
 
 
 def _as_result(board: Board, score: Any) -> float:
-    return score if board.scored else int(score > 0) - int(score < 0)  # type: ignore[no-any-return]
+    return score if board.scored else int(score > 0) - int(score < 0)
 
 
 def _for_mover(node: _Node, child: _Node, values: Range) -> Range:

@@ -82,7 +82,7 @@ def lift_literal(value: Any) -> Any:
 
 
 def _is_sequence(value: Any) -> bool:
-    kinds = tuple | list | set | frozenset | range | bytes | bytearray
+    kinds = (tuple, list, set, frozenset, range, bytes, bytearray)
     return isinstance(value, kinds) or (hasattr(value, "tolist") and hasattr(value, "__len__"))
 
 

@@ -169,7 +169,7 @@ class Translator:
                 source = self._blamed_hook(source, error)
             raise refusal(source, line_of(error, source), explain(error)) from None
 
-    def _blamed_hook(self, engine_function: Any, error: Exception) -> Any:
+    def _blamed_hook(self, engine_function: Any, error: Any) -> Any:
         """The game's method whose result the engine could not use: the one on the line that failed."""
         line = "".join(error.loc.get_lines()[error.loc.line - 1 :][:1]) if getattr(error, "loc", None) else ""
         names = [name for name in re.findall(r"(\w+)\(", line) if hasattr(self._game, name)]
