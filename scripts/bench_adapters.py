@@ -112,9 +112,7 @@ def main() -> int:
         tasks["connect_four"] = lambda: openspiel_row(options)
     elif options.only == "connect_four":
         parser.error("connect_four needs a file of positions")
-    print(
-        f"| Task | Peer, s | parsearch, workers={options.workers}, s | Ratio | With start-up | Target | Values |"
-    )
+    print(f"| Task | Peer, s | parsearch on {options.workers}, s | Ratio | With start-up | Target | Values |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | --- |")
     all_agree = True
     for name in [options.only] if options.only else tasks:

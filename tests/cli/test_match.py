@@ -1,18 +1,12 @@
 import pytest
 
 GAMES = """
-import parsearch
+from tests.players import pile
 
-class Pile(parsearch.Board):
+class Pile(pile.Pile):
     def __init__(self, sense=0):
-        self.stones, self.turn, self.sense = 41, 0, sense
-    def legal_moves(self):
-        return range(1, min(3, self.stones) + 1)
-    def play(self, move):
-        self.stones -= move
-        self.turn ^= 1
-    def outcome(self):
-        return None if self.stones else -1
+        super().__init__(41)
+        self.sense = sense
     def evaluate(self):
         return self.sense * (self.stones % 4 > 0)
 

@@ -3,26 +3,10 @@ import random
 
 import pytest
 
-from parsearch import AlphaBetaMemoryPlayer, Board, InputError, Player, RandomPlayer
+from parsearch import AlphaBetaMemoryPlayer, InputError, Player, RandomPlayer
 from parsearch.tools.match import Side, openings, play_pairs
 from parsearch.tools.match_elo import estimate
-
-
-class Pile(Board):
-    """Whoever takes the last stone wins."""
-
-    def __init__(self, stones=13):
-        self.stones, self.turn = stones, 0
-
-    def legal_moves(self):
-        return range(1, min(3, self.stones) + 1)
-
-    def play(self, move):
-        self.stones -= move
-        self.turn ^= 1
-
-    def outcome(self):
-        return None if self.stones else -1
+from tests.players.pile import Pile
 
 
 class Perfect(Player):
