@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from parsearch import Board, GameError, compiled, search
+from parsearch import GameError, compiled, search
 from parsearch.board.fingerprint import fingerprint
+from tests.tools.faulty_games import Nim
 
 TYPED_AT_A_PROMPT = """
 from __future__ import annotations
@@ -94,26 +95,11 @@ def test_an_edit_never_runs_stale_code(tmp_path, monkeypatch):
     assert search(game(), depth=1, workers=1).score == 3111
 
 
-class Nim(Board):
-    stones: int
-
-    def __init__(self):
-        self.stones, self.turn = 5, 0
-
-    def legal_moves(self):
-        return range(1, min(3, self.stones) + 1)
-
-    def play(self, move):
-        self.stones -= move
-        self.turn ^= 1
-
-    def outcome(self):
-        return -1 if self.stones == 0 else None
-
-
 def test_a_float_score_is_blamed_on_its_method():
     @compiled
     class Halves(Nim):
+        stones: int
+
         def evaluate(self):
             return self.stones / 2
 
