@@ -23,6 +23,7 @@ class Node:
     searched: int  # moves that are done with
     best: int  # the code of the best move, as the table would store it
     restarts: int  # how often this worker dropped its first move to follow another's
+    patience: int  # the moves that all workers search together, since one is likely to cut off
     extended: bool
     killer: int
     second_killer: int

@@ -59,6 +59,8 @@ class Kernel(ABC):
 
     def __init__(self, post: Post) -> None:
         self.post = post
+        half = max(1, (len(post.bounds) - CLAIM_WORDS) // BUCKET_WORDS // 2)  # the rest is the backend's
+        self.shared_buckets = 1 << half.bit_length() - 1
 
     @abstractmethod
     def load_root(self, position: Any, moves: Sequence[Any], seed: int) -> None:
@@ -99,7 +101,6 @@ class Kernel(ABC):
     def begin(self, job: int, position: Any, moves: Sequence[Any], query: Query) -> None:
         searcher, method = self.searcher, query.method
         self.mover = query.mover
-        self.load_root(position, moves, query.seed)
         searcher.job = job
         searcher.salt = _digest(job)[0]
         searcher.nodes = searcher.evaluations = 0
@@ -112,13 +113,13 @@ class Kernel(ABC):
         searcher.use_null_windows = method.deepening
         searcher.ordering = method.ordering
         searcher.table.age += 1
-        buckets = max(1, (len(self.post.bounds) - CLAIM_WORDS) // BUCKET_WORDS)
-        searcher.shared.bucket_mask = (1 << buckets.bit_length() - 1) - 1
+        searcher.shared.bucket_mask = self.shared_buckets - 1
         searcher.shared.worker = self.post.worker
         searcher.shared.job_tag = job % 127 + 1
         for word in (seat.NODES, seat.EVALUATIONS, seat.CUTS, seat.ROOT_MOVE, seat.REPLY, seat.DEPTH):
             self.post.seat[word] = 0
         self.post.seat[seat.COUNTED_JOB] = job
+        self.load_root(position, moves, query.seed)
 
     def has_table(self) -> bool:
         return self.post.table_bytes > 0

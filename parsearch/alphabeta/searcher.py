@@ -14,7 +14,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from parsearch.alphabeta import seat
-from parsearch.alphabeta.splitter import Splitter
+from parsearch.alphabeta.splitter import PATIENCE, Splitter
 from parsearch.alphabeta.terms import (
     ANY_DEPTH,
     BY_EXPERIENCE,
@@ -66,6 +66,7 @@ class Searcher(Splitter):
     def search_root(self, depth: int, alpha: int, beta: int) -> int:
         self.nodes += 1
         self.traced_ply = -1
+        self.root().patience = 1
         self.root().clear_line()
         return 0 if self.poll(0) else self.search_interior(self.root(), depth, alpha, beta)
 
@@ -183,7 +184,7 @@ class Searcher(Splitter):
                     self.follow_eldest(node)
                 elif beta - alpha > 1:
                     alpha = self.tighten(node, alpha)
-                node.may_postpone = searched > 0 and searched + postponed < count
+                node.may_postpone = searched >= node.patience and searched + postponed < count
                 node.prefers_own = node.may_postpone and self.export_nodes != 0
 
             value = self.search_move(node, depth if depth == SOLVING else depth - 1, alpha, beta)
@@ -221,12 +222,14 @@ class Searcher(Splitter):
         child = node.descend()
         sign = 1 if child.mover() == mover else -1
         upto = alpha + 1 if node.searched > 0 and self.use_null_windows else beta
+        expects_cutoff = node.patience > 1 and node.searched < node.patience
+        child.patience = PATIENCE if upto - alpha == 1 and expects_cutoff == (sign > 0) else 1
         while True:
             low, high = (alpha, upto) if sign > 0 else (-upto, -alpha)
             value = sign * self.search(child, depth, low, high)
             if value < upto or value >= beta or self.unwind_to != NOWHERE or self.postponed:
                 break
-            upto = beta
+            upto, child.patience = beta, 1
             node.may_postpone = node.prefers_own = False
         node.ascend()
         return value
@@ -271,7 +274,7 @@ class Searcher(Splitter):
             return node.ply
         self.prepare(node, SOLVING, value - 1, value)
         hint = self.table.hint if node.keyed and self.table.find(node) else 0
-        self.traced_ply = node.ply
+        self.traced_ply, node.patience = node.ply, 1
         self.share(node)  # even when alone: a worker that joins later makes keys below from these
         node.shared = self.seat[seat.TEAM] != 0
         if node.shared:

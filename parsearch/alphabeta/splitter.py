@@ -16,6 +16,9 @@ from parsearch.alphabeta.terms import LOWER, NOWHERE, OUT, settles
 if TYPE_CHECKING:
     from parsearch.alphabeta.backend import Node, Words
 
+PATIENCE = 3
+"""Where a cutoff is expected, all workers stay together for this many moves, since any may give it."""
+
 _RESTARTS = 2  # a claim may name a move that this worker cannot find, so stop following it
 
 

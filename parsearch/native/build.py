@@ -17,6 +17,7 @@ from parsearch.board.protocol import Board, defines
 from parsearch.native.layout import WORD, Layout, Slot
 from parsearch.native.program import Program, Shape
 from parsearch.native.source.node import NativeNode
+from parsearch.native.source.notices import Notices
 from parsearch.native.source.searcher import OUT_OF_LINE, ENTRIES, NativeSearcher
 from parsearch.native.source.table import NativeTable
 from parsearch.native.translate.cells import RawWords
@@ -35,8 +36,9 @@ def build(game: type[Board], layout: Layout, key: str) -> Program:
         ways = max(2, _CACHE_LINE_WORDS // (key_words + 1))
         node = _node_record(translator, game, layout, key_words)
         sizes = {"KEY_WORDS": key_words, "ENTRY_WORDS": key_words + 1, "WAYS": ways}
+        notices = _record(translator, Notices, {}, sizes)
         parts = {
-            "table": _record(translator, NativeTable, {}, sizes),
+            "table": _record(translator, NativeTable, {"notices": notices}, sizes),
             "shared": _record(translator, SharedBounds, {}, {}),
             "node_type": node,
         }
@@ -102,7 +104,7 @@ def _shape(record: Record) -> Shape:
     fields = {name: (slot.offset, slot.code) for name, slot in record.slots.items()}
     for name, (offset, part) in record.parts.items():
         fields[name] = offset, "q"
-        if name in ("table", "shared"):
+        if name in ("table", "shared", "notices"):
             fields |= {
                 f"{name}.{inner}": (offset + at, code) for inner, (at, code) in _shape(part).fields.items()
             }

@@ -10,6 +10,7 @@ from typing import Any
 from parsearch.alphabeta.kernel import Kernel, Post
 from parsearch.alphabeta.scale import Scale
 from parsearch.alphabeta.searcher import HISTORY_WORDS
+from parsearch.alphabeta.shared_bounds import BUCKET_WORDS, CLAIM_WORDS
 from parsearch.alphabeta.terms import MAX_PLY, QUIET_PLIES
 from parsearch.native.layout import WORD
 from parsearch.native.memory import Region, address_of, view_type
@@ -59,6 +60,9 @@ class NativeKernel(Kernel):
         self.searcher.root_address = self._nodes.address + MAX_HISTORY * program.node.size
         self.searcher.shared.words = address_of(post.bounds) if len(post.bounds) else 0
         self.searcher.table.children = self._children.address
+        spare = post.bounds[CLAIM_WORDS + self.shared_buckets * BUCKET_WORDS :]
+        self.searcher.table.notices.words = address_of(spare) if len(spare) else 0
+        self.searcher.table.notices.count = len(spare) // (program.key_words + 1)
         self.root = self._node(0)
         self.root.moves = self._stack.address
         self.forget()

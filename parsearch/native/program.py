@@ -14,7 +14,7 @@ FAULT = -(1 << 63)
 MAX_MOVES = 1024
 MAX_HISTORY = 1024  # earlier positions that can count towards a repetition
 MOVE_WORDS = 2  # a move and its rank
-CHILD_HEADER_WORDS = 3  # in the table's notes on children: the move, the bucket, whether the turn changes
+CHILD_HEADER_WORDS = 3  # in the table's notes on children: the move, the hash, the sign of the value or 0
 STACK_MOVES = 1 << 20  # of all the nodes on a line together
 
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, *[ctypes.c_int64] * ENTRY_ARGUMENTS)

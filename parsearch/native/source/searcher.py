@@ -37,6 +37,7 @@ OUT_OF_LINE = (
     "share",
 )
 
+_NOTICES_A_SPLIT = 8  # how much smaller than a split subtree one with a notice may be
 _KILLER_PLIES = 256
 
 
@@ -49,22 +50,25 @@ class NativeSearcher(Searcher):
         return record_at(self.root_address, self.node_type)
 
     def tick(self) -> None:
+        self.table.notices.is_open = self.seat[seat.TEAM] != 0
         if self.tick_address != 0:
             call_address(self.tick_address)
 
     def prepare_root(self, history_plies: int) -> int:
-        """Go through the game's history, whose boards lie before the root's, and clear the killers."""
+        """Go through the game's history, whose boards lie before the root's, and forget the last job."""
         if self.DRAW_AT != 0:
             most = 0
             for earlier in range(history_plies + 1):
                 node = neighbour(self.root(), earlier - history_plies)
                 node.history_plies = earlier
                 most = node.most_occurrences = max(most, node.count_occurrences())
+        self.table.notices.salt = self.salt
+        self.table.notices.least_work = (self.split_nodes // _NOTICES_A_SPLIT).bit_length()
         if self.table.undivided == self.table.buckets:
             self.table.losses = 0
         for ply in range(_KILLER_PLIES):
             node = neighbour(self.root(), ply)
-            node.killer = node.second_killer = 0
+            node.killer = node.second_killer = node.usual_work = 0
         return 0
 
     def perft_root(self, depth: int) -> int:

@@ -13,12 +13,14 @@ from __future__ import annotations
 from typing import Any
 
 from parsearch.alphabeta.backend import Table, Words
-from parsearch.alphabeta.terms import LOWER, UPPER
+from parsearch.alphabeta.terms import LOWER, SOLVING, UPPER
 from parsearch.native.program import CHILD_HEADER_WORDS
 from parsearch.native.source.node import OwnWords, copy_words, same_words
+from parsearch.native.source.notices import Notices
 from parsearch.native.translate.primitives import prefetch, shift_in_zeros, words_from, words_of
 
 _AGE_PENALTY = 3
+_FINE = 16  # steps to a bit, in a running average of bit lengths
 _WORTHWHILE = 5  # the bit length of the work
 _BUCKETS_A_LOSS = 16  # how rare losses must stay
 _DIVIDED_A_STORE = 16
@@ -35,6 +37,7 @@ class NativeTable(Table):
     most_buckets: int
     losses: int  # worthwhile entries of this age that had to give way
     children: OwnWords
+    notices: Notices
 
     def bucket_of(self, bits: int) -> int:
         doubled: int = shift_in_zeros(bits, 33) * self.buckets >> 30
@@ -54,11 +57,18 @@ class NativeTable(Table):
                 place = at + self.KEY_WORDS
         return place
 
+    def data_of(self, parent: Any, bits: int, key: Words) -> int:
+        """A position's notice, which is the latest news of it, or else its deepest entry, or 0."""
+        data = self.notices.read(bits, key) if parent.reads_notices else 0
+        if data != 0:
+            return data
+        place = self.place_of(self.bucket_of(bits), key)
+        return self.entries[place] if place >= 0 else 0
+
     def find(self, node: Any) -> bool:
-        place = self.place_of(self.bucket_of(node.hash), words_of(node.key))
-        if place < 0:
+        data = self.data_of(node.parent(), node.hash, words_of(node.key))
+        if data == 0:
             return False
-        data = self.entries[place]
         if _label(data) > node.label:
             place = self.place_of(self.side_bucket_of(node), words_of(node.key))
             if place >= 0 and _label(self.entries[place]) == node.label:
@@ -75,6 +85,8 @@ class NativeTable(Table):
             bucket = self.side_bucket_of(node)
             place = self.place_of(bucket, key)
         hint, work = node.best, min(work.bit_length(), 31)
+        node.usual_work += (work * _FINE - node.usual_work) >> 3
+        is_news = self.notices.is_open and work >= self.notices.least_work and node.label >> 2 == SOLVING
         if place >= 0:
             old = self.entries[place]
             hint, work = hint or _hint(old), max(work, old >> 5 & 31)
@@ -88,6 +100,8 @@ class NativeTable(Table):
         self.entries[place] = (
             value << 40 | bound << 38 | node.label << 22 | hint << 10 | work << 5 | self.age & 31
         )
+        if is_news:
+            self.notices.post(node.hash, key, self.entries[place])
 
     def cheapest_in(self, bucket: int) -> int:
         place, least = 0, 1 << 30
@@ -124,14 +138,18 @@ class NativeTable(Table):
 
     def prefetch_children(self, node: Any, use_symmetry: bool) -> bool:
         mover, any_stored = node.mover(), False
+        may_have_news = node.child().usual_work >= (self.notices.least_work - 1) * _FINE
+        node.reads_notices = self.notices.is_open and may_have_news
         for index in range(node.count):
             node.move = node.move_at(index)
             child, note = node.descend(), self.note_on(index)
-            note[0], note[1] = node.move, -1
+            note[0], note[2] = node.move, 0
             if child.worth_storing():
                 child.identify(use_symmetry)
-                note[1], note[2] = self.bucket_of(child.hash), child.mover() != mover
-                prefetch(self.entries, note[1])
+                note[1], note[2] = child.hash, 1 if child.mover() == mover else -1
+                prefetch(self.entries, self.bucket_of(child.hash))
+                if node.reads_notices:
+                    self.notices.prefetch(child.hash)
                 copy_words(words_from(note, CHILD_HEADER_WORDS), words_of(child.key), self.KEY_WORDS)
                 any_stored = True
             node.ascend()
@@ -139,12 +157,11 @@ class NativeTable(Table):
 
     def find_child(self, node: Any, index: int) -> bool:
         note = self.note_on(index)
-        place = self.place_of(note[1], words_from(note, CHILD_HEADER_WORDS)) if note[1] >= 0 else -1
-        if place < 0 or _label(self.entries[place]) != node.label:
+        data = self.data_of(node, note[1], words_from(note, CHILD_HEADER_WORDS)) if note[2] != 0 else 0
+        if _label(data) != node.label:
             return False
-        data = self.entries[place]
         node.move, self.value, self.bound = note[0], data >> 40, _bound(data)
-        if note[2]:
+        if note[2] < 0:
             self.value = -self.value
             self.bound = LOWER * (self.bound & UPPER != 0) + UPPER * (self.bound & LOWER != 0)
         return True
