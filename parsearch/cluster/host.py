@@ -23,9 +23,9 @@ from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
 
 LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
-_NEWS_SECONDS = 0.25
+_NEWS_SECONDS = 0.5
 # Between exchanges with peers: a part of the job's age, so that a long search pays little for them.
-_EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.03
+_EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.05
 
 _log = logging.getLogger("parsearch.cluster")
 
@@ -193,6 +193,7 @@ class Host:
     # Words for the peers
 
     def _share(self, is_on: bool) -> None:
+        self._pool.share_with_peers(is_on)
         if is_on and self._exchange is None:
             self._exchange = asyncio.create_task(self._exchange_words())
         elif not is_on and self._exchange is not None:

@@ -28,7 +28,7 @@ _CLOSE_SECONDS = 10.0
 class Pool:
     """One worker is a thread, unless `first_worker` is given: then the pool is one host of several.
 
-    The hosts' workers are numbered from there, and always share their bounds.
+    The hosts' workers are numbered from there.
     """
 
     def __init__(
@@ -75,6 +75,10 @@ class Pool:
         """End a job, or all of them, with its best report so far."""
         if self._closing is None and (job is None or not job.is_over):
             self._notes.put(partial(self._seating.stop, job))
+
+    def share_with_peers(self, is_on: bool) -> None:
+        """While other hosts have a job of this pool's, even a lone worker claims and publishes."""
+        self._notes.put(partial(self._seating.share_with_peers, is_on))
 
     def effort(self, job: Job) -> Effort:
         return self._seating.effort(job)

@@ -48,6 +48,7 @@ class Seating:
         self._seats = [_Seat(index, post) for index, post in enumerate(posts)]
         self._jobs: list[Job] = []
         self._loaded_key: str | None = None
+        self._is_sharing = False
 
     def hire_all(self) -> None:
         for place in self._seats:
@@ -69,6 +70,11 @@ class Seating:
                 each.is_stopping, each.deadline = True, time.perf_counter() + _LAST_REPORT_SECONDS
                 for place in team:
                     self._dismiss(place)
+
+    def share_with_peers(self, is_on: bool) -> None:
+        self._is_sharing = is_on
+        for place in self._seats:
+            place.words[seat.TEAM] |= is_on
 
     def effort(self, job: Job) -> Effort:
         nodes, evaluations = job.nodes, job.evaluations
@@ -152,7 +158,7 @@ class Seating:
             job.shares_taken += 1
         place.job, place.words[seat.JOB] = job, job.number
         for member in team:
-            member.words[seat.TEAM] = len(team) > 1 or place.post.has_peers
+            member.words[seat.TEAM] = len(team) > 1 or self._is_sharing
         place.is_loading, place.game_key = place.game_key != job.game_key, job.game_key
         if not place.is_loading:
             job.start_clock()
