@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from parsearch.alphabeta import seat
 from parsearch.alphabeta.query import Query
 from parsearch.alphabeta.scale import Scale
-from parsearch.alphabeta.shared_bounds import BUCKET_WORDS, CLAIM_WORDS, MASK_48, MASK_62
+from parsearch.alphabeta.shared_bounds import MASK_48, MASK_62, bucket_count, job_tag
 from parsearch.alphabeta.terms import EXACT_DEPTH, NOWHERE, SOLVING
 
 NO_LIMIT = 1 << 62
@@ -59,8 +59,7 @@ class Kernel(ABC):
 
     def __init__(self, post: Post) -> None:
         self.post = post
-        half = max(1, (len(post.bounds) - CLAIM_WORDS) // BUCKET_WORDS // 2)  # the rest is the backend's
-        self.shared_buckets = 1 << half.bit_length() - 1
+        self.shared_buckets = bucket_count(len(post.bounds))
 
     @abstractmethod
     def load_root(self, position: Any, moves: Sequence[Any], seed: int) -> None:
@@ -107,7 +106,7 @@ class Kernel(ABC):
         searcher.node_limit = query.nodes or NO_LIMIT
         searcher.poll_nodes = self.POLL_NODES
         searcher.split_nodes = self.SPLIT_NODES if method.split_nodes is None else method.split_nodes
-        searcher.export_nodes = self.CHEAP_NODES if self.post.has_peers else 0
+        searcher.export_nodes = self.CHEAP_NODES // 50 if self.post.has_peers else 0
         searcher.table_plies = method.table_plies if self.has_table() else 0
         searcher.use_symmetry = method.symmetry
         searcher.use_null_windows = method.deepening
@@ -115,7 +114,7 @@ class Kernel(ABC):
         searcher.table.age += 1
         searcher.shared.bucket_mask = self.shared_buckets - 1
         searcher.shared.worker = self.post.worker
-        searcher.shared.job_tag = job % 127 + 1
+        searcher.shared.job_tag = job_tag(job)
         for word in (seat.NODES, seat.EVALUATIONS, seat.CUTS, seat.ROOT_MOVE, seat.REPLY, seat.DEPTH):
             self.post.seat[word] = 0
         self.post.seat[seat.COUNTED_JOB] = job

@@ -15,8 +15,8 @@ CUTS = 11  # how often another worker's bound ended a subtree early
 ROOT_MOVE = 12  # the code of the root move being searched
 REPLY = 13  # and of the reply to it
 DEPTH = 14
-EXPORTS = 15  # how many shared words this worker has listed for other hosts
+EXPORTS = 15  # how many bounds this worker has listed for other hosts
 
 EXPORT_RING = 16  # where that list starts
-EXPORT_SLOTS = 496
+EXPORT_SLOTS = 1008
 SEAT_WORDS = EXPORT_RING + EXPORT_SLOTS

@@ -46,7 +46,7 @@ class SharedBounds:
         bucket = self.bucket_of(node)
         for at in range(bucket, bucket + BUCKET_WORDS, ENTRY_WORDS):
             low, high, check = self.words[at + 2], self.words[at + 3], self.words[at + 1]
-            seal = _seal(low, high)
+            seal = seal_of(low, high)
             if self.words[at] ^ seal != node.key_a or (check ^ seal) & MASK_48 != node.key_b:
                 continue
             label = low >> 26 & 0xFFFF
@@ -67,7 +67,7 @@ class SharedBounds:
             worth = low >> 54 & 63 if self.words[at + 1] >> 56 == self.job_tag else -1
             if (
                 low >> 26 & 0xFFFF == node.label
-                and self.words[at] ^ _seal(low, self.words[at + 3]) == node.key_a
+                and self.words[at] ^ seal_of(low, self.words[at + 3]) == node.key_a
             ):
                 place, work, hint = at, max(work, worth), hint or low >> 42 & 0xFFF
                 break
@@ -77,7 +77,7 @@ class SharedBounds:
             value & 0xFFFFFF | bound << 24 | node.label << 26 | hint << 42 | work << 54 | self.saw_draw << 60
         )
         high = value >> 24
-        seal = _seal(low, high)
+        seal = seal_of(low, high)
         self.words[place] = node.key_a ^ seal
         self.words[place + 1] = (
             (node.key_b ^ seal) & MASK_48 | (self.worker & 0xFF) << 48 | self.job_tag << 56
@@ -102,6 +102,16 @@ class SharedBounds:
             self.words[claim_place(node)] = 0
 
 
+def bucket_count(words: int) -> int:
+    """The buckets in a block of this size. They take half of it, and the rest is the backend's."""
+    half = max(1, (words - CLAIM_WORDS) // BUCKET_WORDS // 2)
+    return 1 << half.bit_length() - 1
+
+
+def job_tag(job: int) -> int:
+    return job % 127 + 1
+
+
 def claim_place(node: Node) -> int:
     return (node.key_b + node.label * 977) & (CLAIM_WORDS - 1)
 
@@ -122,5 +132,5 @@ def _tag(node: Node) -> int:
     return (node.key_a >> 26 ^ node.label) & MASK_36
 
 
-def _seal(low: int, high: int) -> int:
+def seal_of(low: int, high: int) -> int:
     return (low * 0x2545F4914F6CDD1D + (low >> 31) + high * 0x1B873593CC9E2D51) & MASK_62

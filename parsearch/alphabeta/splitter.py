@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from parsearch.alphabeta import seat
-from parsearch.alphabeta.shared_bounds import SharedBounds, claim_place, claimant, eldest_of, is_split
+from parsearch.alphabeta.shared_bounds import SharedBounds, claimant, eldest_of, is_split
 from parsearch.alphabeta.terms import LOWER, NOWHERE, OUT, settles
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 PATIENCE = 3
 """Where a cutoff is expected, all workers stay together for this many moves, since any may give it."""
 
+_PARENT_FACTOR = 50  # how much larger a parent must be for its small children to be exported
 _RESTARTS = 2  # a claim may name a move that this worker cannot find, so stop following it
 
 
@@ -54,7 +55,8 @@ class Splitter:
     def poll(self, ply: int) -> bool:
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""
         self.tick()
-        self.next_poll = min(self.nodes + self.poll_nodes, self.node_limit)
+        # A poll may walk the whole path, so on a long one it must be rarer.
+        self.next_poll = min(self.nodes + max(self.poll_nodes, ply - 32), self.node_limit)
         self.seat[seat.NODES] = self.nodes
         self.seat[seat.EVALUATIONS] = self.evaluations
         if self.seat[seat.JOB] != self.job or self.nodes >= self.node_limit:
@@ -76,6 +78,9 @@ class Splitter:
             if node.ply > self.traced_ply and self.is_settled(node):
                 self.seat[seat.CUTS] += 1
                 self.unwind_to = node.ply
+                return
+            if node.ply > 0 and self.has_lost_claim(node):
+                self.unwind_to = node.ply - 1
                 return
             if not node.split:
                 if self.nodes - node.entered < self.split_nodes:
@@ -108,7 +113,6 @@ class Splitter:
         node.split = is_split(claim) or 1 << self.shared.work > 2 * self.split_nodes
         if claim == 0:
             self.shared.claim(node, 0)
-            self.export(node, claim_place(node))
         return True
 
     def belongs_to_another(self, parent: Node, claim: int) -> bool:
@@ -116,13 +120,19 @@ class Splitter:
             return parent.may_postpone and claimant(claim) != self.shared.worker
         return parent.prefers_own and 0 != self.shared.owner != self.shared.worker & 0xFF
 
+    def has_lost_claim(self, node: Node) -> bool:
+        """Whether a rival claim on this younger child has won. Hosts that both stayed would keep in step."""
+        if not node.parent().prefers_own:
+            return False
+        claim = self.shared.claim_on(node)
+        return claim != 0 and claimant(claim) != self.shared.worker
+
     def agree_on_eldest(self, node: Node, proposal: int) -> int:
         """The move that all workers search first here. Apart, each would prove a cutoff its own way."""
         claim = self.shared.claim_on(node)
         eldest = eldest_of(claim) or proposal
         if eldest_of(claim) == 0 or (node.split and not is_split(claim)):
             self.shared.claim(node, eldest)
-            self.export(node, claim_place(node))
         return eldest
 
     def is_settled(self, node: Node) -> bool:
@@ -144,14 +154,14 @@ class Splitter:
 
     def leave(self, node: Node) -> None:
         self.shared.release(node)
-        self.export(node, claim_place(node))
 
     def export(self, node: Node, place: int) -> None:
-        """List a changed place for the other hosts, if the subtree around it is worth a message."""
+        """List a bound's place for the other hosts, if its subtree is large or its parent's very large."""
         if self.export_nodes == 0:
             return
         around = node.parent() if node.ply > 0 else node
-        if node.ply <= 1 or self.nodes - around.entered >= self.export_nodes:
+        size = max(self.nodes - node.entered, (self.nodes - around.entered) // _PARENT_FACTOR)
+        if node.ply <= 1 or size >= self.export_nodes:
             count = self.seat[seat.EXPORTS]
             self.seat[seat.EXPORT_RING + count % seat.EXPORT_SLOTS] = place
             self.seat[seat.EXPORTS] = count + 1

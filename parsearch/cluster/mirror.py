@@ -14,10 +14,12 @@ from parsearch.alphabeta.shared_bounds import (
     BUCKET_WORDS,
     CLAIM_WORDS,
     ENTRY_WORDS,
-    _seal,
+    bucket_count,
     claimant,
     eldest_of,
     is_split,
+    job_tag,
+    seal_of,
 )
 from parsearch.cluster.letters import Words
 from parsearch.parallel.block import Block
@@ -34,7 +36,9 @@ class Mirror:
         self._words = block.bounds
         words = np.frombuffer(block.bounds, np.int64)
         self._claims = words[:CLAIM_WORDS]
-        self._entries = words[CLAIM_WORDS:].reshape(-1, ENTRY_WORDS)
+        self._entries = words[CLAIM_WORDS:][: bucket_count(len(words)) * BUCKET_WORDS].reshape(
+            -1, ENTRY_WORDS
+        )
         self._buckets = self._entries.reshape(-1, _WAYS, ENTRY_WORDS)
         self._exports_read = [0] * len(workers)
         self._claims_of: dict[str, dict[int, int]] = {}
@@ -53,7 +57,7 @@ class Mirror:
 
     def recap(self, job: int) -> Words:
         """This host's claims, and the bounds of the job that took most work, whoever found them."""
-        rows = np.flatnonzero(_job_tag(self._entries) == job % 127 + 1)
+        rows = np.flatnonzero(_job_tag(self._entries) == job_tag(job))
         costliest = np.argsort(_work(self._entries[rows]).astype(np.int8), kind="stable")[-_RECAP_ENTRIES:]
         return Words(self._own_claims(), self._entries[rows[costliest]].tobytes())
 
@@ -100,7 +104,7 @@ def _precedence(claim: int) -> tuple[bool, bool, int]:
 
 
 def _key(entries: Any) -> Any:
-    return entries[..., 0] ^ _seal(entries[..., 2], entries[..., 3])
+    return entries[..., 0] ^ seal_of(entries[..., 2], entries[..., 3])
 
 
 def _job_tag(entries: Any) -> Any:

@@ -18,7 +18,7 @@ from parsearch.native.layout import WORD, Layout, Slot
 from parsearch.native.program import Program, Shape
 from parsearch.native.source.node import NativeNode
 from parsearch.native.source.notices import Notices
-from parsearch.native.source.searcher import OUT_OF_LINE, ENTRIES, NativeSearcher
+from parsearch.native.source.searcher import ENTRIES, OUT_OF_LINE, NativeSearcher
 from parsearch.native.source.table import NativeTable
 from parsearch.native.translate.cells import RawWords
 from parsearch.native.translate.link import link

@@ -18,7 +18,7 @@ from parsearch.native.translate.translator import Translated, Translator
 _INLINE_INSTRUCTIONS = 1500
 _C_LIBRARY = {
     *("memcpy", "memmove", "memset", "memcmp", "bcmp"),
-    *("exp", "log", "log2", "log10", "pow", "sin", "cos", "tanh", "fmod"),
+    *("exp", "log", "log2", "log10", "pow", "sqrt", "sin", "cos", "tanh", "fmod"),
 }
 
 
@@ -43,7 +43,9 @@ def link(translator: Translator, entries: Mapping[str, Translated], out_of_line:
             value.linkage = "internal"
     machine = target_machine()
     functions = translator.functions.values()
-    _choose_inlining(module, machine, {each.symbol for each in functions if each.source.__name__ in out_of_line})
+    _choose_inlining(
+        module, machine, {each.symbol for each in functions if each.source.__name__ in out_of_line}
+    )
 
     tuning = binding.PipelineTuningOptions(speed_level=3)
     tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short
@@ -69,7 +71,9 @@ def _choose_inlining(module: Any, machine: Any, out_of_line: set[str]) -> None:
             sizes[name] = _INLINE_INSTRUCTIONS  # seen only by a recursive call, which so rules inlining out
             text = str(functions[name])
             callees = re.findall(r'call [^@\n]*@"?([^"(]+)', text)
-            size = text.count("\n  ") + sum(size_at_a_call(callee) for callee in callees if callee not in out_of_line)
+            size = text.count("\n  ") + sum(
+                size_at_a_call(callee) for callee in callees if callee not in out_of_line
+            )
             is_small = size < _INLINE_INSTRUCTIONS and name not in out_of_line
             sizes[name] = size if is_small else 0
             if is_small or name in out_of_line:
