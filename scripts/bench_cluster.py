@@ -106,7 +106,7 @@ def print_costs(cluster: Loopback, client: Client, nodes_per_second: float) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--count", type=int, default=500, help="how many of the file's positions to solve")
+    parser.add_argument("--count", type=int, default=200, help="how many of the file's positions to solve")
     parser.add_argument("--position", action="append", default=[], help="a position to solve by itself")
     parser.add_argument("--table-mb", type=int, default=256, help="for each worker")
     options = parser.parse_args()
