@@ -39,7 +39,18 @@ class Comparison:
         try:
             return self._difference(without_history(board), move)
         except Fault:
-            return "the compiled game fails where the plain one does not"
+            return self._overflow(board, move) or "the compiled game fails where the plain one does not"
+
+    def _overflow(self, board: Board, move: int | None) -> str | None:
+        """Which field `move` gives a value that does not fit, if any."""
+        board = without_history(board)
+        if move is not None:
+            untracked(type(board), "play")(board, move)
+        try:
+            self._layout.pack(board)
+        except GameError as error:
+            return str(error)
+        return None
 
     def _difference(self, board: Board, move: int | None) -> str | None:
         kernel, game = self._kernel, type(board)

@@ -58,7 +58,7 @@ class Rules:
             if len(self.codes) >= _REMEMBERED:
                 self.codes.clear()
             code = _code(move)
-            if type(move).__hash__ is not object.__hash__:  # or it would only be kept alive
+            if _has_own(move, "__hash__"):  # or it would only be kept alive
                 self.codes[move] = code
             return code
         except TypeError:  # a list, say
@@ -100,11 +100,15 @@ def move_bytes(move: Any) -> bytes:
 def _is_known_only_by_identity(part: object) -> bool:
     if isinstance(part, FunctionType):
         return "<" in part.__qualname__
-    return type(part) is object or (type(part).__eq__ is object.__eq__ and getattr(part, "__dict__", 0) == {})
+    return type(part) is object or (not _has_own(part, "__eq__") and getattr(part, "__dict__", 0) == {})
 
 
 def _code(move: Any) -> int:
     if isinstance(move, int):
         return move_code(move)
-    has_own_repr = type(move).__repr__ is not object.__repr__
-    return move_code(zlib.crc32(repr(move).encode(errors="replace") if has_own_repr else move_bytes(move)))
+    name = repr(move).encode(errors="replace") if _has_own(move, "__repr__") else move_bytes(move)
+    return move_code(zlib.crc32(name))
+
+
+def _has_own(value: object, method: str) -> bool:
+    return getattr(type(value), method) is not getattr(object, method)

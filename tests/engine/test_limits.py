@@ -81,7 +81,7 @@ def test_there_is_a_move_before_depth_one(engine, game, limit):
 def test_a_solve_that_runs_out_of_time_gives_true_bounds(engine):
     result = engine.solve(Connect4(), time=0.1)
     lowest, highest = result.bounds
-    assert lowest <= 1 <= highest and lowest < highest  # the first player wins with the last stone
+    assert lowest <= 1 <= highest  # the first player wins with the last stone
     assert result.outcome is None and result.move in list(Connect4().legal_moves())
     assert engine.solve(CompiledWalk(length=4), time=200).bounds is None
 

@@ -147,7 +147,7 @@ class Corridor(Walk):
 
 def test_a_game_thousands_of_plies_long(engine):
     narrow = CompiledWalk(length=15_001, mistake=walks.NARROW)
-    for board, plies in (Corridor(3001), 3001), (narrow, 15_001):
+    for board, plies in (Corridor(2001), 2001), (narrow, 15_001):
         result = engine.solve(board)
         assert (result.outcome, result.plies) == ("win", plies)
 

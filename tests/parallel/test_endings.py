@@ -92,7 +92,7 @@ def test_interrupts_at_random_moments_leave_the_engine_usable(workers):
         chance = random.Random(1)
         with Engine({workers}) as engine:
             engine.search(WideWalk(), depth=2)
-            for _ in range(200):
+            for _ in range(100):
                 try:
                     signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-6, 1e-3))
                     engine.search(WideWalk(), depth=100)

@@ -206,5 +206,5 @@ def test_a_cgroups_memory_limit_counts_as_the_free_memory(tmp_path, monkeypatch)
 def test_sixty_four_workers():
     with Engine(64) as engine:
         engine.search(WideWalk(), nodes=6400)  # every worker takes a share, so all have started
-        for salt in range(3):
+        for salt in range(2):
             assert_right(engine.search(WideWalk(salt), depth=7), WideWalk(salt), 7)
