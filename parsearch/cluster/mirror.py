@@ -36,9 +36,8 @@ class Mirror:
         self._words = block.bounds
         words = np.frombuffer(block.bounds, np.int64)
         self._claims = words[:CLAIM_WORDS]
-        self._entries = words[CLAIM_WORDS:][: bucket_count(len(words)) * BUCKET_WORDS].reshape(
-            -1, ENTRY_WORDS
-        )
+        bounds = words[CLAIM_WORDS:][: bucket_count(len(words)) * BUCKET_WORDS]
+        self._entries = bounds.reshape(-1, ENTRY_WORDS)
         self._buckets = self._entries.reshape(-1, _WAYS, ENTRY_WORDS)
         self._exports_read = [0] * len(workers)
         self._claims_of: dict[str, dict[int, int]] = {}
@@ -52,7 +51,7 @@ class Mirror:
             start = (count - fresh) % seat.EXPORT_SLOTS
             places.update(ring[start : start + fresh], ring[: max(0, start + fresh - seat.EXPORT_SLOTS)])
             self._exports_read[index] = count
-        rows = [(place - CLAIM_WORDS) // ENTRY_WORDS for place in places if place >= CLAIM_WORDS]
+        rows = [(place - CLAIM_WORDS) // ENTRY_WORDS for place in places]
         return Words(self._own_claims(), self._entries[rows].tobytes())
 
     def recap(self, job: int) -> Words:
@@ -88,7 +87,7 @@ class Mirror:
     def _store(self, entries: Any) -> None:
         """Place each as a worker would: over its node's old bound, another job's, or the cheapest."""
         keys = _key(entries)
-        buckets = keys & (1 << len(self._buckets).bit_length() - 1) - 1
+        buckets = keys & len(self._buckets) - 1
         there, arriving = self._buckets[buckets], entries[:, None]
         worth = np.where(_job_tag(there) == _job_tag(arriving), _work(there), -1)
         worth[(_key(there) == keys[:, None]) & (_label(there) == _label(arriving))] = -2

@@ -5,7 +5,15 @@ from types import SimpleNamespace
 
 from parsearch.alphabeta import seat
 from parsearch.alphabeta.kernel import keys_of
-from parsearch.alphabeta.shared_bounds import BUCKET_WORDS, CLAIM_WORDS, SharedBounds, claimant, eldest_of
+from parsearch.alphabeta.shared_bounds import (
+    BUCKET_WORDS,
+    CLAIM_WORDS,
+    SharedBounds,
+    bucket_count,
+    claimant,
+    eldest_of,
+    job_tag,
+)
 from parsearch.alphabeta.terms import LOWER, UPPER
 from parsearch.cluster.mirror import Mirror
 from parsearch.parallel.block import Block
@@ -15,13 +23,14 @@ JOB = 5
 
 class Host(SharedBounds):
     def __init__(self, worker, buckets=1 << 12):
-        block = Block.private(1, buckets * BUCKET_WORDS * 8)
+        block = Block.private(1, 2 * buckets * BUCKET_WORDS * 8)
         self.words, self.seat, self.mirror = (
             block.bounds,
             block.seat(0),
             Mirror(block, range(worker, worker + 1)),
         )
-        self.bucket_mask, self.worker, self.job_tag, self.saw_draw = buckets - 1, worker, JOB % 127 + 1, False
+        self.bucket_mask = bucket_count(len(self.words)) - 1
+        self.worker, self.job_tag, self.saw_draw = worker, job_tag(JOB), False
 
     def export(self, node, value, bound=LOWER, work=20):
         place, count = self.publish(node, value, bound, 3, work), self.seat[seat.EXPORTS]
