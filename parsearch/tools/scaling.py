@@ -49,16 +49,16 @@ class Row:
 def warm_engine(
     board: Board, workers: int, table_mb: float | None = None, *, compile: bool = True
 ) -> Iterator[Dispatcher]:
-    """A new engine whose workers have all started and loaded the game, with next to nothing in their tables."""
+    """A new engine whose workers have all started and loaded the game, with all but empty tables."""
     dispatcher = Dispatcher(workers, table_mb, compile=compile)
     try:
-        _call_the_roll(dispatcher, board)
+        call_the_roll(dispatcher, board)
         yield dispatcher
     finally:
         dispatcher.close()
 
 
-def _call_the_roll(dispatcher: Dispatcher, board: Board) -> None:
+def call_the_roll(dispatcher: Dispatcher, board: Board) -> None:
     """Search one ply until every worker has taken part, and so has left whatever it did before."""
     pool = dispatcher.workers
     assert isinstance(pool, Pool)
@@ -75,7 +75,7 @@ def run_once(
     with warm_engine(board, workers, table_mb, compile=compile) as dispatcher:
         analysis = dispatcher.start(board, request)
         result = analysis.result()
-        _call_the_roll(dispatcher, board)
+        call_the_roll(dispatcher, board)
         idle = 1 - busy_seconds(analysis) / (workers * result.seconds)
     return Run(result, result.seconds, result.nodes, max(0.0, idle))
 

@@ -70,7 +70,7 @@ class Timeline:
             axes.set_yticks(range(len(self.lanes)), [f"worker {row + 1}" for row in range(len(self.lanes))])
             axes.set(ylim=(len(self.lanes) - 0.5, -0.85), xlabel="seconds")
             axes.margins(x=0)
-            title = f"{type(self._board).__name__}: each worker's root move (wide band) and the reply below it (narrow)"
+            title = f"{type(self._board).__name__}: each worker's root move (wide) and the reply (narrow)"
             axes.set_title(title if busiest else "The search was over too soon to be watched", loc="left")
             keys: list[Any] = [
                 Patch(color=colour, label=f" {names[code]}") for code, colour in colours.items()

@@ -45,7 +45,7 @@ def command(
         Path | None, Option(metavar="FILE", help="Also draw the speed-ups (.png, .svg, .pdf).")
     ] = None,
 ) -> None:
-    """Measure a game: the speed-up for each number of workers, or with --ablation each optimisation's gain."""
+    """Measure a game: the speed-up for each number of workers, or what each optimisation gains."""
     from parsearch.tools import charts, scaling
 
     if ablation and (solve or workers or simulate or plot):
