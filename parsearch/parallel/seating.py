@@ -6,6 +6,7 @@ worker, while a file's positions are spread until only the last, hard ones are l
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +23,7 @@ HUNG_SECONDS = 1.0  # for a worker to leave a job that was called off, while ano
 START_SECONDS = 5.0  # after which a time limit runs even though no worker has loaded the game
 _HUNG_UNWANTED_SECONDS = 10.0
 _HUNG_LOADING_SECONDS = 60.0
+_ALONE_SECONDS = 0.005  # a shorter search loses more by being shared than it gains
 _LAST_REPORT_SECONDS = 0.25
 _WATCH_SECONDS = 0.25
 
@@ -107,11 +109,11 @@ class Seating:
         for place in self._seats:
             if place.dismissed is not None and now > place.dismissed + self._patience(place):
                 self._fire(place, is_hung=True)
-        self._seat_workers()
+        next_join = self._seat_workers(now)
         if not self._jobs and all(place.job is None for place in self._seats):
             return None
-        deadline = min((job.deadline for job in self._jobs if job.deadline is not None), default=float("inf"))
-        return max(0.0, min(_WATCH_SECONDS, deadline - time.perf_counter()))
+        deadline = min((job.deadline for job in self._jobs if job.deadline is not None), default=math.inf)
+        return max(0.0, min(_WATCH_SECONDS, min(deadline, next_join) - time.perf_counter()))
 
     def _patience(self, place: _Seat) -> float:
         if place.is_loading:
@@ -130,11 +132,23 @@ class Seating:
         """A limit on nodes is divided among the workers, who each stop at their share."""
         return min(self._size, job.query.nodes or self._size)
 
-    def _seat_workers(self) -> None:
+    def _joins_at(self, place: _Seat, job: Job) -> float:
+        """When `place` may join a job that has a worker."""
+        is_always_split = job.query.nodes is not None or job.query.method.split_nodes is not None
+        if is_always_split or job.started is None or place.game_key != job.game_key:
+            return -math.inf
+        return job.started + _ALONE_SECONDS
+
+    def _seat_workers(self, now: float) -> float:
+        """Returns when a worker that was left idle may join in."""
+        next_join = math.inf
         teams = {job: self._team(job) for job in self._jobs[: self._size] if self._wants_worker(job)}
         for place in self._seats:
             if place.job is None and teams:
                 job = min(teams, key=lambda job: len(teams[job]))
+                if teams[job] and now < self._joins_at(place, job):
+                    next_join = min(next_join, self._joins_at(place, job))
+                    continue
                 teams[job].append(place)
                 self._assign(place, job, teams[job])
                 if not self._wants_worker(job) or job.is_over:
@@ -145,6 +159,7 @@ class Seating:
             while waiting > 0 and len(team) > 1 and job.query.nodes is None:
                 self._dismiss(team.pop())
                 waiting -= 1
+        return next_join
 
     def _assign(self, place: _Seat, job: Job, team: list[_Seat]) -> None:
         try:

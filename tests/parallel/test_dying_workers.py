@@ -20,7 +20,7 @@ def test_workers_killed_as_they_start_or_idle_are_replaced():
             for worker in workers():
                 worker.kill()
             assert_right(engine.search(Walk(salt), depth=5), Walk(salt), 5)
-        wait_until(lambda: engine.search(Walk(), depth=1) and len(workers()) == 2)
+        wait_until(lambda: engine.search(Walk(), nodes=10) and len(workers()) == 2)
 
 
 @posix_only
