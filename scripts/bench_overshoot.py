@@ -8,9 +8,9 @@ import statistics
 import time
 
 import psutil
-from parsearch.games.connect4 import Connect4
 
 from parsearch import Engine
+from parsearch.games.connect4 import Connect4
 
 
 def random_board(chance: random.Random) -> Connect4:

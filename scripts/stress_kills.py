@@ -12,9 +12,9 @@ import time
 from collections.abc import Callable
 
 import psutil
-from parsearch.games.connect4 import Connect4
 
 from parsearch import Engine, Result
+from parsearch.games.connect4 import Connect4
 
 HANG_SECONDS = 240
 

@@ -8,9 +8,9 @@ import random
 import sys
 
 import psutil
-from parsearch.games.connect4 import Connect4
 
 from parsearch import Board, Engine
+from parsearch.games.connect4 import Connect4
 
 ALLOWED_GROWTH_MB = 16
 DEPTH = 3

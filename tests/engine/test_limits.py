@@ -6,10 +6,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from parsearch.games.connect4 import Connect4
 
 from parsearch import Engine, InputError, search
 from parsearch.engine.analysis import live_effort
+from parsearch.games.connect4 import Connect4
 from tests.parallel.processes import wait_until
 from tests.parallel.walks import CompiledWalk, Walk, WideWalk, after, assert_right
 
