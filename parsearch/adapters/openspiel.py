@@ -62,6 +62,7 @@ class OpenSpielBoard(Board):
     """It descends by copying, because `undo_action` is broken in several games."""
 
     colours: ClassVar = {"x": "red", "X": "red", "o": "gold", "O": "gold"}
+    table_cure = "pass as_board() a key function"
 
     best_return: ClassVar[float]
     evaluation: ClassVar[staticmethod[[Any], float] | None]

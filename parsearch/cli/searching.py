@@ -122,7 +122,7 @@ class _Searches:
 
     def advice(self, answer: Answer) -> str | None:
         missing = answer["table_missing"]
-        return f"the table is {wording.table_advice(answer, type(self._start).__name__)}" if missing else None
+        return f"the table is {wording.table_advice(answer, self._start)}" if missing else None
 
     def waiting(self) -> str:
         return wording.compiling(self._start)
@@ -140,7 +140,7 @@ def _answer_one(task: _Searches, board: Board, source: Source) -> None:
         return search.answer()
 
     def show(found: Answer, **more: bool) -> None:
-        text = wording.describe(found, type(board).__name__, scored=task.shows_margins)
+        text = wording.describe(found, board, scored=task.shows_margins)
         record = {"position": source.position, **found, **more}
         status.print(json_line(record) if source.as_json else text, sys.stdout)
 

@@ -8,7 +8,7 @@ from parsearch.board.protocol import Board
 from parsearch.positions.expected import Answer
 
 
-def describe(answer: Answer, game: str, *, scored: bool) -> str:
+def describe(answer: Answer, board: Board, *, scored: bool) -> str:
     """The whole answer for one position."""
     rows = []
     is_open = answer["bounds"] is not None
@@ -31,7 +31,7 @@ def describe(answer: Answer, game: str, *, scored: bool) -> str:
         )
         rows.append(("work", f"{depth}{effort(answer['nodes'], answer['seconds'])}, {how}"))
         if not answer["table"]:
-            rows.append(("table", table_advice(answer, game)))
+            rows.append(("table", table_advice(answer, board)))
     return "\n".join(f"{label:7}{text}" for label, text in rows)
 
 
@@ -55,11 +55,13 @@ def verdict(line: Answer, *, scored: bool) -> str:
     return f"{_signed(line['score'])} ({outcome})" if scored else outcome
 
 
-def table_advice(answer: Answer, game: str) -> str:
+def table_advice(answer: Answer, board: Board) -> str:
     *others, last = answer["table_missing"] or [""]
     if not last:
         return "off"
-    return f"off; for a faster search, give {game} {', '.join(others)}{' and ' if others else ''}{last}"
+    methods = f"{', '.join(others)}{' and ' if others else ''}{last}"
+    cure = getattr(board, "table_cure", f"give {type(board).__name__} {methods}")  # an adapter has its own
+    return f"off; for a faster search, {cure}"
 
 
 def compiling(board: Board) -> str:

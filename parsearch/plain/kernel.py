@@ -19,6 +19,7 @@ from parsearch.plain.settings import SettingsWatch
 from parsearch.plain.table import PlainTable
 
 _POLL_SECONDS = 0.001
+_SLOW_GAME_NODES = 12  # in that time
 
 
 class _PlainSearcher(Searcher):
@@ -28,15 +29,20 @@ class _PlainSearcher(Searcher):
         return self.root_node
 
     last_poll = 0.0
+    usual_split_nodes = 0
 
     def tick(self) -> None:
-        """Keep polls about a millisecond apart, however slow the game is."""
+        """Keep polls about a millisecond apart, however slow the game is, and split a slow game finely."""
         now = time.perf_counter()
         if now - self.last_poll > _POLL_SECONDS:
             self.poll_nodes = max(1, self.poll_nodes // 2)
         elif now - self.last_poll < _POLL_SECONDS / 2:
             self.poll_nodes = min(self.poll_nodes + 1 + self.poll_nodes // 4, 64)
         self.last_poll = now
+        if self.poll_nodes <= _SLOW_GAME_NODES:  # sharing a node then costs less than repeating one
+            self.split_nodes = 0
+        else:
+            self.split_nodes = self.usual_split_nodes
 
 
 class PlainKernel(Kernel):
@@ -73,6 +79,7 @@ class PlainKernel(Kernel):
         if self.has_table() and not self._settings.same_as_last(without_history(position)):
             self.forget()
         self._rules.random.seed(seed)
+        self.searcher.usual_split_nodes = self.searcher.split_nodes
         self.searcher.history = [0] * HISTORY_WORDS
         earlier = repeatable_history(position) if self.repeats else ()
         node = None

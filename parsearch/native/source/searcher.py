@@ -8,6 +8,7 @@ from parsearch.alphabeta import seat
 from parsearch.alphabeta.searcher import Searcher
 from parsearch.alphabeta.terms import LEGAL, MAX_PLY
 from parsearch.native.source.node import OwnWords
+from parsearch.native.source.table import NativeTable
 from parsearch.native.translate.primitives import call_address, neighbour, record_at, whole
 
 ENTRIES = (
@@ -42,6 +43,7 @@ _KILLER_PLIES = 256
 
 
 class NativeSearcher(Searcher):
+    table: NativeTable
     root_address: OwnWords
     tick_address: int
     node_type: Any  # never read: it lends its type to `root`
@@ -100,7 +102,7 @@ class NativeSearcher(Searcher):
         node = self.root()
         result = node.result()
         if question == 0:
-            return self.INFINITY if result is None else whole(result, "outcome")  # type: ignore[no-any-return]
+            return self.INFINITY if result is None else whole(result, "outcome")
         if question == 1:
             return node.evaluate()  # type: ignore[no-any-return]
         if question == 2:
