@@ -15,9 +15,9 @@ import time
 from pathlib import Path
 
 import psutil
-from parsearch.games.chess import Chess
 
 from parsearch import Engine, perft
+from parsearch.games.chess import Chess
 
 SPEED_POSITIONS = (
     ("Start", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 6),

@@ -79,9 +79,7 @@ def main():
     def two(batch):
         return time_parsearch(batch, 2)
 
-    print(
-        "| Comparison | First, s | Second, s | Ratio of totals | Median ratio |\n| --- | --- | --- | --- | --- |"
-    )
+    print("| Comparison | First, s | Second, s | Ratio of totals | Median ratio |\n|" + " --- |" * 5)
     if "peer" in wanted:
         compare("BitBully, one worker: 100 medium positions", [[p] for p in medium], bitbully_timer(), one)
     if "hard" in wanted:

@@ -48,9 +48,7 @@ def main():
         one, two = warm_searches(depth, compile)
         print(f"| {name}, depth {depth} | {one:.2f} | {two:.2f} | {two - one:+.2f} |")
     numba, ours = whole_processes()
-    print(
-        f"\n`search connect4 --depth 4`: {ours:.2f} s; `import numba`: {numba:.2f} s; ratio {ours / numba:.2f}"
-    )
+    print(f"\n`search connect4 --depth 4`: {ours:.2f} s; `import numba`: {numba:.2f} s; {ours / numba:.1f}x")
 
 
 if __name__ == "__main__":

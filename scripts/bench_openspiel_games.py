@@ -15,12 +15,12 @@ from typing import Any
 
 import pyspiel
 from open_spiel.python.algorithms.minimax import alpha_beta_search
+
+from parsearch import Board, Engine
 from parsearch.games.chess import Chess
 from parsearch.games.draughts import Draughts
 from parsearch.games.kalah import Kalah
 from parsearch.games.othello import Othello
-
-from parsearch import Board, Engine
 
 DIFFERENCES = """
 OpenSpiel scores only win, draw or loss, so Othello and Kalah are solved weakly; margins are not compared.

@@ -1,4 +1,4 @@
-"""How late a warm engine returns from a time limit, and what a second worker adds to a tiny search."""
+"""How late a warm engine returns from a time limit."""
 
 from __future__ import annotations
 
@@ -36,22 +36,6 @@ def overshoots(workers: int, compile: bool, stop_one: bool, searches: int, secon
     return sorted(late)
 
 
-def tiny_searches(compile: bool, depth: int, searches: int) -> list[float]:
-    """The median milliseconds on one worker and on two, which take turns at the same positions."""
-    chance = random.Random(0)
-    with Engine(1, compile=compile) as one, Engine(2, compile=compile) as two:
-        times: dict[Engine, list[float]] = {one: [], two: []}
-        for _ in range(5):
-            boards = [random_board(chance) for _ in range(max(1, searches // 5))]
-            for engine, taken in times.items():
-                engine.search(Connect4(), nodes=100)
-                for board in boards:
-                    began = time.perf_counter()
-                    engine.search(board, depth=depth, seed=0)
-                    taken.append(1000 * (time.perf_counter() - began))
-        return [statistics.median(taken) for taken in times.values()]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--searches", type=int, default=300, help="for each row")
@@ -66,12 +50,6 @@ def main() -> None:
             late = overshoots(workers, compile, stop_one, options.searches, options.time)
             figures = statistics.median(late), late[(99 * len(late) - 1) // 100], late[-1]
             print(f"| {kind} | {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} |", flush=True)
-
-    print("\n| Game | Depth | One worker (ms) | Two workers (ms) | Difference (ms) |")
-    print("| --- | --- | --- | --- | --- |")
-    for kind, depth in (("plain", 1), ("plain", 2), ("compiled", 1), ("compiled", 6)):
-        one, two = tiny_searches(kinds[kind], depth, options.searches)
-        print(f"| {kind} | {depth} | {one:.2f} | {two:.2f} | {two - one:+.2f} |", flush=True)
 
 
 if __name__ == "__main__":

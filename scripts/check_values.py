@@ -18,11 +18,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from parsearch import Board, Engine, InputError, Result
 from parsearch.games.connect4 import Connect4
 from parsearch.games.kalah import Kalah
 from parsearch.games.mnk import MNK
-
-from parsearch import Board, Engine, InputError, Result
 
 Row = dict[str, str]
 OUTCOMES = {"first": "win", "second": "loss", "draw": "draw"}

@@ -32,7 +32,9 @@ class Simulated(NamedTuple):
     nodes: int
 
 
-def simulate(board: Board, request: Request, workers: int, table_bytes: int, *, compile: bool = True) -> Simulated:
+def simulate(
+    board: Board, request: Request, workers: int, table_bytes: int, *, compile: bool = True
+) -> Simulated:
     """Answer a request with no limit of time or nodes, as `workers` fresh workers would."""
     root = Root(board, request, may_compile=compile)
     return _Simulation(root, workers, table_bytes).run()

@@ -4,9 +4,9 @@ import random
 
 import chess
 import pytest
-from parsearch.games.chess import Chess, bitboards
 
 from parsearch import perft
+from parsearch.games.chess import Chess, bitboards
 
 CROWDED = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 PINS = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1"

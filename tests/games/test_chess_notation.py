@@ -4,9 +4,9 @@ import chess
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from parsearch.games.chess import Chess
 
 from parsearch import InputError, perft
+from parsearch.games.chess import Chess
 from tests.games.test_chess import CASTLING, CROWDED, PROMOTIONS, names, random_games
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -3,11 +3,11 @@
 import math
 
 import pytest
-from parsearch.games.chess import Chess
 
 from parsearch import Engine
 from parsearch.alphabeta.terms import QUIET_PLIES
 from parsearch.board.repetition import without_history
+from parsearch.games.chess import Chess
 
 MATE = 100_000
 PATH_DEPENDENT = [

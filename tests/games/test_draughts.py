@@ -1,10 +1,10 @@
 import random
 
 import pytest
-from parsearch.games.draughts import Draughts
-from parsearch.games.draughts_notation import bit_of
 
 from parsearch import Engine, InputError, perft
+from parsearch.games.draughts import Draughts
+from parsearch.games.draughts_notation import bit_of
 from tests.games.playing import accepted, damaged, names, random_game, read, share_of_evaluations
 from tests.graphs import after, minimax, worth_of
 

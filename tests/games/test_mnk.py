@@ -2,9 +2,9 @@ import functools
 import random
 
 import pytest
-from parsearch.games.mnk import MNK, TicTacToe
 
 from parsearch import Engine, InputError, perft
+from parsearch.games.mnk import MNK, TicTacToe
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,10 @@
 import itertools
 
 import pytest
-from parsearch.games import othello_bits
-from parsearch.games.othello import PASS, Othello
 
 from parsearch import Engine, InputError, perft
+from parsearch.games import othello_bits
+from parsearch.games.othello import PASS, Othello
 from tests.games.playing import accepted, damaged, names, random_game, read, share_of_evaluations
 from tests.graphs import after, end_of, exact, minimax, worth_of
 

@@ -4,7 +4,6 @@ import time
 
 import psutil
 import pytest
-from parsearch.games.connect4 import Connect4
 
 from parsearch import (
     AlphaBetaMemoryPlayer,
@@ -15,6 +14,7 @@ from parsearch import (
     RandomPlayer,
     search,
 )
+from parsearch.games.connect4 import Connect4
 from parsearch.players import searching
 from tests.players.pile import Pile
 

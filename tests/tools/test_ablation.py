@@ -1,9 +1,9 @@
 import itertools
 
 import pytest
-from parsearch.games.connect4 import Connect4
 
 from parsearch import SearchError, search
+from parsearch.games.connect4 import Connect4
 from parsearch.tools.ablation import default_depth, measure
 from tests.tools.faulty_games import Nim
 

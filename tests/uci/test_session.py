@@ -7,8 +7,8 @@ import threading
 
 import chess
 import pytest
-from parsearch.games.chess import Chess
 
+from parsearch.games.chess import Chess
 from parsearch.uci.go import read_go
 from parsearch.uci.session import Session
 

@@ -23,7 +23,7 @@ _C_LIBRARY = {
 
 
 def link(translator: Translator, entries: Mapping[str, Translated], out_of_line: Collection[str]) -> bytes:
-    """Each entry becomes `int64 name(void *record, int64, int64, int64)`. Functions named in `out_of_line` stay so."""
+    """Each entry becomes `int64 name(void *record, int64, int64, int64)`."""
     front = translator.library.create_ir_module("entries")
     for name, translated in entries.items():
         _define_entry(front, name, translated)
