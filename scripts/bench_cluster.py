@@ -19,9 +19,9 @@ from typing import Any, NamedTuple
 
 import psutil
 from distributed import Client
-from parsearch.games.connect4 import Connect4
 
 from parsearch import Engine, Result
+from parsearch.games.connect4 import Connect4
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.cluster.loopback import Loopback

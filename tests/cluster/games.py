@@ -4,9 +4,8 @@ import os
 import time
 from pathlib import Path
 
-from parsearch.games.connect4 import Connect4
-
 from parsearch import Board, compiled
+from parsearch.games.connect4 import Connect4
 
 
 @compiled
