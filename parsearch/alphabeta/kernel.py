@@ -25,6 +25,7 @@ class Post(NamedTuple):
     table_bytes: int
     has_peers: bool = False
     """Whether workers on other hosts search the same jobs."""
+    pool_size: int = 1
 
 
 class Probe(NamedTuple):
@@ -45,7 +46,6 @@ class TooDeep(Exception):
 
 
 class Kernel(ABC):
-    SPLIT_NODES: int
     POLL_NODES: int
     CHEAP_NODES: int
     """Nodes that take a few milliseconds."""
@@ -60,6 +60,10 @@ class Kernel(ABC):
     def __init__(self, post: Post) -> None:
         self.post = post
         self.shared_buckets = bucket_count(len(post.bounds))
+
+    @abstractmethod
+    def usual_split_nodes(self) -> int:
+        """The size from which a subtree is split."""
 
     @abstractmethod
     def load_root(self, position: Any, moves: Sequence[Any], seed: int) -> None:
@@ -104,8 +108,8 @@ class Kernel(ABC):
         searcher.salt = _digest(job)[0]
         searcher.nodes = searcher.evaluations = 0
         searcher.node_limit = query.nodes or NO_LIMIT
-        searcher.poll_nodes = self.POLL_NODES
-        searcher.split_nodes = self.SPLIT_NODES if method.split_nodes is None else method.split_nodes
+        searcher.split_nodes = self.usual_split_nodes() if method.split_nodes is None else method.split_nodes
+        searcher.poll_nodes = max(self.POLL_NODES, searcher.split_nodes)
         searcher.export_nodes = self.CHEAP_NODES // 50 if self.post.has_peers else 0
         searcher.table_plies = method.table_plies if self.has_table() else 0
         searcher.use_symmetry = method.symmetry

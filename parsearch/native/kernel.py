@@ -27,6 +27,7 @@ from parsearch.native.program import (
 )
 
 _FIRST_TABLE_BYTES = 2 << 20
+_NOTICE_WORK = 4  # the bit length of the smallest subtree that gets a notice
 _BLANK_HISTORY = bytes(HISTORY_WORDS * WORD)
 
 
@@ -37,7 +38,6 @@ class Fault(Exception):
 class NativeKernel(Kernel):
     """Its positions are packed boards: the game's history, oldest first, and then the root."""
 
-    SPLIT_NODES = 64
     POLL_NODES = 256
     CHEAP_NODES = 50_000
 
@@ -61,11 +61,16 @@ class NativeKernel(Kernel):
         self.searcher.shared.words = address_of(post.bounds) if len(post.bounds) else 0
         self.searcher.table.children = self._children.address
         spare = post.bounds[CLAIM_WORDS + self.shared_buckets * BUCKET_WORDS :]
+        spare = spare if post.pool_size > 1 else spare[:0]  # notices never reach other hosts
         self.searcher.table.notices.words = address_of(spare) if len(spare) else 0
         self.searcher.table.notices.count = len(spare) // (program.key_words + 1)
         self.root = self._node(0)
         self.root.moves = self._stack.address
         self.forget()
+
+    def usual_split_nodes(self) -> int:
+        """Sharing a node costs several nodes' time, so split only as finely as the workers need."""
+        return max(64, 2048 // max(2, self.post.pool_size))
 
     def call(self, name: str, *arguments: int) -> int:
         """Run one of the program's entries."""
@@ -92,6 +97,7 @@ class NativeKernel(Kernel):
 
     def load_root(self, position: Sequence[bytes], moves: Sequence[int], seed: int) -> None:
         self._moves = moves
+        self.searcher.table.notices.least_work = _NOTICE_WORK if self.searcher.split_nodes else 0
         self._history.bytes[:] = _BLANK_HISTORY
         self._history.bytes.cast("q")[0] = seed & 0xFFFF
         for ply, board in enumerate(position, start=1 - len(position)):

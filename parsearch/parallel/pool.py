@@ -45,7 +45,8 @@ class Pool:
         self.block = Block.attach(self._memory.handle) if self._memory else Block.private(size)
         share, first = -(-table_bytes // size), first_worker or 1
         posts = [
-            Post(self.block.seat(i), self.block.bounds, first + i, share, has_peers) for i in range(size)
+            Post(self.block.seat(i), self.block.bounds, first + i, share, has_peers, size)
+            for i in range(size)
         ]
         self._seating = Seating(posts, self._new_link)
         self._notes: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()

@@ -29,7 +29,7 @@ class _PlainSearcher(Searcher):
         return self.root_node
 
     last_poll = 0.0
-    usual_split_nodes = 0
+    coarse_split_nodes = 0
 
     def tick(self) -> None:
         """Keep polls about a millisecond apart, however slow the game is, and split a slow game finely."""
@@ -42,11 +42,10 @@ class _PlainSearcher(Searcher):
         if self.poll_nodes <= _SLOW_GAME_NODES:  # sharing a node then costs less than repeating one
             self.split_nodes = 0
         else:
-            self.split_nodes = self.usual_split_nodes
+            self.split_nodes = self.coarse_split_nodes
 
 
 class PlainKernel(Kernel):
-    SPLIT_NODES = 8
     POLL_NODES = 8
     CHEAP_NODES = 1000
 
@@ -64,6 +63,9 @@ class PlainKernel(Kernel):
         self.searcher.shared.value = self.searcher.path_draws = 0
         self.forget()
 
+    def usual_split_nodes(self) -> int:
+        return 8
+
     def has_table(self) -> bool:
         return super().has_table() and not missing_for_table(self._rules.game)
 
@@ -79,7 +81,7 @@ class PlainKernel(Kernel):
         if self.has_table() and not self._settings.same_as_last(without_history(position)):
             self.forget()
         self._rules.random.seed(seed)
-        self.searcher.usual_split_nodes = self.searcher.split_nodes
+        self.searcher.coarse_split_nodes = self.searcher.split_nodes
         self.searcher.history = [0] * HISTORY_WORDS
         earlier = repeatable_history(position) if self.repeats else ()
         node = None

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parsearch.alphabeta import seat
+from parsearch.alphabeta.query import Method
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import busy_seconds
 from parsearch.engine.dispatcher import Dispatcher, pool_size
@@ -22,6 +23,7 @@ from parsearch.tools import charts
 from parsearch.tools.simulation import simulate
 
 _DEFAULT_SECONDS = 2.0
+_ROLL_CALL = Request(depth=1, seed=0, method=Method(split_nodes=0))  # split, so that all are seated at once
 
 
 class Run(NamedTuple):
@@ -65,7 +67,7 @@ def call_the_roll(dispatcher: Dispatcher, board: Board) -> None:
     seats = [pool.block.seat(index) for index in range(pool.size)]
     before = [words[seat.COUNTED_JOB] for words in seats]
     while any(words[seat.COUNTED_JOB] == job for words, job in zip(seats, before, strict=True)):
-        dispatcher.start(board, Request(depth=1, seed=0)).result()
+        dispatcher.start(board, _ROLL_CALL).result()
         time.sleep(0.01)
 
 

@@ -44,7 +44,10 @@ class _Simulation:
     def __init__(self, root: Root, workers: int, table_bytes: int) -> None:
         self._root = root
         block = Block.private(workers, BOUNDS_BYTES)
-        posts = [Post(block.seat(i), block.bounds, i + 1, table_bytes // workers) for i in range(workers)]
+        posts = [
+            Post(block.seat(i), block.bounds, i + 1, table_bytes // workers, pool_size=workers)
+            for i in range(workers)
+        ]
         game = root.for_workers()[1]
         self._kernels = [kernel_for(game, post) for post in posts]
         for post in posts:

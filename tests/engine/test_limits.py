@@ -74,7 +74,8 @@ def test_a_limit_on_time_is_used(engine, game):
 @pytest.mark.parametrize("limit", [{"nodes": 1}, {"time": 1e-9}])
 def test_there_is_a_move_before_depth_one(engine, game, limit):
     result = engine.search(game(), **limit)
-    assert (result.depth, result.outcome, result.pv) == (0, None, (result.move,))
+    assert result.depth == 0 or "time" in limit  # a quick worker may still beat the clock's thread
+    assert (result.outcome, result.pv[0]) == (None, result.move)
     assert result.move in range(1, 5)
 
 

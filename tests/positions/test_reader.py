@@ -198,7 +198,8 @@ def test_ten_times_the_lines_take_no_more_memory():
         assert count == lines
         return most
 
-    assert peak(3000) < peak(300) + 10_000
+    # Other threads' allocations are traced too; keeping the lines would take over a megabyte.
+    assert peak(10_000) < peak(1000) + 200_000
 
 
 SAMPLES = {

@@ -38,7 +38,6 @@ OUT_OF_LINE = (
     "share",
 )
 
-_NOTICES_A_SPLIT = 8  # how much smaller than a split subtree one with a notice may be
 _KILLER_PLIES = 256
 
 
@@ -52,7 +51,7 @@ class NativeSearcher(Searcher):
         return record_at(self.root_address, self.node_type)
 
     def tick(self) -> None:
-        self.table.notices.is_open = self.seat[seat.TEAM] != 0
+        self.table.notices.is_open = self.seat[seat.TEAM] != 0 and self.table.notices.count > 0
         if self.tick_address != 0:
             call_address(self.tick_address)
 
@@ -65,7 +64,6 @@ class NativeSearcher(Searcher):
                 node.history_plies = earlier
                 most = node.most_occurrences = max(most, node.count_occurrences())
         self.table.notices.salt = self.salt
-        self.table.notices.least_work = (self.split_nodes // _NOTICES_A_SPLIT).bit_length()
         if self.table.undivided == self.table.buckets:
             self.table.losses = 0
         for ply in range(_KILLER_PLIES):
