@@ -70,7 +70,7 @@ class NativeKernel(Kernel):
 
     def usual_split_nodes(self) -> int:
         """Sharing a node costs several nodes' time, so split only as finely as the workers need."""
-        return max(64, 2048 // max(2, self.post.pool_size))
+        return max(64, 768 // max(2, self.post.pool_size))
 
     def call(self, name: str, *arguments: int) -> int:
         """Run one of the program's entries."""

@@ -45,7 +45,8 @@ class Block:
     def attach(cls, handle: Handle) -> Block:
         if sys.platform == "win32":
             return cls(mmap.mmap(-1, handle.size, tagname=handle.name), handle.seats)
-        return cls(mmap.mmap(handle.descriptor, handle.size), handle.seats)
+        flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)  # not a fault a page in the first search
+        return cls(mmap.mmap(handle.descriptor, handle.size, flags), handle.seats)
 
     def seat(self, index: int) -> memoryview:
         return self._words[index * SEAT_WORDS : (index + 1) * SEAT_WORDS]

@@ -18,8 +18,8 @@ from parsearch.plain.rules import Rules
 from parsearch.plain.settings import SettingsWatch
 from parsearch.plain.table import PlainTable
 
-_POLL_SECONDS = 0.001
-_SLOW_GAME_NODES = 12  # in that time
+_POLL_SECONDS = 0.004
+_SLOW_GAME_NODES = 16  # in that time
 
 
 class _PlainSearcher(Searcher):
@@ -32,12 +32,12 @@ class _PlainSearcher(Searcher):
     coarse_split_nodes = 0
 
     def tick(self) -> None:
-        """Keep polls about a millisecond apart, however slow the game is, and split a slow game finely."""
+        """Keep polls a few milliseconds apart, however slow the game is, and split a slow game finely."""
         now = time.perf_counter()
         if now - self.last_poll > _POLL_SECONDS:
             self.poll_nodes = max(1, self.poll_nodes // 2)
         elif now - self.last_poll < _POLL_SECONDS / 2:
-            self.poll_nodes = min(self.poll_nodes + 1 + self.poll_nodes // 4, 64)
+            self.poll_nodes = min(self.poll_nodes + 1 + self.poll_nodes // 4, 128)
         self.last_poll = now
         if self.poll_nodes <= _SLOW_GAME_NODES:  # sharing a node then costs less than repeating one
             self.split_nodes = 0
