@@ -14,6 +14,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from parsearch.alphabeta import seat
+from parsearch.alphabeta.path_rules import PathRules
 from parsearch.alphabeta.splitter import PATIENCE, Splitter
 from parsearch.alphabeta.terms import (
     ANY_DEPTH,
@@ -41,16 +42,12 @@ HISTORY_WORDS = 2 * CODES
 _HISTORY_LIMIT = 1 << 24
 
 
-class Searcher(Splitter):
+class Searcher(Splitter, PathRules):
     # What the backend knows of the game and of its own values
-    TOP: int  # a win with no move to go, in a game that is not scored
     INFINITY: int
     HAS_BOUNDS: bool
     HAS_MOVE_VALUES: bool
     HAS_QUIESCENCE: bool
-    DRAW_AT: int  # the three numbers of the game's `Repetition`; 0 without one
-    SHORTEST_CYCLE: int
-    PLY_LIMIT: int
 
     table: Table
     history: Words
@@ -58,9 +55,6 @@ class Searcher(Splitter):
     use_symmetry: bool
     use_null_windows: bool
     ordering: int
-    mode: int
-
-    path_draws: int  # counts the values that may have depended on the path
     too_deep: bool
 
     def search_root(self, depth: int, alpha: int, beta: int) -> int:
@@ -117,7 +111,7 @@ class Searcher(Splitter):
             value = self.from_stored(self.table.value, node.ply)
             if settles(value, self.table.bound, alpha, beta) and self.may_use_entry(node):
                 if node.ply > 0 and node.parent().split and node.path_free:
-                    self.pass_on(node, value)
+                    self.pass_on(node, value, self.table.bound, hint)
                 return value
 
         path_draws = self.path_draws
@@ -125,6 +119,7 @@ class Searcher(Splitter):
         if is_visible and not self.enter(node):
             if self.postponed:
                 return 0
+            self.path_draws += not node.path_free
             value = self.adopt(node)
         else:
             value = self.expand(node, depth, (self.shared.hint or hint) if is_visible else hint)
@@ -134,9 +129,10 @@ class Searcher(Splitter):
                 self.publish(node, value, bound)
             self.leave(node)
         if node.keyed and self.unwind_to == NOWHERE:
-            if not (node.path_free or self.left_path_alone(node, depth, value, path_draws)):
+            stored = self.to_stored(value, node.ply)
+            if not (node.path_free or self.left_path_alone(node, depth, stored, path_draws)):
                 bound = 0
-            self.table.store(node, self.to_stored(value, node.ply), bound, self.nodes - node.entered)
+            self.table.store(node, stored, bound, self.nodes - node.entered)
         if node.path_free:
             self.path_draws = path_draws
         return value
@@ -195,6 +191,7 @@ class Searcher(Splitter):
                 self.unwind_to = NOWHERE
                 self.shared.find(node)
                 if node.ply > self.traced_ply and self.is_settled(node):
+                    self.path_draws += not node.path_free
                     return self.adopt(node)
                 continue
             if self.postponed:
@@ -346,57 +343,3 @@ class Searcher(Splitter):
         if self.history[place] >= _HISTORY_LIMIT:
             for place in range(HISTORY_WORDS):
                 self.history[place] //= 16
-
-    # Other workers
-
-    def follow_eldest(self, node: Node) -> None:
-        eldest = self.agree_on_eldest(node, node.table_code())
-        if eldest != node.table_code() and node.promote(0, eldest):
-            node.pick(0)
-
-    def adopt(self, node: Node) -> int:
-        """Take over the bound that another worker found for `node`."""
-        self.path_draws += not node.path_free
-        node.best = self.shared.hint if node.ply > 0 else 0
-        self.leave(node)
-        node.shared = False
-        return self.from_stored(self.shared.value, node.ply)
-
-    def pass_on(self, node: Node, value: int) -> None:
-        """Publish a bound that this worker's table had, to spare the others its proof."""
-        self.share(node)
-        self.shared.find(node)
-        if not self.is_settled(node):
-            node.best = self.table.hint
-            self.publish(node, value, self.table.bound)
-
-    # Repetition
-
-    def is_repetition(self, node: Node) -> bool:
-        node.occurrences = node.count_occurrences()
-        before = node.parent().most_occurrences if node.reversible_plies() > 0 else 0
-        node.most_occurrences = max(node.occurrences, before)
-        return node.occurrences >= self.DRAW_AT
-
-    def is_path_free(self, node: Node, depth: int) -> bool:
-        """Whether no draw within `depth` plies can depend on how the position arose."""
-        plies = node.reversible_plies()
-        if plies == 0:
-            return True
-        reach = 2 * depth if self.mode == ANY_DEPTH else depth
-        to_repeat = 1 + (self.DRAW_AT - node.most_occurrences - 1) * self.SHORTEST_CYCLE
-        return reach < to_repeat and (self.PLY_LIMIT == 0 or plies + reach + QUIET_PLIES < self.PLY_LIMIT)
-
-    def is_clear_of_draws(self, node: Node, depth: int, stored: int) -> bool:
-        """Whether a line that repeats nothing by itself is safe from a draw on this path too."""
-        reach = 2 * depth
-        if not self.SCORED and abs(stored) > self.WON:
-            reach = max(reach, self.TOP - abs(stored))
-        in_time = self.PLY_LIMIT == 0 or node.reversible_plies() + reach + QUIET_PLIES < self.PLY_LIMIT
-        return in_time and node.most_occurrences < self.DRAW_AT - 1
-
-    def left_path_alone(self, node: Node, depth: int, value: int, path_draws: int) -> bool:
-        """Whether a search that may use deeper entries found `value` without meeting a draw by the path."""
-        if self.mode != ANY_DEPTH or self.path_draws != path_draws:
-            return False
-        return self.is_clear_of_draws(node, depth, self.to_stored(value, node.ply))

@@ -152,6 +152,26 @@ class Splitter:
         work = (self.nodes - node.entered).bit_length()
         self.export(node, self.shared.publish(node, self.to_stored(value, node.ply), bound, node.best, work))
 
+    def follow_eldest(self, node: Node) -> None:
+        eldest = self.agree_on_eldest(node, node.table_code())
+        if eldest != node.table_code() and node.promote(0, eldest):
+            node.pick(0)
+
+    def adopt(self, node: Node) -> int:
+        """Take over the bound that another worker found for `node`."""
+        node.best = self.shared.hint if node.ply > 0 else 0
+        self.leave(node)
+        node.shared = False
+        return self.from_stored(self.shared.value, node.ply)
+
+    def pass_on(self, node: Node, value: int, bound: int, hint: int) -> None:
+        """Publish a bound that this worker's table had, to spare the others its proof."""
+        self.share(node)
+        self.shared.find(node)
+        if not self.is_settled(node):
+            node.best = hint
+            self.publish(node, value, bound)
+
     def leave(self, node: Node) -> None:
         self.shared.release(node)
 

@@ -15,7 +15,6 @@ from typing import Any
 
 from parsearch.cluster import letters
 from parsearch.cluster.compiled_game import CompiledGame
-from parsearch.engine.dispatcher import RootedJob
 from parsearch.native.program import Program
 from parsearch.parallel.job import Effort, Event, Job
 
@@ -217,7 +216,7 @@ class Roster:
         if host.game_key != job.game_key:
             host.game_key = job.game_key
             game = job.game
-            if isinstance(game, Program) and isinstance(job, RootedJob):
+            if isinstance(game, Program):
                 game = CompiledGame.of(game, job.board)
             host.outbox.append(letters.Game(job.game_key, game))
         query = job.query._replace(nodes=node_limit)

@@ -30,11 +30,6 @@ _POSITIONS_AHEAD = 64  # for each worker: how far a file's reader may get ahead 
 Tag = TypeVar("Tag")
 
 
-class RootedJob(Job):
-    board: Board
-    """From which a host with another processor can compile the game for itself."""
-
-
 class Dispatcher:
     def __init__(
         self,
@@ -71,7 +66,7 @@ class Dispatcher:
                 shipper = self._shipper_for(key, game)
                 game, position = shipper.packed_game, shipper.pack(*position)
             eager = eager or request.time is not None
-            job = RootedJob(key, game, position, root.query(), seconds=request.time, eager=eager)
+            job = Job(key, game, position, root.query(), seconds=request.time, eager=eager)
             job.board = root.board
         analysis = Analysis(root, job, self.workers, self._has_table, owner=self)
         if job is not None:
