@@ -39,7 +39,8 @@ class _PlainSearcher(Searcher):
         elif now - self.last_poll < _POLL_SECONDS / 2:
             self.poll_nodes = min(self.poll_nodes + 1 + self.poll_nodes // 4, 128)
         self.last_poll = now
-        if self.poll_nodes <= _SLOW_GAME_NODES:  # sharing a node then costs less than repeating one
+        # In a slow game, sharing a position costs less than meeting it again.
+        if self.poll_nodes <= _SLOW_GAME_NODES and self.root_node.rules.game.hash_is_injective:
             self.split_nodes = 0
         else:
             self.split_nodes = self.coarse_split_nodes
@@ -64,7 +65,7 @@ class PlainKernel(Kernel):
         self.forget()
 
     def usual_split_nodes(self) -> int:
-        return 8
+        return 8 if self._rules.game.hash_is_injective else max(8, 64 // self.post.pool_size)
 
     def has_table(self) -> bool:
         return super().has_table() and not missing_for_table(self._rules.game)

@@ -58,7 +58,6 @@ class NativeNode(Node):
     picked: int  # the index that already holds its move
     postponements: int
     usual_work: int  # of the subtrees at this ply, lately
-    reads_notices: bool  # for its children
     has_descended: bool  # lets a fault be traced to its position
     history_plies: int  # positions on record before this one
     path_hash: int
@@ -194,7 +193,7 @@ class NativeNode(Node):
             self.list_moves(kind)
             if self.count == 0 and kind != NOISY:
                 raise ValueError
-        self.picked, self.postponements, self.reads_notices = -1, 0, False
+        self.picked, self.postponements = -1, 0
         return self.count
 
     def list_moves(self, kind: int) -> None:

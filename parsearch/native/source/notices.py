@@ -1,4 +1,4 @@
-"""Notices: bounds of middling subtrees that solving workers post for each other in shared memory.
+"""Notices: bounds of middling subtrees that workers post for each other in shared memory.
 
 Neighbouring subtrees keep transposing into each other far below the nodes that are worth a claim. A notice
 is a table entry in a single slot, written without looking, so posting one costs next to nothing. Its key is

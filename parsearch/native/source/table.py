@@ -57,16 +57,22 @@ class NativeTable(Table):
                 place = at + self.KEY_WORDS
         return place
 
-    def data_of(self, parent: Any, bits: int, key: Words) -> int:
+    def reads_notices(self, node: Any) -> bool:
+        """Whether subtrees at this node's ply are large enough to be worth the look."""
+        is_large: bool = node.usual_work >= (self.notices.least_work - 1) * _FINE
+        return self.notices.is_open and is_large
+
+    def data_of(self, node: Any, label: int, bits: int, key: Words) -> int:
         """A position's notice, which is the latest news of it, or else its deepest entry, or 0."""
-        data = self.notices.read(bits, key) if parent.reads_notices else 0
-        if data != 0:
-            return data
+        news = self.notices.read(bits, key) if self.reads_notices(node) else 0
+        if _label(news) == label:
+            return news
         place = self.place_of(self.bucket_of(bits), key)
-        return self.entries[place] if place >= 0 else 0
+        data = self.entries[place] if place >= 0 else 0
+        return news if _label(data) < _label(news) < label else data
 
     def find(self, node: Any) -> bool:
-        data = self.data_of(node.parent(), node.hash, words_of(node.key))
+        data = self.data_of(node, node.label, node.hash, words_of(node.key))
         if data == 0:
             return False
         if _label(data) > node.label:
@@ -86,7 +92,9 @@ class NativeTable(Table):
             place = self.place_of(bucket, key)
         hint, work = node.best, min(work.bit_length(), 31)
         node.usual_work += (work * _FINE - node.usual_work) >> 3
-        is_news = self.notices.is_open and work >= self.notices.least_work and node.label >> 2 == SOLVING
+        is_news = self.notices.is_open and work >= self.notices.least_work
+        # A 0 before a horizon may rest on a drawn game, which its reader would have to know of.
+        is_news &= value != 0 or node.label >> 2 == SOLVING
         if place >= 0:
             old = self.entries[place]
             hint, work = hint or _hint(old), max(work, old >> 5 & 31)
@@ -138,8 +146,6 @@ class NativeTable(Table):
 
     def prefetch_children(self, node: Any, use_symmetry: bool) -> bool:
         mover, any_stored = node.mover(), False
-        may_have_news = node.child().usual_work >= (self.notices.least_work - 1) * _FINE
-        node.reads_notices = self.notices.is_open and may_have_news
         for index in range(node.count):
             node.move = node.move_at(index)
             child, note = node.descend(), self.note_on(index)
@@ -148,7 +154,7 @@ class NativeTable(Table):
                 child.identify(use_symmetry)
                 note[1], note[2] = child.hash, 1 if child.mover() == mover else -1
                 prefetch(self.entries, self.bucket_of(child.hash))
-                if node.reads_notices:
+                if self.reads_notices(child):
                     self.notices.prefetch(child.hash)
                 copy_words(words_from(note, CHILD_HEADER_WORDS), words_of(child.key), self.KEY_WORDS)
                 any_stored = True
@@ -157,7 +163,8 @@ class NativeTable(Table):
 
     def find_child(self, node: Any, index: int) -> bool:
         note = self.note_on(index)
-        data = self.data_of(node, note[1], words_from(note, CHILD_HEADER_WORDS)) if note[2] != 0 else 0
+        key = words_from(note, CHILD_HEADER_WORDS)
+        data = self.data_of(node.child(), node.label, note[1], key) if note[2] != 0 else 0
         if _label(data) != node.label:
             return False
         node.move, self.value, self.bound = note[0], data >> 40, _bound(data)
