@@ -80,7 +80,7 @@ def test_bench_refuses_in_one_line(capsys, words):
 def test_the_timeline_shows_both_workers(tmp_path):
     board = Connect4()
     with warm_engine(board, 2) as engine, recording(engine, board) as timeline:
-        engine.start(board, Request(depth=15)).result()
+        engine.start(board, Request(time=1.5)).result()
     assert all(len({sample.root_move for sample in lane}) > 1 for lane in timeline.lanes)
     timeline.save(tmp_path / "timeline.svg")
     assert "worker 2" in (tmp_path / "timeline.svg").read_text()
