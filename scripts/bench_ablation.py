@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import statistics
 
+from parsearch.bench.ablation import measure
 from parsearch.positions.loading import load_board
-from parsearch.tools.ablation import measure
 
 CASES = {  # game: options, depth, the cut to reach
     "tictactoe": ((), 9, 0.70),

@@ -11,9 +11,9 @@ import statistics
 import time
 from pathlib import Path
 
+from parsearch.bench.scaling import warm_engine
 from parsearch.engine.request import Request
 from parsearch.games.connect4 import Connect4
-from parsearch.tools.scaling import warm_engine
 
 SOLVE = Request(solve=True, seed=0)
 

@@ -11,15 +11,15 @@ import random
 import statistics
 
 from parsearch import Engine
-from parsearch.alphabeta.query import Method
+from parsearch.bench.scaling import call_the_roll, run_once, warm_engine
+from parsearch.bench.simulation import simulate
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.games.chess import Chess
 from parsearch.games.kalah import Kalah
 from parsearch.games.othello import Othello
 from parsearch.parallel.pool import Pool
-from parsearch.tools.scaling import call_the_roll, run_once, warm_engine
-from parsearch.tools.simulation import simulate
+from parsearch.search.query import Method
 
 TABLE_BYTES = 256 << 20
 RANDOM_PLIES = 6

@@ -15,12 +15,12 @@ from typing import Any, ClassVar, Self
 from parsearch.adapters.board_class import board_class
 from parsearch.adapters.easyai_rules import may_write, read, remembering
 from parsearch.adapters.object_state import copy_of, key_of
-from parsearch.board.fingerprint import content_of, fingerprint
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError, InputError
 from parsearch.players.player import Player
+from parsearch.positions.game_options import arguments_for, options_of
 from parsearch.positions.loading import find_object
-from parsearch.positions.settings import arguments_for, options_of
+from parsearch.shipping.fingerprint import content_of, fingerprint
 
 __all__ = ["as_board", "load"]
 

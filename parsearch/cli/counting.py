@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from parsearch.alphabeta.terms import MAX_DEPTH
 from parsearch.board.protocol import Board
 from parsearch.cli import wording
 from parsearch.cli.batch import Item, Work, answer_file
@@ -20,6 +19,7 @@ from parsearch.positions.expected import Answer, Checks, Expected, check_perft
 from parsearch.positions.journal import json_line
 from parsearch.positions.loading import Game
 from parsearch.positions.reader import Entry
+from parsearch.search.constants import MAX_DEPTH
 
 
 def count(game: Game, source: Source, *, depth: int | None, max_nodes: int | None, plain: bool) -> int:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from parsearch.backends.native import cache, prepare
+from parsearch.backends.native.program import Program
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
-from parsearch.native import cache, prepare
-from parsearch.native.program import Program
-from parsearch.parallel.shipping import Receiver, Shipper
+from parsearch.shipping.shipper import Receiver, Shipper
 
 
 class CompiledGame(NamedTuple):

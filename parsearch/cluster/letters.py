@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from parsearch.alphabeta.query import Query, Report
 from parsearch.parallel.job import Effort
+from parsearch.search.query import Query, Report
 
 # From the client. Any letter, even an empty one, renews the host's lease.
 

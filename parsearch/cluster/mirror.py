@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.alphabeta import seat
-from parsearch.alphabeta.shared_bounds import (
+from parsearch.cluster.letters import Words
+from parsearch.parallel.block import Block
+from parsearch.search.sharing import control
+from parsearch.search.sharing.bounds import (
     BUCKET_WORDS,
     CLAIM_WORDS,
     ENTRY_WORDS,
@@ -21,8 +23,6 @@ from parsearch.alphabeta.shared_bounds import (
     job_tag,
     seal_of,
 )
-from parsearch.cluster.letters import Words
-from parsearch.parallel.block import Block
 
 _WAYS = BUCKET_WORDS // ENTRY_WORDS
 _RECAP_ENTRIES = 8192
@@ -32,7 +32,7 @@ class Mirror:
     def __init__(self, block: Block, workers: range) -> None:
         """`workers` are the numbers of this host's."""
         self._workers = workers
-        self._seats = [block.seat(index) for index in range(len(workers))]
+        self._seats = [block.control(index) for index in range(len(workers))]
         self._words = block.bounds
         words = np.frombuffer(block.bounds, np.int64)
         self._claims = words[:CLAIM_WORDS]
@@ -46,10 +46,10 @@ class Mirror:
         """This host's claims, and the bounds that its workers have listed since the last call."""
         places: set[int] = set()
         for index, words in enumerate(self._seats):
-            count, ring = words[seat.EXPORTS], words[seat.EXPORT_RING :]
-            fresh = min(count - self._exports_read[index], seat.EXPORT_SLOTS)
-            start = (count - fresh) % seat.EXPORT_SLOTS
-            places.update(ring[start : start + fresh], ring[: max(0, start + fresh - seat.EXPORT_SLOTS)])
+            count, ring = words[control.EXPORTS], words[control.EXPORT_RING :]
+            fresh = min(count - self._exports_read[index], control.EXPORT_SLOTS)
+            start = (count - fresh) % control.EXPORT_SLOTS
+            places.update(ring[start : start + fresh], ring[: max(0, start + fresh - control.EXPORT_SLOTS)])
             self._exports_read[index] = count
         rows = [(place - CLAIM_WORDS) // ENTRY_WORDS for place in places]
         return Words(self._own_claims(), self._entries[rows].tobytes())

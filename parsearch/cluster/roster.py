@@ -13,9 +13,9 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from parsearch.backends.native.program import Program
 from parsearch.cluster import letters
 from parsearch.cluster.compiled_game import CompiledGame
-from parsearch.native.program import Program
 from parsearch.parallel.job import Effort, Event, Job
 
 BATCH = 32  # jobs that a host holds for each of its workers

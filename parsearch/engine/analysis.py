@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from types import TracebackType
 from typing import Protocol, Self
 
-from parsearch.board.fingerprint import fingerprint
+from parsearch.backends.native.kernel import Fault
 from parsearch.engine.result import Result, drawn_on
 from parsearch.engine.root import Root
-from parsearch.native.kernel import Fault
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
+from parsearch.shipping.fingerprint import fingerprint
 
 _WAKE_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 

@@ -20,7 +20,7 @@ from parsearch.parallel.job import Job
 from parsearch.parallel.pool import Pool
 
 if TYPE_CHECKING:
-    from parsearch.parallel.shipping import Shipper
+    from parsearch.shipping.shipper import Shipper
 
 MAX_WORKERS = 255
 DEFAULT_TABLE_MB = 256
@@ -139,7 +139,7 @@ class Dispatcher:
                     _stop(left[1])
 
     def _shipper_for(self, key: str, game: type[Board]) -> Shipper:
-        from parsearch.parallel.shipping import Shipper
+        from parsearch.shipping.shipper import Shipper
 
         known = self._shipper
         if known is None or known[0] != key:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import queue
 
-from parsearch.alphabeta import seat
-from parsearch.alphabeta.terms import MAX_DEPTH
+from parsearch.backends.native import crosscheck, prepare
+from parsearch.backends.native.kernel import Fault
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
-from parsearch.native import crosscheck, prepare
-from parsearch.native.kernel import Fault
 from parsearch.parallel.worker import start_deep_thread
+from parsearch.search.constants import MAX_DEPTH
+from parsearch.search.sharing import control
 
 
 def perft(board: Board, depth: int, *, compile: bool = True) -> int:
@@ -62,7 +62,7 @@ def _count_compiled(board: Board, depth: int) -> int:
     try:
         answer = answers.get()
     finally:
-        kernel.post.seat[seat.JOB] = -1
+        kernel.context.control[control.JOB] = -1
     if isinstance(answer, Fault):
         crosscheck.raise_as_plain(board, layout, answer.args)
     return answer

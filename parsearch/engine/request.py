@@ -6,9 +6,9 @@ import math
 import numbers
 from dataclasses import dataclass, field
 
-from parsearch.alphabeta.query import Method
-from parsearch.alphabeta.terms import MAX_DEPTH
 from parsearch.errors import InputError
+from parsearch.search.constants import MAX_DEPTH
+from parsearch.search.query import Method
 
 DEFAULT_SECONDS = 1.0
 """For a search that is given no limit."""

@@ -6,10 +6,10 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from parsearch.alphabeta.scale import Outcome
 from parsearch.board.drawing import as_html
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import without_history
+from parsearch.search.score import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)

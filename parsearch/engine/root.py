@@ -6,25 +6,25 @@ import math
 import random
 from typing import Any, NoReturn
 
-from parsearch.alphabeta.query import Found, Query, Report
-from parsearch.alphabeta.terms import SHUFFLED
+from parsearch.backends.native import crosscheck, prepare
+from parsearch.backends.plain.hooks import checked_score, no_moves
 from parsearch.board.compiled import compiled_fields
-from parsearch.board.fingerprint import fingerprint
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.board.repetition import HISTORY
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
-from parsearch.native import crosscheck, prepare
-from parsearch.plain.portable import from_portable
-from parsearch.plain.rules import checked_score, no_moves
+from parsearch.search.constants import SHUFFLED
+from parsearch.search.query import Found, Query, Report
+from parsearch.shipping.fingerprint import fingerprint
+from parsearch.shipping.portable import from_portable
 
 
 class Root:
     def __init__(self, board: Board, request: Request, *, may_compile: bool) -> None:
         check_board(board)
         self.game, self.request = type(board), request
-        self.board = _snapshot(board)
+        self.board = snapshot(board)
         self.compiled = may_compile and compiled_fields(self.game) is not None
         self.table_missing = missing_for_table(self.game)
         self.seed = random.SystemRandom().getrandbits(32) if request.seed is None else int(request.seed)
@@ -67,7 +67,7 @@ class Root:
         """A key for the game, its `Program` or class, and the position with its moves."""
         if not self.compiled:
             walk = fingerprint(self.game)
-            return f"{walk.digest}:{walk.serial}", self.game, (_snapshot(self.board), self.moves)
+            return f"{walk.digest}:{walk.serial}", self.game, (snapshot(self.board), self.moves)
         layout = prepare.layout_of(self.board)
         crosscheck.check_moves(self.game, "legal_moves", self.moves)
         position = prepare.pack_position(self.board, layout)
@@ -118,7 +118,7 @@ def check_board(board: object) -> None:
         raise GameError(f"{name} has a repetition rule, so it needs __eq__ and __hash__")
 
 
-def _snapshot(board: Board) -> Board:
+def snapshot(board: Board) -> Board:
     try:
         twin = board.clone()
     except TypeError as error:

@@ -12,9 +12,9 @@ from multiprocessing import shared_memory
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from parsearch.alphabeta.seat import SEAT_WORDS
-from parsearch.alphabeta.shared_bounds import CLAIM_WORDS
 from parsearch.errors import SearchError
+from parsearch.search.sharing.bounds import CLAIM_WORDS
+from parsearch.search.sharing.control import CONTROL_WORDS
 
 BOUNDS_BYTES = 16 << 20
 _LEAST_BOUNDS_BYTES = 1 << 16
@@ -48,12 +48,12 @@ class Block:
         flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)  # not a fault a page in the first search
         return cls(mmap.mmap(handle.descriptor, handle.size, flags), handle.seats)
 
-    def seat(self, index: int) -> memoryview:
-        return self._words[index * SEAT_WORDS : (index + 1) * SEAT_WORDS]
+    def control(self, index: int) -> memoryview:
+        return self._words[index * CONTROL_WORDS : (index + 1) * CONTROL_WORDS]
 
     @property
     def bounds(self) -> memoryview:
-        return self._words[self._seats * SEAT_WORDS :]
+        return self._words[self._seats * CONTROL_WORDS :]
 
 
 class SharedBlock:
@@ -86,7 +86,7 @@ class SharedBlock:
 
 
 def _size(seats: int, bounds_bytes: int) -> int:
-    return _WORD * (seats * SEAT_WORDS + (CLAIM_WORDS if bounds_bytes else 0)) + bounds_bytes
+    return _WORD * (seats * CONTROL_WORDS + (CLAIM_WORDS if bounds_bytes else 0)) + bounds_bytes
 
 
 def _reserve(size: int) -> shared_memory.SharedMemory:

@@ -7,8 +7,8 @@ import queue
 import time
 from typing import Any, NamedTuple
 
-from parsearch.alphabeta.query import Query, Report
 from parsearch.parallel.deaths import Deaths
+from parsearch.search.query import Query, Report
 
 _numbers = itertools.count(1)
 

@@ -13,11 +13,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-from parsearch.alphabeta.kernel import Post
 from parsearch.parallel import messages
 from parsearch.parallel.block import Handle
 from parsearch.parallel.messages import Order
 from parsearch.parallel.worker import Worker, start_deep_thread
+from parsearch.search.kernel import WorkerContext
 
 _NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the welcome
 _START = "import sys; sys.path[:] = sys.argv[1:]; import parsearch.parallel.worker_process as w; w.main()"
@@ -36,12 +36,12 @@ class Link(Protocol):
 
 
 class ThreadLink:
-    def __init__(self, post: Post, listener: Listener) -> None:
+    def __init__(self, context: WorkerContext, listener: Listener) -> None:
         self._orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
 
         def work() -> None:
             with contextlib.suppress(SystemExit):
-                worker = Worker(post, lambda message: listener(self, message))
+                worker = Worker(context, lambda message: listener(self, message))
                 while (order := self._orders.get()) is not None:
                     worker.carry_out(order)
 
@@ -62,7 +62,7 @@ class ThreadLink:
 
 
 class ProcessLink:
-    def __init__(self, handle: Handle, index: int, post: Post, listener: Listener) -> None:
+    def __init__(self, handle: Handle, index: int, context: WorkerContext, listener: Listener) -> None:
         # Equal seeds give every worker the same order for a set of moves, which helps them work together.
         environment = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
         paths = [*(str(Path(entry).absolute()) for entry in sys.path), str(Path(__file__).parents[2])]
@@ -74,7 +74,7 @@ class ProcessLink:
             pass_fds=() if sys.platform == "win32" else (handle.descriptor,),
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # out of Ctrl-C's reach
         )
-        self._write(messages.framed((os.getpid(), handle, index, *post[2:])))
+        self._write(messages.framed((os.getpid(), handle, index, *context[2:])))
         self._reader = threading.Thread(
             target=self._read, args=(listener,), name="parsearch link", daemon=True
         )

@@ -10,9 +10,9 @@ import traceback
 from collections.abc import Iterable
 from typing import IO, Any, NamedTuple
 
-from parsearch.alphabeta.query import Query, Report
 from parsearch.errors import GameError
-from parsearch.plain.portable import is_built_in
+from parsearch.search.query import Query, Report
+from parsearch.shipping.portable import is_built_in
 
 GREETING = b"parsearch worker\n"
 _LENGTH = struct.Struct("=Q")

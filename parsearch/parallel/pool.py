@@ -15,12 +15,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from parsearch.alphabeta.kernel import Post
 from parsearch.errors import SearchError
 from parsearch.parallel.block import BOUNDS_BYTES, Block, SharedBlock
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
 from parsearch.parallel.seating import Seating
+from parsearch.search.kernel import WorkerContext
 
 _CLOSE_SECONDS = 10.0
 
@@ -44,11 +44,11 @@ class Pool:
         self._memory = SharedBlock(size, bounds_bytes) if size > 1 or has_peers else None
         self.block = Block.attach(self._memory.handle) if self._memory else Block.private(size)
         share, first = -(-table_bytes // size), first_worker or 1
-        posts = [
-            Post(self.block.seat(i), self.block.bounds, first + i, share, has_peers, size)
+        contexts = [
+            WorkerContext(self.block.control(i), self.block.bounds, first + i, share, has_peers, size)
             for i in range(size)
         ]
-        self._seating = Seating(posts, self._new_link)
+        self._seating = Seating(contexts, self._new_link)
         self._notes: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
         self._closing: SearchError | None = None
         hired: queue.SimpleQueue[SearchError | None] = queue.SimpleQueue()
@@ -91,10 +91,10 @@ class Pool:
         if self._manager.is_alive() and not threading.current_thread().name.startswith("parsearch "):
             self._manager.join(_CLOSE_SECONDS)
 
-    def _new_link(self, index: int, post: Post) -> Link:
+    def _new_link(self, index: int, context: WorkerContext) -> Link:
         if self._memory is None:
-            return ThreadLink(post, self._listen)
-        return ProcessLink(self._memory.handle, index, post, self._listen)
+            return ThreadLink(context, self._listen)
+        return ProcessLink(self._memory.handle, index, context, self._listen)
 
     def _listen(self, link: Link, message: Any) -> None:
         if self._closing is None:

@@ -11,13 +11,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from parsearch.alphabeta import seat
-from parsearch.alphabeta.kernel import Post
-from parsearch.alphabeta.query import Report
 from parsearch.errors import SearchError
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link
 from parsearch.parallel.messages import Done, Order, Progress, Started
+from parsearch.search.kernel import WorkerContext
+from parsearch.search.query import Report
+from parsearch.search.sharing import control
 
 HUNG_SECONDS = 1.0  # for a worker to leave a job that was called off, while another job could use it
 START_SECONDS = 5.0  # after which a time limit runs even though no worker has loaded the game
@@ -29,8 +29,8 @@ _WATCH_SECONDS = 0.25
 
 
 class _Seat:
-    def __init__(self, index: int, post: Post) -> None:
-        self.index, self.post, self.words = index, post, post.seat
+    def __init__(self, index: int, context: WorkerContext) -> None:
+        self.index, self.context, self.words = index, context, context.control
         self.link: Link | None = None
         self.game_key: str | None = None
         self.is_loading = False
@@ -39,15 +39,15 @@ class _Seat:
         self.dismissed: float | None = None
 
     def is_counting_for(self, job: Job) -> bool:
-        return self.job is job and self.words[seat.COUNTED_JOB] == job.number
+        return self.job is job and self.words[control.COUNTED_JOB] == job.number
 
 
 class Seating:
     """Belongs to one thread. Others may only ask for a job's `effort`."""
 
-    def __init__(self, posts: list[Post], new_link: Callable[[int, Post], Link]) -> None:
-        self._size, self._new_link = len(posts), new_link
-        self._seats = [_Seat(index, post) for index, post in enumerate(posts)]
+    def __init__(self, contexts: list[WorkerContext], new_link: Callable[[int, WorkerContext], Link]) -> None:
+        self._size, self._new_link = len(contexts), new_link
+        self._seats = [_Seat(index, context) for index, context in enumerate(contexts)]
         self._jobs: list[Job] = []
         self._loaded_key: str | None = None
         self._is_sharing = False
@@ -76,14 +76,14 @@ class Seating:
     def share_with_peers(self, is_on: bool) -> None:
         self._is_sharing = is_on
         for place in self._seats:
-            place.words[seat.TEAM] |= is_on
+            place.words[control.TEAM] |= is_on
 
     def effort(self, job: Job) -> Effort:
         nodes, evaluations = job.nodes, job.evaluations
         for place in self._seats:
             if place.is_counting_for(job):
-                nodes += place.words[seat.NODES]
-                evaluations += place.words[seat.EVALUATIONS]
+                nodes += place.words[control.NODES]
+                evaluations += place.words[control.EVALUATIONS]
         return Effort(nodes, evaluations, job.elapsed())
 
     def close(self, error: Exception) -> None:
@@ -171,26 +171,26 @@ class Seating:
         if query.nodes is not None:
             query = query._replace(nodes=query.nodes // self._shares(job))
             job.shares_taken += 1
-        place.job, place.words[seat.JOB] = job, job.number
+        place.job, place.words[control.JOB] = job, job.number
         for member in team:
-            member.words[seat.TEAM] = len(team) > 1 or self._is_sharing
+            member.words[control.TEAM] = len(team) > 1 or self._is_sharing
         place.is_loading, place.game_key = place.game_key != job.game_key, job.game_key
         if not place.is_loading:
             job.start_clock()
         link.send(Order(job.number, job.game if place.is_loading else None, job.position, query, job.eager))
 
     def _dismiss(self, place: _Seat) -> None:
-        place.words[seat.JOB], place.dismissed = 0, time.perf_counter()
+        place.words[control.JOB], place.dismissed = 0, time.perf_counter()
 
     def _hire(self, place: _Seat) -> Link:
         try:
-            place.link = self._new_link(place.index, place.post)
+            place.link = self._new_link(place.index, place.context)
         except (OSError, RuntimeError) as error:
             raise SearchError(f"a worker could not be started ({error}); use fewer workers") from None
         return place.link
 
     def _fire(self, place: _Seat, *, is_hung: bool = False) -> None:
-        place.words[seat.JOB] = 0
+        place.words[control.JOB] = 0
         if place.link is not None:
             place.link.end(is_hung=is_hung)
         place.link = place.game_key = place.job = place.dismissed = None

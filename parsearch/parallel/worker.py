@@ -8,21 +8,21 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from parsearch.alphabeta import seat
-from parsearch.alphabeta.driver import answer
-from parsearch.alphabeta.kernel import Kernel, Post
-from parsearch.alphabeta.query import Report
+from parsearch.backends.native.program import Program
 from parsearch.errors import SearchError
-from parsearch.native.program import Program
 from parsearch.parallel.messages import Done, Order, Progress, Started
+from parsearch.search.driver import answer
+from parsearch.search.kernel import Kernel, WorkerContext
+from parsearch.search.query import Report
+from parsearch.search.sharing import control
 
 _STACK_BYTES = 64 << 20  # room for a line of MAX_PLY; only what is touched counts
 _stack_size_lock = threading.Lock()
 
 
 class Worker:
-    def __init__(self, post: Post, send: Callable[[Started | Progress | Done], None]) -> None:
-        self._post, self._send = post, send
+    def __init__(self, context: WorkerContext, send: Callable[[Started | Progress | Done], None]) -> None:
+        self._context, self._send = context, send
         self._kernel: Kernel | None = None
         self._receiver: Any = None
 
@@ -45,31 +45,33 @@ class Worker:
             error = raised
             if self._kernel is not None:
                 self._kernel.forget()  # or the traceback would keep the whole table alive
-        words = self._post.seat
+        words = self._context.control
         counts = (
-            (words[seat.NODES], words[seat.EVALUATIONS]) if words[seat.COUNTED_JOB] == order.job else (0, 0)
+            (words[control.NODES], words[control.EVALUATIONS])
+            if words[control.COUNTED_JOB] == order.job
+            else (0, 0)
         )
         self._send(Done(order.job, last, error, *counts, time.thread_time() - began))
 
     def _load(self, game: Any) -> None:
         self._kernel = self._receiver = None  # the old table goes before the new one comes
         if isinstance(game, bytes):
-            from parsearch.parallel.shipping import Receiver
+            from parsearch.shipping.shipper import Receiver
 
             self._receiver = Receiver(game)
             game = self._receiver.game
-        self._kernel = kernel_for(game, self._post)
+        self._kernel = kernel_for(game, self._context)
 
 
-def kernel_for(game: Any, post: Post) -> Kernel:
+def kernel_for(game: Any, context: WorkerContext) -> Kernel:
     """`game` is a `Program` or a class. Each backend is imported only if it is needed."""
     if isinstance(game, Program):
-        from parsearch.native.kernel import NativeKernel
+        from parsearch.backends.native.kernel import NativeKernel
 
-        return NativeKernel(game, post)
-    from parsearch.plain.kernel import PlainKernel
+        return NativeKernel(game, context)
+    from parsearch.backends.plain.kernel import PlainKernel
 
-    return PlainKernel(game, post)
+    return PlainKernel(game, context)
 
 
 def start_deep_thread(target: Callable[[], None], name: str) -> threading.Thread:

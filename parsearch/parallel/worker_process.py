@@ -10,12 +10,12 @@ import sys
 import time
 import traceback
 
-from parsearch.alphabeta.kernel import Post
+from parsearch.backends.plain.table import PlainTable
 from parsearch.parallel import messages
 from parsearch.parallel.block import Block
 from parsearch.parallel.messages import Done, Failure, Progress, Started
 from parsearch.parallel.worker import Worker, start_deep_thread
-from parsearch.plain.table import PlainTable
+from parsearch.search.kernel import WorkerContext
 
 _ORPHAN_CHECK_SECONDS = 0.1
 _PR_SET_PDEATHSIG = 1
@@ -51,7 +51,7 @@ def main() -> None:
 
     def work() -> None:
         try:
-            worker = Worker(Post(block.seat(index), block.bounds, *rest), send)
+            worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send)
             while (order := messages.read(orders)) is not None:
                 worker.carry_out(order)
             os._exit(0)

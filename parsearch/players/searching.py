@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, TypedDict, Unpack
 
-from parsearch.alphabeta.terms import MAX_DEPTH
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis
 from parsearch.engine.dispatcher import pool_size
 from parsearch.engine.engine import Engine
 from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count, check_seconds
 from parsearch.engine.result import Result
-from parsearch.engine.root import _snapshot as snapshot
+from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.players.clock import budget
 from parsearch.players.player import Player, check_running
+from parsearch.search.constants import MAX_DEPTH
 
 _LONGEST_PONDER_SECONDS = 600.0
 

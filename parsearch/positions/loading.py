@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from parsearch.board.protocol import Board, defines
 from parsearch.errors import InputError, ParsearchError
-from parsearch.positions.settings import arguments_for, guess_value, options_of, split_settings
+from parsearch.positions.game_options import arguments_for, guess_value, options_of, split_settings
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from parsearch.alphabeta.terms import MAX_DEPTH
 from parsearch.engine.request import DEFAULT_SECONDS
 from parsearch.players.clock import budget
+from parsearch.search.constants import MAX_DEPTH
 
 _NUMBERED = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,20}(\.[0-9]{0,20})?")

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from parsearch.errors import ParsearchError
+from parsearch.uci.engine_options import Options, WarmEngine
 from parsearch.uci.game import Game, NewBoard
 from parsearch.uci.go import read_go
-from parsearch.uci.options import Options, WarmEngine
 from parsearch.uci.thinking import Thinking
 from parsearch.uci.wire import Wire
 from parsearch.version import __version__

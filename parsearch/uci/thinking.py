@@ -11,8 +11,8 @@ from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis
 from parsearch.engine.result import Line, Result, line_as_text
 from parsearch.errors import InputError
+from parsearch.uci.engine_options import WarmEngine
 from parsearch.uci.go import Go
-from parsearch.uci.options import WarmEngine
 from parsearch.uci.wire import Wire
 
 _NO_MOVE = "0000"

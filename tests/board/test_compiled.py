@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from parsearch import Board, Derived, GameError, HashableArray, Int8, compiled
-from parsearch.native.prepare import layout_of
+from parsearch.backends.native.prepare import layout_of
 
 
 @compiled

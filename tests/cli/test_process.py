@@ -62,7 +62,7 @@ def test_a_signal_prints_what_is_known_and_leaves_no_worker(launch, tmp_path, wo
 def test_ctrl_c_while_compiling(launch, tmp_path):
     environment = os.environ | {"PARSEARCH_CACHE_DIR": str(tmp_path), "PYTHONPROFILEIMPORTTIME": "1"}
     process = launch("solve", "connect4", "--workers", 1, env=environment)
-    next(line for line in process.stderr if "parsearch.native.build" in line)
+    next(line for line in process.stderr if "parsearch.backends.native.build" in line)
     process.send_signal(signal.SIGINT)
     err = process.stderr.read()
     assert process.wait() == 130 and "interrupted before" in err and "Traceback" not in err

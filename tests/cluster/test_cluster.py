@@ -170,7 +170,7 @@ def test_a_silent_client_loses_its_hosts_and_gets_them_back(cluster, tmp_path):
 def test_a_host_with_another_processor_compiles_for_itself(empty_cluster, tmp_path):
     preload = (
         f"import os; os.environ['PARSEARCH_CACHE_DIR'] = {str(tmp_path / 'cache')!r}\n"
-        "from parsearch.native import cache; cache.engine_digest = lambda: b'another processor'"
+        "from parsearch.backends.native import cache; cache.engine_digest = lambda: b'another processor'"
     )
     empty_cluster.add_worker(preload=preload)
     empty_cluster.settle()

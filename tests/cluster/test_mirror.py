@@ -3,9 +3,12 @@
 import random
 from types import SimpleNamespace
 
-from parsearch.alphabeta import seat
-from parsearch.alphabeta.kernel import keys_of
-from parsearch.alphabeta.shared_bounds import (
+from parsearch.cluster.mirror import Mirror
+from parsearch.parallel.block import Block
+from parsearch.search.constants import LOWER, UPPER
+from parsearch.search.kernel import keys_of
+from parsearch.search.sharing import control
+from parsearch.search.sharing.bounds import (
     BUCKET_WORDS,
     CLAIM_WORDS,
     SharedBounds,
@@ -14,9 +17,6 @@ from parsearch.alphabeta.shared_bounds import (
     eldest_of,
     job_tag,
 )
-from parsearch.alphabeta.terms import LOWER, UPPER
-from parsearch.cluster.mirror import Mirror
-from parsearch.parallel.block import Block
 
 JOB = 5
 
@@ -24,18 +24,18 @@ JOB = 5
 class Host(SharedBounds):
     def __init__(self, worker, buckets=1 << 12):
         block = Block.private(1, 2 * buckets * BUCKET_WORDS * 8)
-        self.words, self.seat, self.mirror = (
+        self.words, self.control, self.mirror = (
             block.bounds,
-            block.seat(0),
+            block.control(0),
             Mirror(block, range(worker, worker + 1)),
         )
         self.bucket_mask = bucket_count(len(self.words)) - 1
         self.worker, self.job_tag, self.saw_draw = worker, job_tag(JOB), False
 
     def export(self, node, value, bound=LOWER, work=20):
-        place, count = self.publish(node, value, bound, 3, work), self.seat[seat.EXPORTS]
-        self.seat[seat.EXPORT_RING + count % seat.EXPORT_SLOTS] = place
-        self.seat[seat.EXPORTS] = count + 1
+        place, count = self.publish(node, value, bound, 3, work), self.control[control.EXPORTS]
+        self.control[control.EXPORT_RING + count % control.EXPORT_SLOTS] = place
+        self.control[control.EXPORTS] = count + 1
 
     def known(self, node):
         self.find(node)
@@ -52,7 +52,7 @@ def node(name):
 
 def test_bounds_arrive_whatever_the_sizes_of_the_blocks_and_as_the_ring_wraps():
     chance, sender, receivers = random.Random(1), Host(1), [Host(2, 1 << 11), Host(3, 1 << 14)]
-    sender.seat[seat.EXPORTS] = seat.EXPORT_SLOTS - 25
+    sender.seat[control.EXPORTS] = control.EXPORT_SLOTS - 25
     sender.mirror.changes()
     for turn in range(4):
         facts = {(turn, i): (chance.randrange(-(1 << 40), 1 << 40), UPPER) for i in range(10)}

@@ -1,7 +1,7 @@
-from parsearch.alphabeta.query import Query, Report
 from parsearch.cluster import letters
 from parsearch.cluster.roster import BATCH, Roster
 from parsearch.parallel.job import Effort, Job
+from parsearch.search.query import Query, Report
 
 ANSWER = Report(3, (), final=True)
 

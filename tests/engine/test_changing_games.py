@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from parsearch.board.fingerprint import fingerprint
+from parsearch.shipping.fingerprint import fingerprint
 from tests.parallel.walks import CompiledWalk, Walk, assert_right, minimax
 
 SOURCE = """

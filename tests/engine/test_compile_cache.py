@@ -3,7 +3,7 @@
 import pytest
 
 from parsearch import search
-from parsearch.native import build, cache, prepare
+from parsearch.backends.native import build, cache, prepare
 from tests.parallel.walks import CompiledWalk, assert_right
 
 

@@ -3,10 +3,10 @@
 import random
 
 from parsearch import InputError
-from parsearch.alphabeta.query import Method
-from parsearch.alphabeta.terms import SHUFFLED
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
+from parsearch.search.constants import SHUFFLED
+from parsearch.search.query import Method
 from tests.graphs import after
 
 

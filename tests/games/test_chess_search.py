@@ -5,9 +5,9 @@ import math
 import pytest
 
 from parsearch import Engine
-from parsearch.alphabeta.terms import QUIET_PLIES
 from parsearch.board.repetition import without_history
 from parsearch.games.chess import Chess
+from parsearch.search.constants import QUIET_PLIES
 
 MATE = 100_000
 PATH_DEPENDENT = [

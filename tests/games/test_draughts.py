@@ -4,7 +4,7 @@ import pytest
 
 from parsearch import Engine, InputError, perft
 from parsearch.games.draughts import Draughts
-from parsearch.games.draughts_notation import bit_of
+from parsearch.games.draughts.notation import bit_of
 from tests.games.playing import accepted, damaged, names, random_game, read, share_of_evaluations
 from tests.graphs import after, minimax, worth_of
 

@@ -3,8 +3,7 @@ import itertools
 import pytest
 
 from parsearch import Engine, InputError, perft
-from parsearch.games import othello_bits
-from parsearch.games.othello import PASS, Othello
+from parsearch.games.othello import PASS, Othello, bitboards
 from tests.games.playing import accepted, damaged, names, random_game, read, share_of_evaluations
 from tests.graphs import after, end_of, exact, minimax, worth_of
 
@@ -81,10 +80,10 @@ def test_stable_discs_never_flip():
     for seed in range(40):
         kept = [0, 0]
         for board, _ in random_game(Othello(), seed):
-            empty = othello_bits.ALL ^ board.own ^ board.other
+            empty = bitboards.ALL ^ board.own ^ board.other
             for side, discs in ((board.turn, board.own), (1 - board.turn, board.other)):
                 assert kept[side] & ~discs == 0
-                kept[side] |= othello_bits.stable(discs, empty)
+                kept[side] |= bitboards.stable(discs, empty)
             most = max(most, kept[0].bit_count() * (empty.bit_count() > 8))
     assert most > 12
 

@@ -46,7 +46,7 @@ def command(
     ] = None,
 ) -> None:
     """Measure a game: the speed-up for each number of workers, or what each optimisation gains."""
-    from parsearch.tools import charts, scaling
+    from parsearch.bench import charts, scaling
 
     if ablation and (solve or workers or simulate or plot):
         raise InputError(
@@ -94,7 +94,7 @@ def command(
 def _show_ablation(
     game: str, board: Board, request: Request, table_mb: float | None, compile: bool, as_json: bool
 ) -> None:
-    from parsearch.tools import ablation
+    from parsearch.bench import ablation
 
     depth = request.depth or ablation.default_depth(board, compile=compile)
     rows = ablation.measure(board, depth, request.seed or 0, table_mb=table_mb, compile=compile)

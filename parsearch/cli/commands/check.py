@@ -14,7 +14,7 @@ from parsearch.cli import options
 from parsearch.cli.display import printable
 
 if TYPE_CHECKING:
-    from parsearch.tools.check import Report
+    from parsearch.check.checker import Report
 
 
 def command(
@@ -28,8 +28,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Find the mistakes in a game's class by playing random games."""
+    from parsearch.check.checker import check
     from parsearch.positions.loading import load_game
-    from parsearch.tools.check import check
 
     loaded, text = load_game(game, settings), options.position_text(position)
     new_board = functools.partial(loaded.board, text)

@@ -9,8 +9,8 @@ from typing import Any
 from parsearch.board.compiled import compiled_fields
 from parsearch.cli import options
 from parsearch.cli.display import printable, tell
+from parsearch.positions.game_options import options_of
 from parsearch.positions.loading import find_class, installed_games
-from parsearch.positions.settings import options_of
 
 
 def command(as_json: options.Json = False) -> None:

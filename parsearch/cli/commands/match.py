@@ -13,7 +13,7 @@ from parsearch.cli import options
 from parsearch.engine.request import check_count
 
 if TYPE_CHECKING:
-    from parsearch.tools.match import Played
+    from parsearch.match.runner import Played
 
 _SIDE_HELP = (
     "Side A: depth, time, nodes, clock, increment, ponder, workers, table_mb, table_plies, compile, "
@@ -44,8 +44,8 @@ def command(
 
     A side with no limit of its own takes --depth, --time and --nodes, or else 0.05 seconds a move.
     """
-    from parsearch.tools.match import play_pairs
-    from parsearch.tools.match_sides import side_from
+    from parsearch.match.runner import play_pairs
+    from parsearch.match.sides import side_from
 
     check_count("--pairs", pairs)
     check_count("--opening-plies", opening_plies, least=0)
@@ -74,7 +74,7 @@ def command(
 
 
 def _summary(played: list[tuple[Played, Played]]) -> dict[str, Any]:
-    from parsearch.tools.match_elo import estimate
+    from parsearch.match.elo import estimate
 
     games = [game for pair in played for game in pair]
     points, ends = [game.points for game in games], [game.end for game in games]

@@ -12,7 +12,7 @@ from parsearch.cli.display import printable
 
 def command(name: Annotated[str, Argument(metavar="NAME", help="Such as my_game, for my_game.py.")]) -> None:
     """Write a small working game to edit. It never overwrites a file."""
-    from parsearch.tools.template import write_game
+    from parsearch.cli.template import write_game
 
     path, game = write_game(name)
     print(printable(f"Wrote the game {game} to {path}. Edit it, and then try:"))

@@ -29,11 +29,11 @@ def command(
     plain: options.Plain = False,
 ) -> None:
     """Count the lines of a given length, to check a game's moves."""
-    from parsearch.alphabeta.terms import MAX_DEPTH
     from parsearch.cli.counting import count
     from parsearch.cli.source import Source
     from parsearch.engine.request import check_count
     from parsearch.positions.loading import load_game
+    from parsearch.search.constants import MAX_DEPTH
 
     source = Source(options.position_text(position), file, output, resume, as_json)
     check_count("--depth", depth, least=0, most=MAX_DEPTH)

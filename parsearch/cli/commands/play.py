@@ -14,7 +14,7 @@ from typer import Option
 from parsearch.board.protocol import Board
 from parsearch.cli import display, options, wording
 from parsearch.engine.result import as_json
-from parsearch.engine.root import _snapshot as snapshot
+from parsearch.engine.root import snapshot
 from parsearch.players.player import check_running
 from parsearch.players.searching import ParallelPlayer
 from parsearch.positions.loading import load_board

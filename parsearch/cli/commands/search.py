@@ -36,7 +36,7 @@ def command(
 
     The search stops at the first limit that it reaches, and after one second if there is none.
     """
-    from parsearch.cli.searching import Machinery, answer
+    from parsearch.cli.answering import Machinery, answer
     from parsearch.cli.source import Source
     from parsearch.engine.request import DEFAULT_SECONDS, Request
     from parsearch.positions.loading import load_game
@@ -49,7 +49,7 @@ def command(
     if plot is not None:
         if file is not None:
             raise InputError("--plot draws one search; give a POSITION in place of --file")
-        from parsearch.tools.charts import check_plot_path
+        from parsearch.bench.charts import check_plot_path
 
         check_plot_path(plot)
     machinery = Machinery(workers, table_mb, table_plies, plain, cluster)

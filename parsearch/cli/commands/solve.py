@@ -29,7 +29,7 @@ def command(
 
     If --time or Ctrl-C ends it first, the answer is the bounds that were proven by then.
     """
-    from parsearch.cli.searching import Machinery, answer
+    from parsearch.cli.answering import Machinery, answer
     from parsearch.cli.source import Source
     from parsearch.engine.request import Request
     from parsearch.positions.loading import load_game

@@ -1,0 +1,7 @@
+"""Othello. `bitboards` holds the geometry, `endgame` solves the last moves, and `board` joins the parts."""
+
+from .board import PASS, Othello
+
+__all__ = ["PASS", "Othello"]
+
+Othello.__module__ = __name__  # answer files know the game by this name

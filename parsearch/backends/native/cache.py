@@ -1,0 +1,69 @@
+"""Programs on disk, under a key that covers everything that went into them.
+
+The cache is only ever an aid: a file that is missing, damaged or cannot be written costs a compile.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from parsearch.backends.native.program import Program, Shape, processor
+
+_KEPT_FILES = 500
+_DIGEST_BYTES = 32
+_NO_CACHE = OSError, RuntimeError  # the second where a user has no home folder
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("PARSEARCH_CACHE_DIR"):
+        return Path(chosen)
+    import platformdirs
+
+    return platformdirs.user_cache_path("parsearch")
+
+
+@functools.cache
+def engine_digest() -> bytes:
+    """Covers the search's own source, the compiler and the processor."""
+    import llvmlite
+
+    digest = hashlib.sha256(repr((sys.version, llvmlite.__version__, processor())).encode())
+    package = Path(__file__).parents[2]
+    for part in ("board", "shipping", "search", "compiler", "backends/native"):
+        for path in sorted((package / part).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def load(key: str) -> Program | None:
+    try:
+        content = (folder() / f"{key}.bin").read_bytes()
+    except _NO_CACHE:
+        return None
+    digest, body = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
+    if digest != hashlib.sha256(key.encode() + body).digest():
+        return None
+    header, _, code = body.partition(b"\n")
+    searcher, node, *rest = json.loads(header)
+    return Program(key, code, Shape(*searcher), Shape(*node), *rest)
+
+
+def save(program: Program) -> None:
+    body = json.dumps(program[2:]).encode() + b"\n" + program.code
+    with contextlib.suppress(*_NO_CACHE):
+        place = folder()
+        place.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=place) as scratch:
+            draft = Path(scratch) / "draft"
+            draft.write_bytes(hashlib.sha256(program.key.encode() + body).digest() + body)
+            draft.replace(place / f"{program.key}.bin")  # at once, for others who are reading
+        ours = place.glob("?" * len(program.key) + ".bin")
+        for old in sorted(ours, key=lambda path: path.stat().st_mtime)[:-_KEPT_FILES]:
+            old.unlink()

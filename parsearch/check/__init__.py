@@ -1,0 +1,1 @@
+"""`parsearch check`: finds the mistakes in a game's class."""

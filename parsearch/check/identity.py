@@ -1,0 +1,143 @@
+"""Checks of equality and the hash: boards that the table takes for one must behave as one."""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from collections import deque
+from collections.abc import Hashable
+
+from parsearch.board.compiled import compiled_fields
+from parsearch.board.fields import Role
+from parsearch.board.protocol import Board, defines
+from parsearch.check.subject import (
+    NOTE,
+    Flaw,
+    Position,
+    behaviour_difference,
+    changed_fields,
+    fields_of,
+    listing,
+)
+
+_KEPT_ALIKE = 3
+_MOST_GROUPS = 200_000
+
+
+class Acquaintances:
+    """The positions met so far, grouped so that those which might be equal meet each other."""
+
+    def __init__(self) -> None:
+        self._groups: dict[Hashable, deque[Position]] = {}
+        self._met: set[int] = set()
+
+    def meet(self, position: Position) -> list[Position]:
+        """Earlier positions with the same hash, or with all fields the same but the turn and one more."""
+        fields = fields_of(position.board)
+        whole = hash(tuple(fields.items()))
+        if whole in self._met:
+            return []
+        if len(self._groups) > _MOST_GROUPS:
+            self._groups.clear()
+            self._met.clear()
+        self._met.add(whole)
+        keys: list[Hashable] = [
+            hash(tuple(item for item in fields.items() if item[0] not in (name, "turn"))) for name in fields
+        ]
+        if defines(type(position.board), "__hash__"):
+            keys.append(("hash", _hash_of(position.board)))
+        others: dict[int, Position] = {}
+        for key in keys:
+            group = self._groups.setdefault(key, deque(maxlen=_KEPT_ALIKE))
+            others |= {id(other): other for other in group if other is not position}
+            group.append(position)
+        return list(others.values())
+
+
+def transpositions(earlier: Position, position: Position) -> list[Position]:
+    """The moves from `earlier` to `position` in other orders, where those are legal."""
+    moves = position.line[len(earlier.line) :]
+    orders = moves[::-1], (*moves[:1], *moves[:0:-1]), (*moves[2:], *moves[:2])
+    return [other for order in orders if (other := earlier.follow(order))]
+
+
+def check_pair(first: Position, second: Position) -> None:
+    ours, theirs = first.board, second.board
+    game = type(ours)
+    are_equal = defines(game, "__eq__") and ours == theirs
+    same_hash = defines(game, "__hash__") and _hash_of(ours) == _hash_of(theirs)
+    if not (are_equal or (game.hash_is_injective and same_hash)):
+        return
+    changed = changed_fields(ours, theirs)
+    difference = behaviour_difference(first.copy(), second.copy(), first.subject)
+    if not are_equal:
+        if difference or defines(game, "__eq__"):
+            raise Flaw(
+                "injective hash",
+                f"hash_is_injective is set, but two different boards have one hash{listing(changed)}; "
+                "put all of the position into __hash__, or drop the declaration",
+            )
+        return
+    derived = [name for name in changed if is_derived(game, name)]
+    if difference and derived and derived == changed:
+        raise Flaw(
+            "derived field",
+            f"{', '.join(derived)}: marked Derived, but does not follow from the other fields: equal boards "
+            f"differ in {difference}; drop Derived, or mend its update in play()",
+        )
+    if difference:
+        raise Flaw(
+            "equality",
+            f"== ignores state: equal boards differ in {difference}{listing(changed)}; "
+            "compare all of the position in __eq__",
+        )
+    if defines(game, "__hash__") and not same_hash:
+        message = f"equal boards have different hashes{listing(changed)}; hash only what __eq__ compares"
+        raise Flaw("hash", message)
+    if derived and game.repetition is None:  # such games count their moves in Derived fields
+        raise Flaw(NOTE, f"The Derived field {derived[0]} differs between equal boards; no result showed it.")
+
+
+def check_identity(position: Position) -> None:
+    """A board against its own copy, and against that copy with the other player to move."""
+    board, twin = position.board, position.copy()
+    game = type(board)
+    if game.hash_is_injective and not defines(game, "__hash__"):
+        raise Flaw("injective hash", "hash_is_injective is set, but there is no __hash__; add one")
+    if defines(game, "__eq__") and board != twin:
+        raise Flaw("equality", "a board is not equal to its copy; compare the fields' values in __eq__")
+    if defines(game, "__hash__") and hash(board) != hash(twin):
+        raise Flaw(
+            "hash", "equal boards have different hashes: a board and its copy; hash the fields' values"
+        )
+    if "turn" not in fields_of(board) or is_derived(game, "turn") or not position.moves:
+        return
+    try:
+        twin.turn = 1 - board.turn  # type: ignore[misc]
+        is_merged = _hash_of(board) == _hash_of(twin) if game.hash_is_injective else board == twin
+        subject = position.subject
+        difference = is_merged and behaviour_difference(position.copy(), twin, subject, ignored=("turn",))
+    except Exception:  # play may never reach such a board, so the game need not cope with it
+        return
+    if difference:
+        kind, method = ("injective hash", "__hash__") if game.hash_is_injective else ("equality", "__eq__")
+        raise Flaw(
+            kind,
+            f"{method} ignores the turn: with the other player to move the board counts as the same, but "
+            f"differs in {difference}; include turn, or annotate `turn: Derived[int]` if it follows anyway",
+        )
+
+
+def is_derived(game: type[Board], name: str) -> bool:
+    if (fields := compiled_fields(game)) is not None:
+        return name in fields and fields[name].role is Role.DERIVED
+    hints = (inspect.get_annotations(base).get(name) for base in game.__mro__)
+    hint = next((hint for hint in hints if hint is not None), None)
+    return "Derived[" in hint if isinstance(hint, str) else Role.DERIVED in typing.get_args(hint)
+
+
+def _hash_of(board: Board) -> int:
+    """As the table sees it."""
+    if not board.hash_is_injective:
+        return hash(board)
+    return board.__hash__() % (1 << 64) if compiled_fields(type(board)) else board.__hash__()

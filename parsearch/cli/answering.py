@@ -1,0 +1,171 @@
+"""What `search` and `solve` share: the workers, and a search as the command line shows it."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from parsearch.board.protocol import Board
+from parsearch.cli import wording
+from parsearch.cli.batch import Item, Work, answer_file
+from parsearch.cli.display import draw
+from parsearch.cli.options import named_as_options
+from parsearch.cli.source import Source
+from parsearch.cli.status import Status
+from parsearch.cli.supervision import Background, last_word, sigterm_as_interrupt
+from parsearch.engine.analysis import Analysis, has_ended, live_effort
+from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.request import Request
+from parsearch.engine.result import as_json
+from parsearch.positions.expected import Answer, Checks, Expected, check_search, check_solve
+from parsearch.positions.journal import json_line
+from parsearch.positions.loading import Game
+from parsearch.positions.reader import Entry
+
+
+@dataclass(frozen=True)
+class Machinery:
+    workers: int | None
+    table_mb: float | None
+    table_plies: int | None
+    plain: bool
+    cluster: str | None
+
+    def dispatcher(self) -> Dispatcher:
+        table_mb, crew = self.table_mb, None
+        if table_mb is not None and table_mb.is_integer():
+            table_mb = int(table_mb)
+        if self.cluster is not None:
+            from parsearch.cluster import connect
+
+            crew = connect(self.cluster, workers=self.workers, table_mb=table_mb)
+        return Dispatcher(
+            self.workers, table_mb, table_plies=self.table_plies, compile=not self.plain, crew=crew
+        )
+
+
+def answer(
+    game: Game, request: Request, source: Source, machinery: Machinery, plot: Path | None = None
+) -> int:
+    """Returns the exit status."""
+    board = game.board(source.position)
+    with sigterm_as_interrupt(), contextlib.ExitStack() as stack:
+        with named_as_options():
+            dispatcher = machinery.dispatcher()
+        stack.callback(dispatcher.close)
+        task = _Searches(game, board, request, dispatcher)
+        if source.file is not None:
+            return answer_file(task, source)
+        if plot is None:
+            _answer_one(task, board, source)
+            return 0
+        from parsearch.bench.timeline import recording
+
+        with recording(dispatcher, board) as timeline:
+            _answer_one(task, board, source)
+        timeline.save(plot)
+        return 0
+
+
+class _Search:
+    def __init__(self, analysis: Analysis, board: Board) -> None:
+        self.analysis, self._board = analysis, board
+
+    def answer(self) -> Answer:
+        return as_json(self.analysis.result(), self._board)
+
+    def has_ended(self) -> bool:
+        return has_ended(self.analysis)
+
+    def progress(self) -> str:
+        effort = live_effort(self.analysis)
+        return wording.effort(effort.nodes, effort.seconds)
+
+    def interrupt(self) -> Answer | None:
+        self.analysis.stop()
+        found = self.answer()
+        return found if found["depth"] or found["bounds"] is not None else None
+
+
+class _Searches:
+    def __init__(self, game: Game, start: Board, request: Request, dispatcher: Dispatcher) -> None:
+        self.game, self.request, self.dispatcher, self._start = game, request, dispatcher, start
+        self.shows_margins = bool(start.scored) and not request.weak
+        self.fields = {"move", "outcome", "score", "plies", "lines", "bounds"}
+        given = {name: getattr(request, name) for name in ("depth", "time", "nodes", "seed")}
+        given |= {"weak": request.weak or None, "all": request.all_moves or None}
+        given |= {"multipv": request.multipv if request.multipv > 1 else None}
+        self.settings: Any = {"command": "solve" if request.solve else "search"}
+        self.settings |= {name: value for name, value in given.items() if value is not None}
+
+    def start_each(
+        self, items: Iterable[tuple[Item, Board | None]], on_start: Callable[[Entry, Work], None]
+    ) -> Iterator[tuple[Item, Work | Exception | None]]:
+        def note(entry: Any, analysis: Analysis) -> None:
+            on_start(entry, _Search(analysis, entry.board))
+
+        item: Any
+        for item, started in self.dispatcher.start_each(items, self.request, on_start=note):
+            yield item, _Search(started, item.board) if isinstance(started, Analysis) else started
+
+    def check(self, expected: Expected, answer: Answer) -> Checks:
+        if self.request.solve:
+            return check_solve(expected, answer, weak=self.request.weak, scored=self._start.scored)
+        return check_search(expected, answer)
+
+    def brief(self, answer: Answer) -> str:
+        return wording.brief(answer, scored=self.shows_margins)
+
+    def advice(self, answer: Answer) -> str | None:
+        missing = answer["table_missing"]
+        return f"the table is {wording.table_advice(answer, self._start)}" if missing else None
+
+    def waiting(self) -> str:
+        return wording.compiling(self._start)
+
+
+def _answer_one(task: _Searches, board: Board, source: Source) -> None:
+    status = Status()
+    search: _Search | None = None
+
+    def work() -> Answer:
+        nonlocal search
+        search = _Search(task.dispatcher.start(board, task.request, eager=True), board)
+        while status.is_visible and (result := next(search.analysis, None)) and not search.has_ended():
+            status.log(_step(as_json(result, board), scored=task.shows_margins))
+        return search.answer()
+
+    def show(found: Answer, **more: bool) -> None:
+        text = wording.describe(found, board, scored=task.shows_margins)
+        record = {"position": source.position, **found, **more}
+        status.print(json_line(record) if source.as_json else text, sys.stdout)
+
+    if sys.stdout.isatty() and not source.as_json:
+        draw(board)
+        print(flush=True)
+    try:
+        found = Background(work).wait(lambda: status.show(search.progress() if search else task.waiting()))
+    except KeyboardInterrupt:
+        partial = last_word(search.interrupt) if search else None
+        status.print("interrupted" if partial else "interrupted before anything was found", sys.stderr)
+        if partial:
+            show(partial, interrupted=True)
+        raise
+    finally:
+        status.clear()
+    show(found)
+
+
+def _step(found: Answer, *, scored: bool) -> str:
+    """A finished depth, or a solve's new bounds."""
+    speed = wording.rounded(found["nodes"] / found["seconds"]) if found["seconds"] else "0"
+    effort = f"{found['seconds']:6.2f} s {wording.rounded(found['nodes']):>7} nodes {speed:>7}/s"
+    verdict = wording.verdict(found, scored=scored)
+    if found["bounds"] is not None:
+        depth = f"depth {found['depth']}, " if found["depth"] else ""
+        return f"{effort}  {depth}{verdict.removeprefix('unsolved, ')}"
+    return f"depth {found['depth']:>2} {verdict:>6} {effort}  {' '.join(found['pv'])}"

@@ -1,0 +1,1 @@
+"""Matches between two players, and the Elo difference that they show."""

@@ -1,0 +1,135 @@
+"""Iterative deepening at the root, with a choice of move that depends on nothing but the question."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from parsearch.search.constants import ANY_DEPTH, EXACT_DEPTH, FAVOUR_0, FAVOUR_1, MAX_DEPTH
+from parsearch.search.kernel import Kernel
+from parsearch.search.query import Found, Query, Report
+
+_EVERY_DEPTH_UP_TO = 64
+
+
+class _Line(NamedTuple):
+    move: int
+    replies: list[Any]
+    value: int
+    earlier_value: int | None
+    settled: bool = False
+    """Whether every deeper search would give this move and value."""
+
+
+def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+    """One report for each depth, until the last or until nothing can change.
+
+    Among equal moves the best of the depth before wins, then the earliest in the splitter's order.
+    """
+    mode = ANY_DEPTH if query.any_depth else EXACT_DEPTH
+    last = query.depth or MAX_DEPTH
+    lines: list[_Line] = []
+    for depth in _depths(last) if query.method.deepening else [last]:
+        earlier, lines = lines, []
+        remaining = list(range(move_count))
+        for place in range(min(query.lines, move_count)):
+            before = earlier[place] if earlier else None
+            order = sorted(remaining, key=lambda move: before is None or move != before.move)
+            line = _best_line(kernel, order, depth, mode, before)
+            lines.append(_settle(kernel, order, depth, mode, line))
+            remaining.remove(lines[-1].move)
+        final = depth == last or all(line.settled for line in lines)
+        yield Report(depth, tuple(_describe(kernel, line) for line in lines), final)
+        if final:
+            return
+
+
+def first_reaching(kernel: Kernel, moves: Sequence[int], depth: int, mode: int, value: int) -> int | None:
+    """The first of `moves` that is worth `value` or more."""
+    for move in moves:
+        if kernel.probe([move], depth, mode, value - 1, value).value >= value:
+            return move
+    return None
+
+
+def _depths(last: int) -> Iterator[int]:
+    depth = 1
+    while depth < last:
+        yield depth
+        # Only a narrow game gets this deep, and there single steps would take quadratic time.
+        depth += 1 if depth < _EVERY_DEPTH_UP_TO else depth // 4
+    yield last
+
+
+def _best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: _Line | None) -> _Line:
+    infinity = kernel.scale.INFINITY
+    alpha, beta = _aspiration(kernel, before)
+    while True:
+        probe = kernel.probe(order, depth, mode, alpha, beta)
+        if probe.value <= alpha:
+            alpha = -infinity
+        elif probe.value >= beta:
+            beta = infinity
+        else:
+            break
+    move, replies = probe.move, probe.replies
+    if move is None or (mode == EXACT_DEPTH and not probe.in_order):
+        rivals = order if move is None else order[: order.index(move)]
+        rival = first_reaching(kernel, rivals, depth, mode, probe.value)
+        if rival is not None or move is None:
+            move = order[0] if rival is None else rival
+            replies = _replies(kernel, move, depth, mode, probe.value)
+    return _Line(move, replies, probe.value, before.value if before else None)
+
+
+def _aspiration(kernel: Kernel, before: _Line | None) -> tuple[int, int]:
+    """A window around the last two values. It needs no unit, so it suits any game's scores."""
+    scale = kernel.scale
+    if before is None or before.earlier_value is None:
+        return -scale.INFINITY, scale.INFINITY
+    low, high = sorted((before.value, before.earlier_value))
+    if scale.is_decisive(low) or scale.is_decisive(high):
+        return -scale.INFINITY, scale.INFINITY
+    margin = (high - low) // 2 + 1
+    return low - margin, high + margin
+
+
+def _replies(kernel: Kernel, move: int, depth: int, mode: int, value: int) -> list[Any]:
+    return kernel.probe([move], depth, mode, value - 1, value + 1).replies
+
+
+def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: _Line) -> _Line:
+    """Mark `line` as settled if its value stands whoever the unfinished lines turn out to favour."""
+    scale, value = kernel.scale, line.value
+    plies = scale.plies(value)
+    if plies is not None:
+        return line._replace(settled=plies <= depth)
+    if not (scale.is_decisive(value) or (value == 0 and kernel.saw_draw)):
+        return line
+    for_mover, against_mover = (FAVOUR_0, FAVOUR_1) if kernel.mover == 0 else (FAVOUR_1, FAVOUR_0)
+    if value >= 0 and kernel.probe(order, depth, for_mover, value, value + 1).value > value:
+        return line
+    if value > 0:
+        return line._replace(settled=True)
+    candidates = [line.move, *(move for move in order if move != line.move and value == 0)]
+    move = first_reaching(kernel, candidates, depth, against_mover, value)
+    if move is None:
+        return line
+    if move != line.move:
+        line = line._replace(move=move, replies=_replies(kernel, move, depth, mode, value))
+    return line._replace(settled=True)
+
+
+def _describe(kernel: Kernel, line: _Line) -> Found:
+    if line.settled or kernel.scale.is_decisive(line.value):
+        return proven(kernel, line.move, line.replies, line.value)
+    score = kernel.scale.to_score(line.value)
+    return Found(line.move, kernel.portable(line.move, line.replies), score, None, None)
+
+
+def proven(kernel: Kernel, move: int, replies: list[Any], value: int) -> Found:
+    scale = kernel.scale
+    portable = kernel.portable(move, replies)
+    if value == 0:
+        return Found(move, portable, 0, "draw", None)
+    return Found(move, portable, scale.to_result(value), "win" if value > 0 else "loss", scale.plies(value))

@@ -1,0 +1,20 @@
+"""What a worker does with a job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from parsearch.search.deepening import deepen
+from parsearch.search.kernel import Kernel, Stopped
+from parsearch.search.query import Query, Report
+from parsearch.search.solving import solve
+
+
+def answer(kernel: Kernel, job: int, position: Any, moves: Sequence[Any], query: Query) -> Iterator[Report]:
+    """Reports until the final one, or until the job is called off or out of nodes."""
+    kernel.begin(job, position, moves, query)
+    try:
+        yield from (solve if query.solve else deepen)(kernel, len(moves), query)
+    except Stopped:
+        return

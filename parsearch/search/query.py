@@ -1,0 +1,53 @@
+"""What a worker is asked, and what it answers. Both are plain data, cheap to send."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from parsearch.search.constants import BY_EXPERIENCE, MAX_PLY
+from parsearch.search.score import Outcome
+
+
+class Method(NamedTuple):
+    """Parts of the search that a measurement may switch off or resize. None of them changes a score."""
+
+    ordering: int = BY_EXPERIENCE
+    deepening: bool = True
+    """Iterative deepening, with its aspiration and null windows."""
+    symmetry: bool = True
+    table_plies: int = MAX_PLY
+    split_nodes: int | None = None
+    """The size from which a subtree is split; None for the backend's own choice."""
+
+
+class Query(NamedTuple):
+    solve: bool = False
+    weak: bool = False
+    depth: int | None = None
+    nodes: int | None = None
+    any_depth: bool = False
+    """Whether deeper table entries and extensions may be used, as under a limit of time or nodes."""
+    lines: int = 1
+    seed: int = 0
+    mover: int = 0
+    known_bounds: tuple[float, float] = (float("-inf"), float("inf"))
+    method: Method = Method()
+
+
+class Found(NamedTuple):
+    """One root move, by its place in the splitter's order, and what the search knows of it."""
+
+    move: int
+    replies: tuple[Any, ...]
+    score: float
+    outcome: Outcome | None
+    plies: int | None
+
+
+class Report(NamedTuple):
+    """A finished depth, or a step of a solve."""
+
+    depth: int
+    lines: tuple[Found, ...]
+    final: bool
+    bounds: tuple[float, float] | None = None

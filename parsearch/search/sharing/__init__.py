@@ -1,0 +1,1 @@
+"""How workers divide one tree: the splitter, the shared bounds and the control block."""

@@ -1,1 +1,0 @@
-"""Tools for a game's author: a template, a checker, and measurements."""
