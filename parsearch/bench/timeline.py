@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from parsearch.backends.plain.hooks import Rules
+from parsearch.backends.plain.hooks import Hooks
 from parsearch.bench import charts
 from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import Dispatcher
@@ -86,7 +86,7 @@ class Timeline:
     def _move_names(self) -> dict[int, str]:
         if self._board.outcome() is not None:
             return {}
-        code_of = Rules(type(self._board)).code_of
+        code_of = Hooks(type(self._board)).code_of
         return {code_of(move): self._board.format_move(move) for move in self._board.legal_moves()}
 
     @staticmethod

@@ -50,7 +50,7 @@ class CompiledGame:
         """Spare the next search its compile, if the program passes the test that a search would make."""
         with contextlib.suppress(GameError):
             crosscheck.refuse_if_different(self._program, self._layout, self._start)
-            cache.save(self._program)
+            cache.save(self._program.key, self._program.code)
 
     def _check_fields(self, position: Position) -> None:
         try:

@@ -11,20 +11,23 @@ import numpy as np
 
 from parsearch.cluster.letters import Words
 from parsearch.parallel.block import Block
+from parsearch.search.entry import depth_mode_of, work_of
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import (
+    BOUND_WORDS,
     BUCKET_WORDS,
-    CLAIM_WORDS,
-    ENTRY_WORDS,
+    CHECK,
+    ENTRY,
+    KEY,
+    REST,
     bucket_count,
-    claimant,
-    eldest_of,
-    is_split,
     job_tag,
+    job_tag_of,
     seal_of,
 )
+from parsearch.search.sharing.claims import CLAIM_WORDS, claimant, eldest_of, is_split
 
-_WAYS = BUCKET_WORDS // ENTRY_WORDS
+_WAYS = BUCKET_WORDS // BOUND_WORDS
 _RECAP_ENTRIES = 8192
 
 
@@ -32,26 +35,26 @@ class Mirror:
     def __init__(self, block: Block, workers: range) -> None:
         """`workers` are the numbers of this host's."""
         self._workers = workers
-        self._seats = [block.control(index) for index in range(len(workers))]
+        self._controls = [block.control(index) for index in range(len(workers))]
         self._words = block.bounds
         words = np.frombuffer(block.bounds, np.int64)
         self._claims = words[:CLAIM_WORDS]
         bounds = words[CLAIM_WORDS:][: bucket_count(len(words)) * BUCKET_WORDS]
-        self._entries = bounds.reshape(-1, ENTRY_WORDS)
-        self._buckets = self._entries.reshape(-1, _WAYS, ENTRY_WORDS)
+        self._entries = bounds.reshape(-1, BOUND_WORDS)
+        self._buckets = self._entries.reshape(-1, _WAYS, BOUND_WORDS)
         self._exports_read = [0] * len(workers)
         self._claims_of: dict[str, dict[int, int]] = {}
 
     def changes(self) -> Words:
         """This host's claims, and the bounds that its workers have listed since the last call."""
         places: set[int] = set()
-        for index, words in enumerate(self._seats):
+        for index, words in enumerate(self._controls):
             count, ring = words[control.EXPORTS], words[control.EXPORT_RING :]
             fresh = min(count - self._exports_read[index], control.EXPORT_SLOTS)
             start = (count - fresh) % control.EXPORT_SLOTS
             places.update(ring[start : start + fresh], ring[: max(0, start + fresh - control.EXPORT_SLOTS)])
             self._exports_read[index] = count
-        rows = [(place - CLAIM_WORDS) // ENTRY_WORDS for place in places]
+        rows = [(place - CLAIM_WORDS) // BOUND_WORDS for place in places]
         return Words(self._own_claims(), self._entries[rows].tobytes())
 
     def recap(self, job: int) -> Words:
@@ -63,7 +66,7 @@ class Mirror:
     def absorb(self, peer: str, words: Words) -> None:
         self._replace_claims(peer, words.claims)
         if words.entries:
-            self._store(np.frombuffer(words.entries, np.int64).reshape(-1, ENTRY_WORDS))
+            self._store(np.frombuffer(words.entries, np.int64).reshape(-1, BOUND_WORDS))
 
     def forget(self, peer: str) -> None:
         """Clear a dead host's claims. Its bounds stay true."""
@@ -90,7 +93,7 @@ class Mirror:
         buckets = keys & len(self._buckets) - 1
         there, arriving = self._buckets[buckets], entries[:, None]
         worth = np.where(_job_tag(there) == _job_tag(arriving), _work(there), -1)
-        worth[(_key(there) == keys[:, None]) & (_label(there) == _label(arriving))] = -2
+        worth[(_key(there) == keys[:, None]) & (_depth_mode(there) == _depth_mode(arriving))] = -2
         self._buckets[buckets, worth.argmin(axis=1)] = entries
 
 
@@ -99,20 +102,17 @@ def _precedence(claim: int) -> tuple[bool, bool, int]:
     return is_split(claim), eldest_of(claim) != 0, -claimant(claim)
 
 
-# The fields of entries, as `SharedBounds.publish` lays them out
-
-
 def _key(entries: Any) -> Any:
-    return entries[..., 0] ^ seal_of(entries[..., 2], entries[..., 3])
+    return entries[..., KEY] ^ seal_of(entries[..., ENTRY], entries[..., REST])
 
 
 def _job_tag(entries: Any) -> Any:
-    return entries[..., 1] >> 56
+    return job_tag_of(entries[..., CHECK])
 
 
-def _label(entries: Any) -> Any:
-    return entries[..., 2] >> 26 & 0xFFFF
+def _depth_mode(entries: Any) -> Any:
+    return depth_mode_of(entries[..., ENTRY])
 
 
 def _work(entries: Any) -> Any:
-    return entries[..., 2] >> 54 & 63
+    return work_of(entries[..., ENTRY])

@@ -5,7 +5,8 @@ from __future__ import annotations
 import queue
 
 from parsearch.backends.native import crosscheck, prepare
-from parsearch.backends.native.kernel import Fault
+from parsearch.backends.native.entry_points import EntryPoints
+from parsearch.backends.native.kernel import Fault, NativeKernel
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
@@ -13,6 +14,7 @@ from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
 from parsearch.parallel.worker import start_deep_thread
 from parsearch.search.constants import MAX_DEPTH
+from parsearch.search.kernel import lone_context
 from parsearch.search.sharing import control
 
 
@@ -48,13 +50,13 @@ def _count_plain(start: Board, depth: int) -> int:
 
 def _count_compiled(board: Board, depth: int) -> int:
     layout = prepare.layout_of(board)
-    kernel = crosscheck.lone_kernel(prepare.program_for(board, layout))
+    kernel = NativeKernel(prepare.program_for(board, layout), lone_context())
     kernel.board_bytes(0)[:] = layout.pack(board)
     answers: queue.SimpleQueue[int | Fault] = queue.SimpleQueue()
 
     def count() -> None:  # in a thread, so that this one can hear Ctrl-C
         try:
-            answers.put(kernel.call("perft_root", depth))
+            answers.put(kernel.call(EntryPoints.perft_root, depth))
         except Fault as fault:
             answers.put(fault)
 

@@ -1,4 +1,4 @@
-"""The block of shared memory: each worker's seat, then the claims and bounds."""
+"""The block of shared memory: each worker's control block, then the claims and bounds."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from parsearch.errors import SearchError
-from parsearch.search.sharing.bounds import CLAIM_WORDS
+from parsearch.search.sharing.claims import CLAIM_WORDS
 from parsearch.search.sharing.control import CONTROL_WORDS
 
 BOUNDS_BYTES = 16 << 20
@@ -27,42 +27,42 @@ class Handle(NamedTuple):
 
     name: str
     descriptor: int
-    seats: int
+    workers: int
     size: int
 
 
 class Block:
-    def __init__(self, buffer: Any, seats: int) -> None:
+    def __init__(self, buffer: Any, workers: int) -> None:
         self._words = memoryview(buffer).cast("q")
-        self._seats = seats
+        self._workers = workers
 
     @classmethod
-    def private(cls, seats: int, bounds_bytes: int = 0) -> Block:
+    def private(cls, workers: int, bounds_bytes: int = 0) -> Block:
         """For workers that are threads of this process."""
-        return cls(bytearray(_size(seats, bounds_bytes)), seats)
+        return cls(bytearray(_size(workers, bounds_bytes)), workers)
 
     @classmethod
     def attach(cls, handle: Handle) -> Block:
         if sys.platform == "win32":
-            return cls(mmap.mmap(-1, handle.size, tagname=handle.name), handle.seats)
+            return cls(mmap.mmap(-1, handle.size, tagname=handle.name), handle.workers)
         flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0)  # not a fault a page in the first search
-        return cls(mmap.mmap(handle.descriptor, handle.size, flags), handle.seats)
+        return cls(mmap.mmap(handle.descriptor, handle.size, flags), handle.workers)
 
     def control(self, index: int) -> memoryview:
         return self._words[index * CONTROL_WORDS : (index + 1) * CONTROL_WORDS]
 
     @property
     def bounds(self) -> memoryview:
-        return self._words[self._seats * CONTROL_WORDS :]
+        return self._words[self._workers * CONTROL_WORDS :]
 
 
 class SharedBlock:
     """Owns the memory. Its name is removed at once, so that it ends with its last user however that dies."""
 
-    def __init__(self, seats: int, bounds_bytes: int = BOUNDS_BYTES) -> None:
+    def __init__(self, workers: int, bounds_bytes: int = BOUNDS_BYTES) -> None:
         while True:
             try:
-                self._memory = _reserve(_size(seats, bounds_bytes))
+                self._memory = _reserve(_size(workers, bounds_bytes))
                 break
             except OSError as error:
                 bounds_bytes //= 2
@@ -76,7 +76,7 @@ class SharedBlock:
 
             descriptor = fcntl.fcntl(vars(self._memory)["_fd"], fcntl.F_DUPFD_CLOEXEC, 3)
             self._memory.close()
-        self.handle = Handle(self._memory.name, descriptor, seats, _size(seats, bounds_bytes))
+        self.handle = Handle(self._memory.name, descriptor, workers, _size(workers, bounds_bytes))
 
     def close(self) -> None:
         if sys.platform == "win32":
@@ -85,8 +85,8 @@ class SharedBlock:
             os.close(self.handle.descriptor)
 
 
-def _size(seats: int, bounds_bytes: int) -> int:
-    return _WORD * (seats * CONTROL_WORDS + (CLAIM_WORDS if bounds_bytes else 0)) + bounds_bytes
+def _size(workers: int, bounds_bytes: int) -> int:
+    return _WORD * (workers * CONTROL_WORDS + (CLAIM_WORDS if bounds_bytes else 0)) + bounds_bytes
 
 
 def _reserve(size: int) -> shared_memory.SharedMemory:

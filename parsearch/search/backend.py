@@ -1,45 +1,52 @@
-"""What the algorithm needs from a board stack and a table. There is a plain and a compiled one of each."""
+"""What the algorithm needs from a backend. There is a plain and a compiled one of each class."""
 
 from __future__ import annotations
 
-from typing import Protocol, Self
+from typing import Generic, Self, TypeVar
 
-
-class Words(Protocol):
-    """Signed 64-bit words that another process may change at any time."""
-
-    def __getitem__(self, index: int, /) -> int: ...
-    def __setitem__(self, index: int, value: int, /) -> None: ...
+from parsearch.compiler.intrinsics import OwnWords
 
 
 class Node:
     """One ply of the line being searched: a position, its moves, and the search's state there."""
 
+    # Set by `descend`
     ply: int
-    label: int
+    mover: int
+
+    # Set by the `Searcher`
+    depth_mode: int
     alpha: int
     beta: int
+    extended: bool  # whether the depth was raised here, for a forcing position
     entered: int  # the node count when the search arrived
+    keyed: bool  # whether `identify` has run, so that the table is in use here
+    tt_move: int  # the code of the move that was best before
+    best: int  # and of the one that is best now, both as `table_code` gives them
+    count: int  # of the moves
     searched: int  # moves that are done with
-    best: int  # the code of the best move, as the table would store it
-    restarts: int  # how often this worker dropped its first move to follow another's
-    patience: int  # the moves that all workers search together, since one is likely to cut off
-    extended: bool
+
+    # Set by `MoveOrdering`
+    ranked: bool
     killer: int
     second_killer: int
 
-    keyed: bool  # whether `identify` has run
-    path_free: bool  # whether the value is the same however the position arose
-    occurrences: int  # of this position on the path, this one included
-    most_occurrences: int  # of any position that could still come back
+    # Set by `GraphHistory`
+    reversible: int  # the game's reversible_plies(); 0 if it has no repetition rule
+    most_occurrences: int  # of any position on the path that could still come back
+    path_hash: int  # 0 until `count_occurrences` needs it
+    depends_on_path: bool  # whether the search below may have met a draw that hangs on the path
 
+    # Set by the `Splitter`
     shared: bool  # whether other workers can see this node, under the two keys
     split: bool  # whether they can see its children too
-    may_postpone: bool  # whether the current move should wait if it is another worker's
-    prefers_own: bool  # whether it should wait even if another worker only searched it earlier
     by_position: bool  # whether the keys stand for the position, or for the path to it
     key_a: int
     key_b: int
+    is_cut_node: bool  # whether one of the first moves is expected to cut off
+    may_postpone: bool  # whether the current move should wait if it is another worker's
+    postponed: int  # moves that were made to wait
+    restarts: int  # how often this worker dropped its first move to follow another's
 
     # The stack
 
@@ -58,9 +65,6 @@ class Node:
         raise NotImplementedError
 
     # The position
-
-    def mover(self) -> int:
-        raise NotImplementedError
 
     def result(self) -> int | None:
         """The value of a finished game, without the distance to it; None for a running one."""
@@ -82,8 +86,8 @@ class Node:
     def reversible_plies(self) -> int:
         raise NotImplementedError
 
-    def count_occurrences(self) -> int:
-        """How often this position stands on the path and in the game's history, this time included."""
+    def count_occurrences(self, nearest: int) -> int:
+        """One, and one for each time that this position stood from `nearest` to `reversible` plies back."""
         raise NotImplementedError
 
     def identify(self, use_symmetry: bool) -> None:
@@ -100,11 +104,11 @@ class Node:
 
     # The moves. Those before an index are done with, and keep their places.
 
-    def generate(self, kind: int) -> int:
-        """List the moves, and return their number. The root's are given."""
+    def generate(self, kind: int) -> None:
+        """List the moves, and set `count`. The root's are given."""
         raise NotImplementedError
 
-    def rank(self, start: int, ordering: int, history: Words) -> None:
+    def rank(self, start: int, method: int, history: OwnWords) -> None:
         """Order the moves from `start` on."""
         raise NotImplementedError
 
@@ -128,35 +132,46 @@ class Node:
         """The code of the current move, in the image that `identify` chose."""
         raise NotImplementedError
 
-    def clear_line(self) -> None:
+    def clear_pv(self) -> None:
         raise NotImplementedError
 
-    def extend_line(self) -> None:
-        """Make the expected line the current move, then the child's line."""
+    def extend_pv(self) -> None:
+        """Make the pv the current move, then the child's pv."""
         raise NotImplementedError
 
 
-class Table:
-    """A worker's own transposition table. `find` leaves what it found in the fields."""
+AnyNode = TypeVar("AnyNode", bound=Node)
+
+
+class Table(Generic[AnyNode]):
+    """A worker's own transposition table. `find` leaves what it found in the first four fields."""
 
     value: int
     bound: int
-    label: int
-    hint: int
+    depth_mode: int
+    move: int
+
     age: int  # entries of an earlier age give way sooner
 
-    def find(self, node: Node) -> bool:
-        """Look up the node's position, under its label if possible, else under its deepest."""
+    def find(self, node: AnyNode) -> bool:
+        """Look up the node's position: its entry for the node's depth and mode, or else its deepest."""
         raise NotImplementedError
 
-    def store(self, node: Node, value: int, bound: int, work: int) -> None:
-        """Keep a value under the node's label, with its best move. A bound of 0 keeps only the move."""
+    def store(self, node: AnyNode, value: int, bound: int, nodes: int) -> None:
+        """Keep a value that took so many nodes, with the node's best move. A bound of 0 keeps only that."""
         raise NotImplementedError
 
-    def prefetch_children(self, node: Node, use_symmetry: bool) -> bool:
+    def prefetch_children(self, node: AnyNode, use_symmetry: bool) -> bool:
         """Start loading the children's entries, if `find_child` is worth the while."""
         raise NotImplementedError
 
-    def find_child(self, node: Node, index: int) -> bool:
+    def find_child(self, node: AnyNode, index: int) -> bool:
         """Like `find` for a child when solving, with the value and bound turned to the node's view."""
+        raise NotImplementedError
+
+
+class Pacer:
+    """What a backend does at every poll."""
+
+    def tick(self) -> None:
         raise NotImplementedError

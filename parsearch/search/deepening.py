@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from parsearch.search.constants import ANY_DEPTH, EXACT_DEPTH, FAVOUR_0, FAVOUR_1, MAX_DEPTH
+from parsearch.search.constants import ANY_DEPTH, EXACT_DEPTH, FAVOUR_MOVER, FAVOUR_OPPONENT, MAX_DEPTH
 from parsearch.search.kernel import Kernel
 from parsearch.search.query import Found, Query, Report
 
@@ -47,7 +47,7 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
 def first_reaching(kernel: Kernel, moves: Sequence[int], depth: int, mode: int, value: int) -> int | None:
     """The first of `moves` that is worth `value` or more."""
     for move in moves:
-        if kernel.probe([move], depth, mode, value - 1, value).value >= value:
+        if kernel.search_root([move], depth, mode, value - 1, value).value >= value:
             return move
     return None
 
@@ -65,21 +65,21 @@ def _best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: 
     infinity = kernel.scale.INFINITY
     alpha, beta = _aspiration(kernel, before)
     while True:
-        probe = kernel.probe(order, depth, mode, alpha, beta)
-        if probe.value <= alpha:
+        result = kernel.search_root(order, depth, mode, alpha, beta)
+        if result.value <= alpha:
             alpha = -infinity
-        elif probe.value >= beta:
+        elif result.value >= beta:
             beta = infinity
         else:
             break
-    move, replies = probe.move, probe.replies
-    if move is None or (mode == EXACT_DEPTH and not probe.in_order):
+    move, replies = result.move, result.replies
+    if move is None or (mode == EXACT_DEPTH and not result.in_order):
         rivals = order if move is None else order[: order.index(move)]
-        rival = first_reaching(kernel, rivals, depth, mode, probe.value)
+        rival = first_reaching(kernel, rivals, depth, mode, result.value)
         if rival is not None or move is None:
             move = order[0] if rival is None else rival
-            replies = _replies(kernel, move, depth, mode, probe.value)
-    return _Line(move, replies, probe.value, before.value if before else None)
+            replies = _replies(kernel, move, depth, mode, result.value)
+    return _Line(move, replies, result.value, before.value if before else None)
 
 
 def _aspiration(kernel: Kernel, before: _Line | None) -> tuple[int, int]:
@@ -95,24 +95,26 @@ def _aspiration(kernel: Kernel, before: _Line | None) -> tuple[int, int]:
 
 
 def _replies(kernel: Kernel, move: int, depth: int, mode: int, value: int) -> list[Any]:
-    return kernel.probe([move], depth, mode, value - 1, value + 1).replies
+    return kernel.search_root([move], depth, mode, value - 1, value + 1).replies
 
 
 def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: _Line) -> _Line:
-    """Mark `line` as settled if its value stands whoever the unfinished lines turn out to favour."""
+    """Mark `line` as settled if its value stands whoever the unfinished lines turn out to favour.
+
+    docs/architecture.md says why that is a proof.
+    """
     scale, value = kernel.scale, line.value
     plies = scale.plies(value)
     if plies is not None:
         return line._replace(settled=plies <= depth)
-    if not (scale.is_decisive(value) or (value == 0 and kernel.saw_draw)):
+    if not (scale.is_decisive(value) or (value == 0 and kernel.progress.saw_draw)):
         return line
-    for_mover, against_mover = (FAVOUR_0, FAVOUR_1) if kernel.mover == 0 else (FAVOUR_1, FAVOUR_0)
-    if value >= 0 and kernel.probe(order, depth, for_mover, value, value + 1).value > value:
+    if value >= 0 and kernel.search_root(order, depth, FAVOUR_MOVER, value, value + 1).value > value:
         return line
     if value > 0:
         return line._replace(settled=True)
     candidates = [line.move, *(move for move in order if move != line.move and value == 0)]
-    move = first_reaching(kernel, candidates, depth, against_mover, value)
+    move = first_reaching(kernel, candidates, depth, FAVOUR_OPPONENT, value)
     if move is None:
         return line
     if move != line.move:

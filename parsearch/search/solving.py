@@ -12,22 +12,22 @@ from parsearch.search.kernel import Kernel, Stopped, TooDeep
 from parsearch.search.query import Found, Query, Report
 
 _SHORT_WIN_PLIES = 16
-_PATIENCE = 1000  # in cheap searches: how long to look for a proof in a game with an endless line
+_ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
 
 
 def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     """Reports of the bounds as they close in, then the final one."""
-    if kernel.repeats:
+    if kernel.traits.repeats:
         yield from _solve_by_deepening(kernel, move_count, query)
         return
     try:
         yield from _solve_to_the_end(kernel, move_count, query)
     except TooDeep:
-        limit = kernel.limit_nodes(kernel.nodes + _PATIENCE * kernel.CHEAP_NODES)
+        limit = kernel.limit_nodes(kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES)
         try:
             yield from _solve_by_deepening(kernel, move_count, query)
         except Stopped:
-            if kernel.nodes < kernel.searcher.node_limit or kernel.nodes >= limit:
+            if kernel.nodes < kernel.progress.node_limit or kernel.nodes >= limit:
                 raise
             raise _endless() from None
 
@@ -67,11 +67,11 @@ def _solve_moves(
         target = next((t for t in short_wins if low < t <= high), None)
         if target is None:
             target = _next_target(kernel, low, high, query.weak)
-        probe = kernel.probe(order, SOLVING, EXACT_DEPTH, target - 1, target)
-        if probe.value < target:
-            high = probe.value
+        result = kernel.search_root(order, SOLVING, EXACT_DEPTH, target - 1, target)
+        if result.value < target:
+            high = result.value
         else:
-            low, witness = probe.value, probe.move
+            low, witness = result.value, result.move
             order.sort(key=lambda move: move != witness)
         bounds = _as_result(kernel, low), _as_result(kernel, high)
         yield Report(0, (Found(order[0], (), 0, None, None),), False, bounds)
@@ -95,14 +95,13 @@ def _short_wins(kernel: Kernel, weak: bool) -> Iterator[int]:
     """Targets that ask for a quick end. One may hide behind a move whose own proof would never finish."""
     if kernel.scale.scored:
         return
-    budget = kernel.nodes + kernel.CHEAP_NODES // (
-        100 if weak else 1
-    )  # a weak solve has no use for them later
+    # A weak solve has no use for them later.
+    budget = kernel.nodes + kernel.CHEAP_NODES // (100 if weak else 1)
     for plies in range(1, _SHORT_WIN_PLIES):
         if kernel.nodes > budget:
             return
-        yield kernel.scale.TOP - plies
-        yield plies + 1 - kernel.scale.TOP
+        yield kernel.scale.MATE - plies
+        yield plies + 1 - kernel.scale.MATE
 
 
 def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
@@ -119,7 +118,7 @@ def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
     if low < 0 <= high:
         return 0
     if not scale.scored:
-        return (max(low, -scale.TOP) + min(high, scale.TOP) + 1) // 2 if abs(high - low) > 1 else high
+        return (max(low, -scale.MATE) + min(high, scale.MATE) + 1) // 2 if abs(high - low) > 1 else high
     return low + 1 if low > 0 else high
 
 

@@ -1,20 +1,40 @@
-"""The constants that fit a `Searcher` to a game."""
+"""What the search must know of a game's class. Compiled code leaves out whatever a game does not use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
 
 from parsearch.board.protocol import Board, defines
-from parsearch.search.score import Scale
 
 
-def traits_of(game: type[Board], scale: Scale) -> dict[str, int]:
-    rule = game.repetition
-    return {
-        "WON": scale.WON,
-        "TOP": scale.TOP,
-        "INFINITY": scale.INFINITY,
-        "SCORED": bool(game.scored),
-        "HAS_BOUNDS": defines(game, "score_bounds"),
-        "HAS_MOVE_VALUES": defines(game, "move_value"),
-        "HAS_QUIESCENCE": defines(game, "noisy_moves") or defines(game, "is_forcing"),
-        "DRAW_AT": rule.draw_at if rule else 0,
-        "SHORTEST_CYCLE": rule.shortest_cycle if rule else 0,
-        "PLY_LIMIT": (rule.ply_limit or 0) if rule else 0,
-    }
+@dataclass(frozen=True)
+class Traits:
+    scored: bool
+    has_bounds: bool
+    has_move_values: bool
+    has_quiescence: bool
+    has_solving_moves: bool
+    has_symmetries: bool
+    hash_is_injective: bool
+
+    repeats: bool
+    draw_at: int  # the three numbers of the game's `Repetition`; 0 without one
+    shortest_cycle: int
+    ply_limit: int
+
+    @classmethod
+    def of(cls, game: type[Board]) -> Traits:
+        rule = game.repetition
+        return cls(
+            scored=bool(game.scored),
+            has_bounds=defines(game, "score_bounds"),
+            has_move_values=defines(game, "move_value"),
+            has_quiescence=defines(game, "noisy_moves") or defines(game, "is_forcing"),
+            has_solving_moves=defines(game, "solving_moves"),
+            has_symmetries=defines(game, "symmetries"),
+            hash_is_injective=bool(game.hash_is_injective),
+            repeats=rule is not None,
+            draw_at=int(rule.draw_at) if rule else 0,
+            shortest_cycle=int(rule.shortest_cycle) if rule else 0,
+            ply_limit=int(rule.ply_limit or 0) if rule else 0,
+        )

@@ -5,18 +5,10 @@ from types import SimpleNamespace
 
 from parsearch.cluster.mirror import Mirror
 from parsearch.parallel.block import Block
-from parsearch.search.constants import LOWER, UPPER
-from parsearch.search.kernel import keys_of
+from parsearch.search.entry import LOWER, UPPER
 from parsearch.search.sharing import control
-from parsearch.search.sharing.bounds import (
-    BUCKET_WORDS,
-    CLAIM_WORDS,
-    SharedBounds,
-    bucket_count,
-    claimant,
-    eldest_of,
-    job_tag,
-)
+from parsearch.search.sharing.bounds import BUCKET_WORDS, ENTRY, SharedBounds, job_tag, keys_of
+from parsearch.search.sharing.claims import CLAIM_WORDS, Claims, claimant, eldest_of
 
 JOB = 5
 
@@ -24,16 +16,12 @@ JOB = 5
 class Host(SharedBounds):
     def __init__(self, worker, buckets=1 << 12):
         block = Block.private(1, 2 * buckets * BUCKET_WORDS * 8)
-        self.words, self.control, self.mirror = (
-            block.bounds,
-            block.control(0),
-            Mirror(block, range(worker, worker + 1)),
-        )
-        self.bucket_mask = bucket_count(len(self.words)) - 1
-        self.worker, self.job_tag, self.saw_draw = worker, job_tag(JOB), False
+        super().__init__(block.bounds, worker)
+        self.claims, self.control, self.job_tag = Claims(block.bounds, worker), block.control(0), job_tag(JOB)
+        self.mirror = Mirror(block, range(worker, worker + 1))
 
     def export(self, node, value, bound=LOWER, work=20):
-        place, count = self.publish(node, value, bound, 3, work), self.control[control.EXPORTS]
+        place, count = self.publish(node, value, bound, 1 << work - 1, False), self.control[control.EXPORTS]
         self.control[control.EXPORT_RING + count % control.EXPORT_SLOTS] = place
         self.control[control.EXPORTS] = count + 1
 
@@ -47,12 +35,12 @@ class Host(SharedBounds):
 
 def node(name):
     key_a, key_b = keys_of(repr(name).encode())
-    return SimpleNamespace(key_a=key_a, key_b=key_b, label=8, split=True)
+    return SimpleNamespace(key_a=key_a, key_b=key_b, depth_mode=8, best=3, split=True)
 
 
 def test_bounds_arrive_whatever_the_sizes_of_the_blocks_and_as_the_ring_wraps():
     chance, sender, receivers = random.Random(1), Host(1), [Host(2, 1 << 11), Host(3, 1 << 14)]
-    sender.seat[control.EXPORTS] = control.EXPORT_SLOTS - 25
+    sender.control[control.EXPORTS] = control.EXPORT_SLOTS - 25
     sender.mirror.changes()
     for turn in range(4):
         facts = {(turn, i): (chance.randrange(-(1 << 40), 1 << 40), UPPER) for i in range(10)}
@@ -67,7 +55,7 @@ def test_bounds_arrive_whatever_the_sizes_of_the_blocks_and_as_the_ring_wraps():
 
 def test_an_arriving_bound_replaces_its_nodes_old_one_and_else_the_cheapest():
     sender, receiver = Host(1, buckets=1), Host(2, buckets=1)
-    for name, work in enumerate((30, 10, 31, 32)):
+    for name, work in enumerate((29, 10, 30, 31)):
         receiver.export(node(name), name, work=work)
     for name in (3, 4):
         sender.export(node(name), 100 + name)
@@ -79,7 +67,7 @@ def test_an_arriving_bound_replaces_its_nodes_old_one_and_else_the_cheapest():
 def test_a_torn_bound_is_not_believed():
     sender, receiver = Host(1, buckets=1), Host(2, buckets=1)
     sender.export(node(0), 7)
-    sender.words[CLAIM_WORDS + 2] += 1
+    sender.words[CLAIM_WORDS + ENTRY] += 1
     sender.tell(receiver)
     assert receiver.known(node(0)) is None
 
@@ -97,22 +85,22 @@ def test_a_newcomer_gets_the_jobs_bounds_so_far():
 
 def test_rival_claims_end_the_same_everywhere():
     first, second = Host(1), Host(2)
-    first.claim(node(0), 4), second.claim(node(0), 5)
-    first.claim(node(1), 0), second.claim(node(1), 6)
+    first.claims.make(node(0), 4), second.claims.make(node(0), 5)
+    first.claims.make(node(1), 0), second.claims.make(node(1), 6)
     crossing = first.mirror.changes(), second.mirror.changes()
     second.mirror.absorb("1", crossing[0]), first.mirror.absorb("2", crossing[1])
     for host in (first, second):
-        assert [eldest_of(host.claim_on(node(name))) for name in (0, 1)] == [4, 6]
+        assert [eldest_of(host.claims.on(node(name))) for name in (0, 1)] == [4, 6]
 
 
 def test_a_release_or_a_death_clears_only_that_hosts_claims():
     peer, here = Host(1), Host(2)
     for name in range(3):
-        peer.claim(node(name), 0)
+        peer.claims.make(node(name), 0)
     peer.tell(here)
-    here.claim(node(0), 4)
-    peer.release(node(0)), peer.release(node(1))
+    here.claims.make(node(0), 4)
+    peer.claims.release(node(0)), peer.claims.release(node(1))
     peer.tell(here)
-    assert [claimant(here.claim_on(node(name))) for name in range(3)] == [2, 0, 1]
+    assert [claimant(here.claims.on(node(name))) for name in range(3)] == [2, 0, 1]
     here.mirror.forget("1")
-    assert [claimant(here.claim_on(node(name))) for name in range(3)] == [2, 0, 0]
+    assert [claimant(here.claims.on(node(name))) for name in range(3)] == [2, 0, 0]

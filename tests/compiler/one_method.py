@@ -2,13 +2,12 @@
 
 import ctypes
 import warnings
-from types import SimpleNamespace
 
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 
 from parsearch.backends.native.prepare import layout_of
-from parsearch.backends.native.program import FAULT, LoadedCode
+from parsearch.compiler.machine_code import FAULT, LoadedCode
 from parsearch.compiler.translate.link import link
 from parsearch.compiler.translate.records import Record
 from parsearch.compiler.translate.translator import Translator
@@ -22,11 +21,11 @@ def compile_method(board, name="probe"):
     with global_compiler_lock, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         entry = translator.function(getattr(game, name), (record, types.int64))
-        code = LoadedCode(SimpleNamespace(code=link(translator, {"entry": entry}, ())))
+        code = LoadedCode(link(translator, {"entry": entry}, ()))
 
     def run(number):
         memory = ctypes.create_string_buffer(layout.pack(board), layout.size)
-        result = code.entry("entry")(ctypes.addressof(memory), number, 0, 0)
+        result = code.entry("entry")(ctypes.addressof(memory), number, 0, 0, 0)
         return None if result == FAULT else result, memory.raw
 
     return run

@@ -12,7 +12,7 @@ def builds(tmp_path, monkeypatch):
     """A search as in a new process, which returns how often it has compiled by now."""
     program = prepare.program_for(CompiledWalk(), prepare.layout_of(CompiledWalk()))
     calls = []
-    monkeypatch.setattr(build, "build", lambda *arguments: calls.append(arguments) or program)
+    monkeypatch.setattr(build, "build", lambda *arguments: calls.append(arguments) or program.code)
     monkeypatch.setenv("PARSEARCH_CACHE_DIR", str(tmp_path))
 
     def builds():

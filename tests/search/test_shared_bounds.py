@@ -1,47 +1,66 @@
-import itertools
+import math
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from parsearch.parallel.block import Block
-from parsearch.search.constants import LOWER, UPPER
-from parsearch.search.score import ExactScale
-from parsearch.search.sharing.bounds import ENTRY_WORDS, SharedBounds, bucket_count
+from parsearch.search.constants import SOLVING
+from parsearch.search.entry import LOWER, UPPER, with_mode
+from parsearch.search.score import ExactScale, Scale
+from parsearch.search.sharing.bounds import BOUND_WORDS, ENTRY, REST, SharedBounds, keys_of, seal_of
 
-NODE = SimpleNamespace(key_a=0x123456789ABCDEF, key_b=0x456789ABCD, label=20)
+
+def extreme_values():
+    values = {0, 1, (1 << 23) - 1, 1 << 23, 1 << 24, 1 << 55, 1 << 56, 1 << 62}
+    for scale in (Scale(scored=True), ExactScale(scored=True)):
+        values |= {scale.WON, scale.MATE - 3, scale.MATE, scale.MATE + 3, scale.INFINITY}
+        values |= {convert(x) for convert in (scale.of_score, scale.of_result) for x in (5e-324, 1, math.inf)}
+    return sorted(values | {-value for value in values})
+
+
+VALUES = extreme_values()
+
+
+def node(name="a node", depth=SOLVING):
+    key_a, key_b = keys_of(name.encode())
+    return SimpleNamespace(key_a=key_a, key_b=key_b, depth_mode=with_mode(depth, 0), best=77)
 
 
 @pytest.fixture
 def bounds():
-    shared = SharedBounds()
-    shared.words = Block.private(1, 1 << 16).bounds
-    shared.bucket_mask, shared.worker, shared.job_tag, shared.saw_draw = (
-        bucket_count(len(shared.words)) - 1,
-        1,
-        1,
-        False,
-    )
-    return shared
+    return SharedBounds(Block.private(1, 256).bounds, worker=1)  # one bucket
 
 
-@pytest.mark.parametrize("value", [0, -1, 1 << 23, ExactScale.TOP, -ExactScale.TOP + 3])
+def written(bounds, node, value, bound):
+    """Where `publish` puts a bound into empty memory, and the words. The memory is left empty."""
+    place = bounds.publish(node, value, bound, nodes=500, saw_draw=False)
+    words = bounds.words[place : place + BOUND_WORDS].tolist()
+    put(bounds, place, [0] * BOUND_WORDS)
+    return place, words
+
+
+def put(bounds, place, words):
+    for offset, word in enumerate(words):
+        bounds.words[place + offset] = word
+
+
+def known(bounds, node):
+    bounds.find(node)
+    return (bounds.value, bounds.bound) if bounds.bound else None
+
+
+@pytest.mark.parametrize("value", VALUES)
 def test_a_bound_answers_only_its_own_question(bounds, value):
-    bounds.publish(NODE, value, LOWER, hint=77, work=9)
-    bounds.find(NODE)
-    assert (bounds.value, bounds.bound) == (value, LOWER)
-    bounds.find(SimpleNamespace(**{**vars(NODE), "label": 24}))
-    assert (bounds.bound, bounds.hint) == (0, 77)
-    bounds.find(SimpleNamespace(**{**vars(NODE), "key_b": 5}))
-    assert (bounds.bound, bounds.hint) == (0, 0)
+    bounds.publish(node(), value, LOWER, nodes=500, saw_draw=True)
+    assert known(bounds, node()) == (value, LOWER) and bounds.saw_draw
+    assert (known(bounds, node(depth=6)), bounds.move) == (None, 77)
+    assert (known(bounds, SimpleNamespace(**{**vars(node()), "key_b": 5})), bounds.move) == (None, 0)
 
 
-def test_no_mixture_of_two_writes_reads_as_a_third_bound(bounds):
-    writes = []
-    for value, bound in ((5, LOWER), (-1 << 40, UPPER)):
-        place = bounds.publish(NODE, value, bound, hint=1, work=9)
-        writes.append(bounds.words[place : place + ENTRY_WORDS].tolist())
-    for mixture in itertools.product(*zip(*writes, strict=True)):
-        for offset, word in enumerate(mixture):
-            bounds.words[place + offset] = word
-        bounds.find(NODE)
-        assert (bounds.bound != 0) == (list(mixture) in writes)
+def test_the_seal_is_the_same_in_64_bits(bounds):
+    rows = [written(bounds, node(), value, UPPER)[1] for value in VALUES]
+    array = np.array(rows, np.int64)
+    assert seal_of(array[:, ENTRY], array[:, REST]).tolist() == [
+        seal_of(row[ENTRY], row[REST]) for row in rows
+    ]

@@ -1,4 +1,4 @@
-"""Programs on disk, under a key that covers everything that went into them.
+"""Machine code on disk, under a key that covers everything that went into them.
 
 The cache is only ever an aid: a file that is missing, damaged or cannot be written costs a compile.
 """
@@ -8,13 +8,12 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-import json
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from parsearch.backends.native.program import Program, Shape, processor
+from parsearch.compiler.machine_code import processor
 
 _KEPT_FILES = 500
 _DIGEST_BYTES = 32
@@ -42,28 +41,23 @@ def engine_digest() -> bytes:
     return digest.digest()
 
 
-def load(key: str) -> Program | None:
+def load(key: str) -> bytes | None:
     try:
         content = (folder() / f"{key}.bin").read_bytes()
     except _NO_CACHE:
         return None
-    digest, body = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
-    if digest != hashlib.sha256(key.encode() + body).digest():
-        return None
-    header, _, code = body.partition(b"\n")
-    searcher, node, *rest = json.loads(header)
-    return Program(key, code, Shape(*searcher), Shape(*node), *rest)
+    digest, code = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
+    return code if digest == hashlib.sha256(key.encode() + code).digest() else None
 
 
-def save(program: Program) -> None:
-    body = json.dumps(program[2:]).encode() + b"\n" + program.code
+def save(key: str, code: bytes) -> None:
     with contextlib.suppress(*_NO_CACHE):
         place = folder()
         place.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=place) as scratch:
             draft = Path(scratch) / "draft"
-            draft.write_bytes(hashlib.sha256(program.key.encode() + body).digest() + body)
-            draft.replace(place / f"{program.key}.bin")  # at once, for others who are reading
-        ours = place.glob("?" * len(program.key) + ".bin")
+            draft.write_bytes(hashlib.sha256(key.encode() + code).digest() + code)
+            draft.replace(place / f"{key}.bin")  # at once, for others who are reading
+        ours = place.glob("?" * len(key) + ".bin")
         for old in sorted(ours, key=lambda path: path.stat().st_mtime)[:-_KEPT_FILES]:
             old.unlink()

@@ -6,17 +6,17 @@ import random
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
-from parsearch.backends.native.program import MAX_MOVES, MOVE_WORDS, STACK_MOVES, Program
+from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, Program
 from parsearch.backends.plain.hooks import checked_score, no_moves
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked, without_history
-from parsearch.compiler.layout import WORD, Layout
+from parsearch.compiler.layout import Layout
 from parsearch.errors import GameError
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
-from parsearch.search.kernel import WorkerContext
+from parsearch.search.kernel import lone_context
 from parsearch.search.score import SCORE_LIMIT, Scale
-from parsearch.search.sharing.control import CONTROL_WORDS
 
 QUESTIONS = ("outcome", "evaluate", "is_forcing", "score_bounds", "score_bounds")
 _GENERATORS = {"legal_moves": LEGAL, "noisy_moves": NOISY, "solving_moves": NEEDED_TO_SOLVE}
@@ -24,15 +24,9 @@ _TRIAL_PLIES = 300
 _WHY = "Compiled ints wrap at 64 bits; see docs/compiled.md"
 
 
-def lone_kernel(program: Program) -> NativeKernel:
-    """A kernel with no table and no engine."""
-    words = memoryview(bytearray(CONTROL_WORDS * WORD)).cast("q")
-    return NativeKernel(program, WorkerContext(words, words[:0], worker=1, table_bytes=0))
-
-
 class Comparison:
     def __init__(self, program: Program, layout: Layout) -> None:
-        self._kernel, self._layout = lone_kernel(program), layout
+        self._kernel, self._layout = NativeKernel(program, lone_context()), layout
 
     def difference(self, board: Board, move: int | None) -> str | None:
         """How the compiled game departs from the plain one in `board`, or in playing `move` there."""
@@ -57,18 +51,16 @@ class Comparison:
         kernel.board_bytes(0)[:] = self._layout.pack(board)
         answers = _plain_answers(board, kernel.scale)
         for question, expected in enumerate(answers):
-            if kernel.call("observe", question) != expected:
+            if kernel.call(EntryPoints.observe, question) != expected:
                 return f"{QUESTIONS[question]}() differs between the compiled and the plain game"
         if len(answers) == 1:
             return None
         for name, kind in _GENERATORS.items():
-            if defines(game, name):
-                count = kernel.call("list_root_moves", kind)
-                if kernel.stack[: count * MOVE_WORDS : MOVE_WORDS].tolist() != list(getattr(board, name)()):
-                    return f"{name}() differs between the compiled and the plain game"
+            if defines(game, name) and kernel.list_moves(kind) != list(getattr(board, name)()):
+                return f"{name}() differs between the compiled and the plain game"
         if move is None:
             return None
-        kernel.call("play_at_root", move)
+        kernel.call(EntryPoints.play_at_root, move)
         untracked(game, "play")(board, move)
         fields = self._layout.differing_fields(bytes(kernel.board_bytes(0)), self._layout.pack(board))
         return (
@@ -84,8 +76,7 @@ def _plain_answers(board: Board, scale: Scale) -> list[int]:
         return [scale.of_result(outcome)]
     answers = [scale.INFINITY, int(board.evaluate()), int(bool(board.is_forcing()))]
     if defines(type(board), "score_bounds"):
-        lowest, highest = (max(-SCORE_LIMIT, min(SCORE_LIMIT, bound)) for bound in board.score_bounds(0))
-        answers += scale.of_bounds(lowest, highest)
+        answers += scale.of_bounds(*board.score_bounds(0))
     return answers
 
 

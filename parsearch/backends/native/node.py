@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from parsearch.backends.native.program import MAX_MOVES, MOVE_WORDS, STACK_MOVES
-from parsearch.compiler.translate.primitives import (
+from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, Sizes
+from parsearch.board.protocol import Board
+from parsearch.compiler.intrinsics import (
+    OwnWords,
     copy_record,
     local_copy,
     neighbour,
@@ -14,12 +14,12 @@ from parsearch.compiler.translate.primitives import (
     words_from,
     words_of,
 )
-from parsearch.search.backend import Node, Words
+from parsearch.compiler.structs import inline
+from parsearch.search.backend import Node
 from parsearch.search.constants import (
     BY_EXPERIENCE,
     CODES,
-    MAX_LINE,
-    MAX_PLY,
+    MAX_PV,
     NEEDED_TO_SOLVE,
     NOISY,
     SHUFFLED,
@@ -27,9 +27,9 @@ from parsearch.search.constants import (
 )
 from parsearch.search.score import SCORE_LIMIT, Scale
 from parsearch.search.sharing.bounds import MASK_48, MASK_62
+from parsearch.search.traits import Traits
 
-OwnWords = Words
-"""Words that no other process sees."""
+MOVE_WORDS = 2  # a move and its rank
 
 _NO_SYMMETRY = -(1 << 62)
 _ODD_A, _ODD_B = 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93
@@ -41,42 +41,48 @@ _LAST = -(1 << 62)
 
 
 class NativeNode(Node):
-    SCORED: bool
-    INJECTIVE: bool
-    IS_SMALL: bool
-    HAS_SYMMETRIES: bool
-    HAS_SOLVING_MOVES: bool
-    KEY_WORDS: int
-    STATE_WORDS: int
-    WORDS_TO_HASH: tuple[int, ...]
+    """A test of `traits` stands on its own line, so that its branch is dropped before it is typed."""
 
-    board: Any
+    traits: Traits
+    scale: Scale
+    sizes: Sizes
+
+    board: Board
     move: int
     moves: OwnWords
     first_move: int  # how many moves the nodes above hold
-    count: int
     picked: int  # the index that already holds its move
-    postponements: int
     usual_work: int  # of the subtrees at this ply, lately
     has_descended: bool  # lets a fault be traced to its position
     history_plies: int  # positions on record before this one
-    path_hash: int
     hash: int
     symmetry: int
-    key: Any  # a record of KEY_WORDS words
-    line_length: int
-    line: Any
+    key: OwnWords
+    pv_length: int
+    pv: OwnWords
 
-    def parent(self) -> Any:
+    def __init__(self, traits: Traits, scale: Scale, sizes: Sizes) -> None:
+        self.traits, self.scale, self.sizes = traits, scale, sizes
+        self.board, self.key, self.pv = inline(sizes.board), inline(sizes.key), inline(MAX_PV)
+
+    def parent(self) -> NativeNode:
         return neighbour(self, -1)
 
-    def child(self) -> Any:
+    def child(self) -> NativeNode:
         return neighbour(self, 1)
 
-    def descend(self) -> Any:
+    def descend(self) -> NativeNode:
+        child = self.play_on_copy()
+        child.mover = child.board.turn + 0
+        if child.mover & ~1:
+            raise ValueError
+        return child
+
+    def play_on_copy(self) -> NativeNode:
         child = self.child()
         child.ply = self.ply + 1
-        child.history_plies = self.history_plies + 1
+        if self.traits.repeats:
+            child.history_plies = self.history_plies + 1
         child.first_move = self.first_move + self.count
         child.moves = words_from(self.moves, self.count * MOVE_WORDS)
         self.has_descended = True
@@ -87,35 +93,19 @@ class NativeNode(Node):
     def ascend(self) -> None:
         self.has_descended = False
 
-    def mover(self) -> int:
-        turn: int = self.board.turn + 0
-        if turn & ~1:
-            raise ValueError
-        return turn
-
     def result(self) -> int | None:
         outcome = self.board.outcome()
         if outcome is None:
             return None
-        margin: int = whole(outcome, "outcome")
-        if self.SCORED:
-            return _margin_value(_within_limit(margin))
-        return Scale.TOP if margin > 0 else -Scale.TOP if margin < 0 else 0
+        result = whole(outcome, "outcome")
+        return self.scale.of_result(_within_limit(result) if self.traits.scored else result)
 
     def evaluate(self) -> int:
         return _within_limit(whole(self.board.evaluate(), "evaluate"))
 
     def value_bounds(self, alpha: int) -> tuple[int, int]:
-        if self.SCORED:
-            target = max(alpha - Scale.WON, 0) if alpha >= 0 else min(alpha + Scale.WON, -1)
-            lowest, highest = self.board.score_bounds(target)
-            return _margin_value(_clamped(lowest, SCORE_LIMIT)), _margin_value(_clamped(highest, SCORE_LIMIT))
-        lowest, highest = self.board.score_bounds(0 if alpha >= 0 else -1)
-        some_time = Scale.TOP - 2 * MAX_PLY
-        return (
-            some_time if lowest > 0 else 0 if lowest == 0 else -Scale.INFINITY,
-            -some_time if highest < 0 else 0 if highest == 0 else Scale.INFINITY,
-        )
+        lowest, highest = self.board.score_bounds(self.scale.to_target(alpha))
+        return self.scale.of_bounds(lowest, highest)
 
     def is_forcing(self) -> bool:
         return bool(self.board.is_forcing())
@@ -124,38 +114,41 @@ class NativeNode(Node):
         return bool(self.board.worth_storing())
 
     def reversible_plies(self) -> int:
-        plies: int = whole(self.board.reversible_plies(), "reversible_plies")
-        return plies
+        return whole(self.board.reversible_plies(), "reversible_plies")
 
-    def count_occurrences(self) -> int:
-        self.path_hash = self.hash_of(self.board)
-        count = 1
-        for back in range(1, min(self.reversible_plies(), self.history_plies) + 1):
+    def count_occurrences(self, nearest: int) -> int:
+        count, board_hash = 1, self.hash_on_path()
+        for back in range(nearest, min(self.reversible, self.history_plies) + 1):
             earlier = neighbour(self, -back)
-            if earlier.path_hash == self.path_hash:
-                count += self.INJECTIVE or same_words(
-                    words_of(earlier.board), words_of(self.board), self.STATE_WORDS
+            if earlier.hash_on_path() == board_hash:
+                count += self.traits.hash_is_injective or same_words(
+                    words_of(earlier.board), words_of(self.board), self.sizes.state
                 )
         return count
 
-    def hash_of(self, board: Any) -> int:
+    def hash_on_path(self) -> int:
+        if self.path_hash == 0:
+            self.path_hash = self.hash_of(self.board)
+        return self.path_hash
+
+    def hash_of(self, board: Board) -> int:
         """A hash whose high bits are good. It is injective if the game's own is."""
-        if self.INJECTIVE:
-            return whole(board.__hash__(), "__hash__") * _ODD_A  # type: ignore[no-any-return]
+        if self.traits.hash_is_injective:
+            return whole(board.__hash__(), "__hash__") * _ODD_A
         return self.hash_of_key(words_of(board))
 
-    def hash_of_key(self, words: Words) -> int:
-        if self.INJECTIVE:
+    def hash_of_key(self, words: OwnWords) -> int:
+        if self.traits.hash_is_injective:
             return words[0]
         bits = 0
-        for index in self.WORDS_TO_HASH:
+        for index in self.sizes.words_to_hash:
             bits = (bits ^ shift_in_zeros(bits, 32) ^ words[index]) * _ODD_A
         return bits
 
     def identify(self, use_symmetry: bool) -> None:
         self.symmetry = _NO_SYMMETRY
         self.take_key(self.board, self.hash_of(self.board))
-        if self.HAS_SYMMETRIES:  # noqa: SIM102 - a constant test of its own is dropped before typing
+        if self.traits.has_symmetries:  # noqa: SIM102
             if use_symmetry:
                 for symmetry in self.board.symmetries():
                     image = local_copy(self.board)
@@ -165,17 +158,17 @@ class NativeNode(Node):
                         self.symmetry = symmetry
                         self.take_key(image, image_hash)
 
-    def take_key(self, board: Any, board_hash: int) -> None:
+    def take_key(self, board: Board, board_hash: int) -> None:
         self.hash = board_hash
-        if self.INJECTIVE:
-            words_of(self.key)[0] = board_hash
+        if self.traits.hash_is_injective:
+            self.key[0] = board_hash
         else:
-            copy_words(words_of(self.key), words_of(board), self.KEY_WORDS)
+            copy_words(self.key, words_of(board), self.sizes.key)
 
     def key_by_position(self, salt: int) -> bool:
         first, second = salt, ~salt
-        for index in range(self.KEY_WORDS):
-            first, second = _absorb(first, second, words_of(self.key)[index])
+        for index in range(self.sizes.key):
+            first, second = _absorb(first, second, self.key[index])
         self.key_a, self.key_b = first & MASK_62, second & MASK_48
         return True
 
@@ -188,13 +181,12 @@ class NativeNode(Node):
         )
         self.key_a, self.key_b = first & MASK_62, second & MASK_48
 
-    def generate(self, kind: int) -> int:
+    def generate(self, kind: int) -> None:
         if self.ply > 0:
             self.list_moves(kind)
             if self.count == 0 and kind != NOISY:
                 raise ValueError
-        self.picked, self.postponements = -1, 0
-        return self.count
+        self.picked = -1
 
     def list_moves(self, kind: int) -> None:
         if self.first_move > STACK_MOVES - MAX_MOVES:
@@ -205,7 +197,7 @@ class NativeNode(Node):
                 count = _append(moves, count, whole(noisy, "noisy_moves"))
             self.count = count
             return
-        if self.HAS_SOLVING_MOVES:  # noqa: SIM102
+        if self.traits.has_solving_moves:  # noqa: SIM102
             if kind == NEEDED_TO_SOLVE:
                 for needed in self.board.solving_moves():
                     count = _append(moves, count, whole(needed, "solving_moves"))
@@ -215,20 +207,22 @@ class NativeNode(Node):
             count = _append(moves, count, whole(legal, "legal_moves"))
         self.count = count
 
-    def rank(self, start: int, ordering: int, history: Words) -> None:
+    def rank(self, start: int, method: int, history: OwnWords) -> None:
         if self.ply == 0 or self.count - start < 2:
             return
-        moves, side, board = self.moves, self.board.turn * CODES, self.board
-        if self.IS_SMALL:  # a copy can stay in registers, so that what all moves share is worked out once
+        moves, side, board = self.moves, self.mover * CODES, self.board
+        if (
+            self.sizes.is_small
+        ):  # a copy can stay in registers, so that what all moves share is worked out once
             board = local_copy(self.board)
         for index in range(start, self.count):
             move = moves[index * MOVE_WORDS]
-            if ordering == SHUFFLED:
+            if method == SHUFFLED:
                 # The history's first word belongs to no move, and holds the seed.
                 rank = _absorb(history[0], self.entered, move)[0] >> 8
             else:
                 rank = _clamped(board.move_value(move), _VALUE_LIMIT) << 36 | MAX_MOVES - 1 - index
-                if ordering == BY_EXPERIENCE:
+                if method == BY_EXPERIENCE:
                     code = move_code(move)
                     killer = 2 * (code == self.killer) + (code == self.second_killer)
                     rank |= (killer * _KILLER | history[side + code]) << 10
@@ -261,14 +255,13 @@ class NativeNode(Node):
         self.picked = place
 
     def postpone(self, index: int) -> None:
-        self.postponements += 1
-        self.moves[index * MOVE_WORDS + 1] = _LAST - self.postponements
+        self.moves[index * MOVE_WORDS + 1] = _LAST - self.postponed
         self.picked = -1
 
     def in_image(self, move: int) -> int:
-        if self.HAS_SYMMETRIES:  # noqa: SIM102
+        if self.traits.has_symmetries:  # noqa: SIM102
             if self.keyed and self.symmetry != _NO_SYMMETRY:
-                return whole(self.board.transform_move(move, self.symmetry), "transform_move")  # type: ignore[no-any-return]
+                return whole(self.board.transform_move(move, self.symmetry), "transform_move")
         return move
 
     def move_code(self) -> int:
@@ -277,29 +270,29 @@ class NativeNode(Node):
     def table_code(self) -> int:
         return move_code(self.in_image(self.move))
 
-    def clear_line(self) -> None:
-        self.line_length = 0
+    def clear_pv(self) -> None:
+        self.pv_length = 0
 
-    def extend_line(self) -> None:
-        child, line = self.child(), words_of(self.line)
-        self.line_length = min(child.line_length + 1, MAX_LINE)
-        line[0] = self.move
-        copy_words(words_from(line, 1), words_of(child.line), self.line_length - 1)
+    def extend_pv(self) -> None:
+        child = self.child()
+        self.pv_length = min(child.pv_length + 1, MAX_PV)
+        self.pv[0] = self.move
+        copy_words(words_from(self.pv, 1), child.pv, self.pv_length - 1)
 
 
-def same_words(first: Words, second: Words, count: int) -> bool:
+def same_words(first: OwnWords, second: OwnWords, count: int) -> bool:
     difference = 0
     for index in range(count):
         difference |= first[index] ^ second[index]
     return difference == 0
 
 
-def copy_words(target: Words, source: Words, count: int) -> None:
+def copy_words(target: OwnWords, source: OwnWords, count: int) -> None:
     for index in range(count):
         target[index] = source[index]
 
 
-def _append(moves: Words, count: int, move: int) -> int:
+def _append(moves: OwnWords, count: int, move: int) -> int:
     if count >= MAX_MOVES:
         raise ValueError
     moves[count * MOVE_WORDS] = move
@@ -316,10 +309,6 @@ def _clamped(number: float, limit: int) -> int:
     return limit if number > limit else -limit if number < -limit else int(number)
 
 
-def _margin_value(margin: int) -> int:
-    return margin + Scale.WON if margin > 0 else margin - Scale.WON if margin < 0 else 0
-
-
 def _absorb(first: int, second: int, word: int) -> tuple[int, int]:
     """Mix a word into a 128-bit digest."""
     first = _scramble(first ^ word)
@@ -330,4 +319,4 @@ def _absorb(first: int, second: int, word: int) -> tuple[int, int]:
 def _scramble(bits: int) -> int:
     bits = (bits ^ shift_in_zeros(bits, 32)) * _ODD_B
     bits = (bits ^ shift_in_zeros(bits, 32)) * _ODD_B
-    return bits ^ shift_in_zeros(bits, 32)  # type: ignore[no-any-return]
+    return bits ^ shift_in_zeros(bits, 32)

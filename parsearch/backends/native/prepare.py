@@ -9,12 +9,13 @@ from collections import OrderedDict
 
 from parsearch.backends.native import cache
 from parsearch.backends.native.crosscheck import refuse_if_different
-from parsearch.backends.native.program import MAX_HISTORY, Program
+from parsearch.backends.native.program import MAX_HISTORY, Program, Sizes
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.fields import Field, Role
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import repeatable_history
 from parsearch.compiler.layout import Layout
+from parsearch.search.traits import Traits
 from parsearch.shipping.fingerprint import content_of, fingerprint
 
 _PROGRAMS_REMEMBERED = 32
@@ -44,15 +45,18 @@ def program_for(board: Board, layout: Layout, *, crosscheck: bool = True) -> Pro
     if known := _programs.get(key):  # without waiting for another thread's compile
         return known
     with _lock:
-        program = _programs.get(key) or cache.load(key)
-        if program is None:
+        if known := _programs.get(key):
+            return known
+        traits = Traits.of(type(board))
+        program = Program(key, cache.load(key) or b"", traits, Sizes.of(layout, traits))
+        if not program.code:
             from parsearch.backends.native.build import build
 
-            program = build(type(board), layout, key)
+            program = program._replace(code=build(type(board), layout, traits, program.sizes))
             if not crosscheck:
                 return program
             refuse_if_different(program, layout, board)
-            cache.save(program)
+            cache.save(key, program.code)
         _programs[key] = program
         if len(_programs) > _PROGRAMS_REMEMBERED:
             _programs.popitem(last=False)

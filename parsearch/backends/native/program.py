@@ -2,78 +2,42 @@
 
 from __future__ import annotations
 
-import ctypes
-import functools
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
-ENTRY_ARGUMENTS = 3
-FAULT = -(1 << 63)
-"""What an entry returns when compiled code has raised."""
+from parsearch.compiler.layout import WORD, Layout
+from parsearch.search.traits import Traits
 
 MAX_MOVES = 1024
 MAX_HISTORY = 1024  # earlier positions that can count towards a repetition
-MOVE_WORDS = 2  # a move and its rank
-CHILD_HEADER_WORDS = 3  # in the table's notes on children: the move, the hash, the sign of the value or 0
 STACK_MOVES = 1 << 20  # of all the nodes on a line together
 
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, *[ctypes.c_int64] * ENTRY_ARGUMENTS)
+_CACHE_LINE_WORDS = 8
 
 
-class Shape(NamedTuple):
-    """The size of a record, and each field's offset and `struct` code. Embedded fields have dotted names."""
+@dataclass(frozen=True)
+class Sizes:
+    """Of a game's boards and table entries, in words."""
 
-    size: int
-    fields: dict[str, tuple[int, str]]
+    board: int
+    is_small: bool
+    state: int  # the board's first words, which identify the position
+    words_to_hash: tuple[int, ...]
+    key: int
+    entry: int
+    ways: int  # entries in a bucket
+    bucket: int
+
+    @classmethod
+    def of(cls, layout: Layout, traits: Traits) -> Sizes:
+        board, key = layout.size // WORD, 1 if traits.hash_is_injective else layout.state_words
+        ways = max(2, _CACHE_LINE_WORDS // (key + 1))
+        is_small, to_hash = board <= _CACHE_LINE_WORDS, tuple(layout.words_to_hash())
+        return cls(board, is_small, layout.state_words, to_hash, key, key + 1, ways, ways * (key + 1))
 
 
 class Program(NamedTuple):
     key: str
     code: bytes
-    searcher: Shape
-    node: Shape
-    board_size: int
-    key_words: int
-    bucket_words: int
-    scored: bool
-    repeats: bool
-
-
-@functools.cache
-def processor() -> tuple[str, str, str]:
-    """The triple, name and features of this machine's processor."""
-    from llvmlite import binding
-
-    try:
-        features = binding.get_host_cpu_features().flatten()
-    except RuntimeError:  # LLVM cannot tell on every system
-        features = ""
-    return binding.get_process_triple(), binding.get_host_cpu_name(), features
-
-
-def target_machine() -> Any:
-    from llvmlite import binding
-
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    triple, name, features = processor()
-    target = binding.Target.from_triple(triple)
-    # The relocation and code models are those that Numba's own JIT uses on each architecture.
-    reloc = (
-        "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
-    )
-    return target.create_target_machine(name, features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True)
-
-
-class LoadedCode:
-    """A program's machine code in this process's memory. Calls release the GIL."""
-
-    def __init__(self, program: Program) -> None:
-        from llvmlite import binding
-
-        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
-        self._engine.add_object_file(binding.ObjectFileRef.from_data(program.code))
-        self._engine.finalize_object()
-
-    def entry(self, name: str) -> Callable[[int, int, int, int], int]:
-        return _ENTRY(self._engine.get_function_address(name))
+    traits: Traits
+    sizes: Sizes

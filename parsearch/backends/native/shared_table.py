@@ -1,47 +1,49 @@
-"""Notices: bounds of middling subtrees that workers post for each other in shared memory.
+"""The shared table: bounds of middling subtrees, which the workers of one host leave for each other.
 
-Neighbouring subtrees keep transposing into each other far below the nodes that are worth a claim. A notice
-is a table entry in a single slot, written without looking, so posting one costs next to nothing. Its key is
-sealed with its data, so that a torn notice, or another job's, reads as absent.
+Neighbouring subtrees keep transposing into each other far below the nodes that are worth a claim. An entry
+here has a single slot, and is written without looking, so it costs next to nothing. The key is sealed with
+the entry, so that a torn slot, or another job's, reads as absent.
 """
 
 from __future__ import annotations
 
-from parsearch.compiler.translate.primitives import prefetch, shift_in_zeros
-from parsearch.search.backend import Words
+from parsearch.backends.native.program import Sizes
+from parsearch.compiler.intrinsics import OwnWords, Words, prefetch, shift_in_zeros
 
 
-class Notices:
-    KEY_WORDS: int
-
+class SharedTable:
+    sizes: Sizes
     words: Words
-    count: int
+    slots: int
     salt: int
-    least_work: int  # the bit length of the smallest subtree to post
-    is_open: bool  # whether anyone else is there to read them
+    least_work: int  # the bit length of the smallest subtree to write
+    is_open: bool  # whether anyone else is there to read
+
+    def __init__(self, sizes: Sizes, words: memoryview) -> None:
+        self.sizes, self.words, self.slots = sizes, words, len(words) // sizes.entry
+        self.salt, self.least_work, self.is_open = 0, 0, False
 
     def place_of(self, bits: int) -> int:
-        slot: int = shift_in_zeros(bits, 33) * self.count >> 31
-        return slot * (self.KEY_WORDS + 1)
+        return (shift_in_zeros(bits, 33) * self.slots >> 31) * self.sizes.entry
 
     def prefetch(self, bits: int) -> None:
         prefetch(self.words, self.place_of(bits))
 
-    def read(self, bits: int, key: Words) -> int:
-        """The data posted for the position with this hash and key, or 0."""
+    def read(self, bits: int, key: OwnWords) -> int:
+        """The entry of the position with this hash and key, or 0."""
         at = self.place_of(bits)
-        data = self.words[at + self.KEY_WORDS]
-        seal, difference = self.seal_of(bits, data), 0
-        for index in range(self.KEY_WORDS):
+        entry = self.words[at + self.sizes.key]
+        seal, difference = self.seal_of(bits, entry), 0
+        for index in range(self.sizes.key):
             difference |= self.words[at + index] ^ seal ^ key[index]
-        return data if difference == 0 else 0
+        return entry if difference == 0 else 0
 
-    def post(self, bits: int, key: Words, data: int) -> None:
-        at, seal = self.place_of(bits), self.seal_of(bits, data)
-        for index in range(self.KEY_WORDS):
+    def write(self, bits: int, key: OwnWords, entry: int) -> None:
+        at, seal = self.place_of(bits), self.seal_of(bits, entry)
+        for index in range(self.sizes.key):
             self.words[at + index] = key[index] ^ seal
-        self.words[at + self.KEY_WORDS] = data
+        self.words[at + self.sizes.key] = entry
 
-    def seal_of(self, bits: int, data: int) -> int:
-        # The hash binds a longer key's words to each other, even where two writers' data is the same.
-        return ((data ^ self.salt) + (bits if self.KEY_WORDS > 1 else 0)) * 0x2545F4914F6CDD1D
+    def seal_of(self, bits: int, entry: int) -> int:
+        # The hash binds a longer key's words to each other, even where two writers' entries are the same.
+        return ((entry ^ self.salt) + (bits if self.sizes.key > 1 else 0)) * 0x2545F4914F6CDD1D

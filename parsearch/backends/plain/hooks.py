@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import numbers
 import os
 import random
@@ -15,54 +16,57 @@ from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
 from parsearch.search.constants import move_code
 from parsearch.search.score import ExactScale
+from parsearch.search.traits import Traits
 from parsearch.shipping.content import read_content
 
 _REMEMBERED = 1 << 16
+_SCALE = ExactScale(scored=False)
 _PROCESS = os.urandom(8)
 
 
-class Rules:
+class Hooks:
     """What is worked out once for a game's class, rather than at every node."""
 
     def __init__(self, game: type[Board]) -> None:
-        self.game = game
-        self.scale = ExactScale(game.scored)
+        self.game, self.traits, self.scale = game, Traits.of(game), ExactScale(bool(game.scored))
         self.play = untracked(game, "play")
         self.outcome = untracked(game, "outcome")
-        # An adapter may leave a finished game at the horizon to evaluate(), as the library it wraps does.
-        self.outcome_at_horizon: Any = getattr(game, "outcome_at_horizon", None)
         # Telling a repetition takes the earlier boards, which undoing would not keep.
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash
-        self.has_move_values = defines(game, "move_value")
-        self.has_symmetries = defines(game, "symmetries")
         self.random = random.Random(0)
         self.values: dict[Any, int] = {}
+        self.outcome_values: dict[Any, int] = {}
         self.codes: dict[Any, int] = {}
 
-    def value_of(self, score: Any, method: str) -> int:
-        """The value of a score that `method` returned."""
+    def value_of(self, score: Any) -> int:
         try:
             return self.values[score]
         except (KeyError, TypeError):
-            value = self.scale.of_score(checked_score(self.game, method, score))
-        if len(self.values) >= _REMEMBERED:
-            self.values.clear()
-        self.values[score] = value
-        return value
+            value = self.scale.of_score(checked_score(self.game, "evaluate", score))
+        return _remember(self.values, score, value)
+
+    def value_of_outcome(self, outcome: Any) -> int:
+        try:
+            return self.outcome_values[outcome]
+        except (KeyError, TypeError):
+            value = self.scale.of_result(checked_score(self.game, "outcome", outcome))
+        return _remember(self.outcome_values, outcome, value)
 
     def code_of(self, move: Any) -> int:
         try:
             return self.codes[move]
-        except KeyError:
-            if len(self.codes) >= _REMEMBERED:
-                self.codes.clear()
+        except (KeyError, TypeError):
             code = _code(move)
-            if _has_own(move, "__hash__"):  # or it would only be kept alive
-                self.codes[move] = code
-            return code
-        except TypeError:  # a list, say
-            return _code(move)
+        return _remember(self.codes, move, code) if _has_own(move, "__hash__") else code
+
+
+def _remember(known: dict[Any, int], key: Any, number: int) -> int:
+    if len(known) >= _REMEMBERED:
+        known.clear()
+    with contextlib.suppress(TypeError):  # a list, say
+        known[key] = number
+    return number
 
 
 def checked_score(game: type, method: str, score: Any) -> float:
@@ -74,7 +78,7 @@ def checked_score(game: type, method: str, score: Any) -> float:
     else:
         raise GameError(f"{game.__name__}.{method}() returned {score!r}; it must return a number")
     try:
-        ExactScale(scored=False).of_score(number)
+        _SCALE.of_score(number)
     except ValueError:
         raise GameError(f"{game.__name__}.{method}() returned {score}; keep ints within 2**73") from None
     return number

@@ -13,19 +13,18 @@ from typing import Any, ClassVar
 import psutil
 
 from parsearch.backends.plain.node import PlainNode
-from parsearch.search.backend import Node, Table
-from parsearch.search.constants import LOWER, UPPER
+from parsearch.search.backend import Table
 
 _ENTRY_BYTES = 360  # the tuple, its ints, and the dict's slot while the dict grows
 _STORES_A_SAMPLE = 512
 _SLACK_BYTES = 48 << 20
 _AGE_PENALTY = 2
 
-Entry = tuple[Any, int, int, int, int, int]  # board, label, value, bound, hint, worth
+Entry = tuple[Any, int, int, int, int, int]  # board, depth_mode, value, bound, move, worth
 
 
-class PlainTable(Table):
-    """A position's deepest entry stands under its hash, and any other under its hash and label."""
+class PlainTable(Table[PlainNode]):
+    """A position's deepest entry stands under its hash, and any other under its hash, depth and mode."""
 
     owns_process: ClassVar[bool] = False
     """Whether the process's growth between searches is the table's too."""
@@ -43,39 +42,39 @@ class PlainTable(Table):
         self._model: Any = None
         self._shared_parts: set[int] = set()
 
-    def find(self, node: PlainNode) -> bool:  # type: ignore[override]
+    def find(self, node: PlainNode) -> bool:
         entry = self.entries.get(node.hash)
         if entry is None:
             return False
-        if entry[1] > node.label:
-            entry = self.entries.get((node.hash, node.label), entry)
-        board, self.label, self.value, self.bound, self.hint, _ = entry
+        if entry[1] > node.depth_mode:
+            entry = self.entries.get((node.hash, node.depth_mode), entry)
+        board, self.depth_mode, self.value, self.bound, self.move, _ = entry
         return board is None or bool(board == node.image)
 
-    def store(self, node: PlainNode, value: int, bound: int, work: int) -> None:  # type: ignore[override]
+    def store(self, node: PlainNode, value: int, bound: int, nodes: int) -> None:
         key: Any = node.hash
         old = self.entries.get(key)
-        if old is not None and old[1] > node.label:
-            key = key, node.label
+        if old is not None and old[1] > node.depth_mode:
+            key = key, node.depth_mode
             old = self.entries.get(key)
-        worth = work.bit_length() + _AGE_PENALTY * self.age
-        board, hint = None, node.best
+        worth = nodes.bit_length() + _AGE_PENALTY * self.age
+        board, move = None, node.best
         if old is not None and (old[0] is None or old[0] == node.image):
-            board, hint, worth = old[0], hint or old[4], max(worth, old[5])
-            if old[1] == node.label and old[2] == value and bound != 0:
-                bound |= old[3] & (LOWER | UPPER)
+            board, move, worth = old[0], move or old[4], max(worth, old[5])
+            if old[1] == node.depth_mode and old[2] == value and bound != 0:
+                bound |= old[3]
         elif old is not None and old[5] > worth:
             return
-        elif not node.rules.game.hash_is_injective:
-            board = node.image.clone() if node.rules.undo and node.symmetry is None else node.image
+        elif not node.hooks.traits.hash_is_injective:
+            board = node.image.clone() if node.hooks.undo and node.symmetry is None else node.image
         self._stores_to_sample -= 1
         if self._stores_to_sample == 0:
             self._measure(node, board)
         if old is None and len(self.entries) >= self._capacity:
             self._drop_cheapest()
-        self.entries[key] = board, node.label, value, bound, hint, worth
+        self.entries[key] = board, node.depth_mode, value, bound, move, worth
 
-    def prefetch_children(self, node: Node, use_symmetry: bool) -> bool:
+    def prefetch_children(self, node: PlainNode, use_symmetry: bool) -> bool:
         return False  # playing every move twice would cost more than it saves
 
     def _drop_cheapest(self) -> None:

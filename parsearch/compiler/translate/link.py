@@ -10,7 +10,7 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core.registry import cpu_target
 
-from parsearch.backends.native.program import ENTRY_ARGUMENTS, FAULT, target_machine
+from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, target_machine
 from parsearch.compiler.translate.cells import I64
 from parsearch.compiler.translate.translator import Translated, Translator
 from parsearch.errors import GameError
@@ -22,8 +22,11 @@ _C_LIBRARY = {
 }
 
 
-def link(translator: Translator, entries: Mapping[str, Translated], out_of_line: Collection[str]) -> bytes:
-    """Each entry becomes `int64 name(void *record, int64, int64, int64)`."""
+def link(translator: Translator, entries: Mapping[str, Translated], out_of_line: Collection[object]) -> bytes:
+    """Each entry becomes `int64 name(void *record, int64, ...)`, with `ENTRY_ARGUMENTS` ints.
+
+    The functions in `out_of_line` are never inlined.
+    """
     front = translator.library.create_ir_module("entries")
     for name, translated in entries.items():
         _define_entry(front, name, translated)
@@ -43,9 +46,7 @@ def link(translator: Translator, entries: Mapping[str, Translated], out_of_line:
             value.linkage = "internal"
     machine = target_machine()
     functions = translator.functions.values()
-    _choose_inlining(
-        module, machine, {each.symbol for each in functions if each.source.__name__ in out_of_line}
-    )
+    _choose_inlining(module, machine, {each.symbol for each in functions if each.source in out_of_line})
 
     tuning = binding.PipelineTuningOptions(speed_level=3)
     tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short

@@ -1,4 +1,4 @@
-"""Operations that have no Python spelling, for the compiled backend and for rewritten game code."""
+"""Operations that have no Python spelling: those in intrinsics.py, and those for rewritten game code."""
 
 from __future__ import annotations
 
@@ -80,7 +80,6 @@ def call_address(builder: Any, address: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def whole(typing: Any, number: Any, method: Any) -> Any:
-    """`number` as an int64. It came from the game's `method`, which is blamed if it is anything else."""
     if not isinstance(method, types.StringLiteral):
         return None
     if number == types.none and method.literal_value in ("outcome", "perft_leaves"):
@@ -108,18 +107,10 @@ class WrongType(Unsupported):
 
 @intrinsic
 def neighbour(typing: Any, record: Any, steps: Any) -> Any:
-    """The record `steps` places on in an array of them."""
-
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.gep(values[0], [builder.mul(values[1], I64(record.size))])
 
     return record(record, types.int64), generate
-
-
-@intrinsic
-def record_at(typing: Any, words: Any, like: Any) -> Any:
-    """The record of `like`'s type that lies at `words`."""
-    return like(words, like), lambda context, builder, signature, values: values[0]
 
 
 @intrinsic
@@ -146,8 +137,6 @@ def copy_record(typing: Any, target: Any, source: Any) -> Any:
 
 @intrinsic
 def local_copy(typing: Any, record: Any) -> Any:
-    """A copy that lives until the calling function returns."""
-
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         with builder.goto_entry_block():
             space = builder.bitcast(builder.alloca(ir.ArrayType(I64, record.size // WORD)), _BYTES)

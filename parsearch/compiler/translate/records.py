@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
+import functools
 import inspect
 import itertools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
@@ -13,6 +15,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_getattr_generic, lower_setattr_generic, models, register_model
 
 from parsearch.compiler.layout import Slot
+from parsearch.compiler.structs import NUMBER_CODES, Inline, Struct
 from parsearch.compiler.translate import cells
 from parsearch.compiler.translate.cells import I64, Cells, RawWords
 
@@ -20,8 +23,16 @@ ABSENT = object()
 _serial = itertools.count()
 
 
+class Part(NamedTuple):
+    """Another record, or words: at `offset`, or at the address that is stored there."""
+
+    offset: int
+    kind: Any
+    is_pointer: bool = False
+
+
 class Record(types.Type):  # type: ignore[misc]
-    """`slots` holds numbers and arrays; `parts` holds the offsets and types of embedded records and words."""
+    """`slots` holds the numbers and arrays, and `overrides` the constants that are not the class's."""
 
     def __init__(
         self,
@@ -29,7 +40,7 @@ class Record(types.Type):  # type: ignore[misc]
         source: type,
         size: int,
         slots: Mapping[str, Slot],
-        parts: Mapping[str, tuple[int, Any]],
+        parts: Mapping[str, Part],
         overrides: Mapping[str, Any],
     ) -> None:
         self.translator, self.source, self.size = translator, source, size
@@ -73,6 +84,33 @@ class Routine(types.Callable):  # type: ignore[misc]
         return self.translator.key_for_calls(self.function)
 
 
+def record_of(translator: Any, struct: Struct, inline_records: Mapping[str, Record]) -> Record:
+    """The type of a struct. Its `Inline` fields are words, but for those that `inline_records` names."""
+
+    @functools.cache  # so that a part that several others share is translated once
+    def of_struct(struct: Struct) -> Record:
+        slots, parts = {}, {name: Part(0, of_constants(value)) for name, value in struct.constants.items()}
+        parts |= {
+            name: Part(part.offset - struct.offset, of_struct(part)) for name, part in struct.parts.items()
+        }
+        for name, (offset, kind) in struct.fields.items():
+            if isinstance(kind, Struct):
+                parts[name] = Part(offset, of_struct(kind), is_pointer=True)
+            elif isinstance(kind, Inline):
+                parts[name] = Part(offset, inline_records.get(name, RawWords(shared=False)))
+            elif kind in NUMBER_CODES:
+                slots[name] = Slot(offset, NUMBER_CODES[kind])
+            else:
+                parts[name] = Part(offset, RawWords(shared=kind == "Words"), is_pointer=True)
+        return Record(translator, struct.source, struct.size, slots, parts, {})
+
+    @functools.cache
+    def of_constants(value: Any) -> Record:
+        return Record(translator, type(value), 0, {}, {}, dataclasses.asdict(value))
+
+    return of_struct(struct)
+
+
 register_model(Record)(models.OpaqueModel)
 register_model(Routine)(models.OpaqueModel)
 
@@ -90,7 +128,7 @@ class _Attributes(AttributeTemplate):  # type: ignore[misc]
             slot = record.slots[name]
             return _array_type(slot) if slot.shape else cells.number_type(slot.code)
         if name in record.parts:
-            return record.parts[name][1]
+            return record.parts[name].kind
         member = record.member(name)
         if inspect.isfunction(member):
             return Routine(record.translator, member, record)
@@ -118,8 +156,8 @@ def _getattr(context: Any, builder: Any, record: Record, pointer: Any, name: str
             return cells.make_cells(context, builder, _array_type(slot), base, I64(0))
         return cells.load(builder, slot.code, base, I64(0))
     if name in record.parts:
-        offset, kind = record.parts[name]
-        if isinstance(kind, RawWords):
+        offset, _, is_pointer = record.parts[name]
+        if is_pointer:
             return builder.load(_address_slot(builder, pointer, offset))
         return _offset(builder, pointer, offset)
     member = record.member(name)
@@ -135,7 +173,7 @@ def _getattr(context: Any, builder: Any, record: Record, pointer: Any, name: str
 def _setattr(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
     record, (pointer, value) = signature.args[0], values
     if name in record.parts:
-        builder.store(value, _address_slot(builder, pointer, record.parts[name][0]))
+        builder.store(value, _address_slot(builder, pointer, record.parts[name].offset))
     else:
         slot = record.slots[name]
         base = _offset(builder, pointer, slot.offset)

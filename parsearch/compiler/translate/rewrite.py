@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import operator
 import random
-from types import BuiltinFunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from numba.core import ir, ir_utils
 
+from parsearch.compiler import intrinsics
 from parsearch.compiler.translate import primitives, standins
 from parsearch.compiler.translate.lifting import Unsupported, lift_literal
 from parsearch.compiler.translate.records import ABSENT, Record
@@ -112,6 +113,8 @@ class Rewriter:
     def _constant(self, name: str, value: Any, target: Any) -> Any:
         if value is ir.UNDEFINED:
             raise Unsupported(f"{name} is not defined")
+        if isinstance(value, FunctionType) and value.__module__ == intrinsics.__name__:
+            return ir.Global(name, getattr(primitives, value.__name__), self.place)
         if _is_random(value):
             return self._refused_if_reached(_NO_CHANCE)
         if isinstance(value, type | BuiltinFunctionType):
@@ -142,12 +145,21 @@ class Rewriter:
             self._receivers[target.name] = _METHODS[name], owner
             return ir.Const(None, self.place)
         # A constant known now lets Numba drop the branches that a game does not use.
-        definitions = self._ir._definitions[owner.name]
-        if len(definitions) == 1 and isinstance(definitions[0], ir.Arg):
-            kind = self._argument_types[definitions[0].index]
-            if isinstance(kind, Record) and kind.constant(name) is not ABSENT:
-                return self._constant(name, kind.constant(name), target)
+        record = self._record_in(owner)
+        if record is not None and record.constant(name) is not ABSENT:
+            return self._constant(name, record.constant(name), target)
         return access
+
+    def _record_in(self, variable: Any) -> Record | None:
+        """The type of a variable that only ever holds an argument that is a record, or a part of one."""
+        definitions, kind = self._ir._definitions[variable.name], None
+        source = definitions[0] if len(definitions) == 1 else None
+        if isinstance(source, ir.Arg):
+            kind = self._argument_types[source.index]
+        elif isinstance(source, ir.Expr) and source.op == "getattr":
+            whole = self._record_in(source.value) if source.value.name != variable.name else None
+            kind = whole.parts[source.attr].kind if whole and source.attr in whole.parts else None
+        return kind if isinstance(kind, Record) else None
 
     def _call(self, primitive: Any, arguments: list[Any], block: Any) -> Any:
         function = block.scope.redefine("$primitive", self.place)

@@ -35,8 +35,6 @@ from parsearch.compiler.translate.records import Record, Routine
 from parsearch.compiler.translate.rewrite import Rewriter
 from parsearch.errors import GameError
 
-_ENGINE = ("parsearch.search", "parsearch.backends", "parsearch.compiler")
-
 
 @dataclass
 class Translated:
@@ -81,7 +79,9 @@ class Modules:
 
 
 class Translator:
-    def __init__(self, game: type, unsigned_shifts: bool) -> None:
+    def __init__(self, game: type, unsigned_shifts: bool, engine_packages: tuple[str, ...] = ()) -> None:
+        """Code in `engine_packages` calls the game's. Its shifts keep their sign, and it takes no blame."""
+        self._engine = (standins.__name__, *engine_packages)
         self.library = Modules()
         self.tables: dict[str, lifting.Table] = {}
         self.functions: dict[Any, Translated] = {}
@@ -139,7 +139,8 @@ class Translator:
         contexts = cpu_target.typing_context, cpu_target.target_context
         state = compiler.Compiler(*contexts, self.library, translated.argument_types, None, flags, {}).state
         state.func_id = compiler.bytecode.FunctionIdentity.from_function(source)
-        unsigned = self._unsigned_shifts and not source.__module__.startswith(_ENGINE)
+        is_engines = source.__module__.startswith(self._engine)
+        unsigned = self._unsigned_shifts and not is_engines
         rewriter = None
         try:
             with ConfigStack().enter(flags.copy()):
@@ -150,7 +151,7 @@ class Translator:
                 rewriter.run()
                 rewriter.place = None
                 _run(state, *_TYPING_PASSES)
-                _check_types(state, translated, rewriter)
+                _check_types(state, translated, rewriter, is_engines)
                 translated.return_type = state.return_type
                 self._lower(state, translated.symbol)
         except WrongType as error:
@@ -165,7 +166,7 @@ class Translator:
             if source.__module__ == standins.__name__:  # the caller's line is the one to blame
                 name = source.__name__.strip("_")
                 raise errors.TypingError(f"{name}() takes ints in one dimension here; write a loop") from None
-            if source.__module__.startswith(_ENGINE):
+            if is_engines:
                 source = self._blamed_hook(source, error)
             raise refusal(source, line_of(error, source), explain(error)) from None
 
@@ -246,11 +247,11 @@ def _declared_return_type(function: Any) -> Any:
     )
 
 
-def _check_types(state: Any, translated: Translated, rewriter: Rewriter) -> None:
+def _check_types(state: Any, translated: Translated, rewriter: Rewriter, is_engines: bool) -> None:
     """Refuse what Numba would accept but run differently from Python."""
     if translated.is_called and types.unliteral(state.return_type) != translated.return_type:
         raise Unsupported("a recursive function must return an int, or be annotated -> bool or -> None")
-    if isinstance(state.return_type, Record) and not translated.source.__module__.startswith(_ENGINE):
+    if isinstance(state.return_type, Record) and not is_engines:
         raise Unsupported("compiled code cannot return a board; clone() it in the method that uses it")
     for block in state.func_ir.blocks.values():
         for write in block.find_insts(ir.SetAttr):

@@ -1,32 +1,42 @@
-"""What workers tell each other through shared memory: bounds of large subtrees, and claims on them.
+"""The bounds of large subtrees, which workers tell each other through shared memory.
 
-Nothing here takes a lock, so a worker may die at any instruction. A bound's four words are sealed
-together, and a torn one reads as absent. A claim is one word, and only ever affects the order of work.
+They lie after the claims. Nothing here takes a lock, so a worker may die at any instruction. A bound's four
+words are sealed together, and a torn one reads as absent:
+
+    KEY    the node's first key, 62 bits, xor the seal
+    CHECK  48 bits of its second key xor the seal; 8 of the worker; 1 of `saw_draw`; 6 of the job's tag
+    ENTRY  as search/entry.py lays it out
+    REST   the value's second word
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import hashlib
 
-from parsearch.search.constants import CODES, LOWER, UPPER
+from parsearch.compiler.intrinsics import Words
+from parsearch.search.backend import Node
+from parsearch.search.entry import (
+    MAX_WORK,
+    bound_of,
+    depth_mode_of,
+    joined_value,
+    move_of,
+    pack,
+    split_value,
+    work_of,
+)
+from parsearch.search.sharing.claims import CLAIM_WORDS
 
-if TYPE_CHECKING:
-    from parsearch.search.backend import Node, Words
-
-CLAIM_WORDS = 1 << 16
-ENTRY_WORDS = 4
-BUCKET_WORDS = 4 * ENTRY_WORDS
+KEY, CHECK, ENTRY, REST = range(4)
+BOUND_WORDS = 4
+BUCKET_WORDS = 4 * BOUND_WORDS
 
 MASK_62 = (1 << 62) - 1
 MASK_48 = (1 << 48) - 1
-MASK_36 = (1 << 36) - 1
-
-# A claim is: 36 bits of the node's key, 12 of its worker, 1 that says "split", 12 of its eldest move.
-_SPLIT = 1 << 12
 
 
 class SharedBounds:
-    """One worker's view of the shared words. `find` leaves what it found in the fields."""
+    """One worker's view of them. `find` leaves what it found in the last six fields."""
 
     words: Words
     bucket_mask: int
@@ -34,103 +44,90 @@ class SharedBounds:
     job_tag: int
 
     value: int
-    bound: int  # 0 if nothing is known under the label asked for
-    hint: int
-    work: int  # the bit length of the subtree's node count
-    owner: int
-    saw_draw: bool
+    bound: int  # 0 if nothing is known for the node's depth and mode
+    saw_draw: bool  # whether the value may rest on a drawn game
+    move: int  # these three may come from another depth
+    work: int
+    is_foreign: bool  # whether another worker published it
+
+    def __init__(self, words: memoryview, worker: int) -> None:
+        self.words, self.bucket_mask, self.worker = words, bucket_count(len(words)) - 1, worker
+        self.job_tag = self.value = self.bound = self.move = self.work = 0
+        self.saw_draw = self.is_foreign = False
 
     def find(self, node: Node) -> None:
-        self.bound = self.hint = self.work = self.owner = 0
-        nearest_label = -1
+        words, deepest = self.words, -1
+        self.bound = self.move = self.work = 0
+        self.is_foreign = False
         bucket = self.bucket_of(node)
-        for at in range(bucket, bucket + BUCKET_WORDS, ENTRY_WORDS):
-            low, high, check = self.words[at + 2], self.words[at + 3], self.words[at + 1]
-            seal = seal_of(low, high)
-            if self.words[at] ^ seal != node.key_a or (check ^ seal) & MASK_48 != node.key_b:
+        for at in range(bucket, bucket + BUCKET_WORDS, BOUND_WORDS):
+            check, entry, rest = words[at + CHECK], words[at + ENTRY], words[at + REST]
+            seal = seal_of(entry, rest)
+            if words[at + KEY] ^ seal != node.key_a or (check ^ seal) & MASK_48 != node.key_b:
                 continue
-            label = low >> 26 & 0xFFFF
-            if label == node.label or label > nearest_label:
-                nearest_label = label
-                self.hint, self.work, self.owner = low >> 42 & 0xFFF, low >> 54 & 63, check >> 48 & 0xFF
-            if label == node.label:
-                self.value, self.bound = high << 24 | low & 0xFFFFFF, low >> 24 & (LOWER | UPPER)
-                self.saw_draw = self.saw_draw or low >> 60 & 1 != 0
+            depth_mode = depth_mode_of(entry)
+            if depth_mode == node.depth_mode or depth_mode > deepest:
+                deepest, self.move, self.work = depth_mode, move_of(entry), work_of(entry)
+                self.is_foreign = check >> 48 & 0xFF != self.worker & 0xFF
+            if depth_mode == node.depth_mode:
+                self.value, self.bound = joined_value(entry, rest), bound_of(entry)
+                self.saw_draw = check >> 56 & 1 != 0
                 return
 
-    def publish(self, node: Node, value: int, bound: int, hint: int, work: int) -> int:
+    def publish(self, node: Node, value: int, bound: int, nodes: int, saw_draw: bool) -> int:
         """Store a bound over this node's old one, another job's, or the cheapest. Returns its place."""
+        words, move, work = self.words, node.best, min(nodes.bit_length(), MAX_WORK)
         bucket = self.bucket_of(node)
-        place, least = bucket, 64
-        for at in range(bucket, bucket + BUCKET_WORDS, ENTRY_WORDS):
-            low = self.words[at + 2]
-            worth = low >> 54 & 63 if self.words[at + 1] >> 56 == self.job_tag else -1
+        place, least = bucket, MAX_WORK + 1
+        for at in range(bucket, bucket + BUCKET_WORDS, BOUND_WORDS):
+            old = words[at + ENTRY]
+            worth = work_of(old) if job_tag_of(words[at + CHECK]) == self.job_tag else -1
             if (
-                low >> 26 & 0xFFFF == node.label
-                and self.words[at] ^ seal_of(low, self.words[at + 3]) == node.key_a
+                depth_mode_of(old) == node.depth_mode
+                and words[at + KEY] ^ seal_of(old, words[at + REST]) == node.key_a
             ):
-                place, work, hint = at, max(work, worth), hint or low >> 42 & 0xFFF
+                place, work, move = at, max(work, worth), move or move_of(old)
                 break
             if worth < least:
                 place, least = at, worth
-        low = (
-            value & 0xFFFFFF | bound << 24 | node.label << 26 | hint << 42 | work << 54 | self.saw_draw << 60
-        )
-        high = value >> 24
-        seal = seal_of(low, high)
-        self.words[place] = node.key_a ^ seal
-        self.words[place + 1] = (
-            (node.key_b ^ seal) & MASK_48 | (self.worker & 0xFF) << 48 | self.job_tag << 56
-        )
-        self.words[place + 2] = low
-        self.words[place + 3] = high
+        narrow, rest = split_value(value)
+        entry = pack(narrow, bound, node.depth_mode, move, work, 0)
+        seal = seal_of(entry, rest)
+        origin = self.worker & 0xFF | saw_draw << 8 | self.job_tag << 9
+        words[place + KEY] = node.key_a ^ seal
+        words[place + CHECK] = (node.key_b ^ seal) & MASK_48 | origin << 48
+        words[place + ENTRY] = entry
+        words[place + REST] = rest
         return place
 
     def bucket_of(self, node: Node) -> int:
         return CLAIM_WORDS + (node.key_a & self.bucket_mask) * BUCKET_WORDS
 
-    def claim_on(self, node: Node) -> int:
-        """The claim that stands on `node`, or 0."""
-        claim = self.words[claim_place(node)]
-        return claim if claim >> 25 == _tag(node) else 0
 
-    def claim(self, node: Node, eldest: int) -> None:
-        self.words[claim_place(node)] = _tag(node) << 25 | self.worker << 13 | node.split * _SPLIT | eldest
-
-    def release(self, node: Node) -> None:
-        if claimant(self.claim_on(node)) == self.worker:
-            self.words[claim_place(node)] = 0
-
-
-def bucket_count(words: int) -> int:
-    """The buckets in a block of this size. They take half of it, and the rest is the backend's."""
-    half = max(1, (words - CLAIM_WORDS) // BUCKET_WORDS // 2)
+def bucket_count(size: int) -> int:
+    """The buckets among this many shared words. They take half, and the rest is the backend's."""
+    half = max(1, (size - CLAIM_WORDS) // BUCKET_WORDS // 2)
     return 1 << half.bit_length() - 1
 
 
+def unused_words(shared_words: memoryview) -> memoryview:
+    return shared_words[CLAIM_WORDS + bucket_count(len(shared_words)) * BUCKET_WORDS :]
+
+
 def job_tag(job: int) -> int:
-    return job % 127 + 1
+    """Says which bounds to overwrite first. It is the keys that keep jobs apart."""
+    return job % 63 + 1
 
 
-def claim_place(node: Node) -> int:
-    return (node.key_b + node.label * 977) & (CLAIM_WORDS - 1)
+def job_tag_of(check: int) -> int:
+    return check >> 57
 
 
-def claimant(claim: int) -> int:
-    return claim >> 13 & 0xFFF
+def keys_of(data: bytes) -> tuple[int, int]:
+    """The two shared keys for whatever `data` identifies."""
+    bits = int.from_bytes(hashlib.blake2b(data, digest_size=16).digest(), "little")
+    return bits & MASK_62, bits >> 64 & MASK_48
 
 
-def is_split(claim: int) -> bool:
-    return claim & _SPLIT != 0
-
-
-def eldest_of(claim: int) -> int:
-    return claim & (CODES - 1)
-
-
-def _tag(node: Node) -> int:
-    return (node.key_a >> 26 ^ node.label) & MASK_36
-
-
-def seal_of(low: int, high: int) -> int:
-    return (low * 0x2545F4914F6CDD1D + (low >> 31) + high * 0x1B873593CC9E2D51) & MASK_62
+def seal_of(entry: int, rest: int) -> int:
+    return (entry * 0x2545F4914F6CDD1D + (entry >> 31) + rest * 0x1B873593CC9E2D51) & MASK_62

@@ -1,4 +1,4 @@
-"""A worker's seat: the words of shared memory through which it is steered and watched.
+"""A worker's control block: the words of shared memory through which it is steered and watched.
 
 Each word has one writer, so no lock is needed.
 """
@@ -8,15 +8,17 @@ JOB = 0  # the job to work on; any other number stops the search
 TEAM = 1  # nonzero while other workers have the same job
 
 # Written by the worker, in a cache line of their own
-COUNTED_JOB = 8  # the job that the words below describe
+COUNTED_JOB = 8  # the job that the words in OF_ONE_JOB describe
 NODES = 9
 EVALUATIONS = 10
 CUTS = 11  # how often another worker's bound ended a subtree early
 ROOT_MOVE = 12  # the code of the root move being searched
 REPLY = 13  # and of the reply to it
 DEPTH = 14
-EXPORTS = 15  # how many bounds this worker has listed for other hosts
-ADOPTED = 16  # how many bounds it has taken over from other workers
+ADOPTED = 15  # how many bounds it has taken over from other workers
+EXPORTS = 16  # how many bounds it has listed for other hosts
+
+OF_ONE_JOB = range(NODES, EXPORTS)
 
 EXPORT_RING = 24  # where the list of exports starts
 EXPORT_SLOTS = 1000

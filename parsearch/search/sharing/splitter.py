@@ -3,195 +3,226 @@
 A node is *split* once its subtree has proved large. Its children are then *shared*: a worker claims one
 before it goes in, and publishes the bound when it comes out. All workers help with the eldest child. They
 postpone younger ones that are claimed, and join those only when nothing else is left. No one ever waits.
+
+At a child of a split node, the search calls:
+
+    pass_on      if its own table has the answer; or else
+    enter        before the move loop
+    before_move  in the loop, and `publish` whenever alpha rises
+    resumes      in the loop, when a move's search was cut short
+    leave        after the loop
+
+A poll calls `review_path`, which may share any node above it; the last three then apply to that node too.
+The splitter steers the search in one way only: it sets `unwind_to` to the node that has something to decide.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from parsearch.search.constants import LOWER, NOWHERE, OUT, settles
+from parsearch.search.backend import Node
+from parsearch.search.entry import LOWER, bound_for, settles
+from parsearch.search.graph_history import mark_path_dependent
+from parsearch.search.progress import NOWHERE, Progress
+from parsearch.search.score import Scale
 from parsearch.search.sharing import control
-from parsearch.search.sharing.bounds import SharedBounds, claimant, eldest_of, is_split
+from parsearch.search.sharing.bounds import SharedBounds, job_tag, keys_of
+from parsearch.search.sharing.claims import Claims, eldest_of, is_split
 
-if TYPE_CHECKING:
-    from parsearch.search.backend import Node, Words
-
-PATIENCE = 3
-"""Where a cutoff is expected, all workers stay together for this many moves, since any may give it."""
-
+_LIKELY_CUTOFFS = 3  # the moves of a cut node that all workers search together, since any may cut off
 _PARENT_FACTOR = 50  # how much larger a parent must be for its small children to be exported
 _RESTARTS = 2  # a claim may name a move that this worker cannot find, so stop following it
 
 
 class Splitter:
-    """The part of a worker's search that concerns the engine and the other workers."""
+    scale: Scale
+    progress: Progress
+    bounds: SharedBounds
+    claims: Claims
 
-    WON: int  # values above this are wins; the backend sets it
-    SCORED: bool
-
-    control: Words
-    shared: SharedBounds
-    job: int
     salt: int  # keeps this job's shared keys apart from every other's
     split_nodes: int  # the size from which a subtree is split
     export_nodes: int  # the size from which other hosts hear of it; 0 if there are none
-    poll_nodes: int
-
-    nodes: int
-    evaluations: int
-    node_limit: int
-    next_poll: int
-    unwind_to: int
-    postponed: bool
     traced_ply: int  # down to here a move is wanted, so another worker's bound will not do
+    is_postponing: bool  # whether the search is unwinding from a child that another worker has
 
-    def root(self) -> Node:
-        raise NotImplementedError
+    def __init__(self, scale: Scale, progress: Progress, shared_words: memoryview, worker: int) -> None:
+        self.scale, self.progress = scale, progress
+        self.bounds = SharedBounds(shared_words, worker)
+        self.claims = Claims(shared_words, worker)
+        self.salt = self.split_nodes = self.export_nodes = 0
+        self.start()
 
-    def tick(self) -> None:
-        """Called at every poll; a simulation takes turns here."""
-        raise NotImplementedError
+    def begin(self, job: int, split_nodes: int, export_nodes: int) -> None:
+        self.salt, self.bounds.job_tag = keys_of(b"%d" % job)[0], job_tag(job)
+        self.split_nodes, self.export_nodes = split_nodes, export_nodes
 
-    def poll(self, ply: int) -> bool:
-        """Report, and look for news about the nodes above `ply`. True if the search must unwind."""
-        self.tick()
-        # A poll may walk the whole path, so on a long one it must be rarer.
-        self.next_poll = min(self.nodes + max(self.poll_nodes, ply - 32), self.node_limit)
-        self.control[control.NODES] = self.nodes
-        self.control[control.EVALUATIONS] = self.evaluations
-        if self.control[control.JOB] != self.job or self.nodes >= self.node_limit:
-            self.unwind_to = OUT
-        elif ply > 0:
-            node = self.root()
-            self.control[control.ROOT_MOVE] = node.move_code()
-            self.control[control.REPLY] = node.child().move_code() if ply > 1 else 0
-            if self.control[control.TEAM] != 0:
-                self.review_path(node, ply)
-        return self.unwind_to != NOWHERE
+    def start(self) -> None:
+        self.traced_ply, self.is_postponing = -1, False
 
-    def review_path(self, node: Node, ply: int) -> None:
-        """Split the nodes that have grown large, and stop at the first that others have overtaken."""
+    # What the search calls
+
+    def pass_on(self, node: Node, value: int, bound: int) -> None:
+        """Publish a bound that this worker's table had, to spare the others its proof."""
+        self.share(node)
+        if not self.is_settled(node):
+            node.best = node.tt_move
+            self.publish(node, value, bound)
+
+    def enter(self, node: Node) -> bool:
+        """Share and claim `node`. False if it is settled or another worker's, and so not to be searched."""
+        self.share(node)
+        if self.is_settled(node):
+            self.progress.unwind_to = node.ply
+            return False
+        claim = self.claims.on(node)
+        if node.ply > 0 and node.parent().may_postpone and self.belongs_to_another(claim):
+            self.progress.unwind_to, self.is_postponing = node.ply - 1, True
+            return False
+        node.split = is_split(claim) or 1 << self.bounds.work > 2 * self.split_nodes
+        node.tt_move = self.bounds.move or node.tt_move
+        if claim == 0:
+            self.claims.make(node, 0)
+        return True
+
+    def before_move(self, node: Node, alpha: int) -> int:
+        """Fall in with the other workers. Returns alpha, which their work may have raised."""
+        together = _LIKELY_CUTOFFS if node.is_cut_node else 1
+        node.may_postpone = together <= node.searched < node.count - node.postponed
+        if node.searched == 0:
+            eldest = self.agree_on_eldest(node)
+            if eldest != node.table_code() and node.promote(0, eldest):
+                node.pick(0)
+        elif node.beta - alpha > 1:
+            self.bounds.find(node)
+            if self.bounds.bound & LOWER != 0:  # to just under it, so that their move still enters the pv
+                return max(alpha, min(self.found_value(node), node.beta) - 1)
+        return alpha
+
+    def publish(self, node: Node, value: int, bound: int) -> None:
+        stored, nodes = self.scale.to_table(value, node.ply), self.progress.nodes - node.entered
+        place = self.bounds.publish(node, stored, bound, nodes, self.progress.saw_draw)
+        if self.export_nodes != 0:
+            self.export(node, place)
+
+    def resumes(self, node: Node) -> bool:
+        """Whether the unwinding ends in the move loop of `node`, which then picks a move anew."""
+        if self.progress.unwind_to != node.ply:
+            return False
+        if self.is_postponing:
+            self.is_postponing = False
+            node.postponed += 1
+            node.postpone(node.searched)
+        elif self.is_settled(node):
+            return False
+        self.progress.unwind_to = NOWHERE
+        return True
+
+    def leave(self, node: Node, value: int) -> int:
+        """Give up the claim. Returns the node's value: `value`, or the bound that settled the node."""
+        if self.progress.unwind_to == node.ply:
+            value = self.adopt(node)
+        elif self.progress.unwind_to == NOWHERE:
+            self.publish(node, value, bound_for(value, node.alpha, node.beta))
+        self.claims.release(node)
+        return value
+
+    def review_path(self, root: Node, ply: int) -> None:
+        """Split the nodes above `ply` that have grown large, and unwind to the first that is overtaken."""
+        progress, node = self.progress, root
         while node.ply < ply:
             if not node.shared:
                 self.share(node)
-            self.shared.find(node)
-            if node.ply > self.traced_ply and self.is_settled(node):
-                self.control[control.CUTS] += 1
-                self.unwind_to = node.ply
+            if self.is_settled(node):
+                progress.control[control.CUTS] += 1
+                progress.unwind_to = node.ply
                 return
             if node.ply > 0 and self.has_lost_claim(node):
-                self.unwind_to = node.ply - 1
+                progress.unwind_to = node.ply - 1
                 return
-            if not node.split:
-                if self.nodes - node.entered < self.split_nodes:
-                    return
-                node.split = True
-            if node.ply >= self.traced_ply and node.searched == 0 and node.restarts < _RESTARTS:
-                mine = node.table_code()
-                if self.agree_on_eldest(node, mine) != mine:
-                    node.restarts += 1
-                    self.unwind_to = node.ply
-                    return
+            if not node.split and progress.nodes - node.entered < self.split_nodes:
+                return
+            node.split = True
+            is_at_eldest = node.ply >= self.traced_ply and node.searched == 0 and node.restarts < _RESTARTS
+            if is_at_eldest and self.agree_on_eldest(node) != node.table_code():
+                node.restarts += 1
+                progress.unwind_to = node.ply
+                return
             node = node.child()
 
+    def enter_traced(self, node: Node) -> None:
+        """Like `enter`, for a node of the pv, which every worker must search for itself."""
+        self.traced_ply = node.ply
+        self.share(node)  # even when alone: a worker that joins later makes keys below from these
+        node.shared = node.split = self.progress.has_team()
+        if node.shared:
+            self.bounds.find(node)
+            node.tt_move = self.bounds.move or node.tt_move
+
+    def leave_traced(self, node: Node) -> None:
+        if node.shared:
+            self.claims.release(node)
+
+    # The steps of those
+
     def share(self, node: Node) -> None:
-        node.by_position = node.keyed and node.path_free and node.key_by_position(self.salt)
+        node.by_position = node.keyed and node.reversible == 0 and node.key_by_position(self.salt)
         if node.ply > 0 and not node.by_position:
             node.key_by_path(self.salt)
-        node.shared = True
+        node.is_cut_node = node.ply > max(0, self.traced_ply) and child_is_cut_node(node.parent(), node)
+        node.shared, node.may_postpone = True, False
+        node.postponed = node.restarts = 0
 
-    def enter(self, node: Node) -> bool:
-        """Share a child of a split node. False if it is settled or, with `postponed` set, taken."""
-        self.share(node)
-        self.shared.find(node)
-        if self.is_settled(node):
-            return False
-        claim = self.shared.claim_on(node)
-        if node.ply > 0 and self.belongs_to_another(node.parent(), claim):
-            self.postponed = True
-            return False
-        node.split = is_split(claim) or 1 << self.shared.work > 2 * self.split_nodes
-        if claim == 0:
-            self.shared.claim(node, 0)
-        return True
+    def is_settled(self, node: Node) -> bool:
+        """Look for a shared bound, and tell whether it ends the search of `node`."""
+        self.bounds.find(node)
+        is_enough = settles(self.found_value(node), self.bounds.bound, node.alpha, node.beta)
+        return is_enough and node.ply > self.traced_ply
 
-    def belongs_to_another(self, parent: Node, claim: int) -> bool:
+    def found_value(self, node: Node) -> int:
+        return self.scale.from_table(self.bounds.value, node.ply)
+
+    def adopt(self, node: Node) -> int:
+        """Take over the bound that `is_settled` has just found."""
+        self.progress.unwind_to = NOWHERE
+        self.progress.saw_draw = self.progress.saw_draw or self.bounds.saw_draw
+        self.progress.control[control.ADOPTED] += self.bounds.is_foreign
+        node.best = self.bounds.move if node.ply > 0 else 0
+        mark_path_dependent(node)  # for all that this worker knows
+        return self.found_value(node)
+
+    def belongs_to_another(self, claim: int) -> bool:
         if claim != 0:
-            return parent.may_postpone and claimant(claim) != self.shared.worker
-        return parent.prefers_own and 0 != self.shared.owner != self.shared.worker & 0xFF
+            return self.claims.is_rival(claim)
+        # Claims reach other hosts late, so there a node stays with whoever searched it last.
+        return self.export_nodes != 0 and self.bounds.is_foreign
 
     def has_lost_claim(self, node: Node) -> bool:
         """Whether a rival claim on this younger child has won. Hosts that both stayed would keep in step."""
-        if not node.parent().prefers_own:
-            return False
-        claim = self.shared.claim_on(node)
-        return claim != 0 and claimant(claim) != self.shared.worker
+        may_yield = self.export_nodes != 0 and node.parent().may_postpone
+        return may_yield and self.claims.is_rival(self.claims.on(node))
 
-    def agree_on_eldest(self, node: Node, proposal: int) -> int:
+    def agree_on_eldest(self, node: Node) -> int:
         """The move that all workers search first here. Apart, each would prove a cutoff its own way."""
-        claim = self.shared.claim_on(node)
-        eldest = eldest_of(claim) or proposal
+        claim = self.claims.on(node)
+        eldest = eldest_of(claim) or node.table_code()
         if eldest_of(claim) == 0 or (node.split and not is_split(claim)):
-            self.shared.claim(node, eldest)
+            self.claims.make(node, eldest)
         return eldest
-
-    def is_settled(self, node: Node) -> bool:
-        """Whether the bound that `shared.find` found ends the search of `node`."""
-        return settles(
-            self.from_stored(self.shared.value, node.ply), self.shared.bound, node.alpha, node.beta
-        )
-
-    def tighten(self, node: Node, alpha: int) -> int:
-        """Raise alpha to just under what others have proved, so that their move still enters the line."""
-        self.shared.find(node)
-        if self.shared.bound & LOWER == 0:
-            return alpha
-        return max(alpha, min(self.from_stored(self.shared.value, node.ply), node.beta) - 1)
-
-    def publish(self, node: Node, value: int, bound: int) -> None:
-        work = (self.nodes - node.entered).bit_length()
-        self.export(node, self.shared.publish(node, self.to_stored(value, node.ply), bound, node.best, work))
-
-    def follow_eldest(self, node: Node) -> None:
-        eldest = self.agree_on_eldest(node, node.table_code())
-        if eldest != node.table_code() and node.promote(0, eldest):
-            node.pick(0)
-
-    def adopt(self, node: Node) -> int:
-        """Take over the bound that another worker found for `node`."""
-        node.best = self.shared.hint if node.ply > 0 else 0
-        self.control[control.ADOPTED] += self.shared.owner != self.shared.worker & 0xFF
-        self.leave(node)
-        node.shared = False
-        return self.from_stored(self.shared.value, node.ply)
-
-    def pass_on(self, node: Node, value: int, bound: int, hint: int) -> None:
-        """Publish a bound that this worker's table had, to spare the others its proof."""
-        self.share(node)
-        self.shared.find(node)
-        if not self.is_settled(node):
-            node.best = hint
-            self.publish(node, value, bound)
-
-    def leave(self, node: Node) -> None:
-        self.shared.release(node)
 
     def export(self, node: Node, place: int) -> None:
         """List a bound's place for the other hosts, if its subtree is large or its parent's very large."""
-        if self.export_nodes == 0:
-            return
+        nodes, words = self.progress.nodes, self.progress.control
         around = node.parent() if node.ply > 0 else node
-        size = max(self.nodes - node.entered, (self.nodes - around.entered) // _PARENT_FACTOR)
+        size = max(nodes - node.entered, (nodes - around.entered) // _PARENT_FACTOR)
         if node.ply <= 1 or size >= self.export_nodes:
-            count = self.control[control.EXPORTS]
-            self.control[control.EXPORT_RING + count % control.EXPORT_SLOTS] = place
-            self.control[control.EXPORTS] = count + 1
+            count = words[control.EXPORTS]
+            words[control.EXPORT_RING + count % control.EXPORT_SLOTS] = place
+            words[control.EXPORTS] = count + 1
 
-    def to_stored(self, value: int, ply: int) -> int:
-        """Count a win's distance from the node rather than the root, so that it holds at any ply."""
-        if self.SCORED or -self.WON < value < self.WON:
-            return value
-        return value + ply if value > 0 else value - ply
 
-    def from_stored(self, value: int, ply: int) -> int:
-        return self.to_stored(value, -ply)
+def child_is_cut_node(parent: Node, child: Node) -> bool:
+    """Knuth and Moore's node types: a move that should fail low leaves the opponent a cutoff to find.
+
+    Only a cut node's first moves should fail high, and those leave a cutoff to find if the mover stays.
+    """
+    should_fail_high = parent.is_cut_node and parent.searched < _LIKELY_CUTOFFS
+    return child.beta - child.alpha == 1 and should_fail_high == (child.mover == parent.mover)

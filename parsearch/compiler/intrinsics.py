@@ -1,0 +1,62 @@
+"""Types and operations that exist only in compiled code, declared so that using them needs no Numba.
+
+The translator replaces each function with the one of the same name in translate/primitives.py.
+"""
+
+from __future__ import annotations
+
+from typing import Protocol, TypeVar
+
+_Struct = TypeVar("_Struct")
+
+
+class Words(Protocol):
+    """Signed 64-bit words that another process may change at any time. Indices are not checked."""
+
+    def __getitem__(self, index: int, /) -> int: ...
+    def __setitem__(self, index: int, value: int, /) -> None: ...
+
+
+OwnWords = Words
+"""Words that no other process sees."""
+
+
+def whole(number: object, method: str) -> int:
+    """`number` as an int64. It came from the game's `method`, which is blamed if it is anything else."""
+    raise NotImplementedError
+
+
+def shift_in_zeros(number: int, count: int) -> int:
+    """`number >> count`, taking the 64 bits as unsigned."""
+    raise NotImplementedError
+
+
+def neighbour(struct: _Struct, steps: int) -> _Struct:
+    """The struct `steps` places on in a `Row`."""
+    raise NotImplementedError
+
+
+def copy_record(target: _Struct, source: _Struct) -> None:
+    raise NotImplementedError
+
+
+def local_copy(record: _Struct) -> _Struct:
+    """A copy that lives until the calling function returns."""
+    raise NotImplementedError
+
+
+def words_of(record: object) -> OwnWords:
+    raise NotImplementedError
+
+
+def words_from(words: Words, index: int) -> Words:
+    raise NotImplementedError
+
+
+def prefetch(words: Words, index: int) -> None:
+    raise NotImplementedError
+
+
+def call_address(address: int) -> None:
+    """Call a C function that takes and returns nothing."""
+    raise NotImplementedError

@@ -1,0 +1,81 @@
+"""The bits of an entry, in a compiled table and in shared memory. From the highest down:
+
+    24  value   signed; one that needs more bits keeps the rest in a second word
+     2  bound   LOWER, UPPER, both for an exact value, or neither if only the move counts
+    14  depth   with the mode, the question that the value answers
+     3  mode    an entry serves only a search in the same mode, so a new kind of value takes a new one
+    12  move    the code of the best move
+     5  work    the bit length of the subtree's node count
+     4  age     counts the searches, and wraps
+
+Every function here gives the same for Python's ints, compiled ints and NumPy's arrays of int64.
+"""
+
+LOWER = 1
+UPPER = 2
+MAX_WORK = 31
+
+_MODE_BITS = 2
+_VALUE_BITS = 24
+_AGES = 16
+
+
+def pack(value: int, bound: int, depth_mode: int, move: int, work: int, age: int) -> int:
+    return value << 40 | bound << 38 | depth_mode << 21 | move << 9 | work << 4 | age & _AGES - 1
+
+
+def value_of(entry: int) -> int:
+    return entry >> 40
+
+
+def bound_of(entry: int) -> int:
+    return entry >> 38 & (LOWER | UPPER)
+
+
+def depth_mode_of(entry: int) -> int:
+    return entry >> 21 & 0x1FFFF
+
+
+def move_of(entry: int) -> int:
+    return entry >> 9 & 0xFFF
+
+
+def work_of(entry: int) -> int:
+    return entry >> 4 & MAX_WORK
+
+
+def searches_since(entry: int, age: int) -> int:
+    return age - entry & _AGES - 1
+
+
+def split_value(value: int) -> tuple[int, int]:
+    """The part of a value that fits an entry, and the second word, which is 0 if that is all of it."""
+    rest = value + (1 << _VALUE_BITS - 1) >> _VALUE_BITS
+    return value - (rest << _VALUE_BITS), rest
+
+
+def joined_value(entry: int, rest: int) -> int:
+    return value_of(entry) + (rest << _VALUE_BITS)
+
+
+def with_mode(depth: int, mode: int) -> int:
+    """A depth and a mode as one number, which is larger for a greater depth."""
+    return depth << _MODE_BITS | mode
+
+
+def depth_of(depth_mode: int) -> int:
+    return depth_mode >> _MODE_BITS
+
+
+def mode_of(depth_mode: int) -> int:
+    return depth_mode & (1 << _MODE_BITS) - 1
+
+
+def bound_for(value: int, alpha: int, beta: int) -> int:
+    """What a search within this window has proved by returning `value`."""
+    return LOWER * (value > alpha) + UPPER * (value < beta)
+
+
+def settles(value: int, bound: int, alpha: int, beta: int) -> bool:
+    """Whether a stored value lies outside the window on the side that its bound proves."""
+    return (bound & LOWER != 0 and value >= beta) or (bound & UPPER != 0 and value <= alpha)

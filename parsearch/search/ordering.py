@@ -1,0 +1,47 @@
+"""Move ordering: the table's move, then the game's `move_value`, then killer moves and history."""
+
+from __future__ import annotations
+
+from parsearch.compiler.intrinsics import OwnWords
+from parsearch.search.backend import Node
+from parsearch.search.constants import BY_EXPERIENCE, BY_VALUE, CODES, SOLVING
+from parsearch.search.traits import Traits
+
+HISTORY_WORDS = 2 * CODES
+_HISTORY_LIMIT = 1 << 24
+
+
+class MoveOrdering:
+    traits: Traits
+    history: OwnWords
+    method: int
+
+    def __init__(self, traits: Traits, history: OwnWords) -> None:
+        self.traits, self.history, self.method = traits, history, BY_EXPERIENCE
+
+    def method_at(self, depth: int) -> int:
+        # Near a game's end, what worked elsewhere says less than the game's own order.
+        return BY_VALUE if depth == SOLVING and self.traits.has_move_values else self.method
+
+    def rank(self, node: Node, depth: int) -> None:
+        """Order the moves that have yet to be searched."""
+        node.rank(node.searched, self.method_at(depth), self.history)
+        node.ranked = True
+
+    def put_best_first(self, node: Node, depth: int) -> None:
+        """The table's move needs no ranking of the others, which its cutoff may save."""
+        trusts_table = node.tt_move != 0 and (node.ranked or self.method == BY_EXPERIENCE)
+        if not (trusts_table and node.promote(0, node.tt_move)) and not node.ranked:
+            self.rank(node, depth)
+
+    def remember_cutoff(self, node: Node, depth: int) -> None:
+        if self.method_at(depth) != BY_EXPERIENCE:
+            return
+        code, history = node.move_code(), self.history
+        if node.killer != code:
+            node.killer, node.second_killer = code, node.killer
+        place = node.mover * CODES + code
+        history[place] += 1 if depth == SOLVING else depth * depth
+        if history[place] >= _HISTORY_LIMIT:
+            for place in range(HISTORY_WORDS):
+                history[place] //= 16

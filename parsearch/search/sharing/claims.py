@@ -1,0 +1,58 @@
+"""Claims: which worker is at which shared node.
+
+A claim is one word: 36 bits of the node's key, 12 of its worker, 1 that says "split", and 12 of its eldest
+move. It only ever affects the order of work, so one that is lost, or left by a dead worker, does no harm.
+"""
+
+from __future__ import annotations
+
+from parsearch.compiler.intrinsics import Words
+from parsearch.search.backend import Node
+from parsearch.search.constants import CODES
+
+CLAIM_WORDS = 1 << 16
+
+_SPLIT = 1 << 12
+
+
+class Claims:
+    words: Words
+    worker: int
+
+    def __init__(self, words: Words, worker: int) -> None:
+        self.words, self.worker = words, worker
+
+    def on(self, node: Node) -> int:
+        """The claim that stands on `node`, or 0."""
+        claim = self.words[_place(node)]
+        return claim if claim >> 25 == _tag(node) else 0
+
+    def is_rival(self, claim: int) -> bool:
+        return claim != 0 and claimant(claim) != self.worker
+
+    def make(self, node: Node, eldest: int) -> None:
+        self.words[_place(node)] = _tag(node) << 25 | self.worker << 13 | node.split * _SPLIT | eldest
+
+    def release(self, node: Node) -> None:
+        if claimant(self.on(node)) == self.worker:
+            self.words[_place(node)] = 0
+
+
+def claimant(claim: int) -> int:
+    return claim >> 13 & 0xFFF
+
+
+def is_split(claim: int) -> bool:
+    return claim & _SPLIT != 0
+
+
+def eldest_of(claim: int) -> int:
+    return claim & (CODES - 1)
+
+
+def _place(node: Node) -> int:
+    return (node.key_b + node.depth_mode * 977) & (CLAIM_WORDS - 1)
+
+
+def _tag(node: Node) -> int:
+    return (node.key_a >> 26 ^ node.depth_mode) & (1 << 36) - 1
