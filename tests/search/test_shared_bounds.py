@@ -1,3 +1,4 @@
+import itertools
 import math
 from types import SimpleNamespace
 
@@ -56,6 +57,29 @@ def test_a_bound_answers_only_its_own_question(bounds, value):
     assert known(bounds, node()) == (value, LOWER) and bounds.saw_draw
     assert (known(bounds, node(depth=6)), bounds.move) == (None, 77)
     assert (known(bounds, SimpleNamespace(**{**vars(node()), "key_b": 5})), bounds.move) == (None, 0)
+
+
+def test_a_first_write_that_is_torn_after_any_word_reads_as_absent(bounds):
+    for value, bound in itertools.product(VALUES, (LOWER, UPPER, LOWER | UPPER)):
+        place, words = written(bounds, node(), value, bound)
+        for count in range(BOUND_WORDS + 1):
+            torn = words[:count] + [0] * (BOUND_WORDS - count)
+            put(bounds, place, torn)
+            assert known(bounds, node()) == ((value, bound) if torn == words else None)
+        put(bounds, place, [0] * BOUND_WORDS)
+
+
+@pytest.mark.parametrize("other", ["a node", "another node"])
+def test_no_mixture_of_two_writes_reads_as_a_third_bound(bounds, other):
+    """A processor may show one worker's words to another in any order, so every mixture is tried."""
+    ours, theirs = node(), node(other)
+    for first, second in itertools.product(VALUES, repeat=2):
+        (place, old), (_, new) = written(bounds, ours, first, LOWER), written(bounds, theirs, second, LOWER)
+        for mixture in itertools.product(*zip(old, new, strict=True)):
+            put(bounds, place, mixture)
+            whole = {tuple(old): (first, LOWER), **({tuple(new): (second, LOWER)} if ours == theirs else {})}
+            assert known(bounds, ours) == whole.get(mixture)
+        put(bounds, place, [0] * BOUND_WORDS)
 
 
 def test_the_seal_is_the_same_in_64_bits(bounds):

@@ -33,6 +33,7 @@ BUCKET_WORDS = 4 * BOUND_WORDS
 
 MASK_62 = (1 << 62) - 1
 MASK_48 = (1 << 48) - 1
+_HALF = (1 << 32) - 1
 
 
 class SharedBounds:
@@ -130,4 +131,7 @@ def keys_of(data: bytes) -> tuple[int, int]:
 
 
 def seal_of(entry: int, rest: int) -> int:
-    return (entry * 0x2545F4914F6CDD1D + (entry >> 31) + rest * 0x1B873593CC9E2D51) & MASK_62
+    """It takes each word in halves: a whole word's top bits would fall out of a product of 62 bits."""
+    low = (entry & _HALF) * 0x2545F4914F6CDD1D + (rest & _HALF) * 0x1B873593CC9E2D51
+    high = (entry >> 32) * 0x3F58476D1CE4E5B9 + (rest >> 32) * 0x14D049BB133111EB
+    return (low + high) & MASK_62
