@@ -112,6 +112,9 @@ class _Searches:
         for item, started in self.dispatcher.start_each(items, self.request, on_start=note):
             yield item, _Search(started, item.board) if isinstance(started, Analysis) else started
 
+    def can_reuse(self, expected: Expected, answer: Answer) -> bool:
+        return True
+
     def check(self, expected: Expected, answer: Answer) -> Checks:
         if self.request.solve:
             return check_solve(expected, answer, weak=self.request.weak, scored=self._start.scored)

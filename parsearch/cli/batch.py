@@ -23,7 +23,7 @@ from parsearch.positions.reader import Entry, Remark, open_positions, read_entri
 _TICKS_BEFORE_RESCUE = 10
 
 Item = Entry | Remark | tuple[Entry, Answer]
-"""The last is a position with its answer from an earlier run."""
+"""The last is a position with its record from an earlier run."""
 
 
 class Work(Protocol):
@@ -45,11 +45,14 @@ class Task(Protocol):
     settings: Mapping[str, Any]
     """The command's name, and its options that can change an answer."""
     fields: set[str]
-    """Those of an answer that `check` reads."""
+    """Those that an earlier run's answer must have."""
 
     def start_each(
         self, items: Iterable[tuple[Item, Board | None]], on_start: Callable[[Entry, Work], None]
     ) -> Iterator[tuple[Item, Work | Exception | None]]: ...
+    def can_reuse(self, expected: Expected, answer: Answer) -> bool:
+        """Whether an earlier answer for the same position holds all that this line asks for."""
+
     def check(self, expected: Expected, answer: Answer) -> Checks: ...
     def brief(self, answer: Answer) -> str: ...
     def advice(self, answer: Answer) -> str | None: ...
@@ -108,8 +111,9 @@ class _Batch:
             if (current := self._end()) and not isinstance(error, ParsearchError):
                 error.add_note(f"while answering line {current[0].line} of {name}")
             raise
-        self._end(is_complete=True)
-        if not self._tally["positions"] + self._tally["bad"]:
+        is_empty = not self._tally["positions"] + self._tally["bad"]
+        self._end(is_complete=not is_empty)
+        if is_empty:
             raise InputError(f"{name} holds no positions; put one on each line")
         self._status.print(self._summary(), sys.stderr if self._as_json else sys.stdout)
         return 2 if self._tally["bad"] else 1 if self._tally["wrong"] else 0
@@ -118,18 +122,26 @@ class _Batch:
         for entry in entries:
             if isinstance(entry, Remark):
                 yield entry, None
-            elif self._journal and (earlier := self._journal.recall(entry.position)):
+            elif earlier := self._recall(entry):
                 yield (entry, earlier), None
             else:
                 yield entry, entry.board
+
+    def _recall(self, entry: Entry) -> Answer | None:
+        def judge(answer: Answer) -> dict[str, Any] | None:
+            return self._from_input(entry, answer) if self._task.can_reuse(entry.expected, answer) else None
+
+        with self._lock:
+            return (
+                self._journal.recall(entry.position, judge) if self._journal and not self._is_over else None
+            )
 
     def _answer_all(self, started: Iterator[tuple[Item, Work | Exception | None]]) -> None:
         for item, work in started:
             if self._is_over:
                 return
             if isinstance(item, tuple):
-                self._tally["resumed"] += 1
-                self._count(self._record(*item))
+                self._report_earlier(*item)
             elif isinstance(item, Remark) or isinstance(work, InputError):
                 self._remark(item if isinstance(item, Remark) else Remark(item.line, str(work)))
             elif isinstance(work, Exception):
@@ -141,6 +153,12 @@ class _Batch:
     def _remark(self, remark: Remark) -> None:
         self._tally["bad"] += remark.is_error
         self._tell(f"{'error' if remark.is_error else 'note'}: line {remark.line}: {remark.message}")
+
+    def _report_earlier(self, entry: Entry, record: Answer) -> None:
+        self._tally["resumed"] += 1
+        self._count(record)
+        if record["correct"] is False:
+            self._status.print(self._as_text(entry, record), sys.stderr if self._as_json else sys.stdout)
 
     def _report(self, entry: Entry, answer: Answer | None) -> None:
         record = answer and self._record(entry, answer)
@@ -161,12 +179,14 @@ class _Batch:
         self._status.print(json_line(record) if self._as_json else self._as_text(entry, record), sys.stdout)
 
     def _record(self, entry: Entry, answer: Answer) -> dict[str, Any]:
+        return {"position": entry.position, **answer, **self._from_input(entry, answer)}
+
+    def _from_input(self, entry: Entry, answer: Answer) -> dict[str, Any]:
+        """The fields of a record that change when the input is edited."""
         checks = self._task.check(entry.expected, answer)
-        record = {"position": entry.position, **answer, "line": entry.line}
-        if entry.name is not None:
-            record["id"] = entry.name
+        name = {} if entry.name is None else {"id": entry.name}
         correct = all(agrees for agrees, _ in checks) if checks else None
-        return record | {"expected": entry.expected.as_json() or None, "correct": correct}
+        return {"line": entry.line, **name, "expected": entry.expected.as_json() or None, "correct": correct}
 
     def _count(self, record: Answer) -> None:
         self._tally.update(

@@ -72,7 +72,7 @@ class _Count:
 class _Counts:
     def __init__(self, game: Game, depth: int | None, max_nodes: int | None, plain: bool) -> None:
         self.game, self._depth, self._max_nodes, self._plain = game, depth, max_nodes, plain
-        self.fields = {"depth", "counts"}
+        self.fields = {"depth", "nodes", "counts"}
         given = {"command": "perft", "depth": depth, "max_nodes": max_nodes}
         self.settings: Any = {name: value for name, value in given.items() if value is not None}
 
@@ -106,6 +106,13 @@ class _Counts:
         return sorted(
             depth for depth in counts if self._max_nodes is None or counts[depth] <= self._max_nodes
         )
+
+    def can_reuse(self, expected: Expected, answer: Answer) -> bool:
+        try:
+            depths = self._depths(expected)
+        except InputError:  # reported when the line is started
+            return False
+        return bool(depths) and all(str(depth) in answer["counts"] for depth in depths)
 
     def check(self, expected: Expected, answer: Answer) -> Checks:
         return check_perft(expected, answer)

@@ -42,7 +42,7 @@ def brief(answer: Answer, *, scored: bool) -> str:
     is_split = len(answer["lines"]) > 1 and answer["bounds"] is None
     lines = answer["lines"] if is_split else [answer]
     text = "; ".join(f"move {line['move']}, {verdict(line, scored=scored)}" for line in lines)
-    return text + (f", depth {answer['depth']}" if answer["outcome"] is None and answer["depth"] else "")
+    return text + (f", depth {answer['depth']}" if answer["outcome"] is None and answer.get("depth") else "")
 
 
 def verdict(line: Answer, *, scored: bool) -> str:

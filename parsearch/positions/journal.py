@@ -14,8 +14,7 @@ import os
 import re
 import shutil
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,6 +23,10 @@ from parsearch.errors import InputError, SearchError
 FORMAT = 1
 _OPENING = b'{"format": '
 _MAX_RECORD = 1 << 26
+_FROM_INPUT = ("line", "id", "expected", "correct")
+_NOT_IN_INPUT = {"line": None, "expected": None, "correct": None}
+
+Record = dict[str, Any]
 
 
 class Journal:
@@ -33,26 +36,34 @@ class Journal:
         self._path, self._question = path, json.loads(json_line(question))
         self._fields = fields | {"line", "position"}
         self._earlier: dict[bytes, list[int]] = {}
-        self._last_line, self._is_in_order = 0, True
+        """The offsets of the earlier runs' records that no line has claimed, last first."""
+        self._revised: dict[int, str | None] = {}
+        """By offset, the JSON of what the input now says of a record; None for one that was replaced."""
+        self._last_line, self._is_in_order = 0.0, True
         with contextlib.ExitStack() as cleanup:
             try:
                 self._is_file = path.is_file() or not path.exists()
                 self._file = cleanup.enter_context(open(path, "ab", buffering=0))
                 if self._is_file:
-                    _claim(self._file, path)
+                    _lock(self._file, path)
                     self._start(resume)
             except OSError as error:
                 raise InputError(f"cannot write {path} ({error.strerror}); choose another --output") from None
             cleanup.pop_all()
 
-    def recall(self, position: str) -> dict[str, Any] | None:
-        """An earlier run's answer. Each is given once, so a position that comes twice has two."""
-        offsets = self._earlier.get(_key(position))
-        if not offsets:
-            return None
-        with open(self._path, "rb") as file:
-            file.seek(offsets.pop())
-            return dict(json.loads(file.readline()))
+    def recall(self, position: str, judge: Callable[[Record], Record | None]) -> Record | None:
+        """An earlier run's answer. Each is given once, so a position that comes twice has two.
+
+        `judge` gives the fields that come from the present input, or None if it cannot use an answer.
+        """
+        key = _key(position)
+        for offset in reversed(self._earlier.get(key, ())):
+            record = self._read(offset)
+            if (fields := judge(record)) is not None:
+                self._claim(key, offset)
+                self._revise(offset, record, fields)
+                return _with(record, fields)
+        return None
 
     def add(self, answer: Mapping[str, Any]) -> None:
         record = f"{json_line({'format': FORMAT, **answer, 'question': self._question})}\n".encode()
@@ -65,14 +76,48 @@ class Journal:
             raise SearchError(
                 f"cannot write {self._path} ({error.strerror}); make room, then --resume"
             ) from None
-        self._note_order(answer["line"])
+        self._note_order(answer)
+        if "counts" in answer:  # it takes the place of one that has only some of its counts
+            key = _key(answer["position"])
+            for offset in reversed(self._earlier.get(key, ())):
+                if self._read(offset)["counts"].items() <= answer["counts"].items():
+                    self._claim(key, offset)
+                    self._revised[offset] = None
+                    break
 
     def close(self, *, is_complete: bool = False) -> None:
-        """A complete file is left in the input's order."""
-        self._file.close()
-        if is_complete and self._is_file and not self._is_in_order:
-            with contextlib.suppress(OSError):  # nothing is lost if it stays as it is
-                self._sort()
+        """Write the revisions. Only a complete run knows which positions have left the input."""
+        try:
+            if is_complete:
+                for offsets in self._earlier.values():
+                    for offset in offsets:
+                        self._revise(offset, self._read(offset), _NOT_IN_INPUT)
+            if self._revised or (is_complete and self._is_file and not self._is_in_order):
+                self._rewrite()
+        except OSError as error:
+            if self._revised and is_complete:  # otherwise only the order is off, or the run has failed anyway
+                raise SearchError(
+                    f"cannot update {self._path} ({error.strerror}); it has every answer, but with old lines "
+                    "and verdicts. Make room in its folder, or allow writing there, then --resume"
+                ) from None
+        finally:
+            self._file.close()
+
+    def _read(self, offset: int) -> Record:
+        with open(self._path, "rb") as file:
+            file.seek(offset)
+            return dict(json.loads(file.readline()))
+
+    def _claim(self, key: bytes, offset: int) -> None:
+        offsets = self._earlier[key]
+        offsets.pop(-1 if offsets[-1] == offset else offsets.index(offset))
+        if not offsets:
+            del self._earlier[key]
+
+    def _revise(self, offset: int, record: Record, fields: Record) -> None:
+        text = json_line(fields)
+        if json.loads(text) != {name: record[name] for name in _FROM_INPUT if name in record}:
+            self._revised[offset] = text
 
     def _start(self, resume: bool) -> None:
         if not resume and self._path.stat().st_size:
@@ -88,12 +133,14 @@ class Journal:
                     break
                 record = self._checked(record, number)
                 self._earlier.setdefault(_key(record["position"]), []).append(offset)
-                self._note_order(record["line"])
+                self._note_order(record)
                 if is_last:
                     self._file.write(b"\n")
                     break
+        for offsets in self._earlier.values():
+            offsets.reverse()
 
-    def _checked(self, record: dict[str, Any] | None, number: int) -> dict[str, Any]:
+    def _checked(self, record: Record | None, number: int) -> Record:
         cure = "remove that line" if number > 1 else "choose another --output"
         damaged = InputError(f"line {number} of {self._path} is not an answer written by --output; {cure}")
         if record is None or not isinstance(record.get("format"), int):
@@ -111,26 +158,55 @@ class Journal:
                     "use the same game and settings, or choose another --output"
                 )
         is_whole = self._fields <= record.keys()
-        if not is_whole or not isinstance(record["position"], str) or not isinstance(record["line"], int):
+        if (
+            not is_whole
+            or not isinstance(record["position"], str)
+            or not isinstance(record["line"], int | None)
+        ):
             raise damaged
         return record
 
-    def _note_order(self, line: int) -> None:
-        self._is_in_order &= line >= self._last_line
-        self._last_line = line
+    def _note_order(self, record: Mapping[str, Any]) -> None:
+        self._is_in_order &= _place(record) >= self._last_line
+        self._last_line = _place(record)
 
-    def _sort(self) -> None:
+    def _rewrite(self) -> None:
+        """In the input's order. The file is replaced in one step, so a kill leaves the old one or the new."""
         path = self._path.resolve()
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            draft = Path(scratch) / path.name
-            with open(path, "rb") as old, open(draft, "wb") as new:
-                for _, offset in sorted((json.loads(text)["line"], offset) for offset, text in _lines(old)):
+        draft = path.with_name(f".{path.name}.draft")
+        draft.unlink(missing_ok=True)  # a killed run's
+        try:
+            with open(path, "rb") as old, open(draft, "xb") as new:
+                shutil.copymode(path, draft)
+                places = sorted(
+                    (_place(json.loads(revision)), offset)
+                    for offset, text in _lines(old)
+                    if (revision := self._revised.get(offset, text))
+                )
+                for _, offset in places:
                     old.seek(offset)
-                    new.write(old.readline())
+                    text = old.readline()
+                    if fields := self._revised.get(offset):
+                        text = f"{json_line(_with(json.loads(text), json.loads(fields)))}\n".encode()
+                    new.write(text)
                 new.flush()
                 os.fsync(new.fileno())
-            shutil.copymode(path, draft)
+            if sys.platform == "win32":  # it cannot replace an open file; elsewhere the lock must last
+                self._file.close()
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _with(record: Record, fields: Record) -> Record:
+    """`record` with other fields from the input, in the order of a new one."""
+    kept = {name: value for name, value in record.items() if name not in (*_FROM_INPUT, "question")}
+    return kept | fields | {"question": record["question"]}
+
+
+def _place(record: Mapping[str, Any]) -> float:
+    line: int | None = record["line"]
+    return math.inf if line is None else line
 
 
 def json_line(fields: Mapping[str, Any]) -> str:
@@ -155,19 +231,20 @@ def _as_finite(name: str) -> float | None:
     return None if name == "NaN" else math.copysign(sys.float_info.max, float(name))
 
 
-def _claim(file: IO[bytes], path: Path) -> None:
+def _lock(file: IO[bytes], path: Path) -> None:
     """Two runs that shared a file would answer every position twice."""
     if sys.platform != "win32":
         import fcntl
 
+        busy = InputError(f"another run is writing {path}; wait for it, or choose another --output")
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise InputError(
-                f"another run is writing {path}; wait for it, or choose another --output"
-            ) from None
+            raise busy from None
         except OSError:  # a file system without locks
             return
+        if not os.path.samestat(os.fstat(file.fileno()), path.stat()):  # replaced since it was opened
+            raise busy
 
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -178,7 +255,7 @@ def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         offset += len(text)
 
 
-def _parse(text: bytes) -> dict[str, Any] | None:
+def _parse(text: bytes) -> Record | None:
     try:
         record = json.loads(text)
     except (ValueError, RecursionError):
