@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import itertools
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -33,10 +35,22 @@ class Repetition:
 
 
 class _History:
-    """Earlier positions, oldest first. It never changes, so that copies of a board can share it."""
+    """Earlier positions, as a linked list. It never changes, so that all the boards of a game share it."""
 
-    def __init__(self, boards: tuple[Board, ...]) -> None:
-        self.boards = boards
+    __slots__ = ("before", "board")
+
+    def __init__(self, board: Board | None = None, before: _History | None = None) -> None:
+        """The empty history has neither."""
+        self.board, self.before = board, before
+
+    def newest_first(self) -> Iterator[Board]:
+        link = self
+        while link.board is not None and link.before is not None:
+            yield link.board
+            link = link.before
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _linked, (list(self.newest_first()),)  # flat, since pickle would recurse along the links
 
     def __deepcopy__(self, memo: object) -> _History:
         return self
@@ -48,10 +62,20 @@ class _History:
         return 0
 
 
+def _linked(newest_first: list[Board]) -> _History:
+    history = _History()
+    for board in reversed(newest_first):
+        history = _History(board, history)
+    return history
+
+
 def repeatable_history(board: Board) -> tuple[Board, ...]:
     """The earlier positions that could still come up again, oldest first."""
-    boards = _played(board)
-    return boards[max(0, len(boards) - board.reversible_plies()) :] if boards else ()
+    history = _history_of(board)
+    if history.before is None:
+        return ()
+    plies = min(max(0, board.reversible_plies()), sys.maxsize)
+    return tuple(itertools.islice(history.newest_first(), plies))[::-1]
 
 
 def without_history(board: Board) -> Board:
@@ -86,20 +110,19 @@ def _wrap(name: str, method: Callable[..., Any], tracked: Callable[..., Any]) ->
     return wrapper
 
 
-def _played(board: Board) -> tuple[Board, ...]:
-    history: _History | None = getattr(board, HISTORY, None)
-    return history.boards if history else ()
+def _history_of(board: Board) -> _History:
+    return getattr(board, HISTORY, None) or _History()
 
 
 def _play(board: Board, play: Callable[[], None]) -> None:
-    history = _History((*_played(board), without_history(board)))
+    history = _History(without_history(board), _history_of(board))
     play()
     setattr(board, HISTORY, history)
 
 
 def _undo(board: Board, undo: Callable[[], None]) -> None:
     undo()
-    setattr(board, HISTORY, _History(_played(board)[:-1]))
+    setattr(board, HISTORY, _history_of(board).before or _History())
 
 
 def _outcome(board: Board, outcome: Callable[[], float | None]) -> float | None:
