@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +12,9 @@ from parsearch.errors import InputError
 
 NewBoard = Callable[[], Board]
 """Makes a chess board, which must have a `fen()` method too."""
+
+# After a FEN's four fields, the board would pass this over as an operation of EPD, and the moves with it.
+_MISSPELT_MOVES = re.compile(r"(?:\d+ ){0,2}([a-z]{3,})(?: [a-h][1-8][a-h][1-8][nbrq]?)+")
 
 
 class Game:
@@ -22,15 +27,21 @@ class Game:
         self._boards = [new_board()]
         self._is_known = True
 
+    def forget(self) -> None:
+        """There is no position until the next `set`."""
+        self._is_known = False
+
     def set(self, words: Sequence[str]) -> None:
         """Obey the words after `position`. After an `InputError` there is no position."""
-        self._is_known = False
+        self.forget()
         lowered = [word.lower() for word in words]
         split = lowered.index("moves") if "moves" in lowered else len(words)
         if lowered[:split] != ["startpos"] and (lowered[:1] != ["fen"] or split < 2):
             raise InputError(
                 "write: position startpos, or position fen FEN; then moves and the moves, if any"
             )
+        if misspelt := _MISSPELT_MOVES.fullmatch(" ".join(lowered[5:split])):
+            raise InputError(f"write 'moves' between the FEN and the moves, not {misspelt[1]!r:.40}")
         start, moves = list(words[:split]), words[split + 1 :]
         if start != self._start:
             self._boards, self._start, self._moves = [self._read(start)], start, []
@@ -55,8 +66,10 @@ class Game:
         if board.outcome() != 0:
             return self._boards[-1]
         fields = board.fen().split()
-        forgetful = self._read(fields[:5])
-        return forgetful if forgetful.outcome() is None else self._read(fields[:4])
+        with contextlib.suppress(InputError):  # the clock may have passed the most that a FEN can say
+            if (without_history := self._read(fields[:5])).outcome() is None:
+                return without_history
+        return self._read(fields[:4])
 
     def _read(self, words: Sequence[str]) -> Board:
         board = self._new_board()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from parsearch.errors import ParsearchError
@@ -10,8 +11,10 @@ from parsearch.uci.engine_options import Options, WarmEngine
 from parsearch.uci.game import Game, NewBoard
 from parsearch.uci.go import read_go
 from parsearch.uci.thinking import Thinking
-from parsearch.uci.wire import Wire
+from parsearch.uci.wire import MAX_LINE, Line, Wire
 from parsearch.version import __version__
+
+_MAX_GO_WORDS = 1000  # room for every limit, and for every legal move after `searchmoves`
 
 
 class Session:
@@ -41,8 +44,8 @@ class Session:
     def run(self) -> None:
         """Until `quit` or the end of the input. The latter lets a search with a limit finish."""
         try:
-            for words in self._wire:
-                self._obey(words)
+            for line in self._wire:
+                self._obey(line)
                 if self._has_quit:
                     break
             if self._thinking is not None:
@@ -51,19 +54,31 @@ class Session:
             self._stop([])
             self._engines.close()
 
-    def _obey(self, words: list[str]) -> None:
+    def _obey(self, line: Line) -> None:
         """The protocol asks that unknown words before a command be skipped."""
-        for place, word in enumerate(map(str.lower, words)):
-            if word in self._commands:
-                try:
-                    self._commands[word](words[place + 1 :])
-                except ParsearchError as error:
-                    self._wire.remark(f"{word}: {error}")
-                return
-        if words:
-            self._wire.remark(
-                f"there is no command {words[0]!r:.40}; choose from: {', '.join(self._commands)}"
-            )
+        first = next(line.words, "")
+        words = map(str.lower, itertools.chain([first], line.words))
+        command = next((word for word in words if word in self._commands), None)
+        if line.is_too_long:
+            self._refuse_long_line(command, line.words)
+        elif command:
+            try:
+                self._commands[command](list(line.words))
+            except ParsearchError as error:
+                self._wire.remark(f"{command}: {error}")
+        elif first:
+            self._wire.remark(f"there is no command {first!r:.40}; choose from: {', '.join(self._commands)}")
+
+    def _refuse_long_line(self, command: str | None, words: Iterator[str]) -> None:
+        line = f"a line of over {MAX_LINE:,} bytes"
+        if command == "position":
+            self._game.forget()
+            self._wire.remark(f"position: skipped {line}; send a later FEN and the moves since")
+        elif command == "go":  # the GUI is waiting for a move all the same
+            self._wire.remark(f"go: skipped all but the first {_MAX_GO_WORDS:,} words of {line}")
+            self._go(list(itertools.islice(words, _MAX_GO_WORDS)))
+        else:
+            self._wire.remark(f"skipped {line}")
 
     def _introduce(self, _: list[str]) -> None:
         names = f"id name parsearch {__version__}", "id author the parsearch project"

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-_LONGEST_LINE = 100_000  # bytes; the longest possible game takes about as many
+MAX_LINE = 100_000  # bytes; the longest possible game takes about as many
+_MAX_WORD = 100  # bytes kept of a word that spans two reads; no command is that long
+
+
+class Line(NamedTuple):
+    words: Iterator[str]
+    is_too_long: bool
 
 
 class Wire:
@@ -16,15 +22,25 @@ class Wire:
         self.is_broken = False
         """Whether the GUI has stopped listening."""
 
-    def __iter__(self) -> Iterator[list[str]]:
-        """The words of each line."""
-        while not self.is_broken and (line := self._source.readline(_LONGEST_LINE)):
-            if not _is_cut_off(line):
-                yield line.decode("utf-8-sig", errors="replace").split()
-                continue
-            while _is_cut_off(line):
-                line = self._source.readline(_LONGEST_LINE)
-            self.remark(f"skipped a line of over {_LONGEST_LINE:,} bytes")
+    def __iter__(self) -> Iterator[Line]:
+        while not self.is_broken and (text := self._read()):
+            words = self._words(text)
+            yield Line(words, _is_cut_off(text))
+            for _ in words:  # what is left of the line
+                pass
+
+    def _read(self) -> bytes:
+        return self._source.readline(MAX_LINE + 1)
+
+    def _words(self, text: bytes) -> Iterator[str]:
+        """Of the line that begins with `text`. A long one is read in pieces, so that it takes no memory."""
+        unfinished = b""
+        while _is_cut_off(text):
+            words = (unfinished + text).split()
+            unfinished = b"" if text[-1:].isspace() else words.pop()[:_MAX_WORD]
+            yield from _decoded(b" ".join(words))
+            text = self._read()
+        yield from _decoded(unfinished + text)
 
     def send(self, *lines: str) -> None:
         """Any thread may call this."""
@@ -40,5 +56,9 @@ class Wire:
         self.send("info string " + " ".join(text.split()))
 
 
-def _is_cut_off(line: bytes) -> bool:
-    return len(line) == _LONGEST_LINE and not line.endswith(b"\n")
+def _is_cut_off(text: bytes) -> bool:
+    return len(text) > MAX_LINE and not text.endswith(b"\n")
+
+
+def _decoded(text: bytes) -> list[str]:
+    return text.decode("utf-8-sig", errors="replace").split()

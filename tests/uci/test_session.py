@@ -124,6 +124,55 @@ def test_a_bad_line_gets_a_remark(line, cause):
     assert lines.count("readyok") == 1
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "position startpos moves" + " g1f3 g8f6 f3g1 f6g8" * 6000,
+        "POSITION startpos" + " " * 300_000,
+        "\ufeffposition startpos" + " " * 100_000,
+        *(" " * blanks + "position startpos" for blanks in (99_990, 99_997, 100_001, 199_998, 250_000)),
+        "unknown " * 20_000 + "position startpos",
+        "x" * 250_000 + " position startpos",
+        "position",
+        "position moves e2e4",
+        "position fen",
+        "position startpos e2e4",
+        "position startpos moves e2e4 0000",
+        "position startpos moves e2e4 moves e7e5",
+        f"position fen {MATE_IN_1} moves a1a8 h8h7",
+        f"position fen {MATE_IN_1} move a1a7",
+        f"position fen {MATE_IN_1}{'9' * 5000}",
+        f"position fen {MATE_IN_1[:-1]}\u00b2",
+    ],
+    ids=lambda line: f"{len(line)} {line.strip()[:30]!a}",
+)
+def test_a_refused_position_leaves_none(line):
+    good = f"position fen {MATE_IN_1}\ngo depth 1"
+    lines = converse(f"position fen {MATE_IN_1}\n{line}\ngo depth 1\n{good}")
+    assert lines[0].startswith("info string position: ")
+    assert answers_in(lines)[0] == "0000" != answers_in(lines)[1]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"position fen {MATE_IN_1}".ljust(100_000),
+        f"position fen {MATE_IN_1[:-4]} bm Ra8#; id position;",
+        f"position fen {MATE_IN_1[:-4]} 999999 999999 moves a1b1 h8g8 b1a1 g8h8",
+        f"position fen {MATE_IN_1}\nsetoption name {'position ' * 20_000}",
+        f"position fen {MATE_IN_1}\n{'x' * 100_001}position",
+    ],
+    ids=len,
+)
+def test_a_position_stands(line):
+    assert answers_in(converse(f"{line}\ngo depth 1")) == ["a1a8"]
+
+
+def test_a_go_that_is_too_long_is_answered_all_the_same():
+    lines = converse(f"position fen {MATE_IN_1}\ngo depth 1 searchmoves{' a1a7' * 30_000}\n")
+    assert "100,000 bytes" in lines[0] and answers_in(lines) == ["a1a7"]
+
+
 def test_limits():
     def read(text):
         return read_go(text.split(), pytest.fail)
