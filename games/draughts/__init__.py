@@ -3,5 +3,3 @@
 from .board import Draughts
 
 __all__ = ["Draughts"]
-
-Draughts.__module__ = __name__  # answer files know the game by this name

@@ -3,5 +3,3 @@
 from .board import PASS, Othello
 
 __all__ = ["PASS", "Othello"]
-
-Othello.__module__ = __name__  # answer files know the game by this name

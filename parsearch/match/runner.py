@@ -27,9 +27,9 @@ class Side(NamedTuple):
 
 
 class Played(NamedTuple):
-    """One game, seen from the first side."""
+    """One game, seen from the first side. `match --json` prints these fields by their names."""
 
-    control: int
+    seat: int
     points: float
     end: Literal["rules", "ply cap", "clock"]
     moves: tuple[str, ...]

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 _ADAPTERS = ("easyai", "openspiel")
 _FILE_PREFIX = "_game_"
+_NAMES_IN_ANSWER_FILES = {  # a game keeps its identity when its class moves
+    "parsearch.games.draughts.board": "parsearch.games.draughts",
+    "parsearch.games.othello.board": "parsearch.games.othello",
+}
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,7 @@ def _identity(game: type[Board], name: str) -> str:
     if ":" not in name and not name.lower().endswith(".py"):
         return _entry_point(name).name
     if not game.__module__.startswith(_FILE_PREFIX):
-        return f"{game.__module__}:{game.__qualname__}"
+        return f"{_NAMES_IN_ANSWER_FILES.get(game.__module__, game.__module__)}:{game.__qualname__}"
     source = Path(sys.modules[game.__module__].__file__ or "").read_bytes().replace(b"\r\n", b"\n")
     return f"{game.__qualname__}@{hashlib.sha256(source).hexdigest()[:12]}"
 
