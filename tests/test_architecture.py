@@ -1,15 +1,29 @@
-"""Imports go one way, in the order that docs/architecture.md gives."""
+"""Imports go one way, in the order that docs/architecture.md gives, and each name means one thing."""
 
 import ast
+import collections
+import importlib.util
 import re
 import tomllib
 from pathlib import Path
+
+import pytest
 
 PROJECT = Path(__file__).parent.parent
 LAYERS = re.findall(
     r"^\| `parsearch/(\w+)`", (PROJECT / "docs" / "architecture.md").read_text(), re.MULTILINE
 )
 ALLOWED = {("engine", "cluster"), ("players", "adapters"), ("cli", "games")}
+SOURCES = sorted(
+    path.relative_to(PROJECT) for top in ("parsearch", "games") for path in (PROJECT / top).rglob("*.py")
+)
+SAME_THING = {
+    r".*/__init__\.py": "a package",
+    r"parsearch/(search|backends/\w+)/kernel\.py": "the kernel, and each backend's subclass of it",
+    r"parsearch/backends/\w+/(node|table)\.py": "each backend's version of one part",
+    r"games/\w+/(board|bitboards|notation)\.py|parsearch/board/notation\.py": "one part of any game",
+}
+COMMANDS = Path("parsearch/cli/commands")  # each file has the name of its command, and so of what that runs
 
 
 def imported_parts(folder):
@@ -44,3 +58,76 @@ def test_every_folder_is_documented_and_installed():
     settings = tomllib.loads((PROJECT / "pyproject.toml").read_text())
     assert packages == set(settings["tool"]["setuptools"]["packages"])
     assert {name.split(".")[1] for name in packages if "." in name} == {*LAYERS, "games"}
+
+
+def module_name(path):
+    parts = path.with_suffix("").parts
+    return ".".join(("parsearch", *parts[parts[0] == "parsearch" :]))
+
+
+PACKAGES = {module_name(path).rpartition(".")[0] for path in SOURCES}
+
+
+def names_used(source, package):
+    """The full name of all that `source` imports, and of each attribute that it reads from those."""
+    nodes, imported = list(ast.walk(ast.parse(source))), {}
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                imported[alias.asname or top] = alias.name if alias.asname else top
+                yield alias.name
+        elif isinstance(node, ast.ImportFrom):
+            origin = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            for alias in node.names:
+                imported[alias.asname or alias.name] = f"{origin}.{alias.name}"
+                yield f"{origin}.{alias.name}"
+    for node in nodes:
+        text = ast.unparse(node) if isinstance(node, ast.Attribute | ast.Call) else ""
+        text = re.sub(r"^[gs]etattr\(([\w.]+), '(\w+)'.*", r"\1.\2", text)
+        head, _, rest = text.partition(".")
+        if head in imported and re.fullmatch(r"[\w.]+", rest):
+            yield f"{imported[head]}.{rest}"
+
+
+def foreign_private_names(source, package):
+    found = set()
+    for name in names_used(source, package):
+        home = max((each for each in PACKAGES if name.startswith(f"{each}.")), key=len, default=package)
+        # A named tuple's methods are public, despite their underscores.
+        if home != package and re.search(r"\._(?!_\w+__\b|(make|fields|replace|asdict)\b)", name):
+            found.add(name)
+    return found
+
+
+def test_nothing_uses_a_private_name_of_another_folder():
+    assert [
+        f"{path.as_posix()} uses {name}"
+        for path in SOURCES
+        for name in foreign_private_names((PROJECT / path).read_bytes(), module_name(path).rpartition(".")[0])
+    ] == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from parsearch.board.fields import _x as x",
+        "from ..board.fields import _x",
+        "import parsearch.board._x",
+        "import parsearch.board.fields; parsearch.board.fields._x()",
+        "def f():\n from parsearch.board import fields as g; return g._x",
+        "from parsearch.board import fields; getattr(fields, '_x')",
+        "from parsearch import Board; Board._x",
+    ],
+)
+def test_each_way_to_a_private_name_is_seen(source):
+    assert foreign_private_names(source, "parsearch.cli")
+
+
+def test_no_two_files_share_a_name_for_different_things():
+    meanings = collections.defaultdict(set)
+    for path in SOURCES:
+        if path.parent != COMMANDS:
+            kind = next((each for each in SAME_THING if re.fullmatch(each, path.as_posix())), path.as_posix())
+            meanings[path.name].add(kind)
+    assert [sorted(kinds) for kinds in meanings.values() if len(kinds) > 1] == []
