@@ -16,7 +16,7 @@ from parsearch.cli.display import draw
 from parsearch.cli.options import named_as_options
 from parsearch.cli.source import Source
 from parsearch.cli.status import Status
-from parsearch.cli.supervision import Background, last_word, sigterm_as_interrupt
+from parsearch.cli.supervision import Background, partial_result, sigterm_as_interrupt
 from parsearch.engine.analysis import Analysis, has_ended, live_effort
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
@@ -153,7 +153,7 @@ def _answer_one(task: _Searches, board: Board, source: Source) -> None:
     try:
         found = Background(work).wait(lambda: status.show(search.progress() if search else task.waiting()))
     except KeyboardInterrupt:
-        partial = last_word(search.interrupt) if search else None
+        partial = partial_result(search.interrupt) if search else None
         status.print("interrupted" if partial else "interrupted before anything was found", sys.stderr)
         if partial:
             show(partial, interrupted=True)

@@ -13,16 +13,16 @@ from parsearch.board.protocol import Board
 from parsearch.cli import wording
 from parsearch.cli.source import Source
 from parsearch.cli.status import Status
-from parsearch.cli.supervision import Background, last_word
+from parsearch.cli.supervision import Background, partial_result
 from parsearch.errors import InputError, ParsearchError
 from parsearch.positions.expected import Answer, Checks, Expected
 from parsearch.positions.journal import Journal, json_line
 from parsearch.positions.loading import Game
-from parsearch.positions.reader import Entry, Remark, open_positions, read_entries
+from parsearch.positions.reader import Diagnostic, Entry, open_positions, read_entries
 
-_TICKS_BEFORE_RESCUE = 10
+_TICKS_BETWEEN_SAVES = 10
 
-Item = Entry | Remark | tuple[Entry, Answer]
+Item = Entry | Diagnostic | tuple[Entry, Answer]
 """The last is a position with its record from an earlier run."""
 
 
@@ -71,7 +71,7 @@ def answer_file(task: Task, source: Source) -> int:
         stream.close()
         raise
 
-    def entries() -> Iterator[Entry | Remark]:
+    def entries() -> Iterator[Entry | Diagnostic]:
         with stream:
             yield from read_entries(stream, name, task.game, perft=task.settings["command"] == "perft")
 
@@ -96,14 +96,14 @@ class _Batch:
         self._is_over = False
         self._lock = threading.Lock()  # for the two above, and the journal
 
-    def run(self, entries: Iterator[Entry | Remark], name: str) -> int:
+    def run(self, entries: Iterator[Entry | Diagnostic], name: str) -> int:
         # Held here, since dropping it would cut short the searches whose answers `_end` looks for.
         started = self._task.start_each(self._items(entries), self._note_start)
         try:
             Background(lambda: self._answer_all(started)).wait(self._tick)
         except KeyboardInterrupt:
             current = self._end()
-            if current and (partial := last_word(current[1].interrupt)):
+            if current and (partial := partial_result(current[1].interrupt)):
                 self._tell(f"line {current[0].line}, interrupted: {self._task.brief(partial)}")
             self._tell(f"interrupted after {self._summary()}")
             raise
@@ -118,9 +118,9 @@ class _Batch:
         self._status.print(self._summary(), sys.stderr if self._as_json else sys.stdout)
         return 2 if self._tally["bad"] else 1 if self._tally["wrong"] else 0
 
-    def _items(self, entries: Iterator[Entry | Remark]) -> Iterator[tuple[Item, Board | None]]:
+    def _items(self, entries: Iterator[Entry | Diagnostic]) -> Iterator[tuple[Item, Board | None]]:
         for entry in entries:
-            if isinstance(entry, Remark):
+            if isinstance(entry, Diagnostic):
                 yield entry, None
             elif earlier := self._recall(entry):
                 yield (entry, earlier), None
@@ -142,17 +142,19 @@ class _Batch:
                 return
             if isinstance(item, tuple):
                 self._report_earlier(*item)
-            elif isinstance(item, Remark) or isinstance(work, InputError):
-                self._remark(item if isinstance(item, Remark) else Remark(item.line, str(work)))
+            elif isinstance(item, Diagnostic) or isinstance(work, InputError):
+                self._diagnose(item if isinstance(item, Diagnostic) else Diagnostic(item.line, str(work)))
             elif isinstance(work, Exception):
                 raise work
             elif work is not None:
                 self._current, self._ticks = (item, work), 0
                 self._report(item, work.answer())
 
-    def _remark(self, remark: Remark) -> None:
-        self._tally["bad"] += remark.is_error
-        self._tell(f"{'error' if remark.is_error else 'note'}: line {remark.line}: {remark.message}")
+    def _diagnose(self, diagnostic: Diagnostic) -> None:
+        self._tally["bad"] += diagnostic.is_error
+        self._tell(
+            f"{'error' if diagnostic.is_error else 'note'}: line {diagnostic.line}: {diagnostic.message}"
+        )
 
     def _report_earlier(self, entry: Entry, record: Answer) -> None:
         self._tally["resumed"] += 1
@@ -227,7 +229,7 @@ class _Batch:
 
     def _tick(self) -> None:
         self._ticks += 1
-        if self._ticks % _TICKS_BEFORE_RESCUE == 0:
+        if self._ticks % _TICKS_BETWEEN_SAVES == 0:
             with self._lock:
                 self._save_finished()
         if self._status.is_visible:

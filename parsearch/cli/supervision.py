@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 from parsearch.parallel.worker import start_deep_thread
 
 _TICK_SECONDS = 0.1
-_LAST_WORD_SECONDS = 5.0
+_PARTIAL_RESULT_SECONDS = 5.0
 
 Value = TypeVar("Value")
 
@@ -46,7 +46,7 @@ class Background(Generic[Value]):
         self._ended.set()
 
 
-def last_word(work: Callable[[], Value | None]) -> Value | None:
+def partial_result(work: Callable[[], Value | None]) -> Value | None:
     """What `work` gives after an interrupt; None if it fails, or hangs in a game's code."""
     answers: queue.SimpleQueue[Value | None] = queue.SimpleQueue()
 
@@ -58,7 +58,7 @@ def last_word(work: Callable[[], Value | None]) -> Value | None:
 
     Background(attempt)
     try:
-        return answers.get(timeout=_LAST_WORD_SECONDS)
+        return answers.get(timeout=_PARTIAL_RESULT_SECONDS)
     except queue.Empty:
         return None
 

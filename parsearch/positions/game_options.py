@@ -68,14 +68,14 @@ def _parameters(constructor: Callable[..., Any]) -> list[Parameter]:
 
 
 def _convert(option: Parameter, text: str) -> Any:
-    default, hint = option.default, option.annotation
-    kind = hint if isinstance(hint, type) and hint is not Parameter.empty else type(default)
+    default, annotation = option.default, option.annotation
+    kind = annotation if isinstance(annotation, type) and annotation is not Parameter.empty else type(default)
     if issubclass(kind, enum.Enum):
         members = {name.lower(): member for name, member in kind.__members__.items()}
         if text.lower() not in members:
             raise InputError(f"{option.name} must be one of {', '.join(members)}, not {text!r}")
         return members[text.lower()]
-    written = kind.__name__ if hint is Parameter.empty else inspect.formatannotation(hint)
+    written = kind.__name__ if annotation is Parameter.empty else inspect.formatannotation(annotation)
     names = re.findall(r"\w+", written.lower())  # a postponed annotation is only text
     if text.lower() == "none" and {"none", "optional", "nonetype"} & set(names):
         return None

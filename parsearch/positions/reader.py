@@ -35,7 +35,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Remark:
+class Diagnostic:
     """Why a line is bad, or how one was understood."""
 
     line: int
@@ -54,7 +54,7 @@ def open_positions(path: str) -> IO[bytes]:
 
 def read_entries(
     stream: IO[bytes], name: str, game: Game, *, perft: bool = False
-) -> Iterator[Entry | Remark]:
+) -> Iterator[Entry | Diagnostic]:
     reader = _LineReader(game, perft, has_scores=_shows_scores(stream, name))
     for number, line in numbered_lines(stream, name):
         try:
@@ -62,7 +62,7 @@ def read_entries(
                 raise InputError(f"it is longer than {MAX_LINE:,} characters; put one position on each line")
             yield from reader.read(number, line)
         except InputError as error:
-            yield Remark(number, str(error))
+            yield Diagnostic(number, str(error))
         except Exception as error:
             error.add_note(f"while reading line {number} of {name}")
             raise
@@ -94,7 +94,7 @@ class _LineReader:
         self._doubt: str | None = None
         self._has_told_doubt = False
 
-    def read(self, number: int, line: str) -> Iterator[Entry | Remark]:
+    def read(self, number: int, line: str) -> Iterator[Entry | Diagnostic]:
         text, name = shapes.clean(line)
         if not text:
             return
@@ -107,12 +107,12 @@ class _LineReader:
             if not self._is_title(text):
                 raise
             self._titles_left -= 1
-            yield Remark(number, f"skipped {text[:40]!r} as a title", is_error=False)
+            yield Diagnostic(number, f"skipped {text[:40]!r} as a title", is_error=False)
             return
         self._titles_left = 0
         if self._doubt and not self._has_told_doubt:
             self._has_told_doubt = True
-            yield Remark(number, self._doubt, is_error=False)
+            yield Diagnostic(number, self._doubt, is_error=False)
         yield Entry(number, position, board, expected.in_notation_of(board), name)
 
     def _is_title(self, text: str) -> bool:

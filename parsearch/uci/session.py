@@ -65,20 +65,22 @@ class Session:
             try:
                 self._commands[command](list(line.words))
             except ParsearchError as error:
-                self._wire.remark(f"{command}: {error}")
+                self._wire.info_string(f"{command}: {error}")
         elif first:
-            self._wire.remark(f"there is no command {first!r:.40}; choose from: {', '.join(self._commands)}")
+            self._wire.info_string(
+                f"there is no command {first!r:.40}; choose from: {', '.join(self._commands)}"
+            )
 
     def _refuse_long_line(self, command: str | None, words: Iterator[str]) -> None:
         line = f"a line of over {MAX_LINE:,} bytes"
         if command == "position":
             self._game.forget()
-            self._wire.remark(f"position: skipped {line}; send a later FEN and the moves since")
+            self._wire.info_string(f"position: skipped {line}; send a later FEN and the moves since")
         elif command == "go":  # the GUI is waiting for a move all the same
-            self._wire.remark(f"go: skipped all but the first {_MAX_GO_WORDS:,} words of {line}")
+            self._wire.info_string(f"go: skipped all but the first {_MAX_GO_WORDS:,} words of {line}")
             self._go(list(itertools.islice(words, _MAX_GO_WORDS)))
         else:
-            self._wire.remark(f"skipped {line}")
+            self._wire.info_string(f"skipped {line}")
 
     def _introduce(self, _: list[str]) -> None:
         names = f"id name parsearch {__version__}", "id author the parsearch project"
@@ -100,7 +102,7 @@ class Session:
         if self._thinking is not None:
             self._thinking.stop()
             self._thinking.finish()
-        go, multipv = read_go(words, self._wire.remark), self._options.values["MultiPV"]
+        go, multipv = read_go(words, self._wire.info_string), self._options.values["MultiPV"]
         self._thinking = Thinking(self._wire, self._engines, self._game.board_to_search(), go, multipv)
 
     def _stop(self, _: list[str]) -> None:

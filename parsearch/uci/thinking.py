@@ -16,9 +16,9 @@ from parsearch.uci.go import Go
 from parsearch.uci.wire import Wire
 
 _NO_MOVE = "0000"
-_FOR_EVER = 1e9  # seconds; a search with a time limit may extend checks and use deeper entries
+_NO_TIME_LIMIT = 1e9  # seconds; a search with a time limit may extend checks and use deeper entries
 _SHORTEST_SECONDS = 0.001
-_LAST_START = 0.5  # of a move's share of the clock; a depth begun later would hardly ever finish
+_SOFT_LIMIT = 0.5  # of a move's share of the clock; a depth begun later would hardly ever finish
 _DEPTH_FOR_ONLY_MOVE = 4  # enough for a score and a move to ponder on
 
 
@@ -31,7 +31,7 @@ class Thinking:
 
         self._lock = threading.Lock()
         self._analysis: Analysis | None = None
-        self._alarm: threading.Timer | None = None
+        self._timer: threading.Timer | None = None
         self._is_stopped = False
         self._has_answered = False
         self._may_answer = threading.Event()
@@ -59,9 +59,9 @@ class Thinking:
             self._clock_start = time.perf_counter()
             seconds = self._go.seconds(self._turn)
             if seconds is not None:
-                self._alarm = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.stop)
-                self._alarm.daemon = True
-                self._alarm.start()
+                self._timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.stop)
+                self._timer.daemon = True
+                self._timer.start()
         if not self._go.infinite:
             self._may_answer.set()
 
@@ -75,16 +75,16 @@ class Thinking:
     def _run(self) -> None:
         try:
             if self._board is None:
-                self._wire.remark("there is no position, because the last one was refused; send another")
+                self._wire.info_string("there is no position, because the last one was refused; send another")
             else:
                 self._think(self._board)
         except Exception as error:  # the best move so far is better than a game lost on time
-            self._wire.remark(f"the search failed: {error}")
+            self._wire.info_string(f"the search failed: {error}")
         self._may_answer.wait()
         with self._lock:
             self._has_answered = True
-            if self._alarm is not None:
-                self._alarm.cancel()
+            if self._timer is not None:
+                self._timer.cancel()
         line = line_as_text(self._board, self._best[:2]) if self._board else []
         self._wire.send("bestmove " + (" ponder ".join(line) or _NO_MOVE))
 
@@ -124,13 +124,13 @@ class Thinking:
             try:
                 moves.append(board.parse_move(text))
             except InputError as error:
-                self._wire.remark(f"searchmoves: {error}")
+                self._wire.info_string(f"searchmoves: {error}")
         return list(dict.fromkeys(moves))
 
     def _seconds_left(self) -> float | None:
         seconds = self._go.seconds(self._turn)
         if seconds is None or self._clock_start is None:
-            return None if self._go.depth or self._go.nodes else _FOR_EVER
+            return None if self._go.depth or self._go.nodes else _NO_TIME_LIMIT
         return max(_SHORTEST_SECONDS, seconds - (time.perf_counter() - self._clock_start))
 
     def _should_save_time(self, result: Result, choices: int) -> bool:
@@ -139,7 +139,7 @@ class Thinking:
             return False
         if choices == 1 and result.depth >= _DEPTH_FOR_ONLY_MOVE:
             return True
-        return time.perf_counter() - self._clock_start > _LAST_START * share
+        return time.perf_counter() - self._clock_start > _SOFT_LIMIT * share
 
 
 def _describe(board: Board, result: Result, lines: Sequence[Line]) -> list[str]:

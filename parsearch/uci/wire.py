@@ -52,7 +52,7 @@ class Wire:
             except OSError:
                 self.is_broken = True
 
-    def remark(self, text: str) -> None:
+    def info_string(self, text: str) -> None:
         self.send("info string " + " ".join(text.split()))
 
 

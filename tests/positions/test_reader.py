@@ -7,7 +7,7 @@ import pytest
 
 from parsearch import InputError
 from parsearch.positions.loading import load_game
-from parsearch.positions.reader import Entry, Remark, read_entries
+from parsearch.positions.reader import Diagnostic, Entry, read_entries
 from tests.positions import games
 
 CLEAN = "44536 2\n1234567 -11\n771 0\n"
@@ -36,7 +36,7 @@ def read(content, game="connect4", settings=(), **options):
 
 
 def meaning(items):
-    assert not [item for item in items if isinstance(item, Remark) and item.is_error]
+    assert not [item for item in items if isinstance(item, Diagnostic) and item.is_error]
     return [(str(item.board), item.expected.as_json()) for item in items if isinstance(item, Entry)]
 
 
@@ -170,7 +170,7 @@ def test_bad_lines_are_numbered_and_the_rest_is_read():
     content = f"4453 oops\n\n4408 1\n44\nwords\n{'4' * 200_000}\n2.25258E+36,1\n#VALUE!,1\n55"
     items = read(content)
     assert [item.line for item in items if isinstance(item, Entry)] == [4, 9]
-    errors = {item.line: item.message for item in items if isinstance(item, Remark) and item.is_error}
+    errors = {item.line: item.message for item in items if isinstance(item, Diagnostic) and item.is_error}
     assert list(errors) == [1, 3, 5, 6, 7, 8]
     assert "column 0" in errors[3] and "longer than" in errors[6] and "spreadsheet" in errors[7]
 
@@ -226,8 +226,8 @@ def test_any_damage_gives_a_position_or_a_clear_error(game):
             continue
         for item in items:
             kinds.add(type(item))
-            if isinstance(item, Remark):
+            if isinstance(item, Diagnostic):
                 assert 0 < len(item.message) < 500 and "\n" not in item.message
             else:
                 assert item.board == load_game(game).board(item.position.removesuffix(".0"))
-    assert kinds == {Entry, Remark}
+    assert kinds == {Entry, Diagnostic}

@@ -22,7 +22,7 @@ from parsearch.positions.loading import load_board
 _HELP = "Type a move, or: moves, hint, undo, quit."
 
 
-class Seat(enum.StrEnum):
+class Side(enum.StrEnum):
     FIRST = "first"
     SECOND = "second"
     RANDOM = "random"
@@ -31,7 +31,7 @@ class Seat(enum.StrEnum):
 def command(
     game: options.Game,
     position: options.Position = None,
-    side: Annotated[Seat, Option(help="Whether you make the first move from POSITION.")] = Seat.FIRST,
+    side: Annotated[Side, Option(help="Whether you make the first move from POSITION.")] = Side.FIRST,
     depth: options.Depth = None,
     time: options.Time = None,
     nodes: options.Nodes = None,
@@ -45,8 +45,8 @@ def command(
     """Play against the engine, which takes a second a move unless you set a limit."""
     board = load_board(game, settings, options.position_text(position))
     check_running(board)
-    if side is Seat.RANDOM:
-        side = random.Random(seed).choice([Seat.FIRST, Seat.SECOND])
+    if side is Side.RANDOM:
+        side = random.Random(seed).choice([Side.FIRST, Side.SECOND])
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # gives input() its arrow keys
@@ -61,10 +61,10 @@ def command(
         compile=not plain,
     ) as engine:
         _say(f"You move {side}. {_HELP}")
-        _Sitting(board, engine, board.turn if side is Seat.FIRST else 1 - board.turn).run()
+        _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn).run()
 
 
-class _Sitting:
+class _InteractiveGame:
     def __init__(self, board: Board, engine: ParallelPlayer, person: int) -> None:
         self.board, self.engine, self.person = board, engine, person
         self.earlier: list[Board] = []
