@@ -224,6 +224,8 @@ class Searcher(Generic[AnyNode]):
             result = child.result()
             if result is not None:
                 value = sign * self.final_value(child, result)
+            elif self.traits.repeats and self.paths.is_quiet_repetition(child, horizon, self.mode):
+                value = self.final_value(child, 0)
             else:
                 low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
                 value = sign * self.quiesce(child, horizon, low, high)
@@ -236,8 +238,8 @@ class Searcher(Generic[AnyNode]):
     def prepare(self, node: AnyNode, depth: int, alpha: int, beta: int) -> None:
         """Set up a node whose moves may have to be searched."""
         mode = self.mode
-        if self.favoured != _NOBODY:
-            mode = FAVOUR_MOVER + self.favoured
+        if self.favoured != _NOBODY:  # not by the player's number, which an image of the position may swap
+            mode = FAVOUR_MOVER if node.mover == self.favoured else FAVOUR_OPPONENT
         node.depth_mode = with_mode(depth, mode)
         node.alpha, node.beta, node.entered = alpha, beta, self.progress.nodes
         node.tt_move = node.best = node.searched = 0

@@ -35,7 +35,7 @@ class Node:
     reversible: int  # the game's reversible_plies(); 0 if it has no repetition rule
     most_occurrences: int  # of any position on the path that could still come back
     path_hash: int  # 0 until `count_occurrences` needs it
-    depends_on_path: bool  # whether the search below may have met a draw that hangs on the path
+    depends_on_path: bool  # whether the search below met a draw by the path, or went where one may lie
 
     # Set by the `Splitter`
     shared: bool  # whether other workers can see this node, under the two keys

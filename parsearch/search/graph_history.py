@@ -6,10 +6,14 @@ Nothing before an irreversible move can come back, so a node whose `reversible` 
 from __future__ import annotations
 
 from parsearch.search.backend import Node
-from parsearch.search.constants import ANY_DEPTH, QUIET_PLIES
+from parsearch.search.constants import ANY_DEPTH, EXACT_DEPTH, MAX_PLY, QUIET_PLIES
 from parsearch.search.entry import depth_of, mode_of
 from parsearch.search.score import Scale
 from parsearch.search.traits import Traits
+
+# Quiescence seldom plays more than one reversible move in a row, such as the answer to a check. Allowing for
+# all its plies would leave the table nothing to do.
+_QUIET_REACH = 1
 
 
 class GraphHistory:
@@ -44,42 +48,65 @@ class GraphHistory:
         mark_path_dependent(node)
         return True
 
+    def is_quiet_repetition(self, node: Node, horizon: int, mode: int) -> bool:
+        """`is_repetition` past the horizon. Going further than `reach_of` allows for marks the path too."""
+        is_draw = self.is_repetition(node)
+        if mode != ANY_DEPTH and node.ply > horizon + _QUIET_REACH:
+            mark_path_dependent(node)
+        return is_draw
+
     def note_ending(self, node: Node) -> None:
         if self.traits.ply_limit != 0 and node.reversible_plies() >= self.traits.ply_limit:
             mark_path_dependent(node.parent())
 
-    def is_path_free(self, node: Node) -> bool:
-        """Whether no draw within the node's depth can depend on how the position arose."""
-        if node.reversible == 0:
-            return True
-        depth = depth_of(node.depth_mode)
-        reach = 2 * depth if mode_of(node.depth_mode) == ANY_DEPTH else depth
-        to_repeat = 1 + (self.traits.draw_at - node.most_occurrences - 1) * self.traits.shortest_cycle
-        return reach < to_repeat and self.is_within_ply_limit(node, reach)
-
-    def is_within_ply_limit(self, node: Node, reach: int) -> bool:
-        return self.traits.ply_limit == 0 or node.reversible + reach + QUIET_PLIES < self.traits.ply_limit
-
-    def is_clear_of_draws(self, node: Node, depth: int, stored: int) -> bool:
-        """Whether a line that repeats nothing by itself is safe from a draw on this path too."""
-        reach = 2 * depth
-        if not self.scale.scored and self.scale.is_decisive(stored):
-            reach = max(reach, self.scale.MATE - abs(stored))
-        return self.is_within_ply_limit(node, reach) and node.most_occurrences < self.traits.draw_at - 1
-
     def may_use(self, node: Node, depth_mode: int, stored: int) -> bool:
         """Whether a value that was found on another path holds on this one."""
-        if mode_of(depth_mode) != ANY_DEPTH:
-            return self.is_path_free(node)
-        return node.reversible == 0 or self.is_clear_of_draws(node, depth_of(depth_mode), stored)
+        if node.reversible == 0:
+            return True
+        if mode_of(depth_mode) == ANY_DEPTH:
+            return self.is_clear_of_draws(node, depth_mode, stored)
+        return self.is_path_free(node)
 
     def may_store(self, node: Node, stored: int) -> bool:
         """Whether the value that this node was found to have holds wherever `may_use` lets it be used."""
-        if self.is_path_free(node):
-            return True
-        if mode_of(node.depth_mode) != ANY_DEPTH or node.depends_on_path:
+        is_any_depth = mode_of(node.depth_mode) == ANY_DEPTH
+        if node.reversible == 0:
+            # The position can also arise by a reversible move. A marked value must be too deep to serve there.
+            is_too_deep = self.reach_of(node.depth_mode) >= self.plies_to_repeat(1, 1)
+            return is_any_depth or is_too_deep or not node.depends_on_path
+        if node.depends_on_path:
             return False
-        return self.is_clear_of_draws(node, depth_of(node.depth_mode), stored)
+        return self.is_path_free(node) or (
+            is_any_depth and self.is_clear_of_draws(node, node.depth_mode, stored)
+        )
+
+    def is_path_free(self, node: Node) -> bool:
+        """Whether no draw within the node's reach can depend on how the position arose."""
+        reach = self.reach_of(node.depth_mode)
+        to_repeat = self.plies_to_repeat(node.reversible, node.most_occurrences)
+        return reach < to_repeat and self.is_within_ply_limit(node, reach)
+
+    def is_clear_of_draws(self, node: Node, depth_mode: int, stored: int) -> bool:
+        """Whether a line that repeats nothing by itself is safe from a draw on this path too."""
+        reach = self.reach_of(depth_mode)
+        if self.scale.is_decisive(stored):  # it may come from deeper entries, and a margin hides how deep
+            reach = max(reach, MAX_PLY if self.scale.scored else self.scale.MATE - abs(stored))
+        return self.is_within_ply_limit(node, reach) and node.most_occurrences < self.traits.draw_at - 1
+
+    def reach_of(self, depth_mode: int) -> int:
+        """The plies within which a search looks for repetitions."""
+        depth, mode = depth_of(depth_mode), mode_of(depth_mode)
+        if mode == ANY_DEPTH:
+            return 2 * depth  # every other ply may be extended
+        return depth + _QUIET_REACH if self.traits.has_quiescence and mode == EXACT_DEPTH else depth
+
+    def plies_to_repeat(self, reversible: int, most_occurrences: int) -> int:
+        """The fewest plies in which a position from before a node could draw the game."""
+        cycle = self.traits.shortest_cycle
+        return max(1, cycle - reversible) + (self.traits.draw_at - most_occurrences - 1) * cycle
+
+    def is_within_ply_limit(self, node: Node, reach: int) -> bool:
+        return self.traits.ply_limit == 0 or node.reversible + reach + QUIET_PLIES < self.traits.ply_limit
 
 
 def mark_path_dependent(node: Node) -> None:

@@ -166,20 +166,22 @@ class NativeNode(Node):
             copy_words(self.key, words_of(board), self.sizes.key)
 
     def key_by_position(self, salt: int) -> bool:
-        first, second = salt, ~salt
-        for index in range(self.sizes.key):
-            first, second = _absorb(first, second, self.key[index])
+        first, second = _digest(salt, self.key, self.sizes.key)
         self.key_a, self.key_b = first & MASK_62, second & MASK_48
         return True
 
     def key_by_path(self, salt: int) -> None:
         above = self.parent()
         first, second = (above.key_a, above.key_b) if above.ply > 0 else (salt, 0)
-        # A parent that is keyed by position may be a mirror image for another worker.
-        first, second = _absorb(
-            first, second, above.in_image(above.move) if above.by_position else above.move
-        )
+        if above.by_position:  # its keys may be its image's, where the moves from here on mean others
+            first, second = above.own_digest(salt)
+        first, second = _absorb(first, second, above.move)
         self.key_a, self.key_b = first & MASK_62, second & MASK_48
+
+    def own_digest(self, salt: int) -> tuple[int, int]:
+        if self.traits.hash_is_injective:
+            return _absorb(salt, ~salt, self.hash_of(self.board))
+        return _digest(salt, words_of(self.board), self.sizes.state)
 
     def generate(self, kind: int) -> None:
         if self.ply > 0:
@@ -307,6 +309,13 @@ def _within_limit(score: int) -> int:
 
 def _clamped(number: float, limit: int) -> int:
     return limit if number > limit else -limit if number < -limit else int(number)
+
+
+def _digest(salt: int, words: OwnWords, count: int) -> tuple[int, int]:
+    first, second = salt, ~salt
+    for index in range(count):
+        first, second = _absorb(first, second, words[index])
+    return first, second
 
 
 def _absorb(first: int, second: int, word: int) -> tuple[int, int]:
