@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from parsearch.backends.native.program import Program
+from parsearch.backends.plain.move_names import ObjectNames
 from parsearch.errors import SearchError
 from parsearch.parallel.messages import Done, Order, Progress, Started
 from parsearch.search.driver import answer
@@ -60,10 +61,10 @@ class Worker:
 
             self._receiver = Receiver(game)
             game = self._receiver.game
-        self._kernel = kernel_for(game, self._context)
+        self._kernel = kernel_for(game, self._context, self._receiver and self._receiver.object_names)
 
 
-def kernel_for(game: Any, context: WorkerContext) -> Kernel:
+def kernel_for(game: Any, context: WorkerContext, object_names: ObjectNames | None = None) -> Kernel:
     """`game` is a `Program` or a class. Each backend is imported only if it is needed."""
     if isinstance(game, Program):
         from parsearch.backends.native.kernel import NativeKernel
@@ -71,7 +72,7 @@ def kernel_for(game: Any, context: WorkerContext) -> Kernel:
         return NativeKernel(game, context)
     from parsearch.backends.plain.kernel import PlainKernel
 
-    return PlainKernel(game, context)
+    return PlainKernel(game, context, object_names)
 
 
 def start_deep_thread(target: Callable[[], None], name: str) -> threading.Thread:

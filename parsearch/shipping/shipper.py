@@ -137,9 +137,18 @@ class Receiver:
         sys.path += [entry for entry in unpickler.load() if entry not in sys.path]  # added since we started
         self.game: type[Board] = unpickler.load()
         self._shipped: list[object] = unpickler.load()
+        self._last_unpacked: dict[int, object] = {}
 
     def unpack(self, packed: bytes) -> tuple[Board, list[Any]]:
-        return _BoardUnpickler(packed, self._shipped).load()  # type: ignore[no-any-return]
+        unpickler = _BoardUnpickler(packed, self._shipped)
+        position: tuple[Board, list[Any]] = unpickler.load()
+        self._last_unpacked = unpickler.memo.copy()
+        return position
+
+    def object_names(self) -> dict[int, str]:
+        """By `id`, for all that came with the class or with the last board. Every receiver gives the same."""
+        with_board = {id(part): f"board {place}" for place, part in self._last_unpacked.items()}
+        return with_board | {id(part): f"class {place}" for place, part in enumerate(self._shipped)}
 
 
 class _BoardUnpickler(pickle.Unpickler):

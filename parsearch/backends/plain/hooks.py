@@ -1,16 +1,15 @@
-"""How the interpreted search calls a game, checks what it gets back, and names its moves."""
+"""How the interpreted search calls a game, and checks what it gets back."""
 
 from __future__ import annotations
 
 import contextlib
 import numbers
-import os
 import random
 import zlib
 from collections.abc import Callable
-from types import FunctionType
 from typing import Any
 
+from parsearch.backends.plain.move_names import MoveNames
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
@@ -21,7 +20,6 @@ from parsearch.shipping.content import read_content
 
 _REMEMBERED = 1 << 16
 _SCALE = ExactScale(scored=False)
-_PROCESS = os.urandom(8)
 
 
 class Hooks:
@@ -34,6 +32,7 @@ class Hooks:
         # Telling a repetition takes the earlier boards, which undoing would not keep.
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash
+        self.move_names = MoveNames((), dict)
         self.random = random.Random(0)
         self.values: dict[Any, int] = {}
         self.outcome_values: dict[Any, int] = {}
@@ -91,26 +90,10 @@ def no_moves(game: type, method: str) -> GameError:
     )
 
 
-def move_bytes(move: Any) -> bytes:
-    """Bytes that tell `move` from the other moves of its position, if possible alike in every process."""
-    if type(move) in (int, str):
-        return repr(move).encode()
-    data, parts = read_content(move)
-    # Each worker keeps to its own subtrees under such a move, which costs time but is never wrong.
-    nameless = [id(part) for part in parts if _is_known_only_by_identity(part)]
-    return data + _PROCESS + repr(nameless).encode() if nameless else data
-
-
-def _is_known_only_by_identity(part: object) -> bool:
-    if isinstance(part, FunctionType):
-        return "<" in part.__qualname__
-    return type(part) is object or (not _has_own(part, "__eq__") and getattr(part, "__dict__", 0) == {})
-
-
 def _code(move: Any) -> int:
     if isinstance(move, int):
         return move_code(move)
-    name = repr(move).encode(errors="replace") if _has_own(move, "__repr__") else move_bytes(move)
+    name = repr(move).encode(errors="replace") if _has_own(move, "__repr__") else read_content(move).data
     return move_code(zlib.crc32(name))
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from typing import Any
 
 from parsearch.backends.plain.hooks import Hooks
+from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
 from parsearch.backends.plain.settings import SettingsWatch
 from parsearch.backends.plain.table import PlainTable
@@ -19,6 +21,8 @@ from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.tracing import trace_root
+from parsearch.shipping.content import read_content
+from parsearch.shipping.fingerprint import fingerprint
 from parsearch.shipping.portable import to_portable
 
 _POLL_SECONDS = 0.004
@@ -59,7 +63,9 @@ class PlainKernel(Kernel):
 
     searcher: Searcher[PlainNode]
 
-    def __init__(self, game: type[Board], context: WorkerContext) -> None:
+    def __init__(self, game: type[Board], context: WorkerContext, object_names: ObjectNames | None) -> None:
+        """Without `object_names`, the other workers are threads, and have the very same objects."""
+        self._object_names = object_names or self._names_in_this_process
         self._hooks = hooks = Hooks(game)
         self._settings = SettingsWatch()
         splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
@@ -89,6 +95,7 @@ class PlainKernel(Kernel):
         if self.has_table() and not self._settings.same_as_last(without_history(position)):
             self.forget()
         self._hooks.random.seed(seed)
+        self._hooks.move_names = MoveNames(self._moves, self._object_names)
         self._clock.coarse_split_nodes = self.searcher.splitter.split_nodes
         self.searcher.ordering.history = [0] * HISTORY_WORDS
         earlier = repeatable_history(position) if self.traits.repeats else ()
@@ -99,6 +106,11 @@ class PlainKernel(Kernel):
         self.searcher.root = path[-1]
         if self.traits.repeats:
             self.searcher.paths.read_history(path[0], len(earlier))
+
+    def _names_in_this_process(self) -> dict[int, str]:
+        # Kept, so that no other object takes over an address.
+        self._named = [*fingerprint(self._hooks.game).objects.values(), *read_content(self._position).parts]
+        return {id(part): f"{os.getpid()}:{id(part)}" for part in self._named}
 
     def _set_root_moves(self, moves: list[Any]) -> None:
         self.searcher.root.moves = moves

@@ -5,12 +5,14 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from parsearch.backends.plain.hooks import Hooks, checked_score, move_bytes, no_moves
+from parsearch.backends.plain.hooks import Hooks, checked_score, no_moves
+from parsearch.backends.plain.move_names import Siblings, name_of_value
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.errors import GameError
 from parsearch.search.backend import Node
-from parsearch.search.constants import BY_VALUE, CODES, LEGAL, MAX_PV, NOISY, SHUFFLED
+from parsearch.search.constants import BY_VALUE, CODES, LEGAL, MAX_PV, NOISY, SHUFFLED, SOLVING
+from parsearch.search.entry import depth_of
 from parsearch.search.sharing.bounds import keys_of
 
 _FRAMES_A_PLY = 4
@@ -26,7 +28,7 @@ class PlainNode(Node):
     __slots__ = (
         *Node.__annotations__,
         *("hooks", "board", "above", "below", "is_deepest", "history_plies", "moves", "move", "pv"),
-        *("hash", "image", "symmetry", "image_move"),
+        *("siblings", "hash", "own_hash", "image", "symmetry", "image_move"),
     )
 
     def __init__(self, hooks: Hooks, above: PlainNode | None, ply: int) -> None:
@@ -36,6 +38,7 @@ class PlainNode(Node):
             self.above, above.below, above.is_deepest = above, self, False
         self.moves: list[Any] = []
         self.move: Any = None
+        self.siblings: Siblings | None = None
         self.pv: list[Any] = []
         self.killer = self.second_killer = self.hash = self.reversible = 0
         self.extended = self.keyed = self.depends_on_path = False
@@ -100,15 +103,16 @@ class PlainNode(Node):
 
     def identify(self, use_symmetry: bool) -> None:
         hooks, board = self.hooks, self.board
-        self.hash, self.image, self.symmetry = hooks.hash_of(board), board, None
+        least = self.own_hash = hooks.hash_of(board)
+        self.image, self.symmetry = board, None
         if use_symmetry and hooks.traits.has_symmetries:
             for symmetry in board.symmetries():
                 image = board.clone()
                 image.transform(symmetry)
                 image_hash = hooks.hash_of(image)
-                if image_hash < self.hash:
-                    self.hash, self.image, self.symmetry = image_hash, image, symmetry
-        self.hash = self.hash * 2 + int(self.image.turn)
+                if image_hash < least:
+                    least, self.image, self.symmetry = image_hash, image, symmetry
+        self.hash = least * 2 + int(self.image.turn)
 
     def key_by_position(self, salt: int) -> bool:
         if not self.hooks.traits.hash_is_injective:
@@ -118,10 +122,25 @@ class PlainNode(Node):
 
     def key_by_path(self, salt: int) -> None:
         above = self.above
-        start = (above.key_a, above.key_b) if above.ply > 0 else (salt, 0)
-        # A parent that is keyed by position may be a mirror image for another worker.
-        move = above.image_move if above.by_position else above.move
-        self.key_a, self.key_b = keys_of(b"%x,%x," % start + move_bytes(move))
+        if above.by_position:  # its keys may be its image's, where the moves from here on mean others
+            start = b"%x:%x:%x" % (salt, above.own_hash, int(above.mover))
+        else:
+            start = b"%x,%x" % ((above.key_a, above.key_b) if above.ply > 0 else (salt, 0))
+        self.key_a, self.key_b = keys_of(start + b" " + above.name_of_move())
+
+    def name_of_move(self) -> bytes:
+        hooks = self.hooks
+        if self.ply == 0:
+            return hooks.move_names.of_root_move(self.move)
+        if name := name_of_value(self.move):
+            return name
+        if self.siblings is None:
+            moves, is_undone = self.moves, hooks.undo is not None
+            is_complete = depth_of(self.depth_mode) != SOLVING or not hooks.traits.has_solving_moves
+            if not is_complete and not is_undone:  # a board that is undone now shows a later position
+                moves, is_complete = list(self.board.legal_moves()), True
+            self.siblings = Siblings(hooks.move_names, moves, is_complete, may_change=is_undone)
+        return self.siblings.name_of(self.move)
 
     def generate(self, kind: int) -> None:
         if self.ply == 0:
@@ -129,7 +148,7 @@ class PlainNode(Node):
         method = "legal_moves" if kind == LEGAL else "noisy_moves" if kind == NOISY else "solving_moves"
         moves = getattr(self.board, method)()
         self.moves = [] if moves is None else list(moves)
-        self.count = len(self.moves)
+        self.count, self.siblings = len(self.moves), None
         if self.count == 0 and kind != NOISY:
             raise no_moves(self.hooks.game, method)
 

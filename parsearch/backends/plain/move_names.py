@@ -1,0 +1,83 @@
+"""Names for a plain game's moves, from which workers make the same key for the same path.
+
+Two workers must never give one name to different moves of a position. If they give two names to one move,
+each only searches below it for itself.
+"""
+
+from __future__ import annotations
+
+import functools
+import marshal
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+from parsearch.shipping.content import read_content
+
+ObjectNames = Callable[[], Mapping[int, str]]
+"""Gives, by `id`, a name for each object that every worker of the job has a counterpart of."""
+
+
+class MoveNames:
+    """For one job."""
+
+    def __init__(self, root_moves: Sequence[Any], object_names: ObjectNames) -> None:
+        self._root_moves, self._object_names = root_moves, functools.cache(object_names)
+
+    def of_root_move(self, move: Any) -> bytes:
+        return b"%d" % next(place for place, other in enumerate(self._root_moves) if other is move)
+
+    def read(self, move: Any) -> tuple[bytes, list[object]]:
+        """What can be seen of a move, and those of its parts that may have look-alikes all the same."""
+        (data, parts), known = read_content(move), self._object_names()
+        anonymous = [part for part in parts if id(part) not in known and _has_identity(part)]
+        return data + repr([known.get(id(part)) for part in parts]).encode(), anonymous
+
+
+class Siblings:
+    """The moves of one position. A move that has a look-alike among them gets a name that matches none."""
+
+    def __init__(self, names: MoveNames, moves: Sequence[Any], is_complete: bool, may_change: bool) -> None:
+        """With `may_change`, a move that has been played may hold what it takes to undo it."""
+        self._names, self._moves = names, moves
+        self._is_complete, self._may_change = is_complete, may_change
+
+    def name_of(self, move: Any) -> bytes:
+        name, anonymous = self._names.read(move)
+        if b" at 0x" in name:  # a part that cannot be read goes by its address, which another may take over
+            is_unique = False
+        elif not anonymous:
+            is_unique = self._equals_no_other(move) or self._counts[name] <= 1
+        else:
+            could_hide_a_twin = self._may_change and any(part is not move for part in anonymous)
+            is_unique = self._is_complete and not could_hide_a_twin and self._counts[name] <= 1
+        return name if is_unique else os.urandom(16)
+
+    def _equals_no_other(self, move: Any) -> bool:
+        """A shortcut: comparing is far quicker than reading."""
+        try:
+            return self._moves.count(move) <= 1
+        except Exception:  # arrays have no truth value
+            return False
+
+    @functools.cached_property
+    def _counts(self) -> Counter[bytes]:
+        return Counter(self._names.read(move)[0] for move in self._moves)
+
+
+def name_of_value(move: Any) -> bytes | None:
+    """The name of a move that is a number, a text or a tuple of those, and so is all that it shows."""
+    return marshal.dumps(move, 2) if _is_value(move) else None  # later versions note which parts are shared
+
+
+def _is_value(move: Any) -> bool:
+    kind = type(move)
+    return all(map(_is_value, move)) if kind is tuple else move is None or kind in (int, str, bool, float)
+
+
+def _has_identity(part: object) -> bool:
+    if isinstance(part, type | FunctionType):
+        return "<" in part.__qualname__  # or its name is its own
+    return type(part).__eq__ is object.__eq__  # type: ignore[comparison-overlap]
