@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import enum
 import functools
 import importlib
 import io
@@ -29,6 +30,11 @@ Scoring = Callable[[Any], float]
 _WIN = 100  # by easyAI's custom
 _TRIAL_PLIES = 4
 _SCOUTS, _SCOUTED_PLIES, _TRUSTED_PLIES = 2, 14, 10
+
+
+class _NullMove(enum.Enum):
+    END = "end"
+    """The only move of a finished game that has passed for a running one. It brings out the result."""
 
 
 def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) -> Board:
@@ -78,8 +84,18 @@ class EasyAIBoard(Board):
         self.game = game
         # A derived key holds all that the game holds; the game's own may leave its options out.
         self._options = _options_key(game) if hasattr(game, "ttentry") else None
+        self._defers_end = False
         self._enter_position()
         self._look_ahead()
+
+    def copy_for_workers(self) -> Self:
+        """A copy that puts off `is_over()` until it is asked for moves, and so never asks it at a leaf.
+
+        Its `outcome()` can come a null move late, so the caller never sees this copy or that move.
+        """
+        twin = self.clone()
+        twin._defers_end = True
+        return twin
 
     def _look_ahead(self) -> None:
         """Set how many plies from here a search may stop without asking `is_over()`, as Negamax does.
@@ -103,26 +119,32 @@ class EasyAIBoard(Board):
         self._key: int | None = None
 
     def legal_moves(self) -> Any:
-        self.outcome()
+        if self._has_ended() and self._defers_end:
+            return [_NullMove.END]
         return self.game.possible_moves()
 
     def play(self, move: Any) -> None:
+        if move is _NullMove.END:
+            self._plies_on_trust = 0
+            return
         self.game.make_move(move)
         self.game.switch_player()
         self._plies_on_trust -= self._plies_on_trust > 0
         self._enter_position()
 
     def outcome(self) -> float | None:
+        if self._defers_end and self._plies_on_trust and abs(self.evaluate()) < _WIN:
+            return None
+        return self.evaluate() if self._has_ended() else None
+
+    def _has_ended(self) -> bool:
         if self._is_over is None:
             self._is_over = bool(self._ask(_is_over))
-        return self.evaluate() if self._is_over else None
-
-    def outcome_at_horizon(self) -> float | None:
-        return None if self._plies_on_trust and abs(self.evaluate()) < _WIN else self.outcome()
+        return self._is_over
 
     def evaluate(self) -> float:
-        if self._is_over is None and not self.scoring_stands_alone:
-            self.outcome()
+        if not self.scoring_stands_alone:
+            self._has_ended()
         if self._score is None:
             self._score = self._ask(self.score)
         return self._score

@@ -67,7 +67,10 @@ class Root:
         """A key for the game, its `Program` or class, and the position with its moves."""
         if not self.compiled:
             walk = fingerprint(self.game)
-            return f"{walk.digest}:{walk.serial}", self.game, (snapshot(self.board), self.moves)
+            # An adapter's copy may take short cuts. `lines` replays its moves on the caller's own board.
+            adapted = getattr(self.board, "copy_for_workers", None)
+            board = adapted() if adapted else snapshot(self.board)
+            return f"{walk.digest}:{walk.serial}", self.game, (board, self.moves)
         layout = prepare.layout_of(self.board)
         crosscheck.check_moves(self.game, "legal_moves", self.moves)
         position = prepare.pack_position(self.board, layout)

@@ -150,12 +150,47 @@ def test_a_rule_is_remembered_by_the_state_in_which_it_was_asked(engine):
     assert engine.search(easyai.as_board(game), depth=5).score == 100
 
 
-def test_is_over_is_spared_at_the_last_ply_only_far_from_the_end():
-    positions = running_positions(Reversi(people()), seed=0)
-    start, end = (easyai.as_board(positions[place]) for place in (0, -1))
-    end.play(end.legal_moves()[0])
-    assert end.outcome_at_horizon() == end.outcome() is not None
-    assert (start.outcome_at_horizon(), start._is_over) == (None, None)
+class Shortcut(TwoPlayerGame):
+    """A long game with heuristic scores. Random play misses its early end, a win by 7 in three plies."""
+
+    def __init__(self, players):
+        self.players, self.current_player, self.line = players, 1, ()
+
+    def possible_moves(self):
+        return [0] if self.line == (17,) else list(range(20))
+
+    def make_move(self, move):
+        self.line += (move,)
+
+    def is_over(self):
+        return self.line == (17, 0, 13) or len(self.line) == 30
+
+    def scoring(self):
+        return -7 if self.line == (17, 0, 13) else 1
+
+
+def test_an_end_at_the_last_ply_is_only_scored_and_an_earlier_one_is_a_result(engine):
+    board = easyai.as_board(Shortcut(people()))
+    at_last_ply, earlier = (engine.search(board, depth=depth) for depth in (3, 4))
+    assert (at_last_ply.score, at_last_ply.outcome, at_last_ply.pv) == (7, None, (17, 0, 13))
+    assert (earlier.score, earlier.outcome, earlier.pv) == (7, "win", (17, 0, 13))
+    for move in earlier.pv:
+        board = board.clone()
+        board.play(move)
+    assert board.outcome() == -7
+
+
+def test_is_over_is_not_asked_at_the_last_ply(engine):
+    class Strict(Shortcut):
+        def is_over(self):
+            if self.line == (17, 0):
+                raise AssertionError("asked")
+            return super().is_over()
+
+    board = easyai.as_board(Strict(people()))
+    assert engine.search(board, depth=2, multipv=20).depth == 2
+    with pytest.raises(AssertionError, match="asked"):
+        engine.search(board, depth=3, multipv=20)
 
 
 def test_the_move_is_one_of_the_games_own():

@@ -29,8 +29,6 @@ class Rules:
         self.scale = ExactScale(game.scored)
         self.play = untracked(game, "play")
         self.outcome = untracked(game, "outcome")
-        # An adapter may leave a finished game at the horizon to evaluate(), as the library it wraps does.
-        self.outcome_at_horizon: Any = getattr(game, "outcome_at_horizon", None)
         # Telling a repetition takes the earlier boards, which undoing would not keep.
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash

@@ -9,10 +9,8 @@ from parsearch.backends.plain.hooks import Rules, checked_score, move_bytes, no_
 from parsearch.errors import GameError
 from parsearch.search.backend import Node, Words
 from parsearch.search.constants import (
-    ANY_DEPTH,
     BY_VALUE,
     CODES,
-    EXACT_DEPTH,
     LEGAL,
     MAX_LINE,
     NOISY,
@@ -21,7 +19,6 @@ from parsearch.search.constants import (
 from parsearch.search.kernel import keys_of
 
 _FRAMES_A_PLY = 4
-_LAST_PLY = (4 + EXACT_DEPTH, 4 + ANY_DEPTH)  # the labels of a node whose children are evaluated
 _KILLER = 1 << 25
 
 
@@ -75,8 +72,7 @@ class PlainNode(Node):
 
     def result(self) -> int | None:
         rules = self.rules
-        is_leaf = rules.outcome_at_horizon is not None and self.ply > 0 and self.above.label in _LAST_PLY
-        outcome = (rules.outcome_at_horizon if is_leaf else rules.outcome)(self.board)
+        outcome = rules.outcome(self.board)
         if outcome is None:
             return None
         value = rules.value_of(outcome, "outcome")
