@@ -13,6 +13,7 @@ from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count
 from parsearch.engine.result import Result
 from parsearch.engine.root import check_board
+from parsearch.shipping.stand_in import StandIn
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -131,8 +132,14 @@ class Engine:
     ) -> None:
         self.close()
 
-    def __deepcopy__(self, memo: object) -> Self:
+    def __deepcopy__(self, memo: object = None) -> Self:
         return self
+
+    __copy__ = __deepcopy__
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A game may refer to its players, and they to an engine, which must not keep it from the workers."""
+        return StandIn, ("an engine belongs to the process that made it; make another in this one",)
 
     def _start(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
         self._stop_own_analysis()

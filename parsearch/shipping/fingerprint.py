@@ -247,6 +247,11 @@ def _read_code(outer: CodeType) -> _Reading:
     return _Reading(hasher.digest(), sorted(global_names), sorted(names))
 
 
+def names_in(code: CodeType) -> list[str]:
+    """The globals and attributes that a function's code names."""
+    return _read_code(code).names
+
+
 def _nested_code(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:

@@ -23,6 +23,7 @@ import cloudpickle
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
 from parsearch.shipping.fingerprint import Fingerprint, fingerprint, is_installed
+from parsearch.shipping.late_bindings import LateBindings
 
 _registry_lock = threading.RLock()
 _CACHED_FUNCTION = type(functools.cache(len))
@@ -55,7 +56,7 @@ class Shipper:
         pickler = _Pickler(stream, {})
         pickler.dump([str(Path(entry).absolute()) for entry in sys.path])
         with self._by_value():
-            pickler.dump(game)
+            pickler.dump_code_first(game)
             self._shipped = [game, *(part for part in pickler.met if id(part) in walk.objects)]
             pickler.dump(self._shipped)  # as references into the pickle before
         self._places = {id(part): place for place, part in enumerate(self._shipped)}
@@ -85,7 +86,7 @@ class Shipper:
     def _dumps(self, value: object) -> bytes:
         stream = io.BytesIO()
         with self._by_value():
-            _Pickler(stream, self._places).dump(value)
+            _Pickler(stream, self._places).dump_code_first(value)
         return stream.getvalue()
 
     @contextlib.contextmanager
@@ -106,7 +107,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, stream: io.BytesIO, places: dict[int, int]) -> None:
         super().__init__(stream)
         self._places = places
+        self._late = LateBindings()
         self.met: list[object] = []
+
+    def dump_code_first(self, value: object) -> None:
+        self.dump(self._late.around(value))
 
     def reducer_override(self, value: Any) -> Any:
         if id(value) in self._places:
@@ -118,7 +123,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _cached, (value.__wrapped__, value.cache_parameters())  # pickle would only name it
         if type(value) is functools.cached_property:  # it holds a lock before Python 3.12
             return functools.cached_property, (value.func,), {"attrname": value.attrname}
-        return super().reducer_override(value)
+        return self._late.hold_back(value, super().reducer_override(value))
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:
