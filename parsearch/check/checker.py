@@ -13,7 +13,7 @@ from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import single_position
 from parsearch.check.identity import Acquaintances, check_identity, check_pair, transpositions
-from parsearch.check.shipped_game import CompiledGame, check_pickling
+from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling
 from parsearch.check.shrinking import Check, Evidence, attempt, nearest_positions, shrink
 from parsearch.check.solving_hooks import check_solving
 from parsearch.check.subject import (
@@ -28,6 +28,7 @@ from parsearch.check.subject import (
     outcome_of,
     play,
 )
+from parsearch.engine.randomness import ALL_HOOKS, Probe, may_draw
 from parsearch.engine.request import check_count, check_seconds
 
 T = TypeVar("T")
@@ -36,7 +37,8 @@ T = TypeVar("T")
 _LONGEST_GAME = 300
 _OPENING_POSITIONS = 300
 _CLONES_A_GAME = 8
-_ROOT_CAUSES = ("side effect", "unrepeatable")  # they make other checks fail too
+_WATCHED_A_GAME = 100
+_ROOT_CAUSES = ("unrepeatable", "side effect")  # each makes later ones, and other checks, fail too
 
 
 @dataclass(frozen=True)
@@ -70,48 +72,58 @@ def check(
     """Play until either limit is reached. `seconds` is processor time, without compiling and shrinking."""
     check_count("games", games)
     check_seconds("time", seconds)
-    return _Checker(Subject(new_board, random.Random(seed)), games, seconds).run(compile)
+    return _Checker(Subject(new_board, random.Random(seed)), games, seconds, seed).run(compile)
 
 
 class _Checker:
-    def __init__(self, subject: Subject, games: int, seconds: float) -> None:
-        self._subject, self._most_games, self._seconds = subject, games, seconds
+    def __init__(self, subject: Subject, games: int, seconds: float, seed: int) -> None:
+        self._subject, self._most_games, self._seconds, self._seed = subject, games, seconds, seed
         self._game = type(subject.new_board())
         self._found: dict[tuple[str, str], Evidence] = {}
         self._acquaintances = Acquaintances()
         self._has_identity = defines(self._game, "__eq__") or self._game.hash_is_injective
         self._compiled: CompiledGame | None = None
-        self._checks: list[Check] = [single_position.check_hooks_only_read, single_position.check_notation]
+        self._checks: list[Check] = [
+            single_position.check_hooks_only_read,
+            single_position.check_play_repeats,
+            single_position.check_notation,
+        ]
         self._games = self._finished_games = self._positions = 0
         self._turns: set[int] = set()
         self._notes: list[str] = []
 
     def run(self, compile: bool) -> Report:
         subject, game = self._subject, self._game
-        if self._try(self._check_boards_apart) is None:
+        refusal = attempt(lambda: check_accepted(subject.new_board(), compile=False))
+        self._try(self._check_boards_apart)
+        if fault := self._random_call():  # no line could be replayed, so no other check can be believed
+            return self._report((fault,))
+        if not self._found:
             self._check_clones()
             if compile and compiled_fields(game) is not None:
                 self._try(self._compile)
             self._check_games()
+        if refusal and not any(each.message == refusal.message for each in self._found.values()):
+            self._found.setdefault(refusal.fault, refusal)
+        if self._compiled and all(each.kind == NOTE for each in self._found.values()):
+            self._try(self._compiled.check_accepted)
         found = [evidence for evidence in self._found.values() if evidence.kind != NOTE]
         self._notes += [evidence.message for evidence in self._found.values() if not found]
-        causes = [evidence for evidence in found if evidence.kind in _ROOT_CAUSES]
+        causes = [evidence for kind in _ROOT_CAUSES for evidence in found if evidence.kind == kind][:1]
         if causes and len(causes) < len(found):
             self._notes.append(
                 "Other checks failed too, perhaps for the same reason; mend this and check again."
             )
-        if self._compiled and not found:
-            self._compiled.keep()
         if self._games and not self._finished_games and not found:
             self._notes.append("No random game reached its end; raise --time, or give a later position.")
         if len(self._turns) == 1 and self._finished_games > 1 and not found:
             self._notes.append("The turn never changed; play() must set it.")
         subject.thorough = True
-        faults = tuple(map(self._as_fault, causes or found))
-        is_compared = self._compiled is not None
-        return Report(
-            faults, self._games, self._positions, missing_for_table(game), is_compared, tuple(self._notes)
-        )
+        return self._report(tuple(map(self._as_fault, causes or found)))
+
+    def _report(self, faults: tuple[Fault, ...]) -> Report:
+        missing, is_compared = missing_for_table(self._game), self._compiled is not None
+        return Report(faults, self._games, self._positions, missing, is_compared, tuple(self._notes))
 
     def _try(self, check: Check, *positions: Position) -> Evidence | None:
         evidence = attempt(check, *positions)
@@ -141,6 +153,23 @@ class _Checker:
                     "a move on one board changes another; create every list in __init__, not in the class"
                 )
                 raise Flaw("shared state", message)
+
+    def _random_call(self) -> Fault | None:
+        board = self._subject.new_board()
+        # A game that names no generator may still call a library that has one.
+        share = 1 / 2 if may_draw(board) else 1 / 20
+        probe, deadline = Probe(board, ALL_HOOKS, self._seed), time.process_time() + self._seconds * share
+        positions = int(self._most_games * _WATCHED_A_GAME * share)
+        if finding := probe.find(positions, lambda: time.process_time() > deadline):
+            self._games, self._positions = probe.games, probe.positions
+            message = f"{finding}; a search needs the same answer from a position every time"
+            return Fault("unrepeatable", message, (self._as_text(finding.line),))
+        if probe.ordering:
+            self._notes.append(
+                f"{probe.ordering}, which only seem to order the moves. No exact score depends on that, "
+                "but a seed may no longer repeat a search."
+            )
+        return None
 
     def _check_clones(self) -> None:
         """On boards that are built move by move."""
@@ -179,6 +208,7 @@ class _Checker:
         self._checks += [single_position.check_undo] * defines(game, "undo")
         self._checks += [single_position.check_symmetry] * defines(game, "symmetries")
         self._checks += [self._compiled.check] if self._compiled and self._subject.trusts_clone else []
+        self._try(check_pickling, self._subject.start())
         for position in nearest_positions(self._subject, _OPENING_POSITIONS):
             self._examine(position)
             if time.process_time() > began + self._seconds / 5:

@@ -1,36 +1,35 @@
-"""Checks of what a worker gets: the pickled board of a plain game, or a compiled game's machine code."""
+"""Checks of what a worker gets: the root, and a plain game's pickle or a compiled one's machine code."""
 
 from __future__ import annotations
-
-import contextlib
-from collections.abc import Iterator
 
 from parsearch.backends.native import cache, crosscheck, prepare
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
-from parsearch.check.subject import Flaw, Position, outcome_of
+from parsearch.check.subject import Flaw, Position, outcome_of, refusals_as
+from parsearch.engine.request import Request
+from parsearch.engine.root import Root
 from parsearch.errors import GameError
 from parsearch.search.score import SCORE_LIMIT
 from parsearch.shipping.shipper import Shipper
 
 
-@contextlib.contextmanager
-def _refusals_as(kind: str) -> Iterator[None]:
-    try:
-        yield
-    except GameError as error:
-        raise Flaw(kind, str(error)) from None
+def check_accepted(board: Board, *, compile: bool) -> None:
+    """Take the steps that a search or solve takes before its workers start. Each raises its refusal."""
+    root = Root(board, Request(solve=True, seed=0), may_compile=compile)
+    if root.moves:
+        root.query()
+        root.for_workers()
 
 
 def check_pickling(position: Position) -> None:
     if compiled_fields(type(position.board)) is None:
-        with _refusals_as("pickling"):
+        with refusals_as("pickling"):
             Shipper(type(position.board)).pack(position.copy(), position.moves)
 
 
 class CompiledGame:
     def __init__(self, start: Board) -> None:
-        with _refusals_as("compiling"):
+        with refusals_as("compiling"):
             self._layout = prepare.layout_of(start)
             self._program = prepare.program_for(start, self._layout, crosscheck=False)
         self._comparison = crosscheck.Comparison(self._program, self._layout)
@@ -46,11 +45,12 @@ class CompiledGame:
                 message = f"{difference}; compiled ints wrap at 64 bits, so mask or shrink large ones"
                 raise Flaw("compiled", message, line)
 
-    def keep(self) -> None:
-        """Spare the next search its compile, if the program passes the test that a search would make."""
-        with contextlib.suppress(GameError):
+    def check_accepted(self) -> None:
+        """The same test as a search gives a new program. Passing it spares the next search its compile."""
+        with refusals_as("compiled"):
             crosscheck.refuse_if_different(self._program, self._layout, self._start)
             cache.save(self._program)
+            check_accepted(self._start, compile=True)
 
     def _check_fields(self, position: Position) -> None:
         try:
@@ -62,7 +62,7 @@ class CompiledGame:
         self._check_fields(position)
         board = position.copy()
         if position.moves:
-            with _refusals_as("compiled limit"):
+            with refusals_as("compiled limit"):
                 crosscheck.check_moves(type(board), "legal_moves", position.moves)
         outcome = outcome_of(board)
         method, score = (

@@ -14,6 +14,7 @@ from parsearch.check.subject import (
     Position,
     answers_of,
     any_difference,
+    behaviour_difference,
     by_name,
     changed_fields,
     fields_of,
@@ -24,17 +25,18 @@ from parsearch.check.subject import (
     name_of,
     outcome_of,
     play,
+    refusals_as,
 )
-from parsearch.errors import GameError
+from parsearch.engine.root import check_turn, snapshot
 
 _UNDO_PLIES = 3
 
 
 def check_rules(position: Position) -> None:
     board = position.copy()
-    game, turn = type(board), getattr(board, "turn", None)
-    if turn not in (0, 1):
-        raise Flaw("turn", f"turn is {turn!r}; set it to 0 or 1 in __init__ and in play()")
+    game = type(board)
+    with refusals_as("turn"):
+        check_turn(board)
     outcome = outcome_of(board)
     if outcome is not None:
         if isinstance(outcome, bool):
@@ -65,18 +67,17 @@ def check_rules(position: Position) -> None:
 
 
 def _check_score(game: type, method: str, score: Any) -> float:
-    try:
+    with refusals_as("score"):
         return checked_score(game, method, score)
-    except GameError as error:
-        raise Flaw("score", str(error)) from None
 
 
 def check_clone(position: Position) -> None:
     subject, original = position.subject, position.copy()
-    twin = original.clone()
-    if twin is original or type(twin) is not type(original):
-        what = "the board itself" if twin is original else f"a {type(twin).__name__}"
-        raise Flaw("clone", f"clone() returns {what}; it must return a new {type(original).__name__}")
+    with refusals_as("clone"):
+        twin = snapshot(original)
+    if type(twin) is not type(original):
+        message = f"clone() returns a {type(twin).__name__}; it must return a new {type(original).__name__}"
+        raise Flaw("clone", message)
     if difference := any_difference(original, twin, subject):
         raise Flaw("clone", f"a clone is not like its original: {difference}; copy every field in clone()")
     for move in position.subject.sample(position.moves):
@@ -137,6 +138,25 @@ def check_hooks_only_read(position: Position) -> None:
     if difference := first_difference(answers_of(position.copy()), answers_of(position.copy())):
         message = f"one position gives two answers to {difference}; keep chance and outside state out of it"
         raise Flaw("unrepeatable", message)
+
+
+def check_play_repeats(position: Position) -> None:
+    """For what no random call explains, such as a clock or a counter outside the board."""
+    if not position.moves:
+        return
+    move = position.moves[len(position.line) % len(position.moves)]
+    first, second = position.copy(), position.copy()
+    if changed_fields(first, second):  # another check's to explain
+        return
+    play(first, move)
+    play(second, move)
+    if changed_fields(first, second) and (
+        difference := behaviour_difference(first, second, position.subject)
+    ):
+        message = (
+            f"the last move gives two results, which differ in {difference}; keep outside state out of it"
+        )
+        raise Flaw("unrepeatable", message, (*position.line, move))
 
 
 def _change_matters(position: Position, call: Callable[[Any], object]) -> bool:

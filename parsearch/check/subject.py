@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import pickle
 import random
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from parsearch.backends.plain.hooks import move_bytes
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY, untracked
+from parsearch.errors import GameError
 
 Line = tuple[Any, ...]
 
@@ -29,6 +31,15 @@ class Flaw(Exception):
     def __init__(self, kind: str, message: str, *lines: Line) -> None:
         super().__init__(message)
         self.kind, self.message, self.lines = kind, message, lines
+
+
+@contextlib.contextmanager
+def refusals_as(kind: str) -> Iterator[None]:
+    """Turns the engine's own refusal into a flaw, so that a check and a search say the same."""
+    try:
+        yield
+    except GameError as error:
+        raise Flaw(kind, str(error)) from None
 
 
 @dataclass

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis, Workers
+from parsearch.engine.random_warning import RandomGameWatch
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.root import Root
 from parsearch.errors import InputError, SearchError
@@ -47,6 +48,7 @@ class Dispatcher:
         self.workers: Workers = crew or Pool(*pool_size(workers, table_mb))
         self._process = os.getpid()
         self._shipper: tuple[str, Shipper] | None = None
+        self._random_games = RandomGameWatch()
         self.close = weakref.finalize(self, _close, self.workers, self._process)
 
     def start(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
@@ -60,6 +62,7 @@ class Dispatcher:
                 request, method=request.method._replace(table_plies=self._table_plies)
             )
         root, job = Root(board, request, may_compile=self._may_compile), None
+        self._random_games.check(root)
         if root.moves:
             key, game, position = root.for_workers()
             if self.workers.uses_processes and not root.compiled:

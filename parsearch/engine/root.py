@@ -112,13 +112,17 @@ def check_board(board: object) -> None:
         raise InputError(f"pass a board, not its class: {board.__name__}()")
     if not isinstance(board, Board):
         raise InputError(f"{type(board).__name__} is not a board; derive its class from parsearch.Board")
-    name, turn = type(board).__name__, getattr(board, "turn", None)
-    if turn not in (0, 1):
-        raise GameError(f"{name}.turn is {turn!r}; set it to 0 or 1 in __init__ and in play()")
-    if board.repetition is not None and not (
-        defines(type(board), "__eq__") and defines(type(board), "__hash__")
-    ):
-        raise GameError(f"{name} has a repetition rule, so it needs __eq__ and __hash__")
+    check_turn(board)
+    game = type(board)
+    if board.repetition is not None and not (defines(game, "__eq__") and defines(game, "__hash__")):
+        raise GameError(f"{game.__name__} has a repetition rule, so it needs __eq__ and __hash__")
+
+
+def check_turn(board: Board) -> None:
+    if (turn := getattr(board, "turn", None)) not in (0, 1):
+        raise GameError(
+            f"{type(board).__name__}.turn is {turn!r}; set it to 0 or 1 in __init__ and in play()"
+        )
 
 
 def snapshot(board: Board) -> Board:
@@ -131,7 +135,8 @@ def snapshot(board: Board) -> Board:
             f"{type(board).__name__} cannot be copied ({error}); give it a clone() method"
         ) from None
     if not isinstance(twin, Board) or twin is board:
-        raise GameError(f"{type(board).__name__}.clone() returned {twin!r:.40}; it must return a new board")
+        what = "the board itself" if twin is board else f"{twin!r:.40}"
+        raise GameError(f"{type(board).__name__}.clone() returned {what}; it must return a new board")
     if hasattr(board, HISTORY):  # a clone() of the author's own knows nothing of it
         setattr(twin, HISTORY, getattr(board, HISTORY))
     return twin

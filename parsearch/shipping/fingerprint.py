@@ -36,6 +36,8 @@ class Fingerprint:
         """The user's own modules on the walk."""
         self.objects: dict[int, object] = {}
         """The classes, functions and instances on the walk, by `id`."""
+        self.names: set[str] = set()
+        """The globals, attributes and modules that the code on the walk names."""
         # A library can only change what it is compiled into, or a game of its own.
         self._enters_libraries = hasattr(start, "_compiled_fields")
         self._own_packages = {_package(part.__module__) for part in getattr(start, "__mro__", ())}
@@ -85,6 +87,7 @@ class Fingerprint:
         elif isinstance(value, functools.cached_property):
             self._visit(value.func)
         elif isinstance(value, ModuleType):
+            self.names.add(value.__name__)
             self._note(value.__name__)
         else:
             self._visit_data(value)
@@ -140,6 +143,7 @@ class Fingerprint:
         ]
         reading = _read_code(function.__code__)
         self._hasher.update(reading.digest)
+        self.names.update(reading.names)
         for default in (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()):
             self._visit(default)
         for name in sorted(vars(function)):

@@ -1,10 +1,14 @@
 """`parsearch solve`."""
 
-from typing import Annotated
+import contextlib
+import warnings
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 import typer
 
 from parsearch.cli import options
+from parsearch.cli.display import tell
 
 
 def command(
@@ -38,4 +42,25 @@ def command(
     with options.named_as_options():
         request = Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
     machinery = Machinery(workers, table_mb, table_plies, plain, cluster)
-    raise typer.Exit(answer(load_game(game, settings), request, source, machinery))
+    loaded = load_game(game, settings)
+    with _own_warnings_in_one_line():
+        raise typer.Exit(answer(loaded, request, source, machinery))
+
+
+@contextlib.contextmanager
+def _own_warnings_in_one_line() -> Iterator[None]:
+    from parsearch.engine.random_warning import RandomGameWarning
+
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, *details: Any, **named: Any) -> None:
+        if isinstance(message, RandomGameWarning):
+            tell(f"warning: {message}")
+        else:
+            usual(message, *details, **named)
+
+    warnings.showwarning = show
+    try:
+        yield
+    finally:
+        warnings.showwarning = usual

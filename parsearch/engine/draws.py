@@ -1,0 +1,223 @@
+"""Sees which random numbers a game's method draws, and where. Other threads' draws are not seen.
+
+Python's generators and `os.urandom` are seen by a profile function. NumPy's are invisible to one, so their
+states are compared around each line that names one of their methods.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dis
+import functools
+import inspect
+import linecache
+import pickle
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
+
+from parsearch.shipping.fingerprint import is_installed
+
+_SEEDERS = (random.Random.seed.__code__, random.Random.setstate.__code__)
+_NUMPY_SEEDERS = ("seed", "set_state", "state")
+_SHUFFLES = ("shuffle", "sample", "permutation", "permuted")
+_NOT_GAMES = frozenset({*sys.stdlib_module_names, "numpy", "parsearch"})
+_COPIERS = ("clone", "deepcopy")
+
+
+class Site(NamedTuple):
+    """A random call in a game's code."""
+
+    file: str
+    line: int
+    function: str
+    call: str
+
+
+class Draw(NamedTuple):
+    site: Site
+    method: str
+    """The outermost of the game's own functions that led here."""
+    seed: object
+    """What the generator was seeded with during the same call; None if it was not."""
+    is_shuffle: bool
+    """Whether it only puts things in an order."""
+
+
+class _Thread(threading.local):
+    is_watched = False
+
+
+_this_thread = _Thread()
+
+
+def is_watched() -> bool:
+    """Whether this thread's draws are being recorded. A cache of answers would hide them."""
+    return _this_thread.is_watched
+
+
+def generators_among(objects: Iterable[object]) -> list[Any]:
+    numpy = sys.modules.get("numpy.random")
+    kinds = (random.Random, numpy.Generator, numpy.RandomState) if numpy else (random.Random,)
+    return [each for each in objects if isinstance(each, kinds) and not isinstance(each, random.SystemRandom)]
+
+
+def global_generators() -> list[Any]:
+    """Those behind `random.random` and `numpy.random.random`."""
+    modules = (random, sys.modules.get("numpy.random"))
+    return generators_among(getattr(module.random, "__self__", None) for module in modules if module)
+
+
+def state_of(generator: Any) -> Any:
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    return generator.get_state(False) if hasattr(generator, "get_state") else generator.bit_generator.state
+
+
+def set_state(generator: Any, state: Any) -> None:
+    if isinstance(generator, random.Random):
+        generator.setstate(state)
+    elif hasattr(generator, "set_state"):
+        generator.set_state(state)
+    else:
+        generator.bit_generator.state = state
+
+
+class Watch:
+    """Records the draws of one call. Of NumPy's generators, it sees only those among `generators`."""
+
+    def __init__(self, generators: Iterable[Any]) -> None:
+        self.draws: list[Draw] = []
+        self.used: set[int] = set()
+        """The generators that were drawn from or seeded, by `id`."""
+        self._numpy_generators = [each for each in generators if not isinstance(each, random.Random)]
+        self._seeds: dict[int, object] = {}
+        self._sorts = 0
+        self._before_line: dict[FrameType, tuple[dis.Instruction, str, list[bytes]]] = {}
+
+    def run(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        profile, trace = sys.getprofile(), sys.gettrace()
+        _this_thread.is_watched = True
+        try:
+            if self._numpy_generators:
+                sys.settrace(self._on_frame)
+            sys.setprofile(self._on_call)
+            return call(*arguments)
+        finally:
+            sys.setprofile(profile if callable(profile) else None)
+            if hasattr(profile, "enable"):  # cProfile's, which is not a function
+                profile.enable()  # type: ignore[union-attr]
+            if self._numpy_generators:
+                sys.settrace(trace)
+            _this_thread.is_watched = False
+
+    def _on_call(self, frame: FrameType, event: str, callee: Any) -> None:
+        if event == "call" and frame.f_code in _SEEDERS:
+            generator, seed = (frame.f_locals[name] for name in frame.f_code.co_varnames[:2])
+            self._seeds[id(generator)] = seed
+            self.used.add(id(generator))
+        elif event.startswith("c_"):
+            name = getattr(callee, "__name__", "")
+            if name in ("sort", "sorted"):
+                self._sorts += 1 if event == "c_call" else -1
+            elif event == "c_call" and name in ("urandom", "getrandom"):
+                self._record(frame, None, name)
+            elif event == "c_call" and name in ("random", "getrandbits"):
+                self._record(frame, getattr(callee, "__self__", None), name)
+
+    def _on_frame(self, frame: FrameType, event: str, _: Any) -> Any:
+        if frame in self._before_line:
+            step, name, states = self._before_line.pop(frame)
+            for generator, before, now in zip(self._numpy_generators, states, self._states(), strict=True):
+                if now != before and name in _NUMPY_SEEDERS:
+                    self._seeds[id(generator)] = now
+                    self.used.add(id(generator))
+                elif now != before:
+                    self._record(frame, generator, name, step)
+        if event == "line":
+            for step in _names_by_line(frame.f_code).get(frame.f_lineno, ()):
+                value = frame.f_globals.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
+                name = value.__name__ if inspect.isroutine(value) else step.argval  # imported `as` another
+                if name in _numpy_methods():
+                    self._before_line[frame] = step, name, self._states()
+        return self._on_frame if event != "call" or _is_in_game(frame) else None
+
+    def _states(self) -> list[bytes]:
+        return [pickle.dumps(state_of(generator)) for generator in self._numpy_generators]
+
+    def _record(
+        self, frame: FrameType, generator: object, name: str, step: dis.Instruction | None = None
+    ) -> None:
+        self.used.add(id(generator))
+        stack = list(_callers(frame))
+        frames = [each for each in stack if not is_installed(each.f_globals.get("__name__"))]
+        frames = frames or list(filter(_is_in_game, stack))
+        if not frames or any(map(_builds_a_board, stack)):
+            return
+        inner, depth = frames[0], stack.index(frames[0])
+        name = stack[depth - 1].f_code.co_name if depth else name
+        if step is None or depth:
+            step = [each for each in _steps(inner.f_code) if each.offset <= inner.f_lasti][-1]
+            if generator is None and step.arg and "RandomState" in inner.f_code.co_names:
+                return  # it takes entropy even when it is given a seed
+        call = _source(inner.f_code, step) or name
+        line = step.positions.lineno if step.positions and step.positions.lineno else inner.f_lineno
+        function = next((each for each in frames if "<" not in each.f_code.co_name), inner).f_code.co_name
+        site = Site(inner.f_code.co_filename, line, function, call if call[-1] == ")" else f"{call}()")
+        is_sort_key = self._sorts > 0 and not inner.f_code.co_flags & inspect.CO_GENERATOR
+        is_shuffle = name in _SHUFFLES or is_sort_key
+        self.draws.append(Draw(site, frames[-1].f_code.co_name, self._seeds.get(id(generator)), is_shuffle))
+
+
+def _callers(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame is not None and frame.f_code is not Watch.run.__code__:
+        yield frame
+        frame = frame.f_back
+
+
+def _is_in_game(frame: FrameType) -> bool:
+    module = frame.f_globals.get("__name__") or ""
+    return module.partition(".")[0] not in _NOT_GAMES or not is_installed(module)
+
+
+def _builds_a_board(frame: FrameType) -> bool:
+    """A method may try a move on a copy, and a copy may start as a new board, random tables and all."""
+    code = frame.f_code
+    if code.co_name in ("__init__", "__post_init__") and code.co_argcount:
+        kind = type(frame.f_locals.get(code.co_varnames[0]))
+        return hasattr(kind, "legal_moves") or hasattr(kind, "possible_moves")
+    return code.co_name in _COPIERS
+
+
+@functools.cache
+def _numpy_methods() -> frozenset[str]:
+    numpy = sys.modules["numpy.random"]
+    names = {*dir(numpy.Generator), *dir(numpy.RandomState), *_NUMPY_SEEDERS}
+    return frozenset(name for name in names if not name.startswith("_"))
+
+
+@functools.lru_cache(maxsize=256)
+def _steps(code: CodeType) -> list[dis.Instruction]:
+    return list(dis.get_instructions(code))
+
+
+@functools.lru_cache(maxsize=256)
+def _names_by_line(code: CodeType) -> dict[int | None, list[dis.Instruction]]:
+    lines: dict[int | None, list[dis.Instruction]] = {}
+    for step in _steps(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR") and step.positions:
+            lines.setdefault(step.positions.lineno, []).append(step)
+    return lines
+
+
+def _source(code: CodeType, step: dis.Instruction) -> str:
+    """The expression that `step` carries out, if it can be read and is on one line."""
+    span = step.positions
+    if span and span.lineno and span.lineno == span.end_lineno and span.col_offset is not None:
+        with contextlib.suppress(UnicodeError):  # the file has been edited
+            line = linecache.getline(code.co_filename, span.lineno).encode()
+            return line[span.col_offset : span.end_col_offset].decode().strip()
+    return ""
