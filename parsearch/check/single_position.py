@@ -150,9 +150,9 @@ def check_play_repeats(position: Position) -> None:
         return
     play(first, move)
     play(second, move)
-    if changed_fields(first, second) and (
-        difference := behaviour_difference(first, second, position.subject)
-    ):
+    if fields_of(first) == fields_of(second):
+        return
+    if difference := behaviour_difference(first, second, position.subject):
         message = (
             f"the last move gives two results, which differ in {difference}; keep outside state out of it"
         )

@@ -14,7 +14,6 @@ import linecache
 import pickle
 import random
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ _SEEDERS = (random.Random.seed.__code__, random.Random.setstate.__code__)
 _NUMPY_SEEDERS = ("seed", "set_state", "state")
 _SHUFFLES = ("shuffle", "sample", "permutation", "permuted")
 _NOT_GAMES = frozenset({*sys.stdlib_module_names, "numpy", "parsearch"})
+_LOADS = ("LOAD_GLOBAL", "LOAD_FAST", "LOAD_DEREF")
 _COPIERS = ("clone", "deepcopy")
 
 
@@ -45,18 +45,6 @@ class Draw(NamedTuple):
     """What the generator was seeded with during the same call; None if it was not."""
     is_shuffle: bool
     """Whether it only puts things in an order."""
-
-
-class _Thread(threading.local):
-    is_watched = False
-
-
-_this_thread = _Thread()
-
-
-def is_watched() -> bool:
-    """Whether this thread's draws are being recorded. A cache of answers would hide them."""
-    return _this_thread.is_watched
 
 
 def generators_among(objects: Iterable[object]) -> list[Any]:
@@ -96,11 +84,10 @@ class Watch:
         self._numpy_generators = [each for each in generators if not isinstance(each, random.Random)]
         self._seeds: dict[int, object] = {}
         self._sorts = 0
-        self._before_line: dict[FrameType, tuple[dis.Instruction, str, list[bytes]]] = {}
+        self._before_line: dict[FrameType, list[tuple[Any, bytes, str, dis.Instruction]]] = {}
 
     def run(self, call: Callable[..., Any], *arguments: Any) -> Any:
         profile, trace = sys.getprofile(), sys.gettrace()
-        _this_thread.is_watched = True
         try:
             if self._numpy_generators:
                 sys.settrace(self._on_frame)
@@ -112,7 +99,6 @@ class Watch:
                 profile.enable()  # type: ignore[union-attr]
             if self._numpy_generators:
                 sys.settrace(trace)
-            _this_thread.is_watched = False
 
     def _on_call(self, frame: FrameType, event: str, callee: Any) -> None:
         if event == "call" and frame.f_code in _SEEDERS:
@@ -129,24 +115,36 @@ class Watch:
                 self._record(frame, getattr(callee, "__self__", None), name)
 
     def _on_frame(self, frame: FrameType, event: str, _: Any) -> Any:
-        if frame in self._before_line:
-            step, name, states = self._before_line.pop(frame)
-            for generator, before, now in zip(self._numpy_generators, states, self._states(), strict=True):
-                if now != before and name in _NUMPY_SEEDERS:
-                    self._seeds[id(generator)] = now
-                    self.used.add(id(generator))
-                elif now != before:
-                    self._record(frame, generator, name, step)
+        for generator, before, name, step in self._before_line.pop(frame, ()):
+            if (now := pickle.dumps(state_of(generator))) == before:
+                continue
+            if name in _NUMPY_SEEDERS:
+                self._seeds[id(generator)] = now
+                self.used.add(id(generator))
+            else:
+                self._record(frame, generator, name, step)
         if event == "line":
-            for step in _names_by_line(frame.f_code).get(frame.f_lineno, ()):
-                value = frame.f_globals.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
-                name = value.__name__ if inspect.isroutine(value) else step.argval  # imported `as` another
-                if name in _numpy_methods():
-                    self._before_line[frame] = step, name, self._states()
+            self._before_line[frame] = [
+                (generator, pickle.dumps(state_of(generator)), name, step)
+                for generator, name, step in self._numpy_calls(frame)
+            ]
         return self._on_frame if event != "call" or _is_in_game(frame) else None
 
-    def _states(self) -> list[bytes]:
-        return [pickle.dumps(state_of(generator)) for generator in self._numpy_generators]
+    def _numpy_calls(self, frame: FrameType) -> Iterator[tuple[Any, str, dis.Instruction]]:
+        """The methods that the line about to run may call, each with its generator."""
+        numpy = sys.modules["numpy.random"]
+        shared = numpy.random.__self__
+        for chain in _chains_by_line(frame.f_code).get(frame.f_lineno, ()):
+            *owners, value = _values_along(chain, frame)
+            owner, name = owners[-1] if owners else None, chain[-1].argval
+            if inspect.isroutine(value):  # it may have been given another name
+                owner, name = getattr(value, "__self__", None) or owner, getattr(value, "__name__", name)
+            if not isinstance(name, str) or name not in _numpy_methods():
+                continue
+            if owner is numpy or owner is shared or value is numpy.seed:
+                yield shared, name, chain[-1]
+            else:  # the shared one only for certain, since other threads use it too
+                yield from ((each, name, chain[-1]) for each in self._numpy_generators if each is not shared)
 
     def _record(
         self, frame: FrameType, generator: object, name: str, step: dis.Instruction | None = None
@@ -205,12 +203,29 @@ def _steps(code: CodeType) -> list[dis.Instruction]:
 
 
 @functools.lru_cache(maxsize=256)
-def _names_by_line(code: CodeType) -> dict[int | None, list[dis.Instruction]]:
-    lines: dict[int | None, list[dis.Instruction]] = {}
+def _chains_by_line(code: CodeType) -> dict[int | None, list[list[dis.Instruction]]]:
+    """The steps of each dotted name, such as `np.random.randint`."""
+    chains: list[list[dis.Instruction]] = [[]]
     for step in _steps(code):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR") and step.positions:
-            lines.setdefault(step.positions.lineno, []).append(step)
+        if step.opname in ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"):
+            chains[-1].append(step)
+        elif step.opname != "EXTENDED_ARG":
+            chains.append([step] if any(load in step.opname for load in _LOADS) else [])
+    lines: dict[int | None, list[list[dis.Instruction]]] = {}
+    for chain in filter(None, chains):
+        lines.setdefault(chain[-1].positions and chain[-1].positions.lineno, []).append(chain)
     return lines
+
+
+def _values_along(chain: list[dis.Instruction], frame: FrameType) -> list[Any]:
+    """What each part of a dotted name stands for, or None, found without running any of the game's code."""
+    first, values = chain[0], list[Any]([None])
+    if any(load in first.opname for load in _LOADS):
+        name = first.argval[-1] if isinstance(first.argval, tuple) else first.argval  # two loads in one
+        values[0] = (frame.f_globals if first.opname == "LOAD_GLOBAL" else frame.f_locals).get(name)
+    for step in chain[1:]:
+        values.append(inspect.getattr_static(values[-1], step.argval, None))
+    return values
 
 
 def _source(code: CodeType, step: dis.Instruction) -> str:

@@ -10,6 +10,7 @@ import contextlib
 import functools
 import inspect
 import random
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -61,6 +62,18 @@ class Finding(NamedTuple):
         return f"{file}, line {line}, in {function}(): {call} draws random numbers{use}"
 
 
+class _Thread(threading.local):
+    is_probing = False
+
+
+_this_thread = _Thread()
+
+
+def is_probing() -> bool:
+    """Whether this thread is looking for draws, which an adapter's cache of answers would hide."""
+    return _this_thread.is_probing
+
+
 def may_draw(board: Board) -> bool:
     """Whether the board or its code names a source of random numbers. It runs none of the game's rules."""
     objects, names = _reach(board)
@@ -100,6 +113,7 @@ class Probe:
     def find(self, positions: int, is_time_up: Callable[[], bool]) -> Finding | None:
         """Look at one position at least, and at most at `positions`."""
         states = [(each, state_of(each)) for each in (*self._generators, *global_generators())]
+        _this_thread.is_probing = True
         try:
             for board, line in self._random_games():
                 self.positions += 1
@@ -108,6 +122,7 @@ class Probe:
                 if self.positions >= positions or is_time_up():
                     break
         finally:
+            _this_thread.is_probing = False
             for generator, state in states:
                 if id(generator) in self._used:  # else another thread's draws would be undone
                     set_state(generator, state)

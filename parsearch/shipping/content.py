@@ -9,6 +9,8 @@ import random
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+_NUMPY_GENERATORS = ("numpy.random._generator", "numpy.random.mtrand")
+
 
 class Content(NamedTuple):
     data: bytes
@@ -39,7 +41,8 @@ class _Reader(pickle.Pickler):
             return _label(f"{value.__module__}.{value.__qualname__}")
         if isinstance(value, ModuleType):
             return _label(value.__name__)
-        if isinstance(value, random.Random):  # its state changes all the time, and means nothing
+        if isinstance(value, random.Random) or type(value).__module__ in _NUMPY_GENERATORS:
+            # Its state changes all the time, and means nothing.
             return _label("random")
         if callable(value) and hasattr(value, "__wrapped__"):
             return str, (value.__wrapped__,)

@@ -28,7 +28,7 @@ CALLS = itertools.count()
 
 class Pile(parsearch.Board):
     def __init__(self):
-        self.left, self.turn = 9, 0
+        self.left, self.turn = 6, 0
     def legal_moves(self):
         return [1, 2, 3]
     def play(self, take):
@@ -42,13 +42,13 @@ class Game(Pile):
 """
 
 EASYAI = """\
-import random, time, itertools
+import itertools, numpy, random
 from easyAI import TwoPlayerGame
-CALLS = itertools.count()
+CALLS, GENERATOR = itertools.count(), numpy.random.default_rng()
 
 class Pile(TwoPlayerGame):
     def __init__(self):
-        self.players, self.current_player, self.left = None, 1, 9
+        self.players, self.current_player, self.left = None, 1, 5
     def possible_moves(self):
         return [1, 2, 3] * (self.left > 0)
     def make_move(self, take):
@@ -114,6 +114,7 @@ def holding(generator):
         ("np.random.randint(2)", "np.random.randint()"),
         ("numpy_roll(2)", "numpy_roll()"),
         ("int(GENERATOR.random() < 1e-12)", "GENERATOR.random()"),
+        ("[GENERATOR][0].integers(2)", "[GENERATOR][0].integers()"),
         ("LEGACY.choice(2)", "LEGACY.choice()"),
         ("np.random.default_rng().integers(2)", "np.random.default_rng()"),
         ("np.random.RandomState().randint(2)", "np.random.RandomState()"),
@@ -128,6 +129,7 @@ def test_every_source_is_named(write, expression, call):
     [
         ("random.Random(1)", "self.dice.randrange(2)", "self.dice.randrange(2)"),
         ("random.Random(1)", "self.dice.sample(range(3), 1)[0]", "self.dice.sample(range(3), 1)"),
+        ("np.random.default_rng(1).integers", "self.dice(2)", "self.dice()"),
         ("np.random.default_rng(1)", "self.dice.integers(2)", "self.dice.integers()"),
     ],
 )
@@ -154,7 +156,7 @@ def test_every_hook_is_watched(write, method, definition, is_used_by_solve):
 
 
 def test_a_helper_is_named_with_the_method_that_called_it(write):
-    (fault,) = report_on(write("def slip(self): return self.left == 5 and getrandbits(1)")[0]).faults
+    (fault,) = report_on(write("def slip(self): return self.left == 2 and getrandbits(1)")[0]).faults
     assert "in slip(): getrandbits(1) draws random numbers for play();" in fault.message
     assert sum(map(int, fault.lines[0])) == 4
 
@@ -199,6 +201,7 @@ SHUFFLES = "def legal_moves(self): moves = [1, 2, 3]; {}.shuffle(moves); return 
         ["def slip(self): return LAZY_KEYS[self.left] % 2"],
         [
             holding("random.random()"),
+            "def __str__(self): return str(self.left)",
             "def clone(self): twin = Game(); vars(twin).update(vars(self)); return twin",
             "def slip(self): return self.clone().turn * Game().turn",
         ],
@@ -229,6 +232,10 @@ def test_a_repeatable_game_raises_no_alarm(write, lines):
         (GAME, ["def legal_moves(self): return [m for _, m in sorted((uniform(), m) for m in (1, 2))]"]),
         (GAME, ["def move_value(self, move): return uniform()"]),
         (EASYAI, ["def possible_moves(self): return random.sample([1, 2, 3], 3 * (self.left > 0))"]),
+        (
+            EASYAI,
+            ["def possible_moves(self): return GENERATOR.permutation([1, 2] * (self.left > 0)).tolist()"],
+        ),
     ],
     ids=lambda value: value[-1][:70] if isinstance(value, list) else "",
 )
@@ -240,7 +247,7 @@ def test_a_random_order_of_moves_is_only_noted(write, base, lines):
 
 
 def test_another_threads_draws_are_not_the_games(write):
-    game = write("def slip(self): time.sleep(0); return random.Random(self.left).choice((0, 1))")[0]
+    game = write("def slip(self): time.sleep(0); return np.random.default_rng(self.left).choice(2)")[0]
     done = threading.Event()
 
     def draw():
