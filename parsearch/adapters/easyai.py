@@ -29,7 +29,7 @@ Scoring = Callable[[Any], float]
 
 _WIN = 100  # by easyAI's custom
 _TRIAL_PLIES = 4
-_SCOUTS, _SCOUTED_PLIES, _TRUSTED_PLIES = 2, 14, 10
+_PLAYOUTS, _PLAYOUT_PLIES, _LAZY_PLIES = 2, 14, 10
 
 
 class _NullMove(enum.Enum):
@@ -86,7 +86,7 @@ class EasyAIBoard(Board):
         self._options = _options_key(game) if hasattr(game, "ttentry") else None
         self._defers_end = False
         self._enter_position()
-        self._look_ahead()
+        self._set_lazy_plies()
 
     def copy_for_workers(self) -> Self:
         """A copy that puts off `is_over()` until it is asked for moves, and so never asks it at a leaf.
@@ -97,20 +97,20 @@ class EasyAIBoard(Board):
         twin._defers_end = True
         return twin
 
-    def _look_ahead(self) -> None:
+    def _set_lazy_plies(self) -> None:
         """Set how many plies from here a search may stop without asking `is_over()`, as Negamax does.
 
         Asking can cost more than all the rest. It is left out only while random play shows no end near.
         """
-        self._plies_on_trust = 0
+        self._lazy_plies = 0
         if self.scored and self.scoring_stands_alone:
             has_heuristic = False
-            for seed in range(_SCOUTS):
-                line = [self.score(game) for game in _random_line(self.game, _SCOUTED_PLIES, seed)]
+            for seed in range(_PLAYOUTS):
+                line = [self.score(game) for game in _random_line(self.game, _PLAYOUT_PLIES, seed)]
                 has_heuristic |= any(0 < abs(score) < _WIN for score in line)
-                if len(line) <= _SCOUTED_PLIES or not has_heuristic:
+                if len(line) <= _PLAYOUT_PLIES or not has_heuristic:
                     return
-            self._plies_on_trust = _TRUSTED_PLIES
+            self._lazy_plies = _LAZY_PLIES
 
     def _enter_position(self) -> None:
         self.turn = self.game.current_player - 1
@@ -125,15 +125,15 @@ class EasyAIBoard(Board):
 
     def play(self, move: Any) -> None:
         if move is _NullMove.END:
-            self._plies_on_trust = 0
+            self._lazy_plies = 0
             return
         self.game.make_move(move)
         self.game.switch_player()
-        self._plies_on_trust -= self._plies_on_trust > 0
+        self._lazy_plies -= self._lazy_plies > 0
         self._enter_position()
 
     def outcome(self) -> float | None:
-        if self._defers_end and self._plies_on_trust and abs(self.evaluate()) < _WIN:
+        if self._defers_end and self._lazy_plies and abs(self.evaluate()) < _WIN:
             return None
         return self.evaluate() if self._has_ended() else None
 
@@ -162,7 +162,7 @@ class EasyAIBoard(Board):
 
     def __hash__(self) -> int:
         self.outcome()
-        return self._position_key() * (_TRUSTED_PLIES + 1) + self._plies_on_trust
+        return self._position_key() * (_LAZY_PLIES + 1) + self._lazy_plies
 
     def _position_key(self) -> int:
         if self._key is None:
@@ -183,7 +183,7 @@ class EasyAIBoard(Board):
 
     def read_position(self, text: str) -> None:
         super().read_position(text)
-        self._look_ahead()
+        self._set_lazy_plies()
 
     def __str__(self) -> str:
         if not hasattr(self.game, "show"):
@@ -312,12 +312,12 @@ def _attributes(game: Any) -> dict[str, Any]:
 
 def _random_line(game: Any, plies: int, seed: int) -> Iterator[Any]:
     """One copy of `game`, now and after each of up to `plies` random moves, for as long as it is running."""
-    game, chance = copy.deepcopy(game), random.Random(seed)
+    game, rng = copy.deepcopy(game), random.Random(seed)
     for _ in range(plies + 1):
         if game.is_over() or not (moves := list(game.possible_moves())):
             return
         yield game
-        game.make_move(chance.choice(moves))
+        game.make_move(rng.choice(moves))
         game.switch_player()
 
 

@@ -17,7 +17,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from parsearch.adapters.object_state import copy_of, key_of
-from parsearch.engine.randomness import is_probing
+from parsearch.engine.randomness import is_detecting
 
 _RULES = ("possible_moves", "is_over", "lose", "win")
 _MOST_ANSWERS = 20_000  # for each rule
@@ -63,7 +63,7 @@ class _Remembered:
         return functools.partial(self, game)
 
     def __call__(self, game: Any, *arguments: Any, **named: Any) -> Any:
-        if arguments or named or is_probing():
+        if arguments or named or is_detecting():
             return self.__wrapped__(game, *arguments, **named)
         try:
             key = _reading.key if _reading.game is game else key_of(game)

@@ -32,19 +32,19 @@ def _describe(value: Any, seen: dict[int, tuple[int, Any]]) -> Any:
         return "tuple", _describe_each(value, seen)
     if kind in _ATOMS:
         return value
-    manner = _manner(kind)
-    if manner == "class":
-        return manner, value.__module__, value.__qualname__
-    if manner == "array" and value.dtype.kind in "biufcSU":
-        return manner, value.dtype.str, value.shape, value.tobytes()
+    category = _category(kind)
+    if category == "class":
+        return category, value.__module__, value.__qualname__
+    if category == "array" and value.dtype.kind in "biufcSU":
+        return category, value.dtype.str, value.shape, value.tobytes()
     if id(value) in seen:
         return "again", seen[id(value)][0]
     seen[id(value)] = len(seen), value  # kept, so that no other object gets its id
     if kind is list:
         return _describe_each(value, seen)
-    if manner == "object":
+    if category == "object":
         state = value.__dict__
-        return manner, kind.__module__, kind.__qualname__, [*state], _describe_each(state.values(), seen)
+        return category, kind.__module__, kind.__qualname__, [*state], _describe_each(state.values(), seen)
     if kind is dict:
         return ("dict", _describe_each(value, seen), _describe_each(value.values(), seen)) if value else {}
     if kind is set or kind is frozenset:
@@ -84,12 +84,12 @@ def copy_of(value: Any, copies: dict[int, Any]) -> Any:
         twin += [item if type(item) in _ATOMS else copy_of(item, copies) for item in value]
     elif kind is tuple and _ATOMS.issuperset(map(type, value)):
         twin = value
-    elif _manner(kind) == "object":
+    elif _category(kind) == "object":
         twin = copies[id(value)] = object.__new__(kind)
         vars(twin).update({name: copy_of(item, copies) for name, item in vars(value).items()})
     elif kind is dict and not value:
         twin = copies[id(value)] = {}
-    elif _manner(kind) == "array" and not value.dtype.hasobject:
+    elif _category(kind) == "array" and not value.dtype.hasobject:
         twin = copies[id(value)] = value.copy("K")
     else:
         twin = copy.deepcopy(value, copies)
@@ -97,7 +97,7 @@ def copy_of(value: Any, copies: dict[int, Any]) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def _manner(kind: type) -> str:
+def _category(kind: type) -> str:
     """How to read such a value. An "object" is no more than its `__dict__`; NumPy's numbers are "array"s."""
     if issubclass(kind, type):
         return "class"

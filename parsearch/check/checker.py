@@ -12,7 +12,7 @@ from typing import TypeVar
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import single_position
-from parsearch.check.identity import Acquaintances, check_identity, check_pair, transpositions
+from parsearch.check.identity import PositionIndex, check_identity, check_pair, transpositions
 from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling
 from parsearch.check.shrinking import Check, Evidence, attempt, nearest_positions, shrink
 from parsearch.check.solving_hooks import check_solving
@@ -28,7 +28,7 @@ from parsearch.check.subject import (
     outcome_of,
     play,
 )
-from parsearch.engine.randomness import ALL_HOOKS, Probe, may_draw
+from parsearch.engine.randomness import ALL_HOOKS, Detector, may_be_random
 from parsearch.engine.request import check_count, check_seconds
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class _Checker:
         self._subject, self._most_games, self._seconds, self._seed = subject, games, seconds, seed
         self._game = type(subject.new_board())
         self._found: dict[tuple[str, str], Evidence] = {}
-        self._acquaintances = Acquaintances()
+        self._index = PositionIndex()
         self._has_identity = defines(self._game, "__eq__") or self._game.hash_is_injective
         self._compiled: CompiledGame | None = None
         self._checks: list[Check] = [
@@ -137,18 +137,18 @@ class _Checker:
 
     def _check_boards_apart(self) -> None:
         subject = self._subject
-        board, bystander = subject.new_board(), subject.new_board()
-        if changed_fields(board, bystander) and _looks(board) != _looks(bystander):
-            subject.new_board = bystander.clone
+        board, other = subject.new_board(), subject.new_board()
+        if changed_fields(board, other) and _observe(board) != _observe(other):
+            subject.new_board = other.clone
             self._notes.append("New boards differ from each other, so every game began from the first one.")
-            board = bystander.clone()
-        before, line = _looks(bystander), list[object]()
-        if before != _looks(bystander):  # a later check names the method
+            board = other.clone()
+        before, line = _observe(other), list[object]()
+        if before != _observe(other):  # a later check names the method
             return
         while len(line) < _CLONES_A_GAME and (moves := _quietly(moves_of, board)):
-            line.append(subject.chance.choice(moves))
+            line.append(subject.rng.choice(moves))
             _quietly(play, board, line[-1])
-            if _looks(bystander) != before:
+            if _observe(other) != before:
                 message = (
                     "a move on one board changes another; create every list in __init__, not in the class"
                 )
@@ -157,16 +157,19 @@ class _Checker:
     def _random_call(self) -> Fault | None:
         board = self._subject.new_board()
         # A game that names no generator may still call a library that has one.
-        share = 1 / 2 if may_draw(board) else 1 / 20
-        probe, deadline = Probe(board, ALL_HOOKS, self._seed), time.process_time() + self._seconds * share
+        share = 1 / 2 if may_be_random(board) else 1 / 20
+        detector, deadline = (
+            Detector(board, ALL_HOOKS, self._seed),
+            time.process_time() + self._seconds * share,
+        )
         positions = int(self._most_games * _WATCHED_A_GAME * share)
-        if finding := probe.find(positions, lambda: time.process_time() > deadline):
-            self._games, self._positions = probe.games, probe.positions
+        if finding := detector.find(positions, lambda: time.process_time() > deadline):
+            self._games, self._positions = detector.games, detector.positions
             message = f"{finding}; a search needs the same answer from a position every time"
             return Fault("unrepeatable", message, (self._as_text(finding.line),))
-        if probe.ordering:
+        if detector.ordering:
             self._notes.append(
-                f"{probe.ordering}, which only seem to order the moves. No exact score depends on that, "
+                f"{detector.ordering}, which only seem to order the moves. No exact score depends on that, "
                 "but a seed may no longer repeat a search."
             )
         return None
@@ -176,7 +179,7 @@ class _Checker:
         subject, deadline = self._subject, time.process_time() + self._seconds / 5
         for _ in range(self._most_games):
             line = self._random_line()
-            lengths = subject.chance.sample(range(len(line) + 1), min(len(line) + 1, _CLONES_A_GAME))
+            lengths = subject.rng.sample(range(len(line) + 1), min(len(line) + 1, _CLONES_A_GAME))
             for length in sorted(lengths):
                 position = Position(subject, line[:length], subject.replay(line[:length]))
                 evidence = self._try(single_position.check_clone, position)
@@ -190,7 +193,7 @@ class _Checker:
         board, line = self._subject.new_board(), list[object]()
         try:
             while len(line) < _LONGEST_GAME and (moves := moves_of(board)):
-                move = self._subject.chance.choice(moves)
+                move = self._subject.rng.choice(moves)
                 play(board, move)
                 line.append(move)
         except Exception:  # a later check meets it again
@@ -219,7 +222,7 @@ class _Checker:
             self._check_game(cut_off=deadline + self._seconds / 2)
 
     def _check_game(self, cut_off: float) -> None:
-        path, chance = [self._subject.start()], self._subject.chance
+        path, rng = [self._subject.start()], self._subject.rng
         while self._examine(path[-1]) and len(path) <= _LONGEST_GAME and time.process_time() < cut_off:
             if not path[-1].moves:
                 self._finished_games += 1
@@ -227,20 +230,18 @@ class _Checker:
             if self._try(lambda position: self._advance(position, path), path[-1]):
                 break
             if self._has_identity and len(path) > 4:
-                for other in _quietly(transpositions, path[chance.choice((-4, -5))], path[-1]) or ():
+                for other in _quietly(transpositions, path[rng.choice((-4, -5))], path[-1]) or ():
                     self._compare(other)
         self._try(check_pickling, path[-1 if self._games % 2 else len(path) // 2])
         if defines(self._game, "score_bounds") or defines(self._game, "solving_moves"):
-            near_the_end = path[max(0, len(path) - chance.randint(2, 7))]
-            for position in (near_the_end, chance.choice(path)):
+            near_the_end = path[max(0, len(path) - rng.randint(2, 7))]
+            for position in (near_the_end, rng.choice(path)):
                 self._try(check_solving, position)
 
     def _advance(self, position: Position, path: list[Position]) -> None:
         """Every other game puts off its end, to reach the full boards that random play seldom sees."""
         tries = min(len(position.moves), 1 if self._games % 2 else 4)
-        moves = (
-            position.moves if self._subject.thorough else self._subject.chance.sample(position.moves, tries)
-        )
+        moves = position.moves if self._subject.thorough else self._subject.rng.sample(position.moves, tries)
         for move in moves:
             child = position.after(move)
             if not self._subject.thorough and _quietly(outcome_of, child.copy()) is None:
@@ -261,7 +262,7 @@ class _Checker:
         return True
 
     def _compare(self, position: Position) -> None:
-        for other in _quietly(self._acquaintances.meet, position) or ():
+        for other in _quietly(self._index.add, position) or ():
             self._try(check_pair, other, position)
 
     # The report
@@ -284,7 +285,7 @@ class _Checker:
         return tuple(texts)
 
 
-def _looks(board: Board) -> object:
+def _observe(board: Board) -> object:
     return _quietly(answers_of, board), re.sub("0x[0-9a-f]+", "", _quietly(str, board) or "", flags=re.I)
 
 

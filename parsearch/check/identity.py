@@ -24,15 +24,15 @@ _KEPT_ALIKE = 3
 _MOST_GROUPS = 200_000
 
 
-class Acquaintances:
+class PositionIndex:
     """The positions met so far, grouped so that those which might be equal meet each other."""
 
     def __init__(self) -> None:
         self._groups: dict[Hashable, deque[Position]] = {}
         self._met: set[int] = set()
 
-    def meet(self, position: Position) -> list[Position]:
-        """Earlier positions with the same hash, or with all fields the same but the turn and one more."""
+    def add(self, position: Position) -> list[Position]:
+        """Returns earlier ones with the same hash, or with all fields the same but the turn and one more."""
         fields = fields_of(position.board)
         whole = hash(tuple(fields.items()))
         if whole in self._met:

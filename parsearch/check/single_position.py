@@ -105,7 +105,7 @@ def check_undo(position: Position) -> None:
             board, line = position.copy(), [first]
             play(board, first)
             while (moves := moves_of(board)) and len(line) < plies:
-                line.append(subject.chance.choice(moves))
+                line.append(subject.rng.choice(moves))
                 play(board, line[-1])
             try:
                 for move in reversed(line):
@@ -234,7 +234,7 @@ def _play_beside_image(position: Position, symmetry: int, move: Any) -> None:
         if ply > 0:
             if is_offered:
                 return
-            move = position.subject.chance.choice(here.moves)
+            move = position.subject.rng.choice(here.moves)
         play(image, board.transform_move(move, symmetry))
         here = here.after(move)
 

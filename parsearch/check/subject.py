@@ -47,7 +47,7 @@ class Subject:
     """The game under test."""
 
     new_board: Callable[[], Board]
-    chance: random.Random
+    rng: random.Random
     trusts_clone: bool = False
     thorough: bool = False
     """Whether a check tries many moves of a position, rather than a sample."""
@@ -65,12 +65,12 @@ class Subject:
     def playout_plies(self) -> int:
         """Long playouts grow rare, or a game whose boards always differ in a cache would get nothing else."""
         self.playouts += 1
-        is_long = self.thorough or self.chance.random() < max(0.05, 2 / self.playouts)
+        is_long = self.thorough or self.rng.random() < max(0.05, 2 / self.playouts)
         return PLAYOUT_PLIES if is_long else 2
 
     def sample(self, items: Sequence[Any]) -> Sequence[Any]:
         most = _MOVES_TRIED_THOROUGHLY if self.thorough else _MOVES_TRIED
-        return items if len(items) <= most else self.chance.sample(items, most)
+        return items if len(items) <= most else self.rng.sample(items, most)
 
 
 class Position:
@@ -211,7 +211,7 @@ def behaviour_difference(
         moves = moves_of(first)
         if not moves:
             return None
-        move = subject.chance.choice(moves)
+        move = subject.rng.choice(moves)
         play(first, move)
         play(second, move)
     return None

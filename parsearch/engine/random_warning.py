@@ -9,7 +9,7 @@ import weakref
 from typing import Any
 
 from parsearch.board.protocol import Board, defines
-from parsearch.engine.randomness import SOLVING_HOOKS, Finding, Probe, may_draw
+from parsearch.engine.randomness import SOLVING_HOOKS, Detector, Finding, may_be_random
 from parsearch.engine.root import Root
 
 _POSITIONS = 40
@@ -48,16 +48,16 @@ class RandomGameWatch:
 
 
 def _find(board: Board, seconds: float | None, seed: int) -> Finding | None:
-    if not may_draw(board):
+    if not may_be_random(board):
         return None
     if defines(type(board), "undo"):  # the search may never rely on its clone(), so neither can this
         try:
             board = copy.deepcopy(board)
         except Exception:
             return None
-    probe = Probe(board, SOLVING_HOOKS, seed)
+    detector = Detector(board, SOLVING_HOOKS, seed)
     processor_limit = time.thread_time() + _PROCESSOR_SECONDS
     clock_limit = time.perf_counter() + min(_CLOCK_SECONDS, seconds / 10 if seconds else _CLOCK_SECONDS)
-    return probe.find(
+    return detector.find(
         _POSITIONS, lambda: time.thread_time() > processor_limit or time.perf_counter() > clock_limit
     )

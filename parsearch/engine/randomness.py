@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
-from parsearch.engine.draws import (
-    Draw,
+from parsearch.engine.random_calls import (
+    RandomCall,
     Site,
     Watch,
     generators_among,
@@ -52,7 +52,7 @@ Call = Callable[[Board], Any]
 
 
 class Finding(NamedTuple):
-    draw: Draw
+    draw: RandomCall
     line: tuple[Any, ...]
     """The moves to a position where it is drawn."""
 
@@ -63,18 +63,18 @@ class Finding(NamedTuple):
 
 
 class _Thread(threading.local):
-    is_probing = False
+    is_detecting = False
 
 
 _this_thread = _Thread()
 
 
-def is_probing() -> bool:
+def is_detecting() -> bool:
     """Whether this thread is looking for draws, which an adapter's cache of answers would hide."""
-    return _this_thread.is_probing
+    return _this_thread.is_detecting
 
 
-def may_draw(board: Board) -> bool:
+def may_be_random(board: Board) -> bool:
     """Whether the board or its code names a source of random numbers. It runs none of the game's rules."""
     objects, names = _reach(board)
     for each in objects:
@@ -93,14 +93,14 @@ def _reach(board: Board) -> tuple[list[object], set[str]]:
     return objects, {name for walk in walks for name in walk.names}
 
 
-class Probe:
+class Detector:
     """Plays on copies of `start`, and puts the program's generators back as it found them."""
 
     def __init__(self, start: Board, hooks: Sequence[str], seed: int = 0) -> None:
         self.ordering: Finding | None = None
         """A draw that changed the order of the moves, and no more."""
         self.games = self.positions = 0
-        self._start, self._chance = start, random.Random(seed)
+        self._start, self._rng = start, random.Random(seed)
         self._hooks = [hook for hook in hooks if defines(type(start), hook)]
         self._generators = generators_among(_reach(start)[0])
         self._has_own_generator = bool(generators_among(read_content(start).parts))
@@ -113,7 +113,7 @@ class Probe:
     def find(self, positions: int, is_time_up: Callable[[], bool]) -> Finding | None:
         """Look at one position at least, and at most at `positions`."""
         states = [(each, state_of(each)) for each in (*self._generators, *global_generators())]
-        _this_thread.is_probing = True
+        _this_thread.is_detecting = True
         try:
             for board, line in self._random_games():
                 self.positions += 1
@@ -122,7 +122,7 @@ class Probe:
                 if self.positions >= positions or is_time_up():
                     break
         finally:
-            _this_thread.is_probing = False
+            _this_thread.is_detecting = False
             for generator, state in states:
                 if id(generator) in self._used:  # else another thread's draws would be undone
                     set_state(generator, state)
@@ -141,11 +141,11 @@ class Probe:
                     _play(line[-1], board)
                     yield board, line
 
-    def _examine(self, board: Board, line: tuple[Any, ...]) -> Draw | None:
+    def _examine(self, board: Board, line: tuple[Any, ...]) -> RandomCall | None:
         self._moves = []
         with contextlib.suppress(Exception):
             moves, draws = self._watch(_moves_of, board.clone())
-            self._moves = self._chance.sample(moves, min(len(moves), _MOVES_TRIED))
+            self._moves = self._rng.sample(moves, min(len(moves), _MOVES_TRIED))
             calls = list(self._calls(board))
             if draws or any(self._watch(call, board.clone())[1] for _, call in calls):
                 for hook, call in calls:
@@ -165,7 +165,7 @@ class Probe:
             else:
                 yield hook, functools.partial(_ask, hook)
 
-    def _watch(self, call: Call, board: Board) -> tuple[Any, list[Draw]]:
+    def _watch(self, call: Call, board: Board) -> tuple[Any, list[RandomCall]]:
         watch = Watch([*self._own_generators(board), *self._generators, *global_generators()])
         try:
             return watch.run(call, board), watch.draws
@@ -184,7 +184,7 @@ class Probe:
                 generator.random()
         return copies
 
-    def _judge(self, hook: str, call: Call, board: Board, line: tuple[Any, ...]) -> Draw | None:
+    def _judge(self, hook: str, call: Call, board: Board, line: tuple[Any, ...]) -> RandomCall | None:
         """The draw to blame, if `call` is left to chance."""
         draws = self._recurring_draws(call, board)
         if not draws:
@@ -204,7 +204,7 @@ class Probe:
             answers = list(map(_future, copies))
         return culprit if any(_differ(answer, answers[0]) for answer in answers) else None
 
-    def _recurring_draws(self, call: Call, board: Board) -> list[Draw]:
+    def _recurring_draws(self, call: Call, board: Board) -> list[RandomCall]:
         self._watch(call, board.clone())  # lets the game fill its tables
         copies = board.clone(), board.clone()
         first, second = (self._watch(call, copy)[1] for copy in copies)
@@ -212,7 +212,9 @@ class Probe:
         are_seeds_alike = [draw.seed for draw in first] == [draw.seed for draw in second]
         return [draw for draw in second if draw.site in seeds and (draw.seed is None or not are_seeds_alike)]
 
-    def _judge_moves(self, draws: list[Draw], call: Call, board: Board, line: tuple[Any, ...]) -> Draw | None:
+    def _judge_moves(
+        self, draws: list[RandomCall], call: Call, board: Board, line: tuple[Any, ...]
+    ) -> RandomCall | None:
         self._in_move_hooks |= {draw.site for draw in draws}
         self._has_shuffle |= any(draw.is_shuffle for draw in draws)
         copies = self._copies(board) * _CALLS_A_COPY

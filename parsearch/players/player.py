@@ -51,18 +51,18 @@ class RandomPlayer(Player):
 
     def __init__(self, seed: int | None = None) -> None:
         self._seed = seed
-        self._chance = random.Random(seed)
+        self._rng = random.Random(seed)
 
     def choose_move(self, board: Board) -> Any:
         check_running(board)
-        return self._chance.choice(list(board.legal_moves()))
+        return self._rng.choice(list(board.legal_moves()))
 
     def __getstate__(self) -> dict[str, Any]:
         # Workers drop their tables when a part of the board that no move changes pickles differently.
-        return {**vars(self), "_chance": None}
+        return {**vars(self), "_rng": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _chance=random.Random(state["_seed"]))
+        vars(self).update(state, _rng=random.Random(state["_seed"]))
 
 
 class HumanPlayer(Player):

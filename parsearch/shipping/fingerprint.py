@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from parsearch.board.compiled import compiled_fields
 from parsearch.shipping.content import read_content
 
 _GAMES_REMEMBERED = 64
@@ -39,7 +40,7 @@ class Fingerprint:
         self.names: set[str] = set()
         """The globals, attributes and modules that the code on the walk names."""
         # A library can only change what it is compiled into, or a game of its own.
-        self._enters_libraries = hasattr(start, "_compiled_fields")
+        self._enters_libraries = isinstance(start, type) and compiled_fields(start) is not None
         self._own_packages = {_package(part.__module__) for part in getattr(start, "__mro__", ())}
         self._hasher = hashlib.sha256()
         self._entered: dict[int, int] = {}

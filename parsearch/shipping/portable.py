@@ -22,7 +22,7 @@ def to_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, 
         return tuple(replies)
     board = board.clone()
     board.play(first)
-    line = []
+    pv = []
     for move in replies:
         legal = list(board.legal_moves())
         name = _name(board, move)
@@ -30,24 +30,24 @@ def to_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, 
         places = places or [place for place, other in enumerate(legal) if _name(board, other) == name]
         if not places:
             break
-        line.append(MoveName(places[0], _name(board, legal[places[0]])))
+        pv.append(MoveName(places[0], _name(board, legal[places[0]])))
         board.play(legal[places[0]])
-    return tuple(line)
+    return tuple(pv)
 
 
 def from_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, ...]:
     """The whole line from `first` on, as moves of this process. It ends at a move that cannot be found."""
     if not replies or not isinstance(replies[0], MoveName):
         return (first, *replies)
-    board, line = board.clone(), [first]
+    board, pv = board.clone(), [first]
     for reply in replies:
-        board.play(line[-1])
+        board.play(pv[-1])
         legal = list(board.legal_moves()) if board.outcome() is None else []
         places = [place for place, move in enumerate(legal) if _name(board, move) == reply.name]
         if not places:
             break
-        line.append(legal[reply.place if reply.place in places else places[0]])
-    return tuple(line)
+        pv.append(legal[reply.place if reply.place in places else places[0]])
+    return tuple(pv)
 
 
 def is_built_in(value: Any) -> bool:

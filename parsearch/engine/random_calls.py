@@ -37,7 +37,7 @@ class Site(NamedTuple):
     call: str
 
 
-class Draw(NamedTuple):
+class RandomCall(NamedTuple):
     site: Site
     method: str
     """The outermost of the game's own functions that led here."""
@@ -78,7 +78,7 @@ class Watch:
     """Records the draws of one call. Of NumPy's generators, it sees only those among `generators`."""
 
     def __init__(self, generators: Iterable[Any]) -> None:
-        self.draws: list[Draw] = []
+        self.draws: list[RandomCall] = []
         self.used: set[int] = set()
         """The generators that were drawn from or seeded, by `id`."""
         self._numpy_generators = [each for each in generators if not isinstance(each, random.Random)]
@@ -112,7 +112,9 @@ class Watch:
             elif event == "c_call" and name in ("urandom", "getrandom"):
                 self._record(frame, None, name)
             elif event == "c_call" and name in ("random", "getrandbits"):
-                self._record(frame, getattr(callee, "__self__", None), name)
+                owner = getattr(callee, "__self__", None)
+                if isinstance(owner, random.Random):
+                    self._record(frame, owner, name)
 
     def _on_frame(self, frame: FrameType, event: str, _: Any) -> Any:
         for generator, before, name, step in self._before_line.pop(frame, ()):
@@ -167,7 +169,9 @@ class Watch:
         site = Site(inner.f_code.co_filename, line, function, call if call[-1] == ")" else f"{call}()")
         is_sort_key = self._sorts > 0 and not inner.f_code.co_flags & inspect.CO_GENERATOR
         is_shuffle = name in _SHUFFLES or is_sort_key
-        self.draws.append(Draw(site, frames[-1].f_code.co_name, self._seeds.get(id(generator)), is_shuffle))
+        self.draws.append(
+            RandomCall(site, frames[-1].f_code.co_name, self._seeds.get(id(generator)), is_shuffle)
+        )
 
 
 def _callers(frame: FrameType | None) -> Iterator[FrameType]:
