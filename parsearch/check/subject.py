@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import pickle
 import random
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
-from parsearch.backends.plain.hooks import move_bytes
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY, untracked
+from parsearch.errors import GameError
+from parsearch.shipping.content import read_content
 
 Line = tuple[Any, ...]
 
@@ -31,12 +34,21 @@ class Flaw(Exception):
         self.kind, self.message, self.lines = kind, message, lines
 
 
+@contextlib.contextmanager
+def refusals_as(kind: str) -> Iterator[None]:
+    """Turns the engine's own refusal into a flaw, so that a check and a search say the same."""
+    try:
+        yield
+    except GameError as error:
+        raise Flaw(kind, str(error)) from None
+
+
 @dataclass
 class Subject:
     """The game under test."""
 
     new_board: Callable[[], Board]
-    chance: random.Random
+    rng: random.Random
     trusts_clone: bool = False
     thorough: bool = False
     """Whether a check tries many moves of a position, rather than a sample."""
@@ -54,12 +66,12 @@ class Subject:
     def playout_plies(self) -> int:
         """Long playouts grow rare, or a game whose boards always differ in a cache would get nothing else."""
         self.playouts += 1
-        is_long = self.thorough or self.chance.random() < max(0.05, 2 / self.playouts)
+        is_long = self.thorough or self.rng.random() < max(0.05, 2 / self.playouts)
         return PLAYOUT_PLIES if is_long else 2
 
     def sample(self, items: Sequence[Any]) -> Sequence[Any]:
         most = _MOVES_TRIED_THOROUGHLY if self.thorough else _MOVES_TRIED
-        return items if len(items) <= most else self.chance.sample(items, most)
+        return items if len(items) <= most else self.rng.sample(items, most)
 
 
 class Position:
@@ -123,8 +135,20 @@ def name_of(move: Any) -> Hashable:
     try:
         hash(move)
     except TypeError:
-        return move_bytes(move)
-    return move_bytes(move) if type(move).__eq__ is object.__eq__ else move  # type: ignore[comparison-overlap]
+        return _name_by_content(move)
+    return _name_by_content(move) if type(move).__eq__ is object.__eq__ else move  # type: ignore[comparison-overlap]
+
+
+def _name_by_content(move: Any) -> Hashable:
+    """Objects that have no content at all, such as lambdas and markers, go by their identity."""
+    data, parts = read_content(move)
+    return data, *(id(part) for part in parts if _has_no_content(part))
+
+
+def _has_no_content(part: object) -> bool:
+    if isinstance(part, FunctionType):
+        return "<" in part.__qualname__
+    return type(part) is object or (type(part).__eq__ is object.__eq__ and getattr(part, "__dict__", 0) == {})
 
 
 def by_name(moves: Iterable[Any]) -> dict[Hashable, Any]:
@@ -200,7 +224,7 @@ def behaviour_difference(
         moves = moves_of(first)
         if not moves:
             return None
-        move = subject.chance.choice(moves)
+        move = subject.rng.choice(moves)
         play(first, move)
         play(second, move)
     return None

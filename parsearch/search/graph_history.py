@@ -71,7 +71,7 @@ class GraphHistory:
         """Whether the value that this node was found to have holds wherever `may_use` lets it be used."""
         is_any_depth = mode_of(node.depth_mode) == ANY_DEPTH
         if node.reversible == 0:
-            # The position can also arise by a reversible move. A marked value must be too deep to serve there.
+            # A reversible move may lead here too, and a marked value must be too deep to serve there.
             is_too_deep = self.reach_of(node.depth_mode) >= self.plies_to_repeat(1, 1)
             return is_any_depth or is_too_deep or not node.depends_on_path
         if node.depends_on_path:

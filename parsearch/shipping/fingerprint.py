@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from parsearch.board.compiled import compiled_fields
 from parsearch.shipping.content import read_content
 
 _GAMES_REMEMBERED = 64
@@ -36,8 +37,10 @@ class Fingerprint:
         """The user's own modules on the walk."""
         self.objects: dict[int, object] = {}
         """The classes, functions and instances on the walk, by `id`."""
+        self.names: set[str] = set()
+        """The globals, attributes and modules that the code on the walk names."""
         # A library can only change what it is compiled into, or a game of its own.
-        self._enters_libraries = hasattr(start, "_compiled_fields")
+        self._enters_libraries = isinstance(start, type) and compiled_fields(start) is not None
         self._own_packages = {_package(part.__module__) for part in getattr(start, "__mro__", ())}
         self._hasher = hashlib.sha256()
         self._entered: dict[int, int] = {}
@@ -85,6 +88,7 @@ class Fingerprint:
         elif isinstance(value, functools.cached_property):
             self._visit(value.func)
         elif isinstance(value, ModuleType):
+            self.names.add(value.__name__)
             self._note(value.__name__)
         else:
             self._visit_data(value)
@@ -140,6 +144,7 @@ class Fingerprint:
         ]
         reading = _read_code(function.__code__)
         self._hasher.update(reading.digest)
+        self.names.update(reading.names)
         for default in (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()):
             self._visit(default)
         for name in sorted(vars(function)):
@@ -245,6 +250,11 @@ def _read_code(outer: CodeType) -> _Reading:
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                 global_names.add(step.argval)
     return _Reading(hasher.digest(), sorted(global_names), sorted(names))
+
+
+def names_in(code: CodeType) -> list[str]:
+    """The globals and attributes that a function's code names."""
+    return _read_code(code).names
 
 
 def _nested_code(code: CodeType) -> Iterator[CodeType]:

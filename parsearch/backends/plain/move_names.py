@@ -80,4 +80,4 @@ def _is_value(move: Any) -> bool:
 def _has_identity(part: object) -> bool:
     if isinstance(part, type | FunctionType):
         return "<" in part.__qualname__  # or its name is its own
-    return type(part).__eq__ is object.__eq__  # type: ignore[comparison-overlap]
+    return type(part).__eq__ is object.__eq__
