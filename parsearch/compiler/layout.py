@@ -84,9 +84,11 @@ class Layout:
                 struct.pack_into("=Q", record, slot.offset - WORD, _zobrist_hash(cells))
         return bytes(record)
 
+    def spans(self) -> dict[str, slice]:
+        return {name: slice(slot.offset, slot.offset + slot.size) for name, slot in self.slots.items()}
+
     def differing_fields(self, first: bytes, second: bytes) -> list[str]:
-        spans = {name: slice(slot.offset, slot.offset + slot.size) for name, slot in self.slots.items()}
-        return [name for name, span in spans.items() if first[span] != second[span]]
+        return [name for name, span in self.spans().items() if first[span] != second[span]]
 
     def _value(self, board: Board, name: str) -> Any:
         try:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from parsearch.search.alphabeta import Searcher
@@ -11,6 +12,7 @@ from parsearch.search.backend import Node
 from parsearch.search.constants import SOLVING
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.query import Query
+from parsearch.search.settings import Attributes, SettingsWatch
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import keys_of
 
@@ -61,6 +63,7 @@ class Kernel(ABC):
         self.searcher, self.context = searcher, context
         self.traits, self.scale, self.progress = searcher.traits, searcher.scale, searcher.progress
         self._moves: Sequence[Any] = ()
+        self._settings = SettingsWatch()
 
     def begin(self, job: int, position: Any, moves: Sequence[Any], query: Query) -> None:
         searcher, method = self.searcher, query.method
@@ -70,6 +73,8 @@ class Kernel(ABC):
         searcher.table_plies = method.table_plies if self.has_table() else 0
         searcher.use_symmetry, searcher.use_null_windows = method.symmetry, method.deepening
         searcher.ordering.method = method.ordering
+        if self.has_table() and self._settings.has_changed(self._random_game(position, random.Random(0))):
+            self.forget()
         searcher.table.age += 1
         self._moves = moves
         self._load_root(position, query.seed)
@@ -144,6 +149,10 @@ class Kernel(ABC):
 
     @abstractmethod
     def _empty_table(self) -> None: ...
+
+    @abstractmethod
+    def _random_game(self, position: Any, rng: random.Random) -> Iterator[Attributes]:
+        """The attributes that the table's key may leave out: the root's, then those after each move."""
 
     @abstractmethod
     def _load_root(self, position: Any, seed: int) -> None:

@@ -10,7 +10,7 @@ import sys
 import sysconfig
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -191,10 +191,15 @@ def fingerprint(game: type) -> Fingerprint:
         return _remembered[game]
 
 
-def content_of(value: object) -> bytes:
-    """Bytes that are equal for two values only if they, and the user's code in them, are alike."""
+def content_of(value: object, constants: Container[int] = ()) -> bytes:
+    """Bytes that are equal for two values only if they, and the user's code in them, are alike.
+
+    A part whose `id` is in `constants` must be the very same object.
+    """
     data, parts = read_content(value)
-    for part in parts:
+    for place, part in enumerate(parts):
+        if id(part) in constants:
+            data += b" %d=%d" % (place, id(part))
         if isinstance(part, type) and not is_installed(part.__module__):
             data += fingerprint(part).digest.encode()
         elif isinstance(part, FunctionType) and (

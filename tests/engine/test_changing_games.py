@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import parsearch
 from parsearch.shipping.fingerprint import fingerprint
 from tests.parallel.walks import CompiledWalk, Walk, assert_right, minimax
 
@@ -163,6 +164,64 @@ def test_settings_that_equality_ignores(engine, setting):
     for salt in (1, 2, 3, 1):
         board = Configured(setting(salt))
         assert_right(engine.search(board, depth=4), board, 4)
+
+
+class Style:
+    pass
+
+
+BOLD, TIMID = Style(), Style()
+
+
+class Styled(Walk):
+    def __init__(self, style):
+        super().__init__()
+        self.styles = [style]
+
+    def evaluate(self):
+        return score_for(self.styles[0] is BOLD, self.place)
+
+
+def test_a_setting_that_is_one_of_two_look_alikes(engine):
+    for style in (BOLD, TIMID, BOLD):
+        assert_right(engine.search(Styled(style), depth=4), Styled(style), 4)
+
+
+@parsearch.compiled
+class Takeaway(parsearch.Board):
+    """Its setting is left out of the key by the hash."""
+
+    hash_is_injective = True
+    stones: int
+    most: int
+    turn: int
+
+    def __init__(self, stones, most):
+        self.stones, self.most, self.turn = stones, most, 0
+
+    def legal_moves(self):
+        for take in range(1, min(self.most, self.stones) + 1):
+            yield take
+
+    def play(self, move):
+        self.stones -= move
+        self.turn ^= 1
+
+    def outcome(self):
+        return -1 if self.stones == 0 else None
+
+    def __hash__(self):
+        return 2 * self.stones + self.turn
+
+
+@pytest.mark.parametrize("compile", [True, False])
+def test_both_backends_notice_a_setting_and_keep_the_table_otherwise(compile):
+    with parsearch.Engine(workers=1, compile=compile) as engine:
+        for most in (3, 2, 4, 2):
+            result = engine.solve(Takeaway(61, most), seed=0)
+            assert (result.move, result.plies) == (1, 1 + 2 * (60 // (most + 1)))
+        warm = engine.solve(Takeaway(58, 2), seed=0)
+    assert warm.nodes < parsearch.solve(Takeaway(58, 2), seed=0, workers=1, compile=compile).nodes
 
 
 def test_a_compiled_board_that_overrides_a_constant_of_its_class(engine):

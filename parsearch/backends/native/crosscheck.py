@@ -18,7 +18,7 @@ from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
 from parsearch.search.kernel import lone_context
 from parsearch.search.score import SCORE_LIMIT, Scale
 
-QUESTIONS = ("outcome", "evaluate", "is_forcing", "score_bounds", "score_bounds")
+_QUESTIONS = ("outcome", "evaluate", "is_forcing", "score_bounds", "score_bounds")  # as `observe` has them
 _GENERATORS = {"legal_moves": LEGAL, "noisy_moves": NOISY, "solving_moves": NEEDED_TO_SOLVE}
 _TRIAL_PLIES = 300
 _WHY = "Compiled ints wrap at 64 bits; see docs/compiled.md"
@@ -52,7 +52,7 @@ class Comparison:
         answers = _plain_answers(board, kernel.scale)
         for question, expected in enumerate(answers):
             if kernel.call(EntryPoints.observe, question) != expected:
-                return f"{QUESTIONS[question]}() differs between the compiled and the plain game"
+                return f"{_QUESTIONS[question]}() differs between the compiled and the plain game"
         if len(answers) == 1:
             return None
         for name, kind in _GENERATORS.items():

@@ -23,6 +23,8 @@ from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.tracing import trace_root
 from parsearch.search.traits import Traits
 
+OUTCOME, EVALUATION, IS_FORCING, LOWEST, HIGHEST = range(5)  # what `observe` can be asked
+
 _KILLER_PLIES = 256
 
 
@@ -108,18 +110,18 @@ class EntryPoints:
     # For playing the compiled game move by move
 
     def observe(self, question: int) -> int:
-        """The root's answer to one of `crosscheck.QUESTIONS`, by its place there."""
+        """What the root's board says, as a value. The outcome of a running game is INFINITY."""
         node = self.root
         result = node.result()
-        if question == 0:
+        if question == OUTCOME:
             return node.scale.INFINITY if result is None else whole(result, "outcome")
-        if question == 1:
+        if question == EVALUATION:
             return node.evaluate()
-        if question == 2:
+        if question == IS_FORCING:
             return int(node.is_forcing())
         if self.traits.has_bounds:
             lowest, highest = node.value_bounds(0)
-            return lowest if question == 3 else highest
+            return lowest if question == LOWEST else highest
         return 0
 
     def list_root_moves(self, kind: int) -> int:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import ctypes
 import functools
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Callable, Iterator, Sequence
 
-from parsearch.backends.native.entry_points import EntryPoints
+from parsearch.backends.native.entry_points import OUTCOME, EntryPoints
 from parsearch.backends.native.node import MOVE_WORDS
 from parsearch.backends.native.program import Program
+from parsearch.compiler.layout import WORD
 from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LoadedCode
 from parsearch.compiler.memory import address_of
 from parsearch.compiler.structs import memory_of
+from parsearch.search.constants import LEGAL
 from parsearch.search.kernel import Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
+from parsearch.search.settings import Attributes
 
 
 class Fault(Exception):
@@ -30,6 +34,7 @@ class NativeKernel(Kernel):
         self._state = EntryPoints(program.traits, program.sizes, context)
         self._address = address_of(memory_of(self._state))
         self._entry = functools.cache(LoadedCode(program.code).entry)
+        self._unkeyed_fields = program.unkeyed_fields
         super().__init__(self._state.searcher, context)
         self.forget()
 
@@ -60,10 +65,19 @@ class NativeKernel(Kernel):
     def _empty_table(self) -> None:
         self._state.table.empty(self.context.table_bytes)
 
+    def _random_game(self, position: Sequence[bytes], rng: random.Random) -> Iterator[Attributes]:
+        board = self.board_bytes(0)
+        board[:] = position[-1]
+        while True:
+            yield {name: bytes(board[span]) for name, span in self._unkeyed_fields.items()}
+            if self.call(EntryPoints.observe, OUTCOME) != self.scale.INFINITY:
+                return
+            self.call(EntryPoints.play_at_root, rng.choice(self.list_moves(LEGAL)))
+
     def _load_root(self, position: Sequence[bytes], seed: int) -> None:
         splitter = self.searcher.splitter
         self._state.table.begin(splitter.salt, shares_everything=splitter.split_nodes == 0)
-        history = self.searcher.ordering.history = memoryview(bytearray(8 * HISTORY_WORDS)).cast("q")
+        history = self.searcher.ordering.history = memoryview(bytearray(WORD * HISTORY_WORDS)).cast("q")
         history[0] = seed & 0xFFFF
         for ply, board in enumerate(position, start=1 - len(position)):
             self.board_bytes(ply)[:] = board

@@ -9,13 +9,12 @@ from collections import OrderedDict
 
 from parsearch.backends.native import cache
 from parsearch.backends.native.crosscheck import refuse_if_different
-from parsearch.backends.native.program import MAX_HISTORY, Program, Sizes
+from parsearch.backends.native.program import MAX_HISTORY, Program
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.fields import Field, Role
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import repeatable_history
 from parsearch.compiler.layout import Layout
-from parsearch.search.traits import Traits
 from parsearch.shipping.fingerprint import content_of, fingerprint
 
 _PROGRAMS_REMEMBERED = 32
@@ -47,12 +46,11 @@ def program_for(board: Board, layout: Layout, *, crosscheck: bool = True) -> Pro
     with _lock:
         if known := _programs.get(key):
             return known
-        traits = Traits.of(type(board))
-        program = Program(key, cache.load(key) or b"", traits, Sizes.of(layout, traits))
+        program = Program.of(key, cache.load(key) or b"", type(board), layout)
         if not program.code:
             from parsearch.backends.native.build import build
 
-            program = program._replace(code=build(type(board), layout, traits, program.sizes))
+            program = program._replace(code=build(type(board), layout, program.traits, program.sizes))
             if not crosscheck:
                 return program
             refuse_if_different(program, layout, board)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from parsearch.board.protocol import Board
 from parsearch.compiler.layout import WORD, Layout
 from parsearch.search.traits import Traits
 
@@ -41,3 +42,12 @@ class Program(NamedTuple):
     code: bytes
     traits: Traits
     sizes: Sizes
+    unkeyed_fields: dict[str, slice]
+    """Where in a packed board those fields lie that the table's key may leave out."""
+
+    @classmethod
+    def of(cls, key: str, code: bytes, game: type[Board], layout: Layout) -> Program:
+        traits = Traits.of(game)
+        keyed_bytes = 0 if traits.hash_is_injective else layout.state_words * WORD
+        unkeyed = {name: span for name, span in layout.spans().items() if span.start >= keyed_bytes}
+        return cls(key, code, traits, Sizes.of(layout, traits), unkeyed)

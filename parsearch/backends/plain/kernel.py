@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from parsearch.backends.plain.attributes import attributes_of
 from parsearch.backends.plain.hooks import Hooks
 from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
-from parsearch.backends.plain.settings import SettingsWatch
 from parsearch.backends.plain.table import PlainTable
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
@@ -19,6 +20,7 @@ from parsearch.search.backend import Pacer
 from parsearch.search.kernel import Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
+from parsearch.search.settings import Attributes
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.tracing import trace_root
 from parsearch.shipping.content import read_content
@@ -67,7 +69,7 @@ class PlainKernel(Kernel):
         """Without `object_names`, the other workers are threads, and have the very same objects."""
         self._object_names = object_names or self._names_in_this_process
         self._hooks = hooks = Hooks(game)
-        self._settings = SettingsWatch()
+        self._constants = fingerprint(game).objects
         splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
         self._clock = _ClockPacer(splitter, hooks.traits.hash_is_injective)
         root, table = PlainNode(hooks, None, 0), PlainTable(context.table_bytes)
@@ -90,10 +92,15 @@ class PlainKernel(Kernel):
     def _empty_table(self) -> None:
         self.searcher.table = PlainTable(self.context.table_bytes)
 
+    def _random_game(self, position: Board, rng: random.Random) -> Iterator[Attributes]:
+        board = without_history(position)
+        yield attributes_of(board, self._constants)
+        while self._hooks.outcome(board) is None:
+            self._hooks.play(board, rng.choice(list(board.legal_moves())))
+            yield attributes_of(board, self._constants)
+
     def _load_root(self, position: Board, seed: int) -> None:
         self._position = position
-        if self.has_table() and not self._settings.same_as_last(without_history(position)):
-            self.forget()
         self._hooks.random.seed(seed)
         self._hooks.move_names = MoveNames(self._moves, self._object_names)
         self._clock.coarse_split_nodes = self.searcher.splitter.split_nodes
@@ -109,7 +116,7 @@ class PlainKernel(Kernel):
 
     def _names_in_this_process(self) -> dict[int, str]:
         # Kept, so that no other object takes over an address.
-        self._named = [*fingerprint(self._hooks.game).objects.values(), *read_content(self._position).parts]
+        self._named = [*self._constants.values(), *read_content(self._position).parts]
         return {id(part): f"{os.getpid()}:{id(part)}" for part in self._named}
 
     def _set_root_moves(self, moves: list[Any]) -> None:
