@@ -7,6 +7,7 @@ scale, and no change elsewhere.
 from __future__ import annotations
 
 import math
+import sys
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +17,9 @@ Outcome = Literal["win", "draw", "loss"]
 
 SCORE_LIMIT = 1_000_000
 """The largest score of a compiled game."""
+
+INT_LIMIT = 1 << 73
+"""Up to here, a plain game may use every int as a score."""
 
 _FRACTION_BITS = 72
 _UNIT_BITS = 1074  # the smallest float is 2**-1074
@@ -93,7 +97,7 @@ class Scale:
 
 @dataclass(frozen=True, slots=True)
 class ExactScale(Scale):
-    """Any float, and any int up to 2**73, keeps its place in the order and comes back unchanged.
+    """Any float, and any int up to INT_LIMIT, keeps its place in the order and comes back unchanged.
 
     A value is laid out like a float with a longer fraction, so neighbouring values make a null window.
     """
@@ -103,23 +107,31 @@ class ExactScale(Scale):
     INFINITY: int = (1 << 86) + (1 << 20)
 
     def of_score(self, score: float) -> int:
-        """Raises ValueError for NaN, and for an int that has too many digits to keep."""
+        """An int that has too many digits to keep is rounded towards 0."""
         if isinstance(score, float) and math.isinf(score):
             return _ENDLESS if score > 0 else -_ENDLESS
         numerator, denominator = abs(score).as_integer_ratio()
         units = (numerator << _UNIT_BITS) // denominator
         exponent = max(0, units.bit_length() - _FRACTION_BITS - 1)
-        size = (exponent << _FRACTION_BITS) + (units >> exponent)
-        if size >= _ENDLESS or units & ((1 << exponent) - 1):
-            raise ValueError("too many digits")
+        size = min((exponent << _FRACTION_BITS) + (units >> exponent), _ENDLESS)
         return size if score > 0 else -size
 
     def to_score(self, value: int) -> float:
+        """An int if the score is whole, unless it is so large that it was more likely a float."""
         size = abs(value)
         if size >= _ENDLESS:
-            return math.copysign(math.inf, value)
+            return math.inf if value > 0 else -math.inf
         exponent = max(0, (size >> _FRACTION_BITS) - 1)
         units = size - (exponent << _FRACTION_BITS) << exponent
         whole, rest = divmod(units, 1 << _UNIT_BITS)
         score = units / (1 << _UNIT_BITS) if rest else whole
+        if INT_LIMIT < score <= sys.float_info.max and float(score) == score:
+            score = float(score)
         return score if value > 0 else -score
+
+    def to_target(self, alpha: int) -> float:
+        """A large one is a float, so that a bound worked out from it has no more digits than can be kept."""
+        target = Scale.to_target(self, alpha)
+        if abs(target) <= INT_LIMIT:
+            return target
+        return float(target) if abs(target) <= sys.float_info.max else math.inf if target > 0 else -math.inf

@@ -108,10 +108,11 @@ def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
     """The next value to test for: above `low` and at most `high`."""
     scale = kernel.scale
     lowest, highest = _as_result(kernel, low), _as_result(kernel, high)
-    if scale.scored and not weak and math.isfinite(lowest) and math.isfinite(highest):
+    if scale.scored and not weak and math.inf not in (abs(lowest), abs(highest)):
         # Halve the range, but from its outer side: a test far from a draw is the cheaper one.
+        lowest, highest = math.floor(lowest), math.floor(highest)  # a sum of floats could overflow
         middle = (lowest + highest) // 2
-        middle = min(middle, math.ceil(lowest / 2)) if middle <= 0 else max(middle, highest // 2)
+        middle = min(middle, -(-lowest // 2)) if middle <= 0 else max(middle, highest // 2)
         return max(low + 1, min(high, scale.of_result(middle + 1)))
     if low <= 0 < high:
         return 1
@@ -122,11 +123,12 @@ def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
     return low + 1 if low > 0 else high
 
 
-def _as_result(kernel: Kernel, value: int) -> float:
+def _as_result(kernel: Kernel, bound: int) -> float:
+    """Infinite for a bound that excludes nothing."""
     scale = kernel.scale
-    if scale.scored and abs(value) >= scale.of_result(float("inf")):
-        return float("inf") if value > 0 else float("-inf")
-    return scale.to_result(value)
+    if scale.scored and abs(bound) >= scale.of_result(math.inf):
+        return math.inf if bound > 0 else -math.inf
+    return scale.to_result(bound)
 
 
 def _solve_by_deepening(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:

@@ -14,7 +14,7 @@ from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
 from parsearch.search.constants import move_code
-from parsearch.search.score import ExactScale
+from parsearch.search.score import INT_LIMIT, ExactScale
 from parsearch.search.traits import Traits
 from parsearch.shipping.content import read_content
 
@@ -76,10 +76,8 @@ def checked_score(game: type, method: str, score: Any) -> float:
         number = float(score)
     else:
         raise GameError(f"{game.__name__}.{method}() returned {score!r}; it must return a number")
-    try:
-        _SCALE.of_score(number)
-    except ValueError:
-        raise GameError(f"{game.__name__}.{method}() returned {score}; keep ints within 2**73") from None
+    if abs(number) > INT_LIMIT and _SCALE.to_score(_SCALE.of_score(number)) != number:
+        raise GameError(f"{game.__name__}.{method}() returned {score}; keep ints within 2**73")
     return number
 
 
