@@ -10,8 +10,12 @@ from typing import Any
 ENTRY_ARGUMENTS = 4
 FAULT = -(1 << 63)
 """What an entry returns when compiled code has raised."""
+OUT_OF_STACK = FAULT + 1
+"""And when it has recursed through all the stack that it was allowed."""
 
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, *[ctypes.c_int64] * ENTRY_ARGUMENTS)
+_ENTRY = ctypes.CFUNCTYPE(
+    ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p, *[ctypes.c_int64] * ENTRY_ARGUMENTS
+)
 
 
 @functools.cache

@@ -52,13 +52,13 @@ def _count_compiled(board: Board, depth: int) -> int:
     layout = prepare.layout_of(board)
     kernel = NativeKernel(prepare.program_for(board, layout), lone_context())
     kernel.board_bytes(0)[:] = layout.pack(board)
-    answers: queue.SimpleQueue[int | Fault] = queue.SimpleQueue()
+    answers: queue.SimpleQueue[int | Exception] = queue.SimpleQueue()
 
     def count() -> None:  # in a thread, so that this one can hear Ctrl-C
         try:
             answers.put(kernel.call(EntryPoints.perft_root, depth))
-        except Fault as fault:
-            answers.put(fault)
+        except Exception as error:
+            answers.put(error)
 
     start_deep_thread(count, "parsearch perft")
     try:
@@ -67,4 +67,6 @@ def _count_compiled(board: Board, depth: int) -> int:
         kernel.context.control[control.JOB] = -1
     if isinstance(answer, Fault):
         crosscheck.raise_as_plain(board, layout, answer.args)
+    if isinstance(answer, Exception):
+        raise answer
     return answer

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -13,11 +12,10 @@ from parsearch.backends.plain.move_names import ObjectNames
 from parsearch.errors import SearchError
 from parsearch.parallel.messages import Done, Order, Progress, Started
 from parsearch.search.driver import answer
-from parsearch.search.kernel import Kernel, WorkerContext
+from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
 
-_STACK_BYTES = 64 << 20  # room for a line of MAX_PLY; only what is touched counts
 _stack_size_lock = threading.Lock()
 
 
@@ -79,7 +77,7 @@ def start_deep_thread(target: Callable[[], None], name: str) -> threading.Thread
     """A daemon thread whose stack holds the longest line."""
     thread = threading.Thread(target=target, name=name, daemon=True)
     with _stack_size_lock:
-        usual = threading.stack_size(_STACK_BYTES // 4 if sys.platform == "win32" else _STACK_BYTES)
+        usual = threading.stack_size(STACK_BYTES)
         try:
             thread.start()
         finally:

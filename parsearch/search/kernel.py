@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -15,6 +16,9 @@ from parsearch.search.query import Query
 from parsearch.search.settings import Attributes, SettingsWatch
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import keys_of
+
+STACK_BYTES = (16 if sys.platform == "win32" else 64) << 20  # Windows commits it all; others, what is touched
+"""The stack of a thread that runs a kernel. It has room for a line of `MAX_PLY`."""
 
 
 class WorkerContext(NamedTuple):

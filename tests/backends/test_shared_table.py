@@ -54,7 +54,7 @@ class OneSlot:
         for index, word in enumerate(key):
             self.key[index] = word
         bits = key[0] if len(key) == 1 else hash(repr(key))
-        return self.code.entry("use")(address_of(memory_of(self)), bits, entry, 0, 0, 0)
+        return self.code.entry("use")(1 << 20, address_of(memory_of(self)), bits, entry, 0, 0)
 
     def words_after(self, key, entry):
         assert self.run(key, entry) == entry

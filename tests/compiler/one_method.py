@@ -25,7 +25,7 @@ def compile_method(board, name="probe"):
 
     def run(number):
         memory = ctypes.create_string_buffer(layout.pack(board), layout.size)
-        result = code.entry("entry")(ctypes.addressof(memory), number, 0, 0, 0)
+        result = code.entry("entry")(1 << 20, ctypes.addressof(memory), number, 0, 0, 0)
         return None if result == FAULT else result, memory.raw
 
     return run

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from parsearch.backends.native.entry_points import EntryPoints
-from parsearch.backends.native.kernel import Fault, NativeKernel
+from parsearch.backends.native.kernel import Fault, NativeKernel, OutOfStack
 from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, Program
 from parsearch.backends.plain.hooks import checked_score, no_moves
 from parsearch.board.protocol import Board, defines
@@ -32,6 +32,8 @@ class Comparison:
         """How the compiled game departs from the plain one in `board`, or in playing `move` there."""
         try:
             return self._difference(without_history(board), move)
+        except OutOfStack:  # a search has far more than this thread may have
+            return None
         except Fault:
             return self._overflow(board, move) or "the compiled game fails where the plain one does not"
 

@@ -11,17 +11,26 @@ from parsearch.backends.native.entry_points import OUTCOME, EntryPoints
 from parsearch.backends.native.node import MOVE_WORDS
 from parsearch.backends.native.program import Program
 from parsearch.compiler.layout import WORD
-from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LoadedCode
+from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, OUT_OF_STACK, LoadedCode
 from parsearch.compiler.memory import address_of
 from parsearch.compiler.structs import memory_of
+from parsearch.errors import GameError
 from parsearch.search.constants import LEGAL
-from parsearch.search.kernel import Kernel, WorkerContext
+from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
 from parsearch.search.settings import Attributes
+
+_SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
+_ANY_THREADS_STACK_BYTES = 256 << 10
+_SEARCHES = EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root
 
 
 class Fault(Exception):
     """Compiled code raised at the end of a line from the root. The arguments are its moves."""
+
+
+class OutOfStack(GameError):
+    """Compiled code has recursed too deeply."""
 
 
 class NativeKernel(Kernel):
@@ -39,11 +48,18 @@ class NativeKernel(Kernel):
         self.forget()
 
     def call(self, entry: Callable[..., int], *arguments: int) -> int:
-        """Run the machine code of one of the `ENTRIES`."""
+        """Run the machine code of one of the `ENTRIES`. A search needs a thread with `STACK_BYTES`."""
+        stack_bytes = _SEARCH_STACK_BYTES if entry in _SEARCHES else _ANY_THREADS_STACK_BYTES
         padding = (0,) * (ENTRY_ARGUMENTS - len(arguments))
-        result = self._entry(entry.__name__)(self._address, *arguments, *padding)
+        result = self._entry(entry.__name__)(stack_bytes, self._address, *arguments, *padding)
         if result == FAULT:
             raise Fault(*self._moves_to_fault())
+        if result == OUT_OF_STACK:
+            raise OutOfStack(
+                f"the compiled game used up its {stack_bytes / (1 << 20):g} MB of stack, "
+                f"{len(self._moves_to_fault()):,} plies from the root; if one of its methods calls itself, "
+                "make sure that this ends, or write it as a loop"
+            )
         return result
 
     def board_bytes(self, ply: int) -> memoryview:

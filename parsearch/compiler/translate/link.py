@@ -10,12 +10,14 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core.registry import cpu_target
 
-from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, target_machine
+from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, OUT_OF_STACK, target_machine
+from parsearch.compiler.translate import stack_guard
 from parsearch.compiler.translate.cells import I64
 from parsearch.compiler.translate.translator import Translated, Translator
 from parsearch.errors import GameError
 
 _INLINE_INSTRUCTIONS = 1500
+_INLINE_COPY_WORDS = 16
 _C_LIBRARY = {
     *("memcpy", "memmove", "memset", "memcmp", "bcmp"),
     *("exp", "log", "log2", "log10", "pow", "sqrt", "sin", "cos", "tanh", "fmod"),
@@ -23,11 +25,12 @@ _C_LIBRARY = {
 
 
 def link(translator: Translator, entries: Mapping[str, Translated], out_of_line: Collection[object]) -> bytes:
-    """Each entry becomes `int64 name(void *record, int64, ...)`, with `ENTRY_ARGUMENTS` ints.
+    """Each entry becomes `int64 name(int64 stack_bytes, void *record, int64, ...)`, with `ENTRY_ARGUMENTS` ints.
 
     The functions in `out_of_line` are never inlined.
     """
     front = translator.library.create_ir_module("entries")
+    stack_guard.define(front)
     for name, translated in entries.items():
         _define_entry(front, name, translated)
     for table in translator.tables.values():
@@ -65,6 +68,9 @@ def _choose_inlining(module: Any, machine: Any, out_of_line: set[str]) -> None:
     tidy.add_simplify_cfg_pass()
     tidy.run(module, builder)
     functions = {function.name: function for function in module.functions if not function.is_declaration}
+    out_of_line = out_of_line | {
+        name for name, function in functions.items() if _holds_large_copies(function)
+    }
     sizes: dict[str, int] = {}
 
     def size_at_a_call(name: str) -> int:
@@ -85,16 +91,24 @@ def _choose_inlining(module: Any, machine: Any, out_of_line: set[str]) -> None:
         size_at_a_call(name)
 
 
+def _holds_large_copies(function: Any) -> bool:
+    """Inlined, they would take room in every frame of a recursion, and not only while they are in use."""
+    return sum(map(int, re.findall(r"alloca \[(\d+) x i64\]", str(function)))) > _INLINE_COPY_WORDS
+
+
 def _define_entry(module: Any, name: str, translated: Translated) -> None:
-    kind = ir.FunctionType(I64, [ir.IntType(8).as_pointer(), *[I64] * ENTRY_ARGUMENTS])
+    kind = ir.FunctionType(I64, [I64, ir.IntType(8).as_pointer(), *[I64] * ENTRY_ARGUMENTS])
     function = ir.Function(module, kind, name)
     builder = ir.IRBuilder(function.append_basic_block())
     context = cpu_target.target_context
+    stack_bytes, *arguments = function.args
+    stack_guard.allow(builder, stack_bytes)
     status, result = translated.call_with_status(
-        context, builder, function.args[: len(translated.argument_types)]
+        context, builder, arguments[: len(translated.argument_types)]
     )
     result = context.cast(builder, result, translated.return_type, types.int64)
-    builder.ret(builder.select(status.is_error, I64(FAULT), result))
+    failure = builder.select(stack_guard.has_tripped(builder), I64(OUT_OF_STACK), I64(FAULT))
+    builder.ret(builder.select(status.is_error, failure, result))
 
 
 def _check_self_contained(module: Any) -> None:

@@ -26,7 +26,7 @@ from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing import fold_arguments, signature
 
-from parsearch.compiler.translate import lifting, standins
+from parsearch.compiler.translate import lifting, stack_guard, standins
 from parsearch.compiler.translate.cells import is_whole
 from parsearch.compiler.translate.explain import explain, line_of, refusal
 from parsearch.compiler.translate.lifting import Unsupported
@@ -43,6 +43,7 @@ class Translated:
     argument_types: tuple[Any, ...]
     return_type: Any
     is_called: bool = False
+    is_lowered: bool = False
 
     def call_with_status(self, context: Any, builder: Any, values: Any) -> tuple[Any, Any]:
         kind = context.call_conv.get_function_type(self.return_type, self.argument_types)
@@ -52,6 +53,8 @@ class Translated:
         )
 
     def call(self, context: Any, builder: Any, values: Any) -> Any:
+        if not self.is_lowered:  # so this call closes a cycle
+            stack_guard.check(context, builder)
         status, result = self.call_with_status(context, builder, values)
         with cgutils.if_unlikely(builder, status.is_error):
             context.call_conv.return_status_propagate(builder, status)
@@ -154,6 +157,7 @@ class Translator:
                 _check_types(state, translated, rewriter, is_engines)
                 translated.return_type = state.return_type
                 self._lower(state, translated.symbol)
+                translated.is_lowered = True
         except WrongType as error:
             method = inspect.unwrap(getattr(self._game, error.method))
             raise refusal(method, None, str(error)) from None

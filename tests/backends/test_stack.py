@@ -1,0 +1,66 @@
+"""Compiled code never overflows the stack. The cases have their own process, which a failure would end."""
+
+from tests.parallel.processes import run
+
+GAME = """
+import parsearch
+from parsearch.backends.native import kernel
+from parsearch.parallel import worker
+
+worker.STACK_BYTES, kernel._SEARCH_STACK_BYTES = 16 << 20, 14 << 20  # as on Windows, which has the least
+
+@parsearch.compiled
+class Corridor(parsearch.Board):
+    steps: int
+    echoes: int
+    turn: int
+    walls: list[parsearch.Int8]
+
+    def __init__(self, steps, echoes=0):
+        self.steps, self.echoes, self.turn, self.walls = steps, echoes, 0, [0] * 8100
+
+    def legal_moves(self):
+        ahead = self.clone()
+        ahead.walls[self.steps % 8100] = 1
+        yield ahead.walls[self.steps * 7 % 8100]
+
+    def play(self, move):
+        self.walls[self.steps % 8100] = move
+        self.steps -= 1
+        self.turn ^= 1
+
+    def echo(self, count):
+        twin = self.clone()
+        twin.walls[count % 8100] = 1
+        return 0 if count == 0 else twin.echo(count - 1) * twin.walls[self.steps % 8100]
+
+    def outcome(self):
+        return self.echo(self.echoes) - 1 if self.steps == 0 else None
+
+    def symmetries(self):
+        yield 1
+
+    def transform(self, symmetry):
+        pass
+
+    def transform_move(self, move, symmetry):
+        return move
+
+for board in (Corridor(15_999), Corridor(15_000, echoes=300), Corridor(3, echoes=10**9), Corridor(5)):
+    try:
+        print(parsearch.solve(board, workers=1).plies)
+    except parsearch.GameError as error:
+        print(error)
+try:
+    parsearch.perft(Corridor(3, echoes=10**9), 5)
+except parsearch.GameError as error:
+    print(error)
+"""
+
+
+def test_the_longest_line_of_the_largest_board_fits_and_an_endless_recursion_is_refused():
+    refusal = (
+        "the compiled game used up its 14 MB of stack, 3 plies from the root; if one of its methods calls "
+        "itself, make sure that this ends, or write it as a loop"
+    )
+    assert " ".join(run(GAME)) == f"15999 15000 {refusal} 5 {refusal}"
