@@ -1,0 +1,167 @@
+"""Workers that take turns in one process, so that a parallel search is the same every time.
+
+Each has its own table, and they share bounds through the real splitter. The clock is the node count: at
+every poll, the worker that is furthest behind goes next.
+"""
+
+from __future__ import annotations
+
+import functools
+import heapq
+import threading
+from typing import Any, NamedTuple
+
+from parsearch.backends.native.kernel import Fault
+from parsearch.board.protocol import Board
+from parsearch.engine.request import Request
+from parsearch.engine.result import Line
+from parsearch.engine.root import Root
+from parsearch.parallel.block import BOUNDS_BYTES, Block
+from parsearch.parallel.worker import kernel_for, start_deep_thread
+from parsearch.search.driver import answer
+from parsearch.search.kernel import Kernel, WorkerContext
+from parsearch.search.query import Report
+from parsearch.search.sharing import control
+
+
+class Answer(NamedTuple):
+    """What the first worker to finish found, in the terms of `Result`, and what it took."""
+
+    lines: tuple[Line, ...]
+    depth: int
+    bounds: tuple[float | None, float | None] | None
+    clock: int = 0
+    """The nodes of that worker."""
+    nodes: int = 0
+    adopted: int = 0
+    """Bounds that a worker took over from another."""
+    cuts: int = 0
+    """Subtrees that a worker left early because of a shared bound."""
+
+
+class Lockstep:
+    """Like an engine, it keeps its tables while the game stays the same. `table_bytes` is their total.
+
+    `turn_nodes` replaces the backend's distance between polls, so that workers meet in a small tree too.
+    """
+
+    def __init__(
+        self,
+        workers: int,
+        table_bytes: int,
+        *,
+        compile: bool = True,
+        bounds_bytes: int = BOUNDS_BYTES,
+        turn_nodes: int | None = None,
+    ) -> None:
+        block = Block.private(workers, bounds_bytes)
+        self._contexts = [
+            WorkerContext(block.control(i), block.bounds, i + 1, table_bytes // workers, pool_size=workers)
+            for i in range(workers)
+        ]
+        self._may_compile, self._turn_nodes = compile, turn_nodes
+        self._kernels: list[Kernel] = []
+        self._game_key: str | None = None
+        self._job = 0
+
+    def answer(self, board: Board, request: Request) -> Answer:
+        """A limit on nodes holds for each worker, and one on time is not kept."""
+        root = Root(board, request, may_compile=self._may_compile)
+        if not root.moves:
+            return Answer(root.lines(None), 0, None)
+        finish = self._run(root)
+        if isinstance(finish.error, Fault):
+            root.raise_fault(list(finish.error.args))
+        if finish.error is not None:
+            raise finish.error
+        return Answer(
+            root.lines(finish.report),
+            finish.report.depth if finish.report else 0,
+            root.bounds(finish.report),
+            finish.clock,
+            finish.nodes,
+            adopted=sum(context.control[control.ADOPTED] for context in self._contexts),
+            cuts=sum(context.control[control.CUTS] for context in self._contexts),
+        )
+
+    def stop(self) -> None:
+        """Call the search off. Any thread may do so."""
+        for context in self._contexts:
+            context.control[control.JOB] = 0
+
+    def _run(self, root: Root) -> _Finish:
+        key, game, _ = root.for_workers()
+        if key != self._game_key:
+            self._game_key, self._kernels = key, [self._new_kernel(game, each) for each in self._contexts]
+        self._job += 1
+        for context in self._contexts:
+            context.control[control.JOB], context.control[control.TEAM] = self._job, len(self._kernels) > 1
+        turns = _Turns(len(self._kernels))
+        finishes: list[_Finish] = []
+        threads = [
+            start_deep_thread(
+                functools.partial(self._work, index, root, root.for_workers()[2], turns, finishes),
+                "parsearch lockstep",
+            )
+            for index in range(len(self._kernels))
+        ]
+        turns.pass_on()
+        try:
+            for thread in threads:
+                thread.join()
+        finally:
+            self.stop()
+        return next((finish for finish in finishes if finish.error is not None), finishes[0])
+
+    def _new_kernel(self, game: Any, context: WorkerContext) -> Kernel:
+        kernel = kernel_for(game, context)
+        if self._turn_nodes is not None:
+            kernel.POLL_NODES = self._turn_nodes
+        return kernel
+
+    def _work(self, index: int, root: Root, start: Any, turns: _Turns, finishes: list[_Finish]) -> None:
+        kernel, (position, moves) = self._kernels[index], start
+        last: Report | None = None
+        error: BaseException | None = None
+        turns.wait(index)
+        try:
+            kernel.set_tick(lambda: turns.give_way(index, kernel.nodes))
+            for report in answer(kernel, self._job, position, moves, root.query()):
+                last = report
+        except BaseException as raised:
+            error = raised
+        turns.clocks[index] = kernel.nodes
+        finishes.append(_Finish(last, error, kernel.nodes, sum(turns.clocks)))
+        self.stop()
+        turns.pass_on()
+
+
+class _Finish(NamedTuple):
+    report: Report | None
+    error: BaseException | None
+    clock: int
+    nodes: int
+
+
+class _Turns:
+    """Lets one thread run at a time: the one whose clock is lowest."""
+
+    def __init__(self, threads: int) -> None:
+        self.clocks = [0] * threads
+        self._waiting = [(0, index) for index in range(threads)]
+        self._gates = [threading.Lock() for _ in range(threads)]
+        for gate in self._gates:
+            gate.acquire()
+
+    def wait(self, index: int) -> None:
+        self._gates[index].acquire()
+
+    def pass_on(self) -> None:
+        if self._waiting:
+            self._gates[heapq.heappop(self._waiting)[1]].release()
+
+    def give_way(self, index: int, clock: int) -> None:
+        self.clocks[index] = clock
+        heapq.heappush(self._waiting, (clock, index))
+        self.pass_on()
+        self.wait(index)
