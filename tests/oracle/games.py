@@ -63,8 +63,9 @@ def _has_too_many_states(graph):
 def _with_solving_hooks(graph, chance):
     ranges, minimax, nodes = _result_ranges(graph), Minimax(graph), []
     for index, node in enumerate(graph.nodes):
-        if node.outcome is None and "score_bounds" in graph.features and chance.random() < 0.8:
-            node = node._replace(bounds=_loosened(graph, *ranges[index], chance))
+        if node.outcome is None and "score_bounds" in graph.features:
+            is_known = chance.random() < 0.8
+            node = node._replace(bounds=_loosened(graph, *ranges[index], chance) if is_known else None)
         if node.outcome is None and "solving_moves" in graph.features:
             may_skip = _skippable(minimax, ranges, index, chance)
             needed = [not (skippable and chance.random() < 0.6) for skippable in may_skip]

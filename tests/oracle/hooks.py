@@ -175,7 +175,7 @@ class WorthStoring:
 
 
 class Symmetries:
-    """A symmetry is twice its rotation, plus 1 if it swaps the players. Rotations are not their own inverse."""
+    """A symmetry is twice its rotation, plus 1 if it swaps the players. No rotation undoes itself."""
 
     def symmetries(self):
         if self.cells[self.node() + FLAGS] & HAS_IMAGES:
