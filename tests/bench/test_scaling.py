@@ -10,7 +10,6 @@ from parsearch.bench.timeline import recording
 from parsearch.cli.app import run
 from parsearch.engine.request import Request
 from parsearch.games.connect4 import Connect4
-from tests import graphs
 
 TABLE_BYTES = 16 << 20
 
@@ -23,19 +22,6 @@ def test_simulated_workers_divide_the_work_and_agree(request_):
     assert len({(run.line.move, run.line.score) for run in (one, four, many)}) == 1
     assert many.clock < four.clock < one.clock / 1.5
     assert simulate(board, request_, 4, TABLE_BYTES) == four
-
-
-@pytest.mark.parametrize("game", [graphs.Graph, graphs.TabledGraph, graphs.UndoGraph, graphs.ScoredGraph])
-@pytest.mark.parametrize("seed", range(4))
-def test_workers_in_close_step_reach_minimax(game, seed):
-    """Real workers finish so small a search before they have met; these meet at every poll."""
-    board = game(seed, layers=9)
-    for request, truth in (
-        (Request(depth=7, seed=0), graphs.minimax(board, 7)),
-        (Request(solve=True, seed=0), graphs.exact(board)),
-    ):
-        lines = [simulate(board, request, workers, TABLE_BYTES, compile=False).line for workers in (1, 2, 5)]
-        assert {(line.move, graphs.worth_of(line, board)) for line in lines} == {(lines[0].move, truth)}
 
 
 def test_bench_reports_each_worker_count(capsys, tmp_path):

@@ -7,7 +7,7 @@ from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.search.constants import SHUFFLED
 from parsearch.search.query import Method
-from tests.graphs import after
+from tests.oracle.board_minimax import after
 
 
 def read(board, text):

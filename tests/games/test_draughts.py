@@ -6,7 +6,7 @@ from parsearch import Engine, InputError, perft
 from parsearch.games.draughts import Draughts
 from parsearch.games.draughts.notation import bit_of
 from tests.games.playing import accepted, damaged, names, random_game, read, share_of_evaluations
-from tests.graphs import after, minimax, worth_of
+from tests.oracle.board_minimax import after, minimax, worth_of
 
 DARK = [(x, y) for y in range(8) for x in range(8) if (x + y) % 2]
 NUMBERS = {cell: str(number) for number, cell in enumerate(DARK, 1)}

@@ -3,7 +3,7 @@ import pytest
 from parsearch import Engine, InputError
 from parsearch.games.kalah import Kalah
 from tests.games.playing import accepted, damaged, random_game, read, share_of_evaluations
-from tests.graphs import after, end_of, exact, minimax, worth_of
+from tests.oracle.board_minimax import after, end_of, exact, minimax, worth_of
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from parsearch import Engine, InputError, perft
 from parsearch.games.othello import PASS, Othello, bitboards
 from tests.games.playing import accepted, damaged, names, random_game, read, share_of_evaluations
-from tests.graphs import after, end_of, exact, minimax, worth_of
+from tests.oracle.board_minimax import after, end_of, exact, minimax, worth_of
 
 MUST_PASS = "e6 f6 c4 c5 c6 d6 g7 f4 g4 g6 e7 h8 h6 g5 g8 f8"
 WIPE_OUT = "d3c3b3d2e1d6d7e3f4"

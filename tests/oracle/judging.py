@@ -8,6 +8,7 @@ from tests.oracle.minimax import DRAW, sign
 from tests.oracle.notations import score_of
 
 _CLASSES = {"win": 1, "loss": -1, "draw": 0, None: 0}
+_WHOLE_PV_NODES = 200  # in a larger tree, a solve may stop looking for the rest of its line
 
 
 class Wrong(Exception):
@@ -176,3 +177,5 @@ class Judge:
                 _expect("a solve's pv is perfect", worths[slot], max(worths))
             board.play(move)
             state = self.minimax.steps(state)[slot].state
+        if is_perfect and self.minimax.tree_size(self.root, math.inf) <= _WHOLE_PV_NODES:
+            _expect("a small solve's pv ends the game", self.minimax.outcome(state) is None, False)

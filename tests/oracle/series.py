@@ -86,6 +86,9 @@ class Series:
             return 100_000
         return 1500 if self.recipe.build is not None or not features.isdisjoint({"clone", "undo"}) else 400
 
+    def judge_for(self, question):
+        return Judge(self.editions[question.edition], self._boards[question.edition], question)
+
     def run(self, engines, numbers=range(QUESTIONS)):
         tally = Tally()
         with engines.engine_for(self.setup) as engine:
@@ -100,7 +103,7 @@ class Series:
 
     def _ask(self, engine, number, tally):
         recipe, question = self.recipe, self.questions[number]
-        judge = Judge(self.editions[question.edition], self._boards[question.edition], question)
+        judge = self.judge_for(question)
         counts = tally.counts
         counts.update(("feature", name) for name in recipe.features)
         counts.update([("backend", recipe.backend), ("mode", recipe.mode), ("kind", question.kind)])

@@ -1,0 +1,50 @@
+"""The promise, in compiled games: minimax's value and one move, whatever the workers, the table or the past."""
+
+import pytest
+
+from tests.oracle.features import ALL, PLAIN_ONLY, QUICK_BUILDS
+from tests.oracle.sample import (
+    COMPANIONS,
+    assert_all_right,
+    features_in,
+    mixed_recipes,
+    quick_build_for,
+    recipes,
+)
+
+EACH_BUILD = pytest.mark.parametrize("build", range(len(QUICK_BUILDS)))
+
+
+def compiled_recipes(names, modes):
+    build = quick_build_for(features_in(names))
+    assert build is not None, "no compiled class of the quick sample has these features"
+    return recipes(features_in(names), modes, build)
+
+
+@pytest.mark.parametrize("name", [name for name in ALL if name not in PLAIN_ONLY])
+def test_each_feature_alone(name):
+    counts = assert_all_right(compiled_recipes(name, ("one", "lockstep")))
+    assert counts["bounds adopted", "compiled"] > 0
+
+
+@pytest.mark.parametrize("names", [names for names in COMPANIONS if PLAIN_ONLY.isdisjoint(names.split())])
+def test_features_that_meet(names):
+    counts = assert_all_right(compiled_recipes(names, ("one", "one", "lockstep")))
+    assert counts["bounds adopted", "compiled"] > 0
+
+
+@EACH_BUILD
+def test_mixtures_on_one_worker(build):
+    assert_all_right(mixed_recipes("one", 4, build))
+
+
+@EACH_BUILD
+def test_mixtures_in_lockstep(build):
+    counts = assert_all_right(mixed_recipes("lockstep", 4, build))
+    assert counts["bounds adopted", "compiled"] > 0
+    assert counts["subtrees cut", "compiled"] > 0
+
+
+def test_mixtures_on_worker_processes():
+    builds = range(len(QUICK_BUILDS))
+    assert_all_right([recipe for build in builds for recipe in mixed_recipes("processes", 1, build)])
