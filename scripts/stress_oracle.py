@@ -23,7 +23,7 @@ from tests.oracle.features import BUILDS, mixture
 from tests.oracle.series import QUESTIONS, Recipe, Series, Tally
 
 MODE_WEIGHTS = (45, 50, 5)
-SERIES_A_BATCH = 125
+SERIES_A_BATCH = 100
 
 
 def random_recipe(chance: random.Random) -> Recipe:
@@ -45,7 +45,7 @@ def run(recipes: list[Recipe], jobs: int) -> Tally:
     batches = [recipes[start : start + SERIES_A_BATCH] for start in range(0, len(recipes), SERIES_A_BATCH)]
     total, done, began = Tally(), 0, time.perf_counter()
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        for batch, tally in zip(batches, (pool.map if jobs > 1 else map)(run_batch, batches), strict=True):
+        for batch, tally in zip(batches, pool.map(run_batch, batches), strict=True):
             total.add(tally)
             done += len(batch) * QUESTIONS
             for failure in tally.failures:

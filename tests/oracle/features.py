@@ -80,8 +80,8 @@ _AT_MOST_ONE = (
     (*DRAW_RULES, "endless", "long_lines", "plies_to_end"),
     *(("plies_to_end", name) for name in (*SCALES, "changing_scale")),
 )
-_OFTEN = {"clone": 0.8, "equality": 0.7, "scored": 0.45, "extra_turns": 0.6, "reversible_plies": 0.2}
-_SELDOM = {*KEYS, *SCALES, *REPETITION, *NOTATIONS, *SETTINGS, "plies_to_end", "long_lines", "endless"}
+_OFTEN = {"clone": 0.8, "equality": 0.7, "scored": 0.45, "extra_turns": 0.6}
+_SELDOM = {*KEYS, *SCALES, *NOTATIONS, *SETTINGS, "cycle_4", "plies_to_end", "long_lines", "endless"}
 
 
 def completed(features):
@@ -99,13 +99,15 @@ def in_build(features, build):
     if features & PLAIN_ONLY or not features & OF_THE_CLASS <= build:
         return None
     features = completed(features | build - {*HOOKS, "plies_to_end"})
-    return features and features - {"equality"}
+    return None if features is None else features - {"equality"}
 
 
 def mixture(chance, build=None):
     """Random features that go together, for a plain game or for one of a compiled class."""
-    features = frozenset() if build is None else in_build(frozenset(), build)
-    for name in chance.sample(ALL, len(ALL)):
+    rule = chance.choice(((), (), (), (), ("twofold",), ("threefold",)))
+    features = completed(rule) if build is None else in_build(frozenset(), build)
+    names = [name for name in ALL if draw_at(features) or name not in REPETITION]
+    for name in chance.sample(names, len(names)):
         odds = _OFTEN.get(name, 0.12 if name in _SELDOM else 0.35)
         if chance.random() < (0.6 if build and name in HOOKS else odds):
             more = completed(features | {name}) if build is None else in_build(features | {name}, build)

@@ -84,7 +84,7 @@ def varied(graph, chance):
     """The same game under another setting: other evaluations, or other rules at some of its nodes."""
     maker = _NodeMaker(graph, chance)
     if chance.random() < 0.3:
-        return graph.with_nodes([node._replace(evaluation=maker.level()) for node in graph.nodes])
+        return graph.with_nodes([node._replace(evaluation=maker.evaluation()) for node in graph.nodes])
     return graph.with_nodes(
         [maker.node(index) if chance.random() < 0.3 else node for index, node in enumerate(graph.nodes)]
     )
@@ -98,6 +98,7 @@ class _NodeMaker:
         self.is_long = "long_lines" in graph.features
         self.has_cycles = bool(draw_at(graph.features)) or "endless" in graph.features
         self.spread = chance.choice((1, 2, TOP_LEVEL, TOP_LEVEL))
+        self.is_blind = chance.random() < 0.25  # like a game with no evaluate()
         self.end_odds = 0.01 if self.is_long else chance.choice((0.02, 0.08, 0.16))
         self.draw_odds = chance.choice((0, 0.2, 0.5))
         self.noise_odds = 0.85 if self.is_long else chance.choice((0.15, 0.3, 0.6))
@@ -106,8 +107,8 @@ class _NodeMaker:
     def happens(self, feature, odds):
         return feature in self.features and self.chance.random() < odds
 
-    def level(self):
-        return self.chance.randint(-self.spread, self.spread)
+    def evaluation(self):
+        return 0 if self.is_blind else self.chance.randint(-self.spread, self.spread)
 
     def node(self, index):
         chance, layer = self.chance, self.graph.layer_of(index)
@@ -117,7 +118,7 @@ class _NodeMaker:
         edges = tuple(self.edge(index) for _ in range(count))
         return Node(
             outcome=None,
-            evaluation=self.level(),
+            evaluation=self.evaluation(),
             forcing=self.happens("is_forcing", self.noise_odds)
             and all(self.may_be_noisy(index, edge.place) for edge in edges),
             worth_storing=not self.happens("worth_storing", 0.3),

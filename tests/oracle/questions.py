@@ -24,6 +24,11 @@ class Question(NamedTuple):
     def is_solve(self):
         return self.kind in ("solve", "weak", "stopped")
 
+    @property
+    def reach(self):
+        """The depth of the tree that it may take to answer. A limit on nodes keeps any tree small."""
+        return 1 if self.kind == "nodes" else self.options.get("depth", math.inf)
+
     def root(self, minimax):
         state = self.start
         for slot in self.played:
@@ -33,11 +38,41 @@ class Question(NamedTuple):
 
 def random_questions(editions, count, most_nodes, chance):
     """Their roots lie close together, so that each meets what those before it left in the table."""
-    edition = 0
+    edition, question = 0, None
     for _ in range(count):
         if chance.random() < 0.4:
             edition = chance.randrange(len(editions))
-        yield _random_question(edition, editions[edition].minimax, most_nodes, chance)
+        minimax = editions[edition].minimax
+        echo = _echo(question._replace(edition=edition), minimax, chance) if question else None
+        if echo and chance.random() < 0.4 and minimax.tree_size(echo.root(minimax), echo.reach) <= most_nodes:
+            question = echo
+        else:
+            question = _random_question(edition, minimax, most_nodes, chance)
+        yield question
+
+
+def _echo(question, minimax, chance):
+    """The last question, about a root that only just differs. Its tree is full of entries that nearly fit."""
+    graph, start = minimax.graph, question.start
+    played, root = [], start
+    for slot in question.played:  # under another setting, the same moves may not all be there
+        if minimax.outcome(root) is None and slot < len(minimax.steps(root)):
+            played.append(slot)
+            root = minimax.steps(root)[slot].state
+    options = question.options | {"seed": chance.randrange(100)}
+    change = chance.choice(("image", "history", "move"))
+    if change == "image":
+        facing = chance.randrange(FACINGS) if "rotations" in graph.features else 0
+        start = start._replace(index=start.index ^ graph.is_impartial, facing=facing)
+    elif change == "history" and played and minimax.draw_at:
+        start, played = State(root.index, root.facing), []
+    else:
+        if minimax.outcome(root) is None:
+            played.append(chance.randrange(len(minimax.steps(root))))
+        if options.get("depth", 0) > 1:
+            options["depth"] -= 1
+    echo = question._replace(start=start, played=tuple(played), options=options)
+    return echo if minimax.outcome(echo.root(minimax)) is None else None
 
 
 def _random_question(edition, minimax, most_nodes, chance):

@@ -10,7 +10,9 @@ from tests.oracle.series import Recipe, Series, Tally
 # Features that can go wrong only, or mostly, with each other.
 COMPANIONS = (
     "colour_swap extra_turns",
+    "colour_swap extra_turns scored",
     "colour_swap rotations twofold extra_turns",
+    "threefold cycle_2 reversible_plies",
     "noisy_moves is_forcing twofold",
     "is_forcing threefold cycle_4 far_ply_limit",
     "noisy_moves is_forcing long_lines",

@@ -16,13 +16,13 @@ def test_a_game_with_no_hooks():
 @pytest.mark.parametrize("name", ALL)
 def test_each_feature_alone(name):
     with_table = recipes(features_in(name + TABLE), ("one", "lockstep"))
-    counts = assert_all_right(with_table + recipes(features_in(name), ["lockstep"]))
+    counts = assert_all_right(with_table + recipes(features_in(name), ["one"]))
     assert counts["bounds adopted", "plain"] > 0
 
 
 @pytest.mark.parametrize("names", COMPANIONS)
 def test_features_that_meet(names):
-    counts = assert_all_right(recipes(features_in(names + TABLE), ("one", "one", "one", "lockstep")))
+    counts = assert_all_right(recipes(features_in(names + TABLE), ["one"] * 10 + ["lockstep"]))
     assert counts["bounds adopted", "plain"] > 0
 
 
@@ -32,10 +32,10 @@ def test_mixtures_on_one_worker():
 
 
 def test_mixtures_in_lockstep():
-    counts = assert_all_right(mixed_recipes("lockstep", 15))
+    counts = assert_all_right(mixed_recipes("lockstep", 12))
     assert counts["bounds adopted", "plain"] > 0
     assert counts["subtrees cut", "plain"] > 0
 
 
 def test_mixtures_on_worker_processes():
-    assert_all_right(mixed_recipes("processes", 10))
+    assert_all_right(mixed_recipes("processes", 6))

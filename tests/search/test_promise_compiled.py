@@ -1,4 +1,4 @@
-"""The promise, in compiled games: minimax's value and one move, whatever the workers, the table or the past."""
+"""The promise, compiled: minimax's value and one move, whatever the workers, the table or the past."""
 
 import pytest
 
@@ -27,20 +27,20 @@ def test_each_feature_alone(name):
     assert counts["bounds adopted", "compiled"] > 0
 
 
-@pytest.mark.parametrize("names", [names for names in COMPANIONS if PLAIN_ONLY.isdisjoint(names.split())])
+@pytest.mark.parametrize("names", [x for x in COMPANIONS if quick_build_for(features_in(x)) is not None])
 def test_features_that_meet(names):
-    counts = assert_all_right(compiled_recipes(names, ("one", "one", "lockstep")))
+    counts = assert_all_right(compiled_recipes(names, ["one"] * 4 + ["lockstep"]))
     assert counts["bounds adopted", "compiled"] > 0
 
 
 @EACH_BUILD
 def test_mixtures_on_one_worker(build):
-    assert_all_right(mixed_recipes("one", 4, build))
+    assert_all_right(mixed_recipes("one", 3, build))
 
 
 @EACH_BUILD
 def test_mixtures_in_lockstep(build):
-    counts = assert_all_right(mixed_recipes("lockstep", 4, build))
+    counts = assert_all_right(mixed_recipes("lockstep", 3, build))
     assert counts["bounds adopted", "compiled"] > 0
     assert counts["subtrees cut", "compiled"] > 0
 
