@@ -20,7 +20,7 @@ def attributes_of(
 
     `constants` has the `id` of each object that the game's code names, and so can tell from its look-alikes.
     """
-    fields = _fields(whole) if levels else None
+    fields = _record_fields(whole) if levels else None
     if fields is None:
         return {path: content_of(whole, constants)}
     identity = b"%d" % id(whole) if id(whole) in constants else b""
@@ -30,7 +30,7 @@ def attributes_of(
     return contents
 
 
-def _fields(whole: Any) -> dict[str, Any] | None:
+def _record_fields(whole: Any) -> dict[str, Any] | None:
     kind = type(whole)
     if kind is dict:
         return whole if len(whole) <= _RECORD_KEYS and all(type(key) is str for key in whole) else None
@@ -39,5 +39,10 @@ def _fields(whole: Any) -> dict[str, Any] | None:
     )
     if not isinstance(whole, Board) and (not is_record or kind.__module__ == "builtins"):
         return None
-    state: Any = vars(whole) if kind is SimpleNamespace else object.__getstate__(whole) or {}
-    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state  # a dict's, and slots
+    return fields_of(whole)
+
+
+def fields_of(instance: object) -> dict[str, Any]:
+    """Those in its dict and those in slots."""
+    state: Any = vars(instance) if type(instance) is SimpleNamespace else object.__getstate__(instance) or {}
+    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state

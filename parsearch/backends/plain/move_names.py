@@ -11,9 +11,11 @@ import marshal
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
 from types import FunctionType
 from typing import Any
 
+from parsearch.backends.plain.attributes import fields_of
 from parsearch.shipping.content import read_content
 
 ObjectNames = Callable[[], Mapping[int, str]]
@@ -35,6 +37,12 @@ class MoveNames:
         anonymous = [part for part in parts if id(part) not in known and _has_identity(part)]
         return data + repr([known.get(id(part)) for part in parts]).encode(), anonymous
 
+    def is_evident(self, part: object) -> bool:
+        """Whether `read` tells `part` from everything else."""
+        if isinstance(part, tuple):
+            return all(map(self.is_evident, part))
+        return _is_value(part) or isinstance(part, Enum) or id(part) in self._object_names()
+
 
 class Siblings:
     """The moves of one position. A move that has a look-alike among them gets a name that matches none."""
@@ -48,12 +56,23 @@ class Siblings:
         name, anonymous = self._names.read(move)
         if b" at 0x" in name:  # a part that cannot be read goes by its address, which another may take over
             is_unique = False
-        elif not anonymous:
-            is_unique = self._equals_no_other(move) or self._counts[name] <= 1
+        elif self._may_change and self._could_hide_a_twin(move, anonymous):
+            is_unique = False
+        elif anonymous:
+            is_unique = self._is_complete and self._counts[name] <= 1
         else:
-            could_hide_a_twin = self._may_change and any(part is not move for part in anonymous)
-            is_unique = self._is_complete and not could_hide_a_twin and self._counts[name] <= 1
+            is_unique = self._equals_no_other(move) or self._counts[name] <= 1
         return name if is_unique else os.urandom(16)
+
+    def _could_hide_a_twin(self, move: Any, anonymous: list[object]) -> bool:
+        """Once changed, a move no longer looks like its twin. So all that it holds must be evident."""
+        if isinstance(move, tuple) or getattr(getattr(move, "__dataclass_params__", None), "frozen", False):
+            return bool(anonymous)
+        if isinstance(move, list | dict):
+            return not self._names.is_evident(tuple(move.values() if isinstance(move, dict) else move))
+        return not self._names.is_evident(move) and not self._names.is_evident(
+            tuple(fields_of(move).values())
+        )
 
     def _equals_no_other(self, move: Any) -> bool:
         """A shortcut: comparing is far quicker than reading."""

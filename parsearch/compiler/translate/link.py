@@ -25,7 +25,7 @@ _C_LIBRARY = {
 
 
 def link(translator: Translator, entries: Mapping[str, Translated], out_of_line: Collection[object]) -> bytes:
-    """Each entry becomes `int64 name(int64 stack_bytes, void *record, int64, ...)`, with `ENTRY_ARGUMENTS` ints.
+    """Each entry becomes `int64 name(int64 stack_bytes, void *record, int64, ...)`.
 
     The functions in `out_of_line` are never inlined.
     """

@@ -1,7 +1,7 @@
 """Stops a recursion before it overflows the stack, which would end the process.
 
-An entry notes the lowest address that the stack may reach, and every recursive call compares with it. The note
-is a global of the machine code, so one loaded copy serves one thread at a time.
+An entry notes the lowest address that the stack may reach, and every recursive call compares with it. The
+note is a global of the machine code, so one loaded copy serves one thread at a time.
 """
 
 from __future__ import annotations
