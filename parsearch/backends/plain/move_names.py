@@ -54,9 +54,8 @@ class Siblings:
 
     def name_of(self, move: Any) -> bytes:
         name, anonymous = self._names.read(move)
-        if b" at 0x" in name:  # a part that cannot be read goes by its address, which another may take over
-            is_unique = False
-        elif self._may_change and self._could_hide_a_twin(move, anonymous):
+        has_address = b" at 0x" in name  # of a part that cannot be read; another may take the address over
+        if has_address or (self._may_change and self._could_hide_a_twin(move, anonymous)):
             is_unique = False
         elif anonymous:
             is_unique = self._is_complete and self._counts[name] <= 1
