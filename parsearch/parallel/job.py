@@ -68,7 +68,7 @@ class Job:
     def elapsed(self) -> float:
         return 0.0 if self.started is None else time.perf_counter() - self.started
 
-    def take(self, report: Report) -> bool:
+    def merge(self, report: Report) -> bool:
         """Keep `report` if it says more than the best so far. Every worker sends its own."""
         best = self.best
         if best is not None and not report.final:

@@ -19,7 +19,7 @@ from parsearch.parallel.messages import Order
 from parsearch.parallel.worker import Worker, start_deep_thread
 from parsearch.search.kernel import WorkerContext
 
-_NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the welcome
+_NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the start-up message
 _START = "import sys; sys.path[:] = sys.argv[1:]; import parsearch.parallel.worker_process as w; w.main()"
 
 Listener = Callable[["Link", Any], None]

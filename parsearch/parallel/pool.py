@@ -1,7 +1,7 @@
 """The pool: some workers, their shared memory, and the one thread that manages them.
 
-Everyone else only leaves that thread a note. So there is no lock to hold, and nothing to leave half done,
-when Ctrl-C, a signal handler or a finalizer cuts in.
+Everyone else only queues a command for that thread. So there is no lock to hold, and nothing to leave
+half done, when Ctrl-C, a signal handler or a finalizer cuts in.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from parsearch.errors import SearchError
 from parsearch.parallel.block import BOUNDS_BYTES, Block, SharedBlock
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
-from parsearch.parallel.seating import Seating
+from parsearch.parallel.scheduler import Scheduler
 from parsearch.search.kernel import WorkerContext
 
 _CLOSE_SECONDS = 10.0
@@ -48,16 +48,16 @@ class Pool:
             WorkerContext(self.block.control(i), self.block.bounds, first + i, share, has_peers, size)
             for i in range(size)
         ]
-        self._seating = Seating(contexts, self._new_link)
-        self._notes: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
+        self._scheduler = Scheduler(contexts, self._new_link)
+        self._commands: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
         self._closing: SearchError | None = None
-        hired: queue.SimpleQueue[SearchError | None] = queue.SimpleQueue()
+        spawned: queue.SimpleQueue[SearchError | None] = queue.SimpleQueue()
         self._manager = threading.Thread(
-            target=self._manage, args=(hired,), name="parsearch pool", daemon=True
+            target=self._manage, args=(spawned,), name="parsearch pool", daemon=True
         )
         try:
             self._manager.start()
-            if error := hired.get():  # a fork in the meantime would inherit half-made pipes
+            if error := spawned.get():  # a fork in the meantime would inherit half-made pipes
                 raise error
         except BaseException:
             self.close()
@@ -68,46 +68,46 @@ class Pool:
         return self._memory is not None
 
     def submit(self, job: Job) -> None:
-        self._notes.put(job)
+        self._commands.put(job)
         if self._closing is not None:
             raise SearchError("this engine is closed; make a new one")
 
     def stop(self, job: Job | None = None) -> None:
         """End a job, or all of them, with its best report so far."""
         if self._closing is None and (job is None or not job.is_over):
-            self._notes.put(partial(self._seating.stop, job))
+            self._commands.put(partial(self._scheduler.stop, job))
 
     def share_with_peers(self, is_on: bool) -> None:
         """While other hosts have a job of this pool's, even a lone worker claims and publishes."""
-        self._notes.put(partial(self._seating.share_with_peers, is_on))
+        self._commands.put(partial(self._scheduler.share_with_peers, is_on))
 
     def effort(self, job: Job) -> Effort:
-        return self._seating.effort(job)
+        return self._scheduler.effort(job)
 
     def close(self) -> None:
         self._closing = self._closing or SearchError("the engine was closed during the search")
-        self._notes.put(None)
+        self._commands.put(None)
         # A finalizer may run on any thread, even one that the manager is about to wait for.
         if self._manager.is_alive() and not threading.current_thread().name.startswith("parsearch "):
             self._manager.join(_CLOSE_SECONDS)
 
     def _new_link(self, index: int, context: WorkerContext) -> Link:
         if self._memory is None:
-            return ThreadLink(context, self._listen)
-        return ProcessLink(self._memory.handle, index, context, self._listen)
+            return ThreadLink(context, self._on_message)
+        return ProcessLink(self._memory.handle, index, context, self._on_message)
 
-    def _listen(self, link: Link, message: Any) -> None:
+    def _on_message(self, link: Link, message: Any) -> None:
         if self._closing is None:
-            self._notes.put(partial(self._seating.hear, link, message))
+            self._commands.put(partial(self._scheduler.on_message, link, message))
 
-    def _manage(self, hired: queue.SimpleQueue[SearchError | None]) -> None:
+    def _manage(self, spawned: queue.SimpleQueue[SearchError | None]) -> None:
         if sys.platform != "win32":
             # Workers inherit this, so Ctrl-C spares them even while their interpreters start.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGPIPE})
         try:
-            self._seating.hire_all()  # now, so that they start while the game compiles
-            hired.put(None)
-            while self._read_notes(self._seating.advance()):
+            self._scheduler.spawn_all()  # now, so that they start while the game compiles
+            spawned.put(None)
+            while self._run_commands(self._scheduler.advance()):
                 pass
         except Exception as error:
             failure = (
@@ -115,32 +115,32 @@ class Pool:
             )
             failure.__cause__ = None if failure is error else error
             self._closing = failure
-            hired.put(failure)
+            spawned.put(failure)
         finally:
             self._shut_down()
 
-    def _read_notes(self, patience: float | None) -> bool:
-        """Act on the notes that have come, or wait for one. False after the one that says to close."""
-        for _ in range(max(1, self._notes.qsize())):
+    def _run_commands(self, timeout: float | None) -> bool:
+        """Run the commands that have come, or wait for one. False after the one that says to close."""
+        for _ in range(max(1, self._commands.qsize())):
             try:
-                note = self._notes.get(timeout=patience)
+                command = self._commands.get(timeout=timeout)
             except queue.Empty:
                 break
-            if note is None:
+            if command is None:
                 return False
-            if isinstance(note, Job):
-                self._seating.submit(note)
+            if isinstance(command, Job):
+                self._scheduler.submit(command)
             else:
-                note()
+                command()
         return True
 
     def _shut_down(self) -> None:
         assert self._closing is not None
-        self._seating.close(self._closing)
+        self._scheduler.close(self._closing)
         with contextlib.suppress(queue.Empty):
             while True:
-                if isinstance(note := self._notes.get_nowait(), Job):
-                    note.end(Event(None, Effort(), is_last=True, error=self._closing))
+                if isinstance(command := self._commands.get_nowait(), Job):
+                    command.end(Event(None, Effort(), is_last=True, error=self._closing))
         del self.block
         if self._memory:
             self._memory.close()

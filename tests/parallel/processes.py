@@ -14,7 +14,7 @@ import pytest
 from parsearch import Engine
 
 PROJECT = Path(__file__).parents[2]
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
@@ -41,7 +41,7 @@ def start(code, *, wrapper=(), folder=None, **variables):
 def output_of(program):
     """The words that a program printed, once it has ended well and without a warning."""
     try:
-        output, errors = program.communicate(timeout=2 * PATIENCE_SECONDS)
+        output, errors = program.communicate(timeout=2 * TIMEOUT_SECONDS)
     finally:
         program.kill()
     assert (errors, program.returncode) == ("", 0)
@@ -68,7 +68,7 @@ def is_alive(process):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)

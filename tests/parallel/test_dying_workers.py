@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from parsearch import Engine, SearchError
-from parsearch.parallel import seating
+from parsearch.parallel import scheduler
 from tests.parallel.processes import is_alive, posix_only, wait_until, watched_engine
 from tests.parallel.walks import CompiledWalk, Trap, Walk, assert_right, hang, once
 
@@ -89,7 +89,7 @@ def test_stopped_workers_hold_up_nothing(game):
 
 @posix_only
 def test_a_time_limit_holds_when_no_worker_ever_starts(monkeypatch):
-    monkeypatch.setattr(seating, "START_SECONDS", 0.1)
+    monkeypatch.setattr(scheduler, "START_SECONDS", 0.1)
     with watched_engine(2) as (engine, workers):
         for worker in workers():
             worker.suspend()

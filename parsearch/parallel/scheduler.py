@@ -1,4 +1,4 @@
-"""Seats workers at jobs, keeps the jobs' clocks, and replaces workers that die or hang.
+"""Assigns workers to jobs, keeps the jobs' clocks, and replaces workers that die or hang.
 
 An idle worker takes the oldest job that has nobody, and otherwise joins one. So one search gets every
 worker, while a file's positions are spread until only the last, hard ones are left to share.
@@ -19,42 +19,44 @@ from parsearch.search.kernel import WorkerContext
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
 
-HUNG_SECONDS = 1.0  # for a worker to leave a job that was called off, while another job could use it
+HUNG_SECONDS = 1.0  # for a worker to leave a job that was cancelled, while another job could use it
 START_SECONDS = 5.0  # after which a time limit runs even though no worker has loaded the game
-_HUNG_UNWANTED_SECONDS = 10.0
-_HUNG_LOADING_SECONDS = 60.0
+_HUNG_IDLE_SECONDS = 10.0  # the same, while there is no other job
+_HUNG_LOADING_SECONDS = 60.0  # the same, while it is loading a game
 _ALONE_SECONDS = 0.005  # a shorter search loses more by being shared than it gains
-_LAST_REPORT_SECONDS = 0.25
+_LAST_REPORT_SECONDS = 0.25  # to wait for the best report of a job that was stopped
 _WATCH_SECONDS = 0.25
 
 
-class _Seat:
+class _Slot:
+    """One worker of the pool. It outlasts the worker's process, which may be replaced."""
+
     def __init__(self, index: int, context: WorkerContext) -> None:
-        self.index, self.context, self.words = index, context, context.control
+        self.index, self.context, self.control_block = index, context, context.control
         self.link: Link | None = None
         self.game_key: str | None = None
         self.is_loading = False
         self.job: Job | None = None
         """Until the worker says that it is done with it."""
-        self.dismissed: float | None = None
+        self.cancelled_at: float | None = None
 
     def is_counting_for(self, job: Job) -> bool:
-        return self.job is job and self.words[control.COUNTED_JOB] == job.number
+        return self.job is job and self.control_block[control.COUNTED_JOB] == job.number
 
 
-class Seating:
+class Scheduler:
     """Belongs to one thread. Others may only ask for a job's `effort`."""
 
     def __init__(self, contexts: list[WorkerContext], new_link: Callable[[int, WorkerContext], Link]) -> None:
         self._size, self._new_link = len(contexts), new_link
-        self._seats = [_Seat(index, context) for index, context in enumerate(contexts)]
+        self._slots = [_Slot(index, context) for index, context in enumerate(contexts)]
         self._jobs: list[Job] = []
         self._loaded_key: str | None = None
         self._is_sharing = False
 
-    def hire_all(self) -> None:
-        for place in self._seats:
-            self._hire(place)
+    def spawn_all(self) -> None:
+        for slot in self._slots:
+            self._spawn(slot)
 
     def submit(self, job: Job) -> None:
         if not self._jobs and job.game_key == self._loaded_key:
@@ -66,33 +68,33 @@ class Seating:
             team = self._team(each)
             if each.is_stopping or each not in self._jobs:
                 continue
-            if each.eager or all(place.is_loading for place in team):
+            if each.eager or all(slot.is_loading for slot in team):
                 self._finish(each)
             else:  # its workers have kept their reports so far
                 each.is_stopping, each.deadline = True, time.perf_counter() + _LAST_REPORT_SECONDS
-                for place in team:
-                    self._dismiss(place)
+                for slot in team:
+                    self._cancel(slot)
 
     def share_with_peers(self, is_on: bool) -> None:
         self._is_sharing = is_on
-        for place in self._seats:
-            place.words[control.TEAM] |= is_on
+        for slot in self._slots:
+            slot.control_block[control.TEAM] |= is_on
 
     def effort(self, job: Job) -> Effort:
         nodes, evaluations = job.nodes, job.evaluations
-        for place in self._seats:
-            if place.is_counting_for(job):
-                nodes += place.words[control.NODES]
-                evaluations += place.words[control.EVALUATIONS]
+        for slot in self._slots:
+            if slot.is_counting_for(job):
+                nodes += slot.control_block[control.NODES]
+                evaluations += slot.control_block[control.EVALUATIONS]
         return Effort(nodes, evaluations, job.elapsed())
 
     def close(self, error: Exception) -> None:
         for job in list(self._jobs):
             self._finish(job, error)
-        links = [place.link for place in self._seats if place.link]
-        for place in self._seats:
-            self._fire(place)
-        self._seats = []
+        links = [slot.link for slot in self._slots if slot.link]
+        for slot in self._slots:
+            self._kill(slot)
+        self._slots = []
         for link in links:
             link.wait_until_ended()
 
@@ -106,24 +108,25 @@ class Seating:
                 first_in_line.start_clock()
         for job in [job for job in self._jobs if job.deadline is not None and job.deadline <= now]:
             self._finish(job)
-        for place in self._seats:
-            if place.dismissed is not None and now > place.dismissed + self._patience(place):
-                self._fire(place, is_hung=True)
-        next_join = self._seat_workers(now)
-        if not self._jobs and all(place.job is None for place in self._seats):
+        for slot in self._slots:
+            if slot.cancelled_at is not None and now > slot.cancelled_at + self._grace_seconds(slot):
+                self._kill(slot, is_hung=True)
+        next_join = self._assign_idle_workers(now)
+        if not self._jobs and all(slot.job is None for slot in self._slots):
             return None
         deadline = min((job.deadline for job in self._jobs if job.deadline is not None), default=math.inf)
         return max(0.0, min(_WATCH_SECONDS, min(deadline, next_join) - time.perf_counter()))
 
-    def _patience(self, place: _Seat) -> float:
-        if place.is_loading:
+    def _grace_seconds(self, slot: _Slot) -> float:
+        """How long a worker may take to leave a cancelled job before it counts as hung."""
+        if slot.is_loading:
             return _HUNG_LOADING_SECONDS
-        return HUNG_SECONDS if self._jobs else _HUNG_UNWANTED_SECONDS
+        return HUNG_SECONDS if self._jobs else _HUNG_IDLE_SECONDS
 
-    # Seating
+    # Assigning workers
 
-    def _team(self, job: Job) -> list[_Seat]:
-        return [place for place in self._seats if place.job is job and place.dismissed is None]
+    def _team(self, job: Job) -> list[_Slot]:
+        return [slot for slot in self._slots if slot.job is job and slot.cancelled_at is None]
 
     def _wants_worker(self, job: Job) -> bool:
         return not job.is_stopping and (job.query.nodes is None or job.shares_taken < self._shares(job))
@@ -132,38 +135,38 @@ class Seating:
         """A limit on nodes is divided among the workers, who each stop at their share."""
         return min(self._size, job.query.nodes or self._size)
 
-    def _joins_at(self, place: _Seat, job: Job) -> float:
-        """When `place` may join a job that has a worker."""
+    def _joins_at(self, slot: _Slot, job: Job) -> float:
+        """When `slot` may join a job that has a worker."""
         is_always_split = job.query.nodes is not None or job.query.method.split_nodes is not None
-        if is_always_split or job.started is None or place.game_key != job.game_key:
+        if is_always_split or job.started is None or slot.game_key != job.game_key:
             return -math.inf
         return job.started + _ALONE_SECONDS
 
-    def _seat_workers(self, now: float) -> float:
+    def _assign_idle_workers(self, now: float) -> float:
         """Returns when a worker that was left idle may join in."""
         next_join = math.inf
         teams = {job: self._team(job) for job in self._jobs[: self._size] if self._wants_worker(job)}
-        for place in self._seats:
-            if place.job is None and teams:
+        for slot in self._slots:
+            if slot.job is None and teams:
                 job = min(teams, key=lambda job: len(teams[job]))
-                if teams[job] and now < self._joins_at(place, job):
-                    next_join = min(next_join, self._joins_at(place, job))
+                if teams[job] and now < self._joins_at(slot, job):
+                    next_join = min(next_join, self._joins_at(slot, job))
                     continue
-                teams[job].append(place)
-                self._assign(place, job, teams[job])
+                teams[job].append(slot)
+                self._assign(slot, job, teams[job])
                 if not self._wants_worker(job) or job.is_over:
                     del teams[job]
         waiting = sum(not team for team in teams.values())
-        waiting -= sum(place.dismissed is not None for place in self._seats)
+        waiting -= sum(slot.cancelled_at is not None for slot in self._slots)
         for job, team in teams.items():
             while waiting > 0 and len(team) > 1 and job.query.nodes is None:
-                self._dismiss(team.pop())
+                self._cancel(team.pop())
                 waiting -= 1
         return next_join
 
-    def _assign(self, place: _Seat, job: Job, team: list[_Seat]) -> None:
+    def _assign(self, slot: _Slot, job: Job, team: list[_Slot]) -> None:
         try:
-            link = place.link or self._hire(place)
+            link = slot.link or self._spawn(slot)
         except SearchError as error:
             self._finish(job, error)
             return
@@ -171,73 +174,73 @@ class Seating:
         if query.nodes is not None:
             query = query._replace(nodes=query.nodes // self._shares(job))
             job.shares_taken += 1
-        place.job, place.words[control.JOB] = job, job.number
+        slot.job, slot.control_block[control.JOB] = job, job.number
         for member in team:
-            member.words[control.TEAM] = len(team) > 1 or self._is_sharing
-        place.is_loading, place.game_key = place.game_key != job.game_key, job.game_key
-        if not place.is_loading:
+            member.control_block[control.TEAM] = len(team) > 1 or self._is_sharing
+        slot.is_loading, slot.game_key = slot.game_key != job.game_key, job.game_key
+        if not slot.is_loading:
             job.start_clock()
-        link.send(Order(job.number, job.game if place.is_loading else None, job.position, query, job.eager))
+        link.send(Order(job.number, job.game if slot.is_loading else None, job.position, query, job.eager))
 
-    def _dismiss(self, place: _Seat) -> None:
-        place.words[control.JOB], place.dismissed = 0, time.perf_counter()
+    def _cancel(self, slot: _Slot) -> None:
+        slot.control_block[control.JOB], slot.cancelled_at = 0, time.perf_counter()
 
-    def _hire(self, place: _Seat) -> Link:
+    def _spawn(self, slot: _Slot) -> Link:
         try:
-            place.link = self._new_link(place.index, place.context)
+            slot.link = self._new_link(slot.index, slot.context)
         except (OSError, RuntimeError) as error:
             raise SearchError(f"a worker could not be started ({error}); use fewer workers") from None
-        return place.link
+        return slot.link
 
-    def _fire(self, place: _Seat, *, is_hung: bool = False) -> None:
-        place.words[control.JOB] = 0
-        if place.link is not None:
-            place.link.end(is_hung=is_hung)
-        place.link = place.game_key = place.job = place.dismissed = None
+    def _kill(self, slot: _Slot, *, is_hung: bool = False) -> None:
+        slot.control_block[control.JOB] = 0
+        if slot.link is not None:
+            slot.link.end(is_hung=is_hung)
+        slot.link = slot.game_key = slot.job = slot.cancelled_at = None
 
-    # What workers say
+    # Messages from workers
 
-    def hear(self, link: Link, message: Started | Progress | Done | int) -> None:
-        place = next((place for place in self._seats if place.link is link), None)
-        if place is None:
+    def on_message(self, link: Link, message: Started | Progress | Done | int) -> None:
+        slot = next((slot for slot in self._slots if slot.link is link), None)
+        if slot is None:
             return
-        job = place.job
+        job = slot.job
         if isinstance(message, int):
-            self._fire(place)
+            self._kill(slot)
             if job is not None and not job.is_over:
-                self._mourn(job, message)
+                self._on_death(job, message)
         elif job is None:
             return
         elif isinstance(message, Started):
-            self._loaded_key, place.is_loading = job.game_key, False
-            if place.dismissed is not None:
-                self._dismiss(place)  # only now can it notice
+            self._loaded_key, slot.is_loading = job.game_key, False
+            if slot.cancelled_at is not None:
+                self._cancel(slot)  # only now can it notice
             job.start_clock()
         elif isinstance(message, Progress):
-            self._take(job, message.report)
+            self._on_report(job, message.report)
         else:
-            self._take_back(place, job, message)
+            self._on_done(slot, job, message)
 
-    def _take(self, job: Job, report: Report) -> None:
-        if not job.is_over and job.take(report) and job.eager and not report.final:
+    def _on_report(self, job: Job, report: Report) -> None:
+        if not job.is_over and job.merge(report) and job.eager and not report.final:
             job.events.put(Event(job.best, self.effort(job)))
 
-    def _take_back(self, place: _Seat, job: Job, done: Done) -> None:
-        place.job = place.dismissed = None
+    def _on_done(self, slot: _Slot, job: Job, done: Done) -> None:
+        slot.job = slot.cancelled_at = None
         job.nodes += done.nodes
         job.evaluations += done.evaluations
         job.busy_seconds += done.busy_seconds
         if done.error is not None:
-            place.game_key = None  # whatever it left half done goes with the kernel
+            slot.game_key = None  # whatever it left half done goes with the kernel
             self._finish(job, done.error)
             return
         if done.report is not None:
-            self._take(job, done.report)
-        is_deserted = not self._wants_worker(job) and all(other.job is not job for other in self._seats)
-        if is_deserted or (done.report is not None and done.report.final):
+            self._on_report(job, done.report)
+        has_no_worker = not self._wants_worker(job) and all(other.job is not job for other in self._slots)
+        if has_no_worker or (done.report is not None and done.report.final):
             self._finish(job)
 
-    def _mourn(self, job: Job, status: int) -> None:
+    def _on_death(self, job: Job, status: int) -> None:
         """The rest of its team does a dead worker's part, since a claim never blocks anyone."""
         job.shares_taken -= job.query.nodes is not None
         job.deaths.add(status)
@@ -249,6 +252,6 @@ class Seating:
             return
         job.is_over = True
         self._jobs.remove(job)
-        for place in self._team(job):
-            self._dismiss(place)
+        for slot in self._team(job):
+            self._cancel(slot)
         job.end(Event(job.best, self.effort(job), is_last=True, error=error))
