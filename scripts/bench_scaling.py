@@ -60,7 +60,7 @@ def first_depth_over(board, seconds, compile):
 
 def seconds_with_one_table(board, request, compile):
     """All the table's memory is shared, and every node is looked up and stored there."""
-    engine = Dispatcher(compile=compile, crew=Pool(2, 4 << 20, bounds_bytes=TABLE_BYTES))
+    engine = Dispatcher(compile=compile, pool=Pool(2, 4 << 20, bounds_bytes=TABLE_BYTES))
     try:
         call_the_roll(engine, board)
         everything = Request(solve=request.solve, depth=request.depth, seed=0, method=Method(split_nodes=0))

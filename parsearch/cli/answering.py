@@ -36,15 +36,15 @@ class Machinery:
     cluster: str | None
 
     def dispatcher(self) -> Dispatcher:
-        table_mb, crew = self.table_mb, None
+        table_mb, pool = self.table_mb, None
         if table_mb is not None and table_mb.is_integer():
             table_mb = int(table_mb)
         if self.cluster is not None:
             from parsearch.cluster import connect
 
-            crew = connect(self.cluster, workers=self.workers, table_mb=table_mb)
+            pool = connect(self.cluster, workers=self.workers, table_mb=table_mb)
         return Dispatcher(
-            self.workers, table_mb, table_plies=self.table_plies, compile=not self.plain, crew=crew
+            self.workers, table_mb, table_plies=self.table_plies, compile=not self.plain, pool=pool
         )
 
 

@@ -15,6 +15,6 @@ def connect(cluster: Any, *, workers: int | None = None, table_mb: float | None 
     """`cluster` is a scheduler's address or a `distributed.Client`. The two sizes are each host's."""
     if importlib.util.find_spec("distributed") is None:
         raise InputError("a cluster needs Dask; install it with: pip install 'parsearch[cluster]'")
-    from parsearch.cluster.crew import Crew
+    from parsearch.cluster.cluster_pool import ClusterPool
 
-    return Crew(cluster, workers, table_mb)
+    return ClusterPool(cluster, workers, table_mb)

@@ -45,8 +45,10 @@ async def install_relay(client: Client) -> None:
     await client.register_plugin(relay.Relay())
 
 
-async def enlist(client: Client, address: str, session: str, numbers: range, table_mb: float | None) -> None:
-    """Open a host on the Dask worker at `address`. It says that it is ready in a letter."""
+async def start_host(
+    client: Client, address: str, session: str, numbers: range, table_mb: float | None
+) -> None:
+    """Open a host on the Dask worker at `address`. It says that it is ready in a message."""
     versions = await client.scheduler.proxy(worker=address, msg={"op": "versions"})
     _check_python(f"the host {address}", versions)
     version = (await client.run(_version_probe(), workers=[address]))[address]

@@ -13,17 +13,18 @@ from typing import Any
 
 from distributed import WorkerPlugin
 
-from parsearch.cluster import letters
+from parsearch.cluster import host_messages
 from parsearch.cluster.compiled_game import CompiledGame
+from parsearch.cluster.host_messages import Assign, Update
 from parsearch.cluster.mirror import Mirror
-from parsearch.cluster.relay import CLIENT, LETTER, PEERS
+from parsearch.cluster.relay import CLIENT, MESSAGE, PEERS
 from parsearch.engine.dispatcher import pool_size
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
 
 LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
-_NEWS_SECONDS = 0.5
+_UPDATE_SECONDS = 0.5
 # Between exchanges with peers: a part of the job's age, so that a long search pays little for them.
 _EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.05
 
@@ -37,8 +38,9 @@ async def open_host(session: str, numbers: range, table_mb: float | None, dask_w
     hosts = dask_worker.plugins[_Hosts.name].by_session
     pool = await asyncio.to_thread(Pool, *pool_size(len(numbers), table_mb), first_worker=numbers.start)
 
-    def send(to: str, items: list[Any]) -> None:
-        dask_worker.batched_send({"op": LETTER, "session": session, "to": to, "body": pickle.dumps(items)})
+    def send(to: str, messages: list[Any]) -> None:
+        body = pickle.dumps(messages)
+        dask_worker.batched_send({"op": MESSAGE, "session": session, "to": to, "body": body})
 
     if session in hosts:
         hosts[session].close()
@@ -52,7 +54,7 @@ class _Hosts(WorkerPlugin):  # type: ignore[misc]
 
     def setup(self, worker: Any) -> None:
         self.by_session: dict[str, Host] = {}
-        worker.stream_handlers[LETTER] = self._receive
+        worker.stream_handlers[MESSAGE] = self._receive
 
     def teardown(self, worker: Any) -> None:
         for host in list(self.by_session.values()):
@@ -66,22 +68,22 @@ class _Hosts(WorkerPlugin):  # type: ignore[misc]
             host.close()
             return
         try:
-            host.read(sender, pickle.loads(body))
+            host.on_messages(sender, pickle.loads(body))
         except Exception:  # it would cut the Dask worker off from its scheduler
-            _log.exception("A letter from %s could not be read", sender)
-            host.resign()
+            _log.exception("A message from %s could not be read", sender)
+            host.expire()
 
 
 class _HostedJob(Job):
     """A client's job, under the client's number. It stands in for its own queue, to pass events on."""
 
-    def __init__(self, order: letters.Assignment, key: str, tell: Callable[[letters.News], None]) -> None:
+    def __init__(self, order: Assign, key: str, on_update: Callable[[Update], None]) -> None:
         super().__init__(key, None, order.position, order.query, seconds=None, eager=order.eager)
-        self.number, self.stint, self._tell = order.job, order.stint, tell
+        self.number, self.assignment, self._on_update = order.job, order.assignment, on_update
         self.events = self  # type: ignore[assignment]
 
     def put(self, event: Event) -> None:
-        self._tell(letters.News(self.stint, *event))
+        self._on_update(Update(self.assignment, *event))
 
     def start_clock(self) -> None:
         is_new = self.started is None
@@ -100,38 +102,39 @@ class Host:
         self._game_key = ""
         self._game: asyncio.Future[Any] = self._loop.create_future()
         self._jobs: dict[int, _HostedJob] = {}
-        self._news: list[letters.News] = []
-        self._heard = self._assigned = time.monotonic()
+        self._updates: list[Update] = []
+        self._renewed = self._assigned = time.monotonic()
         self._is_closed = False
         self._exchange: asyncio.Task[None] | None = None
         self._watch = asyncio.create_task(self._report_and_keep_lease())
-        send(CLIENT, [letters.Ready(pool.size)])
+        send(CLIENT, [host_messages.Ready(pool.size)])
 
-    def read(self, sender: str, items: list[Any]) -> None:
+    def on_messages(self, sender: str, messages: list[Any]) -> None:
         if sender == CLIENT:
-            self._heard = time.monotonic()
-        for item in items:
-            match item:
-                case letters.Words():
-                    self._mirror.absorb(sender, item)
-                case letters.Game(key, game):
+            self._renewed = time.monotonic()
+        for message in messages:
+            match message:
+                case host_messages.Words():
+                    self._mirror.absorb(sender, message)
+                case host_messages.Game(key, game):
                     self._game_key, self._game = key, asyncio.ensure_future(_runnable(game))
-                case letters.Assignment():
-                    job = self._jobs[item.stint] = _HostedJob(item, self._game_key, self._tell_from_pool)
+                case Assign():
+                    job = _HostedJob(message, self._game_key, self._on_update_from_pool)
+                    self._jobs[job.assignment] = job
                     self._game.add_done_callback(functools.partial(self._submit, job))
-                    self._assigned = self._heard
-                case letters.Recall(stint):
-                    self._recall(stint)
-                case letters.Sharing(is_on):
+                    self._assigned = self._renewed
+                case host_messages.Cancel(assignment):
+                    self._cancel(assignment)
+                case host_messages.Sharing(is_on):
                     self._share(is_on)
-                case letters.Newcomer(address, number):
+                case host_messages.PeerJoined(address, number):
                     self._send(address, [self._mirror.recap(number)])
-                case letters.Departure(address):
+                case host_messages.PeerLeft(address):
                     self._mirror.forget(address)
 
-    def resign(self) -> None:
+    def expire(self) -> None:
         """Close, and tell the client, which may open another host here."""
-        self._send(CLIENT, [letters.Lapsed()])
+        self._send(CLIENT, [host_messages.LeaseExpired()])
         self.close()
 
     def close(self) -> None:
@@ -146,49 +149,49 @@ class Host:
     # Jobs
 
     def _submit(self, job: _HostedJob, game: asyncio.Future[Any]) -> None:
-        if job.stint in self._jobs:
+        if job.assignment in self._jobs:
             try:
                 job.game = game.result()
                 self._pool.submit(job)
             except Exception as error:
-                self._tell(letters.News(job.stint, None, Effort(), is_last=True, error=Failure.of(error)))
+                self._on_update(Update(job.assignment, None, Effort(), is_last=True, error=Failure.of(error)))
 
-    def _recall(self, stint: int) -> None:
-        job = self._jobs.get(stint)
+    def _cancel(self, assignment: int) -> None:
+        job = self._jobs.get(assignment)
         if job is not None and job.game is None:  # the pool has not seen it
-            self._tell(letters.News(stint, None, Effort(), is_last=True))
+            self._on_update(Update(assignment, None, Effort(), is_last=True))
         elif job is not None:
             self._pool.stop(job)
 
-    # News for the client
+    # Updates for the client
 
-    def _tell_from_pool(self, news: letters.News) -> None:
+    def _on_update_from_pool(self, update: Update) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has ended
-            self._loop.call_soon_threadsafe(self._tell, news)
+            self._loop.call_soon_threadsafe(self._on_update, update)
 
-    def _tell(self, news: letters.News) -> None:
+    def _on_update(self, update: Update) -> None:
         """While jobs are queued, answers wait for each other: until half of the batch is done."""
         if self._is_closed:
             return
-        self._news.append(news)
-        if news.is_last:
-            self._jobs.pop(news.stint, None)
-        if not news.is_last or len(self._jobs) <= max(self._pool.size, len(self._news)):
-            self._send_news()
+        self._updates.append(update)
+        if update.is_last:
+            self._jobs.pop(update.assignment, None)
+        if not update.is_last or len(self._jobs) <= max(self._pool.size, len(self._updates)):
+            self._flush_updates()
 
-    def _send_news(self) -> None:
-        if self._news:
-            self._send(CLIENT, self._news)
-            self._news = []
+    def _flush_updates(self) -> None:
+        if self._updates:
+            self._send(CLIENT, self._updates)
+            self._updates = []
 
     async def _report_and_keep_lease(self) -> None:
-        while time.monotonic() < self._heard + LEASE_SECONDS:
+        while time.monotonic() < self._renewed + LEASE_SECONDS:
             for job in self._jobs.values():
                 if job.started is not None:
-                    self._news.append(letters.News(job.stint, None, self._pool.effort(job)))
-            self._send_news()
-            await asyncio.sleep(_NEWS_SECONDS)
-        self.resign()
+                    self._updates.append(Update(job.assignment, None, self._pool.effort(job)))
+            self._flush_updates()
+            await asyncio.sleep(_UPDATE_SECONDS)
+        self.expire()
 
     # Words for the peers
 
@@ -199,7 +202,7 @@ class Host:
         elif not is_on and self._exchange is not None:
             self._exchange.cancel()
             self._exchange = None
-            self._send(PEERS, [letters.Words({}, b"")])
+            self._send(PEERS, [host_messages.Words({}, b"")])
 
     async def _exchange_words(self) -> None:
         claims: dict[int, int] = {}

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.cluster.letters import Words
+from parsearch.cluster.host_messages import Words
 from parsearch.parallel.block import Block
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import (

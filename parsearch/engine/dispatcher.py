@@ -38,13 +38,13 @@ class Dispatcher:
         *,
         table_plies: int | None = None,
         compile: bool = True,
-        crew: Workers | None = None,
+        pool: Workers | None = None,
     ) -> None:
-        """`crew` takes the place of a local pool, and then sizes its own workers and tables."""
+        """A given `pool`, such as a cluster's, has sized its own workers and tables."""
         check_count("table_plies", table_plies, least=0)
         self._table_plies, self._may_compile = table_plies, compile
         self._has_table = table_mb != 0 and table_plies != 0
-        self.workers: Workers = crew or Pool(*pool_size(workers, table_mb))
+        self.workers: Workers = pool or Pool(*pool_size(workers, table_mb))
         self._process = os.getpid()
         self._shipper: tuple[str, Shipper] | None = None
         self.close = weakref.finalize(self, _close, self.workers, self._process)

@@ -38,13 +38,13 @@ class Engine:
         compile: bool = True,
         cluster: Client | str | None = None,
     ) -> None:
-        crew = None
+        pool = None
         if cluster is not None:
             from parsearch.cluster import connect
 
             check_count("table_plies", table_plies, least=0)  # before there is a connection to close
-            crew = connect(cluster, workers=workers, table_mb=table_mb)
-        self._dispatcher = Dispatcher(workers, table_mb, table_plies=table_plies, compile=compile, crew=crew)
+            pool = connect(cluster, workers=workers, table_mb=table_mb)
+        self._dispatcher = Dispatcher(workers, table_mb, table_plies=table_plies, compile=compile, pool=pool)
         self._this_thread = threading.local()
 
     @property

@@ -26,12 +26,12 @@ class Loopback:
     def __init__(self, folder):
         self.folder, self.workers = Path(folder), []
         self.folder.mkdir(exist_ok=True)
-        notice = self.folder / "scheduler.json"
-        self.scheduler = self._start("dask_scheduler", "--port", "0", "--scheduler-file", str(notice))
+        address_file = self.folder / "scheduler.json"
+        self.scheduler = self._start("dask_scheduler", "--port", "0", "--scheduler-file", str(address_file))
 
         def announced():
             with contextlib.suppress(OSError, ValueError):
-                return json.loads(notice.read_text())["address"]
+                return json.loads(address_file.read_text())["address"]
 
         try:
             self.address = wait_until(announced)

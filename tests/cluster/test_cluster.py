@@ -12,7 +12,7 @@ from distributed import Client
 
 import parsearch
 from parsearch import Engine, InputError, SearchError
-from parsearch.cluster import crew
+from parsearch.cluster import cluster_pool
 from tests.cluster.games import Broken, Maze, four
 from tests.cluster.loopback import wait_until
 
@@ -208,7 +208,7 @@ def test_a_table_too_large_for_a_host_is_refused(cluster):
 
 
 def test_a_cluster_without_workers_and_then_without_a_scheduler(empty_cluster, tmp_path, monkeypatch):
-    monkeypatch.setattr(crew, "NO_HOSTS_SECONDS", 0.1)
+    monkeypatch.setattr(cluster_pool, "NO_HOSTS_SECONDS", 0.1)
     with pytest.raises(SearchError, match="has no workers; start one with"):
         Engine(cluster=empty_cluster.client)
     empty_cluster.add_worker()

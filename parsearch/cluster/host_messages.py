@@ -1,4 +1,4 @@
-"""What the client and its hosts write to each other. A letter is a pickled list of these."""
+"""What the client and its hosts send each other. These travel in batches, as pickled lists."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from parsearch.parallel.job import Effort
 from parsearch.search.query import Query, Report
 
-# From the client. Any letter, even an empty one, renews the host's lease.
+# From the client. Any batch, even an empty one, renews the host's lease.
 
 
 class Game(NamedTuple):
@@ -17,8 +17,8 @@ class Game(NamedTuple):
     game: Any
 
 
-class Assignment(NamedTuple):
-    stint: int
+class Assign(NamedTuple):
+    assignment: int
     """Names this host's work on the job."""
     job: int
     position: Any
@@ -26,8 +26,8 @@ class Assignment(NamedTuple):
     eager: bool
 
 
-class Recall(NamedTuple):
-    stint: int
+class Cancel(NamedTuple):
+    assignment: int
 
 
 class Sharing(NamedTuple):
@@ -36,14 +36,14 @@ class Sharing(NamedTuple):
     is_on: bool
 
 
-class Newcomer(NamedTuple):
+class PeerJoined(NamedTuple):
     """A host that has joined a job, and needs the bounds so far."""
 
     address: str
     job: int
 
 
-class Departure(NamedTuple):
+class PeerLeft(NamedTuple):
     address: str
 
 
@@ -54,15 +54,17 @@ class Ready(NamedTuple):
     size: int
 
 
-class News(NamedTuple):
-    stint: int
+class Update(NamedTuple):
+    """An `Event` of an assignment, or only its effort so far."""
+
+    assignment: int
     report: Report | None
     effort: Effort
     is_last: bool = False
     error: Any = None
 
 
-class Lapsed(NamedTuple):
+class LeaseExpired(NamedTuple):
     """The lease has run out, and the host has closed its pool."""
 
 

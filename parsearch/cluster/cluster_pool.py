@@ -1,7 +1,7 @@
-"""The client's end: takes the place of a local pool, and carries the roster's letters.
+"""The client's end: takes the place of a local pool, and carries the `HostScheduler`'s messages.
 
-The roster is changed only on the Dask client's event loop. Other threads leave notes, as they do for a
-pool, so that Ctrl-C can leave nothing half done.
+That scheduler is changed only on the Dask client's event loop. Other threads queue commands, as they do
+for a local pool, so that Ctrl-C can leave nothing half done.
 """
 
 from __future__ import annotations
@@ -19,8 +19,8 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
 
-from parsearch.cluster import admission, letters, relay
-from parsearch.cluster.roster import Roster
+from parsearch.cluster import admission, host_messages, relay
+from parsearch.cluster.host_scheduler import HostScheduler
 from parsearch.engine.dispatcher import MAX_WORKERS
 from parsearch.engine.request import check_count
 from parsearch.errors import InputError, ParsearchError, SearchError
@@ -31,14 +31,14 @@ _FIRST_HOST_SECONDS = 3.0
 _ANSWER_SECONDS = 30.0  # after which a scheduler or a new host counts as gone
 _STRAGGLER_SECONDS = 5.0  # that the start waits for the other hosts, once one is ready
 _RENEW_SECONDS = 1.0
-_GATHER_SECONDS = 0.02  # for more jobs to fill a letter
+_GATHER_SECONDS = 0.02  # for more jobs to fill a batch
 _CLOSE_SECONDS = 2.0
 _WORKER_NUMBERS = 1 << 12  # what a claim has room for
 
 _log = logging.getLogger("parsearch.cluster")
 
 
-class Crew:
+class ClusterPool:
     uses_processes = True
 
     def __init__(self, cluster: Any, workers: int | None, table_mb: float | None) -> None:
@@ -46,16 +46,16 @@ class Crew:
         self._workers, self._table_mb = workers, table_mb
         self._client = admission.client_for(cluster)
         self._owns_client = self._client is not cluster
-        self._scheduler, self._loop = self._client.scheduler, self._client.loop.asyncio_loop
-        self._address, self._session = self._scheduler.address, uuid.uuid4().hex
-        self._roster = Roster()
-        self._notes: collections.deque[Callable[[], None]] = collections.deque()
+        self._dask_scheduler, self._loop = self._client.scheduler, self._client.loop.asyncio_loop
+        self._address, self._session = self._dask_scheduler.address, uuid.uuid4().hex
+        self._scheduler = HostScheduler()
+        self._commands: collections.deque[Callable[[], None]] = collections.deque()
         self._numbers: dict[str, range] = {}  # of each host's workers, from when it is first asked
         self._refusals: dict[str, ParsearchError] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_work = asyncio.Event()
         self._is_started = self._is_closed = False
-        self._end: str | None = None  # why no more jobs can be taken
+        self._end_reason: str | None = None  # why no more jobs can be taken
         self.size = 0
         try:
             self._wait_for(self._start())
@@ -65,30 +65,32 @@ class Crew:
 
     def submit(self, job: Job) -> None:
         if self._client.status != "running":
-            self._end = self._end or "the Dask client is closed or has lost its scheduler; make a new engine"
-        self._leave_note(partial(self._roster.submit, job))
-        if self._end is not None:
-            raise SearchError(self._end)
+            self._end_reason = (
+                self._end_reason or "the Dask client is closed or has lost its scheduler; make a new engine"
+            )
+        self._queue_command(partial(self._scheduler.submit, job))
+        if self._end_reason is not None:
+            raise SearchError(self._end_reason)
 
     def stop(self, job: Job | None = None) -> None:
         if job is None or not job.is_over:
-            self._leave_note(partial(self._roster.stop, job))
+            self._queue_command(partial(self._scheduler.stop, job))
 
     def effort(self, job: Job) -> Effort:
-        return self._roster.effort(job)
+        return self._scheduler.effort(job)
 
     def close(self) -> None:
         if self._is_closed:
             return
-        self._is_closed, self._end = True, "this engine is closed; make a new one"
+        self._is_closed, self._end_reason = True, "this engine is closed; make a new one"
         if self._client.status == "closed":
             return
-        left = asyncio.run_coroutine_threadsafe(self._leave(), self._loop)
+        closed = asyncio.run_coroutine_threadsafe(self._close_session(), self._loop)
         if self._client.asynchronous:  # the garbage collector has called this on the loop's own thread
             if self._owns_client:
-                threading.Thread(target=self._close_client, args=(left,), daemon=True).start()
+                threading.Thread(target=self._close_client, args=(closed,), daemon=True).start()
         else:
-            self._close_client(left)
+            self._close_client(closed)
 
     # Starting and ending
 
@@ -106,39 +108,41 @@ class Crew:
     async def _start(self) -> None:
         async with asyncio.timeout(_ANSWER_SECONDS):
             await admission.install_relay(self._client)
-            threads = await self._scheduler.parsearch_open(session=self._session, client=self._client.id)
+            threads = await self._dask_scheduler.parsearch_open_session(
+                session=self._session, client=self._client.id
+            )
         for address, count in threads.items():
-            self._invite(address, count)
-        self._spawn(self._collect())
-        self._spawn(self._post())
+            self._add_host(address, count)
+        self._start_task(self._receive())
+        self._start_task(self._schedule())
         began = none_ready = time.monotonic()
-        while not (self._roster.hosts and len(self._roster.hosts) == len(self._numbers)):
+        while not (self._scheduler.hosts and len(self._scheduler.hosts) == len(self._numbers)):
             now = time.monotonic()
-            if self._refusals or self._end or now > none_ready + _STRAGGLER_SECONDS:
+            if self._refusals or self._end_reason or now > none_ready + _STRAGGLER_SECONDS:
                 break
             if not self._numbers and now > began + _FIRST_HOST_SECONDS:
                 raise SearchError(self._no_hosts())
-            none_ready = none_ready if self._roster.hosts else now
+            none_ready = none_ready if self._scheduler.hosts else now
             await asyncio.sleep(0.01)
-        if self._refusals or self._end:
-            raise next(iter(self._refusals.values()), SearchError(self._end))
+        if self._refusals or self._end_reason:
+            raise next(iter(self._refusals.values()), SearchError(self._end_reason))
         self._is_started = True
 
-    async def _leave(self) -> None:
+    async def _close_session(self) -> None:
         self._fail_jobs("the engine was closed during the search")
         for task in self._tasks:
             task.cancel()
         with contextlib.suppress(Exception):  # then the hosts' lease ends the session
             async with asyncio.timeout(_CLOSE_SECONDS):
-                await self._scheduler.parsearch_close(session=self._session)
+                await self._dask_scheduler.parsearch_close_session(session=self._session)
 
-    def _close_client(self, left: concurrent.futures.Future[None]) -> None:
-        concurrent.futures.wait([left], timeout=_CLOSE_SECONDS)
+    def _close_client(self, closed: concurrent.futures.Future[None]) -> None:
+        concurrent.futures.wait([closed], timeout=_CLOSE_SECONDS)
         if self._owns_client:
             with contextlib.suppress(OSError):
                 self._client.close(timeout=_CLOSE_SECONDS)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def _start_task(self, work: Coroutine[Any, Any, None]) -> None:
         def ended(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             if task.cancelled():
@@ -151,13 +155,13 @@ class Crew:
         task.add_done_callback(ended)
 
     def _give_up(self, reason: str) -> None:
-        self._end = self._end or reason
+        self._end_reason = self._end_reason or reason
         self._fail_jobs(reason)
 
     def _fail_jobs(self, reason: str) -> None:
-        self._read_notes()
-        for job in list(self._roster.jobs):
-            self._roster.finish(job, SearchError(reason))
+        self._run_commands()
+        for job in list(self._scheduler.jobs):
+            self._scheduler.finish(job, SearchError(reason))
 
     def _lost(self, error: BaseException) -> str:
         return (
@@ -172,7 +176,7 @@ class Crew:
 
     # Hosts
 
-    def _invite(self, address: str, threads: int) -> None:
+    def _add_host(self, address: str, threads: int) -> None:
         size, first = int(self._workers or min(threads, MAX_WORKERS)), 1
         for taken in sorted(self._numbers.values(), key=lambda numbers: numbers.start):
             if first + size > taken.start:
@@ -181,12 +185,12 @@ class Crew:
             _log.warning("The host %s is left out: a search can use %d workers", address, _WORKER_NUMBERS - 1)
             return
         self._numbers[address] = range(first, first + size)
-        self._spawn(self._enlist(address, self._numbers[address]))
+        self._start_task(self._start_host(address, self._numbers[address]))
 
-    async def _enlist(self, address: str, numbers: range) -> None:
+    async def _start_host(self, address: str, numbers: range) -> None:
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                await admission.enlist(self._client, address, self._session, numbers, self._table_mb)
+                await admission.start_host(self._client, address, self._session, numbers, self._table_mb)
             return
         except (InputError, SearchError) as error:
             self._refusals[address] = error
@@ -195,68 +199,69 @@ class Crew:
         except Exception as error:
             if address in self._numbers:  # else it has simply died
                 _log.warning("The host %s is left out: %s", address, admission.one_line(error))
-        if self._numbers.get(address) is numbers and address not in self._roster.hosts:
+        if self._numbers.get(address) is numbers and address not in self._scheduler.hosts:
             del self._numbers[address]
 
-    def _drop(self, address: str) -> range | None:
-        self._roster.remove_host(address)
+    def _remove_host(self, address: str) -> range | None:
+        self._scheduler.remove_host(address)
         self._refusals.pop(address, None)
         return self._numbers.pop(address, None)
 
-    # Letters
+    # Commands and messages
 
-    def _leave_note(self, note: Callable[[], None]) -> None:
-        self._notes.append(note)
+    def _queue_command(self, command: Callable[[], None]) -> None:
+        self._commands.append(command)
         if not self._has_work.is_set():
             with contextlib.suppress(RuntimeError):  # the loop has ended
                 self._loop.call_soon_threadsafe(self._has_work.set)
 
-    def _read_notes(self) -> None:
-        while self._notes:
-            self._notes.popleft()()
+    def _run_commands(self) -> None:
+        while self._commands:
+            self._commands.popleft()()
 
-    async def _collect(self) -> None:
+    async def _receive(self) -> None:
         while True:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                news = await self._scheduler.parsearch_collect(session=self._session)
-            for what, address, detail in news:
+                events = await self._dask_scheduler.parsearch_receive(session=self._session)
+            for what, address, detail in events:
                 if what == relay.ARRIVED and address not in self._numbers:
-                    self._invite(address, detail)
+                    self._add_host(address, detail)
                 elif what == relay.LEFT:
-                    self._drop(address)
-                elif what == relay.WROTE:
-                    self._read(address, pickle.loads(detail))
-            self.size = self._roster.size or self.size
+                    self._remove_host(address)
+                elif what == relay.SENT:
+                    self._on_messages(address, pickle.loads(detail))
+            self.size = self._scheduler.size or self.size
             self._has_work.set()
 
-    def _read(self, address: str, items: list[Any]) -> None:
-        for item in items:
-            if isinstance(item, letters.News):
-                self._roster.hear(item)
-            elif isinstance(item, letters.Ready) and address in self._numbers:
-                self._roster.add_host(address, item.size)
-            elif isinstance(item, letters.Lapsed) and (numbers := self._drop(address)):
-                self._invite(address, len(numbers))
+    def _on_messages(self, address: str, messages: list[Any]) -> None:
+        for message in messages:
+            if isinstance(message, host_messages.Update):
+                self._scheduler.on_update(message)
+            elif isinstance(message, host_messages.Ready) and address in self._numbers:
+                self._scheduler.add_host(address, message.size)
+            elif isinstance(message, host_messages.LeaseExpired) and (numbers := self._remove_host(address)):
+                self._add_host(address, len(numbers))
 
-    async def _post(self) -> None:
-        renewed = attended = time.monotonic()
+    async def _schedule(self) -> None:
+        renewed = had_hosts = time.monotonic()
         sending: asyncio.Queue[dict[str, bytes]] = asyncio.Queue()
-        self._spawn(self._send(sending))  # apart, so that a slow scheduler does not hold up the clock
-        while self._end is None:
+        self._start_task(self._send(sending))  # apart, so that a slow connection does not hold up the clock
+        while self._end_reason is None:
             self._has_work.clear()
-            self._read_notes()
+            self._run_commands()
             now = time.monotonic()
-            if self._numbers or not self._roster.jobs:
-                attended = now
-            elif now > attended + NO_HOSTS_SECONDS:
+            if self._numbers or not self._scheduler.jobs:
+                had_hosts = now
+            elif now > had_hosts + NO_HOSTS_SECONDS:
                 self._fail_jobs(self._no_hosts())
-            due = self._roster.keep_time()
-            post = self._roster.letters()
+            due = self._scheduler.keep_time()
+            outgoing = self._scheduler.schedule()
             if now > renewed + _RENEW_SECONDS:
-                renewed, post = now, {address: post.get(address, []) for address in self._roster.hosts}
-            has_time = due is None and self._roster.is_well_supplied
-            if post:
-                sending.put_nowait({address: pickle.dumps(items) for address, items in post.items()})
+                renewed = now
+                outgoing = {address: outgoing.get(address, []) for address in self._scheduler.hosts}
+            has_time = due is None and self._scheduler.is_well_supplied
+            if outgoing:
+                sending.put_nowait({address: pickle.dumps(batch) for address, batch in outgoing.items()})
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_RENEW_SECONDS if due is None else min(due, _RENEW_SECONDS)):
                     await self._has_work.wait()
@@ -265,4 +270,4 @@ class Crew:
 
     async def _send(self, sending: asyncio.Queue[dict[str, bytes]]) -> None:
         while True:
-            await self._scheduler.parsearch_post(session=self._session, letters=await sending.get())
+            await self._dask_scheduler.parsearch_send(session=self._session, messages=await sending.get())
