@@ -236,7 +236,7 @@ class ClusterPool:
     def _on_messages(self, address: str, messages: list[Any]) -> None:
         for message in messages:
             if isinstance(message, host_messages.Update):
-                self._scheduler.on_update(message)
+                self._scheduler.on_update(address, message)
             elif isinstance(message, host_messages.Ready) and address in self._numbers:
                 self._scheduler.add_host(address, message.size)
             elif isinstance(message, host_messages.LeaseExpired) and (numbers := self._remove_host(address)):
@@ -255,9 +255,12 @@ class ClusterPool:
             elif now > had_hosts + NO_HOSTS_SECONDS:
                 self._fail_jobs(self._no_hosts())
             due = self._scheduler.keep_time()
-            outgoing = self._scheduler.schedule()
-            if now > renewed + _RENEW_SECONDS:
+            is_renewal_due = now > renewed + _RENEW_SECONDS
+            if is_renewal_due:
                 renewed = now
+                self._scheduler.watch_progress(_RENEW_SECONDS)
+            outgoing = self._scheduler.schedule()
+            if is_renewal_due:
                 outgoing = {address: outgoing.get(address, []) for address in self._scheduler.hosts}
             has_time = due is None and self._scheduler.is_well_supplied
             if outgoing:

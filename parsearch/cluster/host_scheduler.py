@@ -3,6 +3,9 @@
 Waiting jobs are dealt out in bounded batches. A host with nothing left takes over half of the longest
 queue, and if there is none it helps with a running job. So one search gets every host, while a file's
 positions are spread until only the last, hard ones are left to share.
+
+A host that makes no progress is *stalled*. It loses its work as a dead one does, and gets no more until it
+is heard from. As in a local pool, the time that this takes doubles at each stall of a job.
 """
 
 from __future__ import annotations
@@ -19,6 +22,7 @@ from parsearch.cluster.compiled_game import CompiledGame
 from parsearch.parallel.job import Effort, Event, Job
 
 BATCH = 32  # jobs that a host holds for each of its workers
+_STALL_FACTOR = 3  # a host gets longer than a worker, so that its own pool can deal with that first
 _LAST_COUNT_SECONDS = 0.03  # to wait for the other hosts' node counts, once the answer is known
 _LAST_REPORT_SECONDS = 1.0  # to wait for the best report of a job that was stopped
 
@@ -31,10 +35,15 @@ class _Host:
     helping: _Assignment | None = None
     game_key: str | None = None
     is_sharing: bool = False
+    quiet_seconds: float = 0.0  # that it has had work without making progress
+    is_stalled: bool = False
     outbox: list[Any] = field(default_factory=list)
 
     def load(self) -> float:
         return len(self.own) / self.size
+
+    def jobs(self) -> set[Job]:
+        return {each.job for each in (*self.own.values(), self.helping) if each is not None}
 
     def queued(self) -> list[_Assignment]:
         """Those that it has no worker for yet, and that any other host could have."""
@@ -113,18 +122,37 @@ class HostScheduler:
         now = time.perf_counter()
         return min((job.deadline - now for job in self._timed if job.deadline is not None), default=None)
 
+    def watch_progress(self, seconds: float) -> None:
+        """Take their work from stalled hosts. `seconds` have passed since the last call."""
+        busy = {host: jobs for host in self.hosts.values() if (jobs := host.jobs())}
+        slow_jobs: set[Job] = set()
+        for host, jobs in busy.items():
+            host.quiet_seconds += seconds
+            timeout = _STALL_FACTOR * max(job.stall_seconds for job in jobs)
+            if host.quiet_seconds >= timeout and not host.is_stalled:
+                host.is_stalled = True
+                slow_jobs |= jobs
+        for job in slow_jobs:
+            job.stall_seconds *= 2
+        usable = self._usable_hosts()
+        for host in busy.keys() - usable:
+            self._take_work_from(host)
+
     # Events from hosts
 
     def add_host(self, address: str, size: int) -> None:
         self.hosts[address] = _Host(address, size)
 
     def remove_host(self, address: str) -> None:
-        host = self.hosts.pop(address, None)
-        if host is None:
-            return
+        if host := self.hosts.pop(address, None):
+            self._take_work_from(host)
+
+    def _take_work_from(self, host: _Host) -> None:
         for other in self.hosts.values():
-            other.outbox.append(host_messages.PeerLeft(address))
+            if other is not host:
+                other.outbox.append(host_messages.PeerLeft(host.address))
         for assignment in [each for each in self._assignments.values() if each.host is host]:
+            host.outbox.append(host_messages.Cancel(assignment.number))
             self._end(assignment)
             job, team = assignment.job, self._team(assignment.job)
             if job.is_stopping:
@@ -138,8 +166,10 @@ class HostScheduler:
                 owner = team[0]
                 owner.host.helping, owner.host.own[owner.number] = None, owner
 
-    def on_update(self, update: host_messages.Update) -> None:
-        assignment = self._assignments.get(update.assignment)
+    def on_update(self, address: str, update: host_messages.Update) -> None:
+        host, assignment = self.hosts.get(address), self._assignments.get(update.assignment)
+        if host and (update.is_last or (assignment and update.effort.nodes > assignment.effort.nodes)):
+            host.quiet_seconds, host.is_stalled = 0.0, False
         if assignment is None:
             return
         job, assignment.effort = assignment.job, update.effort
@@ -162,7 +192,7 @@ class HostScheduler:
 
     def schedule(self) -> dict[str, list[Any]]:
         """Assign work to the hosts, and return what each must be told."""
-        hosts = list(self.hosts.values())
+        hosts = self._usable_hosts()
         known = next(self._numbers)
         self._deal(hosts)
         for host in hosts:
@@ -172,7 +202,7 @@ class HostScheduler:
         teams = [team for team in map(self._team, shared) if len(team) > 1]
         sharing = {assignment.host for team in teams for assignment in team}
         outgoing = {}
-        for host in hosts:
+        for host in self.hosts.values():
             if host.is_sharing != (host in sharing):
                 host.is_sharing = not host.is_sharing
                 host.outbox.append(host_messages.Sharing(host.is_sharing))
@@ -180,7 +210,12 @@ class HostScheduler:
                 outgoing[host.address], host.outbox = host.outbox, []
         return outgoing
 
+    def _usable_hosts(self) -> list[_Host]:
+        """If all are stalled, the game is probably slow."""
+        return [host for host in self.hosts.values() if not host.is_stalled] or list(self.hosts.values())
+
     def _deal(self, hosts: list[_Host]) -> None:
+        workers = sum(host.size for host in hosts)
         while self._waiting and hosts and (host := min(hosts, key=_Host.load)).load() < BATCH:
             *_, job = heapq.heappop(self._waiting)
             if job.is_stopping or job.is_over or self._unspent.get(job) == 0:
@@ -189,7 +224,7 @@ class HostScheduler:
                 self._cancel(host.helping)
             share = None
             if job.query.nodes is not None:  # divided among the hosts, who each stop at their share
-                share = min(self._unspent[job], -(-job.query.nodes * host.size // self.size))
+                share = min(self._unspent[job], -(-job.query.nodes * host.size // workers))
                 self._unspent[job] -= share
                 self._enqueue(job)
             assignment = self._assign(job, host, share)
@@ -243,8 +278,7 @@ class HostScheduler:
         _detach(assignment)
         del self._assignments[assignment.number]
         self.jobs[assignment.job].remove(assignment)
-        assignment.job.nodes += assignment.effort.nodes
-        assignment.job.evaluations += assignment.effort.evaluations
+        assignment.job.add_effort(assignment.effort)
 
     def _stop_job(self, job: Job, timeout: float) -> None:
         """Cancel the job's assignments, and finish it when all hosts have answered or after `timeout`."""

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from parsearch.parallel.deaths import Deaths
 from parsearch.search.query import Query, Report
 
+STALL_SECONDS = 1.0  # without progress, after which others first take over a worker's part
+
 _numbers = itertools.count(1)
 
 
@@ -49,7 +51,9 @@ class Job:
         self.deadline: float | None = None
         self.is_stopping = self.is_over = False
         self.best: Report | None = None
-        self.shares_taken = 0
+        self.node_shares: list[int] = []
+        """The parts of a limit on nodes that no worker has yet. Each worker stops at its own."""
+        self.stall_seconds = STALL_SECONDS
         self.nodes = self.evaluations = 0
         """Of the workers that have left it."""
         self.busy_seconds = 0.0
@@ -60,6 +64,10 @@ class Job:
             self.started = time.perf_counter()
             if self.seconds is not None and not self.is_stopping:
                 self.deadline = self.started + self.seconds
+
+    def add_effort(self, effort: Effort) -> None:
+        self.nodes += effort.nodes
+        self.evaluations += effort.evaluations
 
     def end(self, event: Event) -> None:
         self.last = event

@@ -13,6 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
+import psutil
+
 from parsearch.parallel import messages
 from parsearch.parallel.block import Handle
 from parsearch.parallel.messages import Order
@@ -29,6 +31,9 @@ Listener = Callable[["Link", Any], None]
 class Link(Protocol):
     def send(self, order: Order) -> None:
         """Never blocks, even if the worker is stopped."""
+
+    def is_stopped(self) -> bool:
+        """Whether the system has suspended the worker, as SIGSTOP does."""
 
     def end(self, *, is_hung: bool = False) -> None: ...
 
@@ -49,6 +54,9 @@ class ThreadLink:
 
     def send(self, order: Order) -> None:
         self._orders.put(order)
+
+    def is_stopped(self) -> bool:
+        return False
 
     def end(self, *, is_hung: bool = False) -> None:
         self._orders.put(None)
@@ -86,6 +94,12 @@ class ProcessLink:
             self._write(frame)
         else:
             threading.Thread(target=self._write, args=(frame,), name="parsearch order", daemon=True).start()
+
+    def is_stopped(self) -> bool:
+        try:
+            return psutil.Process(self._process.pid).status() == psutil.STATUS_STOPPED
+        except psutil.Error:
+            return False
 
     def end(self, *, is_hung: bool = False) -> None:
         self._process.kill()  # a worker holds nothing that needs tidying

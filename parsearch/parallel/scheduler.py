@@ -2,6 +2,10 @@
 
 An idle worker takes the oldest job that has nobody, and otherwise joins one. So one search gets every
 worker, while a file's positions are spread until only the last, hard ones are left to share.
+
+A worker whose node count stands still is *stalled*: it may be stopped or hung, or the game may be slow.
+Others then take over its work. The time that this takes doubles at each stall of a job, so a slow game
+soon gets as long as it needs.
 """
 
 from __future__ import annotations
@@ -15,33 +19,19 @@ from parsearch.errors import SearchError
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link
 from parsearch.parallel.messages import Done, Order, Progress, Started
+from parsearch.parallel.slot import Slot
 from parsearch.search.kernel import WorkerContext
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
 
 HUNG_SECONDS = 1.0  # for a worker to leave a job that was cancelled, while another job could use it
-START_SECONDS = 5.0  # after which a time limit runs even though no worker has loaded the game
 _HUNG_IDLE_SECONDS = 10.0  # the same, while there is no other job
 _HUNG_LOADING_SECONDS = 60.0  # the same, while it is loading a game
+START_SECONDS = 5.0  # to load a game; then a time limit runs anyway, and the worker counts as stalled
+STOPPED_SECONDS = 5.0  # after which a worker that the system has stopped is replaced
+WATCH_SECONDS = 0.25  # between looks at the workers' progress
 _ALONE_SECONDS = 0.005  # a shorter search loses more by being shared than it gains
 _LAST_REPORT_SECONDS = 0.25  # to wait for the best report of a job that was stopped
-_WATCH_SECONDS = 0.25
-
-
-class _Slot:
-    """One worker of the pool. It outlasts the worker's process, which may be replaced."""
-
-    def __init__(self, index: int, context: WorkerContext) -> None:
-        self.index, self.context, self.control_block = index, context, context.control
-        self.link: Link | None = None
-        self.game_key: str | None = None
-        self.is_loading = False
-        self.job: Job | None = None
-        """Until the worker says that it is done with it."""
-        self.cancelled_at: float | None = None
-
-    def is_counting_for(self, job: Job) -> bool:
-        return self.job is job and self.control_block[control.COUNTED_JOB] == job.number
 
 
 class Scheduler:
@@ -49,10 +39,11 @@ class Scheduler:
 
     def __init__(self, contexts: list[WorkerContext], new_link: Callable[[int, WorkerContext], Link]) -> None:
         self._size, self._new_link = len(contexts), new_link
-        self._slots = [_Slot(index, context) for index, context in enumerate(contexts)]
+        self._slots = [Slot(index, context) for index, context in enumerate(contexts)]
         self._jobs: list[Job] = []
         self._loaded_key: str | None = None
         self._is_sharing = False
+        self._next_watch = 0.0
 
     def spawn_all(self) -> None:
         for slot in self._slots:
@@ -61,6 +52,9 @@ class Scheduler:
     def submit(self, job: Job) -> None:
         if not self._jobs and job.game_key == self._loaded_key:
             job.start_clock()  # it must run even if no worker responds
+        if job.query.nodes is not None:
+            workers = min(self._size, job.query.nodes)
+            job.node_shares = [job.query.nodes // workers] * workers
         self._jobs.append(job)
 
     def stop(self, job: Job | None) -> None:
@@ -83,9 +77,8 @@ class Scheduler:
     def effort(self, job: Job) -> Effort:
         nodes, evaluations = job.nodes, job.evaluations
         for slot in self._slots:
-            if slot.is_counting_for(job):
-                nodes += slot.control_block[control.NODES]
-                evaluations += slot.control_block[control.EVALUATIONS]
+            running = slot.effort(job)
+            nodes, evaluations = nodes + running.nodes, evaluations + running.evaluations
         return Effort(nodes, evaluations, job.elapsed())
 
     def close(self, error: Exception) -> None:
@@ -111,31 +104,59 @@ class Scheduler:
         for slot in self._slots:
             if slot.cancelled_at is not None and now > slot.cancelled_at + self._grace_seconds(slot):
                 self._kill(slot, is_hung=True)
+        if now >= self._next_watch:
+            self._next_watch = now + WATCH_SECONDS
+            self._watch_progress()
         next_join = self._assign_idle_workers(now)
         if not self._jobs and all(slot.job is None for slot in self._slots):
             return None
         deadline = min((job.deadline for job in self._jobs if job.deadline is not None), default=math.inf)
-        return max(0.0, min(_WATCH_SECONDS, min(deadline, next_join) - time.perf_counter()))
+        return max(0.0, min(deadline, next_join, self._next_watch) - time.perf_counter())
 
-    def _grace_seconds(self, slot: _Slot) -> float:
+    def _grace_seconds(self, slot: Slot) -> float:
         """How long a worker may take to leave a cancelled job before it counts as hung."""
         if slot.is_loading:
             return _HUNG_LOADING_SECONDS
         return HUNG_SECONDS if self._jobs else _HUNG_IDLE_SECONDS
 
+    # Stalled workers
+
+    def _watch_progress(self) -> None:
+        """Counts looks rather than time, so that a program that was suspended as a whole blames no worker."""
+        slow_jobs = set()
+        for slot in self._slots:
+            job = slot.job
+            if job is None or slot.link is None or not self._jobs:
+                continue
+            slot.watch(job, WATCH_SECONDS)
+            timeout = max(job.stall_seconds, START_SECONDS if slot.is_loading else 0)
+            if slot.quiet_seconds >= timeout and not slot.is_stalled:
+                slot.is_stalled = True
+                slow_jobs.add(job)
+            if slot.is_stalled:
+                self._hand_over_nodes(slot, job)
+            if slot.quiet_seconds >= STOPPED_SECONDS and slot.link.is_stopped():
+                slot.link.end()  # there may be nobody else to do its part; the link reports the death
+        for job in slow_jobs:
+            job.stall_seconds *= 2
+
+    def _hand_over_nodes(self, slot: Slot, job: Job) -> None:
+        """Leave the rest of a share to a worker outside the team. Other work needs no handing over."""
+        team = self._team(job)
+        if slot.node_limit is not None and slot in team and len(team) < self._size:
+            self._cancel(slot)  # or it would overspend on waking up
+            job.node_shares.append(max(1, slot.node_limit - slot.effort(job).nodes))
+            slot.node_limit = None
+
     # Assigning workers
 
-    def _team(self, job: Job) -> list[_Slot]:
+    def _team(self, job: Job) -> list[Slot]:
         return [slot for slot in self._slots if slot.job is job and slot.cancelled_at is None]
 
     def _wants_worker(self, job: Job) -> bool:
-        return not job.is_stopping and (job.query.nodes is None or job.shares_taken < self._shares(job))
+        return not job.is_stopping and (job.query.nodes is None or bool(job.node_shares))
 
-    def _shares(self, job: Job) -> int:
-        """A limit on nodes is divided among the workers, who each stop at their share."""
-        return min(self._size, job.query.nodes or self._size)
-
-    def _joins_at(self, slot: _Slot, job: Job) -> float:
+    def _joins_at(self, slot: Slot, job: Job) -> float:
         """When `slot` may join a job that has a worker."""
         is_always_split = job.query.nodes is not None or job.query.method.split_nodes is not None
         if is_always_split or job.started is None or slot.game_key != job.game_key:
@@ -148,7 +169,7 @@ class Scheduler:
         teams = {job: self._team(job) for job in self._jobs[: self._size] if self._wants_worker(job)}
         for slot in self._slots:
             if slot.job is None and teams:
-                job = min(teams, key=lambda job: len(teams[job]))
+                job = min(teams, key=lambda job: sum(not member.is_stalled for member in teams[job]))
                 if teams[job] and now < self._joins_at(slot, job):
                     next_join = min(next_join, self._joins_at(slot, job))
                     continue
@@ -159,43 +180,42 @@ class Scheduler:
         waiting = sum(not team for team in teams.values())
         waiting -= sum(slot.cancelled_at is not None for slot in self._slots)
         for job, team in teams.items():
+            team.sort(key=lambda member: member.is_stalled)  # so that a job keeps a worker that runs
             while waiting > 0 and len(team) > 1 and job.query.nodes is None:
                 self._cancel(team.pop())
                 waiting -= 1
         return next_join
 
-    def _assign(self, slot: _Slot, job: Job, team: list[_Slot]) -> None:
+    def _assign(self, slot: Slot, job: Job, team: list[Slot]) -> None:
         try:
             link = slot.link or self._spawn(slot)
         except SearchError as error:
             self._finish(job, error)
             return
-        query = job.query
-        if query.nodes is not None:
-            query = query._replace(nodes=query.nodes // self._shares(job))
-            job.shares_taken += 1
-        slot.job, slot.control_block[control.JOB] = job, job.number
+        slot.assign(job, job.node_shares.pop() if job.node_shares else None)
         for member in team:
             member.control_block[control.TEAM] = len(team) > 1 or self._is_sharing
-        slot.is_loading, slot.game_key = slot.game_key != job.game_key, job.game_key
         if not slot.is_loading:
             job.start_clock()
+        query = job.query._replace(nodes=slot.node_limit)
         link.send(Order(job.number, job.game if slot.is_loading else None, job.position, query, job.eager))
 
-    def _cancel(self, slot: _Slot) -> None:
+    def _cancel(self, slot: Slot) -> None:
         slot.control_block[control.JOB], slot.cancelled_at = 0, time.perf_counter()
 
-    def _spawn(self, slot: _Slot) -> Link:
+    def _spawn(self, slot: Slot) -> Link:
         try:
             slot.link = self._new_link(slot.index, slot.context)
         except (OSError, RuntimeError) as error:
             raise SearchError(f"a worker could not be started ({error}); use fewer workers") from None
         return slot.link
 
-    def _kill(self, slot: _Slot, *, is_hung: bool = False) -> None:
+    def _kill(self, slot: Slot, *, is_hung: bool = False) -> None:
         slot.control_block[control.JOB] = 0
         if slot.link is not None:
             slot.link.end(is_hung=is_hung)
+        if slot.job is not None and slot.cancelled_at is not None:  # nobody will do this work again
+            slot.job.add_effort(slot.effort(slot.job))
         slot.link = slot.game_key = slot.job = slot.cancelled_at = None
 
     # Messages from workers
@@ -208,7 +228,7 @@ class Scheduler:
         if isinstance(message, int):
             self._kill(slot)
             if job is not None and not job.is_over:
-                self._on_death(job, message)
+                self._on_death(slot, job, message)
         elif job is None:
             return
         elif isinstance(message, Started):
@@ -225,10 +245,9 @@ class Scheduler:
         if not job.is_over and job.merge(report) and job.eager and not report.final:
             job.events.put(Event(job.best, self.effort(job)))
 
-    def _on_done(self, slot: _Slot, job: Job, done: Done) -> None:
+    def _on_done(self, slot: Slot, job: Job, done: Done) -> None:
         slot.job = slot.cancelled_at = None
-        job.nodes += done.nodes
-        job.evaluations += done.evaluations
+        job.add_effort(Effort(done.nodes, done.evaluations))
         job.busy_seconds += done.busy_seconds
         if done.error is not None:
             slot.game_key = None  # whatever it left half done goes with the kernel
@@ -236,13 +255,19 @@ class Scheduler:
             return
         if done.report is not None:
             self._on_report(job, done.report)
-        has_no_worker = not self._wants_worker(job) and all(other.job is not job for other in self._slots)
-        if has_no_worker or (done.report is not None and done.report.final):
+        if self._has_run_out(job) or (done.report is not None and done.report.final):
             self._finish(job)
 
-    def _on_death(self, job: Job, status: int) -> None:
+    def _has_run_out(self, job: Job) -> bool:
+        """Whether a stopped job has all its last reports, or a running one has spent its nodes."""
+        if job.is_stopping:
+            return all(slot.job is not job for slot in self._slots)
+        return not self._wants_worker(job) and not self._team(job)
+
+    def _on_death(self, slot: Slot, job: Job, status: int) -> None:
         """The rest of its team does a dead worker's part, since a claim never blocks anyone."""
-        job.shares_taken -= job.query.nodes is not None
+        if slot.node_limit is not None:  # all of it, since the worker's reports are lost too
+            job.node_shares.append(slot.node_limit)
         job.deaths.add(status)
         if job.deaths.are_too_many(self._size):
             self._finish(job, job.deaths.as_error())

@@ -13,6 +13,7 @@ from distributed import Client
 import parsearch
 from parsearch import Engine, InputError, SearchError
 from parsearch.cluster import cluster_pool
+from parsearch.parallel import job
 from tests.cluster.games import Broken, Maze, four
 from tests.cluster.loopback import wait_until
 
@@ -108,6 +109,19 @@ def test_a_dead_hosts_positions_are_redone(cluster, tmp_path):
         kill_a_host(cluster)
         (tmp_path / "go").touch()
         assert list(map(facts, results.result())) == [local(board, depth=4) for board in boards]
+
+
+def test_the_others_do_a_stopped_hosts_part(cluster, monkeypatch):
+    monkeypatch.setattr(job, "STALL_SECONDS", 0.5)
+    with Engine(cluster=cluster.client) as engine:
+        engine.search(Maze(), nodes=100)
+        stopped = cluster.living()[0]
+        stopped.suspend()
+        try:
+            assert engine.search(Maze(), nodes=2000).nodes == 2000
+            assert facts(engine.search(Maze(), depth=4, seed=1)) == local(Maze(), depth=4)
+        finally:
+            stopped.resume()
 
 
 # Stopping
