@@ -54,7 +54,7 @@ class ClusterPool:
         self._refusals: dict[str, ParsearchError] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_work = asyncio.Event()
-        self._is_started = self._is_closed = False
+        self._is_started = False
         self._end_reason: str | None = None  # why no more jobs can be taken
         self.size = 0
         try:
@@ -80,9 +80,6 @@ class ClusterPool:
         return self._scheduler.effort(job)
 
     def close(self) -> None:
-        if self._is_closed:
-            return
-        self._is_closed, self._end_reason = True, "this engine is closed; make a new one"
         if self._client.status == "closed":
             return
         closed = asyncio.run_coroutine_threadsafe(self._close_session(), self._loop)
@@ -129,6 +126,7 @@ class ClusterPool:
         self._is_started = True
 
     async def _close_session(self) -> None:
+        self._end_reason = "this engine is closed; make a new one"
         self._fail_jobs("the engine was closed during the search")
         for task in self._tasks:
             task.cancel()

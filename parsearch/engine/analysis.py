@@ -8,13 +8,12 @@ from types import TracebackType
 from typing import Protocol, Self
 
 from parsearch.backends.native.kernel import Fault
+from parsearch.engine.interrupts import WAKE_SECONDS, with_cleanup
 from parsearch.engine.result import Result, drawn_on
 from parsearch.engine.root import Root
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.shipping.fingerprint import fingerprint
-
-_WAKE_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 
 
 class Workers(Protocol):
@@ -40,11 +39,7 @@ class Analysis:
         self._shown: Event | None = None
 
     def __iter__(self) -> Iterator[Result]:
-        try:
-            while (result := next(self, None)) is not None:
-                yield result
-        finally:
-            self.stop()
+        return with_cleanup(iter(self.__next__, None), self.stop)
 
     def __next__(self) -> Result:
         if self._last is not None:
@@ -89,7 +84,7 @@ class Analysis:
         try:
             while True:
                 try:
-                    event = job.events.get(timeout=_WAKE_SECONDS)
+                    event = job.events.get(timeout=WAKE_SECONDS)
                 except queue.Empty:
                     if job.last is None:
                         continue
@@ -125,6 +120,17 @@ class Analysis:
             bounds=root.bounds(report),
         )
         return drawn_on(result, root.board)
+
+
+def submit(analysis: Analysis) -> Analysis:
+    """Start a search that `Dispatcher.prepare` has made."""
+    try:
+        if analysis._job is not None:
+            analysis._workers.submit(analysis._job)
+        return analysis
+    except KeyboardInterrupt:
+        analysis.stop()
+        raise
 
 
 def has_ended(analysis: Analysis) -> bool:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import os
-import queue
-import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Generator, Iterable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
-from parsearch.engine.analysis import Analysis, Workers
+from parsearch.engine.analysis import Analysis, Workers, submit
+from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.root import Root
+from parsearch.engine.series import Attempt, Series, Tag
 from parsearch.errors import InputError, SearchError
 from parsearch.parallel import machine
 from parsearch.parallel.job import Job
@@ -26,8 +27,6 @@ MAX_WORKERS = 255
 DEFAULT_TABLE_MB = 256
 _WORKER_MB = 25  # what a worker process takes before it has a table
 _POSITIONS_AHEAD = 64  # for each worker: how far a file's reader may get ahead of a slow position
-
-Tag = TypeVar("Tag")
 
 
 class Dispatcher:
@@ -44,16 +43,26 @@ class Dispatcher:
         check_count("table_plies", table_plies, least=0)
         self._table_plies, self._may_compile = table_plies, compile
         self._has_table = table_mb != 0 and table_plies != 0
-        self.workers: Workers = pool or Pool(*pool_size(workers, table_mb))
         self._process = os.getpid()
         self._shipper: tuple[str, Shipper] | None = None
-        self.close = weakref.finalize(self, _close, self.workers, self._process)
+        try:
+            pool = pool or Pool(*pool_size(workers, table_mb))
+            self.workers: Workers = pool
+            self._finalizer = weakref.finalize(self, _close, self.workers, self._process)
+        except KeyboardInterrupt:
+            if pool is not None:
+                pool.close()
+            raise
 
     def start(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
         """With `eager`, the analysis gives every finished depth or bound; without, only the last."""
+        return submit(self.prepare(board, request, eager=eager))
+
+    def prepare(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
+        """An analysis to `submit`. Until then nothing runs, so the caller can first arrange to stop it."""
         if os.getpid() != self._process:
             raise SearchError("this engine belongs to the process that made it; make another in this one")
-        if not self.close.alive:
+        if not self._finalizer.alive:
             raise SearchError("this engine is closed; make a new one")
         if self._table_plies is not None:
             request = dataclasses.replace(
@@ -68,14 +77,7 @@ class Dispatcher:
             eager = eager or request.time is not None
             job = Job(key, game, position, root.query(), seconds=request.time, eager=eager)
             job.board = root.board
-        analysis = Analysis(root, job, self.workers, self._has_table, owner=self)
-        if job is not None:
-            try:
-                self.workers.submit(job)
-            except KeyboardInterrupt:
-                analysis.stop()
-                raise
-        return analysis
+        return Analysis(root, job, self.workers, self._has_table, owner=self)
 
     def start_each(
         self,
@@ -84,59 +86,21 @@ class Dispatcher:
         *,
         eager: bool = False,
         on_start: Callable[[Tag, Analysis], None] | None = None,
-    ) -> Iterator[tuple[Tag, Analysis | Exception | None]]:
-        """Each item's analysis, or why it could not start, in order; None for an item with no board.
+    ) -> Generator[tuple[Tag, Attempt], None, None]:
+        """Each item's analysis, in order. Leaving the loop stops the current one and all later ones.
 
         Where the answers do not depend on it, later positions start early, each on a worker of its own.
         `on_start` hears of each analysis at once, perhaps on another thread.
         """
+        series = Series(items, partial(self.prepare, request=request, eager=eager), on_start)
+        ahead = _POSITIONS_AHEAD * self.workers.size
+        attempts = series.reading_ahead(ahead) if request.is_repeatable else series.one_at_a_time()
+        return with_cleanup(attempts, series.cancel)
 
-        def begin(tag: Tag, board: Board | None) -> Analysis | Exception | None:
-            try:
-                analysis = None if board is None else self.start(board, request, eager=eager)
-            except Exception as error:
-                return error
-            if analysis is not None and on_start is not None:
-                on_start(tag, analysis)
-            return analysis
-
-        if not request.is_repeatable:
-            for tag, board in items:
-                yield tag, begin(tag, board)
-            return
-        room = threading.Semaphore(_POSITIONS_AHEAD * self.workers.size)
-        ready: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        turn, abandoned = threading.Lock(), threading.Event()
-
-        def feed() -> None:  # in a thread, because the next item may be slow to come
-            try:
-                for tag, board in items:
-                    room.acquire()
-                    started = None if abandoned.is_set() else begin(tag, board)
-                    with turn:
-                        if abandoned.is_set():
-                            _stop(started)
-                            return
-                        ready.put((tag, started))
-                ready.put(None)
-            except BaseException as error:
-                ready.put(error)
-
-        threading.Thread(target=feed, name="parsearch reader", daemon=True).start()
-        item = None
-        try:
-            while (item := ready.get()) is not None:
-                if isinstance(item, BaseException):
-                    raise item
-                yield item
-                room.release()
-        finally:
-            with turn:
-                abandoned.set()
-            room.release()
-            for left in reversed([item, *(ready.get() for _ in range(ready.qsize()))]):
-                if isinstance(left, tuple):
-                    _stop(left[1])
+    def close(self) -> None:
+        if self._finalizer.alive:
+            _close(self.workers, self._process)
+            self._finalizer.detach()  # last, so that a close that Ctrl-C cut short can be repeated
 
     def _shipper_for(self, key: str, game: type[Board]) -> Shipper:
         from parsearch.shipping.shipper import Shipper
@@ -163,11 +127,6 @@ def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
             f"a table of {table_mb:,} MB is larger than the {free_mb:,} MB of free memory; lower table_mb"
         )
     return count, int(table_mb * (1 << 20)) or int(table_mb > 0)
-
-
-def _stop(started: object) -> None:
-    if isinstance(started, Analysis):
-        started.stop()
 
 
 def _close(workers: Workers, process: int) -> None:

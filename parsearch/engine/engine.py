@@ -8,11 +8,13 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from parsearch.board.protocol import Board
-from parsearch.engine.analysis import Analysis
+from parsearch.engine.analysis import Analysis, submit
 from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count
 from parsearch.engine.result import Result
 from parsearch.engine.root import check_board
+from parsearch.engine.series import Attempt
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -62,7 +64,7 @@ class Engine:
         seed: int | None = None,
     ) -> Result:
         """Search until the first limit is reached; for one second if there is none."""
-        return self._start(board, _search_request(depth, time, nodes, multipv, seed)).result()
+        return self._run(board, _search_request(depth, time, nodes, multipv, seed))
 
     def solve(
         self,
@@ -77,9 +79,7 @@ class Engine:
 
         If `time` runs out first, the result has `bounds` in its place.
         """
-        return self._start(
-            board, Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
-        ).result()
+        return self._run(board, Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed))
 
     def analyse(
         self,
@@ -93,8 +93,9 @@ class Engine:
     ) -> Analysis:
         """Start a search in the background. It ends at a limit, when stopped, or at this thread's next."""
         request = Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
-        analysis = self._this_thread.analysis = self._start(board, request, eager=True)
-        return analysis
+        self._stop_own_analysis()
+        analysis = self._this_thread.analysis = self._dispatcher.prepare(board, request, eager=True)
+        return submit(analysis)
 
     def search_each(
         self,
@@ -134,22 +135,31 @@ class Engine:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
-    def _start(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
+    def _run(self, board: Board, request: Request) -> Result:
         self._stop_own_analysis()
-        return self._dispatcher.start(board, request, eager=eager)
+        analysis = self._dispatcher.prepare(board, request)
+        try:
+            return submit(analysis).result()
+        finally:
+            analysis.stop()
 
     def _each(self, boards: Iterable[Board], request: Request) -> Iterator[Result]:
         self._stop_own_analysis()
-        for board, started in self._dispatcher.start_each(((board, board) for board in boards), request):
-            if not isinstance(started, Analysis):
-                check_board(board)
-                raise started  # type: ignore[misc]
-            yield started.result()
+        attempts = self._dispatcher.start_each(((board, board) for board in boards), request)
+        yield from with_cleanup((_result_of(*attempt) for attempt in attempts), attempts.close)
 
     def _stop_own_analysis(self) -> None:
         """A thread that waited for a worker which its own analysis holds would wait for ever."""
-        if analysis := vars(self._this_thread).pop("analysis", None):
+        if analysis := getattr(self._this_thread, "analysis", None):
             analysis.stop()
+            self._this_thread.analysis = None
+
+
+def _result_of(board: Board, attempt: Attempt) -> Result:
+    if not isinstance(attempt, Analysis):
+        check_board(board)
+        raise attempt  # type: ignore[misc]
+    return attempt.result()
 
 
 def _search_request(
@@ -177,7 +187,7 @@ def search(
     """`Engine.search` on an engine of its own, which gets the options from `workers` on."""
     request = _search_request(depth, time, nodes, multipv, seed)
     with Engine(workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster) as engine:
-        return engine._start(board, request).result()
+        return engine._run(board, request)
 
 
 def solve(

@@ -40,20 +40,14 @@ class Pool:
         bounds_bytes: int = BOUNDS_BYTES,
     ) -> None:
         self.size = size
-        has_peers = first_worker is not None
-        self._memory = SharedBlock(size, bounds_bytes) if size > 1 or has_peers else None
-        self.block = Block.attach(self._memory.handle) if self._memory else Block.private(size)
-        share, first = -(-table_bytes // size), first_worker or 1
-        contexts = [
-            WorkerContext(self.block.control(i), self.block.bounds, first + i, share, has_peers, size)
-            for i in range(size)
-        ]
-        self._scheduler = Scheduler(contexts, self._new_link)
+        self._memory: SharedBlock | None = None
+        self._scheduler = Scheduler([], self._new_link)  # until the pool's thread has made the real one
         self._commands: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
         self._closing: SearchError | None = None
+        set_up = partial(self._set_up, table_bytes, first_worker, bounds_bytes)
         spawned: queue.SimpleQueue[SearchError | None] = queue.SimpleQueue()
         self._manager = threading.Thread(
-            target=self._manage, args=(spawned,), name="parsearch pool", daemon=True
+            target=self._manage, args=(set_up, spawned), name="parsearch pool", daemon=True
         )
         try:
             self._manager.start()
@@ -85,11 +79,24 @@ class Pool:
         return self._scheduler.effort(job)
 
     def close(self) -> None:
-        self._closing = self._closing or SearchError("the engine was closed during the search")
         self._commands.put(None)
         # A finalizer may run on any thread, even one that the manager is about to wait for.
         if self._manager.is_alive() and not threading.current_thread().name.startswith("parsearch "):
             self._manager.join(_CLOSE_SECONDS)
+
+    # The pool's thread
+
+    def _set_up(self, table_bytes: int, first_worker: int | None, bounds_bytes: int) -> None:
+        size, has_peers = self.size, first_worker is not None
+        self._memory = SharedBlock(size, bounds_bytes) if size > 1 or has_peers else None
+        self.block = Block.attach(self._memory.handle) if self._memory else Block.private(size)
+        share, first = -(-table_bytes // size), first_worker or 1
+        contexts = [
+            WorkerContext(self.block.control(i), self.block.bounds, first + i, share, has_peers, size)
+            for i in range(size)
+        ]
+        self._scheduler = Scheduler(contexts, self._new_link)
+        self._scheduler.spawn_all()  # now, so that they start while the game compiles
 
     def _new_link(self, index: int, context: WorkerContext) -> Link:
         if self._memory is None:
@@ -100,15 +107,16 @@ class Pool:
         if self._closing is None:
             self._commands.put(partial(self._scheduler.on_message, link, message))
 
-    def _manage(self, spawned: queue.SimpleQueue[SearchError | None]) -> None:
+    def _manage(self, set_up: Callable[[], None], spawned: queue.SimpleQueue[SearchError | None]) -> None:
         if sys.platform != "win32":
             # Workers inherit this, so Ctrl-C spares them even while their interpreters start.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGPIPE})
         try:
-            self._scheduler.spawn_all()  # now, so that they start while the game compiles
+            set_up()
             spawned.put(None)
             while self._run_commands(self._scheduler.advance()):
                 pass
+            self._closing = SearchError("the engine was closed during the search")
         except Exception as error:
             failure = (
                 error if isinstance(error, SearchError) else SearchError(f"the engine failed: {error!r}")
@@ -141,6 +149,6 @@ class Pool:
             while True:
                 if isinstance(command := self._commands.get_nowait(), Job):
                     command.end(Event(None, Effort(), is_last=True, error=self._closing))
-        del self.block
+        vars(self).pop("block", None)  # its views would keep the memory mapped
         if self._memory:
             self._memory.close()

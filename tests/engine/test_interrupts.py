@@ -1,0 +1,158 @@
+"""Ctrl-C at each line in turn: the search stops, and the engine stays usable."""
+
+import contextlib
+import gc
+import linecache
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+import parsearch
+from parsearch import Engine, SearchError
+from tests.parallel.processes import is_alive, wait_until
+from tests.parallel.walks import CompiledWalk, Walk, WideWalk, assert_right
+
+pytestmark = [
+    pytest.mark.timeout(120),
+    pytest.mark.filterwarnings(
+        "ignore::pytest.PytestUnraisableExceptionWarning"
+    ),  # in a generator's finalizer
+]
+
+PACKAGE = str(Path(parsearch.__file__).parent)
+ENGINE = tuple(str(Path(PACKAGE, folder)) for folder in ("engine", "parallel"))
+ENDLESS = 1000
+
+
+class Interrupter:
+    """Raises `KeyboardInterrupt` at the first line of the package that it has not interrupted yet."""
+
+    def __init__(self, source=PACKAGE, visits=2):
+        """A line that runs often is interrupted at each of its first `visits`."""
+        self.source, self.visits = source, visits
+        self.done = set()
+        self.error = None
+
+    def run(self, action):
+        """False if no line was left."""
+        self.error, self.seen = None, {}
+        tracer = sys.gettrace()
+        sys.settrace(self.on_call)
+        try:
+            action()
+        except KeyboardInterrupt:
+            pass
+        finally:
+            sys.settrace(tracer)
+        return self.error is not None
+
+    def on_call(self, frame, event, argument):
+        return self.on_line if frame.f_code.co_filename.startswith(self.source) else None
+
+    def on_line(self, frame, event, argument):
+        line = frame.f_code.co_filename, frame.f_lineno
+        # A tracer can also raise between a block and its lock's release, where Python handles no signal.
+        if event == "line" and not linecache.getline(*line).strip().endswith("_lock:"):
+            visit = self.seen[line] = self.seen.get(line, 0) + 1
+            if visit <= self.visits and (line, visit) not in self.done:
+                self.done.add((line, visit))
+                self.error = KeyboardInterrupt()  # kept with its frames, as a notebook keeps it
+                raise self.error
+        return self.on_line
+
+
+def searched(engine):
+    def keep_stopping():
+        while not is_over.wait(0.005):
+            engine.stop()
+
+    is_over, stopper = threading.Event(), threading.Thread(target=keep_stopping)
+    stopper.start()
+    try:
+        engine.search(WideWalk(), depth=ENDLESS)
+    finally:
+        is_over.set()
+        stopper.join()
+
+
+def solved(engine):
+    engine.solve(CompiledWalk(length=3))
+
+
+def each_left_early(engine, **limit):
+    results = engine.search_each([CompiledWalk(length=1), CompiledWalk(), CompiledWalk()], **limit)
+    next(results)
+    results.close()
+
+
+def each_spread(engine):
+    each_left_early(engine, depth=ENDLESS)
+
+
+def each_in_turn(engine):
+    each_left_early(engine, nodes=10**15)
+
+
+def each_solved(engine):
+    list(engine.solve_each([CompiledWalk(length=2)] * 2))
+
+
+def analysed(engine):
+    for _ in engine.analyse(CompiledWalk()):
+        break
+
+
+def analysed_twice(engine):
+    engine.analyse(CompiledWalk())
+    with engine.analyse(CompiledWalk()) as analysis:
+        next(analysis)
+
+
+def is_idle(engine):
+    return not engine._dispatcher.workers._scheduler._jobs
+
+
+@pytest.mark.parametrize(
+    "action", [searched, solved, each_spread, each_in_turn, each_solved, analysed, analysed_twice]
+)
+def test_the_engine_stays_usable(engine, action):
+    action(engine)  # so that compiling is not traced
+    interrupter = Interrupter(source=PACKAGE if action in (searched, solved) else ENGINE)
+    while interrupter.run(lambda: action(engine)):
+        assert_right(engine.search(CompiledWalk(), depth=2), CompiledWalk(), 2)
+        wait_until(lambda: is_idle(engine))
+    assert len(interrupter.done) > 50
+    assert_right(engine.search(Walk(), depth=4), Walk(), 4)
+    wait_until(lambda: all(thread.name != "parsearch reader" for thread in threading.enumerate()))
+
+
+def test_an_interrupted_wait_for_an_analysis_can_be_repeated(engine):
+    interrupter, is_interrupted = Interrupter(ENGINE), True
+    while is_interrupted:
+        analysis = engine.analyse(CompiledWalk(), depth=3)
+        is_interrupted = interrupter.run(analysis.result)
+        result = analysis.result()
+        if result.depth:
+            assert_right(result, CompiledWalk(), result.depth)
+
+
+def test_an_interrupted_close_leaves_the_engine_open_or_closed_and_can_be_repeated():
+    others, interrupter, is_interrupted = set(psutil.Process().children()), Interrupter(visits=1), True
+    while is_interrupted:
+        engine = Engine(2, table_mb=1)
+        is_interrupted = interrupter.run(engine.close)
+        with contextlib.suppress(SearchError):
+            assert_right(engine.search(Walk(), depth=2), Walk(), 2)
+        engine.close()
+        wait_until(lambda: not any(map(is_alive, set(psutil.Process().children()) - others)))
+
+
+def test_an_engine_that_is_interrupted_as_it_starts_leaves_no_thread():
+    others, interrupter = set(threading.enumerate()), Interrupter(visits=1)
+    while interrupter.run(lambda: Engine(1, table_mb=1).close()):
+        pass
+    gc.collect()
+    wait_until(lambda: set(threading.enumerate()) <= others)
