@@ -64,7 +64,10 @@ class Interrupter:
         return self.on_line
 
 
-def searched(engine):
+@contextlib.contextmanager
+def soon_stopped(engine):
+    """Ends endless searches, but not one that is left running after the block."""
+
     def keep_stopping():
         while not is_over.wait(0.005):
             engine.stop()
@@ -72,28 +75,30 @@ def searched(engine):
     is_over, stopper = threading.Event(), threading.Thread(target=keep_stopping)
     stopper.start()
     try:
-        engine.search(WideWalk(), depth=ENDLESS)
+        yield
     finally:
         is_over.set()
         stopper.join()
+
+
+def searched(engine):
+    with soon_stopped(engine):
+        engine.search(WideWalk(), depth=ENDLESS)
 
 
 def solved(engine):
     engine.solve(CompiledWalk(length=3))
 
 
-def each_left_early(engine, **limit):
-    results = engine.search_each([CompiledWalk(length=1), CompiledWalk(), CompiledWalk()], **limit)
+def each_left_early(engine):
+    results = engine.search_each([CompiledWalk(length=1), CompiledWalk(), CompiledWalk()], depth=ENDLESS)
     next(results)
     results.close()
 
 
-def each_spread(engine):
-    each_left_early(engine, depth=ENDLESS)
-
-
 def each_in_turn(engine):
-    each_left_early(engine, nodes=10**15)
+    with soon_stopped(engine):
+        list(engine.search_each([CompiledWalk()], nodes=10**15))
 
 
 def each_solved(engine):
@@ -116,7 +121,7 @@ def is_idle(engine):
 
 
 @pytest.mark.parametrize(
-    "action", [searched, solved, each_spread, each_in_turn, each_solved, analysed, analysed_twice]
+    "action", [searched, solved, each_left_early, each_in_turn, each_solved, analysed, analysed_twice]
 )
 def test_the_engine_stays_usable(engine, action):
     action(engine)  # so that compiling is not traced
