@@ -54,7 +54,7 @@ class Shipper:
         stream = io.BytesIO()
         pickler = _Pickler(stream, {})
         pickler.dump([str(Path(entry).absolute()) for entry in sys.path])
-        with self._by_value():
+        with _registry_lock, self._by_value():
             pickler.dump(game)
             self._shipped = [game, *(part for part in pickler.met if id(part) in walk.objects)]
             pickler.dump(self._shipped)  # as references into the pickle before
@@ -84,22 +84,22 @@ class Shipper:
 
     def _dumps(self, value: object) -> bytes:
         stream = io.BytesIO()
-        with self._by_value():
+        with _registry_lock, self._by_value():
             _Pickler(stream, self._places).dump(value)
         return stream.getvalue()
 
     @contextlib.contextmanager
     def _by_value(self) -> Iterator[None]:
-        with _registry_lock:
-            names = self._modules - cloudpickle.list_registry_pickle_by_value() - {"__main__"}
-            modules = [sys.modules[name] for name in names if name in sys.modules]
+        """The caller takes the lock, since Ctrl-C can leave a generator suspended with one held."""
+        names = self._modules - cloudpickle.list_registry_pickle_by_value() - {"__main__"}
+        modules = [sys.modules[name] for name in names if name in sys.modules]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            yield
+        finally:
             for module in modules:
-                cloudpickle.register_pickle_by_value(module)
-            try:
-                yield
-            finally:
-                for module in modules:
-                    cloudpickle.unregister_pickle_by_value(module)
+                cloudpickle.unregister_pickle_by_value(module)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import linecache
+import re
 import sys
 import threading
 from pathlib import Path
@@ -55,7 +56,7 @@ class Interrupter:
     def on_line(self, frame, event, argument):
         line = frame.f_code.co_filename, frame.f_lineno
         # A tracer can also raise between a block and its lock's release, where Python handles no signal.
-        if event == "line" and not linecache.getline(*line).strip().endswith("_lock:"):
+        if event == "line" and not re.match(r" *with \w*_lock\b", linecache.getline(*line)):
             visit = self.seen[line] = self.seen.get(line, 0) + 1
             if visit <= self.visits and (line, visit) not in self.done:
                 self.done.add((line, visit))
@@ -124,10 +125,12 @@ def is_idle(engine):
     "action", [searched, solved, each_left_early, each_in_turn, each_solved, analysed, analysed_twice]
 )
 def test_the_engine_stays_usable(engine, action):
+    board = WideWalk() if action is searched else CompiledWalk()
     action(engine)  # so that compiling is not traced
     interrupter = Interrupter(source=PACKAGE if action in (searched, solved) else ENGINE)
     while interrupter.run(lambda: action(engine)):
-        assert_right(engine.search(CompiledWalk(), depth=2), CompiledWalk(), 2)
+        # Its boards are read on another thread, which would wait for any lock that was left held.
+        assert_right(next(engine.search_each([board], depth=2)), board, 2)
         wait_until(lambda: is_idle(engine))
     assert len(interrupter.done) > 50
     assert_right(engine.search(Walk(), depth=4), Walk(), 4)
