@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis, Workers, submit
 from parsearch.engine.interrupts import with_cleanup
+from parsearch.engine.random_warning import RandomGameWatch
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.root import Root
 from parsearch.engine.series import Attempt, Series, Tag
@@ -45,6 +46,7 @@ class Dispatcher:
         self._has_table = table_mb != 0 and table_plies != 0
         self._process = os.getpid()
         self._shipper: tuple[str, Shipper] | None = None
+        self._random_games = RandomGameWatch()
         try:
             pool = pool or Pool(*pool_size(workers, table_mb))
             self.workers: Workers = pool
@@ -69,6 +71,7 @@ class Dispatcher:
                 request, method=request.method._replace(table_plies=self._table_plies)
             )
         root, job = Root(board, request, may_compile=self._may_compile), None
+        self._random_games.check(root)
         if root.moves:
             key, game, position = root.for_workers()
             if self.workers.uses_processes and not root.compiled:

@@ -1,51 +1,118 @@
-"""Draws that depend on the path to a position, and when a value can be trusted in spite of them."""
+"""Draws that depend on the path to a position, and when a value can be trusted in spite of them.
+
+Nothing before an irreversible move can come back, so a node whose `reversible` is 0 owes nothing to its path.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from parsearch.search.backend import Node
+from parsearch.search.constants import ANY_DEPTH, EXACT_DEPTH, MAX_PLY, QUIET_PLIES
+from parsearch.search.entry import depth_of, mode_of
+from parsearch.search.score import Scale
+from parsearch.search.traits import Traits
 
-from parsearch.search.constants import ANY_DEPTH, QUIET_PLIES
+# Quiescence seldom plays more than one reversible move in a row, such as the answer to a check. Allowing for
+# all its plies would leave the table nothing to do.
+_QUIET_REACH = 1
 
-if TYPE_CHECKING:
-    from parsearch.search.backend import Node
 
+class GraphHistory:
+    """The rules for a game with a `Repetition`."""
 
-class PathRules:
-    DRAW_AT: int  # the three numbers of the game's `Repetition`; 0 without one
-    SHORTEST_CYCLE: int
-    PLY_LIMIT: int
-    SCORED: bool
-    WON: int
-    TOP: int  # a win with no move to go, in a game that is not scored
+    traits: Traits
+    scale: Scale
 
-    mode: int
-    path_draws: int  # counts the values that may have depended on the path
+    def __init__(self, traits: Traits, scale: Scale) -> None:
+        self.traits, self.scale = traits, scale
+
+    def read_history(self, oldest: Node, plies: int) -> None:
+        """Go through the positions of the game so far, down to the root, which is `plies` below `oldest`."""
+        node = oldest
+        self.visit(node, 0)
+        for _ in range(plies):
+            before, node = node.most_occurrences, node.child()
+            self.visit(node, before)
+
+    def visit(self, node: Node, most_before: int) -> int:
+        """Put a new position on the path, and return how often it now stands there."""
+        node.reversible = plies = node.reversible_plies()
+        node.path_hash, node.depends_on_path = 0, False
+        cycle = self.traits.shortest_cycle
+        occurrences = node.count_occurrences(cycle) if plies >= cycle else 1
+        node.most_occurrences = most_before if plies > 0 and most_before > occurrences else occurrences
+        return occurrences
 
     def is_repetition(self, node: Node) -> bool:
-        node.occurrences = node.count_occurrences()
-        before = node.parent().most_occurrences if node.reversible_plies() > 0 else 0
-        node.most_occurrences = max(node.occurrences, before)
-        return node.occurrences >= self.DRAW_AT
-
-    def is_path_free(self, node: Node, depth: int) -> bool:
-        """Whether no draw within `depth` plies can depend on how the position arose."""
-        plies = node.reversible_plies()
-        if plies == 0:
-            return True
-        reach = 2 * depth if self.mode == ANY_DEPTH else depth
-        to_repeat = 1 + (self.DRAW_AT - node.most_occurrences - 1) * self.SHORTEST_CYCLE
-        return reach < to_repeat and (self.PLY_LIMIT == 0 or plies + reach + QUIET_PLIES < self.PLY_LIMIT)
-
-    def is_clear_of_draws(self, node: Node, depth: int, stored: int) -> bool:
-        """Whether a line that repeats nothing by itself is safe from a draw on this path too."""
-        reach = 2 * depth
-        if not self.SCORED and abs(stored) > self.WON:
-            reach = max(reach, self.TOP - abs(stored))
-        in_time = self.PLY_LIMIT == 0 or node.reversible_plies() + reach + QUIET_PLIES < self.PLY_LIMIT
-        return in_time and node.most_occurrences < self.DRAW_AT - 1
-
-    def left_path_alone(self, node: Node, depth: int, stored: int, path_draws: int) -> bool:
-        """Whether a search that may use deeper entries got `stored` without meeting a draw by the path."""
-        if self.mode != ANY_DEPTH or self.path_draws != path_draws:
+        if self.visit(node, node.parent().most_occurrences) < self.traits.draw_at:
             return False
-        return self.is_clear_of_draws(node, depth, stored)
+        mark_path_dependent(node)
+        return True
+
+    def is_quiet_repetition(self, node: Node, horizon: int, mode: int) -> bool:
+        """`is_repetition` past the horizon. Going further than `reach_of` allows for marks the path too."""
+        is_draw = self.is_repetition(node)
+        if mode != ANY_DEPTH and node.ply > horizon + _QUIET_REACH:
+            mark_path_dependent(node)
+        return is_draw
+
+    def note_ending(self, node: Node) -> None:
+        if self.traits.ply_limit != 0 and node.reversible_plies() >= self.traits.ply_limit:
+            mark_path_dependent(node.parent())
+
+    def may_use(self, node: Node, depth_mode: int, stored: int) -> bool:
+        """Whether a value that was found on another path holds on this one."""
+        if node.reversible == 0:
+            return True
+        if mode_of(depth_mode) == ANY_DEPTH:
+            return self.is_clear_of_draws(node, depth_mode, stored)
+        return self.is_path_free(node)
+
+    def may_store(self, node: Node, stored: int) -> bool:
+        """Whether the value that this node was found to have holds wherever `may_use` lets it be used."""
+        is_any_depth = mode_of(node.depth_mode) == ANY_DEPTH
+        if node.reversible == 0:
+            # A reversible move may lead here too, and a marked value must be too deep to serve there.
+            is_too_deep = self.reach_of(node.depth_mode) >= self.plies_to_repeat(1, 1)
+            return is_any_depth or is_too_deep or not node.depends_on_path
+        if node.depends_on_path:
+            return False
+        return self.is_path_free(node) or (
+            is_any_depth and self.is_clear_of_draws(node, node.depth_mode, stored)
+        )
+
+    def is_path_free(self, node: Node) -> bool:
+        """Whether no draw within the node's reach can depend on how the position arose."""
+        reach = self.reach_of(node.depth_mode)
+        to_repeat = self.plies_to_repeat(node.reversible, node.most_occurrences)
+        return reach < to_repeat and self.is_within_ply_limit(node, reach)
+
+    def is_clear_of_draws(self, node: Node, depth_mode: int, stored: int) -> bool:
+        """Whether a line that repeats nothing by itself is safe from a draw on this path too."""
+        reach = self.reach_of(depth_mode)
+        if self.scale.is_decisive(stored):  # it may come from deeper entries, and a margin hides how deep
+            reach = max(reach, MAX_PLY if self.scale.scored else self.scale.MATE - abs(stored))
+        return self.is_within_ply_limit(node, reach) and node.most_occurrences < self.traits.draw_at - 1
+
+    def reach_of(self, depth_mode: int) -> int:
+        """The plies within which a search looks for repetitions."""
+        depth, mode = depth_of(depth_mode), mode_of(depth_mode)
+        if mode == ANY_DEPTH:
+            return 2 * depth  # every other ply may be extended
+        return depth + _QUIET_REACH if self.traits.has_quiescence and mode == EXACT_DEPTH else depth
+
+    def plies_to_repeat(self, reversible: int, most_occurrences: int) -> int:
+        """The fewest plies in which a position from before a node could draw the game."""
+        cycle = self.traits.shortest_cycle
+        return max(1, cycle - reversible) + (self.traits.draw_at - most_occurrences - 1) * cycle
+
+    def is_within_ply_limit(self, node: Node, reach: int) -> bool:
+        return self.traits.ply_limit == 0 or node.reversible + reach + QUIET_PLIES < self.traits.ply_limit
+
+
+def mark_path_dependent(node: Node) -> None:
+    """Mark `node`, and the nodes above it as far as the last irreversible move."""
+    while not node.depends_on_path:
+        node.depends_on_path = True
+        if node.reversible == 0 or node.ply == 0:
+            return
+        node = node.parent()

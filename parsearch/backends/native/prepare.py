@@ -44,15 +44,17 @@ def program_for(board: Board, layout: Layout, *, crosscheck: bool = True) -> Pro
     if known := _programs.get(key):  # without waiting for another thread's compile
         return known
     with _lock:
-        program = _programs.get(key) or cache.load(key)
-        if program is None:
+        if known := _programs.get(key):
+            return known
+        program = Program.of(key, cache.load(key) or b"", type(board), layout)
+        if not program.code:
             from parsearch.backends.native.build import build
 
-            program = build(type(board), layout, key)
+            program = program._replace(code=build(type(board), layout, program.traits, program.sizes))
             if not crosscheck:
                 return program
             refuse_if_different(program, layout, board)
-            cache.save(program)
+            cache.save(key, program.code)
         _programs[key] = program
         if len(_programs) > _PROGRAMS_REMEMBERED:
             _programs.popitem(last=False)
