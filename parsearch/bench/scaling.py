@@ -23,7 +23,7 @@ from parsearch.search.query import Method
 from parsearch.search.sharing import control
 
 _DEFAULT_SECONDS = 2.0
-_ROLL_CALL = Request(depth=1, seed=0, method=Method(split_nodes=0))  # split, so that all are seated at once
+_ROLL_CALL = Request(depth=1, seed=0, method=Method(split_nodes=0))  # split, so that all join at once
 
 
 class Run(NamedTuple):
@@ -64,9 +64,9 @@ def call_the_roll(dispatcher: Dispatcher, board: Board) -> None:
     """Search one ply until every worker has taken part, and so has left whatever it did before."""
     pool = dispatcher.workers
     assert isinstance(pool, Pool)
-    seats = [pool.block.control(index) for index in range(pool.size)]
-    before = [words[control.COUNTED_JOB] for words in seats]
-    while any(words[control.COUNTED_JOB] == job for words, job in zip(seats, before, strict=True)):
+    controls = [pool.block.control(index) for index in range(pool.size)]
+    before = [words[control.COUNTED_JOB] for words in controls]
+    while any(words[control.COUNTED_JOB] == job for words, job in zip(controls, before, strict=True)):
         dispatcher.start(board, _ROLL_CALL).result()
         time.sleep(0.01)
 

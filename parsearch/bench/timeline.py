@@ -34,17 +34,17 @@ class Sample(NamedTuple):
 
 
 class Timeline:
-    """Samples of each worker's seat. The workers write those words anyway, so watching costs them little."""
+    """Samples of each worker's control block. The workers write those words anyway, so watching costs them little."""
 
     def __init__(self, board: Board, workers: int) -> None:
         self._board = board
         self.lanes: list[list[Sample]] = [[] for _ in range(workers)]
 
-    def watch(self, seats: list[memoryview], ended: threading.Event) -> None:
+    def watch(self, controls: list[memoryview], ended: threading.Event) -> None:
         interval, began = _FIRST_INTERVAL, None
         while not ended.wait(interval):
             now = time.perf_counter()
-            for lane, words in zip(self.lanes, seats, strict=True):
+            for lane, words in zip(self.lanes, controls, strict=True):
                 if words[control.JOB] == words[control.COUNTED_JOB] != 0:
                     began = began or now
                     facts = (
@@ -125,9 +125,9 @@ def recording(dispatcher: Dispatcher, board: Board) -> Iterator[Timeline]:
     if not isinstance(pool, Pool):
         raise InputError("--plot watches this machine's workers; leave out --cluster")
     timeline, ended = Timeline(board, pool.size), threading.Event()
-    seats = [pool.block.control(index) for index in range(pool.size)]
+    controls = [pool.block.control(index) for index in range(pool.size)]
     watcher = threading.Thread(
-        target=timeline.watch, args=(seats, ended), name="parsearch timeline", daemon=True
+        target=timeline.watch, args=(controls, ended), name="parsearch timeline", daemon=True
     )
     watcher.start()
     try:

@@ -114,7 +114,7 @@ class Host:
             self._renewed = time.monotonic()
         for message in messages:
             match message:
-                case host_messages.Words():
+                case host_messages.SharedChanges():
                     self._mirror.absorb(sender, message)
                 case host_messages.Game(key, game):
                     self._game_key, self._game = key, asyncio.ensure_future(_runnable(game))
@@ -193,7 +193,7 @@ class Host:
             await asyncio.sleep(_UPDATE_SECONDS)
         self.expire()
 
-    # Words for the peers
+    # SharedChanges for the peers
 
     def _share(self, is_on: bool) -> None:
         self._pool.share_with_peers(is_on)
@@ -202,7 +202,7 @@ class Host:
         elif not is_on and self._exchange is not None:
             self._exchange.cancel()
             self._exchange = None
-            self._send(PEERS, [host_messages.Words({}, b"")])
+            self._send(PEERS, [host_messages.SharedChanges({}, b"")])
 
     async def _exchange_words(self) -> None:
         claims: dict[int, int] = {}

@@ -71,7 +71,7 @@ class LeaseExpired(NamedTuple):
 # From a host to its peers
 
 
-class Words(NamedTuple):
+class SharedChanges(NamedTuple):
     """All the claims that a host's workers hold, by place, and some of the bounds that they published."""
 
     claims: dict[int, int]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.cluster.host_messages import Words
+from parsearch.cluster.host_messages import SharedChanges
 from parsearch.parallel.block import Block
 from parsearch.search.entry import depth_mode_of, work_of
 from parsearch.search.sharing import control
@@ -45,7 +45,7 @@ class Mirror:
         self._exports_read = [0] * len(workers)
         self._claims_of: dict[str, dict[int, int]] = {}
 
-    def changes(self) -> Words:
+    def changes(self) -> SharedChanges:
         """This host's claims, and the bounds that its workers have listed since the last call."""
         places: set[int] = set()
         for index, words in enumerate(self._controls):
@@ -55,15 +55,15 @@ class Mirror:
             places.update(ring[start : start + fresh], ring[: max(0, start + fresh - control.EXPORT_SLOTS)])
             self._exports_read[index] = count
         rows = [(place - CLAIM_WORDS) // BOUND_WORDS for place in places]
-        return Words(self._own_claims(), self._entries[rows].tobytes())
+        return SharedChanges(self._own_claims(), self._entries[rows].tobytes())
 
-    def recap(self, job: int) -> Words:
+    def recap(self, job: int) -> SharedChanges:
         """This host's claims, and the bounds of the job that took most work, whoever found them."""
         rows = np.flatnonzero(_job_tag(self._entries) == job_tag(job))
         costliest = np.argsort(_work(self._entries[rows]).astype(np.int8), kind="stable")[-_RECAP_ENTRIES:]
-        return Words(self._own_claims(), self._entries[rows[costliest]].tobytes())
+        return SharedChanges(self._own_claims(), self._entries[rows[costliest]].tobytes())
 
-    def absorb(self, peer: str, words: Words) -> None:
+    def absorb(self, peer: str, words: SharedChanges) -> None:
         self._replace_claims(peer, words.claims)
         if words.entries:
             self._store(np.frombuffer(words.entries, np.int64).reshape(-1, BOUND_WORDS))
