@@ -17,7 +17,7 @@ from .bitboards import (
     playable,
     stable,
 )
-from .endgame import final_margin, bound_from_endgame
+from .endgame import endgame_bound, final_margin
 
 PASS = 64
 
@@ -114,7 +114,7 @@ class Othello(Board):
             if highest <= target:
                 return -64, highest
         if empty.bit_count() <= self.shortcut_empties:
-            bound = bound_from_endgame(self.own, self.other, target)
+            bound = endgame_bound(self.own, self.other, target)
             return (bound, 64) if bound > target else (-64, bound)
         return -64, 64
 

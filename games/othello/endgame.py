@@ -11,7 +11,7 @@ def final_margin(own: int, other: int) -> int:
     return 64 - 2 * theirs if mine > theirs else 2 * mine - 64 if mine < theirs else 0
 
 
-def bound_from_endgame(own: int, other: int, target: int) -> int:
+def endgame_bound(own: int, other: int, target: int) -> int:
     """A lower bound on the mover's result if it is above `target`, else an upper bound."""
     best = _best_move(own, other, target)
     if best != _NO_MOVE:
@@ -31,7 +31,7 @@ def _best_move(own: int, other: int, target: int) -> int:
         square = lowest(choice & CORNERS or choice)
         moves ^= 1 << square
         flipped = flips(own, other, square)
-        best = max(best, -bound_from_endgame(other ^ flipped, own | flipped | 1 << square, -target - 1))
+        best = max(best, -endgame_bound(other ^ flipped, own | flipped | 1 << square, -target - 1))
     return best
 
 

@@ -34,7 +34,7 @@ class Sample(NamedTuple):
 
 
 class Timeline:
-    """Samples of each worker's control block. The workers write those words anyway, so watching costs them little."""
+    """Samples of each control block. The workers write those words anyway, so watching costs them little."""
 
     def __init__(self, board: Board, workers: int) -> None:
         self._board = board
