@@ -1,0 +1,122 @@
+"""What the compiler gives the library beyond plain Python. These are only declarations."""
+
+from __future__ import annotations
+
+from typing import Any, NoReturn
+
+
+def refuse(advice: str) -> NoReturn:
+    """Refuse to compile the game, if the compiler gets here. `advice` is a constant, and names the cure."""
+    raise NotImplementedError
+
+
+def is_constant(value: Any) -> bool:
+    """Whether the compiler knows the value. The answer is itself a constant."""
+    raise NotImplementedError
+
+
+def is_static_tuple(value: Any) -> bool:
+    """Whether it is a tuple whose length, and the type at each place, the compiler knows. A constant."""
+    raise NotImplementedError
+
+
+# Lists. The compiler itself does `len`, `[]` with an int, `append`, iteration, unpacking and truth.
+
+
+def peek(items: Any, index: int) -> Any:
+    """`items[index]`, unchecked."""
+    raise NotImplementedError
+
+
+def poke(items: list[Any], index: int, item: Any) -> None:
+    """`items[index] = item`, unchecked."""
+    raise NotImplementedError
+
+
+def truncate(items: list[Any], length: int) -> None:
+    raise NotImplementedError
+
+
+def reserve(items: list[Any], capacity: int) -> None:
+    """Make room, so that appending up to this length moves nothing."""
+    raise NotImplementedError
+
+
+def zeros(length: int) -> list[int]:
+    raise NotImplementedError
+
+
+def as_tuple(items: list[Any]) -> tuple[Any, ...]:
+    """A list that nothing else holds, as a tuple."""
+    raise NotImplementedError
+
+
+# Iterators are values, not objects: passing one on copies it. So the library uses each only once.
+
+
+def advance(iterator: Any) -> Any:
+    """None at the end, or else `(the iterator after the step, the item)`. `iter()` makes the first."""
+    raise NotImplementedError
+
+
+def in_any_order(items: Any) -> Any:
+    """Write `for item in in_any_order(items)` where the result is the same for every order of the items."""
+    raise NotImplementedError
+
+
+def order_is_reversed(length: int) -> bool:
+    """For whatever shows the order of a set of this length, such as iterating or `pop`: go from the end?
+
+    The game's method is then run both ways, and the search stops if the results differ.
+    """
+    raise NotImplementedError
+
+
+# Hashing and numbers
+
+
+def hash_of(value: Any) -> int:
+    """The same for equal values, but not well mixed. An int's is itself. It calls a class's `__hash__`."""
+    raise NotImplementedError
+
+
+def label_number(value: Any) -> int:
+    """A number from 0, different for each None, text, member of an enum and constant object; else -1."""
+    raise NotImplementedError
+
+
+def holds_only_labels(items: list[Any], below: int) -> bool:
+    """Whether all that the list can ever hold has a `label_number` under `below`, and equals nothing else.
+
+    It is a constant, and the same all over the finished program.
+    """
+    raise NotImplementedError
+
+
+def label_in(items: list[Any], number: int) -> Any:
+    """The label with this `label_number`, which is one that the list could hold."""
+    raise NotImplementedError
+
+
+def c_function(name: str, *numbers: float) -> float:
+    """Call a function of C's math library, from doubles to a double."""
+    raise NotImplementedError
+
+
+# Keys and copies. A class lists in `STORED` the fields that `converts` gives and that make up its value.
+# After they are read, its `restore()` sets the others. Its `write_key()`, if any, replaces the writing of them.
+
+
+def write(value: Any) -> None:
+    """Add a value to the key that is being written. A list is its length as an int, then its items."""
+    raise NotImplementedError
+
+
+def write_item(items: list[Any], index: int) -> None:
+    """Write one of the list's items, as `write(items)` would."""
+    raise NotImplementedError
+
+
+def digest_of_item(items: list[Any], index: int) -> int:
+    """A digest of what `write_item` would write. Sets are written in the order of these, least first."""
+    raise NotImplementedError
