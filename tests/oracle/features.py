@@ -119,6 +119,10 @@ def draw_at(features):
     return 2 if "twofold" in features else 3 if "threefold" in features else None
 
 
+def has_cycles(features):
+    return not features.isdisjoint({*DRAW_RULES, "endless"})
+
+
 def shortest_cycle(features):
     return 4 if "cycle_4" in features else 2 if "cycle_2" in features else 1
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from tests.oracle.features import draw_at
+from tests.oracle.features import draw_at, has_cycles
 from tests.oracle.graphs import LAST_LAYER, TOP_LEVEL, Graph, random_graph, target_of, varied
 from tests.oracle.minimax import Minimax, State, sign
 
@@ -78,15 +78,13 @@ def _with_solving_hooks(graph, chance):
 def _skippable(minimax, ranges, index, chance):
     graph = minimax.graph
     edges = graph.nodes[index].edges
-    if _has_cycles(graph):  # which move is perfect may depend on the history, so skip only what never is
+    if has_cycles(
+        graph.features
+    ):  # which move is perfect may depend on the history, so skip only what never is
         return [_edge_range(graph, ranges, index, edge)[1] < ranges[index][0] for edge in edges]
     worths = minimax.move_worths(State(index), math.inf)
     kept = chance.choice([slot for slot, worth in enumerate(worths) if worth == max(worths)])
     return [slot != kept for slot in range(len(edges))]
-
-
-def _has_cycles(graph):
-    return bool(draw_at(graph.features)) or "endless" in graph.features
 
 
 def _top_result(graph):
@@ -99,7 +97,9 @@ def _result_ranges(graph):
     """For each node, the lowest and highest result under perfect play, whatever the history."""
     top = _top_result(graph)
     ranges = [(-top, top)] * len(graph.nodes)
-    for _ in range(3 if _has_cycles(graph) else 1):  # true after any number of passes, and tighter with each
+    for _ in range(
+        3 if has_cycles(graph.features) else 1
+    ):  # true after any number of passes, and tighter with each
         for index, node in reversed(list(enumerate(graph.nodes))):
             if node.outcome is None:
                 lows, highs = zip(*(_edge_range(graph, ranges, index, e) for e in node.edges), strict=True)

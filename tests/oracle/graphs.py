@@ -7,7 +7,7 @@ a scale turns into the game's own. A position is a node and one of three facings
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tests.oracle.features import draw_at, shortest_cycle
+from tests.oracle.features import has_cycles, shortest_cycle
 
 MOST_PLACES = 48
 MOST_EDGES = 4
@@ -70,7 +70,7 @@ def move_number(slot, facing):
 def random_graph(features, chance):
     if "long_lines" in features:
         layers, width = MOST_PLACES // 2, 2
-    elif draw_at(features) or "endless" in features:
+    elif has_cycles(features):
         layers, width = chance.randint(3, 6), 4 if "cycle_4" in features else chance.choice((2, 2, 2, 4))
     else:
         width = chance.choice((2, 4, 4, 6))
@@ -96,13 +96,19 @@ class _NodeMaker:
     def __init__(self, graph, chance):
         self.graph, self.features, self.chance = graph, graph.features, chance
         self.is_long = "long_lines" in graph.features
-        self.has_cycles = bool(draw_at(graph.features)) or "endless" in graph.features
         self.spread = chance.choice((1, 2, TOP_LEVEL, TOP_LEVEL))
         self.is_blind = chance.random() < 0.25  # like a game with no evaluate()
         self.end_odds = 0.01 if self.is_long else chance.choice((0.02, 0.08, 0.16))
+        self.extra_turn_odds = chance.choice((0.15, 0.35, 0.5))
         self.draw_odds = chance.choice((0, 0.2, 0.5))
         self.noise_odds = 0.85 if self.is_long else chance.choice((0.15, 0.3, 0.6))
-        self.cycle_odds = chance.choice((0.3, 0.45, 0.6)) if self.has_cycles else 0
+        self.cycle_odds = chance.choice((0.3, 0.45, 0.6)) if has_cycles(self.features) else 0
+        self.edge_counts = (1, 1, 2) if self.is_long else (1, 2, 2, 3, 3, MOST_EDGES)
+        if (
+            has_cycles(self.features) and chance.random() < 0.5
+        ):  # with few ways out, repetitions decide the result
+            self.edge_counts, self.cycle_odds = (1, 2, 2), 0.7
+            self.noise_odds, self.draw_odds = chance.choice((0.3, 0.7)), 0
 
     def happens(self, feature, odds):
         return feature in self.features and self.chance.random() < odds
@@ -114,8 +120,7 @@ class _NodeMaker:
         chance, layer = self.chance, self.graph.layer_of(index)
         if layer == self.graph.layers - 1 or (layer > 0 and chance.random() < self.end_odds):
             return Node(self.outcome(layer), 0, False, True, False, ())
-        count = chance.choice((1, 1, 2) if self.is_long else (1, 2, 2, 3, 3, MOST_EDGES))
-        edges = tuple(self.edge(index) for _ in range(count))
+        edges = tuple(self.edge(index) for _ in range(chance.choice(self.edge_counts)))
         return Node(
             outcome=None,
             evaluation=self.evaluation(),
@@ -157,10 +162,12 @@ class _NodeMaker:
         skips = "plies_to_end" not in self.features and not self.is_long and chance.random() < 0.2
         layer = min(graph.layer_of(index) + (0 if stays else 1 + skips), graph.layers - 1)
         if stays and shortest_cycle(self.features) == 4:
-            swaps_turn = "turnless_key" in self.features or not self.happens("extra_turns", 0.25)
+            swaps_turn = "turnless_key" in self.features or not self.happens(
+                "extra_turns", self.extra_turn_odds
+            )
             return layer * graph.width + (here + 1) % 4, swaps_turn
         place = layer * graph.width + chance.randrange(graph.width)
-        swaps_turn = not self.happens("extra_turns", 0.25)
+        swaps_turn = not self.happens("extra_turns", self.extra_turn_odds)
         if "turnless_key" in self.features:  # odd places are the second player's
             place = place & ~1 | turn ^ swaps_turn
         if place == here and not swaps_turn and shortest_cycle(self.features) > 1:

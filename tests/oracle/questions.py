@@ -44,7 +44,7 @@ def random_questions(editions, count, most_nodes, chance):
             edition = chance.randrange(len(editions))
         minimax = editions[edition].minimax
         echo = _echo(question._replace(edition=edition), minimax, chance) if question else None
-        if echo and chance.random() < 0.4 and minimax.tree_size(echo.root(minimax), echo.reach) <= most_nodes:
+        if echo and chance.random() < 0.5 and minimax.tree_size(echo.root(minimax), echo.reach) <= most_nodes:
             question = echo
         else:
             question = _random_question(edition, minimax, most_nodes, chance)
@@ -60,12 +60,16 @@ def _echo(question, minimax, chance):
             played.append(slot)
             root = minimax.steps(root)[slot].state
     options = question.options | {"seed": chance.randrange(100)}
-    change = chance.choice(("image", "history", "move"))
+    change = chance.choice(("image", "move", *["history"] * 3 * bool(minimax.draw_at)))
     if change == "image":
         facing = chance.randrange(FACINGS) if "rotations" in graph.features else 0
         start = start._replace(index=start.index ^ graph.is_impartial, facing=facing)
-    elif change == "history" and played and minimax.draw_at:
-        start, played = State(root.index, root.facing), []
+    elif change == "history":
+        for _ in range(20):
+            start = _random_start(graph, graph.layer_of(root.index), chance)
+            played, other = _random_walk(minimax, start, chance)
+            if other.index == root.index and other != root:
+                break
     else:
         if minimax.outcome(root) is None:
             played.append(chance.randrange(len(minimax.steps(root))))
@@ -111,7 +115,7 @@ def _random_start(graph, layer, chance):
     turn = place & 1 if "turnless_key" in graph.features else chance.randrange(2)
     facing = chance.randrange(FACINGS) if "rotations" in graph.features else 0
     limit = ply_limit(graph.features)
-    clock = chance.choice((0, chance.randrange(limit))) if limit else 0  # as a position's text may give it
+    clock = max(0, limit - chance.choice((1, 2, 3, 4, 5, 6, 8, 12, 24, 24))) if limit else 0  # as in a FEN
     return State(2 * place + turn, facing, clock)
 
 
