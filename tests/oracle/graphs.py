@@ -71,7 +71,7 @@ def random_graph(features, chance):
     if "long_lines" in features:
         layers, width = MOST_PLACES // 2, 2
     elif has_cycles(features):
-        layers, width = chance.randint(3, 6), 4 if "cycle_4" in features else chance.choice((2, 2, 2, 4))
+        layers, width = chance.randint(2, 6), 4 if "cycle_4" in features else chance.choice((2, 2, 2, 4))
     else:
         width = chance.choice((2, 4, 4, 6))
         layers = chance.randint(6, min(LAST_LAYER - 1, MOST_PLACES // width))
@@ -90,6 +90,10 @@ def varied(graph, chance):
     )
 
 
+def _finished(outcome):
+    return Node(outcome, evaluation=0, forcing=False, worth_storing=True, has_images=False, edges=())
+
+
 class _NodeMaker:
     """Its odds differ from graph to graph: some are drawish, some noisy, some full of cycles."""
 
@@ -97,18 +101,20 @@ class _NodeMaker:
         self.graph, self.features, self.chance = graph, graph.features, chance
         self.is_long = "long_lines" in graph.features
         self.spread = chance.choice((1, 2, TOP_LEVEL, TOP_LEVEL))
-        self.is_blind = chance.random() < 0.25  # like a game with no evaluate()
+        self.is_blind = chance.random() < 0.3  # like a game with no evaluate()
         self.end_odds = 0.01 if self.is_long else chance.choice((0.02, 0.08, 0.16))
         self.extra_turn_odds = chance.choice((0.15, 0.35, 0.5))
         self.draw_odds = chance.choice((0, 0.2, 0.5))
         self.noise_odds = 0.85 if self.is_long else chance.choice((0.15, 0.3, 0.6))
+        # Where early draws lie beside open lines, a score of 0 is often nearly a proof.
+        self.early_draw_odds = 0.25 if self.is_blind and not self.is_long else 0
         self.cycle_odds = chance.choice((0.3, 0.45, 0.6)) if has_cycles(self.features) else 0
         self.edge_counts = (1, 1, 2) if self.is_long else (1, 2, 2, 3, 3, MOST_EDGES)
         if (
             has_cycles(self.features) and chance.random() < 0.5
         ):  # with few ways out, repetitions decide the result
             self.edge_counts, self.cycle_odds = (1, 2, 2), 0.7
-            self.noise_odds, self.draw_odds = chance.choice((0.3, 0.7)), 0
+            self.noise_odds, self.draw_odds, self.early_draw_odds = chance.choice((0.3, 0.7)), 0, 0
 
     def happens(self, feature, odds):
         return feature in self.features and self.chance.random() < odds
@@ -119,7 +125,9 @@ class _NodeMaker:
     def node(self, index):
         chance, layer = self.chance, self.graph.layer_of(index)
         if layer == self.graph.layers - 1 or (layer > 0 and chance.random() < self.end_odds):
-            return Node(self.outcome(layer), 0, False, True, False, ())
+            return _finished(self.outcome(layer))
+        if layer > 0 and chance.random() < self.early_draw_odds:
+            return _finished(0)
         edges = tuple(self.edge(index) for _ in range(chance.choice(self.edge_counts)))
         return Node(
             outcome=None,
