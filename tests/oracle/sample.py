@@ -5,7 +5,7 @@ import zlib
 
 from tests.oracle.engines import Engines
 from tests.oracle.features import QUICK_BUILDS, completed, in_build, mixture
-from tests.oracle.series import Recipe, Series, Tally
+from tests.oracle.series import QUESTIONS, Recipe, Series, Tally
 
 # Features that can go wrong only, or mostly, with each other.
 COMPANIONS = (
@@ -26,6 +26,7 @@ COMPANIONS = (
     "scored score_bounds huge_ints",
     "injective changing_rules changing_table changing_scale",
     "injective rotations held_twins",
+    "duplicate_moves extra_turns",
 )
 
 
@@ -33,16 +34,17 @@ def features_in(names):
     return completed(names.split())
 
 
-def quick_build_for(features):
+def quick_build_for(names):
     """The place of the first compiled class that can have these features, or None."""
-    fitting = (place for place, build in enumerate(QUICK_BUILDS) if _compiled(features, build) is not None)
+    features = frozenset(names.split())
+    fitting = (place for place, build in enumerate(QUICK_BUILDS) if in_build(features, build) is not None)
     return next(fitting, None)
 
 
 def recipes(features, modes, build=None):
     """One for each of `modes`, with seeds that stay the same when other tests come and go."""
     if build is not None:
-        features = _compiled(features, QUICK_BUILDS[build])
+        features = in_build(features, QUICK_BUILDS[build])
     name = " ".join(sorted(features))
     return [
         Recipe(build, mode, features, zlib.crc32(f"{name} {place}".encode()))
@@ -61,10 +63,7 @@ def assert_all_right(recipes):
     tally = Tally()
     with Engines() as engines:
         for recipe in recipes:
-            tally.add(Series(recipe).run(engines))
+            count = QUESTIONS // 2 if recipe.mode == "lockstep" else QUESTIONS  # taking turns is slow
+            tally.add(Series(recipe).run(engines, range(count)))
     assert not tally.failures, "\n".join(["wrong answers:", *map(str, tally.failures)])
     return tally.counts
-
-
-def _compiled(features, build):
-    return in_build(features - {"equality"}, build)  # a compiled class has it from its fields

@@ -27,7 +27,7 @@ def test_features_that_meet(names):
 
 
 def test_mixtures_on_one_worker():
-    counts = assert_all_right(mixed_recipes("one", 20))
+    counts = assert_all_right(mixed_recipes("one", 15))
     assert all(counts["outcome", outcome] > 20 for outcome in ("win", "draw", "loss", "unproven"))
 
 

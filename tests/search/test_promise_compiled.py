@@ -6,7 +6,6 @@ from tests.oracle.features import ALL, PLAIN_ONLY, QUICK_BUILDS
 from tests.oracle.sample import (
     COMPANIONS,
     assert_all_right,
-    features_in,
     mixed_recipes,
     quick_build_for,
     recipes,
@@ -16,9 +15,9 @@ EACH_BUILD = pytest.mark.parametrize("build", range(len(QUICK_BUILDS)))
 
 
 def compiled_recipes(names, modes):
-    build = quick_build_for(features_in(names))
+    build = quick_build_for(names)
     assert build is not None, "no compiled class of the quick sample has these features"
-    return recipes(features_in(names), modes, build)
+    return recipes(frozenset(names.split()), modes, build)
 
 
 @pytest.mark.parametrize("name", [name for name in ALL if name not in PLAIN_ONLY])
@@ -27,7 +26,7 @@ def test_each_feature_alone(name):
     assert counts["bounds adopted", "compiled"] > 0
 
 
-@pytest.mark.parametrize("names", [x for x in COMPANIONS if quick_build_for(features_in(x)) is not None])
+@pytest.mark.parametrize("names", [x for x in COMPANIONS if quick_build_for(x) is not None])
 def test_features_that_meet(names):
     counts = assert_all_right(compiled_recipes(names, ["one"] * 4 + ["lockstep"]))
     assert counts["bounds adopted", "compiled"] > 0
