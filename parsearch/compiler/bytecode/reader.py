@@ -1,0 +1,177 @@
+"""Reads a code object as stack code.
+
+The idioms that span several opcodes are recognised here; `spelling` has the single ones.
+"""
+
+import inspect
+from collections.abc import Hashable
+from functools import lru_cache
+from itertools import takewhile
+from types import CodeType
+
+from parsearch.compiler.bytecode import advice
+from parsearch.compiler.bytecode.decoding import decode
+from parsearch.compiler.bytecode.instructions import JUMPS, Instruction, stack_effect, successors
+from parsearch.compiler.bytecode.spelling import VERSION, Spelling, final_refusal, refusal, spell
+
+_DEFAULTS, _KEYWORD_DEFAULTS, _ANNOTATIONS, _LAZY_ANNOTATIONS = 1, 2, 4, 16
+_ASYNC_FLAGS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
+def read(code: CodeType) -> tuple[Instruction, ...]:
+    """The stack code of a function, as `instructions` describes it."""
+    return _read(code, code.co_filename, code.co_qualname)
+
+
+@lru_cache(maxsize=4096)
+def _read(code: CodeType, *origin: str) -> tuple[Instruction, ...]:
+    """`origin` is in the cache's key because code objects from different places can compare equal."""
+    if code.co_flags & _ASYNC_FLAGS:
+        return tuple(Instruction(op, arg, code.co_firstlineno) for op, arg in final_refusal(advice.ASYNC))
+    return tuple(_without_dead_code(_Reader(code).read()))
+
+
+class _Reader:
+    def __init__(self, code: CodeType) -> None:
+        self.opcodes, self.try_starts = decode(code)
+        self.instructions: list[Instruction] = []
+        # Until all is read, a jump names a label: an opcode's index, or a place within its spelling.
+        self.labels: dict[Hashable, int] = {}
+        self.absorbed: set[int] = set()
+        self.line = code.co_firstlineno
+
+    def read(self) -> list[Instruction]:
+        for index, opcode in enumerate(self.opcodes):
+            self.labels[index] = len(self.instructions)
+            self.line = opcode.line
+            if index in self.try_starts:
+                self.emit(refusal(advice.TRY))
+            if index not in self.absorbed:
+                self.read_opcode(index)
+        return [
+            instruction._replace(arg=self.labels[instruction.arg]) if instruction.op in JUMPS else instruction
+            for instruction in self.instructions
+        ]
+
+    def emit(self, spelling: Spelling) -> None:
+        self.instructions += [Instruction(op, arg, self.line) for op, arg in spelling]
+
+    def names_from(self, index: int, count: int) -> list[str]:
+        return [opcode.name for opcode in self.opcodes[index : index + count]]
+
+    def read_opcode(self, index: int) -> None:
+        opcode = self.opcodes[index]
+        match opcode.name:
+            case "RETURN_GENERATOR":
+                self.absorbed.add(index + 1)
+            case "END_FOR" if VERSION >= (3, 13):  # the iterator is popped separately
+                self.absorbed.add(index + 1)
+            case "LOAD_FAST" | "LOAD_FAST_BORROW" if self.loops_over_argument(index):
+                self.emit([("load", opcode.value), ("iter", None)])
+            case "LOAD_CLOSURE":
+                self.emit([("load", opcode.value)])
+            case "MAKE_FUNCTION":
+                self.read_function(index)
+            case "CALL":
+                self.emit([("call", (opcode.number, self.keyword_names(index)))])
+            case "CALL_KW":
+                self.emit([("call", (opcode.number, self.instructions.pop().arg))])
+            case "CALL_FUNCTION_EX":
+                self.read_star_call(index)
+            case "SEND":
+                self.read_yield_from(index)
+            case "COPY" if self.guards_inlined_builtin(index):
+                self.emit([("jump", self.opcodes[index + 3].value)])
+            case _:
+                self.emit(spell(opcode))
+
+    def loops_over_argument(self, index: int) -> bool:
+        return self.opcodes[index].value == ".0" and self.opcodes[index + 1].name != "GET_ITER"
+
+    def guards_inlined_builtin(self, index: int) -> bool:
+        """Whether this tests for the real `any`, `all` or the like, and jumps to a plain call otherwise."""
+        guard = ["COPY", "LOAD_COMMON_CONSTANT", "IS_OP", "POP_JUMP_IF_FALSE"]
+        return self.names_from(index, 4) == guard and self.opcodes[index + 1].text.startswith("<")
+
+    def keyword_names(self, call: int) -> tuple[str, ...]:
+        before = self.opcodes[call - (2 if VERSION == (3, 11) else 1)]
+        return tuple(before.value) if before.name == "KW_NAMES" else ()
+
+    def read_star_call(self, index: int) -> None:
+        if VERSION < (3, 14):
+            has_keywords = bool(self.opcodes[index].number & 1)
+        else:
+            has_keywords = self.opcodes[index - 1].name != "PUSH_NULL"
+            if not has_keywords:
+                self.instructions.pop()
+        self.emit([("call_star", has_keywords)])
+
+    def read_yield_from(self, index: int) -> None:
+        """Replaces CPython's loop, which is left unreachable."""
+        self.instructions.pop()  # the first value to send
+        loop, exhausted = (index, "loop"), (index, "exhausted")
+        self.labels[loop] = len(self.instructions)
+        self.emit([("next", exhausted), ("yield", None), ("pop", None), ("jump", loop)])
+        self.labels[exhausted] = len(self.instructions)
+        end = self.opcodes[index].value
+        if self.opcodes[end + (self.opcodes[end].name == "END_SEND")].name != "POP_TOP":
+            self.emit(refusal(advice.YIELD_FROM_VALUE))
+        self.emit([("const", None), ("jump", end)])
+
+    def read_function(self, index: int) -> None:
+        flags = self.opcodes[index].number
+        setters = takewhile(
+            lambda later: self.opcodes[later].name == "SET_FUNCTION_ATTRIBUTE",
+            range(index + 1, len(self.opcodes)),
+        )
+        for setter in setters:
+            flags |= self.opcodes[setter].number
+            self.absorbed.add(setter)
+        code = self.instructions.pop().arg
+        if code.co_freevars:
+            self.discard_top()
+        if flags & (_ANNOTATIONS | _LAZY_ANNOTATIONS):
+            self.discard_top()
+        has_defaults, has_keyword_defaults = bool(flags & _DEFAULTS), bool(flags & _KEYWORD_DEFAULTS)
+        self.emit([("function", (code, code.co_freevars, has_defaults, has_keyword_defaults))])
+
+    def discard_top(self) -> None:
+        """Takes back the instructions that computed the top of the stack, or pops it if they branch."""
+        pushed = 0
+        start = len(self.instructions)
+        while pushed != 1:
+            start -= 1
+            if self.instructions[start].op in JUMPS | {"save", "store"}:
+                self.emit([("pop", None)])
+                return
+            pops, pushes = stack_effect(self.instructions[start])
+            pushed += pushes - pops
+        # A `try` that begins with this definition is still refused.
+        self.instructions[start:] = [
+            instruction
+            for instruction in self.instructions[start:]
+            if instruction.op == "unsupported" and instruction.arg[0] == advice.TRY
+        ]
+
+
+def _without_dead_code(instructions: list[Instruction]) -> list[Instruction]:
+    """Drops what cannot be reached, and the jumps that only passed over it."""
+    reachable = {0}
+    pending = [0]
+    while pending:
+        found = set(successors(instructions, pending.pop())) - reachable
+        reachable |= found
+        pending += found
+    kept: list[Instruction] = []
+    distance_from_end: dict[int, int] = {}
+    for index in sorted(reachable, reverse=True):
+        op, target, _ = instructions[index]
+        if op != "jump" or distance_from_end.get(target) != len(kept):
+            kept.append(instructions[index])
+        distance_from_end[index] = len(kept)
+    return [
+        instruction._replace(arg=len(kept) - distance_from_end[instruction.arg])
+        if instruction.op in JUMPS
+        else instruction
+        for instruction in reversed(kept)
+    ]
