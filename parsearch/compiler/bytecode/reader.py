@@ -11,8 +11,16 @@ from types import CodeType
 
 from parsearch.compiler.bytecode import advice
 from parsearch.compiler.bytecode.decoding import decode
+from parsearch.compiler.bytecode.hidden_slots import without_hidden_slots
 from parsearch.compiler.bytecode.instructions import JUMPS, Instruction, stack_effect, successors
-from parsearch.compiler.bytecode.spelling import VERSION, Spelling, final_refusal, refusal, spell
+from parsearch.compiler.bytecode.spelling import (
+    COMMON_CONSTANTS,
+    VERSION,
+    Spelling,
+    final_refusal,
+    refusal,
+    spell,
+)
 
 _DEFAULTS, _KEYWORD_DEFAULTS, _ANNOTATIONS, _LAZY_ANNOTATIONS = 1, 2, 4, 16
 _ASYNC_FLAGS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -28,7 +36,7 @@ def _read(code: CodeType, *origin: str) -> tuple[Instruction, ...]:
     """`origin` is in the cache's key because code objects from different places can compare equal."""
     if code.co_flags & _ASYNC_FLAGS:
         return tuple(Instruction(op, arg, code.co_firstlineno) for op, arg in final_refusal(advice.ASYNC))
-    return tuple(_without_dead_code(_Reader(code).read()))
+    return tuple(without_hidden_slots(_without_dead_code(_Reader(code).read())))
 
 
 class _Reader:
@@ -91,7 +99,9 @@ class _Reader:
     def guards_inlined_builtin(self, index: int) -> bool:
         """Whether this tests for the real `any`, `all` or the like, and jumps to a plain call otherwise."""
         guard = ["COPY", "LOAD_COMMON_CONSTANT", "IS_OP", "POP_JUMP_IF_FALSE"]
-        return self.names_from(index, 4) == guard and self.opcodes[index + 1].text.startswith("<")
+        return self.names_from(index, 4) == guard and callable(
+            COMMON_CONSTANTS.get(self.opcodes[index + 1].text)
+        )
 
     def keyword_names(self, call: int) -> tuple[str, ...]:
         before = self.opcodes[call - (2 if VERSION == (3, 11) else 1)]

@@ -9,6 +9,7 @@ from parsearch.compiler.bytecode.decoding import Opcode
 Spelling = list[tuple[str, Any]]
 
 VERSION = sys.version_info[:2]
+ITERATOR_SLOTS = 2 if VERSION >= (3, 15) else 1
 
 _NULL = ("null", None)
 _NONE = ("const", None)
@@ -32,7 +33,7 @@ _WITHOUT_MEANING = frozenset(
 _FIXED: dict[str, Spelling] = {
     "PUSH_NULL": [_NULL],
     "POP_TOP": [_POP],
-    "POP_ITER": [_POP],
+    "POP_ITER": [_POP] * ITERATOR_SLOTS,
     "BINARY_SUBSCR": [("item", None)],
     "STORE_SUBSCR": [("set_item", None)],
     "DELETE_SUBSCR": [("delete_item", None)],
@@ -113,9 +114,10 @@ _TAKING_THE_NUMBER = {
     "MATCH_CLASS": "match_class",
 }
 
-_COMMON_CONSTANTS = {
-    "AssertionError": AssertionError,
-    "NotImplementedError": NotImplementedError,
+# By their text, which is all that `dis` gives in every version.
+COMMON_CONSTANTS = {
+    **{repr(value): value for value in (None, True, False, "", -1, (), all, any)},
+    **{kind.__name__: kind for kind in (AssertionError, NotImplementedError, tuple, list, set, frozenset)},
 }
 
 
@@ -134,6 +136,8 @@ def spell(opcode: Opcode) -> Spelling:
         return [(_TAKING_THE_NUMBER[name], number)]
     null_if_flagged: Spelling = [_NULL] if number & 1 else []
     match name:
+        case "LOAD_GLOBAL" if VERSION < (3, 13):  # the global may be only the start of the callable
+            return [*null_if_flagged, ("global", value)]
         case "LOAD_GLOBAL":
             return [("global", value), *null_if_flagged]
         case "LOAD_ATTR":
@@ -142,8 +146,8 @@ def spell(opcode: Opcode) -> Spelling:
             return [("attr", value), _NULL]
         case "LOAD_SUPER_ATTR":
             return [("super", None), ("attr", value), *null_if_flagged]
-        case "LOAD_COMMON_CONSTANT" if text in _COMMON_CONSTANTS:
-            return [("const", _COMMON_CONSTANTS[text])]
+        case "LOAD_COMMON_CONSTANT" if text in COMMON_CONSTANTS:
+            return [("const", COMMON_CONSTANTS[text])]
         case "RETURN_CONST":
             return [("const", value), ("return", None)]
         case "BINARY_OP":
