@@ -1,4 +1,4 @@
-# ruff: noqa: B005, B007, B020, B023, C400, C401, C416, C419, E731, F841, RUF005, SIM108
+# ruff: noqa: B023, C400, C401, C416, E731
 """Functions that between them use every construct the reader knows. Each is called with 0 to 4."""
 
 import math
