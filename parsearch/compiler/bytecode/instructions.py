@@ -66,7 +66,8 @@ unsupported     (advice, pops, pushes)
 In a call, `a` and `b` are the callable and NULL in either order, or the callable and a first argument.
 The count includes the keyword arguments, which come last. The captured names of a `function` are the
 enclosing function's names for `code.co_freevars`. Where CPython inlines a comprehension, its variables
-have names of their own, such as "x#1".
+have names of their own, such as "x#1". Such a name is the same for every run of the comprehension, whereas
+Python gives each run new cells: a function that captures one must not outlive the run that made it.
 """
 
 from collections.abc import Sequence
