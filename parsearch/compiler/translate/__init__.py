@@ -1,1 +1,1 @@
-"""Turns Python classes with annotated fields into one object file, with Numba as the front end."""
+"""From stack code to LLVM IR. Only a compile imports this."""

@@ -1,0 +1,1 @@
+"""The types of compiled values, and how they widen until they hold all that a game can do."""

@@ -1,0 +1,249 @@
+"""The types. A value of each is a row of LLVM values, its `words`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from parsearch.compiler.samples import Marker
+
+
+class Type:
+    """Equal if their `parts` are. No hash looks into a `Node`, so that keys outlive the merging of two."""
+
+    def __init__(self, *parts: Hashable) -> None:
+        self._parts, self._hash = parts, hash(parts)
+
+    def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
+        return type(other) is type(self) and self._hash == other._hash and self._parts == other._parts
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._parts!r}"
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return ("ptr",)
+
+    @property
+    def inner(self) -> Iterable[Type]:
+        return ()
+
+
+class Scalar(Type):
+    def __init__(self, name: str, *words: str) -> None:
+        super().__init__(name)
+        self.name, self._words = name, words
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self._words
+
+
+NEVER = Scalar("never")  # of the items of a list that is always empty, say
+UNKNOWN = Scalar("unknown")  # of what was refused, so that the rest can still be looked at
+BOOL, INT, FLOAT = Scalar("bool", "i1"), Scalar("int", "i64"), Scalar("float", "double")
+WIDE = Scalar("wide", "i128", "i64")  # an int's low bits, and how many of them are right
+BOARD = Scalar("board", "ptr")
+OWN_WORDS, SHARED_WORDS = Scalar("own words", "ptr"), Scalar("shared words", "ptr")
+
+
+def identity_of(value: Any) -> Hashable:
+    """Tells a constant from all that could behave differently: 1 from True, and 0.0 from -0.0."""
+    kind = type(value)
+    return (kind, value) if kind in (bool, int, str, bytes) else repr(value) if kind is float else id(value)
+
+
+class Const(Type):
+    """A value that the compiler knows."""
+
+    words = ()
+
+    def __init__(self, value: Any) -> None:
+        super().__init__(identity_of(value))
+        self.value = value
+
+    def __repr__(self) -> str:
+        return f"Const({self.value!r:.40})"
+
+
+NONE, UNBOUND, NULL = Const(None), Const(Marker.UNBOUND), Const(Marker.NULL)
+
+
+class Labels(Type):
+    """One of two or more labels, by its number."""
+
+    words = ("i64",)
+
+    def __init__(self, numbers: frozenset[int]) -> None:
+        super().__init__(numbers)
+        self.numbers = numbers
+
+
+class Tuple(Type):
+    """Items side by side. `form` is `tuple`, another class whose instances are values, or one of the forms below."""
+
+    def __init__(self, items: Iterable[Type], form: Any = tuple) -> None:
+        self.items, self.form = tuple(items), form
+        super().__init__(self.items, form)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(word for item in self.items for word in item.words)
+
+    @property
+    def inner(self) -> Iterable[Type]:
+        return self.items
+
+
+class Form(NamedTuple):
+    """What a `Tuple` stands for that is not an instance of a class: a closure, a method or an iterator."""
+
+    role: str
+    detail: Any = None
+
+
+class Union(Type):
+    """A tag, and room for the largest member. The tag is a label's number, or below 0 for another member."""
+
+    def __init__(self, members: dict[int, Type]) -> None:
+        self.members = dict(sorted(members.items()))
+        super().__init__(*self.members.items())
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        others = (member for tag, member in self.members.items() if tag != LABELS_TAG)
+        return ("i64",) * (1 + max(len(each.words) + each.words.count("i128") for each in others))
+
+    @property
+    def inner(self) -> Iterable[Type]:
+        return self.members.values()
+
+
+LABELS_TAG = 0  # the key in `Union.members` of all its labels
+
+
+class Generator(Type):
+    """A generator that is under way: where it is, and its variables. `state` compiles it, to tell which."""
+
+    def __init__(self, call: Any, state: Callable[[Generator], tuple[str, ...]]) -> None:
+        super().__init__(call)
+        self.call, self._state = call, state
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self._state(self)
+
+    @property
+    def inner(self) -> Iterable[Type]:
+        return tuple(self.call.arguments)
+
+
+class Box(Type):
+    """The address of an iterator that may have several users."""
+
+    def __init__(self, content: Type) -> None:
+        super().__init__(content)
+        self.content = content
+
+    @property
+    def inner(self) -> Iterable[Type]:
+        return (self.content,)
+
+
+class Struct(Type):
+    """The address of one of the engine's objects; see structs.py."""
+
+    def __init__(self, placed: Any) -> None:
+        super().__init__(placed)
+        self.placed = placed
+
+
+class Facts:
+    """What is known of all the lists, or all the objects, that may ever meet in one variable."""
+
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+        self.fields: dict[str, Type] = {}  # a list has one, ITEM
+        self.flags: set[str] = set()
+        self.length: int | None = None  # if it is fixed; then there is no header, and rows lie in place
+        self.code: str | None = None  # the `struct` code of a fixed list's ints
+
+
+ITEM = "[]"
+ALLOCATED, MUTATED, COMPARED = "made by compiled code", "changed", "told apart by identity"
+CONSTANT, IN_BOARD, ANNOTATED = "may be a constant", "may be part of a board", "has an annotated item"
+
+
+class Node(Type):
+    """The address of a list, of a tuple of any length, or of an object. Nodes that meet are merged."""
+
+    def __init__(self, kind: type) -> None:
+        self._hash = hash(kind)
+        self._facts = Facts(kind)
+        self._merged_into: Node | None = None
+
+    @property
+    def root(self) -> Node:
+        node = self
+        while node._merged_into is not None:
+            node = node._merged_into
+        return node
+
+    @property
+    def facts(self) -> Facts:
+        return self.root._facts
+
+    @property
+    def is_list(self) -> bool:
+        return self._facts.kind in (list, tuple)
+
+    @property
+    def item(self) -> Type:
+        return self.facts.fields.get(ITEM, NEVER)
+
+    @property
+    def inner(self) -> Iterable[Type]:
+        return tuple(self.facts.fields.values())
+
+    def merge_into(self, other: Node) -> None:
+        self.root._merged_into = other.root
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self.root is other.root
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"Node({self._facts.kind.__name__} {id(self.root) % 99991})"
+
+
+def reachable(types: Iterable[Type]) -> Iterator[Type]:
+    """These types, and all within them."""
+    waiting, seen = list(types), set()
+    while waiting:
+        kind = waiting.pop()
+        if isinstance(kind, Node):
+            if id(kind.root) in seen:
+                continue
+            seen.add(id(kind.root))
+        yield kind
+        waiting += kind.inner
+
+
+def nodes_in(*types: Type) -> list[Node]:
+    return [kind for kind in reachable(types) if isinstance(kind, Node)]
+
+
+def is_tracked(kind: Type) -> bool:
+    """Whether it can matter which of two equal values of this type is which. Only such a one is ever copied."""
+    return any(node.facts.flags & {MUTATED, COMPARED} for node in nodes_in(kind))
+
+
+def nesting(kind: Type) -> int:
+    return 0 if isinstance(kind, Node | Box) else 1 + max(map(nesting, kind.inner), default=0)

@@ -1,0 +1,272 @@
+"""All that a compile has learned about types. It only ever widens, so going over the code again comes to an end."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Hashable, Iterable
+from typing import Any
+
+from parsearch.compiler import samples
+from parsearch.compiler.inference.kinds import (
+    ALLOCATED,
+    ANNOTATED,
+    BOOL,
+    CONSTANT,
+    FLOAT,
+    INT,
+    ITEM,
+    LABELS_TAG,
+    NEVER,
+    UNKNOWN,
+    WIDE,
+    Const,
+    Labels,
+    Node,
+    Tuple,
+    Type,
+    Union,
+    identity_of,
+    nesting,
+)
+from parsearch.compiler.stops import Unsupported
+
+LONGEST_TUPLE = 8  # of those that come from Python; a longer one is kept like a list
+_MOST_LABELS = 4096
+_MOST_LENGTHS = 4  # of the tuples in one union
+_DEEPEST = 16
+_CODES = "bhiq"
+
+BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
+
+
+class Inference:
+    def __init__(self, wraps: bool) -> None:
+        """With `wraps`, an int of 64 bits with no sign is taken for the signed one with the same bits."""
+        self.wraps = wraps
+        self.has_changed = self.has_wide_ints = False
+        self.labels: list[Any] = []
+        self._label_numbers: dict[Hashable, int] = {}
+        self._tags: dict[Hashable, int] = {}
+        self._nodes: dict[Hashable, Node] = {}
+        self._constants: dict[Hashable, tuple[Any, Type]] = {}
+        self._interned: dict[Hashable, Any] = {}
+
+    # Labels and constants
+
+    def number_of(self, label: Any) -> int:
+        number = self._label_numbers.setdefault(identity_of(label), len(self.labels))
+        if number == len(self.labels):
+            self.labels.append(label)
+        return number
+
+    def labels_of(self, kind: Type) -> list[Any]:
+        if isinstance(kind, Labels):
+            return [self.labels[number] for number in sorted(kind.numbers)]
+        assert isinstance(kind, Const)
+        return [kind.value]
+
+    def one_of(self, labels: Iterable[Any]) -> Type:
+        numbers = frozenset(map(self.number_of, labels))
+        if len(numbers) > _MOST_LABELS:
+            raise Unsupported(BUILT_TEXT)
+        return Labels(numbers) if len(numbers) > 1 else Const(self.labels[min(numbers)]) if numbers else NEVER
+
+    def intern(self, value: Any) -> Any:
+        """The first value like this that the compiler worked out, so that it is the same constant each time."""
+        return self._interned.setdefault(_content(value), value)
+
+    def stored(self, kind: Type) -> Type:
+        """The type with which a variable holds such a value: no constant but a label."""
+        if isinstance(kind, Tuple):
+            return Tuple(map(self.stored, kind.items), kind.form)
+        if not isinstance(kind, Const):
+            return kind
+        key = identity_of(kind.value)
+        if key not in self._constants:
+            self._constants[key] = kind.value, self.absorb(NEVER, kind.value, None, {})
+        return self._constants[key][1]
+
+    # Nodes
+
+    def node_at(self, site: Hashable, kind: type) -> Node:
+        """The type of what is made at one place in the code."""
+        if (site, kind) not in self._nodes:
+            self._nodes[site, kind] = Node(kind)
+            self._nodes[site, kind].facts.flags.add(ALLOCATED)
+        return self._nodes[site, kind]
+
+    def widen(self, node: Node, field: str, kind: Type) -> Type:
+        """Let a field of the node hold `kind` too, and return the field's type."""
+        while True:  # a join may merge this very node
+            old = node.facts.fields.get(field, NEVER)
+            new = self.join(old, self.stored(kind))
+            if node.facts.fields.get(field, NEVER) is old:
+                break
+        if new != old:
+            node.facts.fields[field], self.has_changed = new, True
+        return new
+
+    def mark(self, node: Node, flag: str) -> None:
+        if flag not in node.facts.flags:
+            node.facts.flags.add(flag)
+            self.has_changed = True
+
+    def unfix(self, node: Node) -> None:
+        if node.facts.length is not None:
+            node.facts.length, self.has_changed = None, True
+
+    def _merge(self, first: Node, second: Node) -> Node:
+        kept, gone = first.facts, second.facts
+        second.merge_into(first)
+        self.has_changed = True
+        if kept.length != gone.length or (ANNOTATED in kept.flags | gone.flags and kept.code != gone.code):
+            kept.length = None
+        elif kept.code != gone.code:
+            kept.code = max(kept.code, gone.code, key=_CODES.index) if kept.code and gone.code else None
+        kept.flags |= gone.flags
+        for field, kind in gone.fields.items():
+            self.widen(first, field, kind)
+        return first
+
+    # Joining
+
+    def join(self, first: Type, second: Type) -> Type:
+        """The narrowest type that holds the values of both."""
+        if first == second or second is NEVER:
+            return first
+        if first is NEVER:
+            return second
+        if UNKNOWN in (first, second):
+            return UNKNOWN
+        members: dict[int, Type] = {}
+        for kind in (first, second):
+            for member in kind.members.values() if isinstance(kind, Union) else [kind]:
+                member = self.stored(member) if isinstance(member, Const) else member
+                tag = self.tag_of(member)
+                members[tag] = self._join_alike(members[tag], member) if tag in members else member
+        self._gather_tuples(members)
+        joined = Union(members) if len(members) > 1 else next(iter(members.values()))
+        if nesting(joined) > _DEEPEST:
+            raise Unsupported("a value here may be nested without end; use a list, or a flat tuple")
+        return joined
+
+    def tag_of(self, kind: Type) -> int:
+        """The same for types that join into one that is not a union."""
+        if isinstance(kind, Const | Labels):
+            return LABELS_TAG
+        family: Hashable = INT if kind is WIDE else kind
+        if isinstance(kind, Tuple):
+            family = kind.form, len(kind.items)
+        elif isinstance(kind, Node):
+            family = kind.facts.kind
+        return self._tags.setdefault(family, -1 - len(self._tags))
+
+    def _join_alike(self, first: Type, second: Type) -> Type:
+        if first == second:
+            return first
+        if isinstance(first, Tuple) and isinstance(second, Tuple):
+            return Tuple(map(self.join, first.items, second.items), first.form)
+        if isinstance(first, Node) and isinstance(second, Node):
+            return self._merge(first, second)
+        return WIDE if WIDE in (first, second) else self.one_of(self.labels_of(first) + self.labels_of(second))
+
+    def _gather_tuples(self, members: dict[int, Type]) -> None:
+        """Tuples of several lengths become one of any length, unless each length has a meaning of its own."""
+        tuples = {tag: kind for tag, kind in members.items() if isinstance(kind, Tuple) and kind.form is tuple}
+        node = members.get(self._tags.get(tuple, 1))
+        if len(tuples) + (node is not None) < 2:
+            return
+        items = [self.stored(item) for kind in tuples.values() for item in kind.items]
+        if node is None:
+            families = {self.tag_of(item) for item in items}
+            if len(families) > 1 and len(tuples) <= _MOST_LENGTHS:
+                return
+            node = self.node_at(tuple(tuples.values()), tuple)
+        assert isinstance(node, Node)
+        self.unfix(node)
+        self.mark(node, ALLOCATED)
+        for item in items:
+            self.widen(node, ITEM, item)
+        for tag in tuples:
+            del members[tag]
+        members[self.tag_of(node)] = node
+
+    # Values that come from Python
+
+    def absorb(self, kind: Type, value: Any, constants: Container[int] | None, met: dict[int, Any]) -> Type:
+        """Widen `kind` to hold `value`. With no `constants`, the value is itself one."""
+        if type(value) in samples.NUMBERS:
+            return self.join(kind, self._of_number(value))
+        if id(value) in met:  # an alias, or a cycle
+            if constants is not None:
+                self.unfix(met[id(value)][1])
+            return self.join(kind, met[id(value)][1])
+        original, value = value, samples.converted(value)
+        if type(value) in samples.NUMBERS:
+            return self.join(kind, self._of_number(value))
+        if samples.is_label(value, constants):
+            return self.join(kind, Const(value))
+        items, form = samples.items_of(value), samples.class_of(value)
+        if items is not None and (form is not tuple or self._stays_static(kind, items)):
+            like = self._member(kind, self.tag_of(Tuple([NEVER] * len(items), form)))
+            before = like.items if isinstance(like, Tuple) else [NEVER] * len(items)
+            parts = [self.absorb(old, item, constants, met) for old, item in zip(before, items, strict=True)]
+            return self.join(kind, Tuple(parts, form))
+        node = self._member(kind, self.tag_of(Node(form)))
+        if not isinstance(node, Node):
+            node = Node(form)
+            node.facts.length = len(value) if form in (list, tuple) else None
+        if form is not tuple:
+            met[id(original)] = original, node
+        self._absorb_into(node, value, constants, met)
+        return self.join(kind, node)
+
+    def _absorb_into(self, node: Node, value: Any, constants: Container[int] | None, met: dict[int, Any]) -> None:
+        if constants is None:
+            self.mark(node, CONSTANT)
+        if not node.is_list:
+            for name, part in samples.attributes(value).items():
+                self.widen(node, name, self.absorb(node.facts.fields.get(name, NEVER), part, constants, met))
+            return
+        if node.facts.length != len(value):
+            self.unfix(node)
+        if set(map(type, value)) == {int}:  # a table may be long
+            value = min(value), max(value)
+        item = node.item
+        for part in value:
+            item = self.absorb(item, part, constants, met)
+        self.widen(node, ITEM, item)
+        if constants is None and node.item is INT:
+            reach = max((max(part, ~part) for part in value if type(part) is int), default=1 << 62)
+            code = next((code for place, code in enumerate(_CODES) if reach < 1 << (8 << place) - 1), "q")
+            node.facts.code = max(code, node.facts.code or "b", key=_CODES.index)
+
+    def _stays_static(self, kind: Type, items: tuple[Any, ...]) -> bool:
+        return len(items) <= LONGEST_TUPLE and self._member(kind, self._tags.get(tuple, 1)) is None
+
+    def _member(self, kind: Type, tag: int) -> Type | None:
+        if isinstance(kind, Union):
+            return kind.members.get(tag)
+        return kind if kind is not NEVER and self.tag_of(kind) == tag else None
+
+    def _of_number(self, number: float) -> Type:
+        if type(number) is not int:
+            return BOOL if type(number) is bool else FLOAT
+        if -(1 << 63) <= number < 1 << 63 + self.wraps:
+            return INT
+        if self.wraps:
+            raise Unsupported(f"{number} needs more than 64 bits; split it over several ints")
+        self.has_wide_ints = True
+        return WIDE
+
+
+def _content(value: Any) -> Hashable:
+    items = value if type(value) is list else samples.items_of(value)
+    if items is not None:
+        return type(value), *map(_content, items)
+    if hasattr(value, "__self__") and hasattr(value, "__name__"):  # each look at a method makes a new object
+        return id(value.__self__), value.__name__, id(getattr(value, "__func__", None))
+    if type(value) in (set, frozenset):
+        return type(value), frozenset(map(_content, value))
+    if hasattr(value, "tobytes") and hasattr(value, "dtype"):
+        return type(value), value.shape, value.dtype.str, value.tobytes()
+    return identity_of(value)

@@ -1,0 +1,243 @@
+"""`bytes`, `bytearray` and `array.array`, as lists that check what is put in them."""
+
+from __future__ import annotations
+
+import array
+from collections.abc import Iterator
+from typing import Any
+
+from parsearch.compiler.library.primitives import as_tuple, hash_of, refuse
+from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
+from parsearch.compiler.library.rounding import whole
+
+_LARGEST_INT = (1 << 63) - 1
+
+
+class _Packed:
+    STORED: tuple[str, ...] = ("numbers",)
+
+    numbers: list[Any]
+
+    def restore(self) -> None:
+        pass
+
+    def _checked(self, number: Any) -> Any:
+        if not 0 <= whole(number) <= 255:
+            raise ValueError("a byte must be in range(256)")
+        return whole(number)
+
+    def _like(self, numbers: list[Any]) -> Any:
+        raise NotImplementedError
+
+    def _is_comparable(self, other: Any) -> bool:
+        return isinstance(other, _AnyBytes)
+
+    def _numbers_of(self, other: Any) -> Any:
+        if not self._is_comparable(other):
+            raise TypeError("the operands are of different types")
+        return other.numbers
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.numbers)
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(self.numbers)
+
+    @fresh
+    def __getitem__(self, index: Any) -> Any:
+        return self._like(self.numbers[index]) if isinstance(index, slice) else self.numbers[index]
+
+    def __contains__(self, wanted: Any) -> bool:
+        return wanted in self.numbers
+
+    def count(self, wanted: Any, /) -> int:
+        return self.numbers.count(wanted)
+
+    def index(self, wanted: Any, start: int = 0, stop: int = _LARGEST_INT, /) -> int:
+        return self.numbers.index(wanted, start, stop)
+
+    def __eq__(self, other: Any) -> Any:
+        return self._is_comparable(other) and self.numbers == other.numbers
+
+    def __ne__(self, other: Any) -> bool:
+        return not self == other
+
+    def __lt__(self, other: Any) -> Any:
+        return self.numbers < self._numbers_of(other)
+
+    def __le__(self, other: Any) -> Any:
+        return self.numbers <= self._numbers_of(other)
+
+    def __gt__(self, other: Any) -> Any:
+        return self.numbers > self._numbers_of(other)
+
+    def __ge__(self, other: Any) -> Any:
+        return self.numbers >= self._numbers_of(other)
+
+    @fresh
+    def __add__(self, other: Any) -> Any:
+        return self._like(self.numbers + self._numbers_of(other))
+
+    @fresh
+    def __mul__(self, times: int) -> Any:
+        return self._like(self.numbers * times)
+
+    __rmul__ = __mul__
+
+
+class _Changeable(_Packed):
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if isinstance(index, slice):
+            self.numbers[index] = [self._checked(number) for number in value]
+        else:
+            self.numbers[index] = self._checked(value)
+
+    def __delitem__(self, index: Any) -> None:
+        del self.numbers[index]
+
+    def __iadd__(self, other: Any) -> Any:
+        self.extend(self._numbers_of(other))
+        return self
+
+    def __imul__(self, times: int) -> Any:
+        self.numbers *= times
+        return self
+
+    def append(self, number: Any, /) -> None:
+        self.numbers.append(self._checked(number))
+
+    def extend(self, numbers: Any, /) -> None:
+        self.numbers.extend([self._checked(number) for number in numbers])
+
+    def insert(self, index: int, number: Any, /) -> None:
+        self.numbers.insert(index, self._checked(number))
+
+    def pop(self, index: int = -1, /) -> Any:
+        return self.numbers.pop(index)
+
+    def remove(self, number: Any, /) -> None:
+        self.numbers.remove(number)
+
+    def reverse(self) -> None:
+        self.numbers.reverse()
+
+    def clear(self) -> None:
+        self.numbers.clear()
+
+
+class _AnyBytes(_Packed):
+    def __init__(self, source: Any = 0) -> None:
+        self.numbers = []
+        if isinstance(source, Array):
+            refuse("the bytes of an array cannot be compiled; use a list or a tuple of its items")
+        elif isinstance(source, int):
+            if source < 0:
+                raise ValueError("negative count")
+            for _ in range(source):
+                self.numbers.append(0)
+        else:
+            for number in source:
+                self.numbers.append(self._checked(number))
+
+    def _single(self, wanted: Any) -> Any:
+        if isinstance(wanted, _Packed):
+            refuse("a search for a run of bytes cannot be compiled; search for one int, or compare slices")
+        return self._checked(wanted)
+
+    def __contains__(self, wanted: Any) -> bool:
+        return self._single(wanted) in self.numbers
+
+    def count(self, wanted: Any, /) -> int:
+        return self.numbers.count(self._single(wanted))
+
+    def index(self, wanted: Any, start: int = 0, stop: int = _LARGEST_INT, /) -> int:
+        return self.numbers.index(self._single(wanted), start, stop)
+
+    def find(self, wanted: Any, /) -> int:
+        return self.index(wanted) if wanted in self else -1
+
+
+@replaces(bytes)
+class Bytes(_AnyBytes):
+    @fresh
+    def _like(self, numbers: list[Any]) -> Any:
+        return Bytes(numbers)
+
+    def __hash__(self) -> int:
+        return hash_of(as_tuple(self.numbers))
+
+
+@replaces(bytearray)
+class ByteArray(_AnyBytes, _Changeable):
+    @fresh
+    def _like(self, numbers: list[Any]) -> Any:
+        return ByteArray(numbers)
+
+    @fresh
+    def copy(self) -> Any:
+        return ByteArray(self.numbers)
+
+
+def _limits(typecode: str) -> tuple[int, int]:
+    bits = 8 * array.array(typecode).itemsize
+    if typecode.isupper():
+        return 0, min((1 << bits) - 1, _LARGEST_INT)
+    return -(1 << bits - 1), (1 << bits - 1) - 1
+
+
+_INT_TYPECODES = "bBhHiIlLqQ"
+_LIMITS = [_limits(typecode) for typecode in _INT_TYPECODES]
+
+
+@replaces(array.array)
+class Array(_Changeable):
+    STORED = ("numbers", "typecode")
+
+    def __init__(self, typecode: str, numbers: Any = (), /) -> None:
+        if isinstance(numbers, _AnyBytes):
+            refuse("an array made from bytes cannot be compiled; give it a list, such as [0] * n")
+        self.typecode = typecode
+        self.numbers = []
+        for number in numbers:
+            self.append(number)
+
+    def _checked(self, number: Any) -> Any:
+        if self.typecode == "d":
+            return number * 1.0
+        if self.typecode not in _INT_TYPECODES:
+            refuse("only an array of ints or of doubles can be compiled; use the typecode 'd', or a list")
+        lowest, highest = _LIMITS[_INT_TYPECODES.index(self.typecode)]
+        if not lowest <= whole(number) <= highest:
+            raise OverflowError("the number does not fit the array's typecode")
+        return whole(number)
+
+    @fresh
+    def _like(self, numbers: list[Any]) -> Any:
+        return Array(self.typecode, numbers)
+
+    def _is_comparable(self, other: Any) -> bool:
+        if isinstance(other, _AnyBytes):
+            refuse("an array cannot be compared with bytes in compiled code; compare lists")
+        return isinstance(other, Array)
+
+    @fresh
+    def tolist(self) -> list[Any]:
+        return list(self.numbers)
+
+
+@converts(bytes)
+def _convert_bytes(value: bytes) -> StandIn:
+    return StandIn(Bytes, numbers=list(value))
+
+
+@converts(bytearray)
+def _convert_bytearray(value: bytearray) -> StandIn:
+    return StandIn(ByteArray, numbers=list(value))
+
+
+@converts(array.array)
+def _convert_array(value: array.array[Any]) -> StandIn:
+    return StandIn(Array, numbers=list(value), typecode=value.typecode)

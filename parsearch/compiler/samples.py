@@ -1,0 +1,96 @@
+"""How the compiler sees a Python value: as a number, a tuple, a list, an object or a label.
+
+A *label* is a value that compiled code never makes or changes, and so knows by a number: None, a text, a member
+of an enum, a class, a function, or an object that the game's code names.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import importlib
+import pkgutil
+import sys
+from collections.abc import Container
+from enum import Enum
+from typing import Any
+
+from parsearch.compiler import library
+from parsearch.compiler.library.registry import CONVERSIONS, StandIn
+
+NUMBERS = (bool, int, float)
+_IS_HEAP_TYPE = 1 << 9  # in a class's flags: it was made by a class statement
+
+
+class Marker(Enum):
+    UNBOUND = "what a variable or field holds before it is assigned"
+    NULL = "fills a place on the stack"
+
+
+def load_library() -> None:
+    _load_library(with_numpy="numpy" in sys.modules)
+
+
+@functools.cache
+def _load_library(with_numpy: bool) -> None:
+    for module in pkgutil.iter_modules(library.__path__):
+        if with_numpy or not module.ispkg:
+            importlib.import_module(f"{library.__name__}.{module.name}")
+
+
+def converted(value: Any) -> Any:
+    """The library's form of a set, a dict, an array and the like. Anything else stays as it is."""
+    kind = type(value)
+    if kind in (*NUMBERS, str, tuple, list, StandIn) or value is None or isinstance(value, Enum):
+        return value
+    load_library()
+    conversion = next((CONVERSIONS[base] for base in kind.__mro__ if base in CONVERSIONS), None)
+    return conversion(value) if conversion else value
+
+
+def field_names(kind: Any) -> tuple[str, ...] | None:
+    """For a class whose instances are values, like tuples: a named tuple or a frozen dataclass."""
+    if not isinstance(kind, type):
+        return None
+    if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return tuple(kind._fields)
+    if dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen:  # type: ignore[attr-defined]
+        is_value = kind.__dataclass_params__.eq or kind.__module__.startswith(library.__name__)  # type: ignore[attr-defined]
+        return tuple(field.name for field in dataclasses.fields(kind)) if is_value else None
+    return ("start", "stop", "step") if kind in (range, slice) else None
+
+
+def class_of(value: Any) -> type:
+    return value.kind if isinstance(value, StandIn) else type(value)
+
+
+def items_of(value: Any) -> tuple[Any, ...] | None:
+    """The parts of a tuple or of another value that is kept like one."""
+    if type(value) is tuple:
+        return value
+    names = field_names(class_of(value))
+    if names is None:
+        return None
+    return tuple(value.fields[name] if isinstance(value, StandIn) else getattr(value, name) for name in names)
+
+
+def attributes(value: Any) -> dict[str, Any]:
+    if isinstance(value, StandIn):
+        return value.fields
+    state: Any = object.__getstate__(value) or {}
+    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state
+
+
+def is_plain_class(kind: type) -> bool:
+    """Whether its instances are no more than their attributes."""
+    is_written_in_python = all(base.__flags__ & _IS_HEAP_TYPE for base in kind.__mro__[:-1])
+    is_pythons_own = kind.__module__.partition(".")[0] in sys.stdlib_module_names - {"__main__"}
+    return is_written_in_python and not is_pythons_own and not issubclass(kind, Enum)
+
+
+def is_label(value: Any, constants: Container[int] | None) -> bool:
+    """Of a converted value. `constants` has the `id` of each object that the code names; None stands for all."""
+    kind = type(value)
+    if kind in (*NUMBERS, tuple, list, StandIn) or field_names(kind) is not None:
+        return False
+    return constants is None or id(value) in constants or not is_plain_class(kind)

@@ -1,0 +1,48 @@
+"""Why compiled code stops, and why code is refused. Either way the author is told the line."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+REASON_BITS = 8
+"""A status is 0, or a `Stop` in these bits and the number of a `Place` above them."""
+
+
+class Stop(IntEnum):
+    RAISES = 1
+    """Python would raise here too, or the library cannot go on as Python would."""
+    OVERFLOW = 2
+    TOO_WIDE = 3
+    NARROW_FIELD = 4
+    PRECISION = 5
+    CONSTANT_CHANGED = 6
+    SET_ORDER = 7
+    OUT_OF_MEMORY = 8
+    OUT_OF_STACK = 9
+
+
+EXPLANATIONS = {
+    Stop.RAISES: "compiled code cannot do here what Python does; write the line another way, or drop @compiled",
+    Stop.OVERFLOW: "an int passes 64 bits where it must fit them; mask it with &, or make it smaller",
+    Stop.TOO_WIDE: "an int passes 127 bits; mask it with &, or split it over several ints",
+    Stop.NARROW_FIELD: "a value does not fit its field; annotate a wider type (Int16, Int32, int, UInt64)",
+    Stop.PRECISION: "an int beyond 2**53 meets a float or a `/`; use // or a smaller int",
+    Stop.CONSTANT_CHANGED: "this changes a constant of the module or class; copy it first",
+    Stop.SET_ORDER: "the result depends on the order of a set, which Python does not fix; use sorted()",
+    Stop.OUT_OF_MEMORY: "the containers outgrow their room; keep fewer or smaller ones, or drop @compiled",
+    Stop.OUT_OF_STACK: "the calls nest too deeply for the stack; make sure that they end, or write a loop",
+}
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    function: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.function}()"
+
+
+class Unsupported(Exception):
+    """The message says what to change. The translator adds where."""

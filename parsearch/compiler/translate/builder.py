@@ -1,0 +1,171 @@
+"""Writes one function as LLVM IR. It returns a status, 0 unless it stopped, and then its result's words."""
+
+from __future__ import annotations
+
+import contextlib
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from typing import NoReturn
+
+
+class Dead(Exception):
+    """The code being written cannot go on from here: it always stops, or is never reached."""
+
+
+class Block:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.phis: list[Phi] = []
+        self.lines: list[str] = []
+        self.end = "unreachable"
+
+
+class Phi:
+    def __init__(self, name: str, kind: str) -> None:
+        self.name, self.kind = name, kind
+        self.sources: list[tuple[str, Block]] = []
+
+    def __str__(self) -> str:
+        sources = ", ".join(f"[{word}, %{block.name}]" for word, block in self.sources)
+        return f"{self.name} = phi {self.kind} {sources}"
+
+
+class Builder:
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self._names = 0
+        self.entry = self.new_block()
+        self.start = self.block = self.new_block()
+        self.entry.end = f"br label %{self.start.name}"
+        self._stopped = self.new_block()
+        self._status = self.phi(self._stopped, "i64")
+
+    @property
+    def can_stop(self) -> bool:
+        return bool(self._status.sources)
+
+    def new_name(self) -> str:
+        self._names += 1
+        return f"%v{self._names}"
+
+    def new_block(self) -> Block:
+        self._blocks.append(Block(f"b{len(self._blocks)}"))
+        return self._blocks[-1]
+
+    def op(self, text: str) -> str:
+        name = self.new_name()
+        self.block.lines.append(f"{name} = {text}")
+        return name
+
+    def do(self, text: str) -> None:
+        self.block.lines.append(text)
+
+    def at_entry(self, text: str) -> str:
+        name = self.new_name()
+        self.entry.lines.append(f"{name} = {text}")
+        return name
+
+    def phi(self, block: Block, kind: str) -> Phi:
+        block.phis.append(Phi(self.new_name(), kind))
+        return block.phis[-1]
+
+    def jump(self, target: Block) -> None:
+        self.block.end = f"br label %{target.name}"
+
+    def branch(self, condition: str, hint: str = "") -> tuple[Block, Block]:
+        """End the block, and go on in the first of the two new ones, for a true condition."""
+        yes, no = self.new_block(), self.new_block()
+        self.block.end = f"br i1 {condition}, label %{yes.name}, label %{no.name}{hint}"
+        self.block = yes
+        return yes, no
+
+    def switch(self, word: str, numbers: Sequence[int]) -> list[Block]:
+        """A block for each number. The last one takes every other number too."""
+        blocks = [self.new_block() for _ in numbers]
+        cases = " ".join(f"i64 {n}, label %{block.name}" for n, block in zip(numbers[:-1], blocks, strict=False))
+        self.block.end = f"switch i64 {word}, label %{blocks[-1].name} [{cases}]"
+        return blocks
+
+    def stop(self, status: object) -> NoReturn:
+        self._status.sources.append((str(status), self.block))
+        self.jump(self._stopped)
+        raise Dead
+
+    def stop_if(self, condition: str, status: Callable[[], object]) -> None:
+        if condition == "false":
+            return
+        _, onward = self.branch(condition, UNLIKELY)
+        with contextlib.suppress(Dead):
+            self.stop(status())
+        self.block = onward
+
+    @contextlib.contextmanager
+    def when(self, condition: str, hint: str = "") -> Iterator[None]:
+        _, onward = self.branch(condition, hint)
+        with contextlib.suppress(Dead):
+            yield
+            self.jump(onward)
+        self.block = onward
+
+    @contextlib.contextmanager
+    def loop(self, count: str) -> Iterator[str]:
+        """Gives each index below `count`."""
+        head = self.new_block()
+        index = self.phi(head, "i64")
+        index.sources.append(("0", self.block))
+        self.jump(head)
+        self.block = head
+        _, onward = self.branch(self.op(f"icmp slt i64 {index.name}, {count}"))
+        with contextlib.suppress(Dead):
+            yield index.name
+            index.sources.append((self.op(f"add nuw nsw i64 {index.name}, 1"), self.block))
+            self.jump(head)
+        self.block = onward
+
+    def offset(self, pointer: str, size: object) -> str:
+        return pointer if size == 0 else self.op(f"getelementptr inbounds i8, ptr {pointer}, i64 {size}")
+
+    def load(self, kind: str, pointer: str, offset: int = 0) -> str:
+        return self.op(f"load {kind}, ptr {self.offset(pointer, offset)}, align 1")
+
+    def store(self, kind: str, word: object, pointer: str, offset: int = 0) -> None:
+        self.do(f"store {kind} {word}, ptr {self.offset(pointer, offset)}, align 1")
+
+    def finish(self, kinds: Sequence[str], words: Sequence[str]) -> None:
+        result = self.op(f"insertvalue {result_type(kinds)} undef, i64 0, 0")
+        for place, (kind, word) in enumerate(zip(kinds, words, strict=False), start=1):
+            result = self.op(f"insertvalue {result_type(kinds)} {result}, {kind} {word}, {place}")
+        self.block.end = f"ret {result_type(kinds)} {result}"
+
+    def body(self, kinds: Sequence[str]) -> list[str]:
+        """The lines of the function, whose result has words of these kinds."""
+        if self.can_stop:
+            self.block = self._stopped
+            result = self.op(f"insertvalue {result_type(kinds)} undef, i64 {self._status.name}, 0")
+            self.block.end = f"ret {result_type(kinds)} {result}"
+        else:
+            self._stopped.phis.clear()
+        lines = []
+        for block in self._blocks:
+            lines += [f"{block.name}:", *map(str, block.phis), *block.lines, block.end]
+        return lines
+
+
+UNLIKELY = ", !prof !0"
+
+
+def result_type(kinds: Sequence[str]) -> str:
+    return "{" + ", ".join(("i64", *kinds)) + "}"
+
+
+def typed(kinds: Sequence[str], words: Sequence[str]) -> str:
+    return ", ".join(f"{kind} {word}" for kind, word in zip(kinds, words, strict=False))
+
+
+def float_literal(number: float) -> str:
+    return "0x" + struct.pack(">d", number).hex().upper()
+
+
+def signed(number: int, bits: int = 64) -> int:
+    """The int with the same low bits."""
+    return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
