@@ -246,7 +246,7 @@ class Searcher(Generic[AnyNode]):
         node.ranked = node.shared = node.split = False
         node.keyed = 0 < node.ply <= self.table_plies and node.worth_storing()
         if node.keyed:
-            node.identify(self.use_symmetry)
+            node.keyed = node.identify(self.use_symmetry)
 
     def poll(self, ply: int) -> bool:
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""

@@ -145,7 +145,7 @@ class NativeNode(Node):
             bits = (bits ^ shift_in_zeros(bits, 32) ^ words[index]) * _ODD_A
         return bits
 
-    def identify(self, use_symmetry: bool) -> None:
+    def identify(self, use_symmetry: bool) -> bool:
         self.symmetry = _NO_SYMMETRY
         self.take_key(self.board, self.hash_of(self.board))
         if self.traits.has_symmetries:  # noqa: SIM102
@@ -157,6 +157,7 @@ class NativeNode(Node):
                     if image_hash < self.hash:
                         self.symmetry = symmetry
                         self.take_key(image, image_hash)
+        return True
 
     def take_key(self, board: Board, board_hash: int) -> None:
         self.hash = board_hash

@@ -182,8 +182,7 @@ class NativeTable(Table[NativeNode]):
             node.move = node.move_at(index)
             child, note = node.descend(), self.note_on(index)
             note[_MOVE], note[_SIGN] = node.move, 0
-            if child.worth_storing():
-                child.identify(use_symmetry)
+            if child.worth_storing() and child.identify(use_symmetry):
                 note[_HASH], note[_SIGN] = child.hash, 1 if child.mover == node.mover else -1
                 prefetch(self.words, self.bucket_of(child.hash))
                 if self.reads_shared(child):

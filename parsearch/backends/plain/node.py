@@ -101,7 +101,7 @@ class PlainNode(Node):
         self.path_hash = hash(self.board)
         return self.path_hash
 
-    def identify(self, use_symmetry: bool) -> None:
+    def identify(self, use_symmetry: bool) -> bool:
         hooks, board = self.hooks, self.board
         least = self.own_hash = hooks.hash_of(board)
         self.image, self.symmetry = board, None
@@ -113,6 +113,7 @@ class PlainNode(Node):
                 if image_hash < least:
                     least, self.image, self.symmetry = image_hash, image, symmetry
         self.hash = least * 2 + int(self.image.turn)
+        return True
 
     def key_by_position(self, salt: int) -> bool:
         if not self.hooks.traits.hash_is_injective:
