@@ -5,11 +5,10 @@ from __future__ import annotations
 from parsearch.backends.native import cache, crosscheck, prepare
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
-from parsearch.check.subject import Flaw, Position, outcome_of, refusals_as
+from parsearch.check.subject import Flaw, Position, refusals_as
 from parsearch.engine.request import Request
 from parsearch.engine.root import Root
 from parsearch.errors import GameError
-from parsearch.search.score import SCORE_LIMIT
 from parsearch.shipping.shipper import Shipper
 
 
@@ -64,12 +63,5 @@ class CompiledGame:
         if position.moves:
             with refusals_as("compiled limit"):
                 crosscheck.check_moves(type(board), "legal_moves", position.moves)
-        outcome = outcome_of(board)
-        method, score = (
-            ("evaluate", board.evaluate()) if outcome is None else ("outcome", outcome * board.scored)
-        )
-        if abs(score) > SCORE_LIMIT:
-            message = (
-                f"{method}() returned {score}; scale a compiled game's scores down to {SCORE_LIMIT:,} or less"
-            )
-            raise Flaw("compiled limit", message)
+        with refusals_as("compiled limit"):
+            crosscheck.check_score(board)

@@ -33,4 +33,5 @@ class CompiledGame(NamedTuple):
             raise self.source
         packed_game, packed_board = self.source
         board, _ = Receiver(packed_game).unpack(packed_board)
-        return prepare.program_for(board, prepare.layout_of(board))
+        # The hosts exchange values, so all must have the same scale.
+        return prepare.program_for(board, prepare.layout_of(board), self.program.widths)

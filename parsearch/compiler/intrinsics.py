@@ -1,10 +1,11 @@
-"""Types and operations that exist only in compiled code, declared so that using them needs no Numba.
+"""Types and operations of compiled code, declared so that using them needs no Numba. Few run interpreted.
 
 The translator replaces each function with the one of the same name in translate/primitives.py.
 """
 
 from __future__ import annotations
 
+import struct
 from typing import Protocol, TypeVar
 
 _Struct = TypeVar("_Struct")
@@ -24,6 +25,22 @@ OwnWords = Words
 def whole(number: object, method: str) -> int:
     """`number` as an int64. It came from the game's `method`, which is blamed if it is anything else."""
     raise NotImplementedError
+
+
+def numeric(number: object, method: str) -> float:
+    """Like `whole`, except that a float stays a float."""
+    raise NotImplementedError
+
+
+def float_bits(number: float) -> int:
+    """The 64 bits of a float, as a signed int."""
+    bits: int = struct.unpack("=q", struct.pack("=d", number))[0]
+    return bits
+
+
+def float_of_bits(bits: int) -> float:
+    number: float = struct.unpack("=d", struct.pack("=q", bits))[0]
+    return number
 
 
 def shift_in_zeros(number: int, count: int) -> int:

@@ -11,12 +11,13 @@ import sys
 from dataclasses import dataclass
 from typing import Literal
 
+from parsearch.compiler.intrinsics import float_bits, float_of_bits
 from parsearch.search.constants import MAX_PLY
 
 Outcome = Literal["win", "draw", "loss"]
 
 SCORE_LIMIT = 1_000_000
-"""The largest score of a compiled game."""
+"""The largest score that stands for itself. A compiled game with others takes the `FloatScale`."""
 
 INT_LIMIT = 1 << 73
 """Up to here, a plain game may use every int as a score."""
@@ -24,6 +25,16 @@ INT_LIMIT = 1 << 73
 _FRACTION_BITS = 72
 _UNIT_BITS = 1074  # the smallest float is 2**-1074
 _ENDLESS = 2048 << _FRACTION_BITS
+
+SMALLEST_FLOAT = 2.0**-126
+LARGEST_FLOAT = math.nextafter(2.0**128, 0)
+"""The `FloatScale` holds the floats from the one to the other, their negatives, 0 and the infinities."""
+
+_SMALLEST_SIZE = 1 << 52
+_ENDLESS_SIZE = 255 << 52
+_BITS_LESS_SIZE = float_bits(SMALLEST_FLOAT) - _SMALLEST_SIZE
+_INT64_END = 2.0**63
+_MARGIN_STEP = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +50,28 @@ class Scale:
     MATE: int = 1 << 22
     INFINITY: int = (1 << 22) + (1 << 20)
 
+    def holds(self, score: float) -> bool:
+        """Whether `score` has a value of its own, and so comes back unchanged."""
+        return -SCORE_LIMIT <= score <= SCORE_LIMIT and int(score) == score
+
     def of_score(self, score: float) -> int:
         beyond = SCORE_LIMIT + 1
         return beyond if score > beyond else -beyond if score < -beyond else int(score)
+
+    def of_lowest(self, score: float) -> int:
+        """Like `of_score`, but rounded down, so that a bound holds for scores that the scale does not."""
+        if score > SCORE_LIMIT:
+            return SCORE_LIMIT
+        if score < -SCORE_LIMIT:
+            return -SCORE_LIMIT - 1
+        return int(score) - int(int(score) > score)
+
+    def of_highest(self, score: float) -> int:
+        if score < -SCORE_LIMIT:
+            return -SCORE_LIMIT
+        if score > SCORE_LIMIT:
+            return SCORE_LIMIT + 1
+        return int(score) + int(int(score) < score)
 
     def to_score(self, value: int) -> float:
         return value
@@ -50,7 +80,10 @@ class Scale:
         """The value of a game that ends now with `result`."""
         if not self.scored:
             return self.MATE if result > 0 else -self.MATE if result < 0 else 0
-        margin = self.of_score(result)
+        return self.of_margin(self.of_score(result))
+
+    def of_margin(self, margin: int) -> int:
+        """The value of a scored result, from its value as a heuristic score."""
         return margin + self.WON if margin > 0 else margin - self.WON if margin < 0 else 0
 
     def to_result(self, value: int) -> float:
@@ -64,7 +97,7 @@ class Scale:
     def of_bounds(self, lowest: float, highest: float) -> tuple[int, int]:
         """A game's `score_bounds` as values. Without margins, they say nothing of a win's distance."""
         if self.scored:
-            return self.of_result(lowest), self.of_result(highest)
+            return self.of_margin(self.of_lowest(lowest)), self.of_margin(self.of_highest(highest))
         some_time = self.MATE - 2 * MAX_PLY
         return (
             some_time if lowest > 0 else 0 if lowest == 0 else -self.INFINITY,
@@ -96,6 +129,83 @@ class Scale:
 
 
 @dataclass(frozen=True, slots=True)
+class FloatScale(Scale):
+    """For compiled games: a value is a float's 52 bits of fraction under 8 of exponent, with its sign.
+
+    The difference of any two values fits an int64. Margins lie three apart, so that a window's edge next to
+    one gives that margin as its target, as the `ExactScale` does.
+    """
+
+    WON: int = 1 << 60
+    MATE: int = (1 << 62) - (1 << 52)
+    INFINITY: int = (1 << 62) - (1 << 52) + (1 << 20)
+
+    def holds(self, score: float) -> bool:
+        size = abs(float(score))
+        if isinstance(score, float):
+            return SMALLEST_FLOAT <= size <= LARGEST_FLOAT or size == 0 or size == math.inf
+        return size < _INT64_END and int(float(score)) == score
+
+    def of_score(self, score: float) -> int:
+        return float_order(float(score))
+
+    def of_lowest(self, score: float) -> int:
+        value = self.of_score(score)
+        if self.holds(score):
+            return value
+        return -_SMALLEST_SIZE if value == 0 and score < 0 else _step_down(value)
+
+    def of_highest(self, score: float) -> int:
+        value = self.of_score(score)
+        if self.holds(score):
+            return value
+        return _SMALLEST_SIZE if value == 0 and score > 0 else -_step_down(-value)
+
+    def to_score(self, value: int) -> float:
+        """An int where the `ExactScale` gives one. Only Python calls this."""
+        score = _float_at(value)
+        return int(score) if abs(score) <= INT_LIMIT and score.is_integer() else score
+
+    def of_margin(self, margin: int) -> int:
+        return Scale.of_margin(self, margin * _MARGIN_STEP)
+
+    def to_margin(self, value: int) -> int:
+        """The nearest margin to a decisive value."""
+        size = (abs(value) - self.WON + 1) // _MARGIN_STEP
+        return size if value > 0 else -size
+
+    def to_result(self, value: int) -> float:
+        if self.scored and self.is_decisive(value):
+            return self.to_score(self.to_margin(value))
+        return Scale.to_result(self, value)
+
+    def to_target(self, alpha: int) -> float:
+        if self.scored:  # noqa: SIM102 (so that a game without margins is compiled for an int)
+            if self.is_decisive(alpha):
+                return _float_at(self.to_margin(alpha))
+        return 0 if alpha >= 0 else -1
+
+
+def float_order(number: float) -> int:
+    """An int within 2**60 that keeps the order of floats. Tiny ones count as 0, and huge ones as infinite."""
+    size = min(float_bits(abs(number)) - _BITS_LESS_SIZE, _ENDLESS_SIZE)
+    return 0 if size < _SMALLEST_SIZE else size if number > 0 else -size
+
+
+def _float_at(value: int) -> float:
+    size = abs(value)
+    if size < _SMALLEST_SIZE:
+        return 0.0
+    number = math.inf if size >= _ENDLESS_SIZE else float_of_bits(size + _BITS_LESS_SIZE)
+    return number if value > 0 else -number
+
+
+def _step_down(value: int) -> int:
+    """Below a score that was rounded to `value`. None lies under 0 by a step, or under minus infinity."""
+    return value if value == 0 or value == -_ENDLESS_SIZE else value - 1
+
+
+@dataclass(frozen=True, slots=True)
 class ExactScale(Scale):
     """Any float, and any int up to INT_LIMIT, keeps its place in the order and comes back unchanged.
 
@@ -105,6 +215,15 @@ class ExactScale(Scale):
     WON: int = 1 << 84
     MATE: int = 1 << 86
     INFINITY: int = (1 << 86) + (1 << 20)
+
+    def holds(self, score: float) -> bool:
+        return self.to_score(self.of_score(score)) == score
+
+    def of_lowest(self, score: float) -> int:
+        """A plain game's bounds are checked, so none is rounded."""
+        return self.of_score(score)
+
+    of_highest = of_lowest
 
     def of_score(self, score: float) -> int:
         """An int that has too many digits to keep is rounded towards 0."""

@@ -34,7 +34,7 @@ class OneSlot:
     key: "OwnWords"
 
     def __init__(self, key_words):
-        sizes = Sizes(key_words, True, key_words, (), key_words, key_words + 1, 2, 2 * key_words + 2)
+        sizes = Sizes(key_words, True, key_words, (), key_words, key_words + 1, 2, 2 * key_words + 2, False)
         self.table = SharedTable(sizes, allocate_words(key_words + 1))
         self.key: OwnWords = allocate_words(key_words)
         move_to_memory(self)
@@ -46,7 +46,7 @@ class OneSlot:
 
     def use(self, bits, entry):
         if entry != 0:
-            self.table.write(bits, self.key, entry)
+            self.table.write(bits, self.key, entry, 0)
         return self.table.read(bits, self.key)
 
     def run(self, key, entry=0):

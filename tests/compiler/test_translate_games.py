@@ -95,14 +95,14 @@ def test_an_edit_never_runs_stale_code(tmp_path, monkeypatch):
     assert search(game(), depth=1, workers=1).score == 3111
 
 
-def test_a_float_score_is_blamed_on_its_method():
+def test_a_score_that_is_no_number_is_blamed_on_its_method():
     @compiled
     class Halves(Nim):
         stones: int
 
         def evaluate(self):
-            return self.stones / 2
+            return self.stones, 2
 
     line = Halves.evaluate.__code__.co_firstlineno
-    with pytest.raises(GameError, match=rf"line {line}: .*evaluate\(\).*float.*int\(\)"):
+    with pytest.raises(GameError, match=rf"line {line}: .*evaluate\(\).*scores numbers"):
         search(Halves(), depth=1, workers=1)

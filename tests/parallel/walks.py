@@ -96,7 +96,7 @@ class CompiledWalk(Board):
 
     def evaluate(self):
         if self.errs(HUGE_SCORE):
-            return 1 << 40
+            return (1 << 53) + 1
         if self.errs(BAD_INDEX):
             return self.cells[self.plies]
         return (self.place + self.salt) * (self.place + self.salt) % self.MODULUS * 7919 % 1009 - 504

@@ -8,7 +8,7 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 
 from parsearch.backends.native.entry_points import ENTRIES, EntryPoints
-from parsearch.backends.native.program import Sizes
+from parsearch.backends.native.program import Sizes, Widths
 from parsearch.backends.native.table import NativeTable
 from parsearch.board.protocol import Board
 from parsearch.compiler.layout import Layout
@@ -30,7 +30,7 @@ _OUT_OF_LINE = (
 )
 
 
-def build(game: type[Board], layout: Layout, traits: Traits, sizes: Sizes) -> bytes:
+def build(game: type[Board], layout: Layout, traits: Traits, sizes: Sizes, widths: Widths) -> bytes:
     """The machine code of `EntryPoints` for this game."""
     struct = struct_of(EntryPoints(traits, sizes, lone_context()))
     with global_compiler_lock, warnings.catch_warnings():

@@ -17,7 +17,7 @@ from parsearch.search.constants import LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.kernel import WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
-from parsearch.search.score import Scale
+from parsearch.search.score import FloatScale, Scale
 from parsearch.search.sharing.bounds import unused_words
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.tracing import trace_root
@@ -50,7 +50,8 @@ class EntryPoints:
     pacer: NativePacer
 
     def __init__(self, traits: Traits, sizes: Sizes, context: WorkerContext) -> None:
-        scale, progress = Scale(traits.scored), Progress(context.control)
+        scale = FloatScale(traits.scored) if sizes.wide_scores else Scale(traits.scored)
+        progress = Progress(context.control)
         self.traits = traits
         self._nodes = Row(NativeNode(traits, scale, sizes), MAX_HISTORY + MAX_PLY + QUIET_PLIES + 2)
         self.root = self.node_at(0)

@@ -9,6 +9,7 @@ from parsearch.compiler.intrinsics import (
     copy_record,
     local_copy,
     neighbour,
+    numeric,
     shift_in_zeros,
     whole,
     words_from,
@@ -25,7 +26,7 @@ from parsearch.search.constants import (
     SHUFFLED,
     move_code,
 )
-from parsearch.search.score import SCORE_LIMIT, Scale
+from parsearch.search.score import Scale, float_order
 from parsearch.search.sharing.bounds import MASK_48, MASK_62
 from parsearch.search.traits import Traits
 
@@ -97,15 +98,20 @@ class NativeNode(Node):
         outcome = self.board.outcome()
         if outcome is None:
             return None
-        result = whole(outcome, "outcome")
-        return self.scale.of_result(_within_limit(result) if self.traits.scored else result)
+        result = numeric(outcome, "outcome")
+        return self.scale.of_result(self.held(result) if self.traits.scored else _not_nan(result))
 
     def evaluate(self) -> int:
-        return _within_limit(whole(self.board.evaluate(), "evaluate"))
+        return self.scale.of_score(self.held(numeric(self.board.evaluate(), "evaluate")))
+
+    def held(self, score: float) -> float:
+        if not self.scale.holds(score):
+            raise ValueError
+        return score
 
     def value_bounds(self, alpha: int) -> tuple[int, int]:
         lowest, highest = self.board.score_bounds(self.scale.to_target(alpha))
-        return self.scale.of_bounds(lowest, highest)
+        return self.scale.of_bounds(_not_nan(lowest), _not_nan(highest))
 
     def is_forcing(self) -> bool:
         return bool(self.board.is_forcing())
@@ -224,7 +230,7 @@ class NativeNode(Node):
                 # The history's first word belongs to no move, and holds the seed.
                 rank = _absorb(history[0], self.entered, move)[0] >> 8
             else:
-                rank = _clamped(board.move_value(move), _VALUE_LIMIT) << 36 | MAX_MOVES - 1 - index
+                rank = _rank_of(numeric(board.move_value(move), "move_value")) << 36 | MAX_MOVES - 1 - index
                 if method == BY_EXPERIENCE:
                     code = move_code(move)
                     killer = 2 * (code == self.killer) + (code == self.second_killer)
@@ -302,14 +308,17 @@ def _append(moves: OwnWords, count: int, move: int) -> int:
     return count + 1
 
 
-def _within_limit(score: int) -> int:
-    if score > SCORE_LIMIT or score < -SCORE_LIMIT:
+def _not_nan(number: float) -> float:
+    if number != number:
         raise ValueError
-    return score
+    return number
 
 
-def _clamped(number: float, limit: int) -> int:
-    return limit if number > limit else -limit if number < -limit else int(number)
+def _rank_of(value: float) -> int:
+    """A float keeps 17 bits of its fraction. Its rank does not compare with an int's."""
+    if isinstance(value, float):
+        return float_order(_not_nan(value)) >> 35
+    return max(-_VALUE_LIMIT, min(int(value), _VALUE_LIMIT))
 
 
 def _digest(salt: int, words: OwnWords, count: int) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 Neighbouring subtrees keep transposing into each other far below the nodes that are worth a claim. An entry
 here has a single slot, and is written without looking, so it costs next to nothing. The key is sealed with
-the entry, so that a torn slot, or another job's, reads as absent.
+the entry and the value's second word, so that a torn slot, or another job's, reads as absent.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ class SharedTable:
     salt: int
     least_work: int  # the bit length of the smallest subtree to write
     is_open: bool  # whether anyone else is there to read
+    rest: int  # the second word of the value last read, with wide scores
 
     def __init__(self, sizes: Sizes, words: memoryview) -> None:
         self.sizes, self.words, self.slots = sizes, words, len(words) // sizes.entry
@@ -33,17 +34,24 @@ class SharedTable:
         """The entry of the position with this hash and key, or 0."""
         at = self.place_of(bits)
         entry = self.words[at + self.sizes.key]
-        seal, difference = self.seal_of(bits, entry), 0
+        if self.sizes.wide_scores:
+            self.rest = self.words[at + self.sizes.key + 1]
+        seal, difference = self.seal_of(bits, entry, self.rest), 0
         for index in range(self.sizes.key):
             difference |= self.words[at + index] ^ seal ^ key[index]
         return entry if difference == 0 else 0
 
-    def write(self, bits: int, key: OwnWords, entry: int) -> None:
-        at, seal = self.place_of(bits), self.seal_of(bits, entry)
+    def write(self, bits: int, key: OwnWords, entry: int, rest: int) -> None:
+        at, seal = self.place_of(bits), self.seal_of(bits, entry, rest)
         for index in range(self.sizes.key):
             self.words[at + index] = key[index] ^ seal
         self.words[at + self.sizes.key] = entry
+        if self.sizes.wide_scores:
+            self.words[at + self.sizes.key + 1] = rest
 
-    def seal_of(self, bits: int, entry: int) -> int:
+    def seal_of(self, bits: int, entry: int, rest: int) -> int:
         # The hash binds a longer key's words to each other, even where two writers' entries are the same.
-        return ((entry ^ self.salt) + (bits if self.sizes.key > 1 else 0)) * 0x2545F4914F6CDD1D
+        seal = ((entry ^ self.salt) + (bits if self.sizes.key > 1 else 0)) * 0x2545F4914F6CDD1D
+        if self.sizes.wide_scores:
+            seal = (seal ^ shift_in_zeros(seal, 32) ^ rest) * 0x3F58476D1CE4E5B9
+        return seal

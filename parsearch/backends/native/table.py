@@ -1,7 +1,8 @@
 """The compiled transposition table.
 
-A slot holds a position's key, and then one entry (see search/entry.py). A position's deepest entry lies in
-the bucket that its hash names; a shallower one lies in a bucket that its depth and mode name with the hash.
+A slot holds a position's key, and then one entry (see search/entry.py), and with wide scores the value's
+second word. A position's deepest entry lies in the bucket that its hash names; a shallower one lies in a
+bucket that its depth and mode name with the hash.
 
 A table that fits the processor's caches is much faster, so only part of the memory is used at first. That
 part doubles, a few buckets at each store, whenever entries that took some work begin to be pushed out.
@@ -24,9 +25,11 @@ from parsearch.search.entry import (
     bound_of,
     depth_mode_of,
     depth_of,
+    joined_value,
     move_of,
     pack,
     searches_since,
+    split_value,
     value_of,
     work_of,
 )
@@ -52,6 +55,7 @@ class NativeTable(Table[NativeNode]):
     most_buckets: int
     losses: int  # worthwhile entries of this age that had to give way
     notes: OwnWords
+    rest: int  # the second word of the entry last taken, with wide scores
 
     def __init__(self, sizes: Sizes, shared: SharedTable) -> None:
         self.sizes, self.shared = sizes, shared
@@ -99,10 +103,29 @@ class NativeTable(Table[NativeNode]):
         """A position's shared entry, which is the latest news of it, or else its deepest one, or 0."""
         news = self.shared.read(bits, key) if self.reads_shared(node) else 0
         if depth_mode_of(news) == depth_mode:
-            return news
+            return self.take_news(news)
         place = self.place_of(self.bucket_of(bits), key)
-        entry = self.words[place] if place >= 0 else 0
-        return news if depth_mode_of(entry) < depth_mode_of(news) < depth_mode else entry
+        entry = self.take(place) if place >= 0 else 0
+        return self.take_news(news) if depth_mode_of(entry) < depth_mode_of(news) < depth_mode else entry
+
+    def take(self, place: int) -> int:
+        if self.sizes.wide_scores:
+            self.rest = self.words[place + 1]
+        return self.words[place]
+
+    def take_news(self, news: int) -> int:
+        if self.sizes.wide_scores:
+            self.rest = self.shared.rest
+        return news
+
+    def value_in(self, taken: int) -> int:
+        """The value of the entry last taken."""
+        return joined_value(taken, self.rest) if self.sizes.wide_scores else value_of(taken)
+
+    def put(self, place: int, entry: int, rest: int) -> None:
+        self.words[place] = entry
+        if self.sizes.wide_scores:
+            self.words[place + 1] = rest
 
     def find(self, node: NativeNode) -> bool:
         entry = self.entry_of(node, node.depth_mode, node.hash, node.key)
@@ -111,8 +134,8 @@ class NativeTable(Table[NativeNode]):
         if depth_mode_of(entry) > node.depth_mode:
             place = self.place_of(self.side_bucket_of(node), node.key)
             if place >= 0 and depth_mode_of(self.words[place]) == node.depth_mode:
-                entry = self.words[place]
-        self.value, self.bound = value_of(entry), bound_of(entry)
+                entry = self.take(place)
+        self.value, self.bound = self.value_in(entry), bound_of(entry)
         self.depth_mode, self.move = depth_mode_of(entry), move_of(entry)
         return True
 
@@ -130,18 +153,19 @@ class NativeTable(Table[NativeNode]):
         # A 0 before a horizon may rest on a drawn game, which its reader would have to know of.
         is_news &= value != 0 or depth_of(node.depth_mode) == SOLVING
         if place >= 0:
-            old = self.words[place]
+            old = self.take(place)
             move, work = move or move_of(old), max(work, work_of(old))
-            if depth_mode_of(old) == node.depth_mode and value_of(old) == value and bound != 0:
+            if depth_mode_of(old) == node.depth_mode and self.value_in(old) == value and bound != 0:
                 bound |= bound_of(old)
         else:
             place = self.cheapest_in(bucket)
             old = self.words[place]
             self.losses += (work_of(old) >= _WORTHWHILE) & (searches_since(old, self.age) == 0)
             copy_words(words_from(self.words, place - self.sizes.key), key, self.sizes.key)
-        self.words[place] = pack(value, bound, node.depth_mode, move, work, self.age)
+        narrow, rest = split_value(value) if self.sizes.wide_scores else (value, 0)
+        self.put(place, pack(narrow, bound, node.depth_mode, move, work, self.age), rest)
         if is_news:
-            self.shared.write(node.hash, key, self.words[place])
+            self.shared.write(node.hash, key, self.words[place], rest)
 
     def cheapest_in(self, bucket: int) -> int:
         place, least = 0, 1 << 30
@@ -164,7 +188,7 @@ class NativeTable(Table[NativeNode]):
             self.losses = 0
 
     def move_entry(self, node: NativeNode, at: int) -> None:
-        key, entry = words_from(self.words, at), self.words[at + self.sizes.key]
+        key, entry = words_from(self.words, at), self.take(at + self.sizes.key)
         self.words[at + self.sizes.key] = 0
         if entry == 0:
             return
@@ -174,7 +198,7 @@ class NativeTable(Table[NativeNode]):
             bits = _side_hash(bits, depth_mode_of(entry))
         place = self.cheapest_in(self.bucket_of(bits))
         copy_words(words_from(self.words, place - self.sizes.key), key, self.sizes.key)
-        self.words[place] = entry
+        self.put(place, entry, self.rest)
 
     def prefetch_children(self, node: NativeNode, use_symmetry: bool) -> bool:
         any_stored = False
@@ -198,7 +222,7 @@ class NativeTable(Table[NativeNode]):
         entry = self.entry_of(node.child(), node.depth_mode, note[_HASH], key) if note[_SIGN] != 0 else 0
         if depth_mode_of(entry) != node.depth_mode:
             return False
-        node.move, self.value, self.bound = note[_MOVE], value_of(entry), bound_of(entry)
+        node.move, self.value, self.bound = note[_MOVE], self.value_in(entry), bound_of(entry)
         if note[_SIGN] < 0:
             self.value = -self.value
             self.bound = LOWER * (self.bound & UPPER != 0) + UPPER * (self.bound & LOWER != 0)

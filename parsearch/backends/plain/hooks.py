@@ -76,7 +76,7 @@ def checked_score(game: type, method: str, score: Any) -> float:
         number = float(score)
     else:
         raise GameError(f"{game.__name__}.{method}() returned {score!r}; it must return a number")
-    if abs(number) > INT_LIMIT and _SCALE.to_score(_SCALE.of_score(number)) != number:
+    if abs(number) > INT_LIMIT and not _SCALE.holds(number):
         raise GameError(f"{game.__name__}.{method}() returned {score}; keep ints within 2**73")
     return number
 

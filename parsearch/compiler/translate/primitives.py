@@ -78,19 +78,43 @@ def call_address(builder: Any, address: Any) -> Any:
     return I64(0)
 
 
+def _bitcast(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.bitcast(values[0], context.get_value_type(signature.return_type))
+
+
+@intrinsic
+def float_bits(typing: Any, number: Any) -> Any:
+    return types.int64(types.float64), _bitcast
+
+
+@intrinsic
+def float_of_bits(typing: Any, bits: Any) -> Any:
+    return types.float64(types.int64), _bitcast
+
+
 @intrinsic(prefer_literal=True)
 def whole(typing: Any, number: Any, method: Any) -> Any:
+    return _conversion(number, method, types.int64)
+
+
+@intrinsic(prefer_literal=True)
+def numeric(typing: Any, number: Any, method: Any) -> Any:
+    is_float = isinstance(getattr(number, "type", number), types.Float)
+    return _conversion(number, method, types.float64 if is_float else types.int64)
+
+
+def _conversion(number: Any, method: Any, kind: Any) -> Any:
     if not isinstance(method, types.StringLiteral):
         return None
     if number == types.none and method.literal_value in ("outcome", "perft_leaves"):
         return types.int64(number, method), lambda *_: I64(0)  # always None, so the caller never gets here
-    if not is_whole(getattr(number, "type", number)):
+    if kind == types.int64 and not is_whole(getattr(number, "type", number)):
         raise WrongType(method.literal_value, number)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return context.cast(builder, values[0], number, types.int64)
+        return context.cast(builder, values[0], number, kind)
 
-    return types.int64(number, method), generate
+    return kind(number, method), generate
 
 
 class WrongType(Unsupported):
@@ -102,7 +126,9 @@ class WrongType(Unsupported):
             else "scale it up and use // or int()" if name.startswith("float")
             else "pack its parts into one, as in row * 8 + column"
         )  # fmt: skip
-        super().__init__(f"it gives {name}, and a compiled game's moves and scores are ints; {cure}")
+        super().__init__(
+            f"it gives {name}, and a compiled game's moves are ints and its scores numbers; {cure}"
+        )
 
 
 @intrinsic
