@@ -62,16 +62,21 @@ class Lockstep:
         self._may_compile, self._turn_nodes = compile, turn_nodes
         self._kernels: list[Kernel] = []
         self._game_key: str | None = None
-        self._job = 0
+        self._job, self._is_stopped = 0, False
 
     def answer(self, board: Board, request: Request) -> Answer:
         """A limit on nodes holds for each worker, and one on time is not kept."""
         root = Root(board, request, may_compile=self._may_compile)
         if not root.moves:
             return Answer(root.lines(None), 0, None)
-        finish = self._run(root)
-        if isinstance(finish.error, Fault):
-            root.raise_fault(list(finish.error.args))
+        self._is_stopped = False
+        while True:
+            key, game, _ = root.for_workers()
+            finish = self._run(root, key, game)
+            if not isinstance(finish.error, Fault):
+                break
+            if not root.widen(finish.error, game.widths):
+                root.raise_fault(list(finish.error.args))
         if finish.error is not None:
             raise finish.error
         return Answer(
@@ -86,16 +91,21 @@ class Lockstep:
 
     def stop(self) -> None:
         """Call the search off. Any thread may do so."""
+        self._is_stopped = True
+        self._call_off()
+
+    def _call_off(self) -> None:
         for context in self._contexts:
             context.control[control.JOB] = 0
 
-    def _run(self, root: Root) -> _Finish:
-        key, game, _ = root.for_workers()
+    def _run(self, root: Root, key: str, game: Any) -> _Finish:
         if key != self._game_key:
             self._game_key, self._kernels = key, [self._new_kernel(game, each) for each in self._contexts]
         self._job += 1
         for context in self._contexts:
             context.control[control.JOB], context.control[control.TEAM] = self._job, len(self._kernels) > 1
+        if self._is_stopped:  # while it was compiling
+            self._call_off()
         turns = _Turns(len(self._kernels))
         finishes: list[_Finish] = []
         threads = [
@@ -110,7 +120,7 @@ class Lockstep:
             for thread in threads:
                 thread.join()
         finally:
-            self.stop()
+            self._call_off()
         return next((finish for finish in finishes if finish.error is not None), finishes[0])
 
     def _new_kernel(self, game: Any, context: WorkerContext) -> Kernel:
@@ -132,7 +142,7 @@ class Lockstep:
             error = raised
         turns.clocks[index] = kernel.nodes
         finishes.append(_Finish(last, error, kernel.nodes, sum(turns.clocks)))
-        self.stop()
+        self._call_off()
         turns.pass_on()
 
 

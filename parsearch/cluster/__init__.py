@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 from typing import Any
 
-from parsearch.engine.analysis import Workers
+from parsearch.engine.runs import Workers
 from parsearch.errors import InputError
 
 __all__ = ["connect"]

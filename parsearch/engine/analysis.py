@@ -5,35 +5,23 @@ from __future__ import annotations
 import queue
 from collections.abc import Iterator
 from types import TracebackType
-from typing import Protocol, Self
+from typing import Self
 
 from parsearch.backends.native.kernel import Fault
 from parsearch.engine.interrupts import WAKE_SECONDS, with_cleanup
 from parsearch.engine.result import Result, drawn_on
 from parsearch.engine.root import Root
-from parsearch.parallel.job import Effort, Event, Job
+from parsearch.engine.runs import Run, Workers
+from parsearch.parallel.job import Effort, Event
 from parsearch.parallel.messages import Failure
 from parsearch.shipping.fingerprint import fingerprint
-
-
-class Workers(Protocol):
-    """A local pool, or a cluster."""
-
-    @property
-    def size(self) -> int: ...
-    @property
-    def uses_processes(self) -> bool: ...
-    def submit(self, job: Job) -> None: ...
-    def stop(self, job: Job | None = None) -> None: ...
-    def effort(self, job: Job) -> Effort: ...
-    def close(self) -> None: ...
 
 
 class Analysis:
     """Iterate for one result per finished depth. Leaving the loop, or a `with` block, stops the search."""
 
-    def __init__(self, root: Root, job: Job | None, workers: Workers, has_table: bool, owner: object) -> None:
-        self._root, self._job, self._workers, self._has_table = root, job, workers, has_table
+    def __init__(self, root: Root, run: Run | None, workers: Workers, has_table: bool, owner: object) -> None:
+        self._root, self._run, self._workers, self._has_table = root, run, workers, has_table
         self._owner = owner  # an engine that nothing refers to closes itself
         self._last: Event | None = None
         self._shown: Event | None = None
@@ -61,8 +49,8 @@ class Analysis:
 
     def stop(self) -> None:
         """End the search at its last finished depth. Any thread may call this."""
-        if self._job is not None and self._last is None:
-            self._workers.stop(self._job)
+        if self._run is not None and self._last is None:
+            self._run.stop()
 
     def __enter__(self) -> Self:
         return self
@@ -73,24 +61,24 @@ class Analysis:
         self.stop()
 
     def _next_event(self) -> Event:
-        event = Event(None, Effort(), is_last=True) if self._job is None else self._wait(self._job)
+        event = Event(None, Effort(), is_last=True) if self._run is None else self._wait(self._run)
         if event.is_last:
             self._last = event
             if event.error is not None:
                 self._raise(event.error)
         return event
 
-    def _wait(self, job: Job) -> Event:
+    def _wait(self, run: Run) -> Event:
         try:
             while True:
                 try:
-                    event = job.events.get(timeout=WAKE_SECONDS)
+                    event = run.events.get(timeout=WAKE_SECONDS)
                 except queue.Empty:
-                    if job.last is None:
+                    if run.last is None:
                         continue
-                    event = job.last  # Ctrl-C struck just as it was taken
+                    event = run.last  # Ctrl-C struck just as it was taken
                 if event.is_last:
-                    job.events.put(event)  # for any other thread that waits
+                    run.events.put(event)  # for any other thread that waits
                 return event
         except BaseException:
             self.stop()
@@ -125,8 +113,8 @@ class Analysis:
 def submit(analysis: Analysis) -> Analysis:
     """Start a search that `Dispatcher.prepare` has made."""
     try:
-        if analysis._job is not None:
-            analysis._workers.submit(analysis._job)
+        if analysis._run is not None:
+            analysis._run.submit()
         return analysis
     except KeyboardInterrupt:
         analysis.stop()
@@ -135,14 +123,14 @@ def submit(analysis: Analysis) -> Analysis:
 
 def has_ended(analysis: Analysis) -> bool:
     """Whether `result()` would return without waiting."""
-    return analysis._job is None or analysis._job.is_over
+    return analysis._run is None or analysis._run.last is not None
 
 
 def live_effort(analysis: Analysis) -> Effort:
     """What a running search has done by now."""
-    return analysis._workers.effort(analysis._job) if analysis._job else Effort()
+    return analysis._workers.effort(analysis._run.job) if analysis._run else Effort()
 
 
 def busy_seconds(analysis: Analysis) -> float:
     """The processor time of the workers that have left this search."""
-    return analysis._job.busy_seconds if analysis._job else 0.0
+    return analysis._run.job.busy_seconds if analysis._run else 0.0

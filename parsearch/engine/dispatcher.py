@@ -10,11 +10,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
-from parsearch.engine.analysis import Analysis, Workers, submit
+from parsearch.engine.analysis import Analysis, submit
 from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.random_warning import RandomGameWatch
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.root import Root
+from parsearch.engine.runs import Run, Runs, Workers
 from parsearch.engine.series import Attempt, Series, Tag
 from parsearch.errors import InputError, SearchError
 from parsearch.parallel import machine
@@ -50,7 +51,8 @@ class Dispatcher:
         try:
             pool = pool or Pool(*pool_size(workers, table_mb))
             self.workers: Workers = pool
-            self._finalizer = weakref.finalize(self, _close, self.workers, self._process)
+            self._runs = Runs(pool)
+            self._finalizer = weakref.finalize(self, _close, self._runs, self._process)
         except KeyboardInterrupt:
             if pool is not None:
                 pool.close()
@@ -70,7 +72,7 @@ class Dispatcher:
             request = dataclasses.replace(
                 request, method=request.method._replace(table_plies=self._table_plies)
             )
-        root, job = Root(board, request, may_compile=self._may_compile), None
+        root, run = Root(board, request, may_compile=self._may_compile), None
         self._random_games.check(root)
         if root.moves:
             key, game, position = root.for_workers()
@@ -80,7 +82,8 @@ class Dispatcher:
             eager = eager or request.time is not None
             job = Job(key, game, position, root.query(), seconds=request.time, eager=eager)
             job.board = root.board
-        return Analysis(root, job, self.workers, self._has_table, owner=self)
+            run = Run(root, job, self._runs)
+        return Analysis(root, run, self.workers, self._has_table, owner=self)
 
     def start_each(
         self,
@@ -100,9 +103,12 @@ class Dispatcher:
         attempts = series.reading_ahead(ahead) if request.is_repeatable else series.one_at_a_time()
         return with_cleanup(attempts, series.cancel)
 
+    def stop(self) -> None:
+        self._runs.stop()
+
     def close(self) -> None:
         if self._finalizer.alive:
-            _close(self.workers, self._process)
+            _close(self._runs, self._process)
             self._finalizer.detach()  # last, so that a close that Ctrl-C cut short can be repeated
 
     def _shipper_for(self, key: str, game: type[Board]) -> Shipper:
@@ -132,6 +138,6 @@ def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
     return count, int(table_mb * (1 << 20)) or int(table_mb > 0)
 
 
-def _close(workers: Workers, process: int) -> None:
+def _close(runs: Runs, process: int) -> None:
     if os.getpid() == process:  # a forked child has copies of the pipes, but the workers are not its own
-        workers.close()
+        runs.close()

@@ -119,7 +119,7 @@ class Engine:
 
     def stop(self) -> None:
         """Make every running search return its last finished depth. Any thread may call this."""
-        self._dispatcher.workers.stop()
+        self._dispatcher.stop()
 
     def close(self) -> None:
         """End the workers. An engine that is dropped, or still open at exit, does this itself."""

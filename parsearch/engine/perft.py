@@ -7,6 +7,7 @@ import queue
 from parsearch.backends.native import crosscheck, prepare
 from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
+from parsearch.backends.native.program import Program
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
@@ -49,9 +50,22 @@ def _count_plain(start: Board, depth: int) -> int:
 
 
 def _count_compiled(board: Board, depth: int) -> int:
-    layout = prepare.layout_of(board)
-    kernel = NativeKernel(prepare.program_for(board, layout), lone_context())
-    kernel.board_bytes(0)[:] = layout.pack(board)
+    layout, widths = prepare.layout_of(board), None
+    while True:
+        program = prepare.program_for(board, layout, widths)
+        answer = _run(program, layout.pack(board), depth)
+        if not isinstance(answer, Exception):
+            return answer
+        if not isinstance(answer, Fault):
+            raise answer
+        widths = prepare.widen(board, layout, program.widths, answer)
+        if widths is None:
+            crosscheck.raise_as_plain(board, layout, answer.args)
+
+
+def _run(program: Program, packed_board: bytes, depth: int) -> int | Exception:
+    kernel = NativeKernel(program, lone_context())
+    kernel.board_bytes(0)[:] = packed_board
     answers: queue.SimpleQueue[int | Exception] = queue.SimpleQueue()
 
     def count() -> None:  # in a thread, so that this one can hear Ctrl-C
@@ -62,11 +76,6 @@ def _count_compiled(board: Board, depth: int) -> int:
 
     start_deep_thread(count, "parsearch perft")
     try:
-        answer = answers.get()
+        return answers.get()
     finally:
         kernel.context.control[control.JOB] = -1
-    if isinstance(answer, Fault):
-        crosscheck.raise_as_plain(board, layout, answer.args)
-    if isinstance(answer, Exception):
-        raise answer
-    return answer

@@ -7,6 +7,8 @@ import random
 from typing import Any, NoReturn
 
 from parsearch.backends.native import crosscheck, prepare
+from parsearch.backends.native.kernel import Fault
+from parsearch.backends.native.program import Widths
 from parsearch.backends.plain.hooks import checked_score, no_moves
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
@@ -31,6 +33,7 @@ class Root:
         outcome = self.board.outcome()
         self.outcome = None if outcome is None else checked_score(self.game, "outcome", outcome)
         self.moves = self._ordered_moves() if self.outcome is None else []
+        self._widths: Widths | None = None
 
     def _ordered_moves(self) -> list[Any]:
         """Best guess first; the seed decides between equals. Ties in the search go to the earlier move."""
@@ -74,8 +77,13 @@ class Root:
         layout = prepare.layout_of(self.board)
         crosscheck.check_moves(self.game, "legal_moves", self.moves)
         position = prepare.pack_position(self.board, layout)
-        program = prepare.program_for(self.board, layout)
+        program = prepare.program_for(self.board, layout, self._widths)
         return program.key, program, (position, [int(move) for move in self.moves])
+
+    def widen(self, fault: Fault, widths: Widths) -> bool:
+        """Whether a program wider than `widths` cures `fault`. If so, `for_workers` gives it from now on."""
+        self._widths = prepare.widen(self.board, prepare.layout_of(self.board), widths, fault)
+        return self._widths is not None
 
     def raise_fault(self, moves: list[int]) -> NoReturn:
         crosscheck.raise_as_plain(self.board, prepare.layout_of(self.board), moves)

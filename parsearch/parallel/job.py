@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import queue
 import time
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from parsearch.parallel.deaths import Deaths
@@ -43,6 +44,10 @@ class Job:
         """From which a host with another processor can compile the game for itself."""
         self.events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self.last: Event | None = None
+        self.on_end: Callable[[Event], None] | None = None
+        """Gets the last event in place of `events`, on the pool's thread."""
+        self.earlier_seconds = 0.0
+        """Of a job that this one replaces. They count in its effort, and no longer against `seconds`."""
 
         # The rest belongs to the pool's thread.
         self.first_since: float | None = None
@@ -71,10 +76,11 @@ class Job:
 
     def end(self, event: Event) -> None:
         self.last = event
-        self.events.put(event)
+        on_end, self.on_end = self.on_end, None  # or the job and its listener would keep each other
+        (on_end or self.events.put)(event)
 
     def elapsed(self) -> float:
-        return 0.0 if self.started is None else time.perf_counter() - self.started
+        return self.earlier_seconds + (0.0 if self.started is None else time.perf_counter() - self.started)
 
     def merge(self, report: Report) -> bool:
         """Keep `report` if it says more than the best so far. Every worker sends its own."""

@@ -249,12 +249,12 @@ class Scheduler:
         slot.job = slot.cancelled_at = None
         job.add_effort(Effort(done.nodes, done.evaluations))
         job.busy_seconds += done.busy_seconds
+        if done.report is not None:
+            self._on_report(job, done.report)
         if done.error is not None:
             slot.game_key = None  # whatever it left half done goes with the kernel
             self._finish(job, done.error)
             return
-        if done.report is not None:
-            self._on_report(job, done.report)
         if self._has_run_out(job) or (done.report is not None and done.report.final):
             self._finish(job)
 
