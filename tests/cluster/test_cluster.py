@@ -16,6 +16,7 @@ from parsearch.cluster import cluster_pool
 from parsearch.parallel import job
 from tests.cluster.games import Broken, Maze, four
 from tests.cluster.loopback import wait_until
+from tests.engine.drift import Drift, start_narrow
 
 MIDDLE_GAME = "32751571231557"  # lost, with a score of -3
 
@@ -176,6 +177,13 @@ def test_a_silent_client_loses_its_hosts_and_gets_them_back(cluster, tmp_path):
             may_go_on.set()
         (tmp_path / "go").touch()
         assert facts(analysis.result()) == local(Maze(), depth=6)
+
+
+def test_a_search_goes_on_with_a_wider_program(cluster, monkeypatch, tmp_path):
+    start_narrow(monkeypatch, tmp_path)
+    board = Drift(floats_from=4)
+    result = parsearch.search(board, depth=6, seed=1, cluster=cluster.client)
+    assert facts(result) == facts(parsearch.search(board, depth=6, seed=1, workers=1, compile=False))
 
 
 # Hosts that differ

@@ -29,11 +29,11 @@ NOTATIONS = ("wide_moves", "text_moves", "list_moves", "fresh_moves", "twin_move
 SETTINGS = ("changing_rules", "changing_table", "changing_scale")
 
 ALL = (*COPYING, *KEYS, *HOOKS, *SCORING, *SCALES, *REPETITION, *SHAPES, *NOTATIONS, *SETTINGS)
-OF_THE_CLASS = frozenset((*COPYING, *KEYS, *HOOKS, *SCORING, *REPETITION))
-PLAIN_ONLY = frozenset((*COPYING, *KEYS, *SCALES[1:], *NOTATIONS[1:])) - {"injective", "turnless_key"}
+OF_THE_CLASS = frozenset((*COPYING, *KEYS, *HOOKS, *SCORING, *REPETITION, "float_scores"))
+PLAIN_ONLY = frozenset((*COPYING, *KEYS, *SCALES[2:], *NOTATIONS[1:])) - {"injective", "turnless_key"}
 
 # A compile takes seconds, so compiled games share a few classes. In each, a hook that a game does not use
-# gives neutral answers. The quick sample has the first four, which between them have and lack every hook.
+# gives neutral answers. The quick sample has the first five, which between them have and lack every hook.
 BUILDS = tuple(
     frozenset(names.split())
     for names in (
@@ -41,7 +41,9 @@ BUILDS = tuple(
         "scored plies_to_end turnless_key move_value solving_moves score_bounds noisy_moves is_forcing",
         "twofold reversible_plies near_ply_limit noisy_moves is_forcing rotations colour_swap",
         "threefold cycle_2 cycle_4 reversible_plies far_ply_limit injective scored move_value is_forcing",
+        "scored float_scores injective move_value solving_moves score_bounds noisy_moves",
         "",
+        "float_scores threefold reversible_plies rotations colour_swap score_bounds is_forcing",
         "move_value worth_storing rotations colour_swap solving_moves score_bounds noisy_moves is_forcing",
         "scored injective rotations colour_swap solving_moves score_bounds noisy_moves",
         "injective turnless_key move_value is_forcing",
@@ -51,7 +53,7 @@ BUILDS = tuple(
         "threefold reversible_plies injective rotations colour_swap",
     )
 )
-QUICK_BUILDS = BUILDS[:4]
+QUICK_BUILDS = BUILDS[:5]
 
 # Each needs one of these, and gets the first if it has none.
 _NEEDS = {

@@ -33,7 +33,7 @@ from tests.oracle.cells import (
     ZERO,
 )
 from tests.oracle.graphs import FACINGS, LAST_LAYER, TOP_LEVEL, move_number
-from tests.oracle.notations import INT_MOVES, INT_SIZES, SIZES
+from tests.oracle.notations import FLOAT_SIZES, INT_MOVES, INT_SIZES, SIZES
 
 ROTATES, SWAPS_COLOURS = 1, 2
 
@@ -111,6 +111,11 @@ class GraphBoard(Board):
 class AnyScale:
     def size(self, level):
         return SIZES[self.scale][level]
+
+
+class FloatScores:
+    def size(self, level):
+        return FLOAT_SIZES[self.scale][level]
 
 
 class Clone:
@@ -231,6 +236,7 @@ class ReversiblePlies:
 
 # Where two define the same method, the earlier one wins.
 MIXINS = {
+    "float_scores": FloatScores,
     "clone": Clone,
     "undo": Undo,
     "poor_hash": PoorHash,

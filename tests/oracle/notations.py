@@ -3,9 +3,9 @@
 import math
 import sys
 
-from tests.oracle.graphs import LAST_LAYER
+from tests.oracle.graphs import LAST_LAYER, TOP_LEVEL
 
-# The size of each level. A compiled board can use only the first three.
+# The size of each level. A compiled board can use only the first four.
 SCALES = {
     "small": tuple(range(LAST_LAYER + 1)),
     "tens": (0, 10, 20, 30, 40),
@@ -17,6 +17,7 @@ SCALES = {
 }
 SIZES = tuple(SCALES.values())
 INT_SIZES = SIZES[:3]
+FLOAT_SIZES = tuple(tuple(map(float, sizes[: TOP_LEVEL + 1])) for sizes in SIZES[:4])
 
 # The wide ones are the ends of the range, and numbers that a short digest is likely to confuse.
 INT_MOVES = ((0, 1, 2, 3, 4, 5), (0, 4093, -(2**63), 2**63 - 1, -1, 2**32))

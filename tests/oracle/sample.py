@@ -21,6 +21,7 @@ COMPANIONS = (
     "noisy_moves is_forcing long_lines",
     "solving_moves score_bounds rotations extra_turns",
     "scored score_bounds limit_scores",
+    "scored score_bounds float_scores",
     "scored score_bounds huge_floats",
     "scored score_bounds extreme_floats",
     "scored score_bounds huge_ints",
