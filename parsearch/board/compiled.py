@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-import copy
+import functools
 import inspect
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from parsearch.board.fields import Field, Role, place_of, read_fields
-from parsearch.board.hashable_array import HashableArray
+from parsearch.board.copying import copy_board
+from parsearch.board.equality import are_same, form_of, form_of_value
+from parsearch.board.fields import Field, Role, read_fields
+from parsearch.board.kinds import is_record, state_of
+from parsearch.board.named_objects import FIELDS
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY
 from parsearch.errors import GameError
 
 Game = TypeVar("Game", bound=type[Board])
 
-_FIELDS = "_compiled_fields"
-
 
 def compiled(game: Game) -> Game:
-    """Search this board as machine code. Its fields must be annotated, and its moves must be ints.
+    """Search this board as machine code.
 
-    `clone`, equality and the hash are derived from the fields, unless the class defines them. The class
+    `clone`, equality and the hash are derived from the attributes, unless the class defines them. The class
     still works as plain Python.
     """
     if not (isinstance(game, type) and issubclass(game, Board)):
         raise GameError("@compiled goes on a class that derives from parsearch.Board")
-    if not game.__dictoffset__:
-        raise GameError(f"{place_of(game)}: a compiled board cannot have __slots__; remove them")
-    setattr(game, _FIELDS, {field.name: field for field in read_fields(game)})
+    setattr(game, FIELDS, {field.name: field for field in read_fields(game)})
     for name, derived in (("clone", _clone), ("__eq__", _equals), ("__hash__", _hash)):
         if not defines(game, name) or _is_from_dataclass(getattr(game, name)):
             setattr(game, name, derived)
@@ -36,7 +35,7 @@ def compiled(game: Game) -> Game:
 
 def compiled_fields(game: type[Board]) -> dict[str, Field] | None:
     """The fields of a class that carries the decorator itself. An undecorated subclass runs plain."""
-    fields: dict[str, Field] | None = vars(game).get(_FIELDS)
+    fields: dict[str, Field] | None = vars(game).get(FIELDS)
     return fields
 
 
@@ -45,48 +44,47 @@ def _is_from_dataclass(method: Any) -> bool:
     return inspect.isfunction(method) and "__create_fn__" in method.__code__.co_qualname
 
 
+class _Roles(NamedTuple):
+    final: tuple[str, ...]
+    cached: frozenset[str]
+    """The cached properties, which a board may or may not have worked out yet."""
+    not_compared: frozenset[str]
+    not_hashed: frozenset[str]
+    use_hooks: bool
+
+
+@functools.lru_cache(maxsize=256)
+def _roles(game: type) -> _Roles:
+    fields: dict[str, Field] = getattr(game, FIELDS)
+    final = tuple(name for name, field in fields.items() if field.role is Role.CONSTANT)
+    apart = frozenset({HISTORY, *(name for name, field in fields.items() if field.role is not Role.STATE)})
+    members = {name: member for base in reversed(game.__mro__) for name, member in vars(base).items()}
+    cached = {name for name, member in members.items() if isinstance(member, functools.cached_property)}
+    hook = getattr(members.get("__deepcopy__"), "__code__", None)
+    calls_back = hook is not None and "clone" in hook.co_names and is_record(game)
+    return _Roles(final, frozenset(cached - apart), apart, apart | cached, use_hooks=not calls_back)
+
+
 def _clone(board: Board) -> Board:
-    fields = getattr(board, _FIELDS)
-    twin = object.__new__(type(board))
-    state = vars(twin)
-    state.update(vars(board))
-    for name, value in state.items():
-        if type(value) is int:
-            continue
-        if name not in fields:
-            state[name] = copy.deepcopy(value)
-        elif fields[name].is_array:
-            nested = type(value) is list and value and type(value[0]) is list
-            state[name] = [row.copy() for row in value] if nested else copy.copy(value)
-    return twin
+    roles = _roles(board.__class__)
+    return copy_board(board, roles.final, use_hooks=roles.use_hooks)
 
 
-def _equals(board: Board, other: object) -> bool:
+def _equals(board: Board, other: Any) -> bool:
     if type(board) is not type(other):
         return False
-    fields, ours, theirs = getattr(board, _FIELDS), vars(board), vars(other)
-    if ours.keys() != theirs.keys():  # one of them still has the class's default
-        names = ours.keys() | theirs.keys()
-        ours, theirs = ({name: getattr(each, name, None) for name in names} for each in (board, other))
-    for name, value in ours.items():
-        twin = theirs[name]
-        if value is twin or name == HISTORY or (name in fields and fields[name].role is Role.DERIVED):
-            continue
-        if (_frozen(value) != _frozen(twin)) if hasattr(value, "dtype") else value != twin:
+    final, cached, left_out, _, _ = _roles(board.__class__)
+    for name in final:
+        ours, theirs = getattr(board, name, None), getattr(other, name, None)
+        if ours is not theirs and not are_same(form_of_value(board, ours), form_of_value(other, theirs)):
             return False
-    return True
+    if cached and (one_sided := cached & (state_of(board).keys() ^ state_of(other).keys())):
+        board, other = _clone(board), _clone(other)  # a value that is cached too soon could go stale
+        for name in one_sided:
+            getattr(board, name), getattr(other, name)
+    return are_same(form_of(board, left_out, final), form_of(other, left_out, final))
 
 
 def _hash(board: Board) -> int:
-    fields = getattr(board, _FIELDS).values()
-    return hash(tuple(_frozen(getattr(board, field.name)) for field in fields if field.role is Role.STATE))
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, int | HashableArray):
-        return value
-    if hasattr(value, "tolist"):
-        return _frozen(value.tolist())
-    if isinstance(value, list | bytearray):
-        return tuple(map(_frozen, value)) if value and isinstance(value[0], list) else tuple(value)
-    return value
+    roles = _roles(board.__class__)
+    return hash(form_of(board, roles.not_hashed, roles.final))

@@ -5,13 +5,13 @@ from __future__ import annotations
 import inspect
 import linecache
 import re
+import sys
 import typing
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, InitVar, dataclass
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Final, TypeAlias, TypeVar
 
 from parsearch.board.hashable_array import HashableArray
-from parsearch.errors import GameError
 
 
 @dataclass(frozen=True)
@@ -43,52 +43,77 @@ class Field:
     code: str | None = None
     """The storage of the number or of each cell; None where the value itself tells, as a NumPy array does."""
     is_array: bool = False
+    is_explicit: bool = False
+    """Whether `code` comes from `Int8`, `Int16`, `Int32` or `UInt64`, rather than from `int` or `bool`."""
 
 
 def read_fields(game: type) -> tuple[Field, ...]:
-    """The fields that `game` and its bases annotate."""
+    """The fields that `game` and its bases annotate. Any annotation will do: most just say nothing."""
+    hints = {
+        name: _resolve(hint, base)
+        for base in reversed(game.__mro__)
+        for name, hint in _annotations(base).items()
+    }
+    return tuple(_read_field(name, hint) for name, hint in hints.items() if _is_field(hint))
+
+
+def _annotations(owner: type) -> dict[str, Any]:
+    if sys.version_info >= (3, 14):  # where they are evaluated only now, and may name what is not there
+        import annotationlib
+
+        return annotationlib.get_annotations(owner, format=annotationlib.Format.FORWARDREF)
+    return inspect.get_annotations(owner)
+
+
+def _resolve(hint: Any, owner: type) -> Any:
+    """The annotation without its quotes. Of one that cannot be read, only the role is kept."""
+    methods = [member for member in vars(owner).values() if inspect.isfunction(member)]
+    # The module may have gone, or never have been one.
+    names = {name: value for method in methods[:1] for name, value in method.__globals__.items()}
+    names = {**vars(owner), **names, **getattr(sys.modules.get(owner.__module__), "__dict__", {})}
+    holder = type("Holder", (), {"__annotations__": {"field": hint}})
     try:
-        hints = typing.get_type_hints(game, include_extras=True)
-    except (NameError, AttributeError, TypeError) as error:
-        raise GameError(
-            f"{place_of(game)}: {game.__name__} has an annotation that cannot be read ({error}); "
-            "import what it names at the top of the file"
-        ) from None
-    return tuple(
-        _read_field(game, name, hint)
-        for name, hint in hints.items()
-        if ClassVar not in (hint, typing.get_origin(hint))
-    )
+        return typing.get_type_hints(holder, names, names, include_extras=True)["field"]
+    except Exception:  # an annotation is any expression
+        text = getattr(hint, "__forward_arg__", hint)
+    if not isinstance(text, str):
+        origin = typing.get_origin(hint)
+        is_derived = Role.DERIVED in typing.get_args(hint)
+        return origin if origin in (ClassVar, Final) else Derived[Any] if is_derived else Any
+    head = text.partition("[")[0].rpartition(".")[2].strip("'\" ")
+    roles = {"ClassVar": ClassVar, "InitVar": ClassVar, "Final": Final, "Derived": Derived[Any]}
+    return roles.get(head, Any)
 
 
-def _read_field(game: type, name: str, hint: Any) -> Field:
+def _is_field(hint: Any) -> bool:
+    is_marker = hint is KW_ONLY or hint is InitVar or isinstance(hint, InitVar)
+    return not is_marker and ClassVar not in (hint, typing.get_origin(hint))
+
+
+def _read_field(name: str, hint: Any) -> Field:
     if Final in (hint, typing.get_origin(hint)):
         return Field(name, Role.CONSTANT)
-    role, code, is_array = Role.STATE, None, False
+    role, code, is_array, is_explicit = Role.STATE, None, False, False
     inner = hint
     while True:
         origin, arguments = typing.get_origin(inner) or inner, typing.get_args(inner)
         if origin is Annotated:
             role = Role.DERIVED if Role.DERIVED in arguments else role
-            code = next((mark.code for mark in arguments if isinstance(mark, Storage)), code)
+            for mark in arguments:
+                if isinstance(mark, Storage):
+                    code, is_explicit = mark.code, True
             inner = arguments[0]
-        elif origin in (int, bool) or (isinstance(origin, type) and issubclass(origin, int)):
-            return Field(name, role, code or ("?" if origin is bool else "q"), is_array)
+        elif origin in (int, bool):
+            return Field(name, role, code or ("?" if origin is bool else "q"), is_array, is_explicit)
+        elif origin is HashableArray and not arguments:
+            return Field(name, role, "b", is_array=True)
         elif origin in (list, HashableArray):
             is_array = True
-            inner = arguments[0] if arguments else int if origin is list else Int8
+            inner = arguments[0] if arguments else int
         elif origin is bytearray or getattr(origin, "__name__", "") in ("ndarray", "NDArray", "array"):
             return Field(name, role, None, is_array=True)
         else:
-            raise GameError(
-                f"{place_of(game, name)}: the field {game.__name__}.{name} cannot be compiled as "
-                f"{_name(hint)}; use int, bool, list[int], a NumPy array of ints or HashableArray, "
-                "or Final if it never changes"
-            )
-
-
-def _name(hint: Any) -> str:
-    return hint.__name__ if isinstance(hint, type) else str(hint)
+            return Field(name, role)
 
 
 def place_of(game: type, field: str = "") -> str:

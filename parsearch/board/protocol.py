@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from parsearch.board import drawing, notation
+from parsearch.board.copying import copy_board
 from parsearch.board.repetition import Repetition, track_history
 from parsearch.errors import GameError
 
@@ -67,7 +67,7 @@ class Board:
 
     def clone(self) -> Self:
         """An independent copy. The table needs a definition of your own."""
-        return copy.deepcopy(self)
+        return copy_board(self)
 
     def undo(self, move: Any) -> None:
         """Take back `move`, the last one played. If defined, a plain search descends without copying."""

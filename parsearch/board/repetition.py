@@ -34,12 +34,12 @@ class Repetition:
             raise GameError("Repetition needs draw_at of 2 or more and shortest_cycle of 1 or more")
 
 
-class _History:
+class History:
     """Earlier positions, as a linked list. It never changes, so that all the boards of a game share it."""
 
     __slots__ = ("before", "board")
 
-    def __init__(self, board: Board | None = None, before: _History | None = None) -> None:
+    def __init__(self, board: Board | None = None, before: History | None = None) -> None:
         """The empty history has neither."""
         self.board, self.before = board, before
 
@@ -52,20 +52,20 @@ class _History:
     def __reduce__(self) -> tuple[Any, ...]:
         return _linked, (list(self.newest_first()),)  # flat, since pickle would recurse along the links
 
-    def __deepcopy__(self, memo: object) -> _History:
+    def __deepcopy__(self, memo: object) -> History:
         return self
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _History)  # how a position arose is no part of it
+        return isinstance(other, History)  # how a position arose is no part of it
 
     def __hash__(self) -> int:
         return 0
 
 
-def _linked(newest_first: list[Board]) -> _History:
-    history = _History()
+def _linked(newest_first: list[Board]) -> History:
+    history = History()
     for board in reversed(newest_first):
-        history = _History(board, history)
+        history = History(board, history)
     return history
 
 
@@ -110,19 +110,19 @@ def _wrap(name: str, method: Callable[..., Any], tracked: Callable[..., Any]) ->
     return wrapper
 
 
-def _history_of(board: Board) -> _History:
-    return getattr(board, HISTORY, None) or _History()
+def _history_of(board: Board) -> History:
+    return getattr(board, HISTORY, None) or History()
 
 
 def _play(board: Board, play: Callable[[], None]) -> None:
-    history = _History(without_history(board), _history_of(board))
+    history = History(without_history(board), _history_of(board))
     play()
     setattr(board, HISTORY, history)
 
 
 def _undo(board: Board, undo: Callable[[], None]) -> None:
     undo()
-    setattr(board, HISTORY, _history_of(board).before or _History())
+    setattr(board, HISTORY, _history_of(board).before or History())
 
 
 def _outcome(board: Board, outcome: Callable[[], float | None]) -> float | None:

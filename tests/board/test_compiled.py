@@ -46,25 +46,9 @@ def test_derived_fields_and_written_defaults_make_no_difference():
     assert board == Everything() and Everything() == board and hash(board) == hash(Everything())
 
 
-def test_a_field_of_the_wrong_kind_is_refused_at_its_line():
-    class Floats(Board):
-        chance: float
-
-        def __init__(self):
-            pass
-
-    line = Floats.__init__.__code__.co_firstlineno - 2
-    with pytest.raises(GameError, match=rf"test_compiled.py, line {line}: .*chance.*float"):
-        compiled(Floats)
-
-
-def test_other_classes_that_cannot_be_compiled():
+def test_only_a_board_can_be_compiled():
     with pytest.raises(GameError, match="derives from"):
         compiled(dict)
-    with pytest.raises(GameError, match="__slots__"):
-        compiled(type("Slim", (Board,), {"__slots__": ("turn",)}))
-    with pytest.raises(GameError, match="Missing"):
-        compiled(type("Vague", (Board,), {"__annotations__": {"cells": "Missing"}}))
 
 
 @pytest.mark.parametrize(

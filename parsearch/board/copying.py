@@ -1,0 +1,203 @@
+"""A deep copy of a board, several times as fast as `deepcopy`.
+
+Each class gets its own copier when it is first met. Nothing is assumed about what an attribute holds, so it
+may change type or shape at any time. The memo is `deepcopy`'s own, which takes over wherever a class has a
+say in how it is copied. Unlike `deepcopy`, this keeps the objects that the game's code names as constants.
+"""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+from parsearch.board import kinds
+from parsearch.board.hashable_array import HashableArray
+from parsearch.board.kinds import ATOMS, are_atoms, are_values
+from parsearch.board.named_objects import named_objects, records_in_final
+from parsearch.board.repetition import History
+
+_T = TypeVar("_T")
+_Memo = dict[int, Any]
+_Copier = Callable[[Any, _Memo], Any]
+
+_BOARD = 0  # no object's id; the memo has the board here until the constants have been put in
+_CLASSES_REMEMBERED = 1024
+_new = object.__new__
+
+
+def copy_board(board: _T, shared: Collection[str] = (), *, use_hooks: bool = True) -> _T:
+    """The attributes in `shared` are not copied. Without `use_hooks`, the board's `__deepcopy__` is ignored."""
+    memo: _Memo = {_BOARD: (board, shared)}
+    kind = type(board)
+    copier = _copiers.get(kind) or _copier_for(board)
+    twin: _T
+    if copier is _record or copier is _slotted_record or not use_hooks:
+        twin = memo[id(board)] = _new(kind)
+        (_fill if copier is _record else _fill_slots)(twin, board, memo, shared)
+    else:
+        _add_constants(memo)
+        memo.update((id(value), value) for name, value in kinds.state_of(board).items() if name in shared)
+        twin = copy.deepcopy(board, memo)
+    return twin
+
+
+def _copy(value: Any, memo: _Memo) -> Any:
+    if id(value) in memo:
+        return memo[id(value)]
+    return (_copiers.get(type(value)) or _copier_for(value))(value, memo)
+
+
+def _each(items: Any, memo: _Memo) -> list[Any]:
+    return [item if type(item) in ATOMS else _copy(item, memo) for item in items]
+
+
+def _add_constants(memo: _Memo) -> None:
+    """Put off until an instance turns up, which on most boards is never."""
+    board, shared = memo.pop(_BOARD)
+    memo.update(named_objects(type(board)))
+    for name in shared:
+        if type(value := getattr(board, name, None)) not in ATOMS:
+            memo.update((id(part), part) for part in records_in_final(value) if part is not board)
+
+
+def _fill(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> None:
+    state = twin.__dict__
+    for name, value in record.__dict__.items():
+        state[name] = value if type(value) in ATOMS or name in shared else _copy(value, memo)
+
+
+def _fill_slots(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> None:
+    slots = kinds.slots_of(record.__class__)
+    for name, value in kinds.state_of(record).items():
+        value = value if type(value) in ATOMS or name in shared else _copy(value, memo)
+        if name in slots:
+            slots[name].__set__(twin, value)
+        else:
+            twin.__dict__[name] = value
+
+
+def _record(record: Any, memo: _Memo, fill: Callable[[Any, Any, _Memo], None] = _fill) -> Any:
+    if _BOARD in memo:
+        _add_constants(memo)
+        if id(record) in memo:
+            return record
+    twin = memo[id(record)] = _new(type(record))
+    fill(twin, record, memo)
+    return twin
+
+
+_slotted_record = functools.partial(_record, fill=_fill_slots)
+
+
+def _list(items: list[Any], memo: _Memo) -> list[Any]:
+    twin = memo[id(items)] = items.copy()
+    if are_atoms(map(type, items)):
+        return twin
+    for place, item in enumerate(items):
+        kind = type(item)
+        if kind is list and (key := id(item)) not in memo and are_atoms(map(type, item)):
+            twin[place] = memo[key] = item.copy()  # a row, without a call
+        elif kind not in ATOMS:
+            twin[place] = _copy(item, memo)
+    return twin
+
+
+def _unchangeable(items: Any, memo: _Memo) -> Any:
+    """A tuple, a named tuple or a frozenset is its own copy if each item is."""
+    if are_atoms(map(type, items)):
+        return items
+    copies = _each(items, memo)
+    if id(items) in memo:  # an item holds it in turn
+        return memo[id(items)]
+    if all(twin is item for twin, item in zip(copies, items, strict=True)):
+        return items
+    kind = type(items)
+    twin = memo[id(items)] = frozenset(copies) if kind is frozenset else tuple.__new__(kind, copies)
+    return twin
+
+
+def _named_tuple_with_dict(items: Any, memo: _Memo) -> Any:
+    return _other(items, memo) if items.__dict__ else _unchangeable(items, memo)
+
+
+def _set(items: set[Any], memo: _Memo) -> set[Any]:
+    twin = memo[id(items)] = set[Any]()
+    # One by one, as `deepcopy` adds them: `items.copy()` may iterate in another order.
+    twin.update(iter(items) if are_values(items) else _each(items, memo))
+    return twin
+
+
+def _dict(items: dict[Any, Any], memo: _Memo) -> dict[Any, Any]:
+    twin = memo[id(items)] = items.copy()
+    if not are_values(items):
+        twin.clear()
+        for key, value in items.items():
+            twin[_copy(key, memo)] = _copy(value, memo)
+    elif not are_atoms(map(type, items.values())):
+        for key, value in items.items():
+            if type(value) not in ATOMS:
+                twin[key] = _copy(value, memo)
+    return twin
+
+
+def _default_dict(items: defaultdict[Any, Any], memo: _Memo) -> Any:
+    return (_dict if type(items.default_factory) in ATOMS else _other)(items, memo)
+
+
+def _deque(items: deque[Any], memo: _Memo) -> deque[Any]:
+    twin = memo[id(items)] = deque[Any]((), items.maxlen)
+    twin.extend(items if are_values(items) else _each(items, memo))
+    return twin
+
+
+def _cells(cells: Any, memo: _Memo) -> Any:
+    twin = memo[id(cells)] = cells.copy()
+    return twin
+
+
+def _array(array: Any, memo: _Memo) -> Any:
+    if array.dtype.hasobject:
+        return _other(array, memo)
+    twin = memo[id(array)] = array.copy("K")
+    return twin
+
+
+def _itself(value: Any, memo: _Memo) -> Any:
+    return value
+
+
+def _other(value: Any, memo: _Memo) -> Any:
+    if _BOARD in memo:
+        _add_constants(memo)
+    return copy.deepcopy(value, memo)
+
+
+_BUILT_IN: dict[type, _Copier] = {
+    **{list: _list, tuple: _unchangeable, frozenset: _unchangeable, set: _set, deque: _deque},
+    **{dict: _dict, Counter: _dict, defaultdict: _default_dict, bytearray: _cells, History: _itself},
+}
+_copiers = dict(_BUILT_IN)
+
+
+def _copier_for(value: Any) -> _Copier:
+    kind: type = type(value)
+    copier: _Copier = _other
+    if kind in _BUILT_IN:
+        copier = _BUILT_IN[kind]
+    elif kinds.is_atom(value):
+        copier = _itself
+    elif kinds.is_array(kind):
+        copier = _array
+    elif issubclass(kind, HashableArray) and kind.__module__ == HashableArray.__module__:
+        copier = _cells
+    elif kinds.is_named_tuple(kind):
+        copier = _named_tuple_with_dict if kind.__dictoffset__ else _unchangeable
+    elif kinds.is_record(kind) and not kinds.has_copy_hooks(kind):
+        copier = _record if kind.__dictoffset__ and not kinds.slots_of(kind) else _slotted_record
+    if len(_copiers) >= _CLASSES_REMEMBERED:
+        _copiers.clear()
+    _copiers[kind] = copier
+    return copier
