@@ -67,12 +67,16 @@ class Journal:
 
     def add(self, answer: Mapping[str, Any]) -> None:
         record = f"{json_line({'format': FORMAT, **answer, 'question': self._question})}\n".encode()
+        written = 0
         try:
-            while record:
-                record = record[self._file.write(record) :]
+            while written < len(record):
+                written += self._file.write(record[written:])
         except BrokenPipeError:
             raise
         except OSError as error:
+            if written:
+                with contextlib.suppress(OSError):  # `close` reads every line as a whole record
+                    self._file.truncate(self._file.tell() - written)
             raise SearchError(
                 f"cannot write {self._path} ({error.strerror}); make room, then --resume"
             ) from None

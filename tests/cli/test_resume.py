@@ -139,3 +139,19 @@ def test_a_rewrite_that_is_cut_short_loses_nothing(resume, action):
     assert OUTPUT.read_bytes() == before
     assert "4 from the earlier run" in resume(lines).out
     assert (column("position"), sorted(os.listdir())) == (lines.split(), ["in.txt", "out.jsonl"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
+def test_a_disk_that_fills_within_an_answer_is_reported_though_lines_have_moved(resume):
+    resume("5\n")
+    lines = "\n5\n6\n"
+    Path("in.txt").write_text(lines)
+    script = (
+        "import resource; from parsearch.cli import main;"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({OUTPUT.stat().st_size + 20},) * 2); main()"
+    )
+    words = ["solve", HEAP, "--workers", "1", "--file", "in.txt", "--output", OUTPUT, "--resume"]
+    done = subprocess.run([sys.executable, "-B", "-c", script, *words], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "then --resume" in done.stderr
+    assert column("line") == [2]
+    assert "1 from the earlier run" in resume(lines).out
