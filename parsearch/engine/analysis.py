@@ -111,7 +111,7 @@ class Analysis:
         result = Result(
             **vars(lines[0]),
             **event.effort._asdict(),
-            depth=report.depth if report else 0,
+            depth=root.depth(report, lines[0]),
             workers=self._workers.size,
             compiled=root.compiled,
             table=self._has_table and not root.table_missing,

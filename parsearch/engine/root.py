@@ -98,6 +98,12 @@ class Root:
         pv = from_portable(self.board, move, found.replies)
         return Line(move=move, pv=pv, outcome=found.outcome, score=found.score, plies=plies)
 
+    def depth(self, report: Report | None, best: Line) -> int:
+        if report is None:
+            return 0
+        is_solved = self.request.solve and report.final and self.game.repetition is None
+        return len(best.pv) if is_solved else report.depth  # a worker's pv may end in an adapter's null move
+
     def bounds(self, report: Report | None) -> tuple[float | None, float | None] | None:
         if not self.request.solve or self.outcome is not None or (report is not None and report.final):
             return None

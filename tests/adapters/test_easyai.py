@@ -180,6 +180,15 @@ def test_an_end_at_the_last_ply_is_only_scored_and_an_earlier_one_is_a_result(en
     assert board.outcome() == -7
 
 
+def test_the_depth_of_a_solve_leaves_out_the_null_move(engine):
+    class Narrow(Shortcut):
+        def possible_moves(self):
+            return list(range(20)) if self.line in ((), (17, 0)) else [0]
+
+    result = engine.solve(easyai.as_board(Narrow(people())))
+    assert (result.pv, result.depth) == ((17, 0, 13), 3)
+
+
 def test_is_over_is_not_asked_at_the_last_ply(engine):
     class Strict(Shortcut):
         def is_over(self):
