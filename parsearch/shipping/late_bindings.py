@@ -6,6 +6,7 @@ Pickle builds a class empty and fills it last. An instance that a method names, 
 
 from __future__ import annotations
 
+import enum
 import operator
 from collections.abc import Callable, Iterator
 from types import CellType, FunctionType
@@ -15,6 +16,8 @@ from parsearch.shipping.content import read_content
 from parsearch.shipping.fingerprint import is_installed, names_in
 
 _RUN_BY_UNPICKLING = ("__new__", "__init__", "__setstate__", "__setattr__", "__hash__", "__eq__")
+_PICKLING_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__")
+_SET_BY_ENUM = ("_name_", "_value_", "__objclass__", "_sort_order_", "_inverted_")
 
 
 class _Binding(NamedTuple):
@@ -24,6 +27,10 @@ class _Binding(NamedTuple):
     name: str
     value: Any
     bind: Callable[[Any, str, Any], None]
+
+    @property
+    def owner_name(self) -> str:
+        return getattr(self.owner, "__name__", "")  # an enum's member has none
 
 
 class _Contents(NamedTuple):
@@ -50,6 +57,7 @@ class LateBindings:
         self._held: list[_Binding] = []
         self._functions: dict[str, list[FunctionType]] = {}
         self._contents: dict[int, _Contents] = {}
+        self._without_new: set[int] = set()  # classes whose instances are rebuilt without `__new__`
         self._is_sent = False
 
     def around(self, value: Any) -> object:
@@ -58,6 +66,8 @@ class LateBindings:
 
     def hold_back(self, owner: Any, recipe: Any) -> Any:
         """cloudpickle's `recipe` for a class or function, less the bindings that must wait."""
+        if id(type(owner)) in self._without_new:  # its `__new__` may look in a pool that is not there yet
+            return object.__new__, (type(owner),), *owner.__reduce_ex__(5)[2:]
         if self._is_sent or not isinstance(recipe, tuple) or len(recipe) < 6:  # no state: it goes by name
             return recipe
         (attributes, slots), first = recipe[2], len(self._held)
@@ -65,6 +75,10 @@ class LateBindings:
         if isinstance(owner, FunctionType):
             self._functions.setdefault(owner.__name__, []).append(owner)
             slots = self._function_slots(owner, slots)
+        elif isinstance(owner, enum.EnumType):
+            self._held += _member_attributes(owner)
+        elif _can_skip_new(owner):
+            self._without_new.add(id(owner))
         code = [self._read(binding.value).code for binding in self._held[first:]]
         return *recipe[:2], (recipe[5], (attributes, slots), code), None, None, _set_state
 
@@ -110,8 +124,8 @@ class LateBindings:
         def with_needs(key: int) -> Iterator[_Binding]:
             bindings = waiting.pop(key)
             needed = self._names_read_by(self._contents[key].instance_classes)
-            for other in list(waiting):
-                if any({each.name, each.owner.__name__} & needed for each in waiting.get(other, ())):
+            for other in list(waiting) if needed else ():
+                if any({each.name, each.owner_name} & needed for each in waiting.get(other, ())):
                     yield from with_needs(other)
             yield from bindings
 
@@ -130,6 +144,22 @@ class LateBindings:
         return names
 
 
+def _can_skip_new(kind: type) -> bool:
+    """Whether the user wrote its `__new__`, as for a singleton, and a pickle holds all that this sets."""
+    makers = [base.__new__ for base in kind.__mro__[:-1] if "__new__" in vars(base)]
+    is_plain = all(getattr(kind, name) is getattr(object, name) for name in _PICKLING_HOOKS)
+    are_own = all(isinstance(maker, FunctionType) and not is_installed(maker.__module__) for maker in makers)
+    return is_plain and are_own and bool(makers)
+
+
+def _member_attributes(kind: Any) -> Iterator[_Binding]:
+    """cloudpickle keeps only the members' values, and rebuilds them before their class has its `__init__`."""
+    for member in kind.__members__.values():
+        for name, value in vars(member).items():
+            if name not in _SET_BY_ENUM:
+                yield _Binding(member, name, value, _set_attribute)
+
+
 def _filled(cells: dict[str, CellType]) -> Iterator[tuple[str, Any]]:
     for name, cell in cells.items():
         try:
@@ -141,6 +171,10 @@ def _filled(cells: dict[str, CellType]) -> Iterator[tuple[str, Any]]:
 def _set_state(owner: Any, parts: tuple[Callable[[Any, Any], object], Any, Any]) -> None:
     setter, state, _code_of_late_values = parts
     setter(owner, state)
+
+
+def _set_attribute(instance: object, name: str, value: Any) -> None:
+    vars(instance)[name] = value
 
 
 def _set_global(function: FunctionType, name: str, value: Any) -> None:

@@ -118,6 +118,33 @@ class Game(Pile):
     def largest(self): return SEATS[0].game.most
 SEATS = [Seat(Game())]
 """,
+    "an enum whose members have attributes": """
+class Hand(enum.Enum):
+    SMALL, LARGE = (1, "small"), (3, "large")
+    def __init__(self, most, word): self.most = most
+Hand.SMALL.other = Hand.LARGE
+class Game(Pile):
+    def largest(self): return Hand.SMALL.other.most
+""",
+    "a singleton": """
+class Limit:
+    only = None
+    def __new__(cls):
+        cls.only = cls.only or super().__new__(cls)
+        return cls.only
+LIMIT = Limit()
+class Game(Pile):
+    def largest(self): return 3 * (Limit() is LIMIT)
+""",
+    "interned objects": """
+class Take:
+    known = {}
+    def __new__(cls, count): return cls.known.setdefault(count, super().__new__(cls))
+    def __init__(self, count): self.count = count
+THREE = Take(3)
+class Game(Pile):
+    def largest(self): return THREE.count * (Take(3) is THREE)
+""",
 }
 
 EASYAI = """
