@@ -50,7 +50,16 @@ class RandomCall(NamedTuple):
 def generators_among(objects: Iterable[object]) -> list[Any]:
     numpy = sys.modules.get("numpy.random")
     kinds = (random.Random, numpy.Generator, numpy.RandomState) if numpy else (random.Random,)
-    return [each for each in objects if isinstance(each, kinds) and not isinstance(each, random.SystemRandom)]
+    return [each for each in objects if isinstance(each, kinds) and _has_state(each)]
+
+
+def _has_state(generator: Any) -> bool:
+    """`SystemRandom` has none, and a subclass of the user's may have none either."""
+    try:
+        state_of(generator)
+    except Exception:
+        return False
+    return True
 
 
 def global_generators() -> list[Any]:

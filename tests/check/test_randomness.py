@@ -292,3 +292,8 @@ def test_the_command_warns_in_one_line_beside_its_json(write):
     assert warning.startswith("warning: ") and "random.randrange(2)" in warning
     assert summary.startswith("3 positions")
     assert [json.loads(line)["line"] for line in done.stdout.splitlines()] == [1, 2, 3]
+
+
+def test_a_generator_that_hides_its_state_does_not_fail_a_solve(write):
+    hidden = "class Dice(random.Random): getstate = None", "dice = Dice()"
+    assert warnings_from(write(*hidden)[0]) == []
