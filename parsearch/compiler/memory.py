@@ -7,6 +7,8 @@ import ctypes
 import mmap
 import sys
 
+WORD = 8
+
 _HUGE_PAGE = 2 << 20
 
 
@@ -26,7 +28,7 @@ def allocate(size: int, huge_pages: bool = False) -> memoryview:
 
 
 def allocate_words(count: int, huge_pages: bool = False) -> memoryview:
-    return allocate(count * 8, huge_pages).cast("q")
+    return allocate(count * WORD, huge_pages).cast("q")
 
 
 def address_of(memory: memoryview) -> int:

@@ -9,12 +9,17 @@ from __future__ import annotations
 import dataclasses
 import functools
 import importlib
+import inspect
+import numbers
+import operator
 import pkgutil
 import sys
 from collections.abc import Container
 from enum import Enum
+from types import MethodType
 from typing import Any
 
+from parsearch.board.protocol import Board
 from parsearch.compiler import library
 from parsearch.compiler.library.registry import CONVERSIONS, StandIn
 
@@ -55,7 +60,7 @@ def field_names(kind: Any) -> tuple[str, ...] | None:
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
         return tuple(kind._fields)
     if dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen:  # type: ignore[attr-defined]
-        is_value = kind.__dataclass_params__.eq or kind.__module__.startswith(library.__name__)  # type: ignore[attr-defined]
+        is_value = kind.__dataclass_params__.eq or is_from_library(kind)  # type: ignore[attr-defined]
         return tuple(field.name for field in dataclasses.fields(kind)) if is_value else None
     return ("start", "stop", "step") if kind in (range, slice) else None
 
@@ -81,6 +86,14 @@ def attributes(value: Any) -> dict[str, Any]:
     return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state
 
 
+def leads_to_board(value: Any) -> bool:
+    return isinstance(value.__self__ if isinstance(value, MethodType) else value, Board)
+
+
+def is_from_library(kind: Any) -> bool:
+    return isinstance(kind, type) and kind.__module__.startswith(library.__name__)
+
+
 def is_plain_class(kind: type) -> bool:
     """Whether its instances are no more than their attributes."""
     is_written_in_python = all(base.__flags__ & _IS_HEAP_TYPE for base in kind.__mro__[:-1])
@@ -94,3 +107,24 @@ def is_label(value: Any, constants: Container[int] | None) -> bool:
     if kind in (*NUMBERS, tuple, list, StandIn) or field_names(kind) is not None:
         return False
     return constants is None or id(value) in constants or not is_plain_class(kind)
+
+
+def value_at(board: Board, path: str, as_ints: bool = False) -> Any:
+    """An attribute of the board, or with a dot in `path` a part of the library's form of one."""
+    name, _, part = path.partition(".")
+    value = attributes(board).get(name, Marker.UNBOUND)
+    if value is Marker.UNBOUND:
+        value = inspect.getattr_static(type(board), name, value)
+        value = Marker.UNBOUND if hasattr(type(value), "__get__") else value
+    if part:
+        array = converted(value)
+        return array.fields.get(part, Marker.UNBOUND) if isinstance(array, StandIn) else Marker.UNBOUND
+    return _as_ints(value) if as_ints else value
+
+
+def _as_ints(value: Any) -> Any:
+    """An annotation such as Int8 takes a bool, or a member of an IntEnum, for its number."""
+    if type(value) is list:
+        items = list(map(_as_ints, value))
+        return value if all(map(operator.is_, items, value)) else items
+    return int(value) if isinstance(value, numbers.Integral) and type(value) is not int else value

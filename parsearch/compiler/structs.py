@@ -17,8 +17,7 @@ import inspect
 import struct
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from parsearch.compiler.layout import WORD
-from parsearch.compiler.memory import address_of, allocate
+from parsearch.compiler.memory import WORD, address_of, allocate
 
 _Object = TypeVar("_Object")
 

@@ -7,7 +7,7 @@ for the whole search. The others lie in the board's record, those that are annot
 from __future__ import annotations
 
 import struct
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +23,7 @@ from parsearch.compiler.inference.kinds import (
     INT,
     MUTATED,
     NEVER,
-    UNBOUND,
+    ONLY_INTS,
     Labels,
     Node,
     Type,
@@ -33,6 +33,10 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.memory import WORD
+from parsearch.compiler.samples import value_at
+
+LIST_BYTES = 40  # before the items of a list that is not fixed; see translate/heap.py
+TENDED = "may be written to without changing its value"
 
 _BYTES = {"i1": 1, "i8": 1, "i16": 2, "i32": 4, "i64": 8, "i128": 16, "double": 8, "ptr": 8}
 
@@ -56,9 +60,14 @@ def item_code(node: Node) -> str | None:
     return node.facts.code if is_fixed(node) else None
 
 
+def holds_in_place(node: Node) -> bool:
+    """Whether its items are rows that lie in it, rather than addresses."""
+    return is_fixed(node) and is_fixed(node.item) and node not in nodes_in(node.item)
+
+
 def item_size(node: Node) -> int:
     item = node.item
-    if isinstance(item, Node) and is_fixed(node) and is_fixed(item) and item != node:
+    if isinstance(item, Node) and holds_in_place(node):
         return size_in_place(item)
     return size_of_words(stored_words(item, item_code(node)))
 
@@ -71,6 +80,7 @@ def size_in_place(node: Node) -> int:
 class BoardField:
     kind: Type
     code: str | None  # from its annotation
+    is_explicit: bool  # whether that names a size, and so takes only ints
     is_derived: bool
     is_assigned: bool = False
     is_setting: bool = True
@@ -93,11 +103,18 @@ class BoardField:
 
 class BoardLayout:
     def __init__(
-        self, inference: Inference, sample: Board, annotations: Mapping[str, Field], constants: Container[int]
+        self,
+        inference: Inference,
+        boards: Sequence[Board],
+        annotations: Mapping[str, Field],
+        constants: Container[int],
     ) -> None:
+        """The fields are to hold each of the `boards`. The last one is the sample."""
         self._inference, self._annotations, self._constants = inference, annotations, constants
-        self.sample, self.values = sample, samples.attributes(sample)
-        self._met: dict[int, Any] = {}
+        self._boards, self.sample = boards, boards[-1]
+        self.values = {name: value for board in boards for name, value in samples.attributes(board).items()}
+        self._met: list[dict[int, Any]] = [{} for _ in boards]
+        self._assigned: set[str] = set()
         self.fields: dict[str, BoardField] = {}
         self.from_class: set[str] = set()
         """Names that were looked up in the class, so that no board may have them itself."""
@@ -106,24 +123,43 @@ class BoardLayout:
     def is_final(self, name: str) -> bool:
         return name in self._annotations and self._annotations[name].role is Role.CONSTANT
 
+    def has(self, name: str) -> bool:
+        return name in self.fields or name in self.values or name in self._assigned
+
+    def parts_of(self, name: str) -> tuple[type, list[BoardField]] | None:
+        """An array that stays in its attribute is split, so that its cells lie in place and its shape apart."""
+        values = [samples.converted(value_at(board, name)) for board in self._boards]
+        form = samples.class_of(values[0])
+        names = samples.field_names(form) if samples.is_from_library(form) else None
+        if names is None or name in self._assigned or any(samples.class_of(each) is not form for each in values):
+            return None
+        return form, [self.field(f"{name}.{part}") for part in names]
+
     def field(self, name: str) -> BoardField:
         if name not in self.fields:
-            note = self._annotations.get(name)
-            code = note.code if note else None
-            value = getattr(self.sample, name, UNBOUND.value)
-            if code and code != "?":
-                value = _as_ints(value)
-            kind = self._inference.absorb(NEVER, value, self._constants, self._met)
+            note = self._annotations.get(name.partition(".")[0])
+            code, is_explicit = (note.code, note.is_explicit) if note else (None, False)
+            if "." in name:
+                array = samples.converted(value_at(self.sample, name.partition(".")[0]))
+                is_cells = name.endswith(f".{next(iter(array.fields))}")
+                code, is_explicit = (array.code or code if is_cells else None), False
+            kind: Type = NEVER
+            for board, met in zip(self._boards, self._met, strict=True):
+                value = value_at(board, name, is_explicit)
+                kind = self._inference.absorb(kind, value, self._constants, met)
             row = kind
             while code and isinstance(row, Node) and is_fixed(row):
                 row.facts.code = code
-                row.facts.flags.add(ANNOTATED)
+                row.facts.flags |= {ANNOTATED, ONLY_INTS} if is_explicit else {ANNOTATED}
                 row = row.item
-            self.fields[name] = BoardField(kind, code, is_derived=bool(note and note.role is Role.DERIVED))
+            self.fields[name] = BoardField(kind, code, is_explicit, bool(note and note.role is Role.DERIVED))
             self._inference.has_changed = True
         return self.fields[name]
 
     def assign(self, name: str, kind: Type) -> BoardField:
+        if name not in self._assigned:
+            self._assigned.add(name)
+            self.fields = {key: each for key, each in self.fields.items() if not key.startswith(f"{name}.")}
         field = self.field(name)
         joined = self._inference.join(field.kind, self._inference.stored(kind))
         if joined != field.kind or not field.is_assigned:
@@ -177,10 +213,3 @@ def _place(fields: list[BoardField], first_word: int) -> int:
         field.offset = offset
         offset += field.size if field.cell_size else -(-field.size // WORD) * WORD
     return -(-offset // WORD)
-
-
-def _as_ints(value: Any) -> Any:
-    """An annotation of int takes a bool, or a member of an IntEnum, for its number."""
-    if type(value) is list and value and all(isinstance(item, int) for item in value):
-        return value if set(map(type, value)) == {int} else list(map(int, value))
-    return value.__index__() + 0 if hasattr(value, "__index__") and not getattr(value, "shape", ()) else value

@@ -47,7 +47,7 @@ class Scalar(Type):
 NEVER = Scalar("never")  # of the items of a list that is always empty, say
 UNKNOWN = Scalar("unknown")  # of what was refused, so that the rest can still be looked at
 BOOL, INT, FLOAT = Scalar("bool", "i1"), Scalar("int", "i64"), Scalar("float", "double")
-WIDE = Scalar("wide", "i128", "i64")  # an int's low bits, and how many of them are right
+WIDE = Scalar("wide", "i128", "i1")  # an int's low bits, and whether it has outgrown them
 BOARD = Scalar("board", "ptr")
 OWN_WORDS, SHARED_WORDS = Scalar("own words", "ptr"), Scalar("shared words", "ptr")
 
@@ -174,9 +174,14 @@ class Facts:
         self.code: str | None = None  # the `struct` code of a fixed list's ints
 
 
+class Cell:
+    """The class of a variable that inner functions share with the outer one."""
+
+
 ITEM = "[]"
 ALLOCATED, MUTATED, COMPARED = "made by compiled code", "changed", "told apart by identity"
 CONSTANT, IN_BOARD, ANNOTATED = "may be a constant", "may be part of a board", "has an annotated item"
+ONLY_INTS = "has an annotation that names the size of its ints"
 
 
 class Node(Type):

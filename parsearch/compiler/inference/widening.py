@@ -29,7 +29,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.stops import Unsupported
 
-LONGEST_TUPLE = 8  # of those that come from Python; a longer one is kept like a list
+LONGEST_TUPLE = 8  # of those that come from Python, with inner ones; a longer one is kept like a list
 _MOST_LABELS = 4096
 _MOST_LENGTHS = 4  # of the tuples in one union
 _DEEPEST = 16
@@ -80,12 +80,17 @@ class Inference:
             return Tuple(map(self.stored, kind.items), kind.form)
         if not isinstance(kind, Const):
             return kind
+        if type(kind.value) in samples.NUMBERS:
+            return self._of_number(kind.value)
         key = identity_of(kind.value)
         if key not in self._constants:
             self._constants[key] = kind.value, self.absorb(NEVER, kind.value, None, {})
         return self._constants[key][1]
 
     # Nodes
+
+    def constant_types(self) -> list[Type]:
+        return [kind for _, kind in self._constants.values()]
 
     def node_at(self, site: Hashable, kind: type) -> Node:
         """The type of what is made at one place in the code."""
@@ -160,6 +165,17 @@ class Inference:
             family = kind.facts.kind
         return self._tags.setdefault(family, -1 - len(self._tags))
 
+    def tag_in(self, union: Union, value: Any, constants: Container[int] | None) -> int:
+        """The member that holds a value which the union has absorbed."""
+        value = samples.converted(value)
+        if type(value) in samples.NUMBERS:
+            return self.tag_of({bool: BOOL, int: INT, float: FLOAT}[type(value)])
+        if samples.is_label(value, constants):
+            return LABELS_TAG
+        items, form = samples.items_of(value), samples.class_of(value)
+        tag = None if items is None else self._tags.get((form, len(items)))
+        return tag if tag in union.members else self._tags[form]
+
     def _join_alike(self, first: Type, second: Type) -> Type:
         if first == second:
             return first
@@ -200,6 +216,8 @@ class Inference:
             if constants is not None:
                 self.unfix(met[id(value)][1])
             return self.join(kind, met[id(value)][1])
+        if constants is not None and samples.leads_to_board(value):
+            raise Unsupported("a board cannot hold a board, or a method of one; pass the board as an argument")
         original, value = value, samples.converted(value)
         if type(value) in samples.NUMBERS:
             return self.join(kind, self._of_number(value))
@@ -229,7 +247,7 @@ class Inference:
             return
         if node.facts.length != len(value):
             self.unfix(node)
-        if set(map(type, value)) == {int}:  # a table may be long
+        if value and set(map(type, value)) == {int}:  # a table may be long
             value = min(value), max(value)
         item = node.item
         for part in value:
@@ -241,7 +259,7 @@ class Inference:
             node.facts.code = max(code, node.facts.code or "b", key=_CODES.index)
 
     def _stays_static(self, kind: Type, items: tuple[Any, ...]) -> bool:
-        return len(items) <= LONGEST_TUPLE and self._member(kind, self._tags.get(tuple, 1)) is None
+        return _leaves(items) <= LONGEST_TUPLE and self._member(kind, self._tags.get(tuple, 1)) is None
 
     def _member(self, kind: Type, tag: int) -> Type | None:
         if isinstance(kind, Union):
@@ -257,6 +275,12 @@ class Inference:
             raise Unsupported(f"{number} needs more than 64 bits; split it over several ints")
         self.has_wide_ints = True
         return WIDE
+
+
+def _leaves(items: tuple[Any, ...]) -> int:
+    if len(items) > LONGEST_TUPLE:
+        return len(items)
+    return sum(max(1, _leaves(item)) if type(item) is tuple else 1 for item in items)
 
 
 def _content(value: Any) -> Hashable:

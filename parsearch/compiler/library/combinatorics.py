@@ -9,6 +9,8 @@ from typing import Any
 from parsearch.compiler.library.primitives import as_tuple, is_constant, peek, poke, reserve, zeros
 from parsearch.compiler.library.registry import fresh, replaces
 
+KEEPS_CONSTANTS = True
+
 WRAPS = True
 
 _LONGEST_STATIC_TUPLE = 6

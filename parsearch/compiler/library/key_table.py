@@ -7,6 +7,7 @@ from typing import Any
 from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import is_same
 from parsearch.compiler.library.primitives import digest_of_item, hash_of, peek, poke, zeros
+from parsearch.compiler.library.registry import fresh
 from parsearch.compiler.library.sequences import GOLDEN_RATIO
 from parsearch.compiler.library.sorting import sort
 
@@ -131,8 +132,8 @@ def _place_of(slots: list[int], tag: int, position: int) -> int:
     return place
 
 
+@fresh
 def _empty_slots(size: int) -> list[int]:
-    """The one place where slots are made, so that they all have one type."""
     return zeros(size)
 
 

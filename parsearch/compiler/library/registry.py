@@ -27,6 +27,8 @@ class StandIn:
 
     def __init__(self, kind: type, **fields: Any) -> None:
         self.kind, self.fields = kind, fields
+        self.code: str | None = None
+        """For an array: the `struct` code in which a board may keep the ints of its first field, a list."""
 
 
 def replaces(*originals: Any) -> Callable[[_Code], _Code]:

@@ -41,6 +41,10 @@ class Builder:
         self._status = self.phi(self._stopped, "i64")
 
     @property
+    def size(self) -> int:
+        return sum(len(block.lines) + 1 for block in self._blocks)
+
+    @property
     def can_stop(self) -> bool:
         return bool(self._status.sources)
 
@@ -125,11 +129,17 @@ class Builder:
     def offset(self, pointer: str, size: object) -> str:
         return pointer if size == 0 else self.op(f"getelementptr inbounds i8, ptr {pointer}, i64 {size}")
 
-    def load(self, kind: str, pointer: str, offset: int = 0) -> str:
-        return self.op(f"load {kind}, ptr {self.offset(pointer, offset)}, align 1")
+    def load(self, kind: str, pointer: str, offset: int = 0, note: str = "") -> str:
+        return self.op(f"load {kind}, ptr {self.offset(pointer, offset)}, align 1{note}")
 
-    def store(self, kind: str, word: object, pointer: str, offset: int = 0) -> None:
-        self.do(f"store {kind} {word}, ptr {self.offset(pointer, offset)}, align 1")
+    def store(self, kind: str, word: object, pointer: str, offset: int = 0, note: str = "") -> None:
+        self.do(f"store {kind} {word}, ptr {self.offset(pointer, offset)}, align 1{note}")
+
+    def choose(self, condition: str, kind: str, yes: object, no: object) -> str:
+        return str(yes) if yes == no else self.op(f"select i1 {condition}, {kind} {yes}, {kind} {no}")
+
+    def copy_bytes(self, target: str, source: str, size: object) -> None:
+        self.do(f"call void @llvm.memcpy.p0.p0.i64(ptr {target}, ptr {source}, i64 {size}, i1 false)")
 
     def finish(self, kinds: Sequence[str], words: Sequence[str]) -> None:
         result = self.op(f"insertvalue {result_type(kinds)} undef, i64 0, 0")

@@ -1,0 +1,170 @@
+"""Reads and sets attributes."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import types
+from collections.abc import Callable
+from typing import Any
+
+from parsearch.board.protocol import Board
+from parsearch.compiler import samples
+from parsearch.compiler.inference import kinds
+from parsearch.compiler.inference.kinds import BOARD, UNBOUND, Const, Labels, Node, Struct, Union
+from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.translate import heap, records
+from parsearch.compiler.translate.conversions import as_word, index_of, truth
+from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
+from parsearch.compiler.translate.folding import fold
+from parsearch.compiler.translate.members import ABSENT, member_of, method, python_class, special, without_label
+from parsearch.compiler.translate.unit import Manner
+
+CHANGES_CONSTANT = "this changes a constant of the module or class; keep what changes in an attribute of the board"
+_NATIVE_METHODS = (types.MethodDescriptorType, types.WrapperDescriptorType)
+_Missing = Callable[[], Value] | None
+
+
+def bound(out: Emitter, value: Value, missing: _Missing = None) -> Value:
+    """The value of a variable or field, which may not have been assigned yet."""
+    if value.kind == UNBOUND:
+        return missing() if missing else out.fail()
+    if not isinstance(value.kind, Union | Labels):
+        return value
+    assigned = without_label(out, value.kind, UNBOUND.value)
+    if assigned == value.kind:
+        return value
+    is_unbound = out.op(f"icmp eq i64 {value.word}, {out.inference.number_of(UNBOUND.value)}")
+    return out.either(is_unbound, missing or out.fail, lambda: out.narrow(value, assigned))
+
+
+def get_attribute(out: Emitter, owner: Value, name: str, missing: _Missing = None) -> Value:
+    """`missing` gives the result where Python would raise AttributeError."""
+    if role_of(owner.kind) == "super":
+        (receiver,) = parts_of(owner) or ()
+        after = owner.kind.form.detail  # type: ignore[attr-defined]
+        return out.split(receiver, lambda each: _from_class(out, each, name, member_of(out, each, name, after), missing))
+    return out.split(owner, lambda each: _attribute(out, each, name, missing))
+
+
+def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Value:
+    kind = owner.kind
+    if name == "__class__":
+        return const(python_class(out.class_of(kind)))
+    if isinstance(kind, Struct) and (field := records.get_struct_field(out, owner, name)):
+        return field
+    member = member_of(out, owner, name)
+
+    def from_class() -> Value:
+        return _from_class(out, owner, name, member, missing)
+
+    if isinstance(member, property):
+        return from_class()
+    if kind is BOARD:
+        return _of_board(out, owner, name, member, from_class)
+    if name in (names := samples.field_names(out.class_of(kind)) or ()):
+        return (parts_of(owner) or [])[names.index(name)]
+    if isinstance(kind, Const | Labels):
+        return _of_labels(out, owner, name, member, from_class, missing)
+    if isinstance(kind, Node) and not kind.is_list:
+        return out.either(heap.has_field(out, owner, name), lambda: heap.get_field(out, owner, name), from_class)
+    return from_class()
+
+
+def _of_board(out: Emitter, board: Value, name: str, member: Any, from_class: Callable[[], Value]) -> Value:
+    layout = out.unit.layout
+    if name == "clone":
+        return method(Board.clone, board)
+    if layout.is_final(name):
+        value = samples.value_at(layout.sample, name)
+        return bound(out, const(value), from_class)
+    if name == "__dict__":
+        raise Unsupported("`__dict__` cannot be compiled; name each attribute")
+    if layout.has(name) or member is ABSENT or isinstance(member, functools.cached_property):
+        return bound(out, records.get_field(out, board, name), from_class)
+    layout.from_class.add(name)
+    return from_class()
+
+
+def _of_labels(
+    out: Emitter, owner: Value, name: str, member: Any, from_class: Callable[[], Value], missing: _Missing
+) -> Value:
+    labels = out.inference.labels_of(owner.kind)
+    is_method = inspect.isfunction(member) or isinstance(member, _NATIVE_METHODS)
+    if is_method and not isinstance(labels[0], type) and all(name not in getattr(each, "__dict__", ()) for each in labels):
+        return from_class()
+    if missing and not all(hasattr(label, name) for label in labels):
+        return out.each_label(owner, lambda each: const(getattr(each.kind.value, name)) if hasattr(each.kind.value, name) else missing())  # type: ignore[attr-defined]
+    return fold(out, getattr, [owner, const(name)], finds=True) or out.fail()
+
+
+def _from_class(out: Emitter, owner: Value, name: str, member: Any, missing: _Missing) -> Value:
+    kind = out.class_of(owner.kind)
+    if isinstance(member, property):
+        return out.invoke(member.fget, owner)
+    if isinstance(member, functools.cached_property):
+        set_attribute(out, owner, name, value := out.invoke(member.func, owner))
+        return value
+    if isinstance(member, staticmethod):
+        return const(member.__func__)
+    if isinstance(member, classmethod):
+        return method(member.__func__, const(kind))
+    if inspect.isfunction(member) or isinstance(member, _NATIVE_METHODS) or hasattr(member, "cache_info"):
+        return method(member, owner)
+    if member is not ABSENT and not hasattr(type(member), "__get__"):
+        return const(member)
+    if function := special(out, owner, "__getattr__"):
+        return out.invoke(function, owner, const(name))
+    is_unset_slot = isinstance(member, types.MemberDescriptorType) and samples.is_plain_class(kind)
+    if not is_unset_slot and (member is not ABSENT or hasattr(python_class(kind), name)):
+        raise Unsupported(f"`{python_class(kind).__name__}.{name}` cannot be compiled; write the line another way")
+    return missing() if missing else out.fail()
+
+
+def set_attribute(out: Emitter, owner: Value, name: str, value: Value, is_direct: bool = False) -> None:
+    """`is_direct` passes over a `__setattr__` of the class's own."""
+
+    def of_one_class(each: Value) -> Value:
+        member = member_of(out, each, name)
+        if isinstance(each.kind, Struct):
+            _set_in_struct(out, each, name, value)
+        elif isinstance(member, property):
+            out.invoke(member.fset, each, value) if member.fset else out.fail()
+        elif isinstance(each.kind, Const | Labels) and samples.is_plain_class(out.class_of(each.kind)):
+            if isinstance(owner.kind, Const):
+                raise Unsupported(CHANGES_CONSTANT)
+            out.fail(heap.Stop.CONSTANT_CHANGED)
+        elif isinstance(owner.kind, Const) and owner.kind.value is not None:
+            raise Unsupported(CHANGES_CONSTANT)
+        elif isinstance(each.kind, kinds.Tuple) and is_direct:
+            raise Unsupported("a frozen dataclass cannot be changed, even in `__post_init__`; use a property")
+        elif not is_direct and (function := special(out, each, "__setattr__")):
+            out.invoke(function, each, const(name), value)
+        elif each.kind is BOARD:
+            _set_in_board(out, each, name, value)
+        elif isinstance(each.kind, Node) and not each.kind.is_list:
+            is_new = out.version.manner is Manner.CONSTRUCTS and each.words == ("%s0",)
+            heap.set_field(out, each, name, value, is_new)
+        else:
+            out.fail()
+        return NOTHING
+
+    out.split(owner, of_one_class)
+
+
+def _set_in_board(out: Emitter, board: Value, name: str, value: Value) -> None:
+    layout = out.unit.layout
+    if layout.is_final(name):
+        raise Unsupported(f"{name} is annotated Final, so it cannot change; take that annotation away")
+    if layout.takes_only_ints(name):
+        value = an_int(index_of(out, value))
+    records.set_field(out, board, name, value)
+
+
+def _set_in_struct(out: Emitter, owner: Value, name: str, value: Value) -> None:
+    declared = owner.kind.placed.fields[name].kind  # type: ignore[attr-defined]
+    if declared == "int":
+        value = an_int(index_of(out, value))
+    elif declared == "bool":
+        value = Value(kinds.BOOL, (as_word(truth(out, value)),))
+    records.set_struct_field(out, owner, name, value)

@@ -1,0 +1,171 @@
+"""Calls any value."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import math
+import types
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from parsearch.compiler import samples
+from parsearch.compiler.inference.kinds import UNKNOWN, Const, Labels, Node, Union
+from parsearch.compiler.inference.widening import BUILT_TEXT
+from parsearch.compiler.library import sequences
+from parsearch.compiler.library.registry import REPLACEMENTS
+from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.translate import construction, heap, iterators, routines
+from parsearch.compiler.translate.built_ins import BUILT_INS
+from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, const, parts_of, role_of
+from parsearch.compiler.translate.folding import fold, is_known
+from parsearch.compiler.translate.members import special
+from parsearch.compiler.translate.primitive_code import PRIMITIVES
+
+_Keywords = Mapping[str, Value]
+_TEXT_FUNCTIONS = (str, chr, repr, ascii, format, bin, hex, oct)
+_PURE = {*_TEXT_FUNCTIONS, ord, abs, bool, int, float, round, divmod, pow, min, max, sum, range, slice, tuple, issubclass, callable}
+_PURE_METHODS_OF = (str, int, float)
+_ADVICE = {
+    "random": "a game's rules and scores cannot be random, or no result would hold; keep the draws in the board",
+    "time": "the clock cannot be read in compiled code; give the search a time limit instead",
+    "print": "print() cannot be compiled; take it out, or search with compile=False (--plain) while you need it",
+    "logging": "logging cannot be compiled; take it out, or search with compile=False (--plain) while you need it",
+}
+
+
+def call(out: Emitter, callee: Value, arguments: Sequence[Value], keywords: _Keywords) -> Value:
+    kind = callee.kind
+    if isinstance(kind, Const):
+        return _call_constant(out, kind.value, arguments, keywords)
+    if isinstance(kind, Labels):
+        return out.each_label(callee, lambda each: call(out, each, arguments, keywords))
+    if isinstance(kind, Union) or kind is UNKNOWN:
+        return out.dispatch(callee, lambda each: call(out, each, arguments, keywords))
+    if role_of(kind) == "closure":
+        return routines.call_closure(out, callee, arguments, keywords)
+    if role_of(kind) == "method":
+        return _call_constant(out, kind.form.detail, [*(parts_of(callee) or ()), *arguments], keywords)  # type: ignore[attr-defined]
+    function = special(out, callee, "__call__")
+    return _call_constant(out, function, [callee, *arguments], keywords) if function else out.fail()
+
+
+def _is_pure(function: Any) -> bool:
+    is_math = getattr(function, "__self__", None) is math
+    return function in _PURE or is_math or getattr(function, "__objclass__", None) in _PURE_METHODS_OF
+
+
+def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keywords: _Keywords) -> Value:
+    samples.load_library()
+    if isinstance(function, Hashable) and not isinstance(function, types.MethodType):
+        if _is_pure(function) and not keywords and (folded := _fold_call(out, function, arguments)):
+            return folded
+        handler = BUILT_INS.get(function) or PRIMITIVES.get(function)
+        if handler and (result := _handled(out, handler, function, arguments, keywords)):
+            return result
+        function = REPLACEMENTS.get(function, function)
+    if isinstance(function, types.MethodType):
+        return _call_constant(out, function.__func__, [const(function.__self__), *arguments], keywords)
+    if isinstance(function, functools.partial):
+        given = {name: const(value) for name, value in function.keywords.items()}
+        return _call_constant(out, function.func, [*map(const, function.args), *arguments], {**given, **keywords})
+    if hasattr(function, "cache_info") or isinstance(function, staticmethod):
+        return _call_constant(out, function.__wrapped__, arguments, keywords)
+    if inspect.isfunction(function):
+        if function.__name__ == "_replace" and routines.is_foreign(function):
+            return construction.replace(out, *arguments, **keywords)
+        function = getattr(function, "untracked", function)  # the history is the engine's to keep
+        if not routines.is_foreign(function):
+            return routines.call_function(out, function, arguments, keywords)
+    elif isinstance(function, type) and function.__module__ != "builtins":
+        return construction.construct(out, function, arguments, keywords)
+    elif method := special(out, const(function), "__call__"):
+        return _call_constant(out, method, [const(function), *arguments], keywords)
+    elif not callable(function):
+        out.fail()
+    raise _refusal(function, arguments)
+
+
+def _fold_call(out: Emitter, function: Any, arguments: Sequence[Value]) -> Value | None:
+    if getattr(function, "__name__", "") in ("split", "rsplit", "splitlines"):
+        parts = fold(out, _as_tuple(function), arguments)
+        return parts and out.invoke(list, parts)
+    return fold(out, function, arguments)
+
+
+@functools.cache
+def _as_tuple(function: Any) -> Any:
+    return lambda *arguments: tuple(function(*arguments))
+
+
+def _handled(out: Emitter, handler: Any, function: Any, arguments: Sequence[Value], keywords: _Keywords) -> Value | None:
+    """A handler may leave the call to the library."""
+    try:
+        _signature(handler).bind(out, *arguments, **keywords)
+    except TypeError:
+        if function in REPLACEMENTS:
+            return None
+        raise _refusal(function, arguments) from None
+    result: Value | None = handler(out, *arguments, **keywords)
+    return result
+
+
+_signature = functools.cache(inspect.signature)
+
+
+def _refusal(function: Any, arguments: Sequence[Value]) -> Unsupported:
+    name = getattr(function, "__name__", type(function).__name__)
+    owner = getattr(function, "__objclass__", None) or getattr(function, "__self__", None)
+    module = getattr(function, "__module__", None) or getattr(owner, "__module__", None) or type(owner).__module__
+    topic = next((topic for topic in _ADVICE if topic == name or topic in module.replace("_", ".").split(".")), None)
+    if topic:
+        return Unsupported(_ADVICE[topic])
+    if any(value.kind is UNKNOWN for value in arguments):
+        return Poisoned()
+    if (owner is str or any(function is each for each in _TEXT_FUNCTIONS)) and not all(map(is_known, arguments)):
+        return Unsupported(BUILT_TEXT)
+    prefix = f"{owner.__name__}." if isinstance(owner, type) else "" if module == "builtins" else f"{module}."
+    return Unsupported(f"this call of {prefix}{name}() cannot be compiled; write out what it does, or work it out in __init__")
+
+
+def call_star(out: Emitter, callee: Value, first: list[Value], sequence: Value, keywords: _Keywords) -> Value:
+    """`callee(*first, *sequence, **keywords)`."""
+
+    def of_one_class(each: Value) -> Value:
+        is_tuple = issubclass(out.class_of(each.kind), tuple)
+        if is_tuple and (items := parts_of(each)) is not None:
+            return call(out, callee, first + items, keywords)
+        if isinstance(each.kind, Node) and each.kind.is_list and not first:
+            function = callee.kind.value if isinstance(callee.kind, Const) else None
+            if function is zip and not keywords:
+                return out.invoke(sequences.transpose, each)
+            if function is min or function is max:
+                out.fail_if(out.op(f"icmp slt i64 {heap.length(out, each)}, 2"))
+                return call(out, callee, [each], keywords)
+            if from_iterable := getattr(function, "from_iterable", None):
+                return out.invoke(from_iterable, each)
+        count = _positional_count(callee, keywords)
+        if count is None:
+            raise Unsupported("`*` in this call needs a tuple of a fixed length; pass the arguments one by one")
+        return call(out, callee, first + iterators.unpack(out, each, count - len(first)), keywords)
+
+    if isinstance(sequence.kind, Const) and type(sequence.kind.value) is list:
+        return call(out, callee, [*first, *map(const, sequence.kind.value)], keywords)
+    return out.split(sequence, of_one_class)
+
+
+def _positional_count(callee: Value, keywords: _Keywords) -> int | None:
+    """How many arguments the callee takes by position, if it can take only one number of them."""
+    kind: Any = callee.kind
+    if role_of(kind) == "closure":
+        code = kind.form.detail.routine.code
+        return None if kind.form.detail.defaults or code.co_flags & inspect.CO_VARARGS else code.co_argcount
+    is_method = role_of(kind) == "method"
+    function = kind.form.detail if is_method else kind.value if isinstance(kind, Const) else None
+    try:
+        parameters = [each for each in inspect.signature(function).parameters.values() if each.name not in keywords]  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return None
+    positional = [each for each in parameters if each.kind <= each.VAR_POSITIONAL]
+    is_fixed = all(each.default is each.empty and each.kind != each.VAR_POSITIONAL for each in positional)
+    return len(positional) - is_method if is_fixed else None

@@ -1,0 +1,130 @@
+"""What can be told from a function's stack code alone, whatever the types."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from types import CodeType
+
+from parsearch.compiler.bytecode.instructions import JUMPS, stack_effect, successors
+from parsearch.compiler.bytecode.reader import read
+
+
+class Flow:
+    def __init__(self, code: CodeType) -> None:
+        self.instructions = instructions = read(code)
+        self._after = [successors(instructions, index) for index in range(len(instructions))]
+        self.starts = {0} | {
+            target for index, each in enumerate(instructions) if each.op in JUMPS for target in self._after[index]
+        }
+        self.order = self._reverse_postorder()
+        """The starts of the blocks. Only the jump that closes a loop goes to an earlier one."""
+        self.loops = self._loops()
+        """For the head of each loop, the variables that are assigned in it."""
+        self.live = self._liveness()
+        self.raises = self._doomed()
+        """For each instruction from which every path raises, the line of such a `raise`."""
+        self.argument_lists = set(self._argument_lists())
+        """The lists and dicts that are made only to become a tuple or a call's keywords."""
+        self.rebound_inside = {name for name in code.co_cellvars if _is_rebound_inside(code, name)}
+
+    def _end_of(self, start: int) -> int:
+        while self._after[start] == (start + 1,) and start + 1 not in self.starts:
+            start += 1
+        return start
+
+    def _reverse_postorder(self) -> list[int]:
+        finished: list[int] = []
+        seen, path = {0}, [(0, list(self._after[self._end_of(0)]))]
+        while path:
+            start, targets = path[-1]
+            if not targets:
+                finished.append(path.pop()[0])
+            elif (target := targets.pop()) not in seen:
+                seen.add(target)
+                path.append((target, list(self._after[self._end_of(target)])))
+        return finished[::-1]
+
+    def _loops(self) -> dict[int, set[str]]:
+        rank = {start: place for place, start in enumerate(self.order)}
+        loops: dict[int, set[str]] = {}
+        for start in self.order:
+            end = self._end_of(start)
+            for head in self._after[end]:
+                if rank[head] <= rank[start]:
+                    body = self.instructions[head : end + 1]
+                    loops.setdefault(head, set()).update(each.arg for each in body if each.op == "store")
+        return loops
+
+    def _liveness(self) -> list[frozenset[str]]:
+        live: list[frozenset[str]] = [frozenset()] * len(self.instructions)
+        has_changed = True
+        while has_changed:
+            has_changed = False
+            for index in reversed(range(len(live))):
+                op, arg, _ = self.instructions[index]
+                names = frozenset[str]().union(*(live[after] for after in self._after[index]))
+                if op == "store":
+                    names -= {arg}
+                elif op in ("load", "delete", "function"):
+                    names |= set(arg[1]) if op == "function" else {arg}
+                has_changed |= names != live[index]
+                live[index] = names
+        return live
+
+    def _doomed(self) -> dict[int, int]:
+        lines: dict[int, int] = {}
+        for index in reversed(range(len(self.instructions))):
+            op, _, line = self.instructions[index]
+            after = self._after[index]
+            if op == "raise":
+                lines[index] = line
+            elif op not in ("yield", "unsupported") and after and all(each in lines for each in after):
+                lines[index] = lines[after[0]]
+        return lines
+
+    def _argument_lists(self) -> Iterator[int]:
+        depths = {0: 0}
+        for start in self.order:
+            for index in range(start, self._end_of(start) + 1):
+                pops, pushes = stack_effect(self.instructions[index])
+                for place, after in enumerate(self._after[index]):
+                    is_exhausted = self.instructions[index].op == "next" and place == 1
+                    depths[after] = depths[index] + (-1 if is_exhausted else pushes - pops)
+
+        def maker(index: int, depth: int, op: str) -> Iterator[int]:
+            """The instruction that made the value which is `depth` high on the stack before `index`."""
+            for earlier in reversed(range(index)):
+                each = self.instructions[earlier]
+                if depths[earlier] - stack_effect(each)[0] < depth and each.op not in JUMPS:
+                    is_filled_by_loop = any(later.op == "next" for later in self.instructions[earlier:index])
+                    if each.op.startswith(op) and not is_filled_by_loop:
+                        yield earlier
+                    return
+
+        for index, (op, arg, _) in enumerate(self.instructions):
+            if op == "list_to_tuple":
+                yield from maker(index, depths[index], "list")
+            elif op == "call_star" and arg:
+                yield from maker(index, depths[index], "dict")
+
+
+def nested_codes(code: CodeType, name: str) -> Iterator[CodeType]:
+    """The functions within `code`, at any depth, that use its variable `name`."""
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType) and name in inner.co_freevars:
+            yield inner
+            yield from nested_codes(inner, name)
+
+
+def _is_rebound_inside(code: CodeType, name: str) -> bool:
+    return any(each.op in ("store", "delete") and each.arg == name for inner in nested_codes(code, name) for each in read(inner))
+
+
+@functools.lru_cache(maxsize=4096)
+def _flow(code: CodeType, *origin: str) -> Flow:
+    return Flow(code)
+
+
+def flow_of(code: CodeType) -> Flow:
+    return _flow(code, code.co_filename, code.co_qualname)

@@ -1,0 +1,108 @@
+"""Works out at compile time what depends only on constants and labels: one value, or a table of them."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import Any
+
+from parsearch.compiler import samples
+from parsearch.compiler.inference.kinds import Const, Labels, identity_of
+from parsearch.compiler.inference.widening import BUILT_TEXT
+from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.translate import heap
+from parsearch.compiler.translate.emitter import Emitter, Value, const
+
+_LARGEST_TABLE = 1 << 16
+_LONGEST_TEXT = 256
+_RAISED = object()
+
+
+def is_known(value: Value) -> bool:
+    return isinstance(value.kind, Const | Labels)
+
+
+def is_immutable(value: Any) -> bool:
+    items = tuple(value) if type(value) is frozenset else samples.items_of(value)
+    if items is not None:
+        return all(map(is_immutable, items))
+    return value is None or isinstance(value, int | float | str | bytes | Enum | type)
+
+
+def fold(out: Emitter, function: Callable[..., Any], arguments: Sequence[Value], finds: bool = False) -> Value | None:
+    """`function(*arguments)`, or None if that cannot be known now.
+
+    A result that could be changed would be shared by all calls, so it counts only if the function `finds` it
+    within a constant.
+    """
+    if not all(map(is_known, arguments)):
+        return None
+    if all(isinstance(value.kind, Const) for value in arguments):
+        result = _result(out, function, [value.kind.value for value in arguments], finds)  # type: ignore[attr-defined]
+        if result is _RAISED:
+            out.fail()
+        return None if result is None else const(result[0])
+    key = function, *(value.kind for value in arguments)
+    if key not in out.unit.tables:
+        out.unit.tables[key] = _tabulate(out, function, arguments, finds)
+    if out.unit.tables[key] is None:
+        return None
+    results, failures = out.unit.tables[key]
+    if all(failures):
+        out.fail()
+    index = "0"
+    for value in arguments:
+        if isinstance(value.kind, Labels):
+            span = _span(value.kind)
+            index = out.op(f"add nsw i64 {out.op(f'mul nsw i64 {index}, {len(span)}')}, {value.word}")
+            index = out.op(f"sub nsw i64 {index}, {span.start}")
+    if any(failures):
+        out.fail_if(heap.peek(out, out.stored(const(failures)), index).word)
+    if len(set(map(identity_of, results))) == 1:
+        return const(results[0])
+    return heap.peek(out, out.stored(const(results)), index)
+
+
+def _span(kind: Labels) -> range:
+    return range(min(kind.numbers), max(kind.numbers) + 1)
+
+
+def _result(out: Emitter, function: Callable[..., Any], arguments: Sequence[Any], finds: bool) -> Any:
+    """The result in a tuple, None if it does not count, or `_RAISED`."""
+    try:
+        result = function(*arguments)
+    except Exception:  # which the search reports, if it ever gets here
+        return _RAISED
+    if not finds and not is_immutable(result):
+        return None
+    if not finds and isinstance(result, str) and len(result) > _LONGEST_TEXT:
+        raise Unsupported(BUILT_TEXT)
+    if type(result) in (*samples.NUMBERS, str, list, set, dict):
+        return (result,)
+    is_large = finds and type(result) is tuple and len(result) > _LONGEST_TEXT
+    return (result if is_large else out.inference.intern(result),)
+
+
+def _tabulate(
+    out: Emitter, function: Callable[..., Any], arguments: Sequence[Value], finds: bool
+) -> tuple[list[Any], list[bool]] | None:
+    """The results by the labels' numbers, and where the function raises."""
+    choices: list[list[tuple[Any] | None]] = []
+    for kind in (value.kind for value in arguments):
+        if isinstance(kind, Labels):
+            choices.append([(out.inference.labels[n],) if n in kind.numbers else None for n in _span(kind)])
+        else:
+            choices.append([(kind.value,)])  # type: ignore[attr-defined]
+    if math.prod(map(len, choices)) > _LARGEST_TABLE:
+        return None
+    found: list[Any] = []
+    for choice in itertools.product(*choices):
+        is_hole = any(each is None for each in choice)
+        found.append(() if is_hole else _result(out, function, [each[0] for each in choice if each], finds))
+        if found[-1] is None:
+            return None
+    filler = next((each[0] for each in found if each is not _RAISED and each), _RAISED)
+    results = [filler if each is _RAISED or not each else each[0] for each in found]
+    return results, [each is _RAISED or filler is _RAISED for each in found]

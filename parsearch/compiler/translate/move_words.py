@@ -1,0 +1,91 @@
+"""A move of any kind as one word, as encoding.py describes.
+
+The bytes of a move that is too long for that stay in the arena, in a chain from the newest to the oldest.
+"""
+
+from __future__ import annotations
+
+from parsearch.compiler.encoding import LONGEST_PACKED
+from parsearch.compiler.inference.kinds import BOOL, INT, Const, Labels, Tuple, Type, Union, nodes_in
+from parsearch.compiler.translate import arithmetic, heap, reading, writing
+from parsearch.compiler.translate.builder import UNLIKELY, signed
+from parsearch.compiler.translate.emitter import Emitter, Value, an_int, cut
+
+HAS_LONG_MOVES = "keeps moves in the arena"
+_NEXT, _WORD, _BYTES = 0, 8, 16
+_HIGH_BITS = signed(0x8080808080808080)
+
+
+def _is_flat(kind: Type) -> bool:
+    """Whether each of its words takes one byte while it is small."""
+    return all(map(_is_flat, kind.items)) if isinstance(kind, Tuple) else kind in (BOOL, INT) or isinstance(kind, Const | Labels)
+
+
+def pack(out: Emitter, move: Value) -> Value:
+    unit = out.unit
+    move = heap.boxed(out, move)
+    kind = out.inference.join(unit.move, out.inference.stored(move.kind))
+    if kind != unit.move:
+        unit.move, out.inference.has_changed = kind, True
+    for node in nodes_in(kind):
+        out.inference.unfix(node)
+    move = out.coerce(move, kind)
+    if kind is INT:
+        return move
+    if not _is_flat(kind) or len(kind.words) > LONGEST_PACKED:
+        return out.run_written(_pack, move)
+    word, every = "0", "0"
+    for place, (llvm, own) in enumerate(zip(kind.words, move.words, strict=True)):
+        own = arithmetic.int_word(out, Value(BOOL, (own,))) if llvm == "i1" else own
+        every = out.op(f"or i64 {every}, {own}")
+        word = out.op(f"or i64 {word}, {out.op(f'shl i64 {own}, {8 * place + 1}')}")
+    return out.either(out.op(f"icmp uge i64 {every}, 64"), lambda: out.run_written(_pack, move), lambda: an_int(word), UNLIKELY)
+
+
+def _pack(out: Emitter, move: Value) -> Value:
+    start = writing.begin(out, 0)
+    writing.write(out, move)
+    size = writing.end(out, start)
+
+    def chained() -> Value:
+        out.unit.note(HAS_LONG_MOVES)
+        out.effects.keeps_globally = True
+        word = out.op(f"or i64 {out.op(f'call fastcc i64 @digest(ptr {start}, i64 {size})')}, {-(1 << 63)}")
+        link = heap.allocate(out, out.op(f"and i64 {out.op(f'add i64 {size}, {_BYTES + 7}')}, -8"))
+        out.store("ptr", out.load("ptr", "@long_moves"), link, _NEXT)
+        out.store("i64", word, link, _WORD)
+        out.copy_bytes(out.offset(link, _BYTES), start, size)
+        out.store("ptr", link, "@long_moves")
+        return an_int(word)
+
+    return out.either(out.op(f"icmp sgt i64 {size}, {LONGEST_PACKED}"), chained, lambda: an_int(out.load("i64", start)))
+
+
+def unpack(out: Emitter, word: Value) -> Value:
+    kind = out.unit.move
+    if kind is INT:
+        return word
+
+    def from_bytes() -> Value:
+        words = []
+        for place, llvm in enumerate(kind.words):
+            own = out.op(f"and i64 {out.op(f'lshr i64 {word.word}, {8 * place + 1}')}, 63")
+            words.append(out.op(f"trunc i64 {own} to i1") if llvm == "i1" else own)
+        return cut([kind], words)[0]
+
+    def from_stream() -> Value:
+        return out.run_written(_unpack, word)
+
+    if isinstance(kind, Union) or not _is_flat(kind) or len(kind.words) > LONGEST_PACKED:
+        return from_stream()
+    is_unusual = out.op(f"icmp ne i64 {out.op(f'and i64 {word.word}, {_HIGH_BITS | 0x01010101010101}')}, 0")
+    return out.either(is_unusual, from_stream, from_bytes, UNLIKELY)
+
+
+def _unpack(out: Emitter, word: Value) -> Value:
+    room = out.at_entry("alloca i64")
+    out.store("i64", word.word, room)
+    start = out.op(f"call fastcc ptr @bytes_of_move(i64 {word.word}, ptr {room})")
+    out.fail_if(out.op(f"icmp eq ptr {start}, null"))
+    reading.begin(out, start)
+    return reading.read(out, out.unit.move)

@@ -1,0 +1,109 @@
+"""`container[index]`, to read, set or delete."""
+
+from __future__ import annotations
+
+import collections
+import operator
+
+from parsearch.compiler.inference.kinds import ONLY_INTS, OWN_WORDS, SHARED_WORDS, Const, Labels, Node, Union
+from parsearch.compiler.inference.widening import BUILT_TEXT
+from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.translate import heap, records
+from parsearch.compiler.translate.attributes import CHANGES_CONSTANT
+from parsearch.compiler.translate.conversions import index_of
+from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, bundle, const, cut, parts_of
+from parsearch.compiler.translate.folding import fold
+from parsearch.compiler.translate.members import class_name, member_of, special
+
+
+def _is_slice(out: Emitter, index: Value) -> bool:
+    return not isinstance(index.kind, Union) and out.class_of(index.kind) is slice
+
+
+def _is_list(value: Value) -> bool:
+    return isinstance(value.kind, Node) and value.kind.is_list
+
+
+def as_table(out: Emitter, value: Value) -> Value:
+    """The items of a constant, as a list in memory."""
+    assert isinstance(value.kind, Const)
+    if value.kind not in out.unit.tables:
+        out.unit.tables[value.kind] = list(value.kind.value)
+    return out.stored(const(out.unit.tables[value.kind]))
+
+
+def item_of_static(out: Emitter, items: list[Value], index: str) -> Value:
+    """`index` must be in range."""
+    kind = out.inference.stored(items[0].kind)
+    for item in items[1:]:
+        kind = out.inference.join(kind, item.kind)
+    words = out.coerce(items[0], kind).words
+    for place, item in enumerate(items[1:], start=1):
+        is_here, own = out.op(f"icmp eq i64 {index}, {place}"), out.coerce(item, kind).words
+        words = tuple(out.choose(is_here, *each) for each in zip(kind.words, own, words, strict=False))
+    return cut([kind], words)[0]
+
+
+def get_item(out: Emitter, container: Value, index: Value) -> Value:
+    if container.kind in (OWN_WORDS, SHARED_WORDS):
+        return records.get_word(out, container, index_of(out, index))
+    may_grow = isinstance(container.kind, Const) and isinstance(container.kind.value, collections.defaultdict)
+    if not may_grow and (folded := fold(out, operator.getitem, [container, index], not _is_slice(out, index))):
+        return folded
+    return out.split(container, lambda each: _item(out, each, index))
+
+
+def _item(out: Emitter, container: Value, index: Value) -> Value:
+    kind, is_slice = out.class_of(container.kind), _is_slice(out, index)
+    if issubclass(kind, str):
+        if folded := fold(out, operator.getitem, [container, index]):
+            return folded
+        if is_slice:
+            raise Unsupported(BUILT_TEXT)
+        return get_item(out, fold(out, tuple, [container]) or out.fail(), index)
+    if _is_list(container) and not is_slice:
+        return heap.peek(out, container, heap.checked_index(out, index_of(out, index), heap.length(out, container)))
+    items = parts_of(container) if issubclass(kind, tuple) and kind.__getitem__ is tuple.__getitem__ else None
+    if items is not None and isinstance(index.kind, Const) and isinstance(index.kind.value, int | slice):
+        if not is_slice and not -len(items) <= index.kind.value < len(items):  # type: ignore[operator]
+            out.fail()
+        chosen = items[index.kind.value]
+        return bundle(chosen) if isinstance(chosen, list) else chosen
+    if items is not None and not is_slice:
+        if not items:
+            out.fail()
+        place = heap.checked_index(out, index_of(out, index), str(len(items)))
+        is_table = isinstance(container.kind, Const)
+        return heap.peek(out, as_table(out, container), place) if is_table else item_of_static(out, items, place)
+    return _by_special(out, "__getitem__", container, index)
+
+
+def _by_special(out: Emitter, name: str, container: Value, *arguments: Value) -> Value:
+    if function := special(out, container, name):
+        return out.invoke(function, container, *arguments)
+    if isinstance(container.kind, Const | Labels) and callable(member_of(out, container, name)):
+        raise Unsupported(f"indexing a {class_name(out, container)} cannot be compiled; use a list, tuple or dict")
+    out.fail()
+
+
+def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None:
+    def of_one_class(each: Value) -> Value:
+        if not _is_list(each) or _is_slice(out, index):
+            _by_special(out, "__setitem__", each, index, value)
+        elif heap.node_of(each).facts.kind is tuple:
+            out.fail()
+        else:
+            item = an_int(index_of(out, value)) if ONLY_INTS in heap.node_of(each).facts.flags else value
+            heap.poke(out, each, heap.checked_index(out, index_of(out, index), heap.length(out, each)), item)
+        return NOTHING
+
+    if container.kind in (OWN_WORDS, SHARED_WORDS):
+        records.set_word(out, container, index_of(out, index), index_of(out, value))
+    elif isinstance(container.kind, Const) and hasattr(container.kind.value, "__setitem__"):
+        raise Unsupported(CHANGES_CONSTANT)
+    else:
+        out.split(container, of_one_class)
+
+
+def delete_item(out: Emitter, container: Value, index: Value) -> None:
+    out.split(container, lambda each: _by_special(out, "__delitem__", each, index))

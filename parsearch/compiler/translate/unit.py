@@ -1,0 +1,150 @@
+"""One compile: its types, and a version of each function for each set of argument types."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from enum import Enum
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple
+
+from parsearch.compiler.inference.board_layout import BoardLayout
+from parsearch.compiler.inference.kinds import NEVER, Node, Type
+from parsearch.compiler.inference.widening import Inference
+from parsearch.compiler.stops import REASON_BITS, Place, Unsupported
+from parsearch.compiler.translate.constant_data import ConstantData
+
+_DEEPEST_CALLS = 120
+FIRST_ALIAS_NOTE = 10  # the metadata before it is in runtime.py
+
+
+class Origin(Enum):
+    GAME = "takes the blame for a refusal or a stop"
+    LIBRARY = "leaves the blame to its caller"
+    ENGINE = "calls the game"
+
+
+class Ints(Enum):
+    """What the game's own arithmetic does at 64 bits."""
+
+    CHECKED = "stops"
+    WIDE = "goes on to 128"
+    WRAPPED = "wraps, as bitboards do"
+
+
+class Manner(Enum):
+    USUAL = 0
+    CONSTRUCTS = 1  # its first argument is new, so setting attributes there changes nothing
+    QUIET = 2  # it tends a container's index, and leaves its value alone
+
+
+class Routine(NamedTuple):
+    """Code, and the function whose globals it has: its own, or the one that it is nested in."""
+
+    code: CodeType
+    host: FunctionType
+
+
+class Effects:
+    def __init__(self) -> None:
+        self.allocates = self.sees_order = self.keeps_globally = False
+        self.keepers: dict[int, Node] = {}
+        """What may have been given an address, so that the memory there must stay."""
+
+    def add(self, other: Effects) -> None:
+        self.allocates |= other.allocates
+        self.sees_order |= other.sees_order
+        self.keeps_globally |= other.keeps_globally
+        self.keepers |= other.keepers
+
+    def summary(self) -> Hashable:
+        keepers = frozenset(id(node.root) for node in self.keepers.values())
+        return self.allocates, self.sees_order, self.keeps_globally, keepers
+
+
+class Version:
+    """`body` is a `Routine`, or a function that writes the code itself."""
+
+    def __init__(self, symbol: str, body: Any, arguments: tuple[Type, ...], manner: Manner, origin: Origin) -> None:
+        self.symbol, self.body, self.arguments = symbol, body, arguments
+        self.manner, self.origin = manner, origin
+        self.result: Type = NEVER  # a generator's item
+        self.state: tuple[str, ...] = ()  # a generator's words
+        self.can_stop = True
+        self.effects = Effects()
+        self.shared_variables: set[str] = set()
+        self.text, self.size = "", 0
+        self.callees: list[Version] = []
+        self.failure: Unsupported | None = None
+        self.pass_number = 0
+        self.is_recursive = False
+
+    def signature(self) -> Hashable:
+        return self.result, self.result.words, self.state, self.origin is Origin.ENGINE or self.effects.summary()
+
+
+class Unit:
+    def __init__(
+        self,
+        layout: BoardLayout,
+        inference: Inference,
+        ints: Ints,
+        engine_packages: tuple[str, ...],
+        translate: Callable[[Unit, Version], None],
+    ) -> None:
+        self.layout, self.inference, self.ints = layout, inference, ints
+        self.engine_packages, self._translate = engine_packages, translate
+        self.constants = ConstantData(inference)
+        self.pass_number = 1
+        self.active: list[Version] = []
+        self.refusals: dict[tuple[Place | None, str], None] = {}
+        self.places: dict[Place, int] = {}
+        self.tables: dict[Hashable, Any] = {}
+        self.move: Type = NEVER
+        self.traits: set[str] = set()
+        """What some part of the program has been seen to do."""
+        self.alias_classes: dict[Hashable, int] = {}
+        self._versions: dict[Hashable, Version] = {}
+
+    def version(
+        self, body: Any, arguments: tuple[Type, ...], origin: Origin, manner: Manner, site: Hashable = None
+    ) -> Version:
+        key = body, arguments, manner, site
+        if (version := self._versions.get(key)) is None:
+            name = body.code.co_qualname if isinstance(body, Routine) else body.__name__
+            symbol = "".join(letter for letter in name if letter.isascii() and (letter.isalnum() or letter in "._"))
+            version = Version(f'@"{symbol}.{len(self._versions)}"', body, arguments, manner, origin)
+            self._versions[key] = version
+        return version
+
+    def bring_up_to_date(self, version: Version) -> None:
+        """Translate it once in each pass. One that is being translated keeps what the last pass found."""
+        if version in self.active:
+            version.is_recursive = True
+        elif version.pass_number != self.pass_number:
+            if len(self.active) > _DEEPEST_CALLS:
+                raise Unsupported("these calls may nest without end, each with new kinds of value; write a loop")
+            version.pass_number, version.failure, before = self.pass_number, None, version.signature()
+            self.active.append(version)
+            try:
+                self._translate(self, version)
+            except Unsupported as failure:
+                version.failure = failure
+            finally:
+                self.active.pop()
+            if version.is_recursive and version.signature() != before:
+                self.inference.has_changed = True
+        if version.failure is not None:
+            raise version.failure
+
+    def note(self, trait: str) -> None:
+        if trait not in self.traits:
+            self.traits.add(trait)
+            self.inference.has_changed = True
+
+    def place_bits(self, place: Place) -> int:
+        return self.places.setdefault(place, len(self.places) + 1) << REASON_BITS
+
+    def alias_note(self, *name: Hashable) -> str:
+        """Tells LLVM that memory under one name is never that under another."""
+        number = self.alias_classes.setdefault(name, FIRST_ALIAS_NOTE + 2 * len(self.alias_classes))
+        return f", !tbaa !{number}"

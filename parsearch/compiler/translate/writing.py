@@ -1,0 +1,189 @@
+"""Writes values to the stream, in the format that encoding.py describes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from parsearch.compiler import encoding
+from parsearch.compiler.inference import kinds
+from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_marked
+from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, NEVER, WIDE, Const, Labels, Node, Tuple, Type, Union
+from parsearch.compiler.stops import Stop, Unsupported
+from parsearch.compiler.translate import arithmetic, copying, heap, records, wide_ints
+from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of
+from parsearch.compiler.translate.members import special
+
+_NUMBERS = (BOOL, INT, WIDE, FLOAT)
+_ONE_BYTE_LABELS = 64
+
+
+def put(out: Emitter, word: object) -> None:
+    out.do(f"call fastcc void @put(i64 {word})")
+
+
+def _cursor(out: Emitter) -> str:
+    return out.load("ptr", "@out", note=", !tbaa !5")
+
+
+def has_mode(out: Emitter, bit: int) -> str:
+    mode = out.load("i64", "@mode", note=out.unit.alias_note("mode"))
+    return out.op(f"icmp ne i64 {out.op(f'and i64 {mode}, {bit}')}, 0")
+
+
+def _set_mode(out: Emitter, mode: object) -> None:
+    out.store("i64", mode, "@mode", note=out.unit.alias_note("mode"))
+
+
+def begin(out: Emitter, mode: object) -> str:
+    start = out.load("ptr", "@stream", note=out.unit.alias_note("arena's limits"))
+    out.store("ptr", start, "@out", note=", !tbaa !5")
+    out.store("i64", 0, "@numbered", note=out.unit.alias_note("walk"))
+    _set_mode(out, mode)
+    copying.begin_walk(out)
+    return start
+
+
+def end(out: Emitter, start: str) -> str:
+    """The number of bytes since `start`. Eight zero bytes follow them."""
+    cursor = _cursor(out)
+    out.fail_if(out.op(f"icmp uge ptr {cursor}, {out.load('ptr', '@stream_end', note=', !tbaa !7')}"), Stop.OUT_OF_MEMORY)
+    out.store("i64", 0, cursor)
+    first, last = (out.op(f"ptrtoint ptr {each} to i64") for each in (start, cursor))
+    return out.op(f"sub i64 {last}, {first}")
+
+
+def write_fields(out: Emitter, board: Value, fields: Iterable[BoardField]) -> None:
+    for field in fields:
+        write(out, records.load_field(out, board, field))
+
+
+def write(out: Emitter, value: Value) -> Value:
+    kind = value.kind
+    if kind in (BOOL, INT):
+        put(out, arithmetic.int_word(out, value))
+    elif kind is FLOAT:
+        put(out, out.op(f"call i64 @llvm.bswap.i64(i64 {out.op(f'bitcast double {value.word} to i64')})"))
+    elif kind is WIDE:
+        low = out.op(f"trunc i128 {wide_ints.exact(out, value)} to i64")
+        rest = out.op(f"sub i128 {value.word}, {out.op(f'sext i64 {low} to i128')}")
+        put(out, low)
+        put(out, out.op(f"trunc i128 {out.op(f'ashr i128 {rest}, 64')} to i64"))
+    elif isinstance(kind, Labels):
+        put(out, value.word)
+    elif isinstance(kind, Tuple):
+        for part in parts_of(value) or ():
+            write(out, part)
+    elif isinstance(kind, Union):
+        out.dispatch(value, lambda member: _write_member(out, value, member))
+    elif isinstance(kind, Node):
+        out.run_written(_write_node, value)
+    elif kind is not kinds.UNKNOWN and not isinstance(kind, Const):
+        what = "board" if kind is kinds.BOARD else "generator or other iterator"
+        raise Unsupported(f"a {what} cannot be kept in a board or a move; keep a list or tuple of what it gives")
+    return NOTHING
+
+
+def _write_member(out: Emitter, union: Value, member: Value) -> Value:
+    def as_it_is() -> Value:
+        put(out, union.word)
+        return NOTHING if isinstance(member.kind, Labels) else write(out, member)
+
+    def as_float() -> Value:  # so that 1, 1.0 and True are alike
+        word = arithmetic.float_word(out, member)
+        is_exact = "true" if member.kind in (BOOL, FLOAT) else out.op(f"fcmp olt double {out.op(f'call double @llvm.fabs.f64(double {word})')}, 0x4340000000000000")
+
+        def exactly() -> Value:
+            put(out, encoding.ANY_NUMBER)
+            return write(out, Value(FLOAT, (out.op(f"fadd double {word}, 0.0"),)))
+
+        return out.either(is_exact, exactly, as_it_is)
+
+    numbers = [kind for kind in union.kind.inner if kind in _NUMBERS]
+    if len(numbers) < 2 or member.kind not in numbers:
+        return as_it_is()
+    return out.either(has_mode(out, encoding.CANONICAL), as_float, as_it_is)
+
+
+def _write_node(out: Emitter, value: Value) -> Value:
+    node = heap.node_of(value)
+
+    def again() -> Value:
+        put(out, copying.forwarded(out, value, "i64"))
+        return NOTHING
+
+    def numbered() -> Value:
+        note = out.unit.alias_note("walk")
+        number = out.op(f"add i64 {out.load('i64', '@numbered', note=note)}, 1")
+        out.store("i64", number, "@numbered", note=note)
+        copying.forward(out, value, "i64", number)
+        return NOTHING
+
+    def whole() -> Value:
+        if is_marked(node):
+            with out.when(marks):
+                numbered()
+            put(out, 0)
+        return write_items(out, value) if node.is_list else _write_object(out, value)
+
+    is_instance = heap.may_lack_fields(node) and not node.is_list
+    marks = has_mode(out, encoding.MARKS_INSTANCES if is_instance else encoding.MARKS_CONTAINERS)
+    is_again = out.op(f"and i1 {marks}, {copying.was_met(out, value)}") if is_marked(node) else "false"
+    is_cut = has_mode(out, encoding.CUTS_CYCLES) if node in kinds.nodes_in(*node.inner) else "false"
+    return out.either(is_cut, lambda: NOTHING, lambda: out.either(is_again, again, whole))
+
+
+def _is_one_byte(kind: Type) -> bool:
+    return kind is BOOL or (isinstance(kind, Labels) and max(kind.numbers) < _ONE_BYTE_LABELS)
+
+
+def write_items(out: Emitter, items: Value) -> Value:
+    node, count = heap.node_of(items), heap.length(out, items)
+    if not is_fixed(node):
+        put(out, count)
+    if _is_one_byte(node.item):
+        cursor = _cursor(out)
+        after = out.op(f"getelementptr i8, ptr {cursor}, i64 {count}")
+        out.fail_if(out.op(f"icmp uge ptr {after}, {out.load('ptr', '@stream_end', note=', !tbaa !7')}"), Stop.OUT_OF_MEMORY)
+        with out.loop(count) as index:
+            item = heap.peek(out, items, index)
+            word = arithmetic.int_word(out, item) if item.kind is BOOL else item.word
+            out.store("i8", out.op(f"trunc i64 {out.op(f'shl i64 {word}, 1')} to i8"), out.offset(cursor, index), note=", !tbaa !9")
+        out.store("ptr", after, "@out", note=", !tbaa !5")
+    elif node.item is not NEVER:
+        with out.loop(count) as index:
+            write(out, heap.peek(out, items, index))
+    return NOTHING
+
+
+def _write_object(out: Emitter, value: Value) -> Value:
+    node = heap.node_of(value)
+    if heap.may_lack_fields(node):
+        present = heap.present_fields(out, value)
+        put(out, present)
+        for name in sorted(node.facts.fields):
+            with out.when(heap.has_field(out, value, name, present)):
+                write(out, heap.get_field(out, value, name))
+    elif function := special(out, value, "write_key"):
+        out.invoke(function, value)
+    else:
+        for name in getattr(node.facts.kind, "STORED", sorted(node.facts.fields)):
+            write_part(out, heap.get_field(out, value, name))
+    return NOTHING
+
+
+def write_part(out: Emitter, value: Value) -> Value:
+    """Write a part of one of the library's containers. No one else holds a list there, so it needs no mark."""
+    is_list = isinstance(value.kind, Node) and value.kind.is_list
+    return write_items(out, value) if is_list else write(out, out.stored(value))
+
+
+def digest(out: Emitter, value: Value) -> Value:
+    if isinstance(value.kind, Labels):
+        return an_int(value.word)
+    mode, start = out.load("i64", "@mode", note=out.unit.alias_note("mode")), _cursor(out)
+    _set_mode(out, encoding.CUTS_CYCLES)
+    write(out, value)
+    result = out.op(f"call fastcc i64 @digest(ptr {start}, i64 {end(out, start)})")
+    out.store("ptr", start, "@out", note=", !tbaa !5")
+    _set_mode(out, mode)
+    return an_int(result)
