@@ -51,7 +51,7 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
         raise GameError(f"{kind.__name__}.current_player must be 1 or 2; set it in __init__")
     twin, scoring = _without_algorithms(game), scoring or _default_scoring(game)
     stands_alone = not may_write(kind.is_over, game)
-    twin.__class__ = remembering(kind, fingerprint(kind).digest)
+    twin.__class__ = remembering(kind, fingerprint(kind).local_digest)
     players = enumerate(getattr(game, "players", None) or ())
     return board_class(
         EasyAIBoard,

@@ -50,7 +50,7 @@ def _describe(value: Any, seen: dict[int, tuple[int, Any]]) -> Any:
     if kind is set or kind is frozenset:
         return "set", sorted(marshal.dumps(_describe(item, dict(seen)), _MARSHAL_VERSION) for item in value)
     if kind is FunctionType:
-        return "function", fingerprint(value).digest
+        return "function", fingerprint(value).local_digest
     if kind is ModuleType:
         return "module", value.__name__
     return "other", _describe_each(_recipe(value), seen)

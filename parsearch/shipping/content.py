@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import copyreg
+import functools
 import io
 import pickle
 import random
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from parsearch.shipping.installed import package_of
+
+_BARE_WRAPPERS = (staticmethod, type(functools.cache(len)))
 _NUMPY_GENERATORS = ("numpy.random._generator", "numpy.random.mtrand")
 
 
@@ -30,6 +34,22 @@ def read_content(value: object) -> Content:
     return Content(stream.getvalue(), reader.parts)
 
 
+def is_random_generator(value: object) -> bool:
+    """Its state changes all the time, and means nothing."""
+    return isinstance(value, random.Random) or type(value).__module__ in _NUMPY_GENERATORS
+
+
+def recipe_of(value: Any, protocol: int) -> Any:
+    """What pickle would save, but with the function itself for a wrapper that has nothing else to show."""
+    kind = type(value)
+    is_wrapper = callable(value) and hasattr(value, "__wrapped__")
+    if is_wrapper and (kind in _BARE_WRAPPERS or package_of(kind.__module__) in ("numba", "numpy")):
+        return str, (value.__wrapped__,)
+    reducer = copyreg.dispatch_table.get(kind)
+    recipe = reducer(value) if reducer else value.__reduce_ex__(protocol)
+    return (str, (value.__wrapped__,)) if is_wrapper and isinstance(recipe, str) else recipe
+
+
 class _Reader(pickle.Pickler):
     parts: list[Any]
 
@@ -41,14 +61,10 @@ class _Reader(pickle.Pickler):
             return _label(f"{value.__module__}.{value.__qualname__}")
         if isinstance(value, ModuleType):
             return _label(value.__name__)
-        if isinstance(value, random.Random) or type(value).__module__ in _NUMPY_GENERATORS:
-            # Its state changes all the time, and means nothing.
+        if is_random_generator(value):
             return _label("random")
-        if callable(value) and hasattr(value, "__wrapped__"):
-            return str, (value.__wrapped__,)
         try:
-            reducer = copyreg.dispatch_table.get(type(value))
-            recipe = reducer(value) if reducer else value.__reduce_ex__(5)
+            recipe = recipe_of(value, protocol=5)
         except Exception:  # a lock, say
             return _label(object.__repr__(value))
         return _label(recipe) if isinstance(recipe, str) else recipe

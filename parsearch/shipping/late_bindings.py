@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator
 from types import CellType, FunctionType
 from typing import Any, NamedTuple
 
+from parsearch.shipping.bytecode import read_code
 from parsearch.shipping.content import read_content
-from parsearch.shipping.fingerprint import is_installed, names_in
+from parsearch.shipping.installed import is_installed
 
 _RUN_BY_UNPICKLING = ("__new__", "__init__", "__setstate__", "__setattr__", "__hash__", "__eq__")
 _PICKLING_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__")
@@ -138,7 +139,7 @@ class LateBindings:
         while functions:
             function = functions.pop()
             if isinstance(function, FunctionType):
-                new = {*names_in(function.__code__), *function.__code__.co_freevars} - names
+                new = {*read_code(function.__code__).names, *function.__code__.co_freevars} - names
                 names |= new
                 functions += [callee for name in new for callee in self._functions.get(name, ())]
         return names

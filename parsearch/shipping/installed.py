@@ -1,0 +1,24 @@
+"""Tells the user's own modules from those that come with Python or a package."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import sysconfig
+
+
+@functools.lru_cache(maxsize=1024)
+def is_installed(module: str | None) -> bool:
+    """Whether a module comes with Python or an installed package, so that any worker can import it."""
+    name = str(module or "__main__")
+    if package_of(name) == "parsearch" or name in sys.builtin_module_names:
+        return True
+    path = getattr(sys.modules.get(name), "__file__", None)
+    if name == "__main__" or path is None:
+        return False
+    in_package_folder = "site-packages" in path or "dist-packages" in path
+    return in_package_folder or not path.endswith(".py") or path.startswith(sysconfig.get_path("stdlib"))
+
+
+def package_of(module: str | None) -> str:
+    return str(module or "__main__").partition(".")[0]  # some Cython classes have a descriptor for a module
