@@ -6,8 +6,6 @@ import contextlib
 import dataclasses
 import enum
 import functools
-import itertools
-import marshal
 import numbers
 import operator
 import re
@@ -15,16 +13,14 @@ import sys
 import types
 import weakref
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from parsearch.shipping.bulk_data import read_in_bulk
 from parsearch.shipping.bytecode import read_code
 from parsearch.shipping.content import is_random_generator, read_content, recipe_of
 from parsearch.shipping.installed import is_installed
 
-ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes})
-
-_MARSHAL_VERSION = 2  # later ones tell interned and shared strings from others
 _SKETCH_LEVELS = 4
 _NOTES_OF_AN_ENUM = ("_inverted_",)
 _DICT_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
@@ -61,6 +57,8 @@ class Anatomy(NamedTuple):
     """The parts that have no order."""
     checks: Sequence[Callable[[], bool]] = ()
     """Each is true until this level of the value changes."""
+    views: Sequence[Collection[Any]] = ()
+    """Live containers of the parts, which are cheaper to watch than a check is to run."""
     is_opaque: bool = False
     """Whether it has state that cannot be read, as a connection has."""
 
@@ -72,23 +70,10 @@ def take_apart(value: Any) -> Anatomy:
         return _opaque(value)
 
 
-def plain_data(values: Sequence[Any]) -> bytes | None:
-    """The values as bytes, if they are numbers and strings, or tuples of them. Big tables go this way."""
-    level = values
-    while not (kinds := set(map(type, level))) <= ATOMS:
-        if not kinds - ATOMS <= {tuple}:
-            return None
-        level = list(itertools.chain.from_iterable(each for each in level if type(each) is tuple))
-    try:
-        return marshal.dumps(list(values), _MARSHAL_VERSION)
-    except ValueError:  # nested too deeply
-        return None
-
-
 def sketch(value: Any, levels: int = _SKETCH_LEVELS) -> bytes:
     """The top of a value, by which the members of a set are put in order."""
-    if data := plain_data([value]):
-        return data
+    if bulk := read_in_bulk([value]):
+        return bulk.data
     if isinstance(value, types.FunctionType):
         held = [value.__defaults__, *(cell_value(cell) for cell in value.__closure__ or ())]
         anatomy = Anatomy(value.__qualname__.encode() + read_code(value.__code__).digest, held)
@@ -125,7 +110,9 @@ def _take_apart(value: Any, kind: type) -> Anatomy:
     if kind is tuple:
         return Anatomy(parts=value)
     if kind is list:
-        return watched(list, value)
+        return Anatomy(parts=value, views=[value])
+    if kind is dict:
+        return Anatomy(parts=[*value, *value.values()], views=[value, value.values()])
     if is_random_generator(value) or issubclass(kind, _CACHES):
         return Anatomy()
     if kind is types.CodeType:
@@ -177,8 +164,7 @@ def _container(value: Any, kind: type) -> Anatomy:
     if issubclass(kind, frozenset):
         return Anatomy(members=list(value))
     if issubclass(kind, set):
-        state = watched(list, value)
-        return Anatomy(members=state.parts, checks=state.checks)
+        return Anatomy(members=list(value), views=[value])
     if issubclass(kind, list | deque):
         return watched(list, value)._replace(data=repr(getattr(value, "maxlen", None)).encode())
     return watched(_entries, value)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Container, Hashable, Iterable
@@ -14,7 +13,7 @@ from parsearch.shipping.content import read_content
 from parsearch.shipping.installed import is_installed
 from parsearch.shipping.walk import Fingerprint
 
-__all__ = ["Fingerprint", "content_of", "fingerprint", "fingerprint_of", "is_installed"]
+__all__ = ["Fingerprint", "content_of", "fingerprint", "fingerprint_of", "is_installed", "walk_of_module"]
 
 _WALKS_REMEMBERED = 64
 _lock = threading.RLock()
@@ -57,6 +56,11 @@ def fingerprint_of(things: Iterable[object]) -> str:
     ).digest
 
 
+def walk_of_module(module: ModuleType) -> Fingerprint:
+    """For a module that a board holds."""
+    return _of_things.current(id(module), lambda: Fingerprint(module))
+
+
 def content_of(value: object, constants: Container[int] = ()) -> bytes:
     """Bytes that are equal for two values only if they, and the user's code in them, are alike.
 
@@ -73,7 +77,7 @@ def content_of(value: object, constants: Container[int] = ()) -> bytes:
         ):
             data += Fingerprint(part).local_digest.encode()
         elif isinstance(part, ModuleType) and not is_installed(part.__name__):
-            data += _of_things.current(id(part), functools.partial(Fingerprint, part)).local_digest.encode()
+            data += walk_of_module(part).local_digest.encode()
     return data
 
 

@@ -15,14 +15,14 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
-from parsearch.shipping.fingerprint import Fingerprint, fingerprint, is_installed
+from parsearch.shipping.fingerprint import Fingerprint, fingerprint, is_installed, walk_of_module
 from parsearch.shipping.late_bindings import LateBindings
 
 _registry_lock = threading.RLock()
@@ -55,7 +55,7 @@ class Shipper:
         stream = io.BytesIO()
         pickler = _Pickler(stream, {})
         pickler.dump([str(Path(entry).absolute()) for entry in sys.path])
-        with _registry_lock, self._by_value():
+        with _registry_lock, self._by_value(self._modules):
             pickler.dump_code_first(game)
             self._shipped = [game, *(part for part in pickler.met if id(part) in walk.objects)]
             pickler.dump(self._shipped)  # as references into the pickle before
@@ -84,15 +84,24 @@ class Shipper:
         return True
 
     def _dumps(self, value: object) -> bytes:
+        packed, met = self._dumps_with(value, self._modules)
+        held = [part for part in met if isinstance(part, ModuleType) and not is_installed(part.__name__)]
+        if further := {name for module in held for name in walk_of_module(module).modules} - self._modules:
+            with contextlib.suppress(Exception):  # a worker may still be able to import them
+                return self._dumps_with(value, self._modules | further)[0]
+        return packed
+
+    def _dumps_with(self, value: object, modules: set[str]) -> tuple[bytes, list[object]]:
         stream = io.BytesIO()
-        with _registry_lock, self._by_value():
-            _Pickler(stream, self._places).dump_code_first(value)
-        return stream.getvalue()
+        pickler = _Pickler(stream, self._places)
+        with _registry_lock, self._by_value(modules):
+            pickler.dump_code_first(value)
+        return stream.getvalue(), pickler.met
 
     @contextlib.contextmanager
-    def _by_value(self) -> Iterator[None]:
+    def _by_value(self, wanted: set[str]) -> Iterator[None]:
         """The caller takes the lock, since Ctrl-C can leave a generator suspended with one held."""
-        names = self._modules - cloudpickle.list_registry_pickle_by_value() - {"__main__"}
+        names = wanted - cloudpickle.list_registry_pickle_by_value() - {"__main__"}
         modules = [sys.modules[name] for name in names if name in sys.modules]
         for module in modules:
             cloudpickle.register_pickle_by_value(module)

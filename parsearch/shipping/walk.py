@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
-from parsearch.shipping.anatomy import ATOMS, cell_value, plain_data, sketch, take_apart, watched
+from parsearch.shipping.anatomy import cell_value, sketch, take_apart, watched
+from parsearch.shipping.bulk_data import ATOMS, ContainerWatch, read_in_bulk
 from parsearch.shipping.bytecode import read_code
 from parsearch.shipping.installed import is_installed, package_of
 
@@ -45,7 +46,7 @@ class Fingerprint:
         self.classes: list[type] = []
         """The user's own classes on the walk."""
         self.modules: set[str] = set()
-        """The user's own modules on the walk."""
+        """The user's own modules on the walk, which go to workers by value."""
         self.objects: dict[int, object] = {}
         """The classes, functions and instances on the walk, by `id`."""
         self.names: set[str] = set()
@@ -56,15 +57,19 @@ class Fingerprint:
         self._met: dict[int, tuple[int, object]] = {}  # kept, so that no other object gets its id
         self._waiting: deque[Any] = deque()
         self._held_modules: list[tuple[ModuleType, set[str]]] = []  # with the members followed so far
+        self._imported: deque[ModuleType] = deque()
         self._strings: set[str] = set()
         self._opaque_ids: list[int] = []
         self._bindings: dict[tuple[int, str], tuple[Mapping[str, Any], str, object]] = {}
         self._members: list[tuple[Mapping[str, Any], set[str]]] = []
         self._checks: list[Callable[[], bool]] = []
+        self._containers = ContainerWatch()
+        self._checks.append(self._containers.is_unchanged)
         self._visit(start)
         self._finish(self._named_members)
         self._enters_libraries = False  # or an import that the game never uses would bring in a whole library
         self._finish(self._all_members)
+        self._finish_imports()
         self.digest = self._hasher.hexdigest()
         """The same in every run."""
         self.local_digest = self.digest + "".join(f" {each}" for each in self._opaque_ids)
@@ -92,6 +97,14 @@ class Fingerprint:
             if not self._waiting:
                 return
 
+    def _finish_imports(self) -> None:
+        """They stay out of `modules`: a worker imports them too, and would have two of each class."""
+        modules = set(self.modules)
+        while self._imported:
+            self._visit(self._imported.popleft())
+            self._finish(self._all_members)
+        self.modules = modules
+
     def _named_members(self, module: ModuleType) -> set[str]:
         return vars(module).keys() & (self.names | self._strings)
 
@@ -115,7 +128,7 @@ class Fingerprint:
 
     def _visit(self, value: object) -> None:
         if type(value) in ATOMS:
-            self._hasher.update(plain_data([value]) or b"")
+            self._visit_each([value])
             return
         if id(value) not in self._met:
             self._met[id(value)] = len(self._met), value
@@ -124,8 +137,9 @@ class Fingerprint:
 
     def _visit_each(self, values: Sequence[object]) -> None:
         self._note(len(values))
-        if data := plain_data(values):
-            self._hasher.update(data)
+        if bulk := read_in_bulk(values):
+            self._hasher.update(bulk.data)
+            self._containers.add(bulk.views)
         else:
             for value in values:
                 self._visit(value)
@@ -163,6 +177,7 @@ class Fingerprint:
     def _enter_data(self, value: object) -> None:
         anatomy = take_apart(value)
         self._checks += anatomy.checks
+        self._containers.add(anatomy.views)
         if anatomy.is_opaque:
             self._opaque_ids.append(id(value))
         self._visit(type(value))
@@ -229,7 +244,7 @@ class Fingerprint:
             name = importlib.util.resolve_name(name, package)
         module = self._look_up(sys.modules, name)
         if isinstance(module, ModuleType) and self._is_own(name):
-            self._visit(module)
+            self._imported.append(module)
 
     def _hold_module(self, module: ModuleType) -> None:
         self._note("module", module.__name__)

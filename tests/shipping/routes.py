@@ -106,6 +106,8 @@ THROUGH_OBJECTS = {
         _PIECE
         + "def __init__(self, n): self.n = n\nT = {Piece(n) for n in (1, 2, 3, N)}\nfor p in T: p.all = T",
     ),
+    "big table": game("T[99]['n'][0]", _N + "T = [{'n': [N], 's': set('abcdef')} for _ in range(100)]"),
+    "big table in a loop": game("T[0][0]", _N + "T = [[N] for _ in range(100)]\nT[0].append(T)"),
     "long chain": game(
         "last(T)",
         _N + "T = [N]\nfor _ in range(3000): T = [T]\n"
