@@ -4,6 +4,8 @@ from parsearch import Board, compiled
 from parsearch.backends.native import prepare
 
 NEVER = 1000
+LOWEST_POWER = -60
+POWERS_OF_TEN = tuple(10.0**power for power in range(LOWEST_POWER, 61))
 
 
 @compiled
@@ -33,7 +35,8 @@ class Drift(Board):
 
     def evaluate(self):
         score = self.place * 37 % 101 - 50
-        return score * 10.0**self.power if self.plies >= self.floats_from else score
+        unit = POWERS_OF_TEN[self.power - LOWEST_POWER]
+        return score * unit if self.plies >= self.floats_from else score
 
     def move_value(self, move):
         return -abs(move - 1.75) / 8
