@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from parsearch.board.copying import copy_board
 from parsearch.board.equality import are_same, form_of, form_of_value
 from parsearch.board.fields import Field, Role, read_fields
-from parsearch.board.kinds import is_record, state_of
+from parsearch.board.kinds import is_record, per_class, state_of
 from parsearch.board.named_objects import FIELDS
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY
@@ -39,6 +39,12 @@ def compiled_fields(game: type[Board]) -> dict[str, Field] | None:
     return fields
 
 
+def is_derived(method: object) -> bool:
+    """Whether this `clone`, `__eq__` or `__hash__` is one that the decorator supplied."""
+    function = getattr(method, "__func__", method)
+    return function is _clone or function is _equals or function is _hash
+
+
 def _is_from_dataclass(method: Any) -> bool:
     """Its `==` would compare Derived fields too, and fail on NumPy arrays."""
     return inspect.isfunction(method) and "__create_fn__" in method.__code__.co_qualname
@@ -53,7 +59,7 @@ class _Roles(NamedTuple):
     use_hooks: bool
 
 
-@functools.lru_cache(maxsize=256)
+@per_class
 def _roles(game: type) -> _Roles:
     fields: dict[str, Field] = getattr(game, FIELDS)
     final = tuple(name for name, field in fields.items() if field.role is Role.CONSTANT)
@@ -66,14 +72,14 @@ def _roles(game: type) -> _Roles:
 
 
 def _clone(board: Board) -> Board:
-    roles = _roles(board.__class__)
+    roles = _roles(type(board))
     return copy_board(board, roles.final, use_hooks=roles.use_hooks)
 
 
 def _equals(board: Board, other: Any) -> bool:
     if type(board) is not type(other):
         return False
-    final, cached, left_out, _, _ = _roles(board.__class__)
+    final, cached, left_out, _, _ = _roles(type(board))
     for name in final:
         ours, theirs = getattr(board, name, None), getattr(other, name, None)
         if ours is not theirs and not are_same(form_of_value(board, ours), form_of_value(other, theirs)):
@@ -86,5 +92,5 @@ def _equals(board: Board, other: Any) -> bool:
 
 
 def _hash(board: Board) -> int:
-    roles = _roles(board.__class__)
+    roles = _roles(type(board))
     return hash(form_of(board, roles.not_hashed, roles.final))

@@ -29,7 +29,7 @@ _new = object.__new__
 
 
 def copy_board(board: _T, shared: Collection[str] = (), *, use_hooks: bool = True) -> _T:
-    """The attributes in `shared` are not copied. Without `use_hooks`, the board's `__deepcopy__` is ignored."""
+    """The attributes in `shared` are not copied. Without `use_hooks`, `__deepcopy__` is ignored."""
     memo: _Memo = {_BOARD: (board, shared)}
     kind = type(board)
     copier = _copiers.get(kind) or _copier_for(board)
@@ -70,7 +70,7 @@ def _fill(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> 
 
 
 def _fill_slots(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> None:
-    slots = kinds.slots_of(record.__class__)
+    slots = kinds.slots_of(type(record))
     for name, value in kinds.state_of(record).items():
         value = value if type(value) in ATOMS or name in shared else _copy(value, memo)
         if name in slots:
@@ -176,8 +176,16 @@ def _other(value: Any, memo: _Memo) -> Any:
 
 
 _BUILT_IN: dict[type, _Copier] = {
-    **{list: _list, tuple: _unchangeable, frozenset: _unchangeable, set: _set, deque: _deque},
-    **{dict: _dict, Counter: _dict, defaultdict: _default_dict, bytearray: _cells, History: _itself},
+    list: _list,
+    tuple: _unchangeable,
+    frozenset: _unchangeable,
+    set: _set,
+    deque: _deque,
+    dict: _dict,
+    Counter: _dict,
+    defaultdict: _default_dict,
+    bytearray: _cells,
+    History: _itself,
 }
 _copiers = dict(_BUILT_IN)
 

@@ -21,7 +21,7 @@ from parsearch.board.named_objects import named_objects, records_in_final
 
 # A form is an atom, a tuple of atoms, or a tag with a tuple or frozenset. Ints hash alike in every run.
 _LIST, _TUPLE, _SET, _DICT, _DEQUE, _ARRAY, _CELLS, _NUMBERED, _CONSTANT, _LATER, _OPAQUE = range(11)
-_DEEPEST = 8  # below this, containers are numbered too, in case one holds itself
+_DEEPEST = 12  # once a reader gets this deep it numbers containers too, in case one holds itself
 _SKETCH_LEVELS = 4
 _NO_DEFAULT = object()
 
@@ -54,12 +54,13 @@ def _plan(kind: type, names: tuple[str, ...], left_out: frozenset[str]) -> list[
 
 
 class _Reader:
-    __slots__ = ("_board", "_constants", "_final", "_numbers", "_unordered", "_unread")
+    __slots__ = ("_board", "_constants", "_final", "_is_tangled", "_numbers", "_unordered", "_unread")
 
     def __init__(self, board: object, final: Collection[str]) -> None:
         self._board, self._final = board, final
         self._constants: Mapping[int, object] | None = None
         self._numbers = {id(board): 0}
+        self._is_tangled = False
         self._unread: list[Any] = []
         self._unordered: list[tuple[Any, int]] = []
 
@@ -104,7 +105,8 @@ class _Reader:
                 return _LIST, tuple(value)
         elif kinds.is_atom(value) or (kind is tuple and are_values((value,))):
             return value  # type: ignore[no-any-return]
-        if depth < _DEEPEST and (kind is list or _is_plain_data(value)):
+        self._is_tangled |= depth >= _DEEPEST
+        if not self._is_tangled and (kind is list or _is_plain_data(value)):
             return self._content(value, depth + 1)
         if id(value) in self._named():
             return _CONSTANT, (id(value),)
@@ -218,7 +220,9 @@ class _Opaque:
         self.value = value
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Opaque) and (self.value is other.value or (self.value == other.value) is True)
+        return isinstance(other, _Opaque) and (
+            self.value is other.value or (self.value == other.value) is True
+        )
 
     def __hash__(self) -> int:
         return 0

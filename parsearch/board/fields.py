@@ -35,6 +35,8 @@ Int32: TypeAlias = Annotated[int, Storage("i")]
 UInt64: TypeAlias = Annotated[int, Storage("Q")]
 Derived: TypeAlias = Annotated[_T, Role.DERIVED]
 
+_ANY_DERIVED: Any = Annotated[Any, Role.DERIVED]
+
 
 @dataclass(frozen=True)
 class Field:
@@ -79,9 +81,9 @@ def _resolve(hint: Any, owner: type) -> Any:
     if not isinstance(text, str):
         origin = typing.get_origin(hint)
         is_derived = Role.DERIVED in typing.get_args(hint)
-        return origin if origin in (ClassVar, Final) else Derived[Any] if is_derived else Any
+        return origin if origin in (ClassVar, Final) else _ANY_DERIVED if is_derived else Any
     head = text.partition("[")[0].rpartition(".")[2].strip("'\" ")
-    roles = {"ClassVar": ClassVar, "InitVar": ClassVar, "Final": Final, "Derived": Derived[Any]}
+    roles = {"ClassVar": ClassVar, "InitVar": ClassVar, "Final": Final, "Derived": _ANY_DERIVED}
     return roles.get(head, Any)
 
 

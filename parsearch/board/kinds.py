@@ -5,10 +5,12 @@ from __future__ import annotations
 import copy
 import copyreg
 import functools
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from enum import Enum
 from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorType
-from typing import Any
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
 
 _BUILT_IN_ATOMS = (
     *(int, float, complex, bool, str, bytes, range, type(None), type(...)),
@@ -24,6 +26,11 @@ ATOMS: set[type] = set(_BUILT_IN_ATOMS)
 """Types whose values are their own copies. `is_atom` adds enums and NumPy's numbers as it meets them."""
 
 are_atoms = ATOMS.issuperset
+
+
+def per_class(function: Callable[[type], _T]) -> Callable[[type], _T]:
+    """Remember the answer for each class."""
+    return functools.lru_cache(maxsize=1024)(function)
 
 
 def is_atom(value: Any) -> bool:
@@ -62,15 +69,15 @@ def is_array(kind: type) -> bool:
 
 def is_named_tuple(kind: type) -> bool:
     hooks = set(_COPY_HOOKS) - {"__getnewargs__"}
-    return issubclass(kind, tuple) and hasattr(kind, "_fields") and not _overrides(kind, hooks)
+    return issubclass(kind, tuple) and hasattr(kind, "_fields") and not _customises_copying(kind, hooks)
 
 
-@functools.lru_cache(maxsize=1024)
+@per_class
 def is_record(kind: type) -> bool:
     """Whether an instance is no more than its attributes."""
     is_written_in_python = 1 << 9  # a heap type
     is_immutable = 1 << 8
-    return kind.__new__ is object.__new__ and all(
+    return not _overrides_any(kind, ("__new__",)) and all(
         base.__flags__ & (is_written_in_python | is_immutable) == is_written_in_python
         for base in kind.__mro__[:-1]
     )
@@ -79,16 +86,18 @@ def is_record(kind: type) -> bool:
 def has_copy_hooks(kind: type) -> bool:
     """Whether `deepcopy` would run code of the class's own."""
     setters = ("__setattr__",) if slots_of(kind) else ()
-    return _overrides(kind, (*_COPY_HOOKS, "__getattribute__", *setters))
+    return _customises_copying(kind, (*_COPY_HOOKS, "__getattribute__", *setters))
 
 
-def _overrides(kind: type, hooks: Collection[str]) -> bool:
-    return kind in copyreg.dispatch_table or any(
-        getattr(kind, hook, None) is not getattr(object, hook, None) for hook in hooks
-    )
+def _customises_copying(kind: type, hooks: Collection[str]) -> bool:
+    return kind in copyreg.dispatch_table or _overrides_any(kind, hooks)
 
 
-@functools.lru_cache(maxsize=1024)
+def _overrides_any(kind: type, methods: Collection[str]) -> bool:
+    return any(getattr(kind, name, None) is not getattr(object, name, None) for name in methods)
+
+
+@per_class
 def slots_of(kind: type) -> dict[str, MemberDescriptorType]:
     return {
         name: member

@@ -5,6 +5,7 @@ import pytest
 
 from parsearch import Board, Derived, GameError, HashableArray, Int8, compiled
 from parsearch.backends.native.prepare import layout_of
+from parsearch.board.compiled import is_derived
 
 
 @compiled
@@ -44,6 +45,19 @@ def test_derived_fields_and_written_defaults_make_no_difference():
     board = Everything()
     board.count, board.passes = 5, 0
     assert board == Everything() and Everything() == board and hash(board) == hash(Everything())
+
+
+def test_derived_methods_are_told_from_written_ones():
+    @compiled
+    class Own(Board):
+        def __eq__(self, other):
+            return True
+
+    class Heir(Everything):
+        pass
+
+    assert all(map(is_derived, (Own.clone, Own.__hash__, Heir.__eq__, Heir().clone)))
+    assert not any(map(is_derived, (Own.__eq__, Board.clone, Board.__hash__, None)))
 
 
 def test_only_a_board_can_be_compiled():

@@ -99,7 +99,16 @@ HOLDERS = {
 }
 LEAVES = [
     *(None, 0, -1, -2, 0.5, "a", Stone.RED, Stone.BLUE, Fraction(1, 3), np.int8(7), (1, 2), [1, 2], {1, 2}),
-    *(Point(1, 2), Size(1, 2), {1: 2}, deque([1, 2]), Counter("aab"), Counter("abb"), bytearray(b"ab"), {(1, 2)}),
+    *(
+        Point(1, 2),
+        Size(1, 2),
+        {1: 2},
+        deque([1, 2]),
+        Counter("aab"),
+        Counter("abb"),
+        bytearray(b"ab"),
+        {(1, 2)},
+    ),
     *(np.array([1, 2]), np.array([[1, 2]]), np.array([np.nan]), HashableArray([1, 2]), random.Random(1)),
 ]
 
@@ -127,7 +136,9 @@ def tangle(rng):
     parts = [board, 1, "a", None, Stone.RED]
     for _ in range(12):
         some = rng.choices(parts, k=rng.randrange(4))
-        parts.append(rng.choice([list, list, tuple, deque, Slim, Hand, Row, lambda x: dict(enumerate(x))])(some))
+        parts.append(
+            rng.choice([list, list, tuple, deque, Slim, Hand, Row, lambda x: dict(enumerate(x))])(some)
+        )
     for part in parts:
         if type(part) in (list, deque) and rng.random() < 0.3:
             part.append(rng.choice(parts))

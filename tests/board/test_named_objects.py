@@ -44,7 +44,12 @@ def is_kept(names):
 @pytest.mark.parametrize("decorator", ["", "@parsearch.compiled"])
 @pytest.mark.parametrize(
     "king",
-    ["object()", "Piece(1)", "Piece(Piece(1), (1, 2))", "dataclasses.make_dataclass('P', 'v', bases=(Piece,))(1)"],
+    [
+        "object()",
+        "Piece(1)",
+        "Piece(Piece(1), (1, 2))",
+        "dataclasses.make_dataclass('P', 'v', bases=(Piece,))(1)",
+    ],
 )
 def test_a_constant_is_kept(king, decorator):
     king = king.replace("bases=(Piece,)", "namespace={'__module__': '__main__'}")
