@@ -44,7 +44,7 @@ def are_same(first: Hashable, second: Hashable) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _plan(kind: type, names: tuple[str, ...], left_out: frozenset[str]) -> list[tuple[str, int, bool]]:
-    """Each attribute in a fixed order, with its name as an int, and whether the class has a default for it."""
+    """Each attribute in a fixed order, with its name as an int, and whether the class has a default."""
     plan = []
     for name in sorted(set(names) - left_out):
         default = inspect.getattr_static(kind, name, _NO_DEFAULT)
@@ -127,7 +127,7 @@ class _Reader:
         return tuple([item if type(item) in ATOMS else self.read(item, depth) for item in items])
 
     def _content(self, value: Any, depth: int) -> Hashable:
-        kind = type(value)
+        kind: Any = type(value)
         if kind is list or kind is tuple:
             return _LIST if kind is list else _TUPLE, self._each(value, depth)
         if kind is set or kind is frozenset:
@@ -172,12 +172,14 @@ class _Reader:
             return hash((value, type(value) is int and value < 0 and -value))  # Python hashes -1 like -2
         if id(value) in self._numbers or id(value) in self._named():
             return self._numbers.get(id(value), id(value))
+        if isinstance(value, HashableArray):
+            return hash(value)
         if levels and isinstance(value, tuple | list | deque):
             return hash(tuple([self._sketch(item, levels - 1) for item in value]))
         if levels and isinstance(value, set | frozenset | dict):
             members = value.items() if isinstance(value, dict) else value
             return sum(self._sketch(member, levels - 1) for member in members)
-        if levels and kinds.is_record(value.__class__):
+        if levels and kinds.is_record(type(value)):
             state = kinds.state_of(value).items()
             return id(type(value)) + sum(hash((name, self._sketch(part, levels - 1))) for name, part in state)
         return 0
@@ -193,7 +195,7 @@ def _is_nan(cell: object) -> bool:
 
 def _is_plain_data(value: Any) -> bool:
     """Whether it makes no difference which of two equal ones a place holds."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in _CONTAINERS or isinstance(value, HashableArray) or kinds.is_array(kind):
         return True
     if kind.__eq__ is object.__eq__ or kind.__hash__ is None:

@@ -6,6 +6,7 @@ of the position, and is copied like any other.
 
 from __future__ import annotations
 
+import builtins
 import functools
 import sys
 from collections import defaultdict, deque
@@ -148,7 +149,7 @@ class _Walk:
                 continue
         self._waiting += values
         for name in uses.globals:
-            if name in function.__globals__ or name not in function.__builtins__:
+            if name in function.__globals__ or name not in vars(builtins):
                 self._follow(function.__globals__, name)
                 values.append(function.__globals__.get(name))
         modules = [value for value in values if isinstance(value, ModuleType)]

@@ -78,7 +78,7 @@ def test_only_a_board_can_be_compiled():
 def test_bad_cells_are_refused_at_their_field(grid, advice):
     board = Everything()
     board.grid = grid
-    with pytest.raises(GameError, match=rf"test_compiled.py, line 13: Everything.grid .*{advice}"):
+    with pytest.raises(GameError, match=rf"test_compiled.py, line 14: Everything.grid .*{advice}"):
         layout_of(board).pack(board)
 
 

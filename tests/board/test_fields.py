@@ -9,6 +9,7 @@ from parsearch import Board, Derived, HashableArray, Int8, UInt64, compiled
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.fields import Field, Role
 
+UNKNOWN = "Missing"
 Stone, Side = Enum("Stone", "RED BLUE"), IntEnum("Side", "LEFT RIGHT")
 
 
@@ -20,7 +21,7 @@ def field_for(hint):
 
 @pytest.mark.parametrize(
     "hint",
-    [float, str, int | None, list[set[str]], Stone, Side, list[Side], "Missing", list["Missing"], "a b", 3],
+    [float, str, int | None, list[set[str]], Stone, Side, list[Side], "Missing", list[UNKNOWN], "a b", 3],
 )
 def test_other_annotations_say_nothing(hint):
     assert field_for(hint) == Field("x", Role.STATE)
@@ -30,9 +31,9 @@ def test_other_annotations_say_nothing(hint):
     ("hint", "role"),
     [
         (Derived[float], Role.DERIVED),
-        (Derived["Missing"], Role.DERIVED),
+        (Derived[UNKNOWN], Role.DERIVED),
         ("parsearch.Derived[Missing]", Role.DERIVED),
-        (Final["Missing"], Role.CONSTANT),
+        (Final[UNKNOWN], Role.CONSTANT),
         ("Final[Missing]", Role.CONSTANT),
     ],
 )
