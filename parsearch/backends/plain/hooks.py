@@ -32,6 +32,8 @@ class Hooks:
         # Telling a repetition takes the earlier boards, which undoing would not keep.
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash
+        self.stores_all = not defines(game, "worth_storing")
+        self.worst_value = -self.scale.INFINITY
         self.move_names = MoveNames((), dict)
         self.random = random.Random(0)
         self.values: dict[Any, int] = {}
@@ -86,6 +88,10 @@ def no_moves(game: type, method: str) -> GameError:
         f"{game.__name__}.{method}() gave no move while outcome() is None; "
         "end the game in outcome(), or offer a pass as a move"
     )
+
+
+def bad_turn(board: Board) -> GameError:
+    return GameError(f"{type(board).__name__}.play() set turn to {board.turn!r}; it must be 0 or 1")
 
 
 def _code(move: Any) -> int:

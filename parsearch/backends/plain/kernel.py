@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from parsearch.backends.plain.attributes import attributes_of
+from parsearch.backends.plain.collector import rare_collections
+from parsearch.backends.plain.frontier import searcher_class
 from parsearch.backends.plain.hooks import Hooks
 from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
@@ -73,9 +75,8 @@ class PlainKernel(Kernel):
         splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
         self._clock = _ClockPacer(splitter, hooks.traits.hash_is_injective)
         root, table = PlainNode(hooks, None, 0), PlainTable(context.table_bytes)
-        super().__init__(
-            Searcher(root, table, MoveOrdering(hooks.traits, []), splitter, self._clock), context
-        )
+        ordering = MoveOrdering(hooks.traits, [])
+        super().__init__(searcher_class(hooks.traits)(root, table, ordering, splitter, self._clock), context)
 
     def has_table(self) -> bool:
         return super().has_table() and not missing_for_table(self._hooks.game)
@@ -126,7 +127,8 @@ class PlainKernel(Kernel):
         return first is second
 
     def _search_root(self, depth: int, mode: int, alpha: int, beta: int) -> int:
-        return self.searcher.search_root(depth, mode, alpha, beta)
+        with rare_collections:
+            return self.searcher.search_root(depth, mode, alpha, beta)
 
     def _trace_root(self, value: int) -> int:
         return trace_root(self.searcher, value)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import sys
+from operator import indexOf
 from typing import Any
 
-from parsearch.backends.plain.hooks import Hooks, checked_score, no_moves
+from parsearch.backends.plain.hooks import Hooks, bad_turn, checked_score, no_moves
 from parsearch.backends.plain.move_names import Siblings, name_of_value
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
-from parsearch.errors import GameError
 from parsearch.search.backend import Node
 from parsearch.search.constants import BY_VALUE, CODES, LEGAL, MAX_PV, NOISY, SHUFFLED, SOLVING
 from parsearch.search.entry import depth_of
 from parsearch.search.sharing.bounds import keys_of
 
-_FRAMES_A_PLY = 4
+_FRAMES_A_PLY = 5
 _KILLER = 1 << 25
 
 
@@ -54,14 +54,17 @@ class PlainNode(Node):
     def child(self) -> PlainNode:
         return self.below
 
+    def next_ply(self) -> PlainNode:
+        return PlainNode(self.hooks, self, self.ply + 1) if self.is_deepest else self.below
+
     def descend(self) -> PlainNode:
         hooks = self.hooks
-        child = PlainNode(hooks, self, self.ply + 1) if self.is_deepest else self.below
+        child = self.next_ply() if self.is_deepest else self.below
         board = child.board = self.board if hooks.undo else self.board.clone()
         hooks.play(board, self.move)
         turn = child.mover = board.turn
         if turn != 0 and turn != 1:
-            raise GameError(f"{type(board).__name__}.play() set turn to {turn!r}; it must be 0 or 1")
+            raise bad_turn(board)
         return child
 
     def ascend(self) -> None:
@@ -73,7 +76,12 @@ class PlainNode(Node):
         return None if outcome is None else self.hooks.value_of_outcome(outcome)
 
     def evaluate(self) -> int:
-        return self.hooks.value_of(self.board.evaluate())
+        score = self.board.evaluate()
+        try:
+            return self.hooks.values[score]
+        except (KeyError, TypeError):
+            pass
+        return self.hooks.value_of(score)
 
     def value_bounds(self, alpha: int) -> tuple[int, int]:
         scale, game = self.hooks.scale, self.hooks.game
@@ -84,7 +92,7 @@ class PlainNode(Node):
         return bool(self.board.is_forcing())
 
     def worth_storing(self) -> bool:
-        return bool(self.board.worth_storing())
+        return self.hooks.stores_all or bool(self.board.worth_storing())
 
     def reversible_plies(self) -> int:
         return self.board.reversible_plies()
@@ -160,12 +168,24 @@ class PlainNode(Node):
             hooks.random.shuffle(moves)
         else:
             if method != BY_VALUE:
-                code_of, side = hooks.code_of, self.board.turn * CODES
-                killers = {self.second_killer: _KILLER, self.killer: 2 * _KILLER}
-                moves.sort(key=lambda m: killers.get(c := code_of(m)) or history[side + c], reverse=True)
+                moves = self._by_experience(moves, history)
             if hooks.traits.has_move_values:
                 moves.sort(key=self._checked_move_value, reverse=True)
         self.moves[start:] = moves
+
+    def _by_experience(self, moves: list[Any], history: OwnWords) -> list[Any]:
+        """The killers stand in the history for the time of the sort, so that its key is one look-up."""
+        hooks, side = self.hooks, self.mover * CODES
+        first, second = side + self.killer, side + self.second_killer
+        kept = history[first], history[second]
+        history[second], history[first] = _KILLER, 2 * _KILLER
+        codes = hooks.codes
+        try:
+            return sorted(moves, key=lambda move: history[side + codes[move]], reverse=True)
+        except (KeyError, TypeError):  # a new move, or one whose code cannot be remembered
+            return sorted(moves, key=lambda move: history[side + hooks.code_of(move)], reverse=True)
+        finally:
+            history[first], history[second] = kept
 
     def _checked_move_value(self, move: Any) -> float:
         value = self.board.move_value(move)
@@ -178,6 +198,18 @@ class PlainNode(Node):
                 moves.insert(start, moves.pop(index))
                 return True
         return False
+
+    def put_killer_first(self) -> bool:
+        """True if the killer is known to be the move that `rank` would put first."""
+        if self.hooks.traits.has_move_values:
+            return False
+        moves = self.moves
+        try:
+            index = indexOf(map(self.hooks.codes.__getitem__, moves), self.killer)
+        except (ValueError, KeyError, TypeError):  # it is not legal here, or a move's code is not remembered
+            return False
+        moves.insert(0, moves.pop(index))
+        return True
 
     def pick(self, index: int) -> None:
         self.move = self.image_move = self.moves[index]
