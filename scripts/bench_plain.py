@@ -84,7 +84,10 @@ def run_game(name, depth):
     by_hand = Run("hand-written", f"{score:g}", negamax.nodes, time.process_time() - began)
     began = time.process_time()
     result = parsearch.search(board, depth=depth, workers=1, seed=1, compile=False)
-    return [by_hand, Run(type(board).__name__, f"{result.score:g}", result.nodes, time.process_time() - began)]
+    return [
+        by_hand,
+        Run(type(board).__name__, f"{result.score:g}", result.nodes, time.process_time() - began),
+    ]
 
 
 def run_script(path):
@@ -123,7 +126,9 @@ def main():
     for path in options.paths:
         print(path, flush=True)
         is_script = has_own_negamax(path)
-        report([run_script(path) if is_script else run_game(path, options.depth) for _ in range(options.rounds)])
+        report(
+            [run_script(path) if is_script else run_game(path, options.depth) for _ in range(options.rounds)]
+        )
 
 
 if __name__ == "__main__":

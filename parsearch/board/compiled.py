@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import functools
 import inspect
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from parsearch.board.copying import copy_board
-from parsearch.board.equality import are_same, form_of, form_of_value
+from parsearch.board.copying import make_copier
+from parsearch.board.equality import are_same, compare_flat, form_of, form_of_value
 from parsearch.board.fields import Field, Role, read_fields
-from parsearch.board.kinds import is_record, per_class, state_of
-from parsearch.board.named_objects import FIELDS
+from parsearch.board.kinds import per_class, state_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY
 from parsearch.errors import GameError
 
 Game = TypeVar("Game", bound=type[Board])
+
+_FIELDS = "_compiled_fields"
 
 
 def compiled(game: Game) -> Game:
@@ -26,7 +28,7 @@ def compiled(game: Game) -> Game:
     """
     if not (isinstance(game, type) and issubclass(game, Board)):
         raise GameError("@compiled goes on a class that derives from parsearch.Board")
-    setattr(game, FIELDS, {field.name: field for field in read_fields(game)})
+    setattr(game, _FIELDS, {field.name: field for field in read_fields(game)})
     for name, derived in (("clone", _clone), ("__eq__", _equals), ("__hash__", _hash)):
         if not defines(game, name) or _is_from_dataclass(getattr(game, name)):
             setattr(game, name, derived)
@@ -35,7 +37,7 @@ def compiled(game: Game) -> Game:
 
 def compiled_fields(game: type[Board]) -> dict[str, Field] | None:
     """The fields of a class that carries the decorator itself. An undecorated subclass runs plain."""
-    fields: dict[str, Field] | None = vars(game).get(FIELDS)
+    fields: dict[str, Field] | None = vars(game).get(_FIELDS)
     return fields
 
 
@@ -56,30 +58,33 @@ class _Roles(NamedTuple):
     """The cached properties, which a board may or may not have worked out yet."""
     not_compared: frozenset[str]
     not_hashed: frozenset[str]
-    use_hooks: bool
+    copy: Callable[[Board], Board]
 
 
 @per_class
 def _roles(game: type) -> _Roles:
-    fields: dict[str, Field] = getattr(game, FIELDS)
+    fields: dict[str, Field] = getattr(game, _FIELDS)
     final = tuple(name for name, field in fields.items() if field.role is Role.CONSTANT)
     apart = frozenset({HISTORY, *(name for name, field in fields.items() if field.role is not Role.STATE)})
     members = {name: member for base in reversed(game.__mro__) for name, member in vars(base).items()}
     cached = {name for name, member in members.items() if isinstance(member, functools.cached_property)}
     hook = getattr(members.get("__deepcopy__"), "__code__", None)
-    calls_back = hook is not None and "clone" in hook.co_names and is_record(game)
-    return _Roles(final, frozenset(cached - apart), apart, apart | cached, use_hooks=not calls_back)
+    calls_back = hook is not None and "clone" in hook.co_names
+    of_numbers = [name for name, field in fields.items() if field.is_array and field.is_explicit]
+    copy = make_copier(game, final, of_numbers, use_hooks=not calls_back)
+    return _Roles(final, frozenset(cached - apart), apart, apart | cached, copy)
 
 
 def _clone(board: Board) -> Board:
-    roles = _roles(type(board))
-    return copy_board(board, roles.final, use_hooks=roles.use_hooks)
+    return _roles(type(board)).copy(board)
 
 
 def _equals(board: Board, other: Any) -> bool:
     if type(board) is not type(other):
         return False
     final, cached, left_out, _, _ = _roles(type(board))
+    if (verdict := compare_flat(board, other, left_out, final)) is not None:
+        return verdict
     for name in final:
         ours, theirs = getattr(board, name, None), getattr(other, name, None)
         if ours is not theirs and not are_same(form_of_value(board, ours), form_of_value(other, theirs)):

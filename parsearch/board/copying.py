@@ -11,15 +11,14 @@ import copy
 import functools
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from typing import Any
 
 from parsearch.board import kinds
 from parsearch.board.hashable_array import HashableArray
-from parsearch.board.kinds import ATOMS, are_atoms, are_values
+from parsearch.board.kinds import ATOMS, are_atoms, are_lists, are_values, cells_of
 from parsearch.board.named_objects import named_objects, records_in_final
 from parsearch.board.repetition import History
 
-_T = TypeVar("_T")
 _Memo = dict[int, Any]
 _Copier = Callable[[Any, _Memo], Any]
 
@@ -28,20 +27,51 @@ _CLASSES_REMEMBERED = 1024
 _new = object.__new__
 
 
-def copy_board(board: _T, shared: Collection[str] = (), *, use_hooks: bool = True) -> _T:
-    """The attributes in `shared` are not copied. Without `use_hooks`, `__deepcopy__` is ignored."""
-    memo: _Memo = {_BOARD: (board, shared)}
-    kind = type(board)
-    copier = _copiers.get(kind) or _copier_for(board)
-    twin: _T
-    if copier is _record or copier is _slotted_record or not use_hooks:
-        twin = memo[id(board)] = _new(kind)
-        (_fill if copier is _record else _fill_slots)(twin, board, memo, shared)
-    else:
-        _add_constants(memo)
+def make_copier(
+    game: type, shared: Collection[str] = (), of_numbers: Collection[str] = (), *, use_hooks: bool = True
+) -> Callable[[Any], Any]:
+    """A function that copies boards of exactly this class.
+
+    The attributes in `shared` are not copied, and the cells of those in `of_numbers` are not looked at.
+    Without `use_hooks`, the board's own `__deepcopy__` is ignored.
+    """
+    special: dict[str, _Copier] = dict.fromkeys(of_numbers, _numbers) | dict.fromkeys(shared, _itself)
+
+    def copy_dict(board: Any) -> Any:
+        twin: Any = _new(game)
+        state, memo = twin.__dict__, {_BOARD: (board, shared), id(board): twin}
+        for name, value in board.__dict__.items():
+            kind = type(value)
+            if kind in ATOMS:
+                state[name] = value
+            elif name in special:
+                state[name] = special[name](value, memo)
+            elif kind is list and id(value) not in memo:
+                state[name] = _list(value, memo)
+            else:
+                state[name] = _copy(value, memo)
+        return twin
+
+    def copy_slots(board: Any) -> Any:
+        twin: Any = _new(game)
+        _fill_slots(twin, board, {_BOARD: (board, shared), id(board): twin}, shared)
+        return twin
+
+    def copy_by_hooks(board: Any) -> Any:
+        memo: _Memo = {_BOARD: (board, shared)}
         memo.update((id(value), value) for name, value in kinds.state_of(board).items() if name in shared)
-        twin = copy.deepcopy(board, memo)
-    return twin
+        return _other(board, memo)
+
+    if not kinds.is_record(game) or (use_hooks and kinds.has_copy_hooks(game)):
+        return copy_by_hooks
+    return copy_slots if _has_slots(game) else copy_dict
+
+
+default_copier = kinds.per_class(make_copier)
+
+
+def _has_slots(kind: type) -> bool:
+    return not kind.__dictoffset__ or bool(kinds.slots_of(kind))
 
 
 def _copy(value: Any, memo: _Memo) -> Any:
@@ -63,10 +93,10 @@ def _add_constants(memo: _Memo) -> None:
             memo.update((id(part), part) for part in records_in_final(value) if part is not board)
 
 
-def _fill(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> None:
+def _fill(twin: Any, record: Any, memo: _Memo) -> None:
     state = twin.__dict__
     for name, value in record.__dict__.items():
-        state[name] = value if type(value) in ATOMS or name in shared else _copy(value, memo)
+        state[name] = value if type(value) in ATOMS else _copy(value, memo)
 
 
 def _fill_slots(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> None:
@@ -93,16 +123,35 @@ _slotted_record = functools.partial(_record, fill=_fill_slots)
 
 
 def _list(items: list[Any], memo: _Memo) -> list[Any]:
-    twin = memo[id(items)] = items.copy()
-    if are_atoms(map(type, items)):
+    twin: list[Any]
+    if items and type(items[0]) is list:
+        if are_lists(map(type, items)) and are_atoms(map(type, cells_of(items))):
+            return _grid(items, memo)
+    elif are_values(items):
+        twin = memo[id(items)] = items.copy()
         return twin
-    for place, item in enumerate(items):
-        kind = type(item)
-        if kind is list and (key := id(item)) not in memo and are_atoms(map(type, item)):
-            twin[place] = memo[key] = item.copy()  # a row, without a call
-        elif kind not in ATOMS:
-            twin[place] = _copy(item, memo)
+    twin = memo[id(items)] = []
+    twin += _each(items, memo)
     return twin
+
+
+def _grid(rows: list[list[Any]], memo: _Memo) -> list[list[Any]]:
+    twin: list[list[Any]] = []
+    memo[id(rows)] = twin
+    for row in rows:
+        twin.append(memo.setdefault(id(row), row.copy()))
+    return twin
+
+
+def _numbers(cells: Any, memo: _Memo) -> Any:
+    """The first cell tells how deep the lists go."""
+    if type(cells) is list and cells and id(cells) not in memo:
+        first = cells[0]
+        if type(first) is int:
+            return _cells(cells, memo)
+        if type(first) is list and first and type(first[0]) is int:
+            return _grid(cells, memo)
+    return _copy(cells, memo)
 
 
 def _unchangeable(items: Any, memo: _Memo) -> Any:
@@ -204,7 +253,7 @@ def _copier_for(value: Any) -> _Copier:
     elif kinds.is_named_tuple(kind):
         copier = _named_tuple_with_dict if kind.__dictoffset__ else _unchangeable
     elif kinds.is_record(kind) and not kinds.has_copy_hooks(kind):
-        copier = _record if kind.__dictoffset__ and not kinds.slots_of(kind) else _slotted_record
+        copier = _slotted_record if _has_slots(kind) else _record
     if len(_copiers) >= _CLASSES_REMEMBERED:
         _copiers.clear()
     _copiers[kind] = copier

@@ -16,7 +16,7 @@ from typing import Any
 
 from parsearch.board import kinds
 from parsearch.board.hashable_array import HashableArray
-from parsearch.board.kinds import ATOMS, are_atoms, are_values
+from parsearch.board.kinds import ATOMS, are_atoms, are_values, is_flat
 from parsearch.board.named_objects import named_objects, records_in_final
 
 # A form is an atom, a tuple of atoms, or a tag with a tuple or frozenset. Ints hash alike in every run.
@@ -35,6 +35,30 @@ def form_of(board: object, left_out: frozenset[str], final: Collection[str] = ()
 def form_of_value(board: object, value: object) -> Hashable:
     reader = _Reader(board, ())
     return reader.finish(reader.read(value, 0))
+
+
+def compare_flat(
+    first: object, second: object, left_out: frozenset[str], final: Collection[str]
+) -> bool | None:
+    """Whether two boards are equal, if that can be told without their forms."""
+    ours, theirs = kinds.state_of(first), kinds.state_of(second)
+    if ours.keys() != theirs.keys():
+        return None
+    for name, value in ours.items():
+        twin = theirs[name]
+        if name in left_out:
+            if name in final and value is not twin:
+                return None
+        elif type(value) is not type(twin):
+            return None
+        elif type(value) in ATOMS:
+            if value is not twin and value != twin:
+                return False
+        elif not (isinstance(value, HashableArray) or (is_flat(value) and is_flat(twin))):
+            return None
+        elif value != twin:
+            return False
+    return True
 
 
 def are_same(first: Hashable, second: Hashable) -> bool:
@@ -103,6 +127,8 @@ class _Reader:
         if kind is list:
             if are_atoms(map(type, value)):
                 return _LIST, tuple(value)
+            if is_flat(value):
+                return _LIST, tuple([(_LIST, tuple(row)) for row in value])
         elif kinds.is_atom(value) or (kind is tuple and are_values((value,))):
             return value  # type: ignore[no-any-return]
         self._is_tangled |= depth >= _DEEPEST
@@ -135,8 +161,8 @@ class _Reader:
         if kind is dict or kind is Counter or kind is defaultdict:
             if kind is Counter:
                 value = {key: count for key, count in value.items() if count != 0}
-            is_flat = are_values(value) and are_values(value.values())
-            return _DICT, frozenset(value.items()) if is_flat else self._put_off(list(value.items()), depth)
+            is_simple = are_values(value) and are_values(value.values())
+            return _DICT, frozenset(value.items()) if is_simple else self._put_off(list(value.items()), depth)
         if kind is deque:
             return _DEQUE, (value.maxlen or 0, self._each(value, depth))
         if kind is bytearray:

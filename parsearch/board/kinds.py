@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import copyreg
 import functools
+import itertools
 from collections.abc import Callable, Collection
 from enum import Enum
 from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorType
@@ -16,6 +17,7 @@ _BUILT_IN_ATOMS = (
     *(int, float, complex, bool, str, bytes, range, type(None), type(...)),
     *(type, FunctionType, BuiltinFunctionType, CodeType),
 )
+_CONTAINERS = frozenset({list, tuple, set, frozenset, dict})
 _MOST_ATOMS = 1024
 _COPY_HOOKS = (
     *("__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__"),
@@ -26,6 +28,8 @@ ATOMS: set[type] = set(_BUILT_IN_ATOMS)
 """Types whose values are their own copies. `is_atom` adds enums and NumPy's numbers as it meets them."""
 
 are_atoms = ATOMS.issuperset
+are_lists = frozenset({list}).issuperset
+cells_of = itertools.chain.from_iterable
 
 
 def per_class(function: Callable[[type], _T]) -> Callable[[type], _T]:
@@ -37,6 +41,8 @@ def is_atom(value: Any) -> bool:
     kind = type(value)
     if kind in ATOMS:
         return True
+    if kind in _CONTAINERS:
+        return False
     is_member = isinstance(value, Enum) and copy.deepcopy(value) is value
     is_number = kind.__module__ == "numpy" and any(
         base.__name__ in ("number", "bool", "bool_", "character") for base in kind.__mro__
@@ -60,6 +66,14 @@ def are_values(items: Collection[Any]) -> bool:
         elif not is_atom(item):
             return False
     return True
+
+
+def is_flat(value: Any) -> bool:
+    """Whether it is an atom, or a list, set or grid of atoms: Python's `==` then says it all."""
+    kind = type(value)
+    if kind is list and value and type(value[0]) is list:
+        return are_lists(map(type, value)) and are_atoms(map(type, cells_of(value)))
+    return kind in ATOMS or ((kind is list or kind is set) and are_atoms(map(type, value)))
 
 
 def is_array(kind: type) -> bool:

@@ -17,15 +17,15 @@ from typing import Any
 from parsearch.board.code_uses import Uses, uses_of
 from parsearch.board.kinds import are_atoms, are_values, is_array, is_atom, is_record, state_of
 
-FIELDS = "_compiled_fields"
-"""The attribute in which `@compiled` leaves a class's fields."""
-
 _ABSENT = object()
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__setstate__", "__init_subclass__")
 _MOVERS = ("play", "undo", "transform")
 _SETS_ANY_NAME = frozenset({"setattr", "delattr", "vars", "__dict__", "__setattr__"})
 _BUILDERS = (*_CONSTRUCTORS, "__setattr__", "__delattr__", "__getstate__", "__repr__", "__str__", "clone")
 _COLLECTIONS = (tuple, frozenset, list, set, deque)
+_TABLES_REMEMBERED = 64
+
+_final_tables: dict[int, tuple[object, list[object]]] = {}
 
 
 def named_objects(game: type) -> Mapping[int, object]:
@@ -41,8 +41,17 @@ def _latest_walk(game: type) -> list[_Walk]:
     return []
 
 
-def records_in(whole: object) -> list[object]:
-    """The instances that `whole` is or holds, at any depth."""
+def records_in_final(value: object) -> list[object]:
+    """The instances that a `Final` field is or holds. It may be a large table, and so is read only once."""
+    known = _final_tables.get(id(value))
+    if known is None:
+        if len(_final_tables) >= _TABLES_REMEMBERED:
+            _final_tables.clear()
+        known = _final_tables[id(value)] = value, _records_in(value)
+    return known[1]
+
+
+def _records_in(whole: object) -> list[object]:
     seen: dict[int, object] = {}
     waiting = [whole]
     for part in waiting:
@@ -53,8 +62,7 @@ def records_in(whole: object) -> list[object]:
 
 
 def _is_record(value: object) -> bool:
-    kind: type = type(value)
-    return is_record(kind)
+    return is_record(type(value))
 
 
 def _parts(value: Any) -> Iterable[Any]:
@@ -129,7 +137,7 @@ class _Walk:
         self._waiting += owner.__bases__
         members = vars(owner)
         for name, member in list(members.items()):
-            if name != FIELDS and (callable(member) or not name.startswith("__")):
+            if callable(member) or not name.startswith("__"):
                 self._follow(members, name)
             if not isinstance(member, staticmethod | classmethod):
                 for function in _functions_behind(member):
@@ -196,7 +204,10 @@ class _Walk:
 
     def _may_be_called(self, function: FunctionType, names: set[str]) -> bool:
         is_operator = function.__name__.startswith("__") and function.__name__ not in _BUILDERS
-        return is_operator or function not in self._aliases or not names.isdisjoint(self._aliases[function])
+        if is_operator or function not in self._aliases:
+            return True
+        is_looked_up = "getattr" in names and function.__name__ not in _BUILDERS
+        return is_looked_up or not names.isdisjoint(self._aliases[function])
 
     def _unchanging(self) -> dict[int, object]:
         kept = {id(record): record for record in self._records if not self._may_be_set(record)}
@@ -228,9 +239,7 @@ class _Walk:
             return True
         seen.add(id(value))
         if not isinstance(value, tuple | frozenset):
-            # Only a guess, so it is kept to where compiled code takes such tables for constants too.
-            is_table = isinstance(value, (dict, *_COLLECTIONS)) or is_array(type(value))
-            if not is_table or not hasattr(self._game, FIELDS):
+            if not (isinstance(value, (dict, *_COLLECTIONS)) or is_array(type(value))):
                 return False
             is_flat = not is_array(type(value)) and are_values(list(_parts(value)))
             if name in (self._handled_by_moves if is_flat else self._named_by_moves):
@@ -256,17 +265,3 @@ def _functions_behind(value: Any) -> Iterator[FunctionType]:
 
 def _package(module: str | None) -> str:
     return (module or "__main__").partition(".")[0]
-
-
-_TABLES_REMEMBERED = 64
-_tables: dict[int, tuple[object, list[object]]] = {}
-
-
-def records_in_final(value: object) -> list[object]:
-    """`records_in` the value of a `Final` field, which may be a large table and is read only once."""
-    known = _tables.get(id(value))
-    if known is None:
-        if len(_tables) >= _TABLES_REMEMBERED:
-            _tables.clear()
-        known = _tables[id(value)] = value, records_in(value)
-    return known[1]

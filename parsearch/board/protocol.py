@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from parsearch.board import drawing, notation
-from parsearch.board.copying import copy_board
+from parsearch.board.copying import default_copier
 from parsearch.board.repetition import Repetition, track_history
 from parsearch.errors import GameError
 
@@ -67,7 +67,8 @@ class Board:
 
     def clone(self) -> Self:
         """An independent copy. The table needs a definition of your own."""
-        return copy_board(self)
+        twin: Self = default_copier(type(self))(self)
+        return twin
 
     def undo(self, move: Any) -> None:
         """Take back `move`, the last one played. If defined, a plain search descends without copying."""

@@ -3,6 +3,7 @@
 import copy
 import enum
 import functools
+import itertools
 import pickle
 import random
 import threading
@@ -15,7 +16,7 @@ from typing import Final
 import numpy as np
 import pytest
 
-from parsearch import Board, HashableArray, compiled
+from parsearch import Board, HashableArray, Int8, compiled
 
 Stone = enum.Enum("Stone", "RED BLUE")
 Point = namedtuple("Point", "x y")
@@ -242,6 +243,29 @@ def test_a_final_table_is_shared_with_what_it_holds():
     twin = board.clone()
     assert twin.sides is board.sides and twin.cells[0] is board.sides[0]
     assert board == Sided(0) != Sided(1)
+
+
+@pytest.mark.parametrize(
+    "cells", [[], [1, 2], [[1], [2]], [[1]] * 2, [[], [1]], [[[1]], [[2]]], [HashableArray(2)], np.zeros(2)]
+)
+def test_cells_of_a_declared_width_are_copied_at_any_depth(cells):
+    @compiled
+    class Narrow(Plain):
+        cells: list[Int8]
+
+    board = Narrow(cells=cells, alias=cells)
+    twin = board.clone()
+    assert twin == board and twin.alias is twin.cells
+    ours, theirs = changeable_parts(board), changeable_parts(twin)
+    assert len(ours) == len(theirs) and not ours.keys() & theirs.keys()
+
+
+def test_equality_and_the_hash_agree_on_equal_values_of_other_types():
+    forms = [1, 1.0, [1], [True], [[1]], [[1.0]], [[1], 1], [(1,)], {1}, frozenset({1}), (1,), [], [[]]]
+    for first, second in itertools.product(forms, repeat=2):
+        are_equal = Game(x=first) == Game(x=second)
+        assert are_equal == (first == second), (first, second)
+        assert not are_equal or hash(Game(x=first)) == hash(Game(x=second))
 
 
 def test_a_cached_property_counts_only_by_its_value():

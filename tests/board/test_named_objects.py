@@ -20,7 +20,7 @@ class Game(parsearch.Board):
     def __init__(self):
         self.cells, self.turn, self.value = [[KING], [OTHER]], 0, 0
     def legal_moves(self):
-        return [step for step in getattr(KING, "steps", ())] or [1]
+        return [1]
     def play(self, move):
         piece = self.cells[0][0]
         self.value += 1
@@ -48,11 +48,10 @@ def is_kept(names):
         "object()",
         "Piece(1)",
         "Piece(Piece(1), (1, 2))",
-        "dataclasses.make_dataclass('P', 'v', bases=(Piece,))(1)",
+        "dataclasses.make_dataclass('P', 'v', namespace={'__module__': '__main__'})(1)",
     ],
 )
 def test_a_constant_is_kept(king, decorator):
-    king = king.replace("bases=(Piece,)", "namespace={'__module__': '__main__'}")
     assert is_kept(load(king, decorator=decorator))
 
 
@@ -67,6 +66,7 @@ def test_a_constant_is_kept(king, decorator):
         ("Piece(1)", "(lambda p: exec_(p))(piece)", "global exec_\n    def exec_(p): p.value = 2"),
         ("Piece(1, [])", "piece.steps.append(1)", ""),
         ("Piece(1, [])", "piece.learn()", "def learn(self): self.steps.append(1)"),
+        ("Piece(1, [])", "getattr(piece, 'le' + 'arn')()", "def learn(self): self.steps.append(1)"),
         ("Piece(1, [[]])", "for row in piece.steps: row.append(1)", ""),
         ("Piece(Piece(1, []))", "piece.value.steps.append(1)", ""),
     ],
@@ -75,9 +75,9 @@ def test_what_a_move_changes_is_copied(king, change, method, decorator):
     assert not is_kept(load(king, change, method, decorator))
 
 
-def test_a_list_that_is_only_read_is_trusted_in_a_compiled_class_alone():
-    assert is_kept(load("Piece(1, [1])", "for step in piece.steps: pass", decorator="@parsearch.compiled"))
-    assert not is_kept(load("Piece(1, [1])"))
+@pytest.mark.parametrize("decorator", ["", "@parsearch.compiled"])
+def test_a_constant_may_hold_a_list_that_moves_only_read(decorator):
+    assert is_kept(load("Piece(1, [1])", "for step in piece.steps: pass", decorator=decorator))
 
 
 def test_a_constant_may_be_bound_anew():
