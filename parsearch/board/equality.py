@@ -16,12 +16,12 @@ from typing import Any
 
 from parsearch.board import kinds
 from parsearch.board.hashable_array import HashableArray
-from parsearch.board.kinds import ATOMS, are_atoms, are_values
+from parsearch.board.kinds import ATOMS, are_atoms, are_values, is_flat
 from parsearch.board.named_objects import named_objects, records_in_final
 
 # A form is an atom, a tuple of atoms, or a tag with a tuple or frozenset. Ints hash alike in every run.
 _LIST, _TUPLE, _SET, _DICT, _DEQUE, _ARRAY, _CELLS, _NUMBERED, _CONSTANT, _LATER, _OPAQUE = range(11)
-_DEEPEST = 8  # below this, containers are numbered too, in case one holds itself
+_DEEPEST = 12  # once a reader gets this deep it numbers containers too, in case one holds itself
 _SKETCH_LEVELS = 4
 _NO_DEFAULT = object()
 
@@ -37,6 +37,30 @@ def form_of_value(board: object, value: object) -> Hashable:
     return reader.finish(reader.read(value, 0))
 
 
+def compare_flat(
+    first: object, second: object, left_out: frozenset[str], final: Collection[str]
+) -> bool | None:
+    """Whether two boards are equal, if that can be told without their forms."""
+    ours, theirs = kinds.state_of(first), kinds.state_of(second)
+    if ours.keys() != theirs.keys():
+        return None
+    for name, value in ours.items():
+        twin = theirs[name]
+        if name in left_out:
+            if name in final and value is not twin:
+                return None
+        elif type(value) is not type(twin):
+            return None
+        elif type(value) in ATOMS:
+            if value is not twin and value != twin:
+                return False
+        elif not (isinstance(value, HashableArray) or (is_flat(value) and is_flat(twin))):
+            return None
+        elif value != twin:
+            return False
+    return True
+
+
 def are_same(first: Hashable, second: Hashable) -> bool:
     # The hashes first, or a NumPy number would be compared with each item of a tuple.
     return hash(first) == hash(second) and bool(first == second)
@@ -44,7 +68,7 @@ def are_same(first: Hashable, second: Hashable) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _plan(kind: type, names: tuple[str, ...], left_out: frozenset[str]) -> list[tuple[str, int, bool]]:
-    """Each attribute in a fixed order, with its name as an int, and whether the class has a default for it."""
+    """Each attribute in a fixed order, with its name as an int, and whether the class has a default."""
     plan = []
     for name in sorted(set(names) - left_out):
         default = inspect.getattr_static(kind, name, _NO_DEFAULT)
@@ -54,12 +78,13 @@ def _plan(kind: type, names: tuple[str, ...], left_out: frozenset[str]) -> list[
 
 
 class _Reader:
-    __slots__ = ("_board", "_constants", "_final", "_numbers", "_unordered", "_unread")
+    __slots__ = ("_board", "_constants", "_final", "_is_tangled", "_numbers", "_unordered", "_unread")
 
     def __init__(self, board: object, final: Collection[str]) -> None:
         self._board, self._final = board, final
         self._constants: Mapping[int, object] | None = None
         self._numbers = {id(board): 0}
+        self._is_tangled = False
         self._unread: list[Any] = []
         self._unordered: list[tuple[Any, int]] = []
 
@@ -102,9 +127,12 @@ class _Reader:
         if kind is list:
             if are_atoms(map(type, value)):
                 return _LIST, tuple(value)
+            if is_flat(value):
+                return _LIST, tuple([(_LIST, tuple(row)) for row in value])
         elif kinds.is_atom(value) or (kind is tuple and are_values((value,))):
             return value  # type: ignore[no-any-return]
-        if depth < _DEEPEST and (kind is list or _is_plain_data(value)):
+        self._is_tangled |= depth >= _DEEPEST
+        if not self._is_tangled and (kind is list or _is_plain_data(value)):
             return self._content(value, depth + 1)
         if id(value) in self._named():
             return _CONSTANT, (id(value),)
@@ -125,7 +153,7 @@ class _Reader:
         return tuple([item if type(item) in ATOMS else self.read(item, depth) for item in items])
 
     def _content(self, value: Any, depth: int) -> Hashable:
-        kind = type(value)
+        kind: Any = type(value)
         if kind is list or kind is tuple:
             return _LIST if kind is list else _TUPLE, self._each(value, depth)
         if kind is set or kind is frozenset:
@@ -133,8 +161,8 @@ class _Reader:
         if kind is dict or kind is Counter or kind is defaultdict:
             if kind is Counter:
                 value = {key: count for key, count in value.items() if count != 0}
-            is_flat = are_values(value) and are_values(value.values())
-            return _DICT, frozenset(value.items()) if is_flat else self._put_off(list(value.items()), depth)
+            is_simple = are_values(value) and are_values(value.values())
+            return _DICT, frozenset(value.items()) if is_simple else self._put_off(list(value.items()), depth)
         if kind is deque:
             return _DEQUE, (value.maxlen or 0, self._each(value, depth))
         if kind is bytearray:
@@ -170,12 +198,14 @@ class _Reader:
             return hash((value, type(value) is int and value < 0 and -value))  # Python hashes -1 like -2
         if id(value) in self._numbers or id(value) in self._named():
             return self._numbers.get(id(value), id(value))
+        if isinstance(value, HashableArray):
+            return hash(value)
         if levels and isinstance(value, tuple | list | deque):
             return hash(tuple([self._sketch(item, levels - 1) for item in value]))
         if levels and isinstance(value, set | frozenset | dict):
             members = value.items() if isinstance(value, dict) else value
             return sum(self._sketch(member, levels - 1) for member in members)
-        if levels and kinds.is_record(value.__class__):
+        if levels and kinds.is_record(type(value)):
             state = kinds.state_of(value).items()
             return id(type(value)) + sum(hash((name, self._sketch(part, levels - 1))) for name, part in state)
         return 0
@@ -191,7 +221,7 @@ def _is_nan(cell: object) -> bool:
 
 def _is_plain_data(value: Any) -> bool:
     """Whether it makes no difference which of two equal ones a place holds."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in _CONTAINERS or isinstance(value, HashableArray) or kinds.is_array(kind):
         return True
     if kind.__eq__ is object.__eq__ or kind.__hash__ is None:
@@ -218,7 +248,9 @@ class _Opaque:
         self.value = value
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Opaque) and (self.value is other.value or (self.value == other.value) is True)
+        return isinstance(other, _Opaque) and (
+            self.value is other.value or (self.value == other.value) is True
+        )
 
     def __hash__(self) -> int:
         return 0

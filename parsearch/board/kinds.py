@@ -5,15 +5,19 @@ from __future__ import annotations
 import copy
 import copyreg
 import functools
-from collections.abc import Collection
+import itertools
+from collections.abc import Callable, Collection
 from enum import Enum
 from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorType
-from typing import Any
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
 
 _BUILT_IN_ATOMS = (
     *(int, float, complex, bool, str, bytes, range, type(None), type(...)),
     *(type, FunctionType, BuiltinFunctionType, CodeType),
 )
+_CONTAINERS = frozenset({list, tuple, set, frozenset, dict})
 _MOST_ATOMS = 1024
 _COPY_HOOKS = (
     *("__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__"),
@@ -24,12 +28,21 @@ ATOMS: set[type] = set(_BUILT_IN_ATOMS)
 """Types whose values are their own copies. `is_atom` adds enums and NumPy's numbers as it meets them."""
 
 are_atoms = ATOMS.issuperset
+are_lists = frozenset({list}).issuperset
+cells_of = itertools.chain.from_iterable
+
+
+def per_class(function: Callable[[type], _T]) -> Callable[[type], _T]:
+    """Remember the answer for each class."""
+    return functools.lru_cache(maxsize=1024)(function)
 
 
 def is_atom(value: Any) -> bool:
     kind = type(value)
     if kind in ATOMS:
         return True
+    if kind in _CONTAINERS:
+        return False
     is_member = isinstance(value, Enum) and copy.deepcopy(value) is value
     is_number = kind.__module__ == "numpy" and any(
         base.__name__ in ("number", "bool", "bool_", "character") for base in kind.__mro__
@@ -55,6 +68,14 @@ def are_values(items: Collection[Any]) -> bool:
     return True
 
 
+def is_flat(value: Any) -> bool:
+    """Whether it is an atom, or a list, set or grid of atoms: Python's `==` then says it all."""
+    kind = type(value)
+    if kind is list and value and type(value[0]) is list:
+        return are_lists(map(type, value)) and are_atoms(map(type, cells_of(value)))
+    return kind in ATOMS or ((kind is list or kind is set) and are_atoms(map(type, value)))
+
+
 def is_array(kind: type) -> bool:
     """NumPy's, which a game without one should not have to import."""
     return kind.__name__ == "ndarray" and kind.__module__ == "numpy"
@@ -62,15 +83,15 @@ def is_array(kind: type) -> bool:
 
 def is_named_tuple(kind: type) -> bool:
     hooks = set(_COPY_HOOKS) - {"__getnewargs__"}
-    return issubclass(kind, tuple) and hasattr(kind, "_fields") and not _overrides(kind, hooks)
+    return issubclass(kind, tuple) and hasattr(kind, "_fields") and not _customises_copying(kind, hooks)
 
 
-@functools.lru_cache(maxsize=1024)
+@per_class
 def is_record(kind: type) -> bool:
     """Whether an instance is no more than its attributes."""
     is_written_in_python = 1 << 9  # a heap type
     is_immutable = 1 << 8
-    return kind.__new__ is object.__new__ and all(
+    return not _overrides_any(kind, ("__new__",)) and all(
         base.__flags__ & (is_written_in_python | is_immutable) == is_written_in_python
         for base in kind.__mro__[:-1]
     )
@@ -79,16 +100,18 @@ def is_record(kind: type) -> bool:
 def has_copy_hooks(kind: type) -> bool:
     """Whether `deepcopy` would run code of the class's own."""
     setters = ("__setattr__",) if slots_of(kind) else ()
-    return _overrides(kind, (*_COPY_HOOKS, "__getattribute__", *setters))
+    return _customises_copying(kind, (*_COPY_HOOKS, "__getattribute__", *setters))
 
 
-def _overrides(kind: type, hooks: Collection[str]) -> bool:
-    return kind in copyreg.dispatch_table or any(
-        getattr(kind, hook, None) is not getattr(object, hook, None) for hook in hooks
-    )
+def _customises_copying(kind: type, hooks: Collection[str]) -> bool:
+    return kind in copyreg.dispatch_table or _overrides_any(kind, hooks)
 
 
-@functools.lru_cache(maxsize=1024)
+def _overrides_any(kind: type, methods: Collection[str]) -> bool:
+    return any(getattr(kind, name, None) is not getattr(object, name, None) for name in methods)
+
+
+@per_class
 def slots_of(kind: type) -> dict[str, MemberDescriptorType]:
     return {
         name: member

@@ -5,6 +5,7 @@ import pytest
 
 from parsearch import Board, Derived, GameError, HashableArray, Int8, compiled
 from parsearch.backends.native.prepare import layout_of
+from parsearch.board.compiled import is_derived
 
 
 @compiled
@@ -46,6 +47,19 @@ def test_derived_fields_and_written_defaults_make_no_difference():
     assert board == Everything() and Everything() == board and hash(board) == hash(Everything())
 
 
+def test_derived_methods_are_told_from_written_ones():
+    @compiled
+    class Own(Board):
+        def __eq__(self, other):
+            return True
+
+    class Heir(Everything):
+        pass
+
+    assert all(map(is_derived, (Own.clone, Own.__hash__, Heir.__eq__, Heir().clone)))
+    assert not any(map(is_derived, (Own.__eq__, Board.clone, Board.__hash__, None)))
+
+
 def test_only_a_board_can_be_compiled():
     with pytest.raises(GameError, match="derives from"):
         compiled(dict)
@@ -64,7 +78,7 @@ def test_only_a_board_can_be_compiled():
 def test_bad_cells_are_refused_at_their_field(grid, advice):
     board = Everything()
     board.grid = grid
-    with pytest.raises(GameError, match=rf"test_compiled.py, line 13: Everything.grid .*{advice}"):
+    with pytest.raises(GameError, match=rf"test_compiled.py, line 14: Everything.grid .*{advice}"):
         layout_of(board).pack(board)
 
 
