@@ -1,12 +1,12 @@
-"""Types and operations of compiled code, declared so that using them needs no Numba. Few run interpreted.
+"""Types and operations that the engine's own compiled code uses. Few of them run interpreted.
 
-The translator replaces each function with the one of the same name in translate/primitives.py.
+The translator replaces each function with the one of the same name in translate/primitive_code.py.
 """
 
 from __future__ import annotations
 
 import struct
-from typing import Protocol, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
 _Struct = TypeVar("_Struct")
 
@@ -22,12 +22,12 @@ OwnWords = Words
 """Words that no other process sees."""
 
 
-def whole(number: object, method: str) -> int:
-    """`number` as an int64. It came from the game's `method`, which is blamed if it is anything else."""
+def whole(number: object) -> int:
+    """`number` as an int64. The code stops if it is anything else."""
     raise NotImplementedError
 
 
-def numeric(number: object, method: str) -> float:
+def numeric(number: object) -> float:
     """Like `whole`, except that a float stays a float."""
     raise NotImplementedError
 
@@ -53,19 +53,6 @@ def neighbour(struct: _Struct, steps: int) -> _Struct:
     raise NotImplementedError
 
 
-def copy_record(target: _Struct, source: _Struct) -> None:
-    raise NotImplementedError
-
-
-def local_copy(record: _Struct) -> _Struct:
-    """A copy that lives until the calling function returns."""
-    raise NotImplementedError
-
-
-def words_of(record: object) -> OwnWords:
-    raise NotImplementedError
-
-
 def words_from(words: Words, index: int) -> Words:
     raise NotImplementedError
 
@@ -76,4 +63,85 @@ def prefetch(words: Words, index: int) -> None:
 
 def call_address(address: int) -> None:
     """Call a C function that takes and returns nothing."""
+    raise NotImplementedError
+
+
+# The arena, from which lists and objects come
+
+
+def arena_mark() -> int:
+    raise NotImplementedError
+
+
+def arena_release(mark: int) -> None:
+    """Free all that was made since `arena_mark` gave this."""
+    raise NotImplementedError
+
+
+# Boards and moves. encoding.py has the format of a stream.
+
+
+def copy_board(target: _Struct, source: _Struct) -> None:
+    raise NotImplementedError
+
+
+def local_copy(board: _Struct) -> _Struct:
+    """A copy that lives until the calling function returns."""
+    raise NotImplementedError
+
+
+def words_of(board: object) -> OwnWords:
+    raise NotImplementedError
+
+
+def read_board(board: object, address: int) -> None:
+    raise NotImplementedError
+
+
+def read_settings(address: int) -> None:
+    raise NotImplementedError
+
+
+def write_tail(board: object, mode: int) -> int:
+    """Write the fields whose bytes cannot stand in a key to `stream()`, and return the number of bytes."""
+    raise NotImplementedError
+
+
+def write_state(board: object) -> int:
+    """Likewise all the fields that change."""
+    raise NotImplementedError
+
+
+def write_value(value: object) -> int:
+    """Likewise any value."""
+    raise NotImplementedError
+
+
+def stream() -> OwnWords:
+    """What was last written, and then zeros to the end of a word."""
+    raise NotImplementedError
+
+
+def pack_move(move: object) -> int:
+    """One word for a move of any kind. It holds until the arena is released below this point."""
+    raise NotImplementedError
+
+
+def unpack_move(word: int) -> Any:
+    raise NotImplementedError
+
+
+# The order of sets
+
+
+def take_order_status() -> int:
+    """0, or the status to stop with if the code has gone through a set in order since the last call."""
+    raise NotImplementedError
+
+
+def reverse_sets(backwards: bool) -> None:
+    raise NotImplementedError
+
+
+def stop(status: int) -> NoReturn:
     raise NotImplementedError

@@ -1,21 +1,38 @@
-"""Compiled code as plain bytes, and how a process that has no Numba runs it."""
+"""Compiled code as plain bytes, and how a process runs it."""
 
 from __future__ import annotations
 
 import ctypes
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
+
+from parsearch.compiler.memory import address_of, allocate
+from parsearch.compiler.schema import Schema
+from parsearch.compiler.stops import Place
+from parsearch.errors import GameError
 
 ENTRY_ARGUMENTS = 4
 FAULT = -(1 << 63)
-"""What an entry returns when compiled code has raised."""
-OUT_OF_STACK = FAULT + 1
-"""And when it has recursed through all the stack that it was allowed."""
+"""An entry that stops returns this plus its status; see stops.py."""
+LEAST_RESULT = FAULT + (1 << 40)
 
 _ENTRY = ctypes.CFUNCTYPE(
     ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p, *[ctypes.c_int64] * ENTRY_ARGUMENTS
 )
+
+ARENA_BYTES = 256 << 20
+_STREAM_BYTES = 16 << 20
+_STREAM_SLACK = 32  # bytes after its end that may still be written
+_START_STACK_BYTES = 256 << 10
+
+
+class Code(NamedTuple):
+    object_file: bytes
+    schema: Schema
+    places: tuple[Place, ...]
+    """Those that a status can name."""
+    uses_arena: bool
 
 
 @functools.cache
@@ -37,7 +54,7 @@ def target_machine() -> Any:
     binding.initialize_native_asmprinter()
     triple, name, features = processor()
     target = binding.Target.from_triple(triple)
-    # The relocation and code models are those that Numba's own JIT uses on each architecture.
+    # The models that LLVM's JIT is known to load on each architecture.
     reloc = (
         "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
     )
@@ -45,14 +62,21 @@ def target_machine() -> Any:
 
 
 class LoadedCode:
-    """An object file in this process's memory. Calls release the GIL."""
+    """An object file in this process's memory, with an arena of its own. Calls release the GIL."""
 
-    def __init__(self, code: bytes) -> None:
+    def __init__(self, code: Code) -> None:
         from llvmlite import binding
 
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
-        self._engine.add_object_file(binding.ObjectFileRef.from_data(code))
+        self._engine.add_object_file(binding.ObjectFileRef.from_data(code.object_file))
         self._engine.finalize_object()
+        self._arena = allocate(ARENA_BYTES if code.uses_arena else _STREAM_SLACK)
+        self.stream = allocate(_STREAM_BYTES + _STREAM_SLACK)
+        arena, stream = address_of(self._arena), address_of(self.stream)
+        limits = arena, arena + len(self._arena), stream, stream + _STREAM_BYTES
+        if self.entry("start")(_START_STACK_BYTES, None, *limits) != 0:
+            raise GameError("the game's constant sets and dicts cannot be set up in compiled code; drop @compiled")
 
     def entry(self, name: str) -> Callable[..., int]:
-        return _ENTRY(self._engine.get_function_address(name))
+        """It takes the bytes of stack that it may use, the address of its struct, and `ENTRY_ARGUMENTS` ints."""
+        return _ENTRY(self._engine.get_function_address(f"entry.{name}"))

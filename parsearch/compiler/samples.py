@@ -49,7 +49,9 @@ def converted(value: Any) -> Any:
     if kind in (*NUMBERS, str, tuple, list, StandIn) or value is None or isinstance(value, Enum):
         return value
     load_library()
-    conversion = next((CONVERSIONS[base] for base in kind.__mro__ if base in CONVERSIONS), None)
+    # A subclass that the author wrote may behave otherwise than its base.
+    bases = kind.__mro__ if kind.__module__.startswith(("numpy", "parsearch.board")) else (kind,)
+    conversion = next((CONVERSIONS[base] for base in bases if base in CONVERSIONS), None)
     return conversion(value) if conversion else value
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
+from parsearch.errors import GameError
+
 REASON_BITS = 8
 """A status is 0, or a `Stop` in these bits and the number of a `Place` above them."""
 
@@ -46,3 +48,22 @@ class Place(NamedTuple):
 
 class Unsupported(Exception):
     """The message says what to change. The translator adds where."""
+
+
+class Refused(GameError):
+    """A game cannot be compiled. The message has a line for each reason."""
+
+    @classmethod
+    def of(cls, game: type, reasons: list[str]) -> Refused:
+        if len(reasons) == 1:
+            return cls(reasons[0])
+        return cls("\n  ".join([f"{game.__name__} cannot be compiled, for {len(reasons)} reasons:", *reasons]))
+
+
+def reason_of(status: int) -> Stop:
+    return Stop(status & (1 << REASON_BITS) - 1)
+
+
+def place_in(places: tuple[Place, ...], status: int) -> Place | None:
+    number = status >> REASON_BITS
+    return places[number - 1] if number else None

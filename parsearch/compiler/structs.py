@@ -4,7 +4,7 @@ Each field that a class annotates becomes one of these:
 
     int, bool           a word
     Words, OwnWords     the address of a memoryview
-    an `Inline`         that many words in place
+    an `Inline`         that many words in place, which may be a board's record
     a frozen dataclass  nothing: its fields are constants to the compiler
     an item of a `Row`  its address
     any other object    a part, which lies at a fixed distance, so that reaching it costs nothing
@@ -26,11 +26,12 @@ NUMBER_CODES = {"int": "q", "bool": "?"}
 
 class Inline(NamedTuple):
     words: int
+    is_board: bool
 
 
-def inline(words: int) -> Any:
+def inline(words: int, is_board: bool = False) -> Any:
     """Stands in for a field of this many words, until its object is given memory."""
-    return Inline(words)
+    return Inline(words, is_board)
 
 
 class Field(NamedTuple):

@@ -1,7 +1,8 @@
 """The board's fields: which there are, which of them change, and where each lies in memory.
 
 Only what compiled code reads or writes is a field. One that nothing changes is a *setting*: it lies apart, once
-for the whole search. The others lie in the board's record, those that are annotated as plain numbers first.
+for the whole search. The others lie in the board's record, first those whose bytes identify the
+position. The rest, the *tail*, must be written to a stream for that.
 """
 
 from __future__ import annotations
@@ -16,7 +17,6 @@ from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import (
     ANNOTATED,
-    BOARD,
     BOOL,
     CONSTANT,
     IN_BOARD,
@@ -29,13 +29,13 @@ from parsearch.compiler.inference.kinds import (
     Type,
     is_tracked,
     nodes_in,
-    reachable,
 )
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.memory import WORD
 from parsearch.compiler.samples import value_at
 
 LIST_BYTES = 40  # before the items of a list that is not fixed; see translate/heap.py
+LARGEST_IN_PLACE = 8192  # bytes of one field; a larger one goes to the arena
 TENDED = "may be written to without changing its value"
 
 _BYTES = {"i1": 1, "i8": 1, "i16": 2, "i32": 4, "i64": 8, "i128": 16, "double": 8, "ptr": 8}
@@ -54,6 +54,11 @@ def size_of_words(words: Iterable[str]) -> int:
 
 def is_fixed(kind: Type) -> bool:
     return isinstance(kind, Node) and kind.facts.length is not None
+
+
+def is_marked(node: Node) -> bool:
+    """Whether a stream tells when it meets this list or object for the second time."""
+    return is_tracked(node) and node.facts.kind is not tuple and not is_fixed(node)
 
 
 def item_code(node: Node) -> str | None:
@@ -94,11 +99,15 @@ class BoardField:
 
     @property
     def cell_size(self) -> int:
-        """Of the annotated numbers that the field consists of, whose bytes can stand in a key; else 0."""
-        kind, code = self.kind, self.code
+        """Of the one number, or the annotated ones, whose bytes can stand in a key as they are; else 0."""
+        kind, code = self.kind, self.code or "q"
         while isinstance(kind, Node) and is_fixed(kind):
             kind, code = kind.item, kind.facts.code if ANNOTATED in kind.facts.flags else None
         return size_of_words(stored_words(kind, code)) if code and kind in (INT, BOOL) else 0
+
+    @property
+    def is_in_tail(self) -> bool:
+        return not (self.is_setting or self.is_derived or self.cell_size)
 
 
 class BoardLayout:
@@ -115,6 +124,7 @@ class BoardLayout:
         self.values = {name: value for board in boards for name, value in samples.attributes(board).items()}
         self._met: list[dict[int, Any]] = [{} for _ in boards]
         self._assigned: set[str] = set()
+        self._forms: dict[str, type | None] = {}
         self.fields: dict[str, BoardField] = {}
         self.from_class: set[str] = set()
         """Names that were looked up in the class, so that no board may have them itself."""
@@ -128,12 +138,17 @@ class BoardLayout:
 
     def parts_of(self, name: str) -> tuple[type, list[BoardField]] | None:
         """An array that stays in its attribute is split, so that its cells lie in place and its shape apart."""
-        values = [samples.converted(value_at(board, name)) for board in self._boards]
-        form = samples.class_of(values[0])
-        names = samples.field_names(form) if samples.is_from_library(form) else None
-        if names is None or name in self._assigned or any(samples.class_of(each) is not form for each in values):
+        if name not in self._forms:
+            form, *others = {samples.class_of(samples.converted(value_at(each, name))) for each in self._boards}
+            self._forms[name] = form if hasattr(form, "IS_ARRAY") and not others else None
+        array = self._forms[name]
+        if array is None or name in self._assigned:
             return None
-        return form, [self.field(f"{name}.{part}") for part in names]
+        return array, [self.field(f"{name}.{part}") for part in samples.field_names(array) or ()]
+
+    def takes_only_ints(self, name: str) -> bool:
+        note = self._annotations.get(name)
+        return note is not None and note.is_explicit and not note.is_array
 
     def field(self, name: str) -> BoardField:
         if name not in self.fields:
@@ -143,6 +158,8 @@ class BoardLayout:
                 array = samples.converted(value_at(self.sample, name.partition(".")[0]))
                 is_cells = name.endswith(f".{next(iter(array.fields))}")
                 code, is_explicit = (array.code or code if is_cells else None), False
+            elif note and note.is_array != (type(value_at(self.sample, name)) is list):
+                code, is_explicit = None, False
             kind: Type = NEVER
             for board, met in zip(self._boards, self._met, strict=True):
                 value = value_at(board, name, is_explicit)
@@ -166,11 +183,18 @@ class BoardLayout:
             field.kind, field.is_assigned, self._inference.has_changed = joined, True, True
         return field
 
-    def holds_a_board(self) -> str | None:
-        return next((name for name, field in self.fields.items() if BOARD in reachable([field.kind])), None)
-
     def state(self) -> dict[str, BoardField]:
         return {name: field for name, field in self.fields.items() if not field.is_setting}
+
+    def tail(self) -> dict[str, BoardField]:
+        return {name: field for name, field in self.fields.items() if field.is_in_tail}
+
+    def tracked(self) -> list[BoardField]:
+        """The fields whose lists and objects lie in the arena, and are copied with the board."""
+        return [field for field in self.fields.values() if is_tracked(field.kind) and not is_fixed(field.kind)]
+
+    def holds_addresses(self) -> bool:
+        return any(nodes_in(field.kind) and not is_fixed(field.kind) for field in self.state().values())
 
     def settings(self) -> dict[str, BoardField]:
         return {name: field for name, field in self.fields.items() if field.is_setting}
@@ -184,7 +208,8 @@ class BoardLayout:
             field.is_setting = not field.is_assigned and not is_tracked(field.kind)
             for node in nodes_in(field.kind):
                 inference.mark(node, IN_BOARD)
-            settle_rows(inference, field.kind, may_be_fixed=not field.is_assigned)
+            is_small = field.is_setting or field.size <= LARGEST_IN_PLACE
+            settle_rows(inference, field.kind, may_be_fixed=is_small and not field.is_assigned)
         state = list(self.state().values())
         self.state_words = _place([field for field in state if field.cell_size and not field.is_derived], 0)
         self.words = _place([field for field in state if not field.cell_size or field.is_derived], self.state_words)

@@ -50,6 +50,8 @@ BOOL, INT, FLOAT = Scalar("bool", "i1"), Scalar("int", "i64"), Scalar("float", "
 WIDE = Scalar("wide", "i128", "i1")  # an int's low bits, and whether it has outgrown them
 BOARD = Scalar("board", "ptr")
 OWN_WORDS, SHARED_WORDS = Scalar("own words", "ptr"), Scalar("shared words", "ptr")
+BOARD_WORDS = Scalar("a board's words", "ptr")
+ANY_WORDS = OWN_WORDS, SHARED_WORDS, BOARD_WORDS
 
 
 def identity_of(value: Any) -> Hashable:

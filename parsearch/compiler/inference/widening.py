@@ -34,6 +34,7 @@ _MOST_LABELS = 4096
 _MOST_LENGTHS = 4  # of the tuples in one union
 _DEEPEST = 16
 _CODES = "bhiq"
+IDENTITY = object.__eq__, type(None).__eq__
 
 BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
 
@@ -69,6 +70,15 @@ class Inference:
         if len(numbers) > _MOST_LABELS:
             raise Unsupported(BUILT_TEXT)
         return Labels(numbers) if len(numbers) > 1 else Const(self.labels[min(numbers)]) if numbers else NEVER
+
+    def is_few_labels(self, kind: Type, below: int) -> bool:
+        """Whether it is only labels with low numbers, each of which equals nothing but itself."""
+        if not isinstance(kind, Const | Labels):
+            return kind is NEVER
+        return all(
+            self.number_of(label) < below and (type(label) is str or type(label).__eq__ in IDENTITY)
+            for label in self.labels_of(kind)
+        )
 
     def intern(self, value: Any) -> Any:
         """The first value like this that the compiler worked out, so that it is the same constant each time."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from parsearch.compiler.library.dicts import AnyDict
+from parsearch.compiler.library.primitives import write
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
 
 
@@ -17,6 +18,10 @@ class DefaultDict(AnyDict):
     def __init__(self, default_factory: Any = None, source: Any = (), /) -> None:
         super().__init__(source)
         self.default_factory = default_factory
+
+    def write_key(self) -> None:
+        super().write_key()
+        write(self.default_factory)
 
     def __missing__(self, key: Any) -> Any:
         factory = self.default_factory
@@ -32,6 +37,8 @@ class DefaultDict(AnyDict):
 
 @replaces(collections.OrderedDict)
 class OrderedDict(AnyDict):
+    IGNORES_ORDER = False
+
     @staticmethod
     @fresh
     def fromkeys(iterable: Any, value: Any = None) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 
 from parsearch.compiler.library.comparing import is_same
 from parsearch.compiler.library.key_table import KeyTable
-from parsearch.compiler.library.primitives import peek, poke, truncate
+from parsearch.compiler.library.primitives import peek, poke, truncate, write, write_item, writes_canonically
 from parsearch.compiler.library.reductions import MISSING
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
 from parsearch.compiler.library.sets import Set, SetComparisons, SetView
@@ -24,6 +24,7 @@ class AnyDict(KeyTable):
     """
 
     STORED: tuple[str, ...] = ("members", "contents")
+    IGNORES_ORDER = True  # in `==`
 
     contents: list[Any]
 
@@ -37,6 +38,16 @@ class AnyDict(KeyTable):
     def restore(self) -> None:
         self.reorderings = 0
         self.build_index()
+
+    def write_key(self) -> None:
+        if self.IGNORES_ORDER and writes_canonically():
+            write(len(self.members))
+            for _, position in self.positions_by_digest():
+                write_item(self.members, position)
+                write_item(self.contents, position)
+        else:
+            write(self.members)
+            write(self.contents)
 
     def __len__(self) -> int:
         return len(self.members)

@@ -112,6 +112,11 @@ def write(value: Any) -> None:
     raise NotImplementedError
 
 
+def writes_canonically() -> bool:
+    """Whether values that Python finds equal must be written alike, even if a game could tell them apart."""
+    raise NotImplementedError
+
+
 def write_item(items: list[Any], index: int) -> None:
     """Write one of the list's items, as `write(items)` would."""
     raise NotImplementedError

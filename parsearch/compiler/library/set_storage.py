@@ -54,14 +54,13 @@ class SetStorage(KeyTable):
 
     def write_key(self) -> None:
         members = self.members
+        write(len(self))
         if holds_only_labels(members, 64):
             for member in self._unordered():
-                members.append(member)
-        write(len(members))
-        for _, position in self.positions_by_digest():
-            write_item(members, position)
-        if holds_only_labels(members, 64):
-            truncate(members, 0)
+                write(member)
+        else:
+            for _, position in self.positions_by_digest():
+                write_item(members, position)
 
     def __len__(self) -> int:
         if holds_only_labels(self.members, 64):

@@ -67,6 +67,9 @@ def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Valu
     if isinstance(kind, Const | Labels):
         return _of_labels(out, owner, name, member, from_class, missing)
     if isinstance(kind, Node) and not kind.is_list:
+        if member is ABSENT and name not in kind.facts.fields and (restore := special(out, owner, "restore")):
+            with out.when("false"):  # only for the types of the fields that it sets
+                out.invoke(restore, owner) if samples.is_from_library(kind.facts.kind) else None
         return out.either(heap.has_field(out, owner, name), lambda: heap.get_field(out, owner, name), from_class)
     return from_class()
 

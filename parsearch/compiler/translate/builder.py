@@ -76,6 +76,10 @@ class Builder:
     def jump(self, target: Block) -> None:
         self.block.end = f"br label %{target.name}"
 
+    def leave_for(self, target: Block) -> NoReturn:
+        self.jump(target)
+        raise Dead
+
     def branch(self, condition: str, hint: str = "") -> tuple[Block, Block]:
         """End the block, and go on in the first of the two new ones, for a true condition."""
         yes, no = self.new_block(), self.new_block()
@@ -92,8 +96,7 @@ class Builder:
 
     def stop(self, status: object) -> NoReturn:
         self._status.sources.append((str(status), self.block))
-        self.jump(self._stopped)
-        raise Dead
+        self.leave_for(self._stopped)
 
     def stop_if(self, condition: str, status: Callable[[], object]) -> None:
         if condition == "false":

@@ -20,6 +20,8 @@ from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import python_class, special, test_class
 from parsearch.compiler.translate.unit import Origin, Routine
 
+CALLS_HASH = "calls hash(), whose numbers may be alike for different values"
+
 
 def _bool(out: Emitter, value: Value = NOTHING) -> Value:
     return conversions.truth(out, value)
@@ -127,6 +129,8 @@ def _hash(out: Emitter, value: Value) -> Value:
     body = out.version.body
     if out.version.origin is Origin.GAME and isinstance(body, Routine) and body.code.co_name != "__hash__":
         raise Unsupported("hash() gives other numbers in compiled code, so it is compiled only within `__hash__`")
+    if out.version.origin is Origin.GAME:
+        out.unit.note(CALLS_HASH)
     return hash_of(out, value)
 
 

@@ -47,13 +47,20 @@ class Flow:
 
     def _loops(self) -> dict[int, set[str]]:
         rank = {start: place for place, start in enumerate(self.order)}
-        loops: dict[int, set[str]] = {}
+        sources: dict[int, list[int]] = {start: [] for start in self.order}
         for start in self.order:
-            end = self._end_of(start)
-            for head in self._after[end]:
-                if rank[head] <= rank[start]:
-                    body = self.instructions[head : end + 1]
-                    loops.setdefault(head, set()).update(each.arg for each in body if each.op == "store")
+            for target in self._after[self._end_of(start)]:
+                sources[target].append(start)
+        loops: dict[int, set[str]] = {}
+        for head in self.order:
+            if waiting := [start for start in sources[head] if rank[start] >= rank[head]]:
+                body = {head}
+                while waiting:
+                    if (start := waiting.pop()) not in body:
+                        body.add(start)
+                        waiting += sources[start]
+                code = (each for start in body for each in self.instructions[start : self._end_of(start) + 1])
+                loops[head] = {each.arg for each in code if each.op in ("store", "delete")}
         return loops
 
     def _liveness(self) -> list[frozenset[str]]:
@@ -105,7 +112,7 @@ class Flow:
         for index, (op, arg, _) in enumerate(self.instructions):
             if op == "list_to_tuple":
                 yield from maker(index, depths[index], "list")
-            elif op == "call_star" and arg:
+            elif (op == "call_star" and arg) or (op == "function" and arg[3]):
                 yield from maker(index, depths[index], "dict")
 
 

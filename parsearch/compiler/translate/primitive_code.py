@@ -15,7 +15,7 @@ from parsearch.compiler.translate import arithmetic, copying, heap, iterators, m
 from parsearch.compiler.translate.comparisons import hash_of
 from parsearch.compiler.translate.conversions import condition, index_of, real_of
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, a_bool, an_int, bundle, const, parts_of
-from parsearch.compiler.translate.members import member_of
+from parsearch.compiler.translate.members import member_of, part_of
 
 PRIMITIVES: dict[Any, Callable[..., Value | None]] = {}
 SEES_ORDER = "depends on the order of a set"
@@ -57,8 +57,6 @@ def _is_static_tuple(out: Emitter, value: Value) -> Value:
 
     result = out.split(value, of_one_class)
     if result.words:
-        from parsearch.compiler.translate.members import part_of
-
         parts = out.by_class(value.kind)
         yes = [part for part in parts if isinstance(part, kinds.Tuple) and issubclass(out.class_of(part), tuple)]
         out.narrowings[result.word] = value, part_of(out, yes), part_of(out, [part for part in parts if part not in yes])
@@ -203,11 +201,6 @@ def _numeric(out: Emitter, number: Value) -> Value:
 
 
 @_primitive
-def _may_be_float(out: Emitter, number: Value) -> Value:
-    return const(FLOAT in out.by_class(out.inference.stored(number.kind)))
-
-
-@_primitive
 def _float_bits(out: Emitter, number: Value) -> Value:
     return an_int(out.op(f"bitcast double {arithmetic.float_word(out, number)} to i64"))
 
@@ -234,7 +227,7 @@ def _neighbour(out: Emitter, struct: Value, steps: Value) -> Value:
 
 @_primitive
 def _words_of(out: Emitter, board: Value) -> Value:
-    return Value(OWN_WORDS, board.words)
+    return Value(kinds.BOARD_WORDS, board.words)
 
 
 @_primitive
@@ -256,12 +249,16 @@ def _call_address(out: Emitter, address: Value) -> Value:
 
 @_primitive
 def _arena_mark(out: Emitter) -> Value:
+    if heap.USES_ARENA not in out.unit.traits:
+        return const(0)
     return an_int(out.op(f"ptrtoint ptr {out.load('ptr', '@top', note=out.unit.alias_note('arena'))} to i64"))
 
 
 @_primitive
 def _arena_release(out: Emitter, mark: Value) -> Value:
-    top = out.op(f"inttoptr i64 {mark.word} to ptr")
+    if heap.USES_ARENA not in out.unit.traits:
+        return NOTHING
+    top = out.op(f"inttoptr i64 {index_of(out, mark)} to ptr")
     if move_words.HAS_LONG_MOVES in out.unit.traits:
         out.do(f"call fastcc void @forget_moves(ptr {top})")
     heap.release(out, top)
@@ -337,6 +334,7 @@ def _write_value(out: Emitter, value: Value) -> Value:
 
 @_primitive
 def _stream(out: Emitter) -> Value:
+    out.do('fence syncscope("singlethread") seq_cst')  # it was written under another alias class
     return Value(OWN_WORDS, (out.load("ptr", "@stream", note=out.unit.alias_note("arena's limits")),))
 
 

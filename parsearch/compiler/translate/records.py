@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from parsearch.compiler import structs
 from parsearch.compiler.inference.board_layout import BoardField, is_fixed
-from parsearch.compiler.inference.kinds import BOARD, BOOL, INT, OWN_WORDS, SHARED_WORDS, Struct, Type
+from parsearch.compiler.inference.kinds import BOARD, BOARD_WORDS, BOOL, INT, OWN_WORDS, SHARED_WORDS, Struct, Type
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const
 
@@ -77,15 +77,19 @@ def word_address(out: Emitter, words: Value, index: str) -> str:
     return out.op(f"getelementptr inbounds i64, ptr {words.word}, i64 {index}")
 
 
+def _note_of(out: Emitter, words: Value) -> str:
+    return out.unit.alias_note("words" if words.kind is BOARD_WORDS else "the engine's words")
+
+
 def get_word(out: Emitter, words: Value, index: str) -> Value:
-    address, note = word_address(out, words, index), out.unit.alias_note("words")
+    address, note = word_address(out, words, index), _note_of(out, words)
     if words.kind is SHARED_WORDS:
         return an_int(out.op(f"load atomic i64, ptr {address} monotonic, align 8{note}"))
     return an_int(out.op(f"load i64, ptr {address}, align 8{note}"))
 
 
 def set_word(out: Emitter, words: Value, index: str, word: str) -> None:
-    address, note = word_address(out, words, index), out.unit.alias_note("words")
+    address, note = word_address(out, words, index), _note_of(out, words)
     if words.kind is SHARED_WORDS:
         out.do(f"store atomic i64 {word}, ptr {address} monotonic, align 8{note}")
     else:

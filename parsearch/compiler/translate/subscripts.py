@@ -5,7 +5,7 @@ from __future__ import annotations
 import collections
 import operator
 
-from parsearch.compiler.inference.kinds import ONLY_INTS, OWN_WORDS, SHARED_WORDS, Const, Labels, Node, Union
+from parsearch.compiler.inference.kinds import ANY_WORDS, ONLY_INTS, Const, Labels, Node, Union
 from parsearch.compiler.inference.widening import BUILT_TEXT
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, records
@@ -45,7 +45,7 @@ def item_of_static(out: Emitter, items: list[Value], index: str) -> Value:
 
 
 def get_item(out: Emitter, container: Value, index: Value) -> Value:
-    if container.kind in (OWN_WORDS, SHARED_WORDS):
+    if container.kind in ANY_WORDS:
         return records.get_word(out, container, index_of(out, index))
     may_grow = isinstance(container.kind, Const) and isinstance(container.kind.value, collections.defaultdict)
     if not may_grow and (folded := fold(out, operator.getitem, [container, index], not _is_slice(out, index))):
@@ -97,7 +97,7 @@ def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None
             heap.poke(out, each, heap.checked_index(out, index_of(out, index), heap.length(out, each)), item)
         return NOTHING
 
-    if container.kind in (OWN_WORDS, SHARED_WORDS):
+    if container.kind in ANY_WORDS:
         records.set_word(out, container, index_of(out, index), index_of(out, value))
     elif isinstance(container.kind, Const) and hasattr(container.kind.value, "__setitem__"):
         raise Unsupported(CHANGES_CONSTANT)

@@ -8,7 +8,7 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from parsearch.compiler.inference.board_layout import BoardLayout
-from parsearch.compiler.inference.kinds import NEVER, Node, Type
+from parsearch.compiler.inference.kinds import INT, NEVER, Node, Type
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.stops import REASON_BITS, Place, Unsupported
 from parsearch.compiler.translate.constant_data import ConstantData
@@ -45,8 +45,9 @@ class Routine(NamedTuple):
 
 
 class Effects:
-    def __init__(self) -> None:
-        self.allocates = self.sees_order = self.keeps_globally = False
+    def __init__(self, sees_order: bool = False) -> None:
+        self.sees_order = sees_order
+        self.allocates = self.keeps_globally = False
         self.keepers: dict[int, Node] = {}
         """What may have been given an address, so that the memory there must stay."""
 
@@ -72,7 +73,8 @@ class Version:
         self.can_stop = True
         self.effects = Effects()
         self.shared_variables: set[str] = set()
-        self.text, self.size = "", 0
+        self.header, self.lines = "", list[str]()
+        self.room = 0  # the words of the boards that it keeps on the stack
         self.callees: list[Version] = []
         self.failure: Unsupported | None = None
         self.pass_number = 0
@@ -100,6 +102,8 @@ class Unit:
         self.places: dict[Place, int] = {}
         self.tables: dict[Hashable, Any] = {}
         self.move: Type = NEVER
+        self.written: Type = NEVER  # all that `write_value` is given
+        self.c_functions: dict[str, int] = {}  # with the number of their arguments
         self.traits: set[str] = set()
         """What some part of the program has been seen to do."""
         self.alias_classes: dict[Hashable, int] = {}
@@ -113,6 +117,8 @@ class Unit:
             name = body.code.co_qualname if isinstance(body, Routine) else body.__name__
             symbol = "".join(letter for letter in name if letter.isascii() and (letter.isalnum() or letter in "._"))
             version = Version(f'@"{symbol}.{len(self._versions)}"', body, arguments, manner, origin)
+            if origin is Origin.ENGINE and body.host.__annotations__.get("return") == "int":
+                version.result = INT  # so that the search's recursion takes no pass of its own
             self._versions[key] = version
         return version
 

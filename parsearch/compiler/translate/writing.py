@@ -10,7 +10,7 @@ from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_m
 from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, NEVER, WIDE, Const, Labels, Node, Tuple, Type, Union
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, copying, heap, records, wide_ints
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of
+from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of, role_of
 from parsearch.compiler.translate.members import special
 
 _NUMBERS = (BOOL, INT, WIDE, FLOAT)
@@ -70,7 +70,7 @@ def write(out: Emitter, value: Value) -> Value:
         put(out, out.op(f"trunc i128 {out.op(f'ashr i128 {rest}, 64')} to i64"))
     elif isinstance(kind, Labels):
         put(out, value.word)
-    elif isinstance(kind, Tuple):
+    elif isinstance(kind, Tuple) and role_of(kind) is None:
         for part in parts_of(value) or ():
             write(out, part)
     elif isinstance(kind, Union):
@@ -78,9 +78,16 @@ def write(out: Emitter, value: Value) -> Value:
     elif isinstance(kind, Node):
         out.run_written(_write_node, value)
     elif kind is not kinds.UNKNOWN and not isinstance(kind, Const):
-        what = "board" if kind is kinds.BOARD else "generator or other iterator"
-        raise Unsupported(f"a {what} cannot be kept in a board or a move; keep a list or tuple of what it gives")
+        raise Unsupported(_why_not_kept(kind))
     return NOTHING
+
+
+def _why_not_kept(kind: Type) -> str:
+    if kind is kinds.BOARD:
+        return "a board cannot be kept in a board or a move; keep a tuple of its attributes"
+    if role_of(kind) in ("closure", "method"):
+        return "an inner function or a method cannot be kept in a board or a move; keep its name"
+    return "an iterator cannot be kept in a board or a move; keep a list or tuple of what it gives"
 
 
 def _write_member(out: Emitter, union: Value, member: Value) -> Value:

@@ -1,0 +1,122 @@
+"""The compiler's front: from a board and some of the engine's functions to machine code."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from parsearch.board.compiled import compiled_fields
+from parsearch.board.fields import Field, Role, place_of, read_fields
+from parsearch.board.named_objects import named_objects
+from parsearch.board.protocol import Board
+from parsearch.compiler import samples, structs
+from parsearch.compiler.describing import describe
+from parsearch.compiler.inference import kinds
+from parsearch.compiler.inference.board_layout import BoardLayout
+from parsearch.compiler.inference.kinds import INT, Node, Struct
+from parsearch.compiler.inference.widening import Inference
+from parsearch.compiler.link import link
+from parsearch.compiler.machine_code import Code
+from parsearch.compiler.stops import Refused, Unsupported
+from parsearch.compiler.translate import built_ins, heap, reading, versions
+from parsearch.compiler.translate.unit import Ints, Manner, Origin, Routine, Unit, Version
+
+Entries = Iterable[Callable[..., int]]
+"""Methods of one struct that take ints and return one."""
+
+_MOST_PASSES = 200
+_PYTHON_FRAMES = 5000
+
+
+class Compilation:
+    def __init__(self, boards: Sequence[Board], wide_ints: bool, engine_packages: tuple[str, ...]) -> None:
+        """The code will be able to hold each of the `boards`, and all that arises from them."""
+        samples.load_library()
+        self._game = game = type(boards[-1])
+        self._boards, self._engine_packages = boards, engine_packages
+        self._annotations = compiled_fields(game) or {field.name: field for field in read_fields(game)}
+        wraps = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
+        self._begin(Ints.WRAPPED if wraps else Ints.WIDE if wide_ints else Ints.CHECKED)
+
+    def _begin(self, ints: Ints) -> None:
+        self._inference = Inference(wraps=ints is Ints.WRAPPED)
+        self.layout = BoardLayout(self._inference, self._boards, self._annotations, named_objects(self._game))
+        self._unit = Unit(self.layout, self._inference, ints, self._engine_packages, versions.translate)
+        self._entries: dict[str, Version] = {}
+        self._restorers: list[tuple[Node, Version]] = []
+
+    @property
+    def has_exact_hash(self) -> bool:
+        """Whether the game's own `__hash__` would give the very number that it does in Python."""
+        return self._unit.ints is not Ints.WIDE and built_ins.CALLS_HASH not in self._unit.traits
+
+    @property
+    def has_int_moves(self) -> bool:
+        return self._unit.move is INT
+
+    def settle(self, entries: Entries, owner: Callable[[], structs.Struct]) -> None:
+        """Translate the entries again and again, until no type changes. `owner` may follow the layout."""
+        with _deep_recursion():
+            for _ in range(_MOST_PASSES):
+                self._inference.has_changed = False
+                self._one_pass(entries, owner())
+                if self._inference.has_wide_ints and self._unit.ints is Ints.CHECKED:
+                    self._begin(Ints.WIDE)
+                elif not self._inference.has_changed:
+                    return
+        self._unit.refusals[None, "its values keep taking new kinds; give each attribute and variable a few"] = None
+
+    def raise_refusals(self) -> None:
+        if refusals := self._unit.refusals:
+            ordered = sorted(refusals, key=lambda refusal: refusal[0] or ())
+            whole = f"{place_of(self._game)}: {self._game.__name__}"
+            raise Refused.of(self._game, [f"{place or whole}: {advice}" for place, advice in ordered])
+
+    def finish(self, out_of_line: Collection[object] = ()) -> Code:
+        self.raise_refusals()
+        unit = self._unit
+        with _deep_recursion():
+            data = link(unit, self._entries, self._restorers, out_of_line)
+            return Code(data, describe(unit), tuple(unit.places), heap.USES_ARENA in unit.traits)
+
+    def _one_pass(self, entries: Entries, owner: structs.Struct) -> None:
+        unit = self._unit
+        unit.pass_number += 1
+        for entry in entries:
+            method: Any = entry
+            arguments = Struct(owner), *[INT] * (method.__code__.co_argcount - 1)
+            self._entries[entry.__name__] = self._translated(Routine(method.__code__, method), arguments, Origin.ENGINE)
+        constants = kinds.nodes_in(*self._inference.constant_types())
+        self._restorers = [
+            (node, self._translated(reading.restore, (node,), Origin.LIBRARY))
+            for node in constants
+            if hasattr(node.facts.kind, "STORED")
+        ]
+        self.layout.arrange()
+
+    def _translated(self, body: Any, arguments: tuple[kinds.Type, ...], origin: Origin) -> Version:
+        version = self._unit.version(body, arguments, origin, Manner.USUAL)
+        try:
+            self._unit.bring_up_to_date(version)
+        except Unsupported as refusal:
+            self._unit.refusals[None, str(refusal)] = None
+        return version
+
+
+def _is_bitboard(board: Board, field: Field) -> bool:
+    if field.role is Role.CONSTANT or not field.is_array or field.code:
+        return field.code == "Q"
+    return getattr(getattr(board, field.name, None), "dtype", None) == "uint64"
+
+
+@contextlib.contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """Each of the game's calls takes some dozens of the translator's."""
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(usual + _PYTHON_FRAMES)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(usual)

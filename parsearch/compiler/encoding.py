@@ -1,0 +1,271 @@
+"""Boards and moves as a stream of bytes. Python writes one here, and compiled code reads and writes the same.
+
+Every number is written as in Protocol Buffers: doubled, with its sign in the lowest bit, seven bits to a byte.
+
+    bool, int       the number
+    float           its bits, with the bytes reversed so that round numbers are short
+    wide int        the low 64 bits with a sign, and then the rest
+    label           its number, unless it is the only one possible
+    tuple           its items
+    union           a label's number, or else a tag below 0 and then the member
+    list            its length unless that is fixed, and its items; those of a set in the order of their digests
+    instance        a bit for each attribute that it has, and those attributes
+    container       its `STORED` fields
+
+Before a list or object that may change stands a mark: 0, or the number of an earlier one that it is.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from parsearch.board.fields import place_of
+from parsearch.board.named_objects import named_objects
+from parsearch.board.protocol import Board
+from parsearch.compiler import samples
+from parsearch.compiler.names import Names
+from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
+from parsearch.errors import GameError
+
+MARKS_CONTAINERS, MARKS_INSTANCES, CANONICAL, CUTS_CYCLES = 1, 2, 4, 8
+"""The bits of a mode. `CANONICAL` writes alike whatever Python finds equal, and only compiled code has it."""
+WHOLE = MARKS_CONTAINERS | MARKS_INSTANCES
+FOR_CHECKS = MARKS_INSTANCES
+FOR_REPETITION = MARKS_INSTANCES | CANONICAL
+
+ANY_NUMBER = -(1 << 20)  # the tag of a bool, int or float that is written canonically
+LONGEST_PACKED = 7  # bytes of a move that is its own word
+DIGEST_FACTOR = 0x2545F4914F6CDD1D
+
+_MASK = (1 << 64) - 1
+_TYPE_NAMES = {"b": "Int8", "h": "Int16", "i": "Int32", "Q": "UInt64"}
+_NUMBER_SHAPES = {bool: ("bool",), int: ("int", "wide"), float: ("float",)}
+_RANGES = {
+    code: range(0, 1 << bits) if code.isupper() else range(-(1 << bits - 1), 1 << bits - 1)
+    for code, bits in zip("bhiqBHIQ", (8, 16, 32, 64) * 2, strict=True)
+}
+_WRAPPED, _WIDE = range(-(1 << 63), 1 << 64), range(-(1 << 127), 1 << 127)
+
+
+class Misfit(Exception):
+    """The value is of a kind that this program was not compiled for."""
+
+
+class _OutOfRange(Exception):
+    """An int does not fit the room that no compile would enlarge. The arguments are the int and the room."""
+
+
+class Encoder:
+    def __init__(self, schema: Schema, game: type[Board]) -> None:
+        self._schema, self._game, self._names = schema, game, Names(game)
+        self._bytes, self._mode = bytearray(), WHOLE
+        self._numbered: dict[int, tuple[object, int]] = {}
+        self._in_place: dict[int, object] = {}
+
+    def settings(self, board: Board) -> bytes:
+        if self._schema.from_class and not samples.attributes(board).keys().isdisjoint(self._schema.from_class):
+            raise Misfit
+        return self._fields(board, self._schema.settings, WHOLE)
+
+    def state(self, board: Board, mode: int = WHOLE) -> bytes:
+        return self._fields(board, self._schema.state, mode)
+
+    def first_difference(self, board: Board, written: bytes) -> str | None:
+        """The field in which what `write_state` has written first departs from `board`."""
+        self._begin(FOR_CHECKS)
+        for field in self._schema.state:
+            try:
+                self._field(board, field)
+            except Misfit:
+                return field.path.partition(".")[0]
+            if not written.startswith(self._bytes):
+                return field.path.partition(".")[0]
+        return None
+
+    def value(self, value: Any) -> bytes:
+        """As `write_value` writes it."""
+        return self._alone(self._schema.written, value, FOR_CHECKS)
+
+    def move(self, move: Any) -> int:
+        """As `pack_move` gives it."""
+        shape = self._schema.move
+        if shape[0] == "int" and type(move) is int:
+            if move not in (_WRAPPED if self._schema.wraps else _RANGES["q"]):
+                raise Misfit
+            return _signed(move)
+        data = self._alone(shape, move, 0)
+        return int.from_bytes(data, "little") if len(data) <= LONGEST_PACKED else _signed(digest(data) | 1 << 63)
+
+    def _begin(self, mode: int) -> None:
+        self._bytes, self._mode, self._numbered, self._in_place = bytearray(), mode, {}, {}
+
+    def _alone(self, shape: Shape, value: Any, mode: int) -> bytes:
+        self._begin(mode)
+        try:
+            self._write(shape, value)
+        except _OutOfRange:
+            raise Misfit from None
+        return bytes(self._bytes)
+
+    def _fields(self, board: Board, fields: Iterable[FieldShape], mode: int) -> bytes:
+        self._begin(mode)
+        for field in fields:
+            self._field(board, field)
+        return bytes(self._bytes)
+
+    def _field(self, board: Board, field: FieldShape) -> None:
+        try:
+            self._write(field.shape, samples.value_at(board, field.path, field.takes_only_ints))
+        except _OutOfRange as error:
+            number, room = error.args
+            name = field.path.partition(".")[0]
+            cure = "annotate a wider type (Int16, Int32, int, UInt64)" if room in _TYPE_NAMES else "split it over several ints"
+            raise GameError(
+                f"{place_of(self._game, name)}: {self._game.__name__}.{name} holds {number}, which does not fit "
+                f"{_TYPE_NAMES.get(room, room)}; {cure}"
+            ) from None
+
+    def _put(self, number: int) -> None:
+        left = (number << 1 ^ number >> 63) & _MASK
+        while left > 127:
+            self._bytes.append(left & 127 | 128)
+            left >>= 7
+        self._bytes.append(left)
+
+    def _write(self, shape: Shape, original: Any) -> None:
+        kind = shape[0]
+        if kind == "int" and type(original) is int:
+            return self._write_int(original, shape[1])
+        value = samples.converted(original)
+        if kind == "union":
+            tag, shape = next((member for member in shape[1] if self._holds(member[1], value)), (0, ["never"]))
+            if tag < 0:
+                self._put(tag)
+            return self._write(shape if shape[0] != "labels" else ["labels", shape[1], True], original)
+        if not self._holds(shape, value):
+            raise Misfit
+        if kind == "labels":
+            if shape[2]:
+                self._put(shape[1][self._names.of(value)])
+        elif kind == "tuple":
+            for inner, item in zip(shape[2], samples.items_of(value) or (), strict=True):
+                self._write(inner, item)
+        elif kind == "node":
+            self._write_node(self._schema.nodes[shape[1]], original, value)
+        else:
+            self._write_number(shape, value)
+        return None
+
+    def _holds(self, shape: Shape, value: Any) -> bool:
+        """Whether the converted value is of the shape's kind, whatever is in it."""
+        kind = shape[0]
+        if type(value) in _NUMBER_SHAPES:
+            return kind in _NUMBER_SHAPES[type(value)]
+        if kind not in ("labels", "tuple", "node"):
+            return False
+        if type(value) is str or value is None or samples.is_label(value, self._constants(value)):
+            return kind == "labels" and self._names.of(value) in shape[1]
+        name = self._names.of(samples.class_of(value))
+        if kind == "tuple":
+            return name == shape[1] and len(samples.items_of(value) or ()) == len(shape[2])
+        return kind == "node" and name == self._schema.nodes[shape[1]].name
+
+    def _constants(self, value: Any) -> Any:
+        return () if type(value) in (list, tuple) else named_objects(self._game)
+
+    def _write_int(self, number: int, code: str | None) -> None:
+        if code is None or code == "q":
+            if number not in (_WRAPPED if self._schema.wraps else _RANGES["q"]):
+                raise _OutOfRange(number, "64 bits") if self._schema.wraps else Misfit
+        elif number not in _RANGES[code[0]]:
+            raise _OutOfRange(number, code) if len(code) == 1 else Misfit
+        self._put(number if number < 1 << 63 else _signed(number))
+
+    def _write_number(self, shape: Shape, number: Any) -> None:
+        if shape[0] == "int":
+            self._write_int(number, shape[1])
+        elif shape[0] == "float":
+            self._put(struct.unpack(">q", struct.pack("<d", number))[0])
+        elif shape[0] == "bool":
+            self._put(int(number))
+        elif number not in _WIDE:
+            raise _OutOfRange(number, "127 bits")
+        else:
+            self._put(_signed(number))
+            self._put(_signed(number - _signed(number) >> 64))
+
+    def _write_node(self, node: NodeShape, original: Any, value: Any) -> None:
+        if node.is_cyclic and self._mode & CUTS_CYCLES:
+            return
+        if node.is_marked:
+            if self._mode & (MARKS_INSTANCES if node.is_instance else MARKS_CONTAINERS):
+                if id(original) in self._numbered:
+                    self._put(self._numbered[id(original)][1])
+                    return
+                self._numbered[id(original)] = original, len(self._numbered) + 1
+            self._put(0)
+        if node.item is not None:
+            self._write_items(node, value)
+        elif node.is_instance:
+            self._write_instance(node, samples.attributes(value))
+        else:
+            self._write_container(node, samples.attributes(value))
+
+    def _write_items(self, node: NodeShape, items: Sequence[Any]) -> None:
+        if node.length is None:
+            self._put(len(items))
+        elif node.length != len(items):
+            raise Misfit
+        elif self._mode == WHOLE and type(items) is list and self._is_met_again(items):
+            raise Misfit  # it lies in place, so it cannot lie in two
+        for item in items:
+            self._write(node.item or [], item)
+
+    def _is_met_again(self, items: list[Any]) -> bool:
+        is_met = id(items) in self._in_place
+        self._in_place[id(items)] = items
+        return is_met
+
+    def _write_instance(self, node: NodeShape, attributes: dict[str, Any]) -> None:
+        if not attributes.keys() <= node.fields.keys():
+            raise Misfit
+        self._put(sum(1 << place for place, name in enumerate(node.fields) if name in attributes))
+        for name, shape in node.fields.items():
+            if name in attributes:
+                self._write(shape, attributes[name])
+
+    def _write_container(self, node: NodeShape, parts: dict[str, Any]) -> None:
+        for name, shape in node.fields.items():
+            inner = self._schema.nodes[shape[1]] if shape[0] == "node" else None
+            if inner is None or inner.item is None:
+                self._write(shape, parts[name])
+            elif node.is_unordered and self._mode != WHOLE:
+                self._write_items(inner, sorted(parts[name], key=lambda item: self._rank(inner.item, item)))  # type: ignore[arg-type]
+            else:
+                self._write_items(inner, parts[name])
+
+    def _rank(self, shape: Shape, item: Any) -> int:
+        """Where a member stands in its set."""
+        if shape[0] == "labels":
+            return int(shape[1].get(self._names.of(item), 0))
+        outer = self._bytes, self._mode, self._numbered
+        try:
+            return _signed(digest(self._alone(shape, item, CUTS_CYCLES)))
+        finally:
+            self._bytes, self._mode, self._numbered = outer
+
+
+def digest(data: bytes) -> int:
+    bits = len(data)
+    for start in range(0, len(data) or 1, 8):
+        bits ^= int.from_bytes(data[start : start + 8], "little")
+        for _ in range(2):
+            bits = bits * DIGEST_FACTOR & _MASK
+            bits ^= bits >> 32
+    return bits
+
+
+def _signed(number: int) -> int:
+    return (number + (1 << 63) & _MASK) - (1 << 63)

@@ -1,0 +1,57 @@
+"""The boards and moves that one program can hold, as plain data. encoding.py writes values by it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+Shape = list[Any]
+"""One of:
+
+    ["never"], ["bool"], ["float"], ["wide"]
+    ["int", the `struct` code of its field, or None]
+    ["labels", {name: number}, whether there are several]
+    ["tuple", the class's name, [shape, ...]]
+    ["union", [[tag, shape], ...]]
+    ["node", an index into `Schema.nodes`]
+"""
+
+
+class FieldShape(NamedTuple):
+    path: str
+    takes_only_ints: bool
+    shape: Shape
+
+
+class NodeShape(NamedTuple):
+    """A list, a tuple of any length, one of the library's containers, or an instance of the author's class."""
+
+    name: str
+    length: int | None  # if it is fixed
+    item: Shape | None
+    fields: dict[str, Shape]
+    is_instance: bool
+    is_unordered: bool
+    is_marked: bool
+    is_cyclic: bool
+
+
+class Schema(NamedTuple):
+    settings: list[FieldShape]
+    state: list[FieldShape]
+    from_class: list[str]
+    """Names that the code looks up in the class, so that a board which has one of its own does not fit."""
+    move: Shape
+    written: Shape
+    nodes: list[NodeShape]
+    wraps: bool
+    is_portable: bool
+    """Whether its names mean the same in another process."""
+
+    @classmethod
+    def from_json(cls, data: list[Any]) -> Schema:
+        bare = cls(*data)
+        return bare._replace(
+            settings=[FieldShape(*field) for field in bare.settings],
+            state=[FieldShape(*field) for field in bare.state],
+            nodes=[NodeShape(*node) for node in bare.nodes],
+        )

@@ -1,0 +1,204 @@
+"""Goes through a function's blocks once, each after all that lead to it, with a type for every value."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from parsearch.compiler import samples
+from parsearch.compiler.bytecode.instructions import Instruction, stack_effect
+from parsearch.compiler.inference.kinds import NEVER, Const, Labels, Type
+from parsearch.compiler.inference.widening import BUILT_TEXT
+from parsearch.compiler.stops import Place, Unsupported
+from parsearch.compiler.translate import conversions, iterators
+from parsearch.compiler.translate.builder import Block, Dead
+from parsearch.compiler.translate.emitter import POISON, Edge, Poisoned, Value
+from parsearch.compiler.translate.operations import Operations
+from parsearch.compiler.translate.unit import Origin, Unit, Version
+from parsearch.compiler.translate.variables import Again
+
+Slot = str | int
+"""A variable's name, or a place on the stack."""
+
+Widenings = dict[Hashable, list[Type]]
+"""For a slot at the head of a loop: each wider type that it was found to need."""
+
+_MOST_WIDENINGS = 40
+
+
+class _Loop(NamedTuple):
+    block: Block
+    kinds: dict[Slot, Type]  # of what may change in it
+
+
+class Frame(Operations):
+    def __init__(self, unit: Unit, version: Version, widenings: Widenings, first_parameter: int = 0) -> None:
+        super().__init__(unit, version, first_parameter)
+        self._widenings = widenings
+        self._arrivals: dict[int, list[tuple[Block, dict[Slot, Value]]]] = {}
+        self._loops: dict[int, _Loop] = {}
+
+    def translate(self) -> None:
+        with self._path():
+            self._move_to(0)
+            self.open_scope()
+            self._go_to(0)
+        for start in self.flow.order:
+            if start in self._arrivals:
+                with self._path():
+                    self._move_to(start)
+                    self._open(start)
+                    self._run(start)
+        with self._path():
+            self.close()
+
+    def close(self) -> None:
+        self.close_function()
+
+    def leave(self, result: Value) -> None:
+        self.exits.append((self.block, [result]))
+
+    def may_change(self, slot: Slot, head: int) -> bool:
+        return isinstance(slot, int) or slot in self.flow.loops[head]
+
+    def slots_at(self, index: int) -> dict[Slot, Value]:
+        return {**{name: self.value_of(name) for name in self.live_at(index)}, **dict(enumerate(self.stack))}
+
+    def fill(self, slots: dict[Slot, Value]) -> None:
+        self.variables = {slot: value for slot, value in slots.items() if isinstance(slot, str)}
+        self.stack = [value for slot, value in slots.items() if isinstance(slot, int)]
+
+    # Refusals
+
+    def _move_to(self, index: int, line: int | None = None) -> None:
+        self.position = index
+        if self.version.origin is Origin.GAME:
+            name = self.code.co_qualname.partition(".<locals>.<")[0].replace("<locals>.", "")
+            self.place = Place(self.code.co_filename, line or self.flow.instructions[index].line, name)
+
+    def _note(self, refusal: Unsupported) -> None:
+        if self.version.origin is Origin.LIBRARY:
+            raise refusal
+        if not isinstance(refusal, Poisoned):
+            self.unit.refusals[self.place, str(refusal)] = None
+
+    @contextlib.contextmanager
+    def _path(self) -> Iterator[None]:
+        try:
+            yield
+        except Dead:
+            pass
+        except Unsupported as refusal:
+            self._note(refusal)
+
+    # Instructions
+
+    def _run(self, index: int) -> None:
+        while True:
+            instruction = self.flow.instructions[index]
+            self._move_to(index, self.flow.raises.get(index))
+            if index in self.flow.raises:
+                self.fail()
+            match instruction.op:
+                case "return":
+                    return self.leave(self.stack.pop())
+                case "jump":
+                    return self._go_to(instruction.arg)
+                case "jump_if_true":
+                    return self._branch(instruction.arg, index + 1)
+                case "jump_if_false":
+                    return self._branch(index + 1, instruction.arg)
+                case "next":
+                    return self._next(index + 1, instruction.arg)
+            self._step(instruction)
+            index += 1
+            if index in self.flow.starts:
+                return self._go_to(index)
+
+    def _step(self, instruction: Instruction) -> None:
+        pops, pushes = stack_effect(instruction)
+        height = len(self.stack) - pops
+        self.stack, operands = self.stack[:height], self.stack[height:]
+        try:
+            result = getattr(self, f"do_{instruction.op}")(instruction.arg, *operands)
+        except Unsupported as refusal:
+            self._note(refusal)
+            result = [POISON] * pushes  # so that the code after it is looked at too
+            if instruction.op == "store":
+                self.variables[instruction.arg] = POISON
+        self.stack += [result] if isinstance(result, Value) else result or ()
+
+    def _branch(self, if_true: int, if_false: int) -> None:
+        try:
+            condition = conversions.condition(self, self.stack.pop())
+        except Unsupported as refusal:
+            self._note(refusal)
+            condition = "undef"
+        if condition in ("true", "false"):
+            return self._go_to(if_true if condition == "true" else if_false)
+        variables, stack = self.variables, self.stack
+        value, *narrower = self.narrowings.get(condition, (POISON, POISON.kind, POISON.kind))
+        for self.block, target, kind in zip(self.branch(condition), (if_true, if_false), narrower, strict=True):
+            self.variables, self.stack = variables, stack
+            if kind is not NEVER:
+                if kind != value.kind:
+                    self.replace(value, self.narrow(value, kind))
+                with self._path():
+                    self._go_to(target)
+        return None
+
+    def _next(self, body: int, end: int) -> None:
+        exhausted, below = self.new_block(), self.stack[:-1]
+        with self._path():
+            try:
+                self.stack = [*below, *iterators.advance(self, self.stack[-1], exhausted)]
+            except Unsupported as refusal:
+                self._note(refusal)
+                self.stack = [*below, POISON, POISON]
+            self._go_to(body)
+        self.block, self.stack = exhausted, below
+        self._go_to(end)
+
+    # Blocks
+
+    def _go_to(self, target: int) -> None:
+        slots = self.slots_at(target)
+        if (loop := self._loops.get(target)) is None:
+            self._arrivals.setdefault(target, []).append((self.block, slots))
+            return
+        joined = {slot: self.inference.join(kind, slots[slot].kind) for slot, kind in loop.kinds.items()}
+        if wider := [slot for slot, kind in joined.items() if kind != loop.kinds[slot]]:
+            for slot in wider:
+                self._widen((target, slot), joined[slot])
+            raise Again
+        words = [word for slot, kind in joined.items() for word in self.coerce(slots[slot], kind).words]
+        for phi, word in zip(loop.block.phis, words, strict=False):
+            phi.sources.append((word, self.block))
+        self.jump(loop.block)
+
+    def _widen(self, where: Hashable, kind: Type) -> None:
+        found = self._widenings.setdefault(where, [])
+        if len(found) >= _MOST_WIDENINGS:
+            endless = "a variable takes a new kind of value in each turn of this loop; use a list"
+            raise Unsupported(BUILT_TEXT if isinstance(kind, Labels) else endless)
+        found.append(kind)
+
+    def _open(self, start: int) -> None:
+        arrivals = self._arrivals.pop(start)
+        self.block, slots = arrivals[0]
+        if len(arrivals) > 1:
+            edges: list[Edge] = [(block, list(values.values())) for block, values in arrivals]
+            slots = dict(zip(slots, self.enter(self.new_block(), edges, self.joined_kinds(edges)), strict=True))
+        if start in self.flow.loops:
+            kinds = {slot: self._in_loop(start, slot, slots[slot].kind) for slot in slots if self.may_change(slot, start)}
+            loop = self._loops[start] = _Loop(self.new_block(), kinds)
+            edge = self.block, [slots[slot] for slot in kinds]
+            slots |= zip(kinds, self.enter(loop.block, [edge], list(kinds.values()), is_loop=True), strict=True)
+        self.fill(slots)
+
+    def _in_loop(self, head: int, slot: Slot, kind: Type) -> Type:
+        if slot in self.flow.loops[head] and isinstance(kind, Const) and type(kind.value) in samples.NUMBERS:
+            kind = self.inference.stored(kind)  # which it would become anyway, at the cost of another try
+        wider = self._widenings.get((head, slot))
+        return self.inference.join(kind, wider[-1]) if wider else kind

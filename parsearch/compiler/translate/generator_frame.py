@@ -1,0 +1,69 @@
+"""A generator is a function from its state to whether there is an item, the item, and its next state.
+
+The state's first word says where to go on, and the others hold the variables. They are passed by value, so
+that once the function is inlined in a loop, they live in registers.
+"""
+
+from __future__ import annotations
+
+from parsearch.compiler.inference.kinds import Type
+from parsearch.compiler.translate.builder import Block
+from parsearch.compiler.translate.emitter import NOTHING, Value
+from parsearch.compiler.translate.frame import Frame, Slot, Widenings
+from parsearch.compiler.translate.unit import Unit, Version
+
+_ENDED = "-1"
+
+
+class GeneratorFrame(Frame):
+    def __init__(self, unit: Unit, version: Version, widenings: Widenings) -> None:
+        super().__init__(unit, version, widenings, first_parameter=1)
+        self._state = ["i64", *self.parameters]
+        self._homes: dict[tuple[Slot, int, str], int] = {}
+        for name, value in self.variables.items():
+            for place, llvm in enumerate(value.kind.words):
+                self._homes[name, place, llvm] = len(self._homes) + 1
+        self._yields: list[tuple[Block, Value, dict[int, str]]] = []
+        self._dispatch, self._ended, self.block = self.block, self.new_block(), self.new_block()
+        self._resumptions = [self.block]
+
+    def may_change(self, slot: Slot, head: int) -> bool:
+        return True  # after a `yield`, each value comes from the state
+
+    def yielded(self) -> list[Type]:
+        return [self.version.result, *(item.kind for _, item, _ in self._yields)]
+
+    def leave(self, result: Value) -> None:
+        self.jump(self._ended)
+
+    def do_yield(self, _: None, item: Value) -> Value:
+        slots, saved = self.slots_at(self.position + 1), {0: str(len(self._resumptions))}
+        for slot, value in slots.items():
+            homes = [self._home_of(slot, place, llvm) for place, llvm in enumerate(value.kind.words)]
+            saved |= zip(homes, value.words, strict=False)
+            slots[slot] = Value(value.kind, tuple(f"%s{home}" for home in homes))
+        self._yields.append((self.block, item, saved))
+        self.block = self.new_block()
+        self._resumptions.append(self.block)
+        self.fill(slots)
+        return NOTHING
+
+    def _home_of(self, slot: Slot, place: int, llvm: str) -> int:
+        if (slot, place, llvm) not in self._homes:
+            self._homes[slot, place, llvm] = len(self._state)
+            self._state.append(llvm)
+        return self._homes[slot, place, llvm]
+
+    def close(self) -> None:
+        kind, state = self.result_of([item for _, item, _ in self._yields]), tuple(self._state)
+        taken = ["i1", *kind.words, *state]
+        for self.block, item, saved in self._yields:
+            words = self.coerce(item, kind).words
+            self.finish(taken, ["true", *words, *(saved.get(home, "undef") for home in range(len(state)))])
+        self.block = self._ended
+        self.finish(taken, ["false", *["undef"] * len(kind.words), _ENDED])
+        cases = " ".join(f"i64 {number}, label %{block.name}" for number, block in enumerate(self._resumptions))
+        self._dispatch.end = f"switch i64 %s0, label %{self._ended.name} [{cases}]"
+        self.inference.has_changed |= self.version.state not in ((), state)
+        self.version.state = state
+        self.publish(kind, state, taken)

@@ -1,0 +1,29 @@
+"""Translates one version of a function."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+
+from parsearch.compiler.translate.builder import Dead
+from parsearch.compiler.translate.frame import Frame, Widenings
+from parsearch.compiler.translate.generator_frame import GeneratorFrame
+from parsearch.compiler.translate.unit import Routine, Unit, Version
+from parsearch.compiler.translate.variables import Again
+from parsearch.compiler.translate.writer import Writer
+
+
+def translate(unit: Unit, version: Version) -> None:
+    if not isinstance(version.body, Routine):
+        out = Writer(unit, version)
+        with contextlib.suppress(Dead):
+            result = version.body(out, *out.arguments)
+            out.exits.append((out.block, [result]))
+        out.close_function()
+        return
+    frame = GeneratorFrame if version.body.code.co_flags & inspect.CO_GENERATOR else Frame
+    widenings: Widenings = {}
+    while True:
+        with contextlib.suppress(Again):
+            frame(unit, version, widenings).translate()
+            return

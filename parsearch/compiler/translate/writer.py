@@ -1,0 +1,69 @@
+"""The emitter with all its operations, and how a version of a function is finished."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from parsearch.compiler.inference import kinds
+from parsearch.compiler.inference.kinds import NEVER, Box, Node, Type
+from parsearch.compiler.translate import calls, heap
+from parsearch.compiler.translate.builder import result_type, typed
+from parsearch.compiler.translate.emitter import Edge, Emitter, Value, cut
+from parsearch.compiler.translate.unit import Effects, Origin, Unit, Version
+
+
+class Writer(Emitter):
+    def __init__(self, unit: Unit, version: Version, first_parameter: int = 0) -> None:
+        super().__init__(unit, version)
+        version.room = 0
+        self.parameters = [llvm for kind in version.arguments for llvm in kind.words]
+        self.arguments = cut(version.arguments, parameter_names(first_parameter, len(self.parameters)))
+        self.exits: list[Edge] = []
+
+    def call(self, callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value] | None = None) -> Value:
+        return calls.call(self, callee, arguments, keywords or {})
+
+    def tuple_on_heap(self, items: Sequence[Value], node: Node) -> Value:
+        return heap.list_of(self, node, items)
+
+    def result_of(self, values: Sequence[Value]) -> Type:
+        """A recursive call has already been given the last pass's result, so that one can only widen."""
+        kind = self.version.result if self.version.is_recursive else NEVER
+        for value in values:
+            kind = self.inference.join(kind, value.kind)
+        return kind
+
+    def close_function(self) -> None:
+        kind = self.result_of([values[0] for _, values in self.exits])
+        if self.exits:
+            (result,) = self.enter(self.new_block(), self.exits, [kind])
+            if self._is_self_contained(kind):
+                heap.release(self, self.at_entry(f"load ptr, ptr @top{self.unit.alias_note('arena')}"))
+                self.effects = Effects(sees_order=self.effects.sees_order)
+            self.finish(kind.words, result.words)
+        self.publish(kind, self.parameters, kind.words)
+
+    def publish(self, result: Type, given: Sequence[str], taken: Sequence[str]) -> None:
+        version = self.version
+        version.result, version.can_stop = result, self.can_stop
+        version.effects, version.callees = self.effects, self.callees
+        version.header = f"{result_type(taken)} {version.symbol}({typed(given, parameter_names(0, len(given)))})"
+        version.lines = self.body(taken)
+
+    def _is_self_contained(self, result: Type) -> bool:
+        """Whether nothing that the function puts in the arena can be reached once it has returned."""
+        effects = self.effects
+        if self.version.origin is Origin.ENGINE or not effects.allocates:
+            return False
+        given = list(kinds.reachable(self.version.arguments))
+        if effects.keeps_globally or heap.has_addresses(result) or any(isinstance(kind, Box) for kind in given):
+            return False
+        older = {id(kind.root) for kind in given if isinstance(kind, Node)}
+        return not any(
+            id(node.root) in older or node.facts.flags & {kinds.IN_BOARD, kinds.CONSTANT}
+            for node in effects.keepers.values()
+        )
+
+
+def parameter_names(first: int, count: int) -> list[str]:
+    return [f"%s{number}" for number in range(first, first + count)]

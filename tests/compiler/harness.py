@@ -1,0 +1,135 @@
+"""Compiles a board's methods without the search, and runs them beside Python's."""
+
+import copy
+import ctypes
+
+from parsearch.board.protocol import Board
+from parsearch.compiler import intrinsics
+from parsearch.compiler.compilation import Compilation
+from parsearch.compiler.encoding import FOR_CHECKS, Encoder, Misfit
+from parsearch.compiler.machine_code import FAULT, LEAST_RESULT, LoadedCode
+from parsearch.compiler.memory import address_of
+from parsearch.compiler.stops import Stop, place_in, reason_of
+from parsearch.compiler.structs import inline, memory_of, move_to_memory, struct_of
+
+
+class Stopped(Exception):
+    def __init__(self, reason, place):
+        super().__init__(reason, place)
+        self.reason, self.place = reason, place
+
+
+class Holder:
+    board: "Board"
+    twin: "Board"
+    floor: "int"
+
+    def __init__(self, words):
+        self.board, self.twin = inline(words, is_board=True), inline(words, is_board=True)
+        move_to_memory(self)
+
+    def load(self, settings, state):
+        if self.floor == 0:
+            self.floor = intrinsics.arena_mark()
+        intrinsics.arena_release(self.floor)
+        intrinsics.read_settings(settings)
+        intrinsics.read_board(self.twin, state)
+        intrinsics.copy_board(self.board, self.twin)
+        return 0
+
+    def state(self):
+        return intrinsics.write_state(self.board)
+
+    def state_of_twin(self):
+        return intrinsics.write_state(self.twin)
+
+
+def _entry_for(name):
+    def entry(holder, number, backwards):
+        intrinsics.reverse_sets(backwards != 0)
+        return intrinsics.write_value(getattr(holder.board, name)(number))
+
+    entry.__name__ = f"call_{name}"
+    return entry
+
+
+class CompiledMethods:
+    """Each of `names` is a method of the board that takes one int. Raises `Refused`."""
+
+    def __init__(self, board, names=("probe",), wide_ints=False):
+        self.board, self._names = board, names
+        self._compile(wide_ints)
+
+    def _compile(self, wide_ints):
+        compilation, holders = Compilation([self.board], wide_ints, (__name__,)), {}
+
+        def holder():
+            words = max(1, compilation.layout.words)
+            return holders.get(words) or holders.setdefault(words, Holder(words))
+
+        entries = [Holder.load, Holder.state, Holder.state_of_twin, *map(_entry_for, self._names)]
+        compilation.settle(entries, lambda: struct_of(holder()))
+        self.code, self._holder, self._is_wide = compilation.finish(), holder(), wide_ints
+        self._loaded, self.encoder = LoadedCode(self.code), Encoder(self.code.schema, type(self.board))
+
+    def _call(self, name, *arguments):
+        padding = [0] * (4 - len(arguments))
+        size = self._loaded.entry(name)(200_000, address_of(memory_of(self._holder)), *arguments, *padding)
+        if size < LEAST_RESULT:
+            raise Stopped(reason_of(size - FAULT), place_in(self.code.places, size - FAULT))
+        return bytes(self._loaded.stream[:size])
+
+    def run(self, name, number, backwards=False):
+        """The bytes of the result and of the board after the call. As in a search, an overflow widens the ints."""
+        buffers = [
+            ctypes.create_string_buffer(data)
+            for data in (self.encoder.settings(self.board), self.encoder.state(self.board))
+        ]
+        self._call("load", *map(ctypes.addressof, buffers))
+        try:
+            result = self._call(f"call_{name}", number, backwards)
+        except Stopped as stopped:
+            if stopped.reason is not Stop.OVERFLOW or self._is_wide:
+                raise
+            self._compile(wide_ints=True)
+            return self.run(name, number, backwards)
+        state = self._call("state")
+        assert self._call("state_of_twin") == self.encoder.state(self.board, FOR_CHECKS), "the copy is shallow"
+        return result, state
+
+    def compare(self, name, number):
+        """Returns "same", "raises" if both fail, or the `Stopped` of compiled code alone. Asserts no silent difference."""
+        board = _copy_of(self.board)
+        try:
+            expected, error = getattr(board, name)(number), None
+        except Exception as raised:
+            expected, error = None, raised
+        try:
+            result, state = self.run(name, number)
+            if self.run(name, number, backwards=True) != (result, state):
+                return Stopped(Stop.SET_ORDER, None)
+        except Stopped as stopped:
+            return stopped if error is None else "raises"
+        assert error is None, f"{name}({number}) raises {error!r} only in Python"
+        try:
+            wanted = self.encoder.value(expected)
+        except Misfit:
+            wanted = "no value of the compiled type"
+        assert result == wanted, f"{name}({number}) is {expected!r} in Python: {wanted!r}, not {result!r}"
+        field = self.encoder.first_difference(board, state)
+        assert field is None, f"after {name}({number}), {field} is {getattr(board, field, None)!r} in Python"
+        return "same"
+
+
+def _copy_of(board):
+    return board.clone() if type(board).clone is Board.clone else copy.deepcopy(board)
+
+
+def assert_same(board, names=("probe",), numbers=range(-3, 12)):
+    """Compiled code gives Python's result and board, or stops just where Python raises."""
+    compiled = CompiledMethods(board, names)
+    for name in names:
+        verdicts = [compiled.compare(name, number) for number in numbers]
+        assert set(verdicts) <= {"same", "raises"}, f"{name}: {verdicts}"
+        assert "same" in verdicts, f"{name} raises for every number"
+    return compiled
