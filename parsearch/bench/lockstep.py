@@ -75,8 +75,8 @@ class Lockstep:
             finish = self._run(root, key, game)
             if not isinstance(finish.error, Fault):
                 break
-            if not root.widen(finish.error, game.widths):
-                root.raise_fault(list(finish.error.args))
+            if not root.widen(finish.error):
+                root.raise_fault(finish.error)
         if finish.error is not None:
             raise finish.error
         return Answer(

@@ -13,7 +13,7 @@ from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import single_position
 from parsearch.check.identity import PositionIndex, check_identity, check_pair, transpositions
-from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling
+from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling, note_on_compiling
 from parsearch.check.shrinking import Check, Evidence, attempt, nearest_positions, shrink
 from parsearch.check.solving_hooks import check_solving
 from parsearch.check.subject import (
@@ -118,6 +118,8 @@ class _Checker:
             self._notes.append("No random game reached its end; raise --time, or give a later position.")
         if len(self._turns) == 1 and self._finished_games > 1 and not found:
             self._notes.append("The turn never changed; play() must set it.")
+        if compile and compiled_fields(game) is None and not found and not hasattr(game, "table_cure"):
+            self._notes.append(note_on_compiling(subject.new_board()))
         subject.thorough = True
         return self._report(tuple(map(self._as_fault, causes or found)))
 

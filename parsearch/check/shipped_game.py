@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from parsearch.backends.native import cache, crosscheck, prepare
+import contextlib
+from collections.abc import Callable
+
+from parsearch.backends.native import crosscheck, faults, limits, prepare
+from parsearch.backends.native.kernel import Fault, OutOfStack
+from parsearch.backends.native.program import Widths
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
-from parsearch.check.subject import Flaw, Position, refusals_as
+from parsearch.check.subject import Flaw, Line, Position, refusals_as
+from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.stops import Refused
 from parsearch.engine.request import Request
 from parsearch.engine.root import Root
 from parsearch.errors import GameError
@@ -26,42 +33,68 @@ def check_pickling(position: Position) -> None:
             Shipper(type(position.board)).pack(position.copy(), position.moves)
 
 
+def note_on_compiling(board: Board) -> str:
+    """For a class without the decorator: whether it would compile."""
+    from parsearch.backends.native.build import raise_refusals
+
+    try:
+        raise_refusals(board)
+    except Refused as refusal:
+        return "\n  ".join(["With @parsearch.compiled it would be refused:", *refusal.reasons])
+    return "It would compile: add @parsearch.compiled above the class for a much faster search."
+
+
 class CompiledGame:
     def __init__(self, start: Board) -> None:
-        with refusals_as("compiling"):
-            self._layout = prepare.layout_of(start)
-            self._program = prepare.program_for(start, self._layout, crosscheck=False)
-        self._comparison = crosscheck.Comparison(self._program, self._layout)
         self._start = start
+        self._compile(None)
+
+    def _compile(self, widths: Widths | None) -> None:
+        with refusals_as("compiling"):
+            self._program = prepare.untried_program(self._start, widths)
+            self._encoder = Encoder(self._program.code.schema, self._start)
+        self._comparison = crosscheck.Comparison(self._program, self._start)
 
     def check(self, position: Position) -> None:
-        for move in position.subject.sample(position.moves) or [None]:
-            self._check_limits(position)
-            if move is not None:
-                self._check_fields(position.after(move))
-            if difference := self._comparison.difference(position.board, move):
-                line = (*position.line, move) if difference.startswith("play") else position.line
-                message = f"{difference}; compiled ints wrap at 64 bits, so mask or shrink large ones"
-                raise Flaw("compiled", message, line)
+        self._check_limits(position)
+        self._compare(position.line, lambda: self._comparison.in_position(position.board))
+        for move in position.subject.sample(position.moves):
+            self._check_move(position, move)
 
     def check_accepted(self) -> None:
-        """The same test as a search gives a new program. Passing it spares the next search its compile."""
+        """The same test as a search gives a new program."""
         with refusals_as("compiled"):
-            crosscheck.refuse_if_different(self._program, self._layout, self._start)
-            cache.save(self._program.key, self._program.code)
+            prepare.accept(self._start, self._program)
             check_accepted(self._start, compile=True)
+
+    def _check_move(self, position: Position, move: object) -> None:
+        self._check_fields(position.after(move))
+        self._compare((*position.line, move), lambda: self._comparison.in_move(position.board, move))
+
+    def _compare(self, line: Line, difference: Callable[[], str | None]) -> None:
+        try:
+            found = difference()
+        except (crosscheck.GameRaises, OutOfStack, Misfit):  # other checks find the first and the last
+            return
+        except Fault as fault:
+            if wider := faults.wider_for(fault, self._start, self._program):
+                self._compile(wider)
+                return
+            raise Flaw("compiled", faults.explanation(type(self._start), self._program, fault), line) from None
+        if found:
+            raise Flaw("compiled", f"{found}. {crosscheck.advice(self._program)}", line)
 
     def _check_fields(self, position: Position) -> None:
         try:
-            self._layout.pack(position.board)
+            with contextlib.suppress(Misfit):  # which the comparison reports
+                self._encoder.state(position.board)
         except GameError as error:
             raise Flaw("compiled limit", str(error), position.line) from None
 
     def _check_limits(self, position: Position) -> None:
         self._check_fields(position)
         board = position.copy()
-        if position.moves:
-            with refusals_as("compiled limit"):
-                crosscheck.check_moves(type(board), "legal_moves", position.moves)
         with refusals_as("compiled limit"):
-            crosscheck.check_score(board)
+            if position.moves:
+                limits.check_moves(type(board), "legal_moves", position.moves)
+            limits.check_score(board)

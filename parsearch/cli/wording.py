@@ -65,8 +65,9 @@ def table_advice(answer: Answer, board: Board) -> str:
 
 
 def compiling(board: Board) -> str:
-    """The progress to show before a search has started. Only the compiler imports Numba."""
-    return f"compiling {type(board).__name__}; later runs start at once" if "numba" in sys.modules else ""
+    """The progress to show before a search has started."""
+    is_compiling = "parsearch.backends.native.build" in sys.modules  # which only a compile imports
+    return f"compiling {type(board).__name__}; later runs start at once" if is_compiling else ""
 
 
 def effort(nodes: int, seconds: float) -> str:

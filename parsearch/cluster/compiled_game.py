@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import NamedTuple
 
-from parsearch.backends.native import cache, prepare
+from parsearch.backends.native import cache
 from parsearch.backends.native.program import Program
-from parsearch.board.protocol import Board
-from parsearch.errors import GameError
-from parsearch.shipping.shipper import Receiver, Shipper
+from parsearch.compiler.machine_code import object_file
 
 
 class CompiledGame(NamedTuple):
     program: Program
     built_with: bytes
-    source: tuple[bytes, bytes] | GameError
-    """The packed class and a packed board, or why they cannot be had."""
 
     @classmethod
-    def of(cls, program: Program, board: Board) -> CompiledGame:
-        try:
-            shipper = Shipper(type(board))
-            return cls(program, cache.engine_digest(), (shipper.packed_game, shipper.pack(board, ())))
-        except GameError as error:
-            return cls(program, cache.engine_digest(), error)
+    def of(cls, program: Program) -> CompiledGame:
+        return cls(program, cache.engine_digest())
 
     def program_here(self) -> Program:
-        """The client's program if this machine would have built the same; otherwise its own."""
-        if self.built_with == cache.engine_digest():
-            return self.program
-        if isinstance(self.source, GameError):
-            raise self.source
-        packed_game, packed_board = self.source
-        board, _ = Receiver(packed_game).unpack(packed_board)
-        # The hosts exchange values, so all must have the same scale.
-        return prepare.program_for(board, prepare.layout_of(board), self.program.widths)
+        """The client's program, with machine code of this machine's own if it would not have made the same."""
+        program, here = self.program, cache.engine_digest()
+        if self.built_with == here:
+            return program
+        key = hashlib.sha256(here + program.code.assembly).hexdigest()[:40]
+        if (machine_code := cache.load(key)) is None:
+            machine_code = object_file(program.code.assembly)
+            cache.save(key, machine_code)
+        return program._replace(code=program.code._replace(object_file=machine_code))

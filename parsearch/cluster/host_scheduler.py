@@ -252,7 +252,7 @@ class HostScheduler:
             host.game_key = job.game_key
             game = job.game
             if isinstance(game, Program):
-                game = CompiledGame.of(game, job.board)
+                game = CompiledGame.of(game)
             host.outbox.append(host_messages.Game(job.game_key, game))
         query = job.query._replace(nodes=node_limit)
         host.outbox.append(

@@ -1,1 +1,1 @@
-"""Python to machine code. It knows boards, and nothing of searching. Only `translate` imports Numba."""
+"""Python to machine code. It knows boards, and nothing of searching."""

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import sys
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from parsearch.board.compiled import compiled_fields
-from parsearch.board.fields import Field, Role, place_of, read_fields
-from parsearch.board.named_objects import named_objects
+from parsearch.board.fields import Field, Role, place_of
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples, structs
 from parsearch.compiler.describing import describe
@@ -18,7 +17,7 @@ from parsearch.compiler.inference.board_layout import BoardLayout
 from parsearch.compiler.inference.kinds import INT, Node, Struct
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.link import link
-from parsearch.compiler.machine_code import Code
+from parsearch.compiler.machine_code import Code, object_file
 from parsearch.compiler.stops import Refused, Unsupported
 from parsearch.compiler.translate import built_ins, heap, reading, versions
 from parsearch.compiler.translate.unit import Ints, Manner, Origin, Routine, Unit, Version
@@ -36,13 +35,13 @@ class Compilation:
         samples.load_library()
         self._game = game = type(boards[-1])
         self._boards, self._engine_packages = boards, engine_packages
-        self._annotations = compiled_fields(game) or {field.name: field for field in read_fields(game)}
+        self._annotations = samples.annotations_of(game)
         wraps = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
         self._begin(Ints.WRAPPED if wraps else Ints.WIDE if wide_ints else Ints.CHECKED)
 
     def _begin(self, ints: Ints) -> None:
         self._inference = Inference(wraps=ints is Ints.WRAPPED)
-        self.layout = BoardLayout(self._inference, self._boards, self._annotations, named_objects(self._game))
+        self.layout = BoardLayout(self._inference, self._boards, self._annotations, samples.constants_of(self._boards[-1]))
         self._unit = Unit(self.layout, self._inference, ints, self._engine_packages, versions.translate)
         self._entries: dict[str, Version] = {}
         self._restorers: list[tuple[Node, Version]] = []
@@ -55,6 +54,14 @@ class Compilation:
     @property
     def has_int_moves(self) -> bool:
         return self._unit.move is INT
+
+    @property
+    def uses_arena(self) -> bool:
+        return heap.USES_ARENA in self._unit.traits
+
+    @property
+    def is_refused(self) -> bool:
+        return bool(self._unit.refusals)
 
     def settle(self, entries: Entries, owner: Callable[[], structs.Struct]) -> None:
         """Translate the entries again and again, until no type changes. `owner` may follow the layout."""
@@ -78,8 +85,9 @@ class Compilation:
         self.raise_refusals()
         unit = self._unit
         with _deep_recursion():
-            data = link(unit, self._entries, self._restorers, out_of_line)
-            return Code(data, describe(unit), tuple(unit.places), heap.USES_ARENA in unit.traits)
+            assembly = zlib.compress(link(unit, self._entries, self._restorers, out_of_line).encode())
+            schema = describe(unit)
+        return Code(assembly, object_file(assembly), schema, tuple(unit.places), self.uses_arena)
 
     def _one_pass(self, entries: Entries, owner: structs.Struct) -> None:
         unit = self._unit

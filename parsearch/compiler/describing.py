@@ -22,7 +22,7 @@ def describe(unit: Unit) -> Schema:
 
 class _Description:
     def __init__(self, unit: Unit) -> None:
-        self._unit, self._names = unit, Names(type(unit.layout.sample))
+        self._unit, self._names = unit, Names(unit.layout.sample)
         self._numbers: dict[int, int] = {}
         self._nodes: dict[int, NodeShape] = {}
 

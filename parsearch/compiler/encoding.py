@@ -22,7 +22,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from parsearch.board.fields import place_of
-from parsearch.board.named_objects import named_objects
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.names import Names
@@ -58,8 +57,9 @@ class _OutOfRange(Exception):
 
 
 class Encoder:
-    def __init__(self, schema: Schema, game: type[Board]) -> None:
-        self._schema, self._game, self._names = schema, game, Names(game)
+    def __init__(self, schema: Schema, board: Board) -> None:
+        """For `board`, and the others of its game."""
+        self._schema, self._game, self._names = schema, type(board), Names(board)
         self._bytes, self._mode = bytearray(), WHOLE
         self._numbered: dict[int, tuple[object, int]] = {}
         self._in_place: dict[int, object] = {}
@@ -173,7 +173,7 @@ class Encoder:
         return kind == "node" and name == self._schema.nodes[shape[1]].name
 
     def _constants(self, value: Any) -> Any:
-        return () if type(value) in (list, tuple) else named_objects(self._game)
+        return () if type(value) in (list, tuple) else self._names.constants
 
     def _write_int(self, number: int, code: str | None) -> None:
         if code is None or code == "q":

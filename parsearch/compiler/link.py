@@ -1,15 +1,13 @@
-"""Joins the translated functions into one optimised object file."""
+"""Joins the translated functions into one module in LLVM's language."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from llvmlite import binding
-
 from parsearch.compiler import runtime
 from parsearch.compiler.inference.kinds import Node
-from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, target_machine
+from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT
 from parsearch.compiler.translate.builder import result_type
 from parsearch.compiler.translate.unit import Origin, Unit, Version
 
@@ -22,25 +20,8 @@ def link(
     entries: Mapping[str, Version],
     restorers: Sequence[tuple[Node, Version]],
     out_of_line: Collection[object],
-) -> bytes:
-    """Each entry becomes a function that `LoadedCode.entry` can call. Those in `out_of_line` are never inlined."""
-    module = binding.parse_assembly(assembly(unit, entries, restorers, out_of_line))
-    machine = target_machine()
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    tuning = binding.PipelineTuningOptions(speed_level=3)
-    tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short
-    builder = binding.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
-    return bytes(machine.emit_object(module))
-
-
-def assembly(
-    unit: Unit,
-    entries: Mapping[str, Version],
-    restorers: Sequence[tuple[Node, Version]],
-    out_of_line: Collection[object],
 ) -> str:
+    """Each entry becomes a function that `LoadedCode.entry` finds. Those in `out_of_line` are never inlined."""
     inlining = _choose_inlining([*entries.values(), *(version for _, version in restorers)], out_of_line)
     code = "\n".join(
         "\n".join([f"define internal fastcc {version.header} nounwind {choice} {{", *version.lines, "}"])

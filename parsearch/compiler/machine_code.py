@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -28,6 +29,8 @@ _START_STACK_BYTES = 256 << 10
 
 
 class Code(NamedTuple):
+    assembly: bytes
+    """The same for every processor, and compressed."""
     object_file: bytes
     schema: Schema
     places: tuple[Place, ...]
@@ -59,6 +62,21 @@ def target_machine() -> Any:
         "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
     )
     return target.create_target_machine(name, features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True)
+
+
+def object_file(assembly: bytes) -> bytes:
+    """Optimised for this machine's processor."""
+    from llvmlite import binding
+
+    machine = target_machine()
+    module = binding.parse_assembly(zlib.decompress(assembly).decode())
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    tuning = binding.PipelineTuningOptions(speed_level=3)
+    tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short
+    builder = binding.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    return bytes(machine.emit_object(module))
 
 
 class LoadedCode:

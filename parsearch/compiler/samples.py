@@ -14,11 +14,14 @@ import numbers
 import operator
 import pkgutil
 import sys
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from enum import Enum
 from types import MethodType
 from typing import Any
 
+from parsearch.board.compiled import compiled_fields
+from parsearch.board.fields import Field, Role, read_fields
+from parsearch.board.named_objects import named_objects, records_in_final
 from parsearch.board.protocol import Board
 from parsearch.compiler import library
 from parsearch.compiler.library.registry import CONVERSIONS, StandIn
@@ -109,6 +112,22 @@ def is_label(value: Any, constants: Container[int] | None) -> bool:
     if kind in (*NUMBERS, tuple, list, StandIn) or field_names(kind) is not None:
         return False
     return constants is None or id(value) in constants or not is_plain_class(kind)
+
+
+def annotations_of(game: type[Board]) -> dict[str, Field]:
+    fields = compiled_fields(game)
+    return {field.name: field for field in read_fields(game)} if fields is None else fields
+
+
+def final_values(board: Board) -> list[Any]:
+    fields = annotations_of(type(board)).values()
+    return [value_at(board, field.name) for field in fields if field.role is Role.CONSTANT]
+
+
+def constants_of(board: Board) -> Mapping[int, object]:
+    """The objects that are labels even where a board holds them, by `id`."""
+    in_finals = {id(record): record for value in final_values(board) for record in records_in_final(value)}
+    return {**named_objects(type(board)), **in_finals} if in_finals else named_objects(type(board))
 
 
 def value_at(board: Board, path: str, as_ints: bool = False) -> Any:

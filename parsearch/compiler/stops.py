@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -53,11 +54,14 @@ class Unsupported(Exception):
 class Refused(GameError):
     """A game cannot be compiled. The message has a line for each reason."""
 
+    reasons: Sequence[str] = ()
+
     @classmethod
     def of(cls, game: type, reasons: list[str]) -> Refused:
-        if len(reasons) == 1:
-            return cls(reasons[0])
-        return cls("\n  ".join([f"{game.__name__} cannot be compiled, for {len(reasons)} reasons:", *reasons]))
+        heading = [f"{game.__name__} cannot be compiled, for {len(reasons)} reasons:"] * (len(reasons) > 1)
+        refusal = cls("\n  ".join([*heading, *reasons]))
+        refusal.reasons = reasons
+        return refusal
 
 
 def reason_of(status: int) -> Stop:

@@ -88,7 +88,7 @@ class Analysis:
         if isinstance(error, Failure):
             error = error.rebuild(fingerprint(self._root.game).classes)
         if isinstance(error, Fault):
-            self._root.raise_fault(list(error.args))
+            self._root.raise_fault(error)
         raise error
 
     def _as_result(self, event: Event) -> Result:

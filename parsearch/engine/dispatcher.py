@@ -81,7 +81,6 @@ class Dispatcher:
                 game, position = shipper.packed_game, shipper.pack(*position)
             eager = eager or request.time is not None
             job = Job(key, game, position, root.query(), seconds=request.time, eager=eager)
-            job.board = root.board
             run = Run(root, job, self._runs)
         return Analysis(root, run, self.workers, self._has_table, owner=self)
 

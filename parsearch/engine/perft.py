@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import queue
 
-from parsearch.backends.native import crosscheck, prepare
+from parsearch.backends.native import faults, prepare
 from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
-from parsearch.backends.native.program import Program
+from parsearch.backends.native.program import Position, Program
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
@@ -50,22 +50,22 @@ def _count_plain(start: Board, depth: int) -> int:
 
 
 def _count_compiled(board: Board, depth: int) -> int:
-    layout, widths = prepare.layout_of(board), None
+    widths = None
     while True:
-        program = prepare.program_for(board, layout, widths)
-        answer = _run(program, layout.pack(board), depth)
+        program, position, _ = prepare.prepare(board, (), widths)
+        answer = _run(program, position, depth)
         if not isinstance(answer, Exception):
             return answer
         if not isinstance(answer, Fault):
             raise answer
-        widths = prepare.widen(board, layout, program.widths, answer)
+        widths = prepare.widen(board, program, answer)
         if widths is None:
-            crosscheck.raise_as_plain(board, layout, answer.args)
+            faults.raise_as_plain(board, program, answer)
 
 
-def _run(program: Program, packed_board: bytes, depth: int) -> int | Exception:
+def _run(program: Program, position: Position, depth: int) -> int | Exception:
     kernel = NativeKernel(program, lone_context())
-    kernel.board_bytes(0)[:] = packed_board
+    kernel.load(position)
     answers: queue.SimpleQueue[int | Exception] = queue.SimpleQueue()
 
     def count() -> None:  # in a thread, so that this one can hear Ctrl-C

@@ -6,8 +6,9 @@ import math
 import random
 from typing import Any, NoReturn
 
-from parsearch.backends.native import crosscheck, prepare
+from parsearch.backends.native import faults, prepare
 from parsearch.backends.native.kernel import Fault
+from parsearch.backends.native.moves import line_of
 from parsearch.backends.native.program import Widths
 from parsearch.backends.plain.hooks import checked_score, no_moves
 from parsearch.board.compiled import compiled_fields
@@ -34,6 +35,7 @@ class Root:
         self.outcome = None if outcome is None else checked_score(self.game, "outcome", outcome)
         self.moves = self._ordered_moves() if self.outcome is None else []
         self._widths: Widths | None = None
+        self._prepared: prepare.Prepared | None = None
 
     def _ordered_moves(self) -> list[Any]:
         """Best guess first; the seed decides between equals. Ties in the search go to the earlier move."""
@@ -74,19 +76,18 @@ class Root:
             adapted = getattr(self.board, "copy_for_workers", None)
             board = adapted() if adapted else snapshot(self.board)
             return f"{walk.digest}:{walk.serial}", self.game, (board, self.moves)
-        layout = prepare.layout_of(self.board)
-        crosscheck.check_moves(self.game, "legal_moves", self.moves)
-        position = prepare.pack_position(self.board, layout)
-        program = prepare.program_for(self.board, layout, self._widths)
-        return program.key, program, (position, [int(move) for move in self.moves])
+        self._prepared = prepared = prepare.prepare(self.board, self.moves, self._widths)
+        return prepared.program.key, prepared.program, (prepared.position, prepared.moves)
 
-    def widen(self, fault: Fault, widths: Widths) -> bool:
-        """Whether a program wider than `widths` cures `fault`. If so, `for_workers` gives it from now on."""
-        self._widths = prepare.widen(self.board, prepare.layout_of(self.board), widths, fault)
+    def widen(self, fault: Fault) -> bool:
+        """Whether a wider program cures `fault`. If so, `for_workers` gives it from now on."""
+        assert self._prepared is not None
+        self._widths = prepare.widen(self.board, self._prepared.program, fault)
         return self._widths is not None
 
-    def raise_fault(self, moves: list[int]) -> NoReturn:
-        crosscheck.raise_as_plain(self.board, prepare.layout_of(self.board), moves)
+    def raise_fault(self, fault: Fault) -> NoReturn:
+        assert self._prepared is not None
+        faults.raise_as_plain(self.board, self._prepared.program, fault)
 
     def lines(self, report: Report | None) -> tuple[Line, ...]:
         """The report's lines as the caller sees them. Without one there is still a legal move."""
@@ -103,7 +104,10 @@ class Root:
         move, plies = self.moves[found.move], found.plies
         if self.game.scored and found.outcome in ("win", "loss") and not self.request.weak:
             plies = self.board.plies_to_end(found.score)
-        pv = from_portable(self.board, move, found.replies)
+        if self._prepared is None:
+            pv = from_portable(self.board, move, found.replies)
+        else:
+            pv = line_of(self._prepared.program, self.board, move, found.replies)
         return Line(move=move, pv=pv, outcome=found.outcome, score=found.score, plies=plies)
 
     def depth(self, report: Report | None, best: Line) -> int:

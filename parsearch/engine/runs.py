@@ -95,7 +95,7 @@ class Run:
     def go_on_after(self, event: Event) -> None:
         """Start again with a wider program, or else end with the fault that `event` reports."""
         try:
-            if not self._root.widen(event.error, self.job.game.widths):
+            if not self._root.widen(event.error):
                 self._end(event)
                 return
             if not self._is_stopped:
@@ -109,7 +109,7 @@ class Run:
         old, spent = self.job, event.effort.seconds
         seconds = None if old.seconds is None else max(0.0, old.seconds - spent + old.earlier_seconds)
         job = Job(*self._root.for_workers(), old.query, seconds=seconds, eager=old.eager)
-        job.board, job.events, job.on_end = old.board, self.events, self._on_end
+        job.events, job.on_end = self.events, self._on_end
         job.best, job.earlier_seconds = event.report, spent  # what was found before the fault still holds
         if self.last is None:
             self.job, self._so_far = job, None

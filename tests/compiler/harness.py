@@ -70,7 +70,7 @@ class CompiledMethods:
         entries = [Holder.load, Holder.state, Holder.state_of_twin, *map(_entry_for, self._names)]
         compilation.settle(entries, lambda: struct_of(holder()))
         self.code, self._holder, self._is_wide = compilation.finish(), holder(), wide_ints
-        self._loaded, self.encoder = LoadedCode(self.code), Encoder(self.code.schema, type(self.board))
+        self._loaded, self.encoder = LoadedCode(self.code), Encoder(self.code.schema, self.board)
 
     def _call(self, name, *arguments):
         padding = [0] * (4 - len(arguments))

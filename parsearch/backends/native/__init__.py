@@ -1,1 +1,1 @@
-"""The compiled backend. Only `translate` and `source` import Numba, and only when the cache misses."""
+"""The compiled backend. Only `build` imports the translator, and only when the cache misses."""

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import warnings
+import dataclasses
+from collections.abc import Sequence
 
-from numba import types
-from numba.core.compiler_lock import global_compiler_lock
-
-from parsearch.backends.native.entry_points import ENTRIES, EntryPoints
-from parsearch.backends.native.program import Sizes, Widths
+from parsearch.backends.native.entry_points import ENTRIES, GAME_ENTRIES, EntryPoints
+from parsearch.backends.native.program import TAIL_WORDS, Program, Sizes, Widths
 from parsearch.backends.native.table import NativeTable
-from parsearch.board.protocol import Board
-from parsearch.compiler.layout import Layout
-from parsearch.compiler.structs import struct_of
-from parsearch.compiler.translate.link import link
-from parsearch.compiler.translate.records import Record, record_of
-from parsearch.compiler.translate.translator import Translator
+from parsearch.board.compiled import is_derived
+from parsearch.board.protocol import Board, defines
+from parsearch.compiler.compilation import Compilation
+from parsearch.compiler.memory import WORD
+from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search import tracing
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.kernel import lone_context
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.traits import Traits
+
+_ENGINE = ("parsearch.search", "parsearch.backends")
 
 # What recurses, and what is rare: inlined, it would only slow the compile and crowd the move loop.
 _OUT_OF_LINE = (
@@ -30,18 +29,68 @@ _OUT_OF_LINE = (
 )
 
 
-def build(game: type[Board], layout: Layout, traits: Traits, sizes: Sizes, widths: Widths) -> bytes:
-    """The machine code of `EntryPoints` for this game."""
-    struct = struct_of(EntryPoints(traits, sizes, lone_context()))
-    with global_compiler_lock, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        translator = Translator(game, layout.is_bitboard, ("parsearch.search", "parsearch.backends"))
-        board = Record(translator, game, layout.size, layout.slots, {}, layout.constants)
-        record = record_of(translator, struct, {"board": board})
-        entries = {
-            entry.__name__: translator.function(
-                entry, (record, *[types.int64] * (entry.__code__.co_argcount - 1))
-            )
-            for entry in ENTRIES
-        }
-        return link(translator, entries, _OUT_OF_LINE)
+def build(boards: Sequence[Board], widths: Widths) -> Program:
+    """A program that can hold each of the `boards`, of which the last is the root."""
+    return _translate(boards, widths).finish()
+
+
+def raise_refusals(board: Board) -> None:
+    """Raise `Refused` if the game would not compile. This takes a fraction of a compile's time."""
+    _translate([board], Widths()).compilation.raise_refusals()
+
+
+def _translate(boards: Sequence[Board], widths: Widths) -> _Build:
+    game = type(boards[-1])
+    has_own_equality = game.repetition is not None and defines(game, "__eq__") and not is_derived(game.__eq__)
+    first = _Build(boards, widths, has_own_equality)
+    if first.sizes.own_equality and first.compilation.is_refused and first.compilation.layout.is_annotated:
+        return _Build(boards, widths, has_own_equality=False)  # the annotations say what makes a position
+    return first
+
+
+class _Build:
+    def __init__(self, boards: Sequence[Board], widths: Widths, has_own_equality: bool) -> None:
+        self._widths, self._has_own_equality = widths, has_own_equality
+        self._declared = Traits.of(type(boards[-1]))
+        self._structs: dict[tuple[Traits, Sizes], Struct] = {}
+        self.compilation = Compilation(boards, widths.ints, _ENGINE)
+        self.compilation.settle(GAME_ENTRIES, lambda: next(iter(self._structs.values()), None) or self._struct())
+        self.compilation.settle(ENTRIES, self._struct)
+
+    @property
+    def traits(self) -> Traits:
+        """A key made of the fields is always right, so the game's own hash is used only where it is safe."""
+        is_usable = self.compilation.has_exact_hash and not self.compilation.layout.tail()
+        return self._declared if is_usable else dataclasses.replace(self._declared, hash_is_injective=False)
+
+    @property
+    def sizes(self) -> Sizes:
+        compilation, layout, is_injective = self.compilation, self.compilation.layout, self.traits.hash_is_injective
+        has_tail = bool(layout.tail())
+        return Sizes(
+            board=layout.words,
+            state=layout.state_words,
+            key=1 if is_injective else layout.state_words + TAIL_WORDS * has_tail,
+            wide_scores=self._widths.scores,
+            has_tail=has_tail,
+            has_addresses=layout.holds_addresses(),
+            uses_arena=compilation.uses_arena,
+            int_moves=compilation.has_int_moves,
+            own_equality=self._has_own_equality and not is_injective,
+        )
+
+    def _struct(self) -> Struct:
+        facts = self.traits, self.sizes
+        if facts not in self._structs:
+            self._structs[facts] = struct_of(EntryPoints(*facts, lone_context()))
+        return self._structs[facts]
+
+    def finish(self) -> Program:
+        code, layout = self.compilation.finish(_OUT_OF_LINE), self.compilation.layout
+        keyed_bytes = 0 if self.traits.hash_is_injective else layout.state_words * WORD
+        unkeyed = [
+            (name, field.offset, field.offset + field.size)
+            for name, field in layout.state().items()
+            if field.offset >= keyed_bytes and field.lies_in_place and not field.is_in_tail
+        ]
+        return Program.of(code, self.traits, self.sizes, self._widths, unkeyed)

@@ -1,4 +1,4 @@
-"""Machine code on disk, under a key that covers everything that went into them.
+"""Machine code on disk, under a key that covers everything that went into it.
 
 The cache is only ever an aid: a file that is missing, damaged or cannot be written costs a compile.
 """

@@ -1,212 +1,186 @@
-"""Runs a compiled game beside its plain self: to explain a fault, and to find where the two differ."""
+"""Runs a compiled game beside its plain self, to find where the two differ."""
 
 from __future__ import annotations
 
 import contextlib
 import random
-from collections.abc import Sequence
-from typing import Any, NoReturn
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
+from parsearch.backends.native import entry_points, faults, limits
 from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel, OutOfStack
-from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, Program, Widths
-from parsearch.backends.plain.hooks import checked_score, no_moves
+from parsearch.backends.native.program import Position, Program, Widths
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked, without_history
-from parsearch.compiler.layout import Layout
+from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.stops import Stop, reason_of
 from parsearch.errors import GameError
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
 from parsearch.search.kernel import lone_context
-from parsearch.search.score import LARGEST_FLOAT, SMALLEST_FLOAT, FloatScale, Scale
 
-_QUESTIONS = ("outcome", "evaluate", "is_forcing", "score_bounds", "score_bounds")  # as `observe` has them
-_GENERATORS = {"legal_moves": LEGAL, "noisy_moves": NOISY, "solving_moves": NEEDED_TO_SOLVE}
-_TRIAL_PLIES = 300
-_NARROW, _WIDE = Scale(scored=True), FloatScale(scored=True)
-_WHY = "Compiled ints wrap at 64 bits; see docs/compiled.md"
+_MASK = (1 << 64) - 1
+
+
+class Effort(NamedTuple):
+    """Random play ends with whichever comes first."""
+
+    plies: int
+    seconds: float
+
+
+FOR_NEW_PROGRAM, FOR_CACHED_PROGRAM = Effort(300, 0.5), Effort(20, 0.01)
+_FOR_WIDTHS = Effort(300, 0.1)
+
+
+class GameRaises(Exception):
+    """The plain game fails here. That is its own mistake, and only matters if a search gets there."""
+
+
+@contextlib.contextmanager
+def _plain_game() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise GameRaises from error
 
 
 class Comparison:
-    def __init__(self, program: Program, layout: Layout) -> None:
-        self._kernel, self._layout = NativeKernel(program, lone_context()), layout
+    """Its methods say how the compiled game departs from the plain one, if it does. They raise a `Fault`."""
 
-    def difference(self, board: Board, move: int | None) -> str | None:
-        """How the compiled game departs from the plain one in `board`, or in playing `move` there."""
-        try:
-            return self._difference(without_history(board), move)
-        except OutOfStack:  # a search has far more than this thread may have
-            return None
-        except Fault:
-            return self._overflow(board, move) or "the compiled game fails where the plain one does not"
+    def __init__(self, program: Program, start: Board) -> None:
+        self._program, self._game = program, type(start)
+        self._kernel, self._encoder = NativeKernel(program, lone_context()), Encoder(program.code.schema, start)
 
-    def _overflow(self, board: Board, move: int | None) -> str | None:
-        """Which field `move` gives a value that does not fit, if any."""
-        board = without_history(board)
-        if move is not None:
-            untracked(type(board), "play")(board, move)
-        try:
-            self._layout.pack(board)
-        except GameError as error:
-            return str(error)
+    def in_position(self, board: Board) -> str | None:
+        board = self._load(board)
+        with _plain_game():
+            answers, listings = self._plain_answers(board), self._plain_moves(board)
+        for name, question, expected in answers:
+            if self._kernel.call(EntryPoints.observe, question) != expected:
+                return _differs(name)
+        for name, kind, moves in listings:
+            if not self._are_same_moves(moves, self._kernel.list_moves(kind)):
+                return _differs(name)
+        if self._program.traits.hash_is_injective:
+            with _plain_game():
+                own_hash = int(board.__hash__())
+            if (self._kernel.call(EntryPoints.own_hash) ^ own_hash >> 1) & _MASK >> 1:
+                return _differs("__hash__")
+        return self._in_images(board) if self._program.traits.has_symmetries and listings else None
+
+    def in_move(self, board: Board, move: Any) -> str | None:
+        board = self._load(board)
+        with _plain_game():
+            untracked(self._game, "play")(board, move)
+        if not self._program.sizes.int_moves:  # which packs it
+            self._kernel.list_moves(LEGAL)
+        self._kernel.call(EntryPoints.play_at_root, self._encoder.move(move))
+        return self._in_fields("play", board)
+
+    def _in_images(self, board: Board) -> str | None:
+        with _plain_game():
+            symmetries = list(board.symmetries())
+        for symmetry in symmetries:
+            image = self._load(board)
+            with _plain_game():
+                image.transform(symmetry)
+            self._kernel.call(EntryPoints.transform_root, int(symmetry))
+            if difference := self._in_fields("transform", image):
+                return difference
         return None
 
-    def _difference(self, board: Board, move: int | None) -> str | None:
-        kernel, game = self._kernel, type(board)
-        kernel.board_bytes(0)[:] = self._layout.pack(board)
-        answers = _plain_answers(board, kernel.scale)
-        for question, expected in enumerate(answers):
-            if expected is not None and kernel.call(EntryPoints.observe, question) != expected:
-                return f"{_QUESTIONS[question]}() differs between the compiled and the plain game"
-        if len(answers) == 1:
-            return None
-        for name, kind in _GENERATORS.items():
-            if defines(game, name) and kernel.list_moves(kind) != list(getattr(board, name)()):
-                return f"{name}() differs between the compiled and the plain game"
-        if move is None:
-            return None
-        kernel.call(EntryPoints.play_at_root, move)
-        untracked(game, "play")(board, move)
-        fields = self._layout.differing_fields(bytes(kernel.board_bytes(0)), self._layout.pack(board))
-        return (
-            f"play() leaves another {fields[0]} in the compiled game than in the plain one"
-            if fields
-            else None
-        )
+    def _load(self, board: Board) -> Board:
+        """Both sides get a copy, since even `evaluate` may write to a field."""
+        with _plain_game():
+            board = without_history(board)
+            position = Position(self._encoder.settings(board), [self._encoder.state(board)])
+        self._kernel.load(position)
+        return board
 
+    def _in_fields(self, method: str, board: Board) -> str | None:
+        field = self._encoder.first_difference(board, self._kernel.written_root())
+        return field and f"{method}() leaves another {field} in the compiled game than in the plain one"
 
-def _plain_answers(board: Board, scale: Scale) -> list[int | None]:
-    """None for a score that is left to a wider program."""
-    outcome, score = board.outcome(), _score_of(board)
-    if outcome is not None:
-        return [scale.of_result(outcome) if scale.holds(score) else None]
-    value = scale.of_score(score) if scale.holds(score) else None
-    answers = [scale.INFINITY, value, int(bool(board.is_forcing()))]
-    if defines(type(board), "score_bounds"):
-        answers += scale.of_bounds(*board.score_bounds(0))
-    return answers
-
-
-def refuse_if_different(program: Program, layout: Layout, start: Board) -> None:
-    """Play a few random games both ways. One that wraps or shifts differently would be wrong in silence."""
-    comparison, chance = Comparison(program, layout), random.Random(0)
-    board, played = without_history(start), list[int]()
-    for _ in range(_TRIAL_PLIES):
+    def _are_same_moves(self, moves: list[Any], words: list[int]) -> bool:
         try:
-            move = chance.choice(list(board.legal_moves())) if board.outcome() is None else None
-            _exercise(board, layout, with_children=False)
-            difference = comparison.difference(board, move)
-            if difference is None and move is not None:
-                untracked(type(board), "play")(board, move)
-        except Exception:  # the game's own mistake, which only matters if a search gets there
-            difference = move = None
-        if difference is not None:
-            raise GameError(f"{type(board).__name__}: {difference}, {_after(played)}. {_WHY}")
-        board, played = (without_history(start), []) if move is None else (board, [*played, move])
+            return sorted(map(self._encoder.move, moves)) == sorted(words)
+        except Misfit:
+            return False
+
+    def _plain_answers(self, board: Board) -> list[tuple[str, int, int]]:
+        """Without a score that is left to a wider program."""
+        scale, traits, outcome = self._kernel.scale, self._program.traits, board.outcome()
+        if outcome is not None:
+            is_held = not traits.scored or scale.holds(outcome)
+            return [("outcome", entry_points.OUTCOME, scale.of_result(outcome))] if is_held else []
+        answers = [("outcome", entry_points.OUTCOME, scale.INFINITY)]
+        if scale.holds(score := limits.score_of(board)):
+            answers.append(("evaluate", entry_points.EVALUATION, scale.of_score(score)))
+        answers.append(("is_forcing", entry_points.IS_FORCING, int(bool(board.is_forcing()))))
+        if traits.repeats:
+            answers.append(("reversible_plies", entry_points.REVERSIBLE_PLIES, board.reversible_plies()))
+        if traits.has_bounds:
+            lowest, highest = scale.of_bounds(*board.score_bounds(0))
+            answers += [("score_bounds", entry_points.LOWEST, lowest), ("score_bounds", entry_points.HIGHEST, highest)]
+        return answers
+
+    def _plain_moves(self, board: Board) -> list[tuple[str, int, list[Any]]]:
+        kinds = {"legal_moves": LEGAL, "noisy_moves": NOISY, "solving_moves": NEEDED_TO_SOLVE}
+        names = [name for name in kinds if defines(self._game, name)] if board.outcome() is None else []
+        return [(name, kinds[name], list(getattr(board, name)())) for name in names]
+
+
+def _differs(method: str) -> str:
+    return f"{method}() differs between the compiled and the plain game"
+
+
+def advice(program: Program) -> str:
+    if program.code.schema.wraps:
+        return "In a class with a UInt64 field, ints wrap at 64 bits; see docs/compiled.md"
+    return "Search with compile=False (--plain), and see docs/compiled.md for what can differ"
+
+
+def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
+    """Play random games both ways, and refuse a game that differs. Returns wider widths if it needs them."""
+    comparison = Comparison(program, start)
+    for board, played, move in _random_play(start, effort):
+        try:
+            difference = comparison.in_position(board) or (move and comparison.in_move(board, move[0]))
+        except Fault as fault:  # nothing silent: a search that gets here stops too
+            if reason_of(fault.status) is Stop.OVERFLOW and (wider := faults.wider_for(fault, start, program)):
+                return wider
+        except (GameRaises, OutOfStack):  # a search has far more stack than this thread may have
+            pass
+        else:
+            if difference:
+                raise GameError(f"{type(start).__name__}: {difference}, {faults.after(played)}. {advice(program)}")
+    return None
 
 
 def widths_shown(start: Board) -> Widths:
     """What a few random games are seen to need, which may save compiling twice."""
-    chance, board = random.Random(0), without_history(start)
-    for _ in range(_TRIAL_PLIES):
-        with contextlib.suppress(Exception):  # as above
-            if not _NARROW.holds(_score_of(board)):
+    for board, _, _ in _random_play(start, _FOR_WIDTHS):
+        with contextlib.suppress(Exception):  # as for `GameRaises`
+            if limits.needs_wide_scores(board):
                 return Widths(scores=True)
-            if board.outcome() is None:
-                untracked(type(board), "play")(board, chance.choice(list(board.legal_moves())))
-                continue
-        board = without_history(start)
     return Widths()
 
 
-def wider_for(fault: Fault, start: Board, layout: Layout, widths: Widths) -> Widths | None:
-    """The widths that cure a fault of a program with `widths`; None if it is for `raise_as_plain`."""
-    try:
-        score = _score_of(_replay(start, layout, fault.args))
-    except Exception:
-        return None
-    return None if widths.scores or _NARROW.holds(score) else widths._replace(scores=True)
-
-
-def raise_as_plain(start: Board, layout: Layout, moves: Sequence[int]) -> NoReturn:
-    """Replay the line on which compiled code failed, so that the caller gets the real error."""
-    try:
-        board = _replay(start, layout, moves)
-    except Exception as error:
-        error.add_note(f"The search met this {_after(moves)}.")
-        raise
-    raise GameError(
-        f"{type(board).__name__} fails when compiled but not as plain Python, {_after(moves)}; look for a "
-        f"value that passes through a field too narrow for it, "
-        f"or a line with over {STACK_MOVES:,} moves on offer"
-    )
-
-
-def _replay(start: Board, layout: Layout, moves: Sequence[int]) -> Board:
-    board = without_history(start)
-    for move in moves:
-        untracked(type(board), "play")(board, move)
-    _exercise(board, layout, with_children=True)
-    return board
-
-
-def _after(moves: Sequence[int]) -> str:
-    return f"after the moves {' '.join(map(str, moves[:60]))}" if moves else "in the position given"
-
-
-def _exercise(board: Board, layout: Layout, with_children: bool) -> None:
-    """Call what the search calls in one position, and hold the answers to a compiled game's limits."""
-    game = type(board)
-    layout.pack(board)
-    if board.turn not in (0, 1):
-        raise GameError(f"{game.__name__}.play() set turn to {board.turn!r}; it must be 0 or 1")
-    check_score(board)
-    if board.outcome() is not None:
-        return
-    for name in _GENERATORS:
-        check_moves(game, name, list(getattr(board, name)()))
-    if with_children:
-        board.is_forcing(), board.worth_storing(), board.reversible_plies(), hash(board)
-        for bound in (*board.score_bounds(0), *board.score_bounds(-1)):
-            checked_score(game, "score_bounds", bound)
-        for symmetry in board.symmetries():
-            board.clone().transform(symmetry)
-        for move in board.legal_moves():
-            checked_score(game, "move_value", board.move_value(move))
-            for symmetry in board.symmetries():
-                board.transform_move(move, symmetry)
-
-
-def check_moves(game: type, method: str, moves: Sequence[Any]) -> None:
-    if not moves and method != "noisy_moves":
-        raise no_moves(game, method)
-    if len(moves) > MAX_MOVES:
-        raise GameError(
-            f"{game.__name__}.{method}() gave {len(moves):,} moves, and a compiled game may have "
-            f"{MAX_MOVES:,} in a position; split a move into steps that keep the turn, or drop @compiled"
-        )
-    for move in moves:
-        if not hasattr(move, "__index__") or not -(1 << 63) <= move < 1 << 63:
-            raise GameError(
-                f"{game.__name__}.{method}() gave {move!r:.40}, and a compiled game's moves are ints "
-                "below 2**63; pack the move's parts into one"
-            )
-
-
-def check_score(board: Board) -> None:
-    """Refuse a score that even the widest program would have to round."""
-    if not _WIDE.holds(score := _score_of(board)):
-        method = "evaluate" if board.outcome() is None else "outcome"
-        raise GameError(
-            f"{type(board).__name__}.{method}() returned {score}, and a compiled game's scores are ints "
-            f"within 2**53, or floats of a size from {SMALLEST_FLOAT:.2g} to {LARGEST_FLOAT:.2g}, 0 or "
-            "infinite; scale or round them, or drop @compiled"
-        )
-
-
-def _score_of(board: Board) -> float:
-    """The score that a search takes from this position; 0 for a result of which only the sign counts."""
-    game, outcome = type(board), board.outcome()
-    if outcome is None:
-        return checked_score(game, "evaluate", board.evaluate())
-    result = checked_score(game, "outcome", outcome)
-    return result if game.scored else 0
+def _random_play(start: Board, effort: Effort) -> Iterator[tuple[Board, list[Any], list[Any]]]:
+    """Each position, the moves that led to it, and the next one in a list, which is empty at a game's end."""
+    chance, deadline = random.Random(0), time.perf_counter() + effort.seconds
+    board, played = without_history(start), list[Any]()
+    for ply in range(effort.plies):
+        move = []
+        with contextlib.suppress(Exception):  # as for `GameRaises`
+            move = [chance.choice(list(board.legal_moves()))] if board.outcome() is None else []
+        yield board, played, move
+        if time.perf_counter() > deadline and (ply > 0 or effort is FOR_CACHED_PROGRAM):
+            return
+        try:
+            untracked(type(board), "play")(board, move[0])
+            played = played + move
+        except Exception:
+            board, played = without_history(start), []

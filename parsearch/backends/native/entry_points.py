@@ -6,9 +6,11 @@ from collections.abc import Callable
 
 from parsearch.backends.native.node import MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import MAX_HISTORY, STACK_MOVES, Sizes
+from parsearch.backends.native.set_order import in_either_order
 from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.table import NativeTable
-from parsearch.compiler.intrinsics import call_address, neighbour, whole
+from parsearch.board.protocol import Board
+from parsearch.compiler.intrinsics import arena_mark, arena_release, call_address, neighbour, read_board, read_settings, unpack_move, whole, write_state
 from parsearch.compiler.memory import allocate_words
 from parsearch.compiler.structs import Row, move_to_memory
 from parsearch.search.alphabeta import Searcher
@@ -23,7 +25,7 @@ from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.tracing import trace_root
 from parsearch.search.traits import Traits
 
-OUTCOME, EVALUATION, IS_FORCING, LOWEST, HIGHEST = range(5)  # what `observe` can be asked
+OUTCOME, EVALUATION, IS_FORCING, REVERSIBLE_PLIES, LOWEST, HIGHEST = range(6)  # what `observe` can be asked
 
 _KILLER_PLIES = 256
 
@@ -48,6 +50,7 @@ class EntryPoints:
     root: NativeNode
     table: NativeTable
     pacer: NativePacer
+    empty_arena: int
 
     def __init__(self, traits: Traits, sizes: Sizes, context: WorkerContext) -> None:
         scale = FloatScale(traits.scored) if sizes.wide_scores else Scale(traits.scored)
@@ -69,12 +72,25 @@ class EntryPoints:
         """For Python. The game's history lies at negative plies."""
         return self._nodes[MAX_HISTORY + ply]
 
+    def load_settings(self, address: int) -> int:
+        """Begin a new position, and free all that belonged to the last."""
+        self.empty_arena = self.empty_arena or arena_mark()
+        arena_release(self.empty_arena)
+        read_settings(address)
+        return 0
+
+    def load_board(self, ply: int, address: int) -> int:
+        read_board(neighbour(self.root, ply).board, address)
+        return 0
+
     def prepare_root(self, history_plies: int) -> int:
         """Go through the game's history, whose boards lie before the root's, and forget the last job."""
         if self.traits.repeats:
             for earlier in range(history_plies + 1):
                 neighbour(self.root, earlier - history_plies).history_plies = earlier
             self.searcher.paths.read_history(neighbour(self.root, -history_plies), history_plies)
+        if not self.root.sizes.int_moves:  # a long move can be unpacked only once it has been packed
+            self.root.list_moves(LEGAL)
         for ply in range(_KILLER_PLIES):
             node = neighbour(self.root, ply)
             node.killer = node.second_killer = node.usual_work = 0
@@ -90,14 +106,11 @@ class EntryPoints:
         return self.perft(self.root, depth)
 
     def perft(self, node: NativeNode, depth: int) -> int:
-        early = node.board.perft_leaves()
+        early = in_either_order(node.board.perft_leaves)
         if early is not None:
-            return whole(early, "perft_leaves")
+            return whole(early)
         if depth == 1:
-            count = 0
-            for _ in node.board.legal_moves():
-                count += 1
-            return count
+            return in_either_order(_count_moves, node.board)
         if self.searcher.progress.is_called_off() or node.ply >= MAX_PLY:
             return 0
         node.list_moves(LEGAL)
@@ -113,28 +126,55 @@ class EntryPoints:
     def observe(self, question: int) -> int:
         """What the root's board says, as a value. The outcome of a running game is INFINITY."""
         node = self.root
-        result = node.result()
         if question == OUTCOME:
-            return node.scale.INFINITY if result is None else whole(result, "outcome")
+            result = node.result()
+            return node.scale.INFINITY if result is None else result
         if question == EVALUATION:
             return node.evaluate()
         if question == IS_FORCING:
             return int(node.is_forcing())
+        if self.traits.repeats and question == REVERSIBLE_PLIES:
+            return node.reversible_plies()
         if self.traits.has_bounds:
             lowest, highest = node.value_bounds(0)
             return lowest if question == LOWEST else highest
         return 0
+
+    def own_hash(self) -> int:
+        """Halved, since an entry cannot return every int."""
+        return whole(self.root.board.__hash__()) >> 1 if self.traits.hash_is_injective else 0
 
     def list_root_moves(self, kind: int) -> int:
         self.root.list_moves(kind)
         return self.root.count
 
     def play_at_root(self, move: int) -> int:
-        self.root.board.play(move)
+        self.root.board.play(unpack_move(move))
         return 0
 
+    def transform_root(self, symmetry: int) -> int:
+        if self.traits.has_symmetries:
+            self.root.board.transform(symmetry)
+        return 0
+
+    def write_root(self) -> int:
+        return write_state(self.root.board)
+
+
+def _count_moves(board: Board) -> int:
+    count = 0
+    for _ in board.legal_moves():
+        count += 1
+    return count
+
+
+GAME_ENTRIES: tuple[Callable[..., int], ...] = (
+    *(EntryPoints.list_root_moves, EntryPoints.play_at_root, EntryPoints.transform_root, EntryPoints.observe),
+    *(EntryPoints.load_settings, EntryPoints.load_board, EntryPoints.write_root),
+)
+"""These reach nearly all of the game and little of the search, so that the game's types are quickly found."""
 
 ENTRIES: tuple[Callable[..., int], ...] = (
-    *(EntryPoints.prepare_root, EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root),
-    *(EntryPoints.observe, EntryPoints.list_root_moves, EntryPoints.play_at_root),
+    *(*GAME_ENTRIES, EntryPoints.own_hash, EntryPoints.prepare_root),
+    *(EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root),
 )

@@ -5,14 +5,14 @@ from __future__ import annotations
 import ctypes
 import functools
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from parsearch.backends.native.entry_points import OUTCOME, EntryPoints
 from parsearch.backends.native.node import MOVE_WORDS
-from parsearch.backends.native.program import Program
-from parsearch.compiler.layout import WORD
-from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, OUT_OF_STACK, LoadedCode
-from parsearch.compiler.memory import address_of
+from parsearch.backends.native.program import Position, Program
+from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT, LoadedCode
+from parsearch.compiler.memory import WORD, address_of
+from parsearch.compiler.stops import Stop, place_in, reason_of
 from parsearch.compiler.structs import memory_of
 from parsearch.errors import GameError
 from parsearch.search.constants import LEGAL
@@ -26,7 +26,15 @@ _SEARCHES = EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_r
 
 
 class Fault(Exception):
-    """Compiled code raised at the end of a line from the root. The arguments are its moves."""
+    """Compiled code stopped at the end of a line from the root. The arguments are its status and the moves."""
+
+    @property
+    def status(self) -> int:
+        return int(self.args[0])
+
+    @property
+    def moves(self) -> tuple[int, ...]:
+        return self.args[1:]
 
 
 class OutOfStack(GameError):
@@ -34,16 +42,14 @@ class OutOfStack(GameError):
 
 
 class NativeKernel(Kernel):
-    """Its positions are packed boards: the game's history, oldest first, and then the root."""
-
     POLL_NODES = 256
     CHEAP_NODES = 50_000
 
     def __init__(self, program: Program, context: WorkerContext) -> None:
         self._state = EntryPoints(program.traits, program.sizes, context)
         self._address = address_of(memory_of(self._state))
-        self._entry = functools.cache(LoadedCode(program.code).entry)
-        self._unkeyed_fields = program.unkeyed_fields
+        self._program, self._code = program, LoadedCode(program.code)
+        self._entry = functools.cache(self._code.entry)
         super().__init__(self._state.searcher, context)
         self.forget()
 
@@ -52,23 +58,30 @@ class NativeKernel(Kernel):
         stack_bytes = _SEARCH_STACK_BYTES if entry in _SEARCHES else _ANY_THREADS_STACK_BYTES
         padding = (0,) * (ENTRY_ARGUMENTS - len(arguments))
         result = self._entry(entry.__name__)(stack_bytes, self._address, *arguments, *padding)
-        if result == FAULT:
-            raise Fault(*self._moves_to_fault())
-        if result == OUT_OF_STACK:
-            raise OutOfStack(
-                f"the compiled game used up its {stack_bytes / (1 << 20):g} MB of stack, "
-                f"{len(self._moves_to_fault()):,} plies from the root; if one of its methods calls itself, "
-                "make sure that this ends, or write it as a loop"
-            )
-        return result
+        if result >= LEAST_RESULT:
+            return result
+        status, moves = result - FAULT, self._moves_to_fault()
+        if reason_of(status) is not Stop.OUT_OF_STACK:
+            raise Fault(status, *moves)
+        place = place_in(self._program.code.places, status)
+        raise OutOfStack(
+            f"{f'{place}: ' if place else ''}the compiled game used up its {stack_bytes / (1 << 20):g} MB of "
+            f"stack, {len(moves):,} plies from the root; if one of its methods calls itself, "
+            "make sure that this ends, or write it as a loop"
+        )
 
-    def board_bytes(self, ply: int) -> memoryview:
-        return memory_of(self._state.node_at(ply), "board")
+    def load(self, position: Position) -> None:
+        self.call(EntryPoints.load_settings, _address_of_bytes(position.settings))
+        for ply, board in enumerate(position.boards, start=1 - len(position.boards)):
+            self.call(EntryPoints.load_board, ply, _address_of_bytes(board))
 
     def list_moves(self, kind: int) -> list[int]:
         """What the compiled game offers in the root's board."""
         count = self.call(EntryPoints.list_root_moves, kind)
-        return [self._state.root.move_at(index) for index in range(count)]
+        return self._state.root.moves[: count * MOVE_WORDS : MOVE_WORDS].tolist()  # type: ignore[index,attr-defined,no-any-return]
+
+    def written_root(self) -> bytes:
+        return bytes(self._code.stream[: self.call(EntryPoints.write_root)])
 
     def set_tick(self, tick: Callable[[], None]) -> None:
         self._tick = ctypes.CFUNCTYPE(None)(tick)
@@ -81,23 +94,25 @@ class NativeKernel(Kernel):
     def _empty_table(self) -> None:
         self._state.table.empty(self.context.table_bytes)
 
-    def _random_game(self, position: Sequence[bytes], rng: random.Random) -> Iterator[Attributes]:
-        board = self.board_bytes(0)
-        board[:] = position[-1]
+    def _random_game(self, position: Position, rng: random.Random) -> Iterator[Attributes]:
+        board, unkeyed = memory_of(self._state.root, "board"), self._program.unkeyed_fields
+        if unkeyed:
+            self.load(position._replace(boards=position.boards[-1:]))
         while True:
-            yield {name: bytes(board[span]) for name, span in self._unkeyed_fields.items()}
+            yield {"": position.settings, **{name: bytes(board[start:end]) for name, start, end in unkeyed}}
+            if not unkeyed:
+                return
             if self.call(EntryPoints.observe, OUTCOME) != self.scale.INFINITY:
                 return
             self.call(EntryPoints.play_at_root, rng.choice(self.list_moves(LEGAL)))
 
-    def _load_root(self, position: Sequence[bytes], seed: int) -> None:
+    def _load_root(self, position: Position, seed: int) -> None:
         splitter = self.searcher.splitter
         self._state.table.begin(splitter.salt, shares_everything=splitter.split_nodes == 0)
         history = self.searcher.ordering.history = memoryview(bytearray(WORD * HISTORY_WORDS)).cast("q")
         history[0] = seed & 0xFFFF
-        for ply, board in enumerate(position, start=1 - len(position)):
-            self.board_bytes(ply)[:] = board
-        self.call(EntryPoints.prepare_root, len(position) - 1)
+        self.load(position)
+        self.call(EntryPoints.prepare_root, len(position.boards) - 1)
 
     def _set_root_moves(self, moves: list[int]) -> None:
         stack = self._state.root.moves
@@ -126,3 +141,7 @@ class NativeKernel(Kernel):
             node.has_descended = False
             moves.append(node.move)
         return moves
+
+
+def _address_of_bytes(data: bytes) -> int:
+    return ctypes.cast(data, ctypes.c_void_p).value or 0  # type: ignore[arg-type]

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
-from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, Sizes
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, TAIL_WORDS, Sizes
+from parsearch.backends.native.set_order import in_either_order, play_in_either_order
+from parsearch.backends.native.words import MULTIPLIER, absorb, copy_words, digest, mix, same_words, scramble
 from parsearch.board.protocol import Board
+from parsearch.compiler.encoding import FOR_REPETITION, WHOLE
 from parsearch.compiler.intrinsics import (
     OwnWords,
-    copy_record,
+    arena_mark,
+    arena_release,
+    copy_board,
     local_copy,
     neighbour,
     numeric,
-    shift_in_zeros,
+    pack_move,
+    stream,
+    take_order_status,
+    unpack_move,
     whole,
     words_from,
     words_of,
+    write_tail,
 )
 from parsearch.compiler.structs import inline
 from parsearch.search.backend import Node
@@ -33,17 +45,15 @@ from parsearch.search.traits import Traits
 MOVE_WORDS = 2  # a move and its rank
 
 _NO_SYMMETRY = -(1 << 62)
-_ODD_A, _ODD_B = 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93
 
 # A rank is: move_value, 26 bits for killers and history, 10 that keep equal moves in their first order.
 _VALUE_LIMIT = (1 << 25) - 1
 _KILLER = 1 << 24
+_LAST_IN_ORDER = (1 << 10) - 1
 _LAST = -(1 << 62)
 
 
 class NativeNode(Node):
-    """A test of `traits` stands on its own line, so that its branch is dropped before it is typed."""
-
     traits: Traits
     scale: Scale
     sizes: Sizes
@@ -56,15 +66,19 @@ class NativeNode(Node):
     usual_work: int  # of the subtrees at this ply, lately
     has_descended: bool  # lets a fault be traced to its position
     history_plies: int  # positions on record before this one
+    arena: int  # how much of it was in use before the child
     hash: int
     symmetry: int
     key: OwnWords
+    tail: OwnWords  # the digest that `hash_of` last made of a board's tail
+    tail_on_path: OwnWords
     pv_length: int
     pv: OwnWords
 
     def __init__(self, traits: Traits, scale: Scale, sizes: Sizes) -> None:
         self.traits, self.scale, self.sizes = traits, scale, sizes
-        self.board, self.key, self.pv = inline(sizes.board), inline(sizes.key), inline(MAX_PV)
+        self.board, self.key, self.pv = inline(sizes.board, is_board=True), inline(sizes.key), inline(MAX_PV)
+        self.tail = self.tail_on_path = inline(TAIL_WORDS * sizes.has_tail)
 
     def parent(self) -> NativeNode:
         return neighbour(self, -1)
@@ -74,7 +88,7 @@ class NativeNode(Node):
 
     def descend(self) -> NativeNode:
         child = self.play_on_copy()
-        child.mover = child.board.turn + 0
+        child.mover = whole(child.board.turn)
         if child.mover & ~1:
             raise ValueError
         return child
@@ -87,22 +101,25 @@ class NativeNode(Node):
         child.first_move = self.first_move + self.count
         child.moves = words_from(self.moves, self.count * MOVE_WORDS)
         self.has_descended = True
-        copy_record(child.board, self.board)
-        child.board.play(self.move)
+        if self.sizes.uses_arena:
+            self.arena = arena_mark()
+        copy_board(child.board, self.board)
+        play_in_either_order(child.board, self.board, self.move)
         return child
 
     def ascend(self) -> None:
         self.has_descended = False
+        arena_release(self.arena)
 
     def result(self) -> int | None:
-        outcome = self.board.outcome()
+        outcome = in_either_order(self.board.outcome)
         if outcome is None:
             return None
-        result = numeric(outcome, "outcome")
+        result = numeric(outcome)
         return self.scale.of_result(self.held(result) if self.traits.scored else _not_nan(result))
 
     def evaluate(self) -> int:
-        return self.scale.of_score(self.held(numeric(self.board.evaluate(), "evaluate")))
+        return self.scale.of_score(self.held(numeric(in_either_order(self.board.evaluate))))
 
     def held(self, score: float) -> float:
         if not self.scale.holds(score):
@@ -111,69 +128,82 @@ class NativeNode(Node):
 
     def value_bounds(self, alpha: int) -> tuple[int, int]:
         lowest, highest = self.board.score_bounds(self.scale.to_target(alpha))
-        return self.scale.of_bounds(_not_nan(lowest), _not_nan(highest))
+        return self.scale.of_bounds(_not_nan(numeric(lowest)), _not_nan(numeric(highest)))
 
     def is_forcing(self) -> bool:
-        return bool(self.board.is_forcing())
+        return bool(in_either_order(self.board.is_forcing))
 
     def worth_storing(self) -> bool:
         return bool(self.board.worth_storing())
 
     def reversible_plies(self) -> int:
-        return whole(self.board.reversible_plies(), "reversible_plies")
+        return whole(in_either_order(self.board.reversible_plies))
 
     def count_occurrences(self, nearest: int) -> int:
-        count, board_hash = 1, self.hash_on_path()
+        count = 1
         for back in range(nearest, min(self.reversible, self.history_plies) + 1):
-            earlier = neighbour(self, -back)
-            if earlier.hash_on_path() == board_hash:
-                count += self.traits.hash_is_injective or same_words(
-                    words_of(earlier.board), words_of(self.board), self.sizes.state
-                )
+            count += self.is_same_position(neighbour(self, -back))
         return count
+
+    def is_same_position(self, earlier: NativeNode) -> bool:
+        if self.sizes.own_equality:
+            return bool(earlier.spare_board() == self.board)
+        if earlier.hash_on_path() != self.hash_on_path():
+            return False
+        return self.traits.hash_is_injective or (
+            same_words(words_of(earlier.board), words_of(self.board), self.sizes.state)
+            and same_words(earlier.tail_on_path, self.tail_on_path, TAIL_WORDS * self.sizes.has_tail)
+        )
+
+    def spare_board(self) -> Board:
+        """For the game's own code while the search is further down: what it adds would soon be freed."""
+        return self.board.clone() if self.sizes.has_addresses else self.board
 
     def hash_on_path(self) -> int:
         if self.path_hash == 0:
-            self.path_hash = self.hash_of(self.board)
+            board = self.spare_board() if self.traits.hash_is_injective else self.board
+            self.path_hash = self.hash_of(board, FOR_REPETITION)
+            copy_words(self.tail_on_path, self.tail, TAIL_WORDS * self.sizes.has_tail)
         return self.path_hash
 
-    def hash_of(self, board: Board) -> int:
+    def hash_of(self, board: Board, mode: int = WHOLE) -> int:
         """A hash whose high bits are good. It is injective if the game's own is."""
         if self.traits.hash_is_injective:
-            return whole(board.__hash__(), "__hash__") * _ODD_A
-        return self.hash_of_key(words_of(board))
+            return whole(board.__hash__()) * MULTIPLIER
+        bits = mix(0, words_of(board), self.sizes.state)
+        if self.sizes.has_tail:
+            size = write_tail(board, mode)
+            self.tail[0], self.tail[1] = digest(size, ~size, stream(), (size + 7) >> 3)
+            bits = mix(bits, self.tail, TAIL_WORDS)
+        return bits
 
     def hash_of_key(self, words: OwnWords) -> int:
-        if self.traits.hash_is_injective:
-            return words[0]
-        bits = 0
-        for index in self.sizes.words_to_hash:
-            bits = (bits ^ shift_in_zeros(bits, 32) ^ words[index]) * _ODD_A
-        return bits
+        return words[0] if self.traits.hash_is_injective else mix(0, words, self.sizes.key)
 
     def identify(self, use_symmetry: bool) -> bool:
         self.symmetry = _NO_SYMMETRY
         self.take_key(self.board, self.hash_of(self.board))
-        if self.traits.has_symmetries:  # noqa: SIM102
-            if use_symmetry:
-                for symmetry in self.board.symmetries():
-                    image = local_copy(self.board)
-                    image.transform(symmetry)
-                    image_hash = self.hash_of(image)
-                    if image_hash < self.hash:
-                        self.symmetry = symmetry
-                        self.take_key(image, image_hash)
+        if self.traits.has_symmetries and use_symmetry:
+            for symmetry in self.board.symmetries():
+                image = local_copy(self.board)
+                image.transform(symmetry)
+                image_hash = self.hash_of(image)
+                if image_hash < self.hash:
+                    self.symmetry = symmetry
+                    self.take_key(image, image_hash)
         return True
 
     def take_key(self, board: Board, board_hash: int) -> None:
+        """Of the board that `hash_of` last saw."""
         self.hash = board_hash
         if self.traits.hash_is_injective:
             self.key[0] = board_hash
         else:
-            copy_words(self.key, words_of(board), self.sizes.key)
+            copy_words(self.key, words_of(board), self.sizes.state)
+            copy_words(words_from(self.key, self.sizes.state), self.tail, TAIL_WORDS * self.sizes.has_tail)
 
     def key_by_position(self, salt: int) -> bool:
-        first, second = _digest(salt, self.key, self.sizes.key)
+        first, second = digest(salt, ~salt, self.key, self.sizes.key)
         self.key_a, self.key_b = first & MASK_62, second & MASK_48
         return True
 
@@ -182,13 +212,17 @@ class NativeNode(Node):
         first, second = (above.key_a, above.key_b) if above.ply > 0 else (salt, 0)
         if above.by_position:  # its keys may be its image's, where the moves from here on mean others
             first, second = above.own_digest(salt)
-        first, second = _absorb(first, second, above.move)
+        first, second = absorb(first, second, above.move)
         self.key_a, self.key_b = first & MASK_62, second & MASK_48
 
     def own_digest(self, salt: int) -> tuple[int, int]:
         if self.traits.hash_is_injective:
-            return _absorb(salt, ~salt, self.hash_of(self.board))
-        return _digest(salt, words_of(self.board), self.sizes.state)
+            return absorb(salt, ~salt, self.hash_of(self.spare_board()))
+        first, second = digest(salt, ~salt, words_of(self.board), self.sizes.state)
+        if not self.sizes.has_tail:
+            return first, second
+        self.hash_of(self.board)
+        return digest(first, second, self.tail, TAIL_WORDS)
 
     def generate(self, kind: int) -> None:
         if self.ply > 0:
@@ -200,42 +234,33 @@ class NativeNode(Node):
     def list_moves(self, kind: int) -> None:
         if self.first_move > STACK_MOVES - MAX_MOVES:
             raise ValueError
-        moves, count = self.moves, 0
-        if kind == NOISY:
-            for noisy in self.board.noisy_moves():
-                count = _append(moves, count, whole(noisy, "noisy_moves"))
-            self.count = count
-            return
-        if self.traits.has_solving_moves:  # noqa: SIM102
-            if kind == NEEDED_TO_SOLVE:
-                for needed in self.board.solving_moves():
-                    count = _append(moves, count, whole(needed, "solving_moves"))
-                self.count = count
-                return
-        for legal in self.board.legal_moves():
-            count = _append(moves, count, whole(legal, "legal_moves"))
-        self.count = count
+        if self.traits.has_quiescence and kind == NOISY:
+            self.count = in_either_order(_list_into, self.moves, self.board.noisy_moves)[0]
+        elif self.traits.has_solving_moves and kind == NEEDED_TO_SOLVE:
+            self.count = _list_into(self.moves, self.board.solving_moves)[0]  # any choice of them will do
+        else:
+            self.count = in_either_order(_list_into, self.moves, self.board.legal_moves)[0]
 
     def rank(self, start: int, method: int, history: OwnWords) -> None:
         if self.ply == 0 or self.count - start < 2:
             return
         moves, side, board = self.moves, self.mover * CODES, self.board
-        if (
-            self.sizes.is_small
-        ):  # a copy can stay in registers, so that what all moves share is worked out once
+        if self.sizes.is_small:  # a copy can stay in registers, so that what moves share is worked out once
             board = local_copy(self.board)
         for index in range(start, self.count):
             move = moves[index * MOVE_WORDS]
             if method == SHUFFLED:
                 # The history's first word belongs to no move, and holds the seed.
-                rank = _absorb(history[0], self.entered, move)[0] >> 8
+                rank = absorb(history[0], self.entered, move)[0] >> 8
             else:
-                rank = _rank_of(numeric(board.move_value(move), "move_value")) << 36 | MAX_MOVES - 1 - index
+                value = numeric(board.move_value(unpack_move(move)))
+                rank = _rank_of(value) << 36 | max(0, _LAST_IN_ORDER - index)
                 if method == BY_EXPERIENCE:
                     code = move_code(move)
                     killer = 2 * (code == self.killer) + (code == self.second_killer)
                     rank |= (killer * _KILLER | history[side + code]) << 10
             moves[index * MOVE_WORDS + 1] = rank
+        take_order_status()  # a guess may depend on anything
 
     def promote(self, start: int, code: int) -> bool:
         for index in range(start, self.count):
@@ -268,9 +293,8 @@ class NativeNode(Node):
         self.picked = -1
 
     def in_image(self, move: int) -> int:
-        if self.traits.has_symmetries:  # noqa: SIM102
-            if self.keyed and self.symmetry != _NO_SYMMETRY:
-                return whole(self.board.transform_move(move, self.symmetry), "transform_move")
+        if self.traits.has_symmetries and self.keyed and self.symmetry != _NO_SYMMETRY:
+            return pack_move(self.board.transform_move(unpack_move(move), self.symmetry))
         return move
 
     def move_code(self) -> int:
@@ -289,23 +313,15 @@ class NativeNode(Node):
         copy_words(words_from(self.pv, 1), child.pv, self.pv_length - 1)
 
 
-def same_words(first: OwnWords, second: OwnWords, count: int) -> bool:
-    difference = 0
-    for index in range(count):
-        difference |= first[index] ^ second[index]
-    return difference == 0
-
-
-def copy_words(target: OwnWords, source: OwnWords, count: int) -> None:
-    for index in range(count):
-        target[index] = source[index]
-
-
-def _append(moves: OwnWords, count: int, move: int) -> int:
-    if count >= MAX_MOVES:
-        raise ValueError
-    moves[count * MOVE_WORDS] = move
-    return count + 1
+def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> tuple[int, int]:
+    """How many moves there are, and a digest of them that is the same for every order."""
+    count = total = 0
+    for move in hook():
+        if count >= MAX_MOVES:
+            raise ValueError
+        moves[count * MOVE_WORDS] = word = pack_move(move)
+        count, total = count + 1, total + scramble(word + 1)
+    return count, total
 
 
 def _not_nan(number: float) -> float:
@@ -321,21 +337,3 @@ def _rank_of(value: float) -> int:
     return max(-_VALUE_LIMIT, min(int(value), _VALUE_LIMIT))
 
 
-def _digest(salt: int, words: OwnWords, count: int) -> tuple[int, int]:
-    first, second = salt, ~salt
-    for index in range(count):
-        first, second = _absorb(first, second, words[index])
-    return first, second
-
-
-def _absorb(first: int, second: int, word: int) -> tuple[int, int]:
-    """Mix a word into a 128-bit digest."""
-    first = _scramble(first ^ word)
-    second = _scramble(second + first)
-    return _scramble(first + second), second
-
-
-def _scramble(bits: int) -> int:
-    bits = (bits ^ shift_in_zeros(bits, 32)) * _ODD_B
-    bits = (bits ^ shift_in_zeros(bits, 32)) * _ODD_B
-    return bits ^ shift_in_zeros(bits, 32)

@@ -1,103 +1,157 @@
-"""From a board to its program: from memory, else from disk, else by compiling."""
+"""From a board to its program: from memory, else from disk, else by compiling.
+
+A game may have several programs, since one holds only the kinds and sizes of value that it was compiled for.
+"""
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import hashlib
 import itertools
 import threading
 from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from parsearch.backends.native import cache
-from parsearch.backends.native.crosscheck import refuse_if_different, wider_for, widths_shown
+from parsearch.backends.native import cache, crosscheck, faults, limits
 from parsearch.backends.native.kernel import Fault
-from parsearch.backends.native.program import MAX_HISTORY, Program, Widths
-from parsearch.board.compiled import compiled_fields
-from parsearch.board.fields import Field, Role
+from parsearch.backends.native.program import MAX_HISTORY, Position, Program, Widths
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import repeatable_history
-from parsearch.compiler.layout import Layout
-from parsearch.shipping.fingerprint import content_of, fingerprint
+from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.samples import final_values
+from parsearch.errors import GameError
+from parsearch.shipping.fingerprint import fingerprint, fingerprint_of
 
-_PROGRAMS_REMEMBERED = 32
+_GAMES_REMEMBERED = 32
+_PROGRAMS_A_GAME = 16  # of the same widths
 
-_programs: OrderedDict[str, Program] = OrderedDict()
+_programs: OrderedDict[tuple[bytes, Widths], list[Program]] = OrderedDict()
 _widths: dict[bytes, Widths] = {}  # what each game is known to need
 _lock = threading.Lock()
 
 
-def layout_of(board: Board) -> Layout:
-    """A class's constant that this board overrides counts as `Final`, or compiled code would miss it."""
-    game = type(board)
-    fields = compiled_fields(game) or {}
-    overridden = {
-        name: Field(name, Role.CONSTANT)
-        for name in sorted(getattr(board, "__dict__", {}).keys() - fields.keys())
-        if hasattr(game, name) and not isinstance(getattr(game, name), functools.cached_property)
-    }
-    return Layout(board, fields | overridden)
+class Prepared(NamedTuple):
+    program: Program
+    position: Position
+    moves: list[int]
 
 
-def program_for(
-    board: Board, layout: Layout, widths: Widths | None = None, *, crosscheck: bool = True
-) -> Program:
-    """The program with exactly these `widths`, or by default with all that the game is known to need.
+def prepare(board: Board, moves: Sequence[Any], widths: Widths | None = None) -> Prepared:
+    """With at least these `widths`, or by default with all that the game is known to need."""
+    if moves:
+        limits.check_moves(type(board), "legal_moves", moves)
+    game_key = _game_key(board)
+    boards = [*(repeatable_history(board)[-MAX_HISTORY:] if board.repetition else ()), board]
+    widths = widths or _usual_widths(game_key, board)
+    while True:
+        # The first try does not wait for another thread's compile.
+        found = _first_that_fits(_programs.get((game_key, widths), ()), boards) or _obtain(game_key, widths, boards)
+        if isinstance(found, Widths):
+            widths = _widen(game_key, found)
+            continue
+        program, position, encoder = found
+        with contextlib.suppress(Misfit):
+            return Prepared(program, position, list(map(encoder.move, moves)))
+        if widths.ints or program.code.schema.wraps:
+            raise GameError(
+                f"{type(board).__name__}.legal_moves() gives a move that the compiled game does not. "
+                + crosscheck.advice(program)
+            )
+        widths = _widen(game_key, widths._replace(ints=True))
 
-    Without `crosscheck`, a new program is not compared with the plain game, and so is not kept.
-    """
-    game_key = _game_key(board, layout)
-    if widths is None:
-        widths = _widths.get(game_key) or _widths.setdefault(game_key, _first_widths(game_key, board))
-    key = _key(game_key, widths)
-    if known := _programs.get(key):  # without waiting for another thread's compile
-        return known
+
+def widen(board: Board, program: Program, fault: Fault) -> Widths | None:
+    """The widths to try after `fault`, if any. They become the game's default."""
+    wider = faults.wider_for(fault, board, program)
+    return wider and _widen(_game_key(board), wider)
+
+
+def untried_program(board: Board, widths: Widths | None = None) -> Program:
+    """A program that may not have been compared with the plain game yet, and so is not kept until `accept`."""
+    game_key = _game_key(board)
+    widths = widths or _usual_widths(game_key, board)
+    found = _first_that_fits(itertools.chain(_programs.get((game_key, widths), ()), _on_disk(game_key, widths)), [board])
+    return found.program if found else _build([board], widths)
+
+
+def accept(board: Board, program: Program) -> None:
+    """Give it the trial of a new program. If it passes, the next search is spared its compile."""
+    if crosscheck.try_out(program, board, crosscheck.FOR_NEW_PROGRAM) is None:
+        _save(_game_key(board), program)
+
+
+class _Fit(NamedTuple):
+    program: Program
+    position: Position
+    encoder: Encoder
+
+
+def _first_that_fits(programs: Iterable[Program], boards: Sequence[Board]) -> _Fit | None:
+    for program in programs:
+        encoder = Encoder(program.code.schema, boards[-1])
+        with contextlib.suppress(Misfit):
+            return _Fit(program, Position(encoder.settings(boards[-1]), list(map(encoder.state, boards))), encoder)
+    return None
+
+
+def _obtain(game_key: bytes, widths: Widths, boards: Sequence[Board]) -> _Fit | Widths:
+    """A program that has passed its trial, or the widths that the trial showed it to need."""
     with _lock:
-        if known := _programs.get(key):
-            return known
-        program = Program.of(key, cache.load(key) or b"", type(board), layout, widths)
-        if not program.code:
-            from parsearch.backends.native.build import build
-
-            code = build(type(board), layout, program.traits, program.sizes, widths)
-            program = program._replace(code=code)
-            if not crosscheck:
-                return program
-            refuse_if_different(program, layout, board)
-            cache.save(key, program.code)
-        _programs[key] = program
-        if len(_programs) > _PROGRAMS_REMEMBERED:
+        known = _programs.get((game_key, widths), [])
+        if found := _first_that_fits(known, boards):
+            return found
+        cached = _first_that_fits(_on_disk(game_key, widths), boards)
+        found = cached or _first_that_fits([_build(boards, widths)], boards)
+        if found is None:
+            raise GameError(f"{type(boards[-1]).__name__} holds a value that cannot be compiled; drop @compiled")
+        effort = crosscheck.FOR_CACHED_PROGRAM if cached else crosscheck.FOR_NEW_PROGRAM
+        if wider := crosscheck.try_out(found.program, boards[-1], effort):
+            return wider
+        if not cached:
+            _save(game_key, found.program)
+        _programs[game_key, widths] = [*known[1 - _PROGRAMS_A_GAME :], found.program]
+        if len(_programs) > _GAMES_REMEMBERED:
             _programs.popitem(last=False)
-        return program
+        return found
 
 
-def widen(board: Board, layout: Layout, widths: Widths, fault: Fault) -> Widths | None:
-    """The widths to try after `fault` in a program with `widths`, if any. They become the game's default."""
-    wider = wider_for(fault, board, layout, widths)
-    if wider is not None:
-        game_key = _game_key(board, layout)
-        wider = _widths[game_key] = wider.joined(_widths.get(game_key, wider))
-    return wider
+def _build(boards: Sequence[Board], widths: Widths) -> Program:
+    from parsearch.backends.native.build import build
+
+    return build(boards, widths)
 
 
-def _first_widths(game_key: bytes, board: Board) -> Widths:
-    """The widest on disk, which an earlier run must have needed; or else what random games show."""
-    for choice in itertools.product((True, False), repeat=len(Widths._fields)):
-        if cache.load(_key(game_key, Widths(*choice))):
-            return Widths(*choice)
-    return widths_shown(board)
+def _usual_widths(game_key: bytes, board: Board) -> Widths:
+    """At first the widest on disk, which an earlier run must have needed; or else what random games show."""
+    if game_key not in _widths:
+        choices = itertools.starmap(Widths, itertools.product((True, False), repeat=len(Widths._fields)))
+        on_disk = next((each for each in choices if cache.load(_file_key(game_key, each, 0))), None)
+        _widths.setdefault(game_key, on_disk or crosscheck.widths_shown(board))
+    return _widths[game_key]
 
 
-def _game_key(board: Board, layout: Layout) -> bytes:
-    digest = hashlib.sha256(cache.engine_digest() + fingerprint(type(board)).digest.encode())
-    digest.update(repr(layout.slots).encode())
-    digest.update(content_of(layout.constants))
-    return digest.digest()
+def _widen(game_key: bytes, wider: Widths) -> Widths:
+    _widths[game_key] = wider.joined(_widths.get(game_key, wider))
+    return _widths[game_key]
 
 
-def _key(game_key: bytes, widths: Widths) -> str:
-    return hashlib.sha256(game_key + bytes(widths)).hexdigest()[:40]
+def _on_disk(game_key: bytes, widths: Widths) -> Iterator[Program]:
+    files = (cache.load(_file_key(game_key, widths, number)) for number in range(_PROGRAMS_A_GAME))
+    return (Program.from_bytes(data) for data in files if data)
 
 
-def pack_position(board: Board, layout: Layout) -> list[bytes]:
-    earlier = repeatable_history(board)[-MAX_HISTORY:] if board.repetition else ()
-    return [layout.pack(each) for each in (*earlier, board)]
+def _save(game_key: bytes, program: Program) -> None:
+    keys = [_file_key(game_key, program.widths, number) for number in range(_PROGRAMS_A_GAME)]
+    data, files = program.to_bytes(), list(map(cache.load, keys))
+    if program.code.schema.is_portable and data not in files:
+        cache.save(keys[files.index(None) if None in files else int(program.key, 16) % len(keys)], data)
+
+
+def _game_key(board: Board) -> bytes:
+    finals = fingerprint_of(values) if (values := final_values(board)) else ""
+    return hashlib.sha256(cache.engine_digest() + (fingerprint(type(board)).digest + finals).encode()).digest()
+
+
+def _file_key(game_key: bytes, widths: Widths, number: int) -> str:
+    return hashlib.sha256(game_key + bytes([*widths, number])).hexdigest()[:40]

@@ -1,19 +1,26 @@
-"""A game compiled together with the search: plain data that any worker can load without Numba."""
+"""A game compiled together with the search: plain data that any worker can load."""
 
 from __future__ import annotations
 
+import dataclasses
+import hashlib
+import json
+import struct
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from parsearch.board.protocol import Board
-from parsearch.compiler.layout import WORD, Layout
+from parsearch.compiler.machine_code import Code
+from parsearch.compiler.schema import Schema
+from parsearch.compiler.stops import Place
 from parsearch.search.traits import Traits
 
-MAX_MOVES = 1024
+MAX_MOVES = 1 << 16
 MAX_HISTORY = 1024  # earlier positions that can count towards a repetition
 STACK_MOVES = 1 << 20  # of all the nodes on a line together
+TAIL_WORDS = 2  # of the digest that stands in a key for the fields that are not plain numbers
 
 _CACHE_LINE_WORDS = 8
+_LENGTHS = struct.Struct("<QQ")
 
 
 class Widths(NamedTuple):
@@ -31,38 +38,71 @@ class Sizes:
     """Of a game's boards and table entries, in words."""
 
     board: int
-    is_small: bool
-    state: int  # the board's first words, which identify the position
-    words_to_hash: tuple[int, ...]
+    state: int  # the board's first words, which identify the position, together with its tail if it has one
     key: int
-    entry: int
-    ways: int  # entries in a bucket
-    bucket: int
-    wide_scores: bool  # whether the value's second word follows each entry
+    wide_scores: bool = False  # whether the value's second word follows each entry
+    has_tail: bool = False
+    has_addresses: bool = False
+    uses_arena: bool = False
+    int_moves: bool = True
+    own_equality: bool = False  # whether the game's `__eq__` tells a repetition
 
-    @classmethod
-    def of(cls, layout: Layout, traits: Traits, widths: Widths) -> Sizes:
-        board, key = layout.size // WORD, 1 if traits.hash_is_injective else layout.state_words
-        entry = key + 1 + widths.scores
-        ways = max(2, _CACHE_LINE_WORDS // entry)
-        is_small, to_hash = board <= _CACHE_LINE_WORDS, tuple(layout.words_to_hash())
-        return cls(
-            board, is_small, layout.state_words, to_hash, key, entry, ways, ways * entry, widths.scores
-        )
+    @property
+    def is_small(self) -> bool:
+        return self.board <= _CACHE_LINE_WORDS and not self.has_addresses
+
+    @property
+    def entry(self) -> int:
+        return self.key + 1 + self.wide_scores
+
+    @property
+    def ways(self) -> int:
+        """Entries in a bucket."""
+        return max(2, _CACHE_LINE_WORDS // self.entry)
+
+    @property
+    def bucket(self) -> int:
+        return self.ways * self.entry
+
+
+class Position(NamedTuple):
+    """As an `Encoder` writes it."""
+
+    settings: bytes
+    boards: list[bytes]
+    """The game's history, oldest first, and then the root."""
 
 
 class Program(NamedTuple):
     key: str
-    code: bytes
+    code: Code
     traits: Traits
     sizes: Sizes
     widths: Widths
-    unkeyed_fields: dict[str, slice]
-    """Where in a packed board those fields lie that the table's key may leave out."""
+    unkeyed_fields: list[tuple[str, int, int]]
+    """The fields that the table's key may leave out, and where each starts and ends in a board's record."""
 
     @classmethod
-    def of(cls, key: str, code: bytes, game: type[Board], layout: Layout, widths: Widths) -> Program:
-        traits = Traits.of(game)
-        keyed_bytes = 0 if traits.hash_is_injective else layout.state_words * WORD
-        unkeyed = {name: span for name, span in layout.spans().items() if span.start >= keyed_bytes}
-        return cls(key, code, traits, Sizes.of(layout, traits, widths), widths, unkeyed)
+    def of(
+        cls, code: Code, traits: Traits, sizes: Sizes, widths: Widths, unkeyed: list[tuple[str, int, int]]
+    ) -> Program:
+        key = hashlib.sha256(code.assembly + json.dumps(code.schema).encode()).hexdigest()[:40]
+        return cls(key, code, traits, sizes, widths, unkeyed)
+
+    def to_bytes(self) -> bytes:
+        code, facts = self.code, map(dataclasses.astuple, (self.traits, self.sizes))
+        text = json.dumps([self.key, code.schema, code.places, code.uses_arena, *facts, *self[-2:]]).encode()
+        return _LENGTHS.pack(len(text), len(code.assembly)) + text + code.assembly + code.object_file
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Program:
+        (text, assembly), data = _LENGTHS.unpack_from(data), data[_LENGTHS.size :]
+        key, schema, places, uses_arena, traits, sizes, widths, unkeyed = json.loads(data[:text])
+        code = Code(
+            data[text : text + assembly],
+            data[text + assembly :],
+            Schema.from_json(schema),
+            tuple(Place(*place) for place in places),
+            uses_arena,
+        )
+        return cls(key, code, Traits(*traits), Sizes(*sizes), Widths(*widths), list(map(tuple, unkeyed)))

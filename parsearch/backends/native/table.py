@@ -10,12 +10,12 @@ part doubles, a few buckets at each store, whenever entries that took some work 
 
 from __future__ import annotations
 
-from parsearch.backends.native.node import NativeNode, copy_words, same_words
-from parsearch.backends.native.program import MAX_MOVES, Sizes
+from parsearch.backends.native.node import NativeNode
+from parsearch.backends.native.program import Sizes
 from parsearch.backends.native.shared_table import SharedTable
+from parsearch.backends.native.words import copy_words, same_words
 from parsearch.compiler.intrinsics import OwnWords, prefetch, shift_in_zeros, words_from
-from parsearch.compiler.layout import WORD
-from parsearch.compiler.memory import allocate_words
+from parsearch.compiler.memory import WORD, allocate_words
 from parsearch.search.backend import Table
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import (
@@ -44,6 +44,7 @@ _SHARED_WORK = 4  # the bit length of the smallest subtree that goes to the shar
 
 # The words of a note on a child. The sign turns its value to the parent's view; 0 if it is not stored.
 _MOVE, _HASH, _SIGN, _KEY = range(4)
+_MOST_NOTES = 1024
 
 
 class NativeTable(Table[NativeNode]):
@@ -59,7 +60,7 @@ class NativeTable(Table[NativeNode]):
 
     def __init__(self, sizes: Sizes, shared: SharedTable) -> None:
         self.sizes, self.shared = sizes, shared
-        self.notes = allocate_words(MAX_MOVES * (_KEY + sizes.key))
+        self.notes = allocate_words(_MOST_NOTES * (_KEY + sizes.key))
 
     def empty(self, size: int) -> None:
         """For Python: start afresh, with room for `size` bytes."""
@@ -201,6 +202,8 @@ class NativeTable(Table[NativeNode]):
         self.put(place, entry, self.rest)
 
     def prefetch_children(self, node: NativeNode, use_symmetry: bool) -> bool:
+        if node.count > _MOST_NOTES:
+            return False
         any_stored = False
         for index in range(node.count):
             node.move = node.move_at(index)

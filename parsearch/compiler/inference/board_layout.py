@@ -106,6 +106,10 @@ class BoardField:
         return size_of_words(stored_words(kind, code)) if code and kind in (INT, BOOL) else 0
 
     @property
+    def lies_in_place(self) -> bool:
+        return is_fixed(self.kind) or not nodes_in(self.kind)
+
+    @property
     def is_in_tail(self) -> bool:
         return not (self.is_setting or self.is_derived or self.cell_size)
 
@@ -194,7 +198,11 @@ class BoardLayout:
         return [field for field in self.fields.values() if is_tracked(field.kind) and not is_fixed(field.kind)]
 
     def holds_addresses(self) -> bool:
-        return any(nodes_in(field.kind) and not is_fixed(field.kind) for field in self.state().values())
+        return not all(field.lies_in_place for field in self.state().values())
+
+    @property
+    def is_annotated(self) -> bool:
+        return not self.tail() and all(name.partition(".")[0] in self._annotations for name in self.state())
 
     def settings(self) -> dict[str, BoardField]:
         return {name: field for name, field in self.fields.items() if field.is_setting}

@@ -71,6 +71,8 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
         return _call_constant(out, function.func, [*map(const, function.args), *arguments], {**given, **keywords})
     if hasattr(function, "cache_info") or isinstance(function, staticmethod):
         return _call_constant(out, function.__wrapped__, arguments, keywords)
+    if type(function).__module__.startswith("numba.") and hasattr(function, "py_func"):
+        return _call_constant(out, function.py_func, arguments, keywords)
     if inspect.isfunction(function):
         if function.__name__ == "_replace" and routines.is_foreign(function):
             return construction.replace(out, *arguments, **keywords)

@@ -52,7 +52,8 @@ def binary(out: Emitter, symbol: str, left: Value, right: Value, known: int | No
     elif symbol in "+-*":
         first, second = (out.op(f"sext i128 {value.word} to i256") for value in (left, right))
         whole = out.op(f"{_NAMES[symbol]} i256 {first}, {second}")
-        is_lost = out.op(f"or i1 {is_lost}, {out.op(f'''icmp ne i256 {whole}, {out.op(f"sext i128 {word} to i256")}''')}")
+        kept = out.op(f"sext i128 {word} to i256")
+        is_lost = out.op(f"or i1 {is_lost}, {out.op(f'icmp ne i256 {whole}, {kept}')}")
     return Value(WIDE, (word, is_lost))
 
 

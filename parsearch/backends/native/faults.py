@@ -1,0 +1,89 @@
+"""What to do when compiled code has stopped: compile with more room, or tell the author why."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from parsearch.backends.native import limits
+from parsearch.backends.native.kernel import Fault
+from parsearch.backends.native.moves import move_of
+from parsearch.backends.native.program import STACK_MOVES, Program, Widths
+from parsearch.backends.plain.hooks import checked_score
+from parsearch.board.protocol import Board
+from parsearch.board.repetition import untracked, without_history
+from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.stops import EXPLANATIONS, Stop, place_in, reason_of
+from parsearch.errors import GameError
+
+_MOVES_SHOWN = 60
+
+
+def wider_for(fault: Fault, start: Board, program: Program) -> Widths | None:
+    """The widths that may cure a fault; None if it is for `raise_as_plain`."""
+    widths = program.widths
+    if reason_of(fault.status) is Stop.OVERFLOW and not widths.ints and not program.code.schema.wraps:
+        return widths._replace(ints=True)
+    with contextlib.suppress(Exception):  # which `raise_as_plain` meets again
+        if not widths.scores and limits.needs_wide_scores(_replay(start, program, fault.moves, [])):
+            return widths._replace(scores=True)
+    return None
+
+
+def raise_as_plain(start: Board, program: Program, fault: Fault) -> NoReturn:
+    """Replay the line on which compiled code stopped, so that the caller gets Python's own error, if any."""
+    played: list[Any] = []
+    try:
+        with contextlib.suppress(Misfit):
+            _exercise(_replay(start, program, fault.moves, played), program)
+    except Exception as error:
+        error.add_note(f"The search met this {after(played)}.")
+        raise
+    raise GameError(f"{explanation(type(start), program, fault)}. The search met this {after(played)}")
+
+
+def explanation(game: type, program: Program, fault: Fault) -> str:
+    reason, place = reason_of(fault.status), place_in(program.code.places, fault.status)
+    if place is None and reason is Stop.RAISES:
+        return (
+            f"{game.__name__} fails when compiled but not as plain Python; "
+            f"one cause can be a line with over {STACK_MOVES:,} moves on offer"
+        )
+    return f"{place or game.__name__}: {EXPLANATIONS[reason]}"
+
+
+def after(moves: Sequence[Any]) -> str:
+    return f"after the moves {' '.join(map(str, moves[:_MOVES_SHOWN]))}" if moves else "in the position given"
+
+
+def _replay(start: Board, program: Program, words: Sequence[int], played: list[Any]) -> Board:
+    board = without_history(start)
+    for word in words:
+        played.append(move_of(program, board, word))
+        untracked(type(board), "play")(board, played[-1])
+    return board
+
+
+def _exercise(board: Board, program: Program) -> None:
+    """Call what the search calls in one position, and hold the answers to a compiled game's limits."""
+    game = type(board)
+    with contextlib.suppress(Misfit):
+        Encoder(program.code.schema, board).state(board)
+    if board.turn not in (0, 1):
+        raise GameError(f"{game.__name__}.play() set turn to {board.turn!r}; it must be 0 or 1")
+    limits.check_score(board)
+    if board.outcome() is not None:
+        return
+    for name in ("legal_moves", "noisy_moves", "solving_moves"):
+        offered = getattr(board, name)()
+        limits.check_moves(game, name, [] if offered is None else list(offered))
+    board.is_forcing(), board.worth_storing(), board.reversible_plies(), hash(board)
+    for bound in (*board.score_bounds(0), *board.score_bounds(-1)):
+        checked_score(game, "score_bounds", bound)
+    for symmetry in board.symmetries():
+        board.clone().transform(symmetry)
+    for move in board.legal_moves():
+        checked_score(game, "move_value", board.move_value(move))
+        for symmetry in board.symmetries():
+            board.transform_move(move, symmetry)

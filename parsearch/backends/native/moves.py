@@ -1,0 +1,78 @@
+"""From the words of compiled moves back to the game's own."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from parsearch.backends.native.program import Program
+from parsearch.board.protocol import Board
+from parsearch.board.repetition import untracked, without_history
+from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.names import NONE, TEXT
+from parsearch.compiler.schema import Shape
+
+
+def line_of(program: Program, board: Board, first: Any, replies: Sequence[int]) -> tuple[Any, ...]:
+    """The move `first` and the replies to it, as far as they can be found."""
+    with contextlib.suppress(Misfit):
+        return first, *(_built_in_move(program.code.schema.move, word) for word in replies)
+    board, line = without_history(board), [first]
+    with contextlib.suppress(Misfit):
+        for word in replies:
+            untracked(type(board), "play")(board, line[-1])
+            line.append(move_of(program, board, word))
+    return tuple(line)
+
+
+def move_of(program: Program, board: Board, word: int) -> Any:
+    """Raises `Misfit` if no legal move has this word."""
+    with contextlib.suppress(Misfit):
+        return _built_in_move(program.code.schema.move, word)
+    encoder = Encoder(program.code.schema, board)
+    for move in board.legal_moves():
+        if encoder.move(move) == word:
+            return move
+    raise Misfit
+
+
+def _built_in_move(shape: Shape, word: int) -> Any:
+    """Most moves can be read off their word, which spares listing the legal ones in Python."""
+    if shape[0] == "int":
+        return word
+    if word < 0:
+        raise Misfit
+    return _read(shape, _numbers(word))
+
+
+def _numbers(word: int) -> Iterator[int]:
+    while True:
+        bits, shift, goes_on = 0, 0, True
+        while goes_on:
+            bits, shift, goes_on, word = bits | (word & 127) << shift, shift + 7, bool(word & 128), word >> 8
+        yield bits >> 1 ^ -(bits & 1)
+
+
+def _read(shape: Shape, numbers: Iterator[int]) -> Any:
+    match shape:
+        case ["int", _]:
+            return next(numbers)
+        case ["bool"]:
+            return bool(next(numbers))
+        case ["tuple", "tuple", items]:
+            return tuple(_read(item, numbers) for item in items)
+        case ["labels", labels, are_several]:
+            return _label(labels, next(numbers) if are_several else min(labels.values()))
+        case ["union", members]:
+            tag = next(numbers)
+            member = dict(members).get(min(tag, 0), ["never"])
+            return _label(member[1], tag) if member[0] == "labels" else _read(member, numbers)
+    raise Misfit
+
+
+def _label(labels: dict[str, int], wanted: int) -> str | None:
+    name = next((name for name, number in labels.items() if number == wanted), "")
+    if name != NONE and not name.startswith(TEXT):
+        raise Misfit
+    return None if name == NONE else name.removeprefix(TEXT)
