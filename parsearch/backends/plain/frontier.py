@@ -45,15 +45,19 @@ class FrontierSearcher(Searcher[PlainNode]):
                 node.searched = index
                 self.ordering.rank(node, depth)
                 move = moves[index]
-            progress.nodes += 1
-            if progress.nodes >= progress.next_poll and self.poll(node.ply):
-                return 0
 
             leaf = board.clone() if undo is None else board
             play(leaf, move)
             turn = leaf.turn
             if turn != 0 and turn != 1:
                 raise bad_turn(leaf)
+            progress.nodes += 1
+            # At this node's ply, so that no poll shares it: this loop does not call the splitter.
+            if progress.nodes >= progress.next_poll and self.poll(node.ply):
+                if undo is not None:
+                    undo(board, move)
+                return 0
+
             if (outcome := outcome_of(leaf)) is None:
                 progress.evaluations += 1
                 score = leaf.evaluate()
