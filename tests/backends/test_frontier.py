@@ -56,6 +56,7 @@ class Undone(Stored):
     def undo(self, move):
         self.line = self.line[:-1]
         self.turn ^= move != 3
+        played.append(self.line)
 
 
 class Guided(Stored):
