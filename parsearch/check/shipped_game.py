@@ -80,7 +80,9 @@ class CompiledGame:
             if wider := faults.wider_for(fault, self._start, self._program):
                 self._compile(wider)
                 return
-            raise Flaw("compiled", faults.explanation(type(self._start), self._program, fault), line) from None
+            raise Flaw(
+                "compiled", faults.explanation(type(self._start), self._program, fault), line
+            ) from None
         if found:
             raise Flaw("compiled", f"{found}. {crosscheck.advice(self._program)}", line)
 

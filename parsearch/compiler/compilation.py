@@ -41,7 +41,9 @@ class Compilation:
 
     def _begin(self, ints: Ints) -> None:
         self._inference = Inference(wraps=ints is Ints.WRAPPED)
-        self.layout = BoardLayout(self._inference, self._boards, self._annotations, samples.constants_of(self._boards[-1]))
+        self.layout = BoardLayout(
+            self._inference, self._boards, self._annotations, samples.constants_of(self._boards[-1])
+        )
         self._unit = Unit(self.layout, self._inference, ints, self._engine_packages, versions.translate)
         self._entries: dict[str, Version] = {}
         self._restorers: list[tuple[Node, Version]] = []
@@ -73,7 +75,9 @@ class Compilation:
                     self._begin(Ints.WIDE)
                 elif not self._inference.has_changed:
                     return
-        self._unit.refusals[None, "its values keep taking new kinds; give each attribute and variable a few"] = None
+        self._unit.refusals[
+            None, "its values keep taking new kinds; give each attribute and variable a few"
+        ] = None
 
     def raise_refusals(self) -> None:
         if refusals := self._unit.refusals:
@@ -95,7 +99,9 @@ class Compilation:
         for entry in entries:
             method: Any = entry
             arguments = Struct(owner), *[INT] * (method.__code__.co_argcount - 1)
-            self._entries[entry.__name__] = self._translated(Routine(method.__code__, method), arguments, Origin.ENGINE)
+            self._entries[entry.__name__] = self._translated(
+                Routine(method.__code__, method), arguments, Origin.ENGINE
+            )
         constants = kinds.nodes_in(*self._inference.constant_types())
         self._restorers = [
             (node, self._translated(reading.restore, (node,), Origin.LIBRARY))

@@ -28,7 +28,9 @@ class _Description:
 
     def schema(self) -> Schema:
         unit, layout = self._unit, self._unit.layout
-        settings, state = (list(map(self._field, part.items())) for part in (layout.settings(), layout.state()))
+        settings, state = (
+            list(map(self._field, part.items())) for part in (layout.settings(), layout.state())
+        )
         move, written = self._shape(unit.move), self._shape(unit.written)
         return Schema(
             settings=settings,

@@ -42,10 +42,10 @@ _MASK = (1 << 64) - 1
 _TYPE_NAMES = {"b": "Int8", "h": "Int16", "i": "Int32", "Q": "UInt64"}
 _NUMBER_SHAPES = {bool: ("bool",), int: ("int", "wide"), float: ("float",)}
 _RANGES = {
-    code: range(0, 1 << bits) if code.isupper() else range(-(1 << bits - 1), 1 << bits - 1)
+    code: range(1 << bits) if code.isupper() else range(-(1 << bits - 1), 1 << bits - 1)
     for code, bits in zip("bhiqBHIQ", (8, 16, 32, 64) * 2, strict=True)
 }
-_WRAPPED, _WIDE = range(-(1 << 63), 1 << 64), range(-(1 << 127), 1 << 127)
+_WRAPPED, _WIDE = range(-(1 << 64), 1 << 64), range(-(1 << 127), 1 << 127)
 
 
 class Misfit(Exception):
@@ -65,7 +65,9 @@ class Encoder:
         self._in_place: dict[int, object] = {}
 
     def settings(self, board: Board) -> bytes:
-        if self._schema.from_class and not samples.attributes(board).keys().isdisjoint(self._schema.from_class):
+        if self._schema.from_class and not samples.attributes(board).keys().isdisjoint(
+            self._schema.from_class
+        ):
             raise Misfit
         return self._fields(board, self._schema.settings, WHOLE)
 
@@ -96,7 +98,9 @@ class Encoder:
                 raise Misfit
             return _signed(move)
         data = self._alone(shape, move, 0)
-        return int.from_bytes(data, "little") if len(data) <= LONGEST_PACKED else _signed(digest(data) | 1 << 63)
+        return (
+            int.from_bytes(data, "little") if len(data) <= LONGEST_PACKED else _signed(digest(data) | 1 << 63)
+        )
 
     def _begin(self, mode: int) -> None:
         self._bytes, self._mode, self._numbered, self._in_place = bytearray(), mode, {}, {}
@@ -121,7 +125,11 @@ class Encoder:
         except _OutOfRange as error:
             number, room = error.args
             name = field.path.partition(".")[0]
-            cure = "annotate a wider type (Int16, Int32, int, UInt64)" if room in _TYPE_NAMES else "split it over several ints"
+            cure = (
+                "annotate a wider type (Int16, Int32, int, UInt64)"
+                if room in _TYPE_NAMES
+                else "split it over several ints"
+            )
             raise GameError(
                 f"{place_of(self._game, name)}: {self._game.__name__}.{name} holds {number}, which does not fit "
                 f"{_TYPE_NAMES.get(room, room)}; {cure}"
@@ -140,7 +148,9 @@ class Encoder:
             return self._write_int(original, shape[1])
         value = samples.converted(original)
         if kind == "union":
-            tag, shape = next((member for member in shape[1] if self._holds(member[1], value)), (0, ["never"]))
+            tag, shape = next(
+                (member for member in shape[1] if self._holds(member[1], value)), (0, ["never"])
+            )
             if tag < 0:
                 self._put(tag)
             return self._write(shape if shape[0] != "labels" else ["labels", shape[1], True], original)
@@ -181,7 +191,7 @@ class Encoder:
                 raise _OutOfRange(number, "64 bits") if self._schema.wraps else Misfit
         elif number not in _RANGES[code[0]]:
             raise _OutOfRange(number, code) if len(code) == 1 else Misfit
-        self._put(number if number < 1 << 63 else _signed(number))
+        self._put(number if -128 < number < 128 else _signed(number))
 
     def _write_number(self, shape: Shape, number: Any) -> None:
         if shape[0] == "int":

@@ -28,13 +28,18 @@ def link(
         for version, choice in inlining.items()
     )
     constants, containers = unit.constants.define(code)
-    restoring = [(next(each for kind, each in restorers if kind == node), symbol) for node, symbol in containers]
+    restoring = [
+        (next(each for kind, each in restorers if kind == node), symbol) for node, symbol in containers
+    ]
     return "\n".join(
         [
             runtime.GLOBALS,
             f"@settings = internal global [{unit.layout.settings_size} x i8] zeroinitializer, align 8",
             *constants,
-            *(f"declare double @{name}({', '.join(['double'] * count)})" for name, count in unit.c_functions.items()),
+            *(
+                f"declare double @{name}({', '.join(['double'] * count)})"
+                for name, count in unit.c_functions.items()
+            ),
             runtime.FUNCTIONS,
             code,
             _start(restoring),
@@ -78,7 +83,9 @@ def _opening(name: str) -> str:
 
 
 def _entry(name: str, version: Version) -> str:
-    arguments = ", ".join(["ptr %struct", *(f"i64 %a{number}" for number in range(len(version.arguments) - 1))])
+    arguments = ", ".join(
+        ["ptr %struct", *(f"i64 %a{number}" for number in range(len(version.arguments) - 1))]
+    )
     result = result_type(version.result.words)
     known: Any = getattr(version.result, "value", 0)
     return f"""{_opening(name)}

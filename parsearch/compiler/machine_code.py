@@ -93,7 +93,9 @@ class LoadedCode:
         arena, stream = address_of(self._arena), address_of(self.stream)
         limits = arena, arena + len(self._arena), stream, stream + _STREAM_BYTES
         if self.entry("start")(_START_STACK_BYTES, None, *limits) != 0:
-            raise GameError("the game's constant sets and dicts cannot be set up in compiled code; drop @compiled")
+            raise GameError(
+                "the game's constant sets and dicts cannot be set up in compiled code; drop @compiled"
+            )
 
     def entry(self, name: str) -> Callable[..., int]:
         """It takes the bytes of stack that it may use, the address of its struct, and `ENTRY_ARGUMENTS` ints."""

@@ -32,10 +32,14 @@ class Names:
     def _name(self, thing: Any) -> str:
         if isinstance(thing, Enum):
             return f"{self.of(type(thing))}.{thing._name_ or thing._value_}"
-        if isinstance(thing, type) and (is_from_library(thing) or thing.__module__ in ("builtins", "parsearch.compiler.samples")):
+        if isinstance(thing, type) and (
+            is_from_library(thing) or thing.__module__ in ("builtins", "parsearch.compiler.samples")
+        ):
             return thing.__qualname__
         if id(thing) not in self.constants:
-            return f"{getattr(thing, '__qualname__', type(thing).__qualname__)} {fingerprint_of([thing])[:24]}"
+            return (
+                f"{getattr(thing, '__qualname__', type(thing).__qualname__)} {fingerprint_of([thing])[:24]}"
+            )
         name = self._constant_names[id(thing)]
         self.are_portable &= "@" not in name
         return name
@@ -47,8 +51,13 @@ class Names:
     @functools.cached_property
     def _constant_names(self) -> dict[int, str]:
         """By where the code finds each one, or else by its content. Look-alikes have only their addresses."""
-        places = {id(value): place for place, value in sorted(self._places(), key=lambda pair: pair[0], reverse=True)}
-        names = {key: places.get(key) or fingerprint_of([value])[:24] for key, value in self.constants.items()}
+        places = {
+            id(value): place
+            for place, value in sorted(self._places(), key=lambda pair: pair[0], reverse=True)
+        }
+        names = {
+            key: places.get(key) or fingerprint_of([value])[:24] for key, value in self.constants.items()
+        }
         uses = collections.Counter(names.values())
         return {key: name if uses[name] == 1 else f"{name}@{key}" for key, name in names.items()}
 

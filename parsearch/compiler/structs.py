@@ -129,7 +129,8 @@ def _annotations(source: type) -> dict[str, str]:
 def _attach(placed: object, memory: memoryview, values: dict[str, Any]) -> None:
     vars(placed)["memory"] = memory
     for name, value in values.items():
-        setattr(placed, name, value)
+        if not isinstance(value, Inline):
+            setattr(placed, name, value)
 
 
 def _class_for(placed: Struct) -> type:

@@ -40,8 +40,6 @@ class Job:
         self.number = next(_numbers)
         self.game_key, self.game, self.position, self.query = game_key, game, position, query
         self.seconds, self.eager = seconds, eager
-        self.board: Any = None
-        """From which a host with another processor can compile the game for itself."""
         self.events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self.last: Event | None = None
         self.on_end: Callable[[Event], None] | None = None

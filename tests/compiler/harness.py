@@ -94,7 +94,9 @@ class CompiledMethods:
             self._compile(wide_ints=True)
             return self.run(name, number, backwards)
         state = self._call("state")
-        assert self._call("state_of_twin") == self.encoder.state(self.board, FOR_CHECKS), "the copy is shallow"
+        assert self._call("state_of_twin") == self.encoder.state(self.board, FOR_CHECKS), (
+            "the copy is shallow"
+        )
         return result, state
 
     def compare(self, name, number):

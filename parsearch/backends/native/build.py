@@ -54,7 +54,9 @@ class _Build:
         self._declared = Traits.of(type(boards[-1]))
         self._structs: dict[tuple[Traits, Sizes], Struct] = {}
         self.compilation = Compilation(boards, widths.ints, _ENGINE)
-        self.compilation.settle(GAME_ENTRIES, lambda: next(iter(self._structs.values()), None) or self._struct())
+        self.compilation.settle(
+            GAME_ENTRIES, lambda: next(iter(self._structs.values()), None) or self._struct()
+        )
         self.compilation.settle(ENTRIES, self._struct)
 
     @property
@@ -65,7 +67,11 @@ class _Build:
 
     @property
     def sizes(self) -> Sizes:
-        compilation, layout, is_injective = self.compilation, self.compilation.layout, self.traits.hash_is_injective
+        compilation, layout, is_injective = (
+            self.compilation,
+            self.compilation.layout,
+            self.traits.hash_is_injective,
+        )
         has_tail = bool(layout.tail())
         return Sizes(
             board=layout.words,

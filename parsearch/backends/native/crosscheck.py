@@ -51,7 +51,10 @@ class Comparison:
 
     def __init__(self, program: Program, start: Board) -> None:
         self._program, self._game = program, type(start)
-        self._kernel, self._encoder = NativeKernel(program, lone_context()), Encoder(program.code.schema, start)
+        self._kernel, self._encoder = (
+            NativeKernel(program, lone_context()),
+            Encoder(program.code.schema, start),
+        )
 
     def in_position(self, board: Board) -> str | None:
         board = self._load(board)
@@ -123,7 +126,10 @@ class Comparison:
             answers.append(("reversible_plies", entry_points.REVERSIBLE_PLIES, board.reversible_plies()))
         if traits.has_bounds:
             lowest, highest = scale.of_bounds(*board.score_bounds(0))
-            answers += [("score_bounds", entry_points.LOWEST, lowest), ("score_bounds", entry_points.HIGHEST, highest)]
+            answers += [
+                ("score_bounds", entry_points.LOWEST, lowest),
+                ("score_bounds", entry_points.HIGHEST, highest),
+            ]
         return answers
 
     def _plain_moves(self, board: Board) -> list[tuple[str, int, list[Any]]]:
@@ -149,13 +155,17 @@ def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
         try:
             difference = comparison.in_position(board) or (move and comparison.in_move(board, move[0]))
         except Fault as fault:  # nothing silent: a search that gets here stops too
-            if reason_of(fault.status) is Stop.OVERFLOW and (wider := faults.wider_for(fault, start, program)):
+            if reason_of(fault.status) is Stop.OVERFLOW and (
+                wider := faults.wider_for(fault, start, program)
+            ):
                 return wider
         except (GameRaises, OutOfStack):  # a search has far more stack than this thread may have
             pass
         else:
             if difference:
-                raise GameError(f"{type(start).__name__}: {difference}, {faults.after(played)}. {advice(program)}")
+                raise GameError(
+                    f"{type(start).__name__}: {difference}, {faults.after(played)}. {advice(program)}"
+                )
     return None
 
 

@@ -10,7 +10,17 @@ from parsearch.backends.native.set_order import in_either_order
 from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.table import NativeTable
 from parsearch.board.protocol import Board
-from parsearch.compiler.intrinsics import arena_mark, arena_release, call_address, neighbour, read_board, read_settings, unpack_move, whole, write_state
+from parsearch.compiler.intrinsics import (
+    arena_mark,
+    arena_release,
+    call_address,
+    neighbour,
+    read_board,
+    read_settings,
+    unpack_move,
+    whole,
+    write_state,
+)
 from parsearch.compiler.memory import allocate_words
 from parsearch.compiler.structs import Row, move_to_memory
 from parsearch.search.alphabeta import Searcher

@@ -335,5 +335,3 @@ def _rank_of(value: float) -> int:
     if isinstance(value, float):
         return float_order(_not_nan(value)) >> 35
     return max(-_VALUE_LIMIT, min(int(value), _VALUE_LIMIT))
-
-

@@ -46,7 +46,9 @@ def prepare(board: Board, moves: Sequence[Any], widths: Widths | None = None) ->
     widths = widths or _usual_widths(game_key, board)
     while True:
         # The first try does not wait for another thread's compile.
-        found = _first_that_fits(_programs.get((game_key, widths), ()), boards) or _obtain(game_key, widths, boards)
+        found = _first_that_fits(_programs.get((game_key, widths), ()), boards) or _obtain(
+            game_key, widths, boards
+        )
         if isinstance(found, Widths):
             widths = _widen(game_key, found)
             continue
@@ -71,7 +73,9 @@ def untried_program(board: Board, widths: Widths | None = None) -> Program:
     """A program that may not have been compared with the plain game yet, and so is not kept until `accept`."""
     game_key = _game_key(board)
     widths = widths or _usual_widths(game_key, board)
-    found = _first_that_fits(itertools.chain(_programs.get((game_key, widths), ()), _on_disk(game_key, widths)), [board])
+    found = _first_that_fits(
+        itertools.chain(_programs.get((game_key, widths), ()), _on_disk(game_key, widths)), [board]
+    )
     return found.program if found else _build([board], widths)
 
 
@@ -91,7 +95,9 @@ def _first_that_fits(programs: Iterable[Program], boards: Sequence[Board]) -> _F
     for program in programs:
         encoder = Encoder(program.code.schema, boards[-1])
         with contextlib.suppress(Misfit):
-            return _Fit(program, Position(encoder.settings(boards[-1]), list(map(encoder.state, boards))), encoder)
+            return _Fit(
+                program, Position(encoder.settings(boards[-1]), list(map(encoder.state, boards))), encoder
+            )
     return None
 
 
@@ -104,7 +110,9 @@ def _obtain(game_key: bytes, widths: Widths, boards: Sequence[Board]) -> _Fit | 
         cached = _first_that_fits(_on_disk(game_key, widths), boards)
         found = cached or _first_that_fits([_build(boards, widths)], boards)
         if found is None:
-            raise GameError(f"{type(boards[-1]).__name__} holds a value that cannot be compiled; drop @compiled")
+            raise GameError(
+                f"{type(boards[-1]).__name__} holds a value that cannot be compiled; drop @compiled"
+            )
         effort = crosscheck.FOR_CACHED_PROGRAM if cached else crosscheck.FOR_NEW_PROGRAM
         if wider := crosscheck.try_out(found.program, boards[-1], effort):
             return wider
@@ -150,7 +158,9 @@ def _save(game_key: bytes, program: Program) -> None:
 
 def _game_key(board: Board) -> bytes:
     finals = fingerprint_of(values) if (values := final_values(board)) else ""
-    return hashlib.sha256(cache.engine_digest() + (fingerprint(type(board)).digest + finals).encode()).digest()
+    return hashlib.sha256(
+        cache.engine_digest() + (fingerprint(type(board)).digest + finals).encode()
+    ).digest()
 
 
 def _file_key(game_key: bytes, widths: Widths, number: int) -> str:

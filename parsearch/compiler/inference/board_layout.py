@@ -45,7 +45,9 @@ def stored_words(kind: Type, code: str | None = None) -> tuple[str, ...]:
     """The LLVM types as which a value lies in memory."""
     if kind is INT and code not in (None, "?"):
         return (f"i{8 * struct.calcsize(code or 'q')}",)
-    return ("i16",) if isinstance(kind, Labels) else tuple("i8" if word == "i1" else word for word in kind.words)
+    return (
+        ("i16",) if isinstance(kind, Labels) else tuple("i8" if word == "i1" else word for word in kind.words)
+    )
 
 
 def size_of_words(words: Iterable[str]) -> int:
@@ -143,7 +145,9 @@ class BoardLayout:
     def parts_of(self, name: str) -> tuple[type, list[BoardField]] | None:
         """An array that stays in its attribute is split, so that its cells lie in place and its shape apart."""
         if name not in self._forms:
-            form, *others = {samples.class_of(samples.converted(value_at(each, name))) for each in self._boards}
+            form, *others = {
+                samples.class_of(samples.converted(value_at(each, name))) for each in self._boards
+            }
             self._forms[name] = form if hasattr(form, "IS_ARRAY") and not others else None
         array = self._forms[name]
         if array is None or name in self._assigned:
@@ -195,7 +199,9 @@ class BoardLayout:
 
     def tracked(self) -> list[BoardField]:
         """The fields whose lists and objects lie in the arena, and are copied with the board."""
-        return [field for field in self.fields.values() if is_tracked(field.kind) and not is_fixed(field.kind)]
+        return [
+            field for field in self.fields.values() if is_tracked(field.kind) and not is_fixed(field.kind)
+        ]
 
     def holds_addresses(self) -> bool:
         return not all(field.lies_in_place for field in self.state().values())
@@ -211,7 +217,9 @@ class BoardLayout:
         """Draw the conclusions from one pass over the code, and give each field its place for the next."""
         inference, before = self._inference, self._places()
         order = {name: place for place, name in enumerate(self._annotations)}
-        self.fields = dict(sorted(self.fields.items(), key=lambda pair: (order.get(pair[0], len(order)), pair[0])))
+        self.fields = dict(
+            sorted(self.fields.items(), key=lambda pair: (order.get(pair[0], len(order)), pair[0]))
+        )
         for field in self.fields.values():
             field.is_setting = not field.is_assigned and not is_tracked(field.kind)
             for node in nodes_in(field.kind):
@@ -220,7 +228,9 @@ class BoardLayout:
             settle_rows(inference, field.kind, may_be_fixed=is_small and not field.is_assigned)
         state = list(self.state().values())
         self.state_words = _place([field for field in state if field.cell_size and not field.is_derived], 0)
-        self.words = _place([field for field in state if not field.cell_size or field.is_derived], self.state_words)
+        self.words = _place(
+            [field for field in state if not field.cell_size or field.is_derived], self.state_words
+        )
         self.settings_size = WORD * _place(list(self.settings().values()), 0)
         inference.has_changed |= before != self._places()
 

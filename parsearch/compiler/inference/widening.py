@@ -193,11 +193,15 @@ class Inference:
             return Tuple(map(self.join, first.items, second.items), first.form)
         if isinstance(first, Node) and isinstance(second, Node):
             return self._merge(first, second)
-        return WIDE if WIDE in (first, second) else self.one_of(self.labels_of(first) + self.labels_of(second))
+        return (
+            WIDE if WIDE in (first, second) else self.one_of(self.labels_of(first) + self.labels_of(second))
+        )
 
     def _gather_tuples(self, members: dict[int, Type]) -> None:
         """Tuples of several lengths become one of any length, unless each length has a meaning of its own."""
-        tuples = {tag: kind for tag, kind in members.items() if isinstance(kind, Tuple) and kind.form is tuple}
+        tuples = {
+            tag: kind for tag, kind in members.items() if isinstance(kind, Tuple) and kind.form is tuple
+        }
         node = members.get(self._tags.get(tuple, 1))
         if len(tuples) + (node is not None) < 2:
             return
@@ -227,7 +231,9 @@ class Inference:
                 self.unfix(met[id(value)][1])
             return self.join(kind, met[id(value)][1])
         if constants is not None and samples.leads_to_board(value):
-            raise Unsupported("a board cannot hold a board, or a method of one; pass the board as an argument")
+            raise Unsupported(
+                "a board cannot hold a board, or a method of one; pass the board as an argument"
+            )
         original, value = value, samples.converted(value)
         if type(value) in samples.NUMBERS:
             return self.join(kind, self._of_number(value))
@@ -248,7 +254,9 @@ class Inference:
         self._absorb_into(node, value, constants, met)
         return self.join(kind, node)
 
-    def _absorb_into(self, node: Node, value: Any, constants: Container[int] | None, met: dict[int, Any]) -> None:
+    def _absorb_into(
+        self, node: Node, value: Any, constants: Container[int] | None, met: dict[int, Any]
+    ) -> None:
         if constants is None:
             self.mark(node, CONSTANT)
         if not node.is_list:
@@ -279,7 +287,7 @@ class Inference:
     def _of_number(self, number: float) -> Type:
         if type(number) is not int:
             return BOOL if type(number) is bool else FLOAT
-        if -(1 << 63) <= number < 1 << 63 + self.wraps:
+        if -(1 << 63 + self.wraps) <= number < 1 << 63 + self.wraps:  # `~` of a bitboard is one too
             return INT
         if self.wraps:
             raise Unsupported(f"{number} needs more than 64 bits; split it over several ints")

@@ -35,7 +35,7 @@ def zipped(*iterables: Any, strict: bool = False) -> Iterator[Any]:
                 raise ValueError("the arguments of zip() differ in length")
             return
         others = step[0]
-        yield (item,) + step[1]  # noqa: RUF005
+        yield (item,) + step[1]
     if strict and _any_goes_on(others):
         raise ValueError("the arguments of zip() differ in length")
 
@@ -49,7 +49,7 @@ def _advance_all(iterators: Any) -> Any:
     rest = _advance_all(iterators[1:])
     if rest is None:
         return None
-    return (step[0],) + rest[0], (step[1],) + rest[1]  # noqa: RUF005
+    return (step[0],) + rest[0], (step[1],) + rest[1]
 
 
 def _any_goes_on(iterators: Any) -> bool:

@@ -8,7 +8,7 @@ from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, WIDE, Const
 from parsearch.compiler.library import number_operators
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import wide_ints
-from parsearch.compiler.translate.builder import UNLIKELY
+from parsearch.compiler.translate.builder import UNLIKELY, signed
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.unit import Ints, Origin, Routine
@@ -53,8 +53,8 @@ def _constant(value: Value) -> Any:
 def _whole(out: Emitter, value: Value) -> Value:
     """A bool or an int as INT or WIDE."""
     known = _constant(value)
-    if known is not None and _ints(out) is Ints.WRAPPED and -(1 << 63) <= known < 1 << 64:
-        return an_int(known - (known >> 63 << 64) if known > 0 else int(known))
+    if known is not None and _ints(out) is Ints.WRAPPED and -(1 << 64) <= known < 1 << 64:
+        return an_int(signed(known))
     value = out.stored(value)
     return an_int(out.op(f"zext i1 {value.word} to i64")) if value.kind is BOOL else value
 
@@ -89,9 +89,21 @@ def truncated(out: Emitter, number: str) -> Value:
 
 def unary(out: Emitter, symbol: str, value: Value) -> Value:
     if value.kind is FLOAT:
-        return value if symbol == "+" else Value(FLOAT, (out.op(f"fneg double {value.word}"),)) if symbol == "-" else out.fail()
+        return (
+            value
+            if symbol == "+"
+            else Value(FLOAT, (out.op(f"fneg double {value.word}"),))
+            if symbol == "-"
+            else out.fail()
+        )
     value = _whole(out, value)
-    return value if symbol == "+" else binary(out, "-", const(0), value) if symbol == "-" else binary(out, "^", value, const(-1))
+    return (
+        value
+        if symbol == "+"
+        else binary(out, "-", const(0), value)
+        if symbol == "-"
+        else binary(out, "^", value, const(-1))
+    )
 
 
 def absolute(out: Emitter, value: Value) -> Value:
@@ -113,7 +125,9 @@ def count_bits(out: Emitter, value: Value, is_length: bool) -> Value:
         value = absolute(out, value)
     llvm, word = ("i128", wide_ints.exact(out, value)) if value.kind is WIDE else ("i64", value.word)
     if is_length:
-        count = out.op(f"sub {llvm} {llvm[1:]}, {out.op(f'call {llvm} @llvm.ctlz.{llvm}({llvm} {word}, i1 false)')}")
+        count = out.op(
+            f"sub {llvm} {llvm[1:]}, {out.op(f'call {llvm} @llvm.ctlz.{llvm}({llvm} {word}, i1 false)')}"
+        )
     else:
         count = out.op(f"call {llvm} @llvm.ctpop.{llvm}({llvm} {word})")
     return an_int(out.op(f"trunc i128 {count} to i64") if value.kind is WIDE else count)
@@ -138,7 +152,12 @@ def _compare_with_float(out: Emitter, predicate: str, left: Value, right: str) -
     if out.class_of(left.kind) is not int or (known is not None and float(known) == known):
         return result
     # Python compares exactly. Rounding matters only where it makes the two equal.
-    out.fail_if(out.op(f"and i1 {_is_inexact(out, int_word(out, left))}, {out.op(f'fcmp oeq double {rounded}, {right}')}"), Stop.PRECISION)
+    out.fail_if(
+        out.op(
+            f"and i1 {_is_inexact(out, int_word(out, left))}, {out.op(f'fcmp oeq double {rounded}, {right}')}"
+        ),
+        Stop.PRECISION,
+    )
     return result
 
 
@@ -235,9 +254,15 @@ def _shift(out: Emitter, symbol: str, number: str, count: str, wraps: bool) -> s
         return an_int(out.op(f"ashr i64 {number}, 63") if is_signed else 0)
 
     def near() -> Value:
-        result = out.op(f"{'shl' if symbol == '<<' else 'ashr' if is_signed else 'lshr'} i64 {number}, {count}")
+        result = out.op(
+            f"{'shl' if symbol == '<<' else 'ashr' if is_signed else 'lshr'} i64 {number}, {count}"
+        )
         if symbol == "<<" and not wraps:
-            lost = f"icmp eq i64 {count}, 63" if number == "1" else f"icmp ne i64 {out.op(f'ashr i64 {result}, {count}')}, {number}"
+            lost = (
+                f"icmp eq i64 {count}, 63"
+                if number == "1"
+                else f"icmp ne i64 {out.op(f'ashr i64 {result}, {count}')}, {number}"
+            )
             out.fail_if(out.op(lost), Stop.OVERFLOW)
         return an_int(result)
 

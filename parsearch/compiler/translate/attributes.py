@@ -17,10 +17,19 @@ from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.conversions import as_word, index_of, truth
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
 from parsearch.compiler.translate.folding import fold
-from parsearch.compiler.translate.members import ABSENT, member_of, method, python_class, special, without_label
+from parsearch.compiler.translate.members import (
+    ABSENT,
+    member_of,
+    method,
+    python_class,
+    special,
+    without_label,
+)
 from parsearch.compiler.translate.unit import Manner
 
-CHANGES_CONSTANT = "this changes a constant of the module or class; keep what changes in an attribute of the board"
+CHANGES_CONSTANT = (
+    "this changes a constant of the module or class; keep what changes in an attribute of the board"
+)
 _NATIVE_METHODS = (types.MethodDescriptorType, types.WrapperDescriptorType)
 _Missing = Callable[[], Value] | None
 
@@ -43,7 +52,9 @@ def get_attribute(out: Emitter, owner: Value, name: str, missing: _Missing = Non
     if role_of(owner.kind) == "super":
         (receiver,) = parts_of(owner) or ()
         after = owner.kind.form.detail  # type: ignore[attr-defined]
-        return out.split(receiver, lambda each: _from_class(out, each, name, member_of(out, each, name, after), missing))
+        return out.split(
+            receiver, lambda each: _from_class(out, each, name, member_of(out, each, name, after), missing)
+        )
     return out.split(owner, lambda each: _attribute(out, each, name, missing))
 
 
@@ -70,7 +81,9 @@ def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Valu
         if member is ABSENT and name not in kind.facts.fields and (restore := special(out, owner, "restore")):
             with out.when("false"):  # only for the types of the fields that it sets
                 out.invoke(restore, owner) if samples.is_from_library(kind.facts.kind) else None
-        return out.either(heap.has_field(out, owner, name), lambda: heap.get_field(out, owner, name), from_class)
+        return out.either(
+            heap.has_field(out, owner, name), lambda: heap.get_field(out, owner, name), from_class
+        )
     return from_class()
 
 
@@ -94,10 +107,19 @@ def _of_labels(
 ) -> Value:
     labels = out.inference.labels_of(owner.kind)
     is_method = inspect.isfunction(member) or isinstance(member, _NATIVE_METHODS)
-    if is_method and not isinstance(labels[0], type) and all(name not in getattr(each, "__dict__", ()) for each in labels):
+    if (
+        is_method
+        and not isinstance(labels[0], type)
+        and all(name not in getattr(each, "__dict__", ()) for each in labels)
+    ):
         return from_class()
     if missing and not all(hasattr(label, name) for label in labels):
-        return out.each_label(owner, lambda each: const(getattr(each.kind.value, name)) if hasattr(each.kind.value, name) else missing())  # type: ignore[attr-defined]
+        return out.each_label(
+            owner,
+            lambda each: (
+                const(getattr(each.kind.value, name)) if hasattr(each.kind.value, name) else missing()
+            ),
+        )  # type: ignore[attr-defined]
     return fold(out, getattr, [owner, const(name)], finds=True) or out.fail()
 
 
@@ -120,7 +142,9 @@ def _from_class(out: Emitter, owner: Value, name: str, member: Any, missing: _Mi
         return out.invoke(function, owner, const(name))
     is_unset_slot = isinstance(member, types.MemberDescriptorType) and samples.is_plain_class(kind)
     if not is_unset_slot and (member is not ABSENT or hasattr(python_class(kind), name)):
-        raise Unsupported(f"`{python_class(kind).__name__}.{name}` cannot be compiled; write the line another way")
+        raise Unsupported(
+            f"`{python_class(kind).__name__}.{name}` cannot be compiled; write the line another way"
+        )
     return missing() if missing else out.fail()
 
 

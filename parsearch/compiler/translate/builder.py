@@ -90,7 +90,9 @@ class Builder:
     def switch(self, word: str, numbers: Sequence[int]) -> list[Block]:
         """A block for each number. The last one takes every other number too."""
         blocks = [self.new_block() for _ in numbers]
-        cases = " ".join(f"i64 {n}, label %{block.name}" for n, block in zip(numbers[:-1], blocks, strict=False))
+        cases = " ".join(
+            f"i64 {n}, label %{block.name}" for n, block in zip(numbers[:-1], blocks, strict=False)
+        )
         self.block.end = f"switch i64 {word}, label %{blocks[-1].name} [{cases}]"
         return blocks
 

@@ -12,10 +12,27 @@ from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import BOARD, FLOAT, Const, Form, Labels, Node
 from parsearch.compiler.stops import Unsupported
-from parsearch.compiler.translate import arithmetic, attributes, construction, conversions, copying, heap, iterators
+from parsearch.compiler.translate import (
+    arithmetic,
+    attributes,
+    construction,
+    conversions,
+    copying,
+    heap,
+    iterators,
+)
 from parsearch.compiler.translate.comparisons import hash_of
 from parsearch.compiler.translate.conversions import index_of
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, a_bool, an_int, bundle, const, parts_of
+from parsearch.compiler.translate.emitter import (
+    NOTHING,
+    Emitter,
+    Value,
+    a_bool,
+    an_int,
+    bundle,
+    const,
+    parts_of,
+)
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import python_class, special, test_class
 from parsearch.compiler.translate.unit import Origin, Routine
@@ -27,13 +44,19 @@ def _bool(out: Emitter, value: Value = NOTHING) -> Value:
     return conversions.truth(out, value)
 
 
-def _on_number(out: Emitter, value: Value, function: Any, names: tuple[str, ...], action: Callable[[Value], Value]) -> Value:
+def _on_number(
+    out: Emitter, value: Value, function: Any, names: tuple[str, ...], action: Callable[[Value], Value]
+) -> Value:
     def of_one_class(each: Value) -> Value:
         if folded := fold(out, function, [each]):
             return folded
         for name in names:
             if own := special(out, each, name):
-                return _on_number(out, out.invoke(own, each), function, (), action) if name == "__index__" else out.invoke(own, each)
+                return (
+                    _on_number(out, out.invoke(own, each), function, (), action)
+                    if name == "__index__"
+                    else out.invoke(own, each)
+                )
         return action(arithmetic.number_of(out, each)) if arithmetic.is_number(out, each) else out.fail()
 
     return out.split(value, of_one_class)
@@ -41,13 +64,23 @@ def _on_number(out: Emitter, value: Value, function: Any, names: tuple[str, ...]
 
 def _int(out: Emitter, value: Value) -> Value:
     def of_number(number: Value) -> Value:
-        return arithmetic.truncated(out, number.word) if number.kind is FLOAT else arithmetic.unary(out, "+", number)
+        return (
+            arithmetic.truncated(out, number.word)
+            if number.kind is FLOAT
+            else arithmetic.unary(out, "+", number)
+        )
 
     return _on_number(out, value, int, ("__int__", "__index__"), of_number)
 
 
 def _float(out: Emitter, value: Value) -> Value:
-    return _on_number(out, value, float, ("__float__", "__index__"), lambda number: Value(FLOAT, (arithmetic.float_word(out, number),)))
+    return _on_number(
+        out,
+        value,
+        float,
+        ("__float__", "__index__"),
+        lambda number: Value(FLOAT, (arithmetic.float_word(out, number),)),
+    )
 
 
 def _abs(out: Emitter, value: Value) -> Value:
@@ -55,12 +88,21 @@ def _abs(out: Emitter, value: Value) -> Value:
 
 
 def _bits(is_length: bool) -> Callable[[Emitter, Value], Value]:
-    return lambda out, value: _on_number(out, value, int.bit_length if is_length else int.bit_count, (), lambda number: arithmetic.count_bits(out, number, is_length))
+    return lambda out, value: _on_number(
+        out,
+        value,
+        int.bit_length if is_length else int.bit_count,
+        (),
+        lambda number: arithmetic.count_bits(out, number, is_length),
+    )
 
 
 def _range(out: Emitter, first: Value, second: Value | None = None, step: Value | None = None) -> Value:
     start, stop = (const(0), first) if second is None else (first, second)
-    parts = [each if type(getattr(each.kind, "value", None)) is int else an_int(index_of(out, each)) for each in (start, stop, step or const(1))]
+    parts = [
+        each if type(getattr(each.kind, "value", None)) is int else an_int(index_of(out, each))
+        for each in (start, stop, step or const(1))
+    ]
     if step is not None:
         out.fail_if(out.op(f"icmp eq i64 {index_of(out, step)}, 0"))
     return bundle(parts, range)
@@ -98,7 +140,9 @@ def _with_name(out: Emitter, name: Value, action: Callable[[str], Value]) -> Val
 
 
 def _getattr(out: Emitter, owner: Value, name: Value, default: Value | None = None) -> Value:
-    return _with_name(out, name, lambda text: attributes.get_attribute(out, owner, text, default and (lambda: default)))
+    return _with_name(
+        out, name, lambda text: attributes.get_attribute(out, owner, text, default and (lambda: default))
+    )
 
 
 def _hasattr(out: Emitter, owner: Value, name: Value) -> Value:
@@ -107,7 +151,11 @@ def _hasattr(out: Emitter, owner: Value, name: Value) -> Value:
             return test_class(out, owner, lambda kind: hasattr(kind, text))
         absent = const(samples.Marker.NULL)
         found = attributes.get_attribute(out, owner, text, lambda: absent)
-        if not isinstance(found.kind, Const) and absent.kind != found.kind and attributes.without_label(out, found.kind, absent.kind.value) != found.kind:  # type: ignore[attr-defined]
+        if (
+            not isinstance(found.kind, Const)
+            and absent.kind != found.kind
+            and attributes.without_label(out, found.kind, absent.kind.value) != found.kind
+        ):  # type: ignore[attr-defined]
             return a_bool(out.op(f"icmp ne i64 {found.word}, {out.inference.number_of(samples.Marker.NULL)}"))
         return const(found != absent)
 
@@ -116,7 +164,9 @@ def _hasattr(out: Emitter, owner: Value, name: Value) -> Value:
 
 def _setter(is_direct: bool) -> Callable[..., Value]:
     def set_attribute(out: Emitter, owner: Value, name: Value, value: Value) -> Value:
-        return _with_name(out, name, lambda text: attributes.set_attribute(out, owner, text, value, is_direct) or NOTHING)  # type: ignore[func-returns-value]
+        return _with_name(
+            out, name, lambda text: attributes.set_attribute(out, owner, text, value, is_direct) or NOTHING
+        )  # type: ignore[func-returns-value]
 
     return set_attribute
 
@@ -128,7 +178,9 @@ def _next(out: Emitter, iterator: Value, default: Value | None = None) -> Value:
 def _hash(out: Emitter, value: Value) -> Value:
     body = out.version.body
     if out.version.origin is Origin.GAME and isinstance(body, Routine) and body.code.co_name != "__hash__":
-        raise Unsupported("hash() gives other numbers in compiled code, so it is compiled only within `__hash__`")
+        raise Unsupported(
+            "hash() gives other numbers in compiled code, so it is compiled only within `__hash__`"
+        )
     if out.version.origin is Origin.GAME:
         out.unit.note(CALLS_HASH)
     return hash_of(out, value)
@@ -141,7 +193,9 @@ def make_super(out: Emitter, kind: Value, receiver: Value) -> Value:
 def _append(out: Emitter, items: Value, item: Value) -> Value:
     def of_one_class(each: Value) -> Value:
         if not isinstance(each.kind, Node):
-            raise Unsupported("a class that derives from list cannot be compiled; keep the list in an attribute")
+            raise Unsupported(
+                "a class that derives from list cannot be compiled; keep the list in an attribute"
+            )
         heap.append(out, each, item)
         return NOTHING
 
@@ -157,7 +211,9 @@ def _shallow_copy(out: Emitter, value: Value) -> Value:
             return out.invoke(function, each)
         if isinstance(each.kind, Const | Labels) and samples.is_plain_class(out.class_of(each.kind)):
             raise Unsupported("a copy of a constant object cannot be compiled; call its class instead")
-        return copying.shallow_copy(out, each) if isinstance(each.kind, Node) and not each.kind.is_list else each
+        return (
+            copying.shallow_copy(out, each) if isinstance(each.kind, Node) and not each.kind.is_list else each
+        )
 
     return out.split(value, of_one_class)
 

@@ -24,7 +24,25 @@ from parsearch.compiler.translate.primitive_code import PRIMITIVES
 
 _Keywords = Mapping[str, Value]
 _TEXT_FUNCTIONS = (str, chr, repr, ascii, format, bin, hex, oct)
-_PURE = {*_TEXT_FUNCTIONS, ord, abs, bool, int, float, round, divmod, pow, min, max, sum, range, slice, tuple, issubclass, callable}
+_PURE = {
+    *_TEXT_FUNCTIONS,
+    ord,
+    abs,
+    bool,
+    int,
+    float,
+    round,
+    divmod,
+    pow,
+    min,
+    max,
+    sum,
+    range,
+    slice,
+    tuple,
+    issubclass,
+    callable,
+}
 _PURE_METHODS_OF = (str, int, float)
 _ADVICE = {
     "random": "a game's rules and scores cannot be random, or no result would hold; keep the draws in the board",
@@ -68,7 +86,9 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
         return _call_constant(out, function.__func__, [const(function.__self__), *arguments], keywords)
     if isinstance(function, functools.partial):
         given = {name: const(value) for name, value in function.keywords.items()}
-        return _call_constant(out, function.func, [*map(const, function.args), *arguments], {**given, **keywords})
+        return _call_constant(
+            out, function.func, [*map(const, function.args), *arguments], {**given, **keywords}
+        )
     if hasattr(function, "cache_info") or isinstance(function, staticmethod):
         return _call_constant(out, function.__wrapped__, arguments, keywords)
     if type(function).__module__.startswith("numba.") and hasattr(function, "py_func"):
@@ -100,8 +120,12 @@ def _as_tuple(function: Any) -> Any:
     return lambda *arguments: tuple(function(*arguments))
 
 
-def _handled(out: Emitter, handler: Any, function: Any, arguments: Sequence[Value], keywords: _Keywords) -> Value | None:
+def _handled(
+    out: Emitter, handler: Any, function: Any, arguments: Sequence[Value], keywords: _Keywords
+) -> Value | None:
     """A handler may leave the call to the library."""
+    if any(value.kind is UNKNOWN for value in (*arguments, *keywords.values())):
+        raise Poisoned
     try:
         _signature(handler).bind(out, *arguments, **keywords)
     except TypeError:
@@ -118,16 +142,24 @@ _signature = functools.cache(inspect.signature)
 def _refusal(function: Any, arguments: Sequence[Value]) -> Unsupported:
     name = getattr(function, "__name__", type(function).__name__)
     owner = getattr(function, "__objclass__", None) or getattr(function, "__self__", None)
-    module = getattr(function, "__module__", None) or getattr(owner, "__module__", None) or type(owner).__module__
-    topic = next((topic for topic in _ADVICE if topic == name or topic in module.replace("_", ".").split(".")), None)
+    module = (
+        getattr(function, "__module__", None) or getattr(owner, "__module__", None) or type(owner).__module__
+    )
+    topic = next(
+        (topic for topic in _ADVICE if topic == name or topic in module.replace("_", ".").split(".")), None
+    )
     if topic:
         return Unsupported(_ADVICE[topic])
     if any(value.kind is UNKNOWN for value in arguments):
         return Poisoned()
-    if (owner is str or any(function is each for each in _TEXT_FUNCTIONS)) and not all(map(is_known, arguments)):
+    if (owner is str or any(function is each for each in _TEXT_FUNCTIONS)) and not all(
+        map(is_known, arguments)
+    ):
         return Unsupported(BUILT_TEXT)
     prefix = f"{owner.__name__}." if isinstance(owner, type) else "" if module == "builtins" else f"{module}."
-    return Unsupported(f"this call of {prefix}{name}() cannot be compiled; write out what it does, or work it out in __init__")
+    return Unsupported(
+        f"this call of {prefix}{name}() cannot be compiled; write out what it does, or work it out in __init__"
+    )
 
 
 def call_star(out: Emitter, callee: Value, first: list[Value], sequence: Value, keywords: _Keywords) -> Value:
@@ -148,7 +180,9 @@ def call_star(out: Emitter, callee: Value, first: list[Value], sequence: Value, 
                 return out.invoke(from_iterable, each)
         count = _positional_count(callee, keywords)
         if count is None:
-            raise Unsupported("`*` in this call needs a tuple of a fixed length; pass the arguments one by one")
+            raise Unsupported(
+                "`*` in this call needs a tuple of a fixed length; pass the arguments one by one"
+            )
         return call(out, callee, first + iterators.unpack(out, each, count - len(first)), keywords)
 
     if isinstance(sequence.kind, Const) and type(sequence.kind.value) is list:
@@ -165,7 +199,9 @@ def _positional_count(callee: Value, keywords: _Keywords) -> int | None:
     is_method = role_of(kind) == "method"
     function = kind.form.detail if is_method else kind.value if isinstance(kind, Const) else None
     try:
-        parameters = [each for each in inspect.signature(function).parameters.values() if each.name not in keywords]  # type: ignore[arg-type]
+        parameters = [
+            each for each in inspect.signature(function).parameters.values() if each.name not in keywords
+        ]  # type: ignore[arg-type]
     except (TypeError, ValueError):
         return None
     positional = [each for each in parameters if each.kind <= each.VAR_POSITIONAL]

@@ -9,7 +9,19 @@ from typing import Any
 from parsearch.board.compiled import is_derived
 from parsearch.compiler import samples
 from parsearch.compiler.inference import kinds
-from parsearch.compiler.inference.kinds import BOARD, BOOL, FLOAT, INT, LABELS_TAG, WIDE, Const, Labels, Node, Type, Union
+from parsearch.compiler.inference.kinds import (
+    BOARD,
+    BOOL,
+    FLOAT,
+    INT,
+    LABELS_TAG,
+    WIDE,
+    Const,
+    Labels,
+    Node,
+    Type,
+    Union,
+)
 from parsearch.compiler.library import comparing, fallbacks
 from parsearch.compiler.library.sequences import GOLDEN_RATIO
 from parsearch.compiler.stops import Unsupported
@@ -41,7 +53,9 @@ def _labels_in(out: Emitter, kind: Type) -> list[Any]:
 
 
 def _is_only_labels(kind: Type) -> bool:
-    return isinstance(kind, Labels) or (isinstance(kind, Const) and samples.is_label(samples.converted(kind.value), None))
+    return isinstance(kind, Labels) or (
+        isinstance(kind, Const) and samples.is_label(samples.converted(kind.value), None)
+    )
 
 
 def _same_label(out: Emitter, value: Value, label: Value) -> Value:
@@ -49,7 +63,9 @@ def _same_label(out: Emitter, value: Value, label: Value) -> Value:
     numbers = [set(map(out.inference.number_of, _labels_in(out, each.kind))) for each in (value, label)]
     if not numbers[0] & numbers[1] or not value.words + label.words:
         return const(bool(numbers[0] & numbers[1]))
-    first, second = (each.word if each.words else min(own) for each, own in zip((value, label), numbers, strict=True))
+    first, second = (
+        each.word if each.words else min(own) for each, own in zip((value, label), numbers, strict=True)
+    )
     word = out.op(f"icmp eq i64 {first}, {second}")
     if isinstance(label.kind, Const):
         out.narrowings[word] = value, label.kind, without_label(out, value.kind, label.kind.value)
@@ -83,7 +99,9 @@ def _same_object(out: Emitter, left: Value, right: Value) -> Value:
             return a_bool(out.op(f"icmp eq ptr {left.word}, {right.word}"))
     if left.kind is BOARD or isinstance(left.kind, kinds.Struct):
         return a_bool(out.op(f"icmp eq ptr {left.word}, {right.word}"))
-    raise Unsupported(f"compiled code does not keep which {class_name(out, left)} is which; use == rather than `is`")
+    raise Unsupported(
+        f"compiled code does not keep which {class_name(out, left)} is which; use == rather than `is`"
+    )
 
 
 def _equals_by_number(out: Emitter, value: Value, label: Value) -> bool:
@@ -93,7 +111,11 @@ def _equals_by_number(out: Emitter, value: Value, label: Value) -> bool:
     others = [kind for kind in out.by_class(value.kind) if not isinstance(kind, Const | Labels)]
     if any(out.class_of(kind) not in (bool, int, float, tuple, list) for kind in others):
         return False
-    labels = {out.inference.number_of(each): each for kind in (value.kind, label.kind) for each in _labels_in(out, kind)}
+    labels = {
+        out.inference.number_of(each): each
+        for kind in (value.kind, label.kind)
+        for each in _labels_in(out, kind)
+    }
     allowed = _PLAIN_EQUALITY if others else (*_PLAIN_EQUALITY, int.__eq__)
     is_plain = all(type(each).__eq__ in allowed and type(each).__hash__ for each in labels.values())
     return is_plain and len(set(labels.values())) == len(labels)
@@ -111,13 +133,17 @@ def _rich(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
         return fold(out, function, [first, second]) or _of_classes(out, symbol, first, second)
 
     folded = fold(out, function, [left, right])
-    return folded or out.split(left, lambda first: out.split(right, lambda second: of_one_class(first, second)))
+    return folded or out.split(
+        left, lambda first: out.split(right, lambda second: of_one_class(first, second))
+    )
 
 
 def _of_classes(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     name = f"__{_NAMES[symbol]}__"
     if all(arithmetic.is_number(out, each) and not special(out, each, name) for each in (left, right)):
-        return arithmetic.compare(out, symbol, arithmetic.number_of(out, left), arithmetic.number_of(out, right))
+        return arithmetic.compare(
+            out, symbol, arithmetic.number_of(out, left), arithmetic.number_of(out, right)
+        )
     firsts, seconds = (_items_if_static(out, each, name) for each in (left, right))
     if firsts is not None and seconds is not None:
         if symbol not in ("==", "!="):
@@ -138,12 +164,18 @@ def _of_classes(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
         if each.kind is BOARD and left.kind is right.kind and is_derived(member_of(out, each, "__eq__")):
             raise Unsupported("comparing whole boards cannot be compiled; compare their attributes")
     attempts = [(left, name, right), (right, f"__{_REFLECTED[symbol]}__", left)]
-    if symbol in ("==", "!=") and samples.is_from_library(out.class_of(right.kind)) and isinstance(right.kind, kinds.Tuple):
+    if (
+        symbol in ("==", "!=")
+        and samples.is_from_library(out.class_of(right.kind))
+        and isinstance(right.kind, kinds.Tuple)
+    ):
         attempts.reverse()  # a list does not answer for an array
     return first_that_answers(out, attempts, by_default)
 
 
-def first_that_answers(out: Emitter, attempts: Sequence[tuple[Value, str, Value]], otherwise: Callable[[], Value]) -> Value:
+def first_that_answers(
+    out: Emitter, attempts: Sequence[tuple[Value, str, Value]], otherwise: Callable[[], Value]
+) -> Value:
     """Call the special methods in turn, until one exists and gives something other than NotImplemented."""
     if not attempts:
         return otherwise()
@@ -154,12 +186,16 @@ def first_that_answers(out: Emitter, attempts: Sequence[tuple[Value, str, Value]
     result = out.invoke(function, owner, other)
     declines = as_word(_same_label(out, result, const(NotImplemented)))
     answer = without_label(out, result.kind, NotImplemented) if result.words else result.kind
-    return out.either(declines, lambda: first_that_answers(out, later, otherwise), lambda: out.narrow(result, answer))
+    return out.either(
+        declines, lambda: first_that_answers(out, later, otherwise), lambda: out.narrow(result, answer)
+    )
 
 
 def _items_if_static(out: Emitter, value: Value, name: str) -> list[Value] | None:
     kind = out.class_of(value.kind)
-    return parts_of(value) if issubclass(kind, tuple) and getattr(kind, name) is getattr(tuple, name) else None
+    return (
+        parts_of(value) if issubclass(kind, tuple) and getattr(kind, name) is getattr(tuple, name) else None
+    )
 
 
 def _is_same(out: Emitter, left: Value, right: Value) -> Value:
@@ -203,7 +239,9 @@ def _in_order(out: Emitter, symbol: str, firsts: list[Value], seconds: list[Valu
 def _among(out: Emitter, item: Value, members: list[Value]) -> Value:
     if all(map(_is_cheap, [item, *members])) or not members:
         return _combined(out, "or", (_is_same(out, member, item) for member in members))
-    return out.either(as_word(_is_same(out, members[0], item)), lambda: const(True), lambda: _among(out, item, members[1:]))
+    return out.either(
+        as_word(_is_same(out, members[0], item)), lambda: const(True), lambda: _among(out, item, members[1:])
+    )
 
 
 def contains(out: Emitter, container: Value, item: Value) -> Value:
@@ -214,12 +252,16 @@ def contains(out: Emitter, container: Value, item: Value) -> Value:
         return _among(out, item, list(map(const, members)))  # type: ignore[arg-type]
 
     def of_one_class(each: Value) -> Value:
-        if (members := _items_if_static(out, each, "__contains__")) is not None and len(members) <= _MOST_UNROLLED:
+        if (members := _items_if_static(out, each, "__contains__")) is not None and len(
+            members
+        ) <= _MOST_UNROLLED:
             return _among(out, item, members)
         if function := special(out, each, "__contains__"):
             return truth(out, out.invoke(function, each, item))
         if issubclass(out.class_of(each.kind), str):
-            return out.dispatch(item, lambda member: fold(out, operator.contains, [each, member]) or out.fail())
+            return out.dispatch(
+                item, lambda member: fold(out, operator.contains, [each, member]) or out.fail()
+            )
         return out.invoke(fallbacks.is_among, each, item)
 
     return fold(out, operator.contains, [container, item]) or out.split(container, of_one_class)
@@ -241,7 +283,9 @@ def _hash(out: Emitter, value: Value) -> str:
     if arithmetic.is_number(out, value):
         return _hash_of_number(out, out.stored(arithmetic.number_of(out, value)))
     if _is_only_labels(value.kind) and kind.__eq__ in _PLAIN_EQUALITY:
-        label = (fold(out, str.__str__, [value]) or value) if issubclass(kind, str) and kind is not str else value
+        label = (
+            (fold(out, str.__str__, [value]) or value) if issubclass(kind, str) and kind is not str else value
+        )
         return label.word if label.words else str(out.inference.number_of(label.kind.value))  # type: ignore[attr-defined]
     if special(out, value, "__hash__"):
         result = out.invoke(function, value)
@@ -255,5 +299,7 @@ def _hash_of_number(out: Emitter, value: Value) -> str:
     if value.kind is not FLOAT:
         return arithmetic.int_word(out, value)
     whole = out.op(f"call i64 @llvm.fptosi.sat.i64.f64(double {value.word})")
-    is_whole = condition(out, arithmetic.compare(out, "==", value, Value(FLOAT, (out.op(f"sitofp i64 {whole} to double"),))))
+    is_whole = condition(
+        out, arithmetic.compare(out, "==", value, Value(FLOAT, (out.op(f"sitofp i64 {whole} to double"),)))
+    )
     return out.choose(is_whole, "i64", whole, out.op(f"bitcast double {value.word} to i64"))

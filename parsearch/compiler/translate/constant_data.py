@@ -74,7 +74,9 @@ class ConstantData:
         defined: set[str] = set()
 
         def define_named(text: str) -> None:
-            for number in dict.fromkeys(part[: len(part) - len(part.lstrip("0123456789"))] for part in text.split("@constant.")[1:]):
+            for number in dict.fromkeys(
+                part[: len(part) - len(part.lstrip("0123456789"))] for part in text.split("@constant.")[1:]
+            ):
                 symbol = f"@constant.{number}"
                 if symbol not in defined:
                     defined.add(symbol)
@@ -92,10 +94,17 @@ class ConstantData:
             fields = self._items(value, node)
         elif node.is_list:
             data = f"getelementptr inbounds (i8, ptr {symbol}, i64 {board_layout.LIST_BYTES})"
-            fields = [*[("i64", "0")] * 2, *[("i64", str(len(value)))] * 2, ("ptr", data), *self._items(value, node)]
+            fields = [
+                *[("i64", "0")] * 2,
+                *[("i64", str(len(value)))] * 2,
+                ("ptr", data),
+                *self._items(value, node),
+            ]
         else:
             fields = self._object(samples.attributes(value), node)
-        is_written = is_tracked(node) or hasattr(node.facts.kind, "STORED") or board_layout.TENDED in node.facts.flags
+        is_written = (
+            is_tracked(node) or hasattr(node.facts.kind, "STORED") or board_layout.TENDED in node.facts.flags
+        )
         kinds = ", ".join(kind for kind, _ in fields)
         content = ", ".join(f"{kind} {word}" for kind, word in fields)
         return f"{symbol} = internal {'global' if is_written else 'constant'} <{{{kinds}}}> <{{{content}}}>, align 8"

@@ -20,13 +20,17 @@ from parsearch.compiler.translate.folding import fold
 def construct(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
     if issubclass(kind, enum.Enum) and len(arguments) == 1:
         members = out.inference.intern(tuple(kind.__members__.values()))
-        return fold(out, kind, arguments) or out.invoke(fallbacks.member_with_value, const(members), *arguments)
+        return fold(out, kind, arguments) or out.invoke(
+            fallbacks.member_with_value, const(members), *arguments
+        )
     if issubclass(kind, Board):
         raise Unsupported("a new board cannot be made in compiled code; use self.clone()")
     if samples.field_names(kind) is not None:
         return _value(out, kind, arguments, keywords)
     if not samples.is_plain_class(kind) or kind.__new__ is not object.__new__:
-        raise Unsupported(f"making a {kind.__name__} cannot be compiled; use a dataclass, or a class with only `__init__`")
+        raise Unsupported(
+            f"making a {kind.__name__} cannot be compiled; use a dataclass, or a class with only `__init__`"
+        )
     made = heap.new_object(out, out.inference.node_at(out.site, kind))
     if inspect.isfunction(kind.__init__):
         routines.call_function(out, kind.__init__, [made, *arguments], keywords, constructs=True)
@@ -41,14 +45,19 @@ def _value(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Mappin
     maker = kind.__new__ if issubclass(kind, tuple) else kind.__init__
     is_named_tuple = maker.__globals__.get("__name__", "").startswith("namedtuple_")
     if not is_named_tuple and not routines.is_generated(maker.__code__):
-        raise Unsupported(f"{kind.__name__} has a `{maker.__name__}` of its own, which cannot be compiled; use a function")
+        raise Unsupported(
+            f"{kind.__name__} has a `{maker.__name__}` of its own, which cannot be compiled; use a function"
+        )
     bound = routines.bind_to(out, maker, [const(kind), *arguments], keywords)
     given = dict(zip(routines.parameter_names(maker.__code__), bound, strict=True))
     for field in () if is_named_tuple else dataclasses.fields(kind):
         if field.name not in given or given[field.name] == const(_default_in(maker, field.name)):
             has_factory = field.default_factory is not dataclasses.MISSING
             given[field.name] = out.invoke(field.default_factory) if has_factory else const(field.default)
-    made = bundle([given[name] if samples.is_from_library(kind) else heap.boxed(out, given[name]) for name in names], kind)
+    made = bundle(
+        [given[name] if samples.is_from_library(kind) else heap.boxed(out, given[name]) for name in names],
+        kind,
+    )
     if not is_named_tuple and hasattr(kind, "__post_init__"):
         out.invoke(kind.__post_init__, made)
     return made
@@ -66,7 +75,11 @@ def replace(out: Emitter, value: Value, /, **changes: Value) -> Value:
         if issubclass(kind, tuple):
             old = dict(zip(samples.field_names(kind) or (), parts_of(each) or (), strict=True))
         elif dataclasses.is_dataclass(kind):
-            old = {field.name: out.invoke(getattr, each, const(field.name)) for field in dataclasses.fields(kind) if field.init}
+            old = {
+                field.name: out.invoke(getattr, each, const(field.name))
+                for field in dataclasses.fields(kind)
+                if field.init
+            }
         else:
             out.fail()
         return construct(out, kind, (), old | changes)

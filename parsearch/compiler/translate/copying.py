@@ -104,7 +104,9 @@ def _copy_node(out: Emitter, source: Value) -> Value:
         for name, kind in list(node.facts.fields.items()):
             if is_tracked(kind):
                 with out.when(heap.has_field(out, source, name)):
-                    heap.set_field(out, twin, name, _copy(out, heap.get_field(out, source, name)), is_new=True)
+                    heap.set_field(
+                        out, twin, name, _copy(out, heap.get_field(out, source, name)), is_new=True
+                    )
         return twin
 
     def as_before() -> Value:

@@ -63,7 +63,9 @@ def a_bool(word: str) -> Value:
 
 def bundle(items: Iterable[Value], form: Any = tuple) -> Value:
     items = tuple(items)
-    return Value(Tuple([item.kind for item in items], form), tuple(word for item in items for word in item.words))
+    return Value(
+        Tuple([item.kind for item in items], form), tuple(word for item in items for word in item.words)
+    )
 
 
 def cut(of_kinds: Iterable[Type], words: Sequence[str]) -> list[Value]:
@@ -71,7 +73,9 @@ def cut(of_kinds: Iterable[Type], words: Sequence[str]) -> list[Value]:
     for kind in of_kinds:
         count = len(kind.words)
         own = tuple(words[start : start + count])
-        values.append(Value(kind, own + ("undef",) * (count - len(own))))  # short only in a pass that is redone
+        values.append(
+            Value(kind, own + ("undef",) * (count - len(own)))
+        )  # short only in a pass that is redone
         start += count
     return values
 
@@ -104,7 +108,9 @@ class Emitter(Builder):
 
     # What the layers above supply
 
-    def call(self, callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value] | None = None) -> Value:
+    def call(
+        self, callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value] | None = None
+    ) -> Value:
         raise NotImplementedError
 
     def tuple_on_heap(self, items: Sequence[Value], node: Node) -> Value:
@@ -135,13 +141,17 @@ class Emitter(Builder):
             if self.place is None:
                 return status
             lacks_place = self.op(f"icmp ult i64 {status}, {1 << REASON_BITS}")
-            return self.op(f"or i64 {status}, {self.choose(lacks_place, 'i64', self.unit.place_bits(self.place), 0)}")
+            return self.op(
+                f"or i64 {status}, {self.choose(lacks_place, 'i64', self.unit.place_bits(self.place), 0)}"
+            )
 
         self.stop_if(self.op(f"icmp ne i64 {status}, 0"), placed)
 
     # Calling
 
-    def call_version(self, version: Version, words: Sequence[str], given: Sequence[str], taken: Sequence[str]) -> list[str]:
+    def call_version(
+        self, version: Version, words: Sequence[str], given: Sequence[str], taken: Sequence[str]
+    ) -> list[str]:
         """Call with `words` of the LLVM types `given`, for words of the types `taken`."""
         if version in self.unit.active:
             here = self.op(f"ptrtoint ptr {self.at_entry('alloca i8')} to i64")
@@ -164,7 +174,9 @@ class Emitter(Builder):
     def run(self, version: Version, arguments: Sequence[Value]) -> Value:
         self.unit.bring_up_to_date(version)
         given = [llvm for value in arguments for llvm in value.kind.words]
-        words = self.call_version(version, [word for value in arguments for word in value.words], given, version.result.words)
+        words = self.call_version(
+            version, [word for value in arguments for word in value.words], given, version.result.words
+        )
         if version.result is NEVER:
             raise Dead
         return Value(version.result, tuple(words))
@@ -214,7 +226,9 @@ class Emitter(Builder):
         words = [] if tag == LABELS_TAG else [str(tag)]
         for llvm, word in zip(value.kind.words, value.words, strict=False):
             if llvm == "i128":
-                words += [self.op(f"trunc i128 {each} to i64") for each in (word, self.op(f"lshr i128 {word}, 64"))]
+                words += [
+                    self.op(f"trunc i128 {each} to i64") for each in (word, self.op(f"lshr i128 {word}, 64"))
+                ]
             elif llvm == "i64":
                 words.append(word)
             else:
@@ -243,14 +257,22 @@ class Emitter(Builder):
     def joined_kinds(self, edges: Sequence[Edge]) -> list[Type]:
         joined = [value.kind for value in edges[0][1]]
         for _, values in edges[1:]:
-            joined = [self.inference.join(kind, value.kind) for kind, value in zip(joined, values, strict=True)]
+            joined = [
+                self.inference.join(kind, value.kind) for kind, value in zip(joined, values, strict=True)
+            ]
         return joined
 
-    def enter(self, block: Block, edges: Sequence[Edge], of_kinds: Sequence[Type], is_loop: bool = False) -> list[Value]:
+    def enter(
+        self, block: Block, edges: Sequence[Edge], of_kinds: Sequence[Type], is_loop: bool = False
+    ) -> list[Value]:
         """Lead the edges to `block`, and go on there. A loop gets a phi for every word."""
         arrivals = []
         for self.block, values in edges:
-            words = [word for value, kind in zip(values, of_kinds, strict=True) for word in self.coerce(value, kind).words]
+            words = [
+                word
+                for value, kind in zip(values, of_kinds, strict=True)
+                for word in self.coerce(value, kind).words
+            ]
             arrivals.append((words, self.block))
             self.jump(block)
         self.block, merged = block, []
@@ -274,7 +296,9 @@ class Emitter(Builder):
             raise Dead
         return self.enter(self.new_block(), edges, self.joined_kinds(edges))[0]
 
-    def either(self, condition: str, yes: Callable[[], Value], no: Callable[[], Value], hint: str = "") -> Value:
+    def either(
+        self, condition: str, yes: Callable[[], Value], no: Callable[[], Value], hint: str = ""
+    ) -> Value:
         if condition in ("true", "false"):
             return yes() if condition == "true" else no()
         return self.cases(zip(self.branch(condition, hint), (yes, no), strict=True))
@@ -295,7 +319,9 @@ class Emitter(Builder):
         if not isinstance(value.kind, Labels):
             return action(value)
         numbers = sorted(value.kind.numbers)
-        return self._switch(value, numbers, [Const(self.inference.labels[number]) for number in numbers], action)
+        return self._switch(
+            value, numbers, [Const(self.inference.labels[number]) for number in numbers], action
+        )
 
     def split(self, value: Value, action: Action) -> Value:
         """Do `action` with a value of one class. A constant container has by then its address."""
@@ -328,7 +354,9 @@ class Emitter(Builder):
         return list(map(self.inference.one_of, sorted(groups.values(), key=len)))
 
     def _switch(self, value: Value, numbers: list[int], members: list[Type], action: Action) -> Value:
-        return self._members(value, self.switch(value.word, numbers), members, action)  # a union's labels come last
+        return self._members(
+            value, self.switch(value.word, numbers), members, action
+        )  # a union's labels come last
 
     def _members(self, value: Value, blocks: list[Block], members: list[Type], action: Action) -> Value:
         return self.cases(

@@ -15,7 +15,10 @@ class Flow:
         self.instructions = instructions = read(code)
         self._after = [successors(instructions, index) for index in range(len(instructions))]
         self.starts = {0} | {
-            target for index, each in enumerate(instructions) if each.op in JUMPS for target in self._after[index]
+            target
+            for index, each in enumerate(instructions)
+            if each.op in JUMPS
+            for target in self._after[index]
         }
         self.order = self._reverse_postorder()
         """The starts of the blocks. Only the jump that closes a loop goes to an earlier one."""
@@ -125,7 +128,11 @@ def nested_codes(code: CodeType, name: str) -> Iterator[CodeType]:
 
 
 def _is_rebound_inside(code: CodeType, name: str) -> bool:
-    return any(each.op in ("store", "delete") and each.arg == name for inner in nested_codes(code, name) for each in read(inner))
+    return any(
+        each.op in ("store", "delete") and each.arg == name
+        for inner in nested_codes(code, name)
+        for each in read(inner)
+    )
 
 
 @functools.lru_cache(maxsize=4096)

@@ -31,7 +31,9 @@ def is_immutable(value: Any) -> bool:
     return value is None or isinstance(value, int | float | str | bytes | Enum | type)
 
 
-def fold(out: Emitter, function: Callable[..., Any], arguments: Sequence[Value], finds: bool = False) -> Value | None:
+def fold(
+    out: Emitter, function: Callable[..., Any], arguments: Sequence[Value], finds: bool = False
+) -> Value | None:
     """`function(*arguments)`, or None if that cannot be known now.
 
     A result that could be changed would be shared by all calls, so it counts only if the function `finds` it

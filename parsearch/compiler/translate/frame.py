@@ -139,7 +139,9 @@ class Frame(Operations):
             return self._go_to(if_true if condition == "true" else if_false)
         variables, stack = self.variables, self.stack
         value, *narrower = self.narrowings.get(condition, (POISON, POISON.kind, POISON.kind))
-        for self.block, target, kind in zip(self.branch(condition), (if_true, if_false), narrower, strict=True):
+        for self.block, target, kind in zip(
+            self.branch(condition), (if_true, if_false), narrower, strict=True
+        ):
             self.variables, self.stack = variables, stack
             if kind is not NEVER:
                 if kind != value.kind:
@@ -189,12 +191,20 @@ class Frame(Operations):
         self.block, slots = arrivals[0]
         if len(arrivals) > 1:
             edges: list[Edge] = [(block, list(values.values())) for block, values in arrivals]
-            slots = dict(zip(slots, self.enter(self.new_block(), edges, self.joined_kinds(edges)), strict=True))
+            slots = dict(
+                zip(slots, self.enter(self.new_block(), edges, self.joined_kinds(edges)), strict=True)
+            )
         if start in self.flow.loops:
-            kinds = {slot: self._in_loop(start, slot, slots[slot].kind) for slot in slots if self.may_change(slot, start)}
+            kinds = {
+                slot: self._in_loop(start, slot, slots[slot].kind)
+                for slot in slots
+                if self.may_change(slot, start)
+            }
             loop = self._loops[start] = _Loop(self.new_block(), kinds)
             edge = self.block, [slots[slot] for slot in kinds]
-            slots |= zip(kinds, self.enter(loop.block, [edge], list(kinds.values()), is_loop=True), strict=True)
+            slots |= zip(
+                kinds, self.enter(loop.block, [edge], list(kinds.values()), is_loop=True), strict=True
+            )
         self.fill(slots)
 
     def _in_loop(self, head: int, slot: Slot, kind: Type) -> Type:

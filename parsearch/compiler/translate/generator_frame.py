@@ -62,7 +62,9 @@ class GeneratorFrame(Frame):
             self.finish(taken, ["true", *words, *(saved.get(home, "undef") for home in range(len(state)))])
         self.block = self._ended
         self.finish(taken, ["false", *["undef"] * len(kind.words), _ENDED])
-        cases = " ".join(f"i64 {number}, label %{block.name}" for number, block in enumerate(self._resumptions))
+        cases = " ".join(
+            f"i64 {number}, label %{block.name}" for number, block in enumerate(self._resumptions)
+        )
         self._dispatch.end = f"switch i64 %s0, label %{self._ended.name} [{cases}]"
         self.inference.has_changed |= self.version.state not in ((), state)
         self.version.state = state

@@ -47,7 +47,9 @@ def release(out: Emitter, top: str) -> None:
 
 
 def has_addresses(kind: Type) -> bool:
-    return any(isinstance(inner, Node | Box | Generator) or inner is kinds.BOARD for inner in kinds.reachable([kind]))
+    return any(
+        isinstance(inner, Node | Box | Generator) or inner is kinds.BOARD for inner in kinds.reachable([kind])
+    )
 
 
 def read(out: Emitter, kind: Type, pointer: str, note: str, code: str | None = None) -> Value:
@@ -66,7 +68,9 @@ def read(out: Emitter, kind: Type, pointer: str, note: str, code: str | None = N
 
 def write(out: Emitter, value: Value, pointer: str, note: str, code: str | None = None) -> None:
     offset = 0
-    for llvm, stored, word in zip(value.kind.words, stored_words(value.kind, code), value.words, strict=False):
+    for llvm, stored, word in zip(
+        value.kind.words, stored_words(value.kind, code), value.words, strict=False
+    ):
         narrow = word
         if stored != llvm:
             narrow = out.op(f"{'zext' if llvm == 'i1' else 'trunc'} {llvm} {word} to {stored}")
@@ -110,7 +114,10 @@ def changes(out: Emitter, owner: Value, is_new: bool = False) -> None:
             out.inference.unfix(node)
             note = out.unit.alias_note("arena's limits")
             start, end = (out.load("ptr", name, note=note) for name in ("@start", "@end"))
-            below, above = out.op(f"icmp ult ptr {owner.word}, {start}"), out.op(f"icmp uge ptr {owner.word}, {end}")
+            below, above = (
+                out.op(f"icmp ult ptr {owner.word}, {start}"),
+                out.op(f"icmp uge ptr {owner.word}, {end}"),
+            )
             out.fail_if(out.op(f"or i1 {below}, {above}"), Stop.CONSTANT_CHANGED)
 
 
@@ -189,7 +196,9 @@ def checked_index(out: Emitter, index: str, count: str) -> str:
 
     if index.startswith("-"):
         return from_end().word
-    return out.either(out.op(f"icmp uge i64 {index}, {count}"), from_end, lambda: an_int(index), UNLIKELY).word
+    return out.either(
+        out.op(f"icmp uge i64 {index}, {count}"), from_end, lambda: an_int(index), UNLIKELY
+    ).word
 
 
 def peek(out: Emitter, items: Value, index: str) -> Value:
@@ -266,7 +275,9 @@ def may_lack_fields(node: Node) -> bool:
 
 def _bit_of(node: Node, name: str) -> int:
     if len(node.facts.fields) >= _MOST_ATTRIBUTES:
-        raise Unsupported(f"a {node.facts.kind.__name__} has over {_MOST_ATTRIBUTES - 1} attributes; split the class")
+        raise Unsupported(
+            f"a {node.facts.kind.__name__} has over {_MOST_ATTRIBUTES - 1} attributes; split the class"
+        )
     return 1 << sorted(node.facts.fields).index(name)
 
 

@@ -30,7 +30,9 @@ def _iterator(out: Emitter, value: Value) -> Value:
     if kind is range:
         start, stop, step = parts_of(value) or ()
         start, stop = (an_int(index_of(out, each)) for each in (start, stop))
-        return bundle([start, stop, step if isinstance(step.kind, Const) else an_int(index_of(out, step))], _RANGE)
+        return bundle(
+            [start, stop, step if isinstance(step.kind, Const) else an_int(index_of(out, step))], _RANGE
+        )
     if isinstance(value.kind, Const | Labels) and issubclass(kind, str | enum.EnumType | enum.Flag):
         return iterate(out, fold(out, tuple, [value]) or out.fail())
     if special(out, value, "__next__"):
@@ -41,7 +43,9 @@ def _iterator(out: Emitter, value: Value) -> Value:
         value = as_table(out, value) if value.kind.value else bundle([])
     elif isinstance(value.kind, Const | Labels) or not issubclass(kind, list | tuple):
         if hasattr(kind, "__iter__") or hasattr(kind, "__getitem__"):
-            raise Unsupported(f"a loop over a {class_name(out, value)} cannot be compiled; make it a list or tuple first")
+            raise Unsupported(
+                f"a loop over a {class_name(out, value)} cannot be compiled; make it a list or tuple first"
+            )
         out.fail()
     return bundle([value, an_int(0)], _ITEMS)
 
@@ -58,7 +62,9 @@ def start_generator(out: Emitter, version: Version, arguments: Sequence[Value]) 
 
 def advance(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value]:
     """The iterator after one step, and the item. If there is none, the code goes to `exhausted`."""
-    after, item = parts_of(out.dispatch(iterator, lambda each: bundle(_step(out, each, exhausted), Form("step")))) or ()
+    after, item = (
+        parts_of(out.dispatch(iterator, lambda each: bundle(_step(out, each, exhausted), Form("step")))) or ()
+    )
     return after, item
 
 
@@ -99,7 +105,9 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
 def _step_range(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value]:
     number, stop, step = parts_of(iterator) or ()
     stride = index_of(out, step)
-    below, above = (out.op(f"icmp {predicate} i64 {number.word}, {stop.word}") for predicate in ("slt", "sgt"))
+    below, above = (
+        out.op(f"icmp {predicate} i64 {number.word}, {stop.word}") for predicate in ("slt", "sgt")
+    )
     _go_on_if(out, out.choose(out.op(f"icmp sgt i64 {stride}, 0"), "i1", below, above), exhausted)
     if stride in ("1", "-1"):
         after = out.op(f"add nsw i64 {number.word}, {stride}")
@@ -113,7 +121,9 @@ def _resume(out: Emitter, generator: Value) -> tuple[str, Value, Value]:
     version: Version = generator.kind.call
     out.unit.bring_up_to_date(version)
     state = generator.kind.words
-    has_item, *words = out.call_version(version, generator.words, state, ["i1", *version.result.words, *state])
+    has_item, *words = out.call_version(
+        version, generator.words, state, ["i1", *version.result.words, *state]
+    )
     item, after = cut([version.result, generator.kind], words)
     return has_item, after, item
 
@@ -128,7 +138,9 @@ def _item_if(out: Emitter, has_item: str, item: Value, exhausted: Block) -> Valu
 def next_or(out: Emitter, iterator: Value, with_item: object, without: object) -> Value:
     """`with_item(iterator, item)` after one step, or else `without()`."""
     exhausted = out.new_block()
-    return out.cases([(out.block, lambda: with_item(*advance(out, iterator, exhausted))), (exhausted, without)])  # type: ignore[operator,list-item]
+    return out.cases(
+        [(out.block, lambda: with_item(*advance(out, iterator, exhausted))), (exhausted, without)]
+    )  # type: ignore[operator,list-item]
 
 
 def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
@@ -143,7 +155,9 @@ def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
             return bundle([heap.peek(out, each, str(index)) for index in range(count)], _ITEMS)
         iterator, items = _iterator(out, each), []
         for _ in range(count):
-            iterator, item = parts_of(next_or(out, iterator, lambda *step: bundle(step, _ITEMS), out.fail)) or ()
+            iterator, item = (
+                parts_of(next_or(out, iterator, lambda *step: bundle(step, _ITEMS), out.fail)) or ()
+            )
             items.append(item)
         next_or(out, iterator, lambda *_: out.fail(), lambda: const(None))
         return bundle(items, _ITEMS)

@@ -92,7 +92,11 @@ def keywords_in(value: Value) -> dict[str, Value]:
         return dict(zip(kind.form.detail, parts_of(value) or (), strict=True))
     if isinstance(kind, Const) and type(kind.value) is dict:
         return {_name(const(name)): const(each) for name, each in kind.value.items()}
-    raise Poisoned if kind is UNKNOWN else Unsupported("`**` in this call cannot be compiled; name each argument")
+    raise (
+        Poisoned
+        if kind is UNKNOWN
+        else Unsupported("`**` in this call cannot be compiled; name each argument")
+    )
 
 
 def _keywords(values: dict[str, Value]) -> Value:

@@ -47,7 +47,9 @@ def class_name(out: Emitter, value: Value) -> str:
 
 def part_of(out: Emitter, parts: list[Type]) -> Type:
     """The type that some of the parts from `by_class` make up."""
-    labels = [label for part in parts if isinstance(part, Const | Labels) for label in out.inference.labels_of(part)]
+    labels = [
+        label for part in parts if isinstance(part, Const | Labels) for label in out.inference.labels_of(part)
+    ]
     members = {out.inference.tag_of(part): part for part in parts}
     if labels:
         members[LABELS_TAG] = out.inference.one_of(labels)
@@ -76,5 +78,7 @@ def without_label(out: Emitter, kind: Type, label: Any) -> Type:
     if not isinstance(members[-1], Const | Labels):
         return kind
     number = out.inference.number_of(label)
-    left = [each for each in out.inference.labels_of(members.pop()) if out.inference.number_of(each) != number]
+    left = [
+        each for each in out.inference.labels_of(members.pop()) if out.inference.number_of(each) != number
+    ]
     return part_of(out, [*members, out.inference.one_of(left)] if left else members)

@@ -18,7 +18,11 @@ _HIGH_BITS = signed(0x8080808080808080)
 
 def _is_flat(kind: Type) -> bool:
     """Whether each of its words takes one byte while it is small."""
-    return all(map(_is_flat, kind.items)) if isinstance(kind, Tuple) else kind in (BOOL, INT) or isinstance(kind, Const | Labels)
+    return (
+        all(map(_is_flat, kind.items))
+        if isinstance(kind, Tuple)
+        else kind in (BOOL, INT) or isinstance(kind, Const | Labels)
+    )
 
 
 def pack(out: Emitter, move: Value) -> Value:
@@ -39,7 +43,12 @@ def pack(out: Emitter, move: Value) -> Value:
         own = arithmetic.int_word(out, Value(BOOL, (own,))) if llvm == "i1" else own
         every = out.op(f"or i64 {every}, {own}")
         word = out.op(f"or i64 {word}, {out.op(f'shl i64 {own}, {8 * place + 1}')}")
-    return out.either(out.op(f"icmp uge i64 {every}, 64"), lambda: out.run_written(_pack, move), lambda: an_int(word), UNLIKELY)
+    return out.either(
+        out.op(f"icmp uge i64 {every}, 64"),
+        lambda: out.run_written(_pack, move),
+        lambda: an_int(word),
+        UNLIKELY,
+    )
 
 
 def _pack(out: Emitter, move: Value) -> Value:
@@ -58,7 +67,9 @@ def _pack(out: Emitter, move: Value) -> Value:
         out.store("ptr", link, "@long_moves")
         return an_int(word)
 
-    return out.either(out.op(f"icmp sgt i64 {size}, {LONGEST_PACKED}"), chained, lambda: an_int(out.load("i64", start)))
+    return out.either(
+        out.op(f"icmp sgt i64 {size}, {LONGEST_PACKED}"), chained, lambda: an_int(out.load("i64", start))
+    )
 
 
 def unpack(out: Emitter, word: Value) -> Value:

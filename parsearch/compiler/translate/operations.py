@@ -170,7 +170,9 @@ class Operations(Variables):
         defaults = (parts_of(values[0]) or []) if has_defaults else []
         keywords = literals.keywords_in(values[-1]) if has_keyword_defaults else {}
         closure = Closure(Routine(code, self.routine.host), len(defaults), tuple(keywords))
-        return bundle([*map(self.value_of, captured), *defaults, *keywords.values()], Form("closure", closure))
+        return bundle(
+            [*map(self.value_of, captured), *defaults, *keywords.values()], Form("closure", closure)
+        )
 
     # Patterns
 

@@ -15,8 +15,8 @@ from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import special
 
 _BINARY = {
-    **{"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow"},
-    **{"&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift", "@": "matmul"},
+    "+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow",
+    "&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift", "@": "matmul",
 }
 _UNARY = {"-": "neg", "+": "pos", "~": "invert"}
 
@@ -31,14 +31,20 @@ def unary(out: Emitter, symbol: str, value: Value) -> Value:
             return folded
         if function := special(out, each, name):
             return out.invoke(function, each)
-        return arithmetic.unary(out, symbol, arithmetic.number_of(out, each)) if arithmetic.is_number(out, each) else out.fail()
+        return (
+            arithmetic.unary(out, symbol, arithmetic.number_of(out, each))
+            if arithmetic.is_number(out, each)
+            else out.fail()
+        )
 
     return out.split(value, of_one_class)
 
 
 def binary(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     """`symbol` may be one such as "+=" too."""
-    return out.split(left, lambda first: out.split(right, lambda second: _of_classes(out, symbol, first, second)))
+    return out.split(
+        left, lambda first: out.split(right, lambda second: _of_classes(out, symbol, first, second))
+    )
 
 
 def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:
@@ -54,7 +60,9 @@ def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:
 
     def by_default() -> Value:
         if arithmetic.is_number(out, left) and arithmetic.is_number(out, right):
-            return arithmetic.binary(out, symbol, arithmetic.number_of(out, left), arithmetic.number_of(out, right))
+            return arithmetic.binary(
+                out, symbol, arithmetic.number_of(out, left), arithmetic.number_of(out, right)
+            )
         classes = [out.class_of(each.kind) for each in (left, right)]
         is_text = [issubclass(kind, str) for kind in classes]
         if all(is_text) or (symbol == "%" and is_text[0]) or (symbol == "*" and any(is_text)):

@@ -14,19 +14,27 @@ _MATCH_THEMSELVES = (bytearray, bytes, dict, float, frozenset, int, list, set, s
 
 
 def is_sequence(out: Emitter, subject: Value) -> Value:
-    return test_class(out, subject, lambda kind: issubclass(kind, Sequence) and not issubclass(kind, str | bytes | bytearray))
+    return test_class(
+        out,
+        subject,
+        lambda kind: issubclass(kind, Sequence) and not issubclass(kind, str | bytes | bytearray),
+    )
 
 
 def is_mapping(out: Emitter, subject: Value) -> Value:
     return test_class(out, subject, lambda kind: issubclass(kind, Mapping))
 
 
-def attributes_to_match(out: Emitter, subject: Value, wanted: Value, positional: int, keywords: Value) -> Value:
+def attributes_to_match(
+    out: Emitter, subject: Value, wanted: Value, positional: int, keywords: Value
+) -> Value:
     """A tuple of them if the subject is of the class, or else None."""
     if not isinstance(wanted.kind, Const) or not isinstance(keywords.kind, Const):
         raise Unsupported("a pattern can be compiled only with a class that is named")
     kind = wanted.kind.value
-    is_itself = positional == 1 and issubclass(kind, _MATCH_THEMSELVES) and not hasattr(kind, "__match_args__")
+    is_itself = (
+        positional == 1 and issubclass(kind, _MATCH_THEMSELVES) and not hasattr(kind, "__match_args__")
+    )
     names = [*getattr(kind, "__match_args__", ())[:positional], *keywords.kind.value]
     is_wrong = len(names) + is_itself != positional + len(keywords.kind.value)
 

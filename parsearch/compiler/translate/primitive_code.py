@@ -7,14 +7,43 @@ from typing import Any
 
 from parsearch.compiler import encoding, intrinsics, samples
 from parsearch.compiler.inference import kinds
-from parsearch.compiler.inference.kinds import BOARD, BOOL, FLOAT, INT, ITEM, NEVER, OWN_WORDS, Const, Labels, Struct
+from parsearch.compiler.inference.kinds import (
+    BOARD,
+    BOOL,
+    FLOAT,
+    INT,
+    ITEM,
+    NEVER,
+    OWN_WORDS,
+    Const,
+    Labels,
+    Struct,
+)
 from parsearch.compiler.library import primitives
 from parsearch.compiler.memory import WORD
 from parsearch.compiler.stops import Stop, Unsupported
-from parsearch.compiler.translate import arithmetic, copying, heap, iterators, move_words, reading, records, writing
+from parsearch.compiler.translate import (
+    arithmetic,
+    copying,
+    heap,
+    iterators,
+    move_words,
+    reading,
+    records,
+    writing,
+)
 from parsearch.compiler.translate.comparisons import hash_of
 from parsearch.compiler.translate.conversions import condition, index_of, real_of
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, a_bool, an_int, bundle, const, parts_of
+from parsearch.compiler.translate.emitter import (
+    NOTHING,
+    Emitter,
+    Value,
+    a_bool,
+    an_int,
+    bundle,
+    const,
+    parts_of,
+)
 from parsearch.compiler.translate.members import member_of, part_of
 
 PRIMITIVES: dict[Any, Callable[..., Value | None]] = {}
@@ -34,7 +63,10 @@ def _known(value: Value) -> Any:
 
 
 def _on_list(out: Emitter, items: Value, action: Callable[[Value], Value | None]) -> Value:
-    return out.split(out.stored(items), lambda each: (action(each) or NOTHING) if isinstance(each.kind, kinds.Node) else out.fail())
+    return out.split(
+        out.stored(items),
+        lambda each: (action(each) or NOTHING) if isinstance(each.kind, kinds.Node) else out.fail(),
+    )
 
 
 # For the library
@@ -58,8 +90,14 @@ def _is_static_tuple(out: Emitter, value: Value) -> Value:
     result = out.split(value, of_one_class)
     if result.words:
         parts = out.by_class(value.kind)
-        yes = [part for part in parts if isinstance(part, kinds.Tuple) and issubclass(out.class_of(part), tuple)]
-        out.narrowings[result.word] = value, part_of(out, yes), part_of(out, [part for part in parts if part not in yes])
+        yes = [
+            part for part in parts if isinstance(part, kinds.Tuple) and issubclass(out.class_of(part), tuple)
+        ]
+        out.narrowings[result.word] = (
+            value,
+            part_of(out, yes),
+            part_of(out, [part for part in parts if part not in yes]),
+        )
     return result
 
 
@@ -116,10 +154,16 @@ def _advance(out: Emitter, iterator: Value) -> Value:
 @_primitive
 def _in_any_order(out: Emitter, items: Value) -> Value:
     def of_one_class(each: Value) -> Value:
-        function = member_of(out, each, "_unordered") if samples.is_from_library(out.class_of(each.kind)) else None
+        function = (
+            member_of(out, each, "_unordered") if samples.is_from_library(out.class_of(each.kind)) else None
+        )
         return out.invoke(function, each) if callable(function) else each
 
-    return items if isinstance(items.kind, Const) and isinstance(items.kind.value, str | tuple) else out.split(items, of_one_class)
+    return (
+        items
+        if isinstance(items.kind, Const) and isinstance(items.kind.value, str | tuple)
+        else out.split(items, of_one_class)
+    )
 
 
 @_primitive
@@ -128,7 +172,12 @@ def _order_is_reversed(out: Emitter, length: Value) -> Value:
     out.effects.sees_order = True
     note = out.unit.alias_note("order")
     with out.when(out.op(f"icmp sgt i64 {index_of(out, length)}, 1")):
-        out.store("i64", out.op(f"or i64 {out.load('i64', '@line', note=note)}, {int(Stop.SET_ORDER)}"), "@order", note=note)
+        out.store(
+            "i64",
+            out.op(f"or i64 {out.load('i64', '@line', note=note)}, {int(Stop.SET_ORDER)}"),
+            "@order",
+            note=note,
+        )
     return a_bool(out.op(f"icmp ne i64 {out.load('i64', '@reversed', note=note)}, 0"))
 
 
@@ -164,7 +213,9 @@ def _c_function(out: Emitter, name: Value, *numbers: Value) -> Value:
     if _known(name) in _EXACT_IN_C:
         return Value(FLOAT, (out.op(f"call double @llvm.{_known(name)}.f64({words})"),))
     out.unit.c_functions[_known(name)] = len(numbers)
-    return Value(FLOAT, (out.op(f"call double @{_known(name)}({words}) nobuiltin"),))  # or LLVM may round otherwise
+    return Value(
+        FLOAT, (out.op(f"call double @{_known(name)}({words}) nobuiltin"),)
+    )  # or LLVM may round otherwise
 
 
 @_primitive
@@ -222,7 +273,10 @@ def _shift_in_zeros(out: Emitter, number: Value, count: Value) -> Value:
 def _neighbour(out: Emitter, struct: Value, steps: Value) -> Value:
     assert isinstance(struct.kind, Struct)
     step = f"[{struct.kind.placed.size} x i8]"
-    return Value(struct.kind, (out.op(f"getelementptr inbounds {step}, ptr {struct.word}, i64 {index_of(out, steps)}"),))
+    return Value(
+        struct.kind,
+        (out.op(f"getelementptr inbounds {step}, ptr {struct.word}, i64 {index_of(out, steps)}"),),
+    )
 
 
 @_primitive
@@ -237,7 +291,9 @@ def _words_from(out: Emitter, words: Value, index: Value) -> Value:
 
 @_primitive
 def _prefetch(out: Emitter, words: Value, index: Value) -> Value:
-    out.do(f"call void @llvm.prefetch.p0(ptr {records.word_address(out, words, index_of(out, index))}, i32 0, i32 3, i32 1)")
+    out.do(
+        f"call void @llvm.prefetch.p0(ptr {records.word_address(out, words, index_of(out, index))}, i32 0, i32 3, i32 1)"
+    )
     return NOTHING
 
 
@@ -296,7 +352,9 @@ def _read_unchanging(out: Emitter, address: Value) -> Value:
 
 @_primitive
 def _read_board(out: Emitter, board: Value, address: Value) -> Value:
-    out.do(f"call void @llvm.memset.p0.i64(ptr {board.word}, i8 0, i64 {out.unit.layout.words * WORD}, i1 false)")
+    out.do(
+        f"call void @llvm.memset.p0.i64(ptr {board.word}, i8 0, i64 {out.unit.layout.words * WORD}, i1 false)"
+    )
     return out.run_written(_read_state, board, out.stored(address))
 
 

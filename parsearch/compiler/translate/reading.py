@@ -6,7 +6,19 @@ from collections.abc import Iterable
 
 from parsearch.compiler.inference import board_layout
 from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_marked
-from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, LABELS_TAG, NEVER, WIDE, Labels, Node, Tuple, Type, Union
+from parsearch.compiler.inference.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    LABELS_TAG,
+    NEVER,
+    WIDE,
+    Labels,
+    Node,
+    Tuple,
+    Type,
+    Union,
+)
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.copying import SPARE_ITEMS
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, cut
@@ -38,7 +50,9 @@ def read(out: Emitter, kind: Type) -> Value:
     if kind is BOOL:
         return Value(kind, (out.op(f"icmp ne i64 {_take(out)}, 0"),))
     if kind is FLOAT:
-        return Value(kind, (out.op(f"bitcast i64 {out.op(f'call i64 @llvm.bswap.i64(i64 {_take(out)})')} to double"),))
+        return Value(
+            kind, (out.op(f"bitcast i64 {out.op(f'call i64 @llvm.bswap.i64(i64 {_take(out)})')} to double"),)
+        )
     if kind is WIDE:
         low, high = (out.op(f"sext i64 {_take(out)} to i128") for _ in range(2))
         return Value(kind, (out.op(f"add i128 {low}, {out.op(f'shl i128 {high}, 64')}"), "false"))
@@ -56,7 +70,9 @@ def _read_union(out: Emitter, kind: Union) -> Value:
 
     def member(number: int) -> Value:
         inner = kind.members[number]
-        return out.coerce(Value(inner, (tag,)[: len(inner.words)]) if number == LABELS_TAG else read(out, inner), kind)
+        return out.coerce(
+            Value(inner, (tag,)[: len(inner.words)]) if number == LABELS_TAG else read(out, inner), kind
+        )
 
     blocks = out.switch(tag, list(kind.members))
     return out.cases((block, lambda n=n: member(n)) for block, n in zip(blocks, kind.members, strict=True))  # type: ignore[misc]
@@ -83,7 +99,11 @@ def _read_node(out: Emitter, like: Value) -> Value:
         return made
 
     def anew() -> Value:
-        return _fill(out, noted(_new_list(out, node))) if node.is_list else _read_object(out, noted(heap.new_object(out, node)))
+        return (
+            _fill(out, noted(_new_list(out, node)))
+            if node.is_list
+            else _read_object(out, noted(heap.new_object(out, node)))
+        )
 
     def again() -> Value:
         return Value(node, (out.load("ptr", _place_of_numbered(out, number)),))
@@ -119,7 +139,9 @@ def _read_object(out: Emitter, made: Value) -> Value:
         return made
     for name in getattr(node.facts.kind, "STORED", sorted(fields)):
         kind = fields.get(name, NEVER)
-        part = _fill(out, _new_list(out, kind)) if isinstance(kind, Node) and kind.is_list else read(out, kind)
+        part = (
+            _fill(out, _new_list(out, kind)) if isinstance(kind, Node) and kind.is_list else read(out, kind)
+        )
         heap.set_field(out, made, name, part, is_new=True)
     restore(out, made)
     return made

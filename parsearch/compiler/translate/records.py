@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from parsearch.compiler import structs
 from parsearch.compiler.inference.board_layout import BoardField, is_fixed
-from parsearch.compiler.inference.kinds import BOARD, BOARD_WORDS, BOOL, INT, OWN_WORDS, SHARED_WORDS, Struct, Type
+from parsearch.compiler.inference.kinds import (
+    BOARD,
+    BOARD_WORDS,
+    BOOL,
+    INT,
+    OWN_WORDS,
+    SHARED_WORDS,
+    Struct,
+    Type,
+)
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const
 

@@ -69,32 +69,52 @@ def bind(
     given = dict(zip(names[:count], arguments, strict=False))
     named = {name: value for name, value in keywords.items() if name in names[code.co_posonlyargcount :]}
     others = {name: value for name, value in keywords.items() if name not in named}
-    values = {**dict(zip(names[:count][::-1], defaults[::-1], strict=False)), **keyword_defaults, **named, **given}
+    values = {
+        **dict(zip(names[:count][::-1], defaults[::-1], strict=False)),
+        **keyword_defaults,
+        **named,
+        **given,
+    }
     has_rest, has_others = code.co_flags & inspect.CO_VARARGS, code.co_flags & inspect.CO_VARKEYWORDS
-    if given.keys() & named.keys() or len(values) < len(names) or (arguments[count:] and not has_rest) or (others and not has_others):
+    if (
+        given.keys() & named.keys()
+        or len(values) < len(names)
+        or (arguments[count:] and not has_rest)
+        or (others and not has_others)
+    ):
         name = code.co_qualname.rpartition("<locals>.")[2]
         if code.co_filename.startswith(library.__path__[0]):
-            raise Unsupported(f"{name}() cannot be compiled with these arguments; check them, or write the line another way")
+            raise Unsupported(
+                f"{name}() cannot be compiled with these arguments; check them, or write the line another way"
+            )
         out.fail()
     bound = [values[name] for name in names]
     bound += [bundle(arguments[count:])] if has_rest else []
     return bound + ([bundle(others.values(), Form("keywords", tuple(others)))] if has_others else [])
 
 
-def bind_to(out: Emitter, function: FunctionType, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> list[Value]:
+def bind_to(
+    out: Emitter, function: FunctionType, arguments: Sequence[Value], keywords: Mapping[str, Value]
+) -> list[Value]:
     defaults = list(map(const, function.__defaults__ or ()))
     keyword_defaults = {name: const(value) for name, value in (function.__kwdefaults__ or {}).items()}
     return bind(out, function.__code__, arguments, keywords, defaults, keyword_defaults)
 
 
 def call_function(
-    out: Emitter, function: FunctionType, arguments: Sequence[Value], keywords: Mapping[str, Value], constructs: bool = False
+    out: Emitter,
+    function: FunctionType,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    constructs: bool = False,
 ) -> Value:
     routine = Routine(function.__code__, function)
     return _call(out, routine, [], bind_to(out, function, arguments, keywords), constructs)
 
 
-def call_closure(out: Emitter, closure: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+def call_closure(
+    out: Emitter, closure: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
+) -> Value:
     assert isinstance(closure.kind, Tuple)
     routine, count, keyword_names = closure.kind.form.detail
     parts, first = parts_of(closure) or [], len(routine.code.co_freevars)
@@ -103,15 +123,23 @@ def call_closure(out: Emitter, closure: Value, arguments: Sequence[Value], keywo
     return _call(out, routine, parts[:first], bound, constructs=False)
 
 
-def _call(out: Emitter, routine: Routine, captured: list[Value], bound: list[Value], constructs: bool) -> Value:
+def _call(
+    out: Emitter, routine: Routine, captured: list[Value], bound: list[Value], constructs: bool
+) -> Value:
     origin = origin_of(out.unit, routine)
     names = parameter_names(routine.code)
-    arguments = captured + [_passed(out, routine, origin, name, value) for name, value in zip(names, bound, strict=True)]
+    arguments = captured + [
+        _passed(out, routine, origin, name, value) for name, value in zip(names, bound, strict=True)
+    ]
     active = [each for each in out.unit.active if each.body == routine]
     if origin is Origin.GAME and len(active) >= _UNJOINED_RECURSIONS:  # or each level might have new types
         pairs = zip(arguments, active[-1].arguments, strict=True)
         arguments = [out.coerce(value, out.inference.join(kind, value.kind)) for value, kind in pairs]
-    is_fresh = routine.host in FRESH and not (active and active[-1] is out.version and out.version.arguments == tuple(value.kind for value in arguments))
+    is_fresh = routine.host in FRESH and not (
+        active
+        and active[-1] is out.version
+        and out.version.arguments == tuple(value.kind for value in arguments)
+    )
     version = out.unit.version(
         routine,
         tuple(value.kind for value in arguments),
@@ -124,10 +152,14 @@ def _call(out: Emitter, routine: Routine, captured: list[Value], bound: list[Val
     return out.run(version, arguments)
 
 
-def _manner(out: Emitter, routine: Routine, origin: Origin, arguments: list[Value], constructs: bool) -> Manner:
+def _manner(
+    out: Emitter, routine: Routine, origin: Origin, arguments: list[Value], constructs: bool
+) -> Manner:
     if origin is Origin.LIBRARY and (out.version.manner is Manner.QUIET or routine.code.co_name in _TENDERS):
         return Manner.QUIET
-    goes_on = out.version.manner is Manner.CONSTRUCTS and arguments[:1] == [Value(out.version.arguments[0], ("%s0",))]
+    goes_on = out.version.manner is Manner.CONSTRUCTS and arguments[:1] == [
+        Value(out.version.arguments[0], ("%s0",))
+    ]
     is_method = routine.code is routine.host.__code__ and not routine.code.co_flags & inspect.CO_GENERATOR
     return Manner.CONSTRUCTS if (constructs or goes_on) and is_method else Manner.USUAL
 
@@ -136,7 +168,11 @@ def _passed(out: Emitter, routine: Routine, origin: Origin, name: str, value: Va
     """A constant gets a version of its own only where that is of use."""
     if origin is Origin.GAME:
         return out.stored(value if name == ".0" else heap.boxed(out, value))
-    if isinstance(value.kind, Const) and origin is Origin.ENGINE and type(value.kind.value) not in samples.NUMBERS:
+    if (
+        isinstance(value.kind, Const)
+        and origin is Origin.ENGINE
+        and type(value.kind.value) not in samples.NUMBERS
+    ):
         return value
     is_container = isinstance(value.kind, Const) and type(value.kind.value) not in (int, bool)
     return value if "KEEPS_CONSTANTS" in routine.host.__globals__ and not is_container else out.stored(value)

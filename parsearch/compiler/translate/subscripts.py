@@ -48,7 +48,9 @@ def get_item(out: Emitter, container: Value, index: Value) -> Value:
     if container.kind in ANY_WORDS:
         return records.get_word(out, container, index_of(out, index))
     may_grow = isinstance(container.kind, Const) and isinstance(container.kind.value, collections.defaultdict)
-    if not may_grow and (folded := fold(out, operator.getitem, [container, index], not _is_slice(out, index))):
+    if not may_grow and (
+        folded := fold(out, operator.getitem, [container, index], not _is_slice(out, index))
+    ):
         return folded
     return out.split(container, lambda each: _item(out, each, index))
 
@@ -62,7 +64,9 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
             raise Unsupported(BUILT_TEXT)
         return get_item(out, fold(out, tuple, [container]) or out.fail(), index)
     if _is_list(container) and not is_slice:
-        return heap.peek(out, container, heap.checked_index(out, index_of(out, index), heap.length(out, container)))
+        return heap.peek(
+            out, container, heap.checked_index(out, index_of(out, index), heap.length(out, container))
+        )
     items = parts_of(container) if issubclass(kind, tuple) and kind.__getitem__ is tuple.__getitem__ else None
     if items is not None and isinstance(index.kind, Const) and isinstance(index.kind.value, int | slice):
         if not is_slice and not -len(items) <= index.kind.value < len(items):  # type: ignore[operator]
@@ -74,7 +78,9 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
             out.fail()
         place = heap.checked_index(out, index_of(out, index), str(len(items)))
         is_table = isinstance(container.kind, Const)
-        return heap.peek(out, as_table(out, container), place) if is_table else item_of_static(out, items, place)
+        return (
+            heap.peek(out, as_table(out, container), place) if is_table else item_of_static(out, items, place)
+        )
     return _by_special(out, "__getitem__", container, index)
 
 
@@ -82,7 +88,9 @@ def _by_special(out: Emitter, name: str, container: Value, *arguments: Value) ->
     if function := special(out, container, name):
         return out.invoke(function, container, *arguments)
     if isinstance(container.kind, Const | Labels) and callable(member_of(out, container, name)):
-        raise Unsupported(f"indexing a {class_name(out, container)} cannot be compiled; use a list, tuple or dict")
+        raise Unsupported(
+            f"indexing a {class_name(out, container)} cannot be compiled; use a list, tuple or dict"
+        )
     out.fail()
 
 

@@ -65,7 +65,9 @@ class Effects:
 class Version:
     """`body` is a `Routine`, or a function that writes the code itself."""
 
-    def __init__(self, symbol: str, body: Any, arguments: tuple[Type, ...], manner: Manner, origin: Origin) -> None:
+    def __init__(
+        self, symbol: str, body: Any, arguments: tuple[Type, ...], manner: Manner, origin: Origin
+    ) -> None:
         self.symbol, self.body, self.arguments = symbol, body, arguments
         self.manner, self.origin = manner, origin
         self.result: Type = NEVER  # a generator's item
@@ -81,7 +83,12 @@ class Version:
         self.is_recursive = False
 
     def signature(self) -> Hashable:
-        return self.result, self.result.words, self.state, self.origin is Origin.ENGINE or self.effects.summary()
+        return (
+            self.result,
+            self.result.words,
+            self.state,
+            self.origin is Origin.ENGINE or self.effects.summary(),
+        )
 
 
 class Unit:
@@ -115,7 +122,9 @@ class Unit:
         key = body, arguments, manner, site
         if (version := self._versions.get(key)) is None:
             name = body.code.co_qualname if isinstance(body, Routine) else body.__name__
-            symbol = "".join(letter for letter in name if letter.isascii() and (letter.isalnum() or letter in "._"))
+            symbol = "".join(
+                letter for letter in name if letter.isascii() and (letter.isalnum() or letter in "._")
+            )
             version = Version(f'@"{symbol}.{len(self._versions)}"', body, arguments, manner, origin)
             if origin is Origin.ENGINE and body.host.__annotations__.get("return") == "int":
                 version.result = INT  # so that the search's recursion takes no pass of its own
@@ -128,7 +137,9 @@ class Unit:
             version.is_recursive = True
         elif version.pass_number != self.pass_number:
             if len(self.active) > _DEEPEST_CALLS:
-                raise Unsupported("these calls may nest without end, each with new kinds of value; write a loop")
+                raise Unsupported(
+                    "these calls may nest without end, each with new kinds of value; write a loop"
+                )
             version.pass_number, version.failure, before = self.pass_number, None, version.signature()
             self.active.append(version)
             try:

@@ -72,7 +72,9 @@ class Variables(Writer):
             raise Unsupported(f"`{name}` outlives the search, so it cannot change; keep it in an attribute")
         elif self._is_copy_in_use(name, value):
             if "#" in name:
-                raise Unsupported("this function outlives its turn of the loop; pass the variable as a default")
+                raise Unsupported(
+                    "this function outlives its turn of the loop; pass the variable as a default"
+                )
             self.version.shared_variables.add(name)
             raise Again
         else:

@@ -36,7 +36,11 @@ def binary(out: Emitter, symbol: str, left: Value, right: Value, known: int | No
         return _shift(out, symbol, left, narrowed(out, right))
     if symbol in ("//", "%"):
         result = _divide(out, symbol, exact(out, left), exact(out, right))
-        return an_int(out.op(f"trunc i128 {result.word} to i64")) if symbol == "%" and is_narrow_divisor else result
+        return (
+            an_int(out.op(f"trunc i128 {result.word} to i64"))
+            if symbol == "%" and is_narrow_divisor
+            else result
+        )
     if symbol not in _NAMES:
         out.fail()
     word = out.op(f"{_NAMES[symbol]} i128 {left.word}, {right.word}")
@@ -62,7 +66,9 @@ def _shift(out: Emitter, symbol: str, number: Value, count: str) -> Value:
     places = out.op(f"zext i64 {out.op(f'call i64 @llvm.smin.i64(i64 {count}, i64 127)')} to i128")
     if symbol == ">>":
         return Value(WIDE, (out.op(f"ashr i128 {exact(out, number)}, {places}"), "false"))
-    word = out.choose(out.op(f"icmp sgt i64 {count}, 127"), "i128", 0, out.op(f"shl i128 {number.word}, {places}"))
+    word = out.choose(
+        out.op(f"icmp sgt i64 {count}, 127"), "i128", 0, out.op(f"shl i128 {number.word}, {places}")
+    )
     has_lost = out.op(f"icmp ne i128 {out.op(f'ashr i128 {word}, {places}')}, {number.word}")
     return Value(WIDE, (word, out.op(f"or i1 {number.words[1]}, {has_lost}")))
 

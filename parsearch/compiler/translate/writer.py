@@ -20,7 +20,9 @@ class Writer(Emitter):
         self.arguments = cut(version.arguments, parameter_names(first_parameter, len(self.parameters)))
         self.exits: list[Edge] = []
 
-    def call(self, callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value] | None = None) -> Value:
+    def call(
+        self, callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value] | None = None
+    ) -> Value:
         return calls.call(self, callee, arguments, keywords or {})
 
     def tuple_on_heap(self, items: Sequence[Value], node: Node) -> Value:
@@ -47,7 +49,9 @@ class Writer(Emitter):
         version = self.version
         version.result, version.can_stop = result, self.can_stop
         version.effects, version.callees = self.effects, self.callees
-        version.header = f"{result_type(taken)} {version.symbol}({typed(given, parameter_names(0, len(given)))})"
+        version.header = (
+            f"{result_type(taken)} {version.symbol}({typed(given, parameter_names(0, len(given)))})"
+        )
         version.lines = self.body(taken)
 
     def _is_self_contained(self, result: Type) -> bool:
@@ -56,7 +60,11 @@ class Writer(Emitter):
         if self.version.origin is Origin.ENGINE or not effects.allocates:
             return False
         given = list(kinds.reachable(self.version.arguments))
-        if effects.keeps_globally or heap.has_addresses(result) or any(isinstance(kind, Box) for kind in given):
+        if (
+            effects.keeps_globally
+            or heap.has_addresses(result)
+            or any(isinstance(kind, Box) for kind in given)
+        ):
             return False
         older = {id(kind.root) for kind in given if isinstance(kind, Node)}
         return not any(

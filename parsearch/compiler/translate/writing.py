@@ -7,7 +7,19 @@ from collections.abc import Iterable
 from parsearch.compiler import encoding
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_marked
-from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, NEVER, WIDE, Const, Labels, Node, Tuple, Type, Union
+from parsearch.compiler.inference.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    NEVER,
+    WIDE,
+    Const,
+    Labels,
+    Node,
+    Tuple,
+    Type,
+    Union,
+)
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, copying, heap, records, wide_ints
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of, role_of
@@ -46,7 +58,10 @@ def begin(out: Emitter, mode: object) -> str:
 def end(out: Emitter, start: str) -> str:
     """The number of bytes since `start`. Eight zero bytes follow them."""
     cursor = _cursor(out)
-    out.fail_if(out.op(f"icmp uge ptr {cursor}, {out.load('ptr', '@stream_end', note=', !tbaa !7')}"), Stop.OUT_OF_MEMORY)
+    out.fail_if(
+        out.op(f"icmp uge ptr {cursor}, {out.load('ptr', '@stream_end', note=', !tbaa !7')}"),
+        Stop.OUT_OF_MEMORY,
+    )
     out.store("i64", 0, cursor)
     first, last = (out.op(f"ptrtoint ptr {each} to i64") for each in (start, cursor))
     return out.op(f"sub i64 {last}, {first}")
@@ -97,7 +112,13 @@ def _write_member(out: Emitter, union: Value, member: Value) -> Value:
 
     def as_float() -> Value:  # so that 1, 1.0 and True are alike
         word = arithmetic.float_word(out, member)
-        is_exact = "true" if member.kind in (BOOL, FLOAT) else out.op(f"fcmp olt double {out.op(f'call double @llvm.fabs.f64(double {word})')}, 0x4340000000000000")
+        is_exact = (
+            "true"
+            if member.kind in (BOOL, FLOAT)
+            else out.op(
+                f"fcmp olt double {out.op(f'call double @llvm.fabs.f64(double {word})')}, 0x4340000000000000"
+            )
+        )
 
         def exactly() -> Value:
             put(out, encoding.ANY_NUMBER)
@@ -150,11 +171,19 @@ def write_items(out: Emitter, items: Value) -> Value:
     if _is_one_byte(node.item):
         cursor = _cursor(out)
         after = out.op(f"getelementptr i8, ptr {cursor}, i64 {count}")
-        out.fail_if(out.op(f"icmp uge ptr {after}, {out.load('ptr', '@stream_end', note=', !tbaa !7')}"), Stop.OUT_OF_MEMORY)
+        out.fail_if(
+            out.op(f"icmp uge ptr {after}, {out.load('ptr', '@stream_end', note=', !tbaa !7')}"),
+            Stop.OUT_OF_MEMORY,
+        )
         with out.loop(count) as index:
             item = heap.peek(out, items, index)
             word = arithmetic.int_word(out, item) if item.kind is BOOL else item.word
-            out.store("i8", out.op(f"trunc i64 {out.op(f'shl i64 {word}, 1')} to i8"), out.offset(cursor, index), note=", !tbaa !9")
+            out.store(
+                "i8",
+                out.op(f"trunc i64 {out.op(f'shl i64 {word}, 1')} to i8"),
+                out.offset(cursor, index),
+                note=", !tbaa !9",
+            )
         out.store("ptr", after, "@out", note=", !tbaa !5")
     elif node.item is not NEVER:
         with out.loop(count) as index:

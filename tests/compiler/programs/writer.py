@@ -182,7 +182,9 @@ class Writer:
         return meanings
 
     def existing(self, kind, scope, *, must_be_assignable):
-        places = [each for each in scope.places if each.kind == kind and each.assignable >= must_be_assignable]
+        places = [
+            each for each in scope.places if each.kind == kind and each.assignable >= must_be_assignable
+        ]
         if not places:
             raise NoSuchPlace
         return self.pick(places).text

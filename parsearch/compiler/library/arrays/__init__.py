@@ -1,0 +1,1 @@
+"""NumPy's arrays and numbers. This is loaded only for a game that has imported NumPy."""
