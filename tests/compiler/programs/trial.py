@@ -1,0 +1,49 @@
+"""Compiles random programs a few at a time, and gives each a verdict."""
+
+import re
+import traceback
+from typing import NamedTuple
+
+from parsearch.compiler.stops import Refused
+from tests.compiler.harness import CompiledMethods
+from tests.compiler.programs.loading import INPUTS, board_with, method_name
+
+FAULTS = ("DIFFERENT", "CRASH")
+
+
+class Verdict(NamedTuple):
+    """The kind is "same", "raises" for every input, "stops" for some, "refused", or one of `FAULTS`."""
+
+    kind: str
+    detail: str = ""
+
+
+def verdicts_on(programs):
+    with board_with(programs) as board:
+        names = list(map(method_name, range(len(programs))))
+        try:
+            compiled = CompiledMethods(board, names)
+            return [_verdict(compiled, name) for name in names]
+        except Refused as refusal:
+            failure, blamed = Verdict("refused", refusal.reasons[0].partition("(): ")[2]), _blamed(refusal)
+        except Exception:
+            failure, blamed = Verdict("CRASH", traceback.format_exc(limit=-3)), set()
+    if len(programs) == 1:
+        return [failure]
+    # The programs share the board's fields, so one may be refused for another's sake.
+    others = [index for index in range(len(programs)) if index not in blamed] if blamed else []
+    found = dict(zip(others, verdicts_on([programs[index] for index in others]) if others else [], strict=True))
+    return [found.get(index) or verdicts_on([program])[0] for index, program in enumerate(programs)]
+
+
+def _blamed(refusal):
+    return {int(number) for number in re.findall(r"probe_(\d+)", str(refusal))}
+
+
+def _verdict(compiled, name):
+    try:
+        results = [compiled.compare(name, number) for number in INPUTS]
+    except AssertionError as difference:
+        return Verdict("DIFFERENT", str(difference))
+    stops = [result.reason.name for result in results if not isinstance(result, str)]
+    return Verdict("stops", stops[0]) if stops else Verdict("same" if "same" in results else "raises")
