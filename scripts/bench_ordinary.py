@@ -86,6 +86,8 @@ def measure(path: Path, options: argparse.Namespace) -> Measurement:
         undecorated = find_class(str(path))
         # The decorator changes its class, so it gets that of a copy of the file.
         game = parsearch.compiled(find_class(shutil.copy(path, scratch)))
+        # A rule on repetition needs equality, which the decorator may be what supplies.
+        is_searchable = undecorated.repetition is None or undecorated.__hash__ not in (None, object.__hash__)
         began = time.perf_counter()
         first = search(game(), 1, compile=True)
         found = Measurement(time.perf_counter() - began - first.seconds)
@@ -94,11 +96,12 @@ def measure(path: Path, options: argparse.Namespace) -> Measurement:
             depth, plain = slow_plain_search(board, options.seconds)
             runs = [search(board, depth, compile=True) for _ in range(COMPILED_RUNS)]
             as_given = parsearch.search(
-                position(undecorated, number, options.seed),
+                position(undecorated, number, options.seed) if is_searchable else board,
                 depth=depth,
                 time=UNDECORATED_PATIENCE * options.seconds,
                 workers=1,
                 seed=1,
+                compile=False,
             )
             found.undecorated_cut_short |= as_given.depth < plain.depth
             found.depths.append(depth)

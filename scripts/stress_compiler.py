@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.compiler.programs.loading import program
 from tests.compiler.programs.trial import FAULTS, Verdict, verdicts_on
 
-REPORT_EVERY = 1000
+BATCH, REPORT_EVERY = 100, 1000
 
 
 def try_batch(seed: int, numbers: range) -> list[Verdict]:
@@ -32,9 +32,10 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--batch", type=int, default=5, help="programs that are methods of one board")
     parser.add_argument("--show", type=int, metavar="N")
-    parser.add_argument("--verbose", action="store_true", help="also name each program that stops or is refused")
+    parser.add_argument(
+        "--verbose", action="store_true", help="also name each program that stops or is refused"
+    )
     options = parser.parse_args()
     if options.show is not None:
         text = program(options.seed, options.show)
@@ -42,10 +43,12 @@ def main() -> int:
         return 0
 
     numbers = range(options.first, options.first + options.programs)
-    batches = [numbers[start : start + options.batch] for start in range(0, len(numbers), options.batch)]
+    batches = [numbers[start : start + BATCH] for start in range(0, len(numbers), BATCH)]
     kinds, reasons, began = collections.Counter[str](), collections.Counter[Verdict](), time.perf_counter()
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
-        for batch, verdicts in zip(batches, pool.map(try_batch, [options.seed] * len(batches), batches), strict=True):
+        for batch, verdicts in zip(
+            batches, pool.map(try_batch, [options.seed] * len(batches), batches), strict=True
+        ):
             for number, verdict in zip(batch, verdicts, strict=True):
                 kinds[verdict.kind] += 1
                 reasons[verdict] += verdict.kind in ("stops", "refused")
@@ -53,7 +56,10 @@ def main() -> int:
                     print(f"program {number}: {verdict.kind}: {verdict.detail:.700}", flush=True)
                 if kinds.total() % REPORT_EVERY == 0 or number == numbers[-1]:
                     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
-                    print(f"{kinds.total():,} programs in {time.perf_counter() - began:.0f} s: {counts}", flush=True)
+                    print(
+                        f"{kinds.total():,} programs in {time.perf_counter() - began:.0f} s: {counts}",
+                        flush=True,
+                    )
     for (kind, detail), count in (+reasons).most_common():
         print(f"{count:6} {kind}: {detail}")
     return any(kinds[kind] for kind in FAULTS)

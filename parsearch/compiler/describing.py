@@ -31,7 +31,10 @@ class _Description:
         settings, state = (
             list(map(self._field, part.items())) for part in (layout.settings(), layout.state())
         )
-        move, written = self._shape(unit.move), self._shape(unit.written)
+        move, written = (
+            self._shape(unit.move),
+            {name: self._shape(kind) for name, kind in unit.written.items()},
+        )
         return Schema(
             settings=settings,
             state=state,

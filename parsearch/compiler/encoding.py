@@ -63,6 +63,7 @@ class Encoder:
         self._bytes, self._mode = bytearray(), WHOLE
         self._numbered: dict[int, tuple[object, int]] = {}
         self._in_place: dict[int, object] = {}
+        self._conversions: samples.Conversions = {}
 
     def settings(self, board: Board) -> bytes:
         if self._schema.from_class and not samples.attributes(board).keys().isdisjoint(
@@ -86,9 +87,9 @@ class Encoder:
                 return field.path.partition(".")[0]
         return None
 
-    def value(self, value: Any) -> bytes:
+    def value(self, value: Any, name: str) -> bytes:
         """As `write_value` writes it."""
-        return self._alone(self._schema.written, value, FOR_CHECKS)
+        return self._alone(self._schema.written[name], value, FOR_CHECKS)
 
     def move(self, move: Any) -> int:
         """As `pack_move` gives it."""
@@ -104,6 +105,7 @@ class Encoder:
 
     def _begin(self, mode: int) -> None:
         self._bytes, self._mode, self._numbered, self._in_place = bytearray(), mode, {}, {}
+        self._conversions = {}
 
     def _alone(self, shape: Shape, value: Any, mode: int) -> bytes:
         self._begin(mode)
@@ -121,7 +123,9 @@ class Encoder:
 
     def _field(self, board: Board, field: FieldShape) -> None:
         try:
-            self._write(field.shape, samples.value_at(board, field.path, field.takes_only_ints))
+            self._write(
+                field.shape, samples.value_at(board, field.path, field.takes_only_ints, self._conversions)
+            )
         except _OutOfRange as error:
             number, room = error.args
             name = field.path.partition(".")[0]
@@ -146,7 +150,7 @@ class Encoder:
         kind = shape[0]
         if kind == "int" and type(original) is int:
             return self._write_int(original, shape[1])
-        value = samples.converted(original)
+        value = samples.converted(original, self._conversions)
         if kind == "union":
             tag, shape = next(
                 (member for member in shape[1] if self._holds(member[1], value)), (0, ["never"])

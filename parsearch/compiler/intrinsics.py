@@ -112,8 +112,8 @@ def write_state(board: object) -> int:
     raise NotImplementedError
 
 
-def write_value(value: object) -> int:
-    """Likewise any value."""
+def write_value(value: object, name: str) -> int:
+    """Likewise any value. The schema has its shape under `name`."""
     raise NotImplementedError
 
 

@@ -29,6 +29,9 @@ from parsearch.compiler.library.registry import CONVERSIONS, StandIn
 NUMBERS = (bool, int, float)
 _IS_HEAP_TYPE = 1 << 9  # in a class's flags: it was made by a class statement
 
+Conversions = dict[int, tuple[Any, Any]]
+"""By `id`, so that an array which is met twice has the same cells both times."""
+
 
 class Marker(Enum):
     UNBOUND = "what a variable or field holds before it is assigned"
@@ -46,11 +49,15 @@ def _load_library(with_numpy: bool) -> None:
             importlib.import_module(f"{library.__name__}.{module.name}")
 
 
-def converted(value: Any) -> Any:
+def converted(value: Any, earlier: Conversions | None = None) -> Any:
     """The library's form of a set, a dict, an array and the like. Anything else stays as it is."""
     kind = type(value)
     if kind in (*NUMBERS, str, tuple, list, StandIn) or value is None or isinstance(value, Enum):
         return value
+    if earlier is not None:
+        if id(value) not in earlier:
+            earlier[id(value)] = value, converted(value)
+        return earlier[id(value)][1]
     load_library()
     # A subclass that the author wrote may behave otherwise than its base.
     bases = kind.__mro__ if kind.__module__.startswith(("numpy", "parsearch.board")) else (kind,)
@@ -130,7 +137,7 @@ def constants_of(board: Board) -> Mapping[int, object]:
     return {**named_objects(type(board)), **in_finals} if in_finals else named_objects(type(board))
 
 
-def value_at(board: Board, path: str, as_ints: bool = False) -> Any:
+def value_at(board: Board, path: str, as_ints: bool = False, earlier: Conversions | None = None) -> Any:
     """An attribute of the board, or with a dot in `path` a part of the library's form of one."""
     name, _, part = path.partition(".")
     value = attributes(board).get(name, Marker.UNBOUND)
@@ -138,7 +145,7 @@ def value_at(board: Board, path: str, as_ints: bool = False) -> Any:
         value = inspect.getattr_static(type(board), name, value)
         value = Marker.UNBOUND if hasattr(type(value), "__get__") else value
     if part:
-        array = converted(value)
+        array = converted(value, earlier)
         return array.fields.get(part, Marker.UNBOUND) if isinstance(array, StandIn) else Marker.UNBOUND
     return _as_ints(value) if as_ints else value
 

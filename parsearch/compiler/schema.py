@@ -41,7 +41,7 @@ class Schema(NamedTuple):
     from_class: list[str]
     """Names that the code looks up in the class, so that a board which has one of its own does not fit."""
     move: Shape
-    written: Shape
+    written: dict[str, Shape]
     nodes: list[NodeShape]
     wraps: bool
     is_portable: bool

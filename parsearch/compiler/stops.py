@@ -23,10 +23,11 @@ class Stop(IntEnum):
     SET_ORDER = 7
     OUT_OF_MEMORY = 8
     OUT_OF_STACK = 9
+    IDENTITY = 10
 
 
 EXPLANATIONS = {
-    Stop.RAISES: "compiled code cannot do here what Python does; write the line another way, or drop @compiled",
+    Stop.RAISES: "compiled code cannot do here what Python does; write it another way, or drop @compiled",
     Stop.OVERFLOW: "an int passes 64 bits where it must fit them; mask it with &, or make it smaller",
     Stop.TOO_WIDE: "an int passes 127 bits; mask it with &, or split it over several ints",
     Stop.NARROW_FIELD: "a value does not fit its field; annotate a wider type (Int16, Int32, int, UInt64)",
@@ -34,6 +35,7 @@ EXPLANATIONS = {
     Stop.CONSTANT_CHANGED: "this changes a constant of the module or class; copy it first",
     Stop.SET_ORDER: "the result depends on the order of a set, which Python does not fix; use sorted()",
     Stop.OUT_OF_MEMORY: "the containers outgrow their room; keep fewer or smaller ones, or drop @compiled",
+    Stop.IDENTITY: "whether one large int `is` another is left to chance in Python; use ==",
     Stop.OUT_OF_STACK: "the calls nest too deeply for the stack; make sure that they end, or write a loop",
 }
 

@@ -1,21 +1,17 @@
 """The shared table's own machine code, on slots that two writers have torn."""
 
 import itertools
-import warnings
 
 import pytest
-from numba import types
-from numba.core.compiler_lock import global_compiler_lock
 
+from parsearch import Board
 from parsearch.backends.native.program import Sizes
 from parsearch.backends.native.shared_table import SharedTable
+from parsearch.compiler.compilation import Compilation
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.compiler.machine_code import LoadedCode
 from parsearch.compiler.memory import address_of, allocate_words
 from parsearch.compiler.structs import memory_of, move_to_memory, struct_of
-from parsearch.compiler.translate.link import link
-from parsearch.compiler.translate.records import record_of
-from parsearch.compiler.translate.translator import Translator
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import LOWER, MAX_WORK, UPPER, pack, split_value, with_mode
 from parsearch.search.score import FloatScale, Scale
@@ -41,15 +37,13 @@ class OneSlot:
 
     def __init__(self, key_words, wide=False):
         slot_words = key_words + 1 + wide
-        sizes = Sizes(key_words, True, key_words, (), key_words, slot_words, 2, 2 * slot_words, wide)
+        sizes = Sizes(key_words, key_words, key_words, wide)
         self.table = SharedTable(sizes, allocate_words(slot_words))
         self.key: OwnWords = allocate_words(key_words)
         move_to_memory(self)
-        translator = Translator(OneSlot, unsigned_shifts=False)
-        kinds = record_of(translator, struct_of(self), {}), *[types.int64] * 3
-        with global_compiler_lock, warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            self.code = LoadedCode(link(translator, {"use": translator.function(OneSlot.use, kinds)}, ()))
+        compilation = Compilation([Board()], False, (__name__, "parsearch.backends"))
+        compilation.settle([OneSlot.use], lambda: struct_of(self))
+        self.code = LoadedCode(compilation.finish())
 
     def use(self, bits, entry, rest):
         if entry != 0:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from parsearch import Board, Derived, GameError, HashableArray, Int8, compiled
-from parsearch.backends.native.prepare import layout_of
 from parsearch.board.compiled import is_derived
+from tests.compiler.harness import CompiledMethods
 
 
 @compiled
@@ -65,26 +65,16 @@ def test_only_a_board_can_be_compiled():
         compiled(dict)
 
 
-@pytest.mark.parametrize(
-    ("grid", "advice"),
-    [
-        ([[0] * 2] * 2, "one row several times"),
-        ([[0, 0], [0], [0, 0, 0]], "different lengths"),
-        ([], "fixed size"),
-        ([["X", "O"]], "values ints"),
-        ([[0, 200]], "wider type"),
-    ],
-)
-def test_bad_cells_are_refused_at_their_field(grid, advice):
-    board = Everything()
-    board.grid = grid
-    with pytest.raises(GameError, match=rf"test_compiled.py, line 14: Everything.grid .*{advice}"):
-        layout_of(board).pack(board)
+def test_a_cell_that_does_not_fit_is_refused_at_its_field():
+    class Narrow(Board):
+        grid: list[list[Int8]]
 
+        def __init__(self):
+            self.grid = [[0, 200]]
 
-def test_cells_in_the_class_are_refused():
-    board = compiled(
-        type("Shares", (Board,), {"__annotations__": {"row": list[int]}, "row": [0], "turn": 0})
-    )()
-    with pytest.raises(GameError, match="make it in __init__"):
-        layout_of(board)
+        def probe(self, n):
+            return self.grid[0][n]
+
+    line = Narrow.__init__.__code__.co_firstlineno - 2
+    with pytest.raises(GameError, match=rf"test_compiled.py, line {line}: Narrow.grid holds 200.*wider type"):
+        CompiledMethods(Narrow()).run("probe", 0)

@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+import functools
 
 from parsearch.board.protocol import Board
 from parsearch.compiler import intrinsics
@@ -47,7 +48,7 @@ class Holder:
 def _entry_for(name):
     def entry(holder, number, backwards):
         intrinsics.reverse_sets(backwards != 0)
-        return intrinsics.write_value(getattr(holder.board, name)(number))
+        return intrinsics.write_value(getattr(holder.board, name)(number), name)
 
     entry.__name__ = f"call_{name}"
     return entry
@@ -57,19 +58,17 @@ class CompiledMethods:
     """Each of `names` is a method of the board that takes one int. Raises `Refused`."""
 
     def __init__(self, board, names=("probe",), wide_ints=False):
-        self.board, self._names = board, names
-        self._compile(wide_ints)
-
-    def _compile(self, wide_ints):
+        self.board, self._is_wide = board, wide_ints
+        self._wider = functools.cache(lambda name: CompiledMethods(board, [name], wide_ints=True))
         compilation, holders = Compilation([self.board], wide_ints, (__name__,)), {}
 
         def holder():
             words = max(1, compilation.layout.words)
             return holders.get(words) or holders.setdefault(words, Holder(words))
 
-        entries = [Holder.load, Holder.state, Holder.state_of_twin, *map(_entry_for, self._names)]
+        entries = [Holder.load, Holder.state, Holder.state_of_twin, *map(_entry_for, names)]
         compilation.settle(entries, lambda: struct_of(holder()))
-        self.code, self._holder, self._is_wide = compilation.finish(), holder(), wide_ints
+        self.code, self._holder = compilation.finish(), holder()
         self._loaded, self.encoder = LoadedCode(self.code), Encoder(self.code.schema, self.board)
 
     def _call(self, name, *arguments):
@@ -80,27 +79,28 @@ class CompiledMethods:
         return bytes(self._loaded.stream[:size])
 
     def run(self, name, number, backwards=False):
-        """The bytes of the result and of the board after the call. As in a search, an overflow widens the ints."""
+        """The bytes of the result and of the board after the call."""
         buffers = [
             ctypes.create_string_buffer(data)
             for data in (self.encoder.settings(self.board), self.encoder.state(self.board))
         ]
         self._call("load", *map(ctypes.addressof, buffers))
-        try:
-            result = self._call(f"call_{name}", number, backwards)
-        except Stopped as stopped:
-            if stopped.reason is not Stop.OVERFLOW or self._is_wide:
-                raise
-            self._compile(wide_ints=True)
-            return self.run(name, number, backwards)
+        result = self._call(f"call_{name}", number, backwards)
         state = self._call("state")
         assert self._call("state_of_twin") == self.encoder.state(self.board, FOR_CHECKS), (
             "the copy is shallow"
         )
         return result, state
 
+    def stop_in(self, name, number):
+        try:
+            self.run(name, number)
+        except Stopped as stopped:
+            return stopped
+        raise AssertionError(f"{name}({number}) does not stop")
+
     def compare(self, name, number):
-        """Returns "same", "raises" if both fail, or the `Stopped` of compiled code alone. Asserts no silent difference."""
+        """Asserts no silent difference. Returns "same", "raises" if both fail, or else a `Stopped`."""
         board = _copy_of(self.board)
         try:
             expected, error = getattr(board, name)(number), None
@@ -111,10 +111,12 @@ class CompiledMethods:
             if self.run(name, number, backwards=True) != (result, state):
                 return Stopped(Stop.SET_ORDER, None)
         except Stopped as stopped:
+            if stopped.reason is Stop.OVERFLOW and not self._is_wide:  # as in a search
+                return self._wider(name).compare(name, number)
             return stopped if error is None else "raises"
         assert error is None, f"{name}({number}) raises {error!r} only in Python"
         try:
-            wanted = self.encoder.value(expected)
+            wanted = self.encoder.value(expected, name)
         except Misfit:
             wanted = "no value of the compiled type"
         assert result == wanted, f"{name}({number}) is {expected!r} in Python: {wanted!r}, not {result!r}"

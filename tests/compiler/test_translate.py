@@ -1,149 +1,86 @@
-"""What compiles must give Python's answer; what does not must say where, and what to change."""
+"""What compiles gives Python's answer and leaves Python's board, or stops where Python raises."""
 
-import enum
-import functools
-import random
-import textwrap
-
-import numpy as np
 import pytest
 
-from parsearch import Board, GameError, HashableArray, compiled
-from parsearch.backends.native.prepare import layout_of
-from tests.compiler.one_method import compile_method
+from parsearch.compiler.stops import Stop
+from tests.compiler.harness import CompiledMethods, assert_same
+from tests.compiler.snippets import board_with
 
-DEBUG = False
-STEPS = [(0, 1), (1, 0), (1, -1)]
-RAGGED = ((1,), (2, 3), ())
-CORNERS = {0, 2, 70}
-WEIGHTS = {1: 3}
-total = 0
-
-
-class Piece(enum.IntEnum):
-    MAN = 1
-    KING = 2
-
-
-@functools.cache
-def doubled(number):
-    return 2 * number
-
-
-def two_from(number):
-    yield number
-    yield number + 1
-
-
-def scaled(number, factor=2, *, extra=3):
-    return number * factor + extra
-
-
-def triangle(number):
-    return number + triangle(number - 1) if number > 0 else 0
-
-
-class Fields(Board):
-    row: list[int]
-    grid: list[list[int]]
-    hashed: HashableArray
-    array: np.ndarray
-    SIZE = 3
-
-    def __init__(self):
-        self.turn, self.row, self.grid = 0, [3, 1, 0, 2, 5], [[1, 2, 0], [0, 1, 2]]
-        self.hashed, self.array = HashableArray([[1, 2], [3, 0]]), np.array([[1, 0, 2], [2, 2, 1]])
-        self.unannotated = 1
-
-    @property
-    def other(self):
-        return 1 - self.turn
-
-    @classmethod
-    def size(cls):
-        return cls.SIZE
-
-
-def board_with(body):
-    """The body starts on line 4 of game.py."""
-    names = dict(globals(), random=random, compiled=compiled)
-    source = "@compiled\nclass Game(Fields):\n    def probe(self, n):\n" + textwrap.indent(body, " " * 8)
-    exec(compile(source, "game.py", "exec"), names)
-    return names["Game"]()
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "return n // 3 * 100 + n % 3 + 7 // n + divmod(n, -2)[1] + n**2 + int(n / 2) + (n >> 1)",
-        "return (n > 0) - (n < 0) + ~(n > 1) + ~n + (0 < n < 3) + abs(n).bit_length()",
-        "return self.row[n] + self.grid[1][n] + self.array[n, 0] + self.hashed[n, 1] + self.hashed[1][n]",
-        "self.hashed[n, 0] += 60 * n\nself.row[0], self.row[n] = self.row[n], self.row[0]\nreturn 0",
-        "return sum(self.row) + sum(two_from(n)) * max(two_from(n)) + min(self.grid[0]) + max(1, n, 2)",
-        "return min(range(n))",
-        "return any(self.row) + 2 * all(self.row) + 4 * all(two_from(n)) + 8 * any((n, 0))",
-        "return (n in self.row) + 2 * (n in CORNERS) + 4 * (n in (1, 2)) + 8 * self.grid[1].count(n)",
-        "for cell in reversed(self.row):\n    n = 7 * n + cell\nreturn n",
-        "t = 0\nfor i in reversed(range(9, n, -2)):\n    t = 3 * t + i\nreturn t",
-        "for i, (up, right) in enumerate(STEPS):\n    n += i * up - right\nreturn n + len(RAGGED[n % 3])",
-        "return self.hashed.shape[0] * self.array.shape[1] + self.other + self.SIZE + Piece.KING * n",
+NUMBERS = (-7, -2, -1, 0, 1, 2, 3, 70)
+TOPICS = {
+    "numbers": [
+        "return n // 3, n % 3, 7 // n, divmod(n, -2), n**2, int(n / 2), n >> 1",
+        "return (n > 0) - (n < 0), ~n, 0 < n < 3, abs(n).bit_length(), n.bit_count()",
+        "return 2**-n, 21 * 10.0 ** (n - 30), round(n / 4), n / 3 // 0.25, math.sqrt(n)",
+        "return 1 << n % 5 - 1",
+        "return (n > 0) is True, (n > 0) is (n > 1), n is self.SIZE, n == 1.0, max(n, 0.5), min(n, True)",
+        "self.flag = n\nreturn self.flag + 1",
+        "banned = 2 if n == 3 else None\nreturn [t for t in range(4) if t != banned]",
+    ],
+    "ints beyond 64 bits": [
+        "return (n * 0x9E3779B97F4A7C15 & MASK) >> 58",
+        "bits = 1 << 100 | 1 << abs(n)\nreturn bits & -bits, bits.bit_length(), bits // 7, bits % (3 << 70)",
+        "return (n << 90) // -(1 << 65 | 12345), n * 3**50 % 1000003",
+    ],
+    "functions": [
         "return scaled(n) + scaled(n, extra=1) * scaled(*(n, 5)) + doubled(n) + triangle(n)",
-        "for mask in (n, 2):\n    if found := mask & doubled(n):\n        return found & -found\nreturn 0",
-        "twin = self.clone()\ntwin.row[0] = n\nreturn twin.row[0] - self.row[0]",
+        "return self.other + self.SIZE + self.size() + type(self).SIZE + super().other + Rank(n) * 2",
         "if DEBUG:\n    print(n)\nif n < 0:\n    raise ValueError(f'bad {n}')\nreturn n",
+        "if n > 0:\n    found = n\nreturn found",
+        "count = 0\ndef visit(k):\n    nonlocal count\n    count += 1\n    return k > 0 and visit(k - 2)\nreturn visit(n), count",
+        "late = [lambda: k for k in range(3)]\nreturn [f() + n for f in late]",
+        "items = (k * n for k in range(3))\nn += 1\nreturn list(items)",
+        "return scaled(n, **OPTIONS), functools.partial(scaled, extra=n)(1)",
+        "return functools.reduce(operator.mul, self.row[:2], n), sum(range(n), 0.5)",
     ],
-)
-def test_compiled_code_does_what_python_does(body):
-    board = board_with(body)
-    run, layout = compile_method(board), layout_of(board)
-    for number in (-7, -2, -1, 0, 1, 2, 3, 70):
-        twin = board.clone()
-        try:
-            expected = twin.probe(number), layout.pack(twin)
-        except (IndexError, ValueError, ZeroDivisionError, GameError):
-            assert run(number)[0] is None
-        else:
-            assert run(number) == expected
+    "containers": [
+        "self.row[0], self.row[n] = self.row[n], self.row[0]\nreturn self.grid[1][n]",
+        "return min(range(n)), any(self.row), all(two_from(n)), n in CORNERS, n in (1, 2), RAGGED[n % 3]",
+        "return tuple(self.row), list(zip(*self.grid)), self.row[n::-2], sorted(self.row, key=lambda c: c % 3)",
+        "return self.grid[n % 2] is self.grid[0], self.row is self.grid[0], self.cells[n] is WALL",
+        "self.grid[0] = self.grid[1]\nself.grid[0][0] = n\nreturn self.grid",
+        "self.piece.moves += n\nreturn [piece.moves for piece in self.pieces.values()]",
+        "self.packed[n] += 100\nself.shorts[0] *= n\nreturn list(self.same_packed), bytes(self.packed[1:])",
+        "return WEIGHTS[n], NAMES['n7'], NAMES.get(self.cells[n])",
+        "heap = list(self.row)\nheapq.heapify(heap)\nheapq.heappush(heap, n)\nreturn heapq.heappop(heap), heap",
+        "big = {k * k for k in range(200)}\nbig -= {k * n for k in range(300)}\nreturn sorted(big)",
+        "first, *rest = self.row\nreturn [*rest, first, n], {**WEIGHTS, n: None}, bisect.bisect(sorted(rest), n)",
+    ],
+    "clones and generators that are kept": [
+        "best = self.clone()\nfor gain in (5, n, 7):\n    twin = self.clone()\n    twin.row[0] += gain\n"
+        "    if twin.row[0] > best.row[0]:\n        best = twin\nreturn best.row[0]",
+        "return [twin.row[0] for twin in list(self.clones(n % 5))]",
+        "kept = [two_from(k) for k in range(n % 4)]\nreturn [next(each) for each in kept + kept]",
+        "twin = copy.deepcopy(self)\ntwin.piece.moves = n\nreturn twin.pieces[0, 0].moves, self.piece.moves",
+    ],
+    "patterns": [
+        "match self.pieces.get((n, n)):\n    case Piece(Rank.KING):\n        return 2\n"
+        "    case Piece(moves=moves):\n        return moves\n    case None:\n        return -1",
+        "match {'up': n, 'by': self.row[:n]}:\n    case {'up': 1}:\n        return 0\n"
+        "    case {'by': [first, *_, last]}:\n        return first - last",
+    ],
+}
 
 
-@pytest.mark.parametrize(
-    ("mistake", "advice"),
-    [
-        ("moves = [n, n]", "cannot build a list"),
-        ("n = len(sorted(self.row))", "cannot build a list"),
-        ("n = any(cell for cell in self.row)", "write a for loop"),
-        ("n = sum(self.grid)", "one dimension"),
-        ("n = self.row[1:][0]", "slice"),
-        ("n = self.row[n / 2]", "use //"),
-        ("self.row.append(n)", "size is fixed"),
-        ("self.row[0] = n / 2", "holds ints"),
-        ("self.turn = n / 2", "use //"),
-        ("self.grid[0] = self.grid[1]", "one by one"),
-        ("n = self.array.sum()", "loop"),
-        ("n = (self.array == n).any()", "loop over its cells"),
-        ("n = self.hashed.clone()[0, 0]", "only a board"),
-        ("n = self.unannotated", "`unannotated: int`"),
-        ("self.new = n", "`new: int`"),
-        ("self.SIZE = n", "is a constant"),
-        ("STEPS[0][0] = n", "is a constant"),
-        ("global total; total = n", "keep the value in a field"),
-        ("n = WEIGHTS[n]", "a dict"),
-        ("n = super().other", "Base.method(self)"),
-        ("n = self.size()", "plain method"),
-        ("n = type(self).SIZE", "self.NAME"),
-        ("n = Piece(n)", "cannot make a Piece"),
-        ("n = bin(n).count('1')", "bit_count"),
-        ("n = random.randrange(3)", "no random numbers"),
-        ("n = np.random.randint(3)", "no random numbers"),
-        ("print(n)", "--plain"),
-        ("n = nowhere", "not defined"),
-        ("n += 0x1_0000_0000_0000_0000", "more than 64 bits"),
-    ],
-)
-def test_a_refusal_names_the_line_and_the_cure(mistake, advice):
-    with pytest.raises(GameError) as refusal:
-        compile_method(board_with(f"n += 1\n{mistake}\nreturn n"))
-    message = str(refusal.value)
-    assert message.startswith("game.py, line 5: Game.probe() cannot be compiled: ")
-    assert advice in message
-    assert "\n" not in message
+@pytest.mark.parametrize("topic", TOPICS)
+def test_compiled_code_does_what_python_does(topic):
+    bodies = TOPICS[topic]
+    assert_same(board_with(*bodies), [f"probe_{number}" for number in range(len(bodies))], NUMBERS)
+
+
+def test_what_cannot_be_the_same_stops_at_its_line():
+    stops = {
+        "self.narrow[0] = 100 * n": Stop.NARROW_FIELD,
+        "return (n << 100) * (n << 100)": Stop.TOO_WIDE,
+        "return (n + 2**60) / 3": Stop.PRECISION,
+        "(STEPS if n else [(1, 1)]).append((n, n))": Stop.CONSTANT_CHANGED,
+        "return (n * 1000) is (3000 + n - n)": Stop.IDENTITY,
+        "return len([0] * (n << 25))": Stop.OUT_OF_MEMORY,
+    }
+    compiled = CompiledMethods(board_with(*stops), [f"probe_{number}" for number in range(len(stops))], True)
+    for number, reason in enumerate(stops.values()):
+        stopped = compiled.stop_in(f"probe_{number}", 3)
+        assert (stopped.reason, stopped.place) == (
+            reason,
+            ("game.py", 4 + 2 * number, f"Game.probe_{number}"),
+        )

@@ -43,7 +43,7 @@ class Drift(Board):
 
 
 def widths_of(board):
-    return prepare.program_for(board, prepare.layout_of(board)).widths
+    return prepare.prepare(board, ()).program.widths
 
 
 def start_narrow(monkeypatch, cache_folder):

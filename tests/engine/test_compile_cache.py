@@ -10,9 +10,9 @@ from tests.parallel.walks import CompiledWalk, assert_right
 @pytest.fixture
 def builds(tmp_path, monkeypatch):
     """A search as in a new process, which returns how often it has compiled by now."""
-    program = prepare.program_for(CompiledWalk(), prepare.layout_of(CompiledWalk()))
+    program = prepare.prepare(CompiledWalk(), ()).program
     calls = []
-    monkeypatch.setattr(build, "build", lambda *arguments: calls.append(arguments) or program.code)
+    monkeypatch.setattr(build, "build", lambda *arguments: calls.append(arguments) or program)
     monkeypatch.setenv("PARSEARCH_CACHE_DIR", str(tmp_path))
 
     def builds():

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from parsearch import Engine, GameError, SearchError, perft, search, solve
-from parsearch.backends.native import cache, prepare
+from parsearch.backends.native import prepare
 from parsearch.bench.lockstep import Lockstep
 from parsearch.engine import runs
 from parsearch.engine.request import Request
@@ -25,15 +25,15 @@ def _narrow(monkeypatch, tmp_path):
 @pytest.fixture
 def slow_compile(monkeypatch):
     """Two events: the wider compile sets the first, and waits for the second."""
-    has_begun, may_end, program_for = threading.Event(), threading.Event(), prepare.program_for
+    has_begun, may_end, usual = threading.Event(), threading.Event(), prepare.prepare
 
-    def held(board, layout, widths=None):
+    def held(board, moves, widths=None):
         if widths is not None:
             has_begun.set()
             may_end.wait()
-        return program_for(board, layout, widths)
+        return usual(board, moves, widths)
 
-    monkeypatch.setattr(prepare, "program_for", held)
+    monkeypatch.setattr(prepare, "prepare", held)
     yield has_begun, may_end
     may_end.set()
 
@@ -156,7 +156,6 @@ def test_random_games_choose_the_wider_program_at_once(monkeypatch):
 
 def test_a_later_run_finds_the_wider_program_on_disk(engine, monkeypatch):
     engine.search(Drift(floats_from=2), depth=2)
-    program = prepare.program_for(Drift(), prepare.layout_of(Drift()))
-    cache.save(program.key, program.code)  # it may have come from memory
+    prepare.accept(Drift(), prepare.prepare(Drift(), ()).program)  # it may have come from memory
     monkeypatch.setattr(prepare, "_widths", {})
     assert widths_of(Drift()).scores

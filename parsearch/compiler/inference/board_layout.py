@@ -170,7 +170,7 @@ class BoardLayout:
                 code, is_explicit = None, False
             kind: Type = NEVER
             for board, met in zip(self._boards, self._met, strict=True):
-                value = value_at(board, name, is_explicit)
+                value = value_at(board, name, is_explicit, self._inference.conversions)
                 kind = self._inference.absorb(kind, value, self._constants, met)
             row = kind
             while code and isinstance(row, Node) and is_fixed(row):

@@ -45,6 +45,7 @@ class Inference:
         self.wraps = wraps
         self.has_changed = self.has_wide_ints = False
         self.labels: list[Any] = []
+        self.conversions: samples.Conversions = {}
         self._label_numbers: dict[Hashable, int] = {}
         self._tags: dict[Hashable, int] = {}
         self._nodes: dict[Hashable, Node] = {}
@@ -234,7 +235,7 @@ class Inference:
             raise Unsupported(
                 "a board cannot hold a board, or a method of one; pass the board as an argument"
             )
-        original, value = value, samples.converted(value)
+        original, value = value, samples.converted(value, self.conversions)
         if type(value) in samples.NUMBERS:
             return self.join(kind, self._of_number(value))
         if samples.is_label(value, constants):

@@ -4,27 +4,29 @@ from __future__ import annotations
 
 import array
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from parsearch.compiler.library.primitives import as_tuple, hash_of, refuse
-from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
+from parsearch.compiler.library.registry import ORIGINALS, StandIn, converts, fresh, replaces
 from parsearch.compiler.library.rounding import whole
 
 _LARGEST_INT = (1 << 63) - 1
 
 
+def _byte(number: Any) -> int:
+    if not 0 <= whole(number) <= 255:
+        raise ValueError("a byte must be in range(256)")
+    return whole(number)
+
+
 class _Packed:
-    STORED: tuple[str, ...] = ("numbers",)
+    IS_ARRAY = True
 
     numbers: list[Any]
 
-    def restore(self) -> None:
-        pass
-
     def _checked(self, number: Any) -> Any:
-        if not 0 <= whole(number) <= 255:
-            raise ValueError("a byte must be in range(256)")
-        return whole(number)
+        return _byte(number)
 
     def _like(self, numbers: list[Any]) -> Any:
         raise NotImplementedError
@@ -103,7 +105,7 @@ class _Changeable(_Packed):
         return self
 
     def __imul__(self, times: int) -> Any:
-        self.numbers *= times
+        self.numbers.__imul__(times)
         return self
 
     def append(self, number: Any, /) -> None:
@@ -127,21 +129,23 @@ class _Changeable(_Packed):
     def clear(self) -> None:
         self.numbers.clear()
 
+    @fresh
+    def __copy__(self) -> Any:
+        return self._like(self.numbers.copy())
+
+
+@fresh
+def _bytes_in(source: Any) -> list[int]:
+    if isinstance(source, Array):
+        refuse("the bytes of an array cannot be compiled; use a list or a tuple of its items")
+    if not isinstance(source, int):
+        return [_byte(number) for number in source]
+    if source < 0:
+        raise ValueError("negative count")
+    return [0] * source
+
 
 class _AnyBytes(_Packed):
-    def __init__(self, source: Any = 0) -> None:
-        self.numbers = []
-        if isinstance(source, Array):
-            refuse("the bytes of an array cannot be compiled; use a list or a tuple of its items")
-        elif isinstance(source, int):
-            if source < 0:
-                raise ValueError("negative count")
-            for _ in range(source):
-                self.numbers.append(0)
-        else:
-            for number in source:
-                self.numbers.append(self._checked(number))
-
     def _single(self, wanted: Any) -> Any:
         if isinstance(wanted, _Packed):
             refuse("a search for a run of bytes cannot be compiled; search for one int, or compare slices")
@@ -160,9 +164,10 @@ class _AnyBytes(_Packed):
         return self.index(wanted) if wanted in self else -1
 
 
-@replaces(bytes)
+@dataclass(frozen=True, eq=False)
 class Bytes(_AnyBytes):
-    @fresh
+    numbers: list[Any]
+
     def _like(self, numbers: list[Any]) -> Any:
         return Bytes(numbers)
 
@@ -170,15 +175,26 @@ class Bytes(_AnyBytes):
         return hash_of(as_tuple(self.numbers))
 
 
-@replaces(bytearray)
+@dataclass(frozen=True, eq=False)
 class ByteArray(_AnyBytes, _Changeable):
-    @fresh
+    numbers: list[Any]
+
     def _like(self, numbers: list[Any]) -> Any:
         return ByteArray(numbers)
 
-    @fresh
-    def copy(self) -> Any:
-        return ByteArray(self.numbers)
+    copy = _Changeable.__copy__
+
+
+@replaces(bytes)
+@fresh
+def new_bytes(source: Any = 0) -> Bytes:
+    return Bytes(_bytes_in(source))
+
+
+@replaces(bytearray)
+@fresh
+def new_bytearray(source: Any = 0) -> ByteArray:
+    return ByteArray(_bytes_in(source))
 
 
 def _limits(typecode: str) -> tuple[int, int]:
@@ -192,17 +208,10 @@ _INT_TYPECODES = "bBhHiIlLqQ"
 _LIMITS = [_limits(typecode) for typecode in _INT_TYPECODES]
 
 
-@replaces(array.array)
+@dataclass(frozen=True, eq=False)
 class Array(_Changeable):
-    STORED = ("numbers", "typecode")
-
-    def __init__(self, typecode: str, numbers: Any = (), /) -> None:
-        if isinstance(numbers, _AnyBytes):
-            refuse("an array made from bytes cannot be compiled; give it a list, such as [0] * n")
-        self.typecode = typecode
-        self.numbers = []
-        for number in numbers:
-            self.append(number)
+    numbers: list[Any]
+    typecode: str
 
     def _checked(self, number: Any) -> Any:
         if self.typecode == "d":
@@ -214,9 +223,8 @@ class Array(_Changeable):
             raise OverflowError("the number does not fit the array's typecode")
         return whole(number)
 
-    @fresh
     def _like(self, numbers: list[Any]) -> Any:
-        return Array(self.typecode, numbers)
+        return Array(numbers, self.typecode)
 
     def _is_comparable(self, other: Any) -> bool:
         if isinstance(other, _AnyBytes):
@@ -228,16 +236,29 @@ class Array(_Changeable):
         return list(self.numbers)
 
 
-@converts(bytes)
-def _convert_bytes(value: bytes) -> StandIn:
-    return StandIn(Bytes, numbers=list(value))
+@replaces(array.array)
+@fresh
+def new_array(typecode: str, numbers: Any = (), /) -> Array:
+    if isinstance(numbers, _AnyBytes):
+        refuse("an array made from bytes cannot be compiled; give it a list, such as [0] * n")
+    made = Array([], typecode)
+    made.extend(numbers)
+    return made
 
 
-@converts(bytearray)
-def _convert_bytearray(value: bytearray) -> StandIn:
-    return StandIn(ByteArray, numbers=list(value))
+ORIGINALS.update({Bytes: bytes, ByteArray: bytearray, Array: array.array})
+
+
+@converts(bytes, bytearray)
+def _convert_bytes(value: bytes | bytearray) -> StandIn:
+    stand_in = StandIn(Bytes if isinstance(value, bytes) else ByteArray, numbers=list(value))
+    stand_in.code = "B"
+    return stand_in
 
 
 @converts(array.array)
 def _convert_array(value: array.array[Any]) -> StandIn:
-    return StandIn(Array, numbers=list(value), typecode=value.typecode)
+    stand_in = StandIn(Array, numbers=list(value), typecode=value.typecode)
+    if value.typecode in _INT_TYPECODES:
+        stand_in.code = value.typecode if value.typecode in "bBhHiI" else "q"
+    return stand_in

@@ -24,7 +24,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.library import comparing, fallbacks
 from parsearch.compiler.library.sequences import GOLDEN_RATIO
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, wide_ints
 from parsearch.compiler.translate.conversions import as_word, condition, index_of, negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, parts_of
@@ -35,6 +35,7 @@ _NAMES = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _REFLECTED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
 _PLAIN_EQUALITY = (object.__eq__, str.__eq__, type(None).__eq__)
 _MOST_UNROLLED = 8
+_SHARED_INTS = range(-5, 257)
 
 
 def compare(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
@@ -90,6 +91,12 @@ def _same_object(out: Emitter, left: Value, right: Value) -> Value:
         return _same_label(out, left, right)
     if kind is bool:
         return arithmetic.compare(out, "==", left, right)
+    if kind is int:  # Python keeps one of each small int; of two equal large ones, nothing can be said
+        is_equal = as_word(arithmetic.compare(out, "==", left, right))
+        with out.when(is_equal):
+            for symbol, limit in (("<", _SHARED_INTS[0]), (">", _SHARED_INTS[-1])):
+                out.fail_if(arithmetic.compare(out, symbol, left, const(limit)).word, Stop.IDENTITY)
+        return a_bool(is_equal)
     if isinstance(left.kind, Node) and isinstance(right.kind, Node) and kind is not tuple:
         are_constant = all(kinds.CONSTANT in node.facts.flags for node in (left.kind, right.kind))
         if left.kind != right.kind and not are_constant:

@@ -45,7 +45,7 @@ class ConstantData:
             return (symbol,)
         if isinstance(kind, Union):
             return self._union_words(value, kind)
-        value = samples.converted(value)
+        value = samples.converted(value, self._inference.conversions)
         if isinstance(kind, Tuple):
             pairs = zip(samples.items_of(value) or (), kind.items, strict=True)
             return tuple(word for item, inner in pairs for word in self.words(item, inner))
@@ -81,7 +81,11 @@ class ConstantData:
                 if symbol not in defined:
                     defined.add(symbol)
                     value, node = self._sources[symbol]
-                    lines.append(line := self._definition(symbol, samples.converted(value), node))
+                    lines.append(
+                        line := self._definition(
+                            symbol, samples.converted(value, self._inference.conversions), node
+                        )
+                    )
                     define_named(line)
                     if hasattr(node.facts.kind, "STORED"):
                         restored.append((node, symbol))

@@ -125,27 +125,25 @@ class Emitter(Builder):
 
     # Stopping
 
-    def status(self, reason: Stop) -> int:
-        return reason | (self.unit.place_bits(self.place) if self.place else 0)
+    @property
+    def place_bits(self) -> int:
+        return self.unit.place_bits(self.place) if self.place else 0
 
     def fail(self, reason: Stop = Stop.RAISES) -> NoReturn:
-        self.stop(self.status(reason))
+        self.stop(reason | self.place_bits)
 
     def fail_if(self, condition: str, reason: Stop = Stop.RAISES) -> None:
-        self.stop_if(condition, lambda: self.status(reason))
+        self.stop_if(condition, lambda: reason | self.place_bits)
+
+    def placed(self, status: str) -> str:
+        """With this line, unless it names one."""
+        if self.place is None:
+            return status
+        lacks_place = self.op(f"icmp ult i64 {status}, {1 << REASON_BITS}")
+        return self.op(f"or i64 {status}, {self.choose(lacks_place, 'i64', self.place_bits, 0)}")
 
     def pass_on(self, status: str) -> None:
-        """Stop if `status` says so, and add this line unless it names one."""
-
-        def placed() -> str:
-            if self.place is None:
-                return status
-            lacks_place = self.op(f"icmp ult i64 {status}, {1 << REASON_BITS}")
-            return self.op(
-                f"or i64 {status}, {self.choose(lacks_place, 'i64', self.unit.place_bits(self.place), 0)}"
-            )
-
-        self.stop_if(self.op(f"icmp ne i64 {status}, 0"), placed)
+        self.stop_if(self.op(f"icmp ne i64 {status}, 0"), lambda: self.placed(status))
 
     # Calling
 
@@ -158,7 +156,7 @@ class Emitter(Builder):
             floor = self.load("i64", "@floor", note=self.unit.alias_note("floor"))
             self.fail_if(self.op(f"icmp ult i64 {here}, {floor}"), Stop.OUT_OF_STACK)
         if version.effects.sees_order and self.place is not None:
-            self.store("i64", self.unit.place_bits(self.place), "@line", note=self.unit.alias_note("order"))
+            self.store("i64", self.place_bits, "@line", note=self.unit.alias_note("order"))
         elif version.effects.sees_order:
             self.effects.sees_order = self.version.origin is Origin.LIBRARY
         sees_order = self.effects.sees_order

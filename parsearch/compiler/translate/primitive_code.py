@@ -382,11 +382,11 @@ def _write_state(out: Emitter, board: Value) -> Value:
 
 
 @_primitive
-def _write_value(out: Emitter, value: Value) -> Value:
+def _write_value(out: Emitter, value: Value, name: Value) -> Value:
     value = out.stored(value)
-    out.unit.written = out.inference.join(out.unit.written, value.kind)
+    out.unit.written[_known(name)] = value.kind
     start = writing.begin(out, encoding.FOR_CHECKS)
-    writing.write(out, out.coerce(value, out.unit.written))
+    writing.write(out, value)
     return an_int(writing.end(out, start))
 
 

@@ -109,7 +109,7 @@ class Unit:
         self.places: dict[Place, int] = {}
         self.tables: dict[Hashable, Any] = {}
         self.move: Type = NEVER
-        self.written: Type = NEVER  # all that `write_value` is given
+        self.written: dict[str, Type] = {}  # what `write_value` is given
         self.c_functions: dict[str, int] = {}  # with the number of their arguments
         self.traits: set[str] = set()
         """What some part of the program has been seen to do."""

@@ -1,17 +1,30 @@
-"""Ints of 128 bits. One that outgrows them keeps its low bits, so that a mask can still make it whole again."""
+"""Ints of 128 bits. One that outgrows them keeps its low bits, so that a mask can still make it whole."""
 
 from __future__ import annotations
 
 from parsearch.compiler.inference.kinds import INT, WIDE
 from parsearch.compiler.stops import Stop
+from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int
 
 _NAMES = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor"}
 
 
 def exact(out: Emitter, value: Value) -> str:
-    out.fail_if(value.words[1], Stop.TOO_WIDE)
+    def status() -> str:
+        return out.op(
+            f"or i64 {out.load('i64', '@lost', note=out.unit.alias_note('lost'))}, {int(Stop.TOO_WIDE)}"
+        )
+
+    out.stop_if(value.words[1], lambda: out.placed(status()))
     return value.word
+
+
+def _loses_if(out: Emitter, condition: str, was_lost: str) -> str:
+    """Note the line, since the code stops only where the lost bits would matter."""
+    with out.when(condition, UNLIKELY):
+        out.store("i64", out.place_bits, "@lost", note=out.unit.alias_note("lost"))
+    return out.op(f"or i1 {was_lost}, {condition}")
 
 
 def narrowed(out: Emitter, value: Value) -> str:
@@ -57,7 +70,7 @@ def binary(out: Emitter, symbol: str, left: Value, right: Value, known: int | No
         first, second = (out.op(f"sext i128 {value.word} to i256") for value in (left, right))
         whole = out.op(f"{_NAMES[symbol]} i256 {first}, {second}")
         kept = out.op(f"sext i128 {word} to i256")
-        is_lost = out.op(f"or i1 {is_lost}, {out.op(f'icmp ne i256 {whole}, {kept}')}")
+        is_lost = _loses_if(out, out.op(f"icmp ne i256 {whole}, {kept}"), is_lost)
     return Value(WIDE, (word, is_lost))
 
 
@@ -70,7 +83,7 @@ def _shift(out: Emitter, symbol: str, number: Value, count: str) -> Value:
         out.op(f"icmp sgt i64 {count}, 127"), "i128", 0, out.op(f"shl i128 {number.word}, {places}")
     )
     has_lost = out.op(f"icmp ne i128 {out.op(f'ashr i128 {word}, {places}')}, {number.word}")
-    return Value(WIDE, (word, out.op(f"or i1 {number.words[1]}, {has_lost}")))
+    return Value(WIDE, (word, _loses_if(out, has_lost, number.words[1])))
 
 
 def _divide(out: Emitter, symbol: str, left: str, right: str) -> Value:

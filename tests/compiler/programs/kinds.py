@@ -59,6 +59,8 @@ def match(pattern, kind, meanings):
         return meanings | {pattern.name: kind} if is_made_of(kind, LETTERS[pattern.name]) else None
     if pattern.name != kind.name:
         return None
+    if len(pattern.parts) != len(kind.parts):
+        return None
     for part, kind_part in zip(pattern.parts, kind.parts, strict=True):
         if (meanings := match(part, kind_part, meanings)) is None:
             return None

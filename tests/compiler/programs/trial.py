@@ -9,6 +9,7 @@ from tests.compiler.harness import CompiledMethods
 from tests.compiler.programs.loading import INPUTS, board_with, method_name
 
 FAULTS = ("DIFFERENT", "CRASH")
+_HUGE = re.compile(r"\d{10}|\*\* \d\d|<< [6-9]\d|MASK")
 
 
 class Verdict(NamedTuple):
@@ -18,7 +19,17 @@ class Verdict(NamedTuple):
     detail: str = ""
 
 
-def verdicts_on(programs):
+def verdicts_on(programs, together=20):
+    """One huge constant makes every int of its board wide, so such programs keep to themselves."""
+    found = {}
+    for is_huge in (False, True):
+        alike = [program for program in programs if bool(_HUGE.search(program)) is is_huge]
+        for start in range(0, len(alike), together):
+            found |= zip(batch := alike[start : start + together], _on_one_board(batch), strict=True)
+    return [found[program] for program in programs]
+
+
+def _on_one_board(programs):
     with board_with(programs) as board:
         names = list(map(method_name, range(len(programs))))
         try:
@@ -32,8 +43,10 @@ def verdicts_on(programs):
         return [failure]
     # The programs share the board's fields, so one may be refused for another's sake.
     others = [index for index in range(len(programs)) if index not in blamed] if blamed else []
-    found = dict(zip(others, verdicts_on([programs[index] for index in others]) if others else [], strict=True))
-    return [found.get(index) or verdicts_on([program])[0] for index, program in enumerate(programs)]
+    found = dict(
+        zip(others, _on_one_board([programs[index] for index in others]) if others else [], strict=True)
+    )
+    return [found.get(index) or _on_one_board([program])[0] for index, program in enumerate(programs)]
 
 
 def _blamed(refusal):

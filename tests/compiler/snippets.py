@@ -1,0 +1,102 @@
+"""A board whose methods are given as text, and the things that they may name."""
+
+import bisect  # noqa: F401
+import collections  # noqa: F401
+import copy  # noqa: F401
+import dataclasses
+import enum
+import functools
+import heapq  # noqa: F401
+import itertools  # noqa: F401
+import math  # noqa: F401
+import operator  # noqa: F401
+import random  # noqa: F401
+import textwrap
+from array import array
+
+from parsearch import Board, Int8, compiled  # noqa: F401
+
+DEBUG = False
+MASK = (1 << 64) - 1
+STEPS = [(0, 1), (1, 0), (1, -1)]
+RAGGED = ((1,), (2, 3), ())
+CORNERS = {0, 2, 70}
+WEIGHTS = {1: 3, 2: 0.5}
+NAMES = {f"n{number}": number for number in range(20)}
+OPTIONS = {"extra": 0}
+WALL = object()
+total = 0
+
+
+class Rank(enum.IntEnum):
+    MAN = 1
+    KING = 2
+
+
+@dataclasses.dataclass
+class Piece:
+    rank: Rank
+    moves: int = 0
+
+
+@functools.cache
+def doubled(number):
+    return 2 * number
+
+
+def two_from(number):
+    yield number
+    yield number + 1
+
+
+def scaled(number, factor=2, *, extra=3):
+    return number * factor + extra
+
+
+def triangle(number):
+    return number + triangle(number - 1) if number > 0 else 0
+
+
+class Fields(Board):
+    narrow: list[Int8]
+    flag: bool
+    SIZE = 3
+    SHARED = [0]  # noqa: RUF012
+
+    def __init__(self):
+        self.turn, self.row, self.grid = 0, [3, 1, 0, 2, 5], [[1, 2, 0], [0, 1, 2]]
+        self.narrow, self.flag, self.cells = [1, 2], False, [WALL, None, "x"]
+        self.piece = Piece(Rank.MAN)
+        self.pieces = {(0, 0): self.piece, (1, 1): Piece(Rank.KING)}
+        self.packed = self.same_packed = bytearray([1, 2, 3])
+        self.shorts = array("h", [4, -5])
+
+    @property
+    def other(self):
+        return 1 - self.turn
+
+    @classmethod
+    def size(cls):
+        return cls.SIZE
+
+    def clones(self, count):
+        for step in range(count):
+            twin = self.clone()
+            twin.row[0] += step
+            yield twin
+
+
+def board_with(*bodies):
+    """The bodies become `probe_0(self, n)` and so on, in game.py. The first starts on line 4."""
+    methods = [
+        f"def probe_{number}(self, n):\n{textwrap.indent(body, '    ')}\n"
+        for number, body in enumerate(bodies)
+    ]
+    names = dict(globals())
+    exec(
+        compile(
+            "@compiled\nclass Game(Fields):\n" + textwrap.indent("".join(methods), "    "), "game.py", "exec"
+        ),
+        names,
+    )
+    return names["Game"]()
