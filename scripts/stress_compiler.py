@@ -1,6 +1,6 @@
 """Compares random programs, compiled and interpreted: their results, and the boards that they leave.
 
-Exits with 1 if one differs in silence, or crashes the compiler. `--show N` prints one program and its verdict.
+Exits with 1 if one differs in silence, or crashes the compiler. `--show N` prints one with its verdict.
 """
 
 from __future__ import annotations

@@ -49,8 +49,7 @@ class Draughts(Board):
 
     def legal_moves(self) -> Iterator[int]:
         if self.is_forcing():
-            for jump in self.noisy_moves():
-                yield jump
+            yield from self.noisy_moves()
             return
         down, up = _by_direction(self.own, self.kings, self.turn)
         empty = self._empty()

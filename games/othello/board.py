@@ -95,8 +95,7 @@ class Othello(Board):
 
     def symmetries(self) -> Iterator[int]:
         if (self.own | self.other).bit_count() <= _SYMMETRIC_UNTIL:
-            for symmetry in range(1, 8):
-                yield symmetry
+            yield from range(1, 8)
 
     def transform(self, symmetry: int) -> None:
         self.own, self.other = image(self.own, symmetry), image(self.other, symmetry)

@@ -19,7 +19,7 @@ class CompiledGame(NamedTuple):
         return cls(program, cache.engine_digest())
 
     def program_here(self) -> Program:
-        """The client's program, with machine code of this machine's own if it would not have made the same."""
+        """The client's program, with this machine's own machine code where that would be different."""
         program, here = self.program, cache.engine_digest()
         if self.built_with == here:
             return program

@@ -88,6 +88,6 @@ class _Description:
         )
 
     def _annotated_code(self, node: Node) -> str | None:
-        """A list that has been merged with a constant may be narrow too, but then it is not the author's doing."""
+        """A list that has met a constant may be narrow too. Another compile cures a misfit there."""
         code = board_layout.item_code(node)
         return code if code is None or kinds.ANNOTATED in node.facts.flags else f"{code} by chance"

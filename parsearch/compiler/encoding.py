@@ -1,6 +1,6 @@
 """Boards and moves as a stream of bytes. Python writes one here, and compiled code reads and writes the same.
 
-Every number is written as in Protocol Buffers: doubled, with its sign in the lowest bit, seven bits to a byte.
+Every number is doubled, with its sign in the lowest bit, and written seven bits to a byte.
 
     bool, int       the number
     float           its bits, with the bytes reversed so that round numbers are short
@@ -8,7 +8,7 @@ Every number is written as in Protocol Buffers: doubled, with its sign in the lo
     label           its number, unless it is the only one possible
     tuple           its items
     union           a label's number, or else a tag below 0 and then the member
-    list            its length unless that is fixed, and its items; those of a set in the order of their digests
+    list            its length unless that is fixed, and its items; a set's in the order of their digests
     instance        a bit for each attribute that it has, and those attributes
     container       its `STORED` fields
 
@@ -135,8 +135,8 @@ class Encoder:
                 else "split it over several ints"
             )
             raise GameError(
-                f"{place_of(self._game, name)}: {self._game.__name__}.{name} holds {number}, which does not fit "
-                f"{_TYPE_NAMES.get(room, room)}; {cure}"
+                f"{place_of(self._game, name)}: {self._game.__name__}.{name} holds {number}, "
+                f"which does not fit {_TYPE_NAMES.get(room, room)}; {cure}"
             ) from None
 
     def _put(self, number: int) -> None:

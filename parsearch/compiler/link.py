@@ -21,7 +21,7 @@ def link(
     restorers: Sequence[tuple[Node, Version]],
     out_of_line: Collection[object],
 ) -> str:
-    """Each entry becomes a function that `LoadedCode.entry` finds. Those in `out_of_line` are never inlined."""
+    """Each entry becomes one for `LoadedCode.entry`. The functions in `out_of_line` are never inlined."""
     inlining = _choose_inlining([*entries.values(), *(version for _, version in restorers)], out_of_line)
     code = "\n".join(
         "\n".join([f"define internal fastcc {version.header} nounwind {choice} {{", *version.lines, "}"])
@@ -100,7 +100,7 @@ def _entry(name: str, version: Version) -> str:
 
 
 def _start(restoring: Sequence[tuple[Version, str]]) -> str:
-    """The entry that takes the limits of the arena and of the stream, and indexes the constant sets and dicts."""
+    """The entry that takes the limits of the arena and the stream, and indexes constant sets and dicts."""
     lines = [_opening("start")]
     for number, names in enumerate([("start", "top"), ("end",), ("stream", "out"), ("stream_end",)]):
         lines.append(f"%p{number} = inttoptr i64 %a{number} to ptr")

@@ -98,5 +98,5 @@ class LoadedCode:
             )
 
     def entry(self, name: str) -> Callable[..., int]:
-        """It takes the bytes of stack that it may use, the address of its struct, and `ENTRY_ARGUMENTS` ints."""
+        """It takes the bytes of stack that it may use, its struct's address, and `ENTRY_ARGUMENTS` ints."""
         return _ENTRY(self._engine.get_function_address(f"entry.{name}"))

@@ -1,7 +1,7 @@
 """How the compiler sees a Python value: as a number, a tuple, a list, an object or a label.
 
-A *label* is a value that compiled code never makes or changes, and so knows by a number: None, a text, a member
-of an enum, a class, a function, or an object that the game's code names.
+A *label* is a value that compiled code never makes or changes, and so knows by a number: None, a text, a
+member of an enum, a class, a function, or an object that the game's code names.
 """
 
 from __future__ import annotations
@@ -114,7 +114,7 @@ def is_plain_class(kind: type) -> bool:
 
 
 def is_label(value: Any, constants: Container[int] | None) -> bool:
-    """Of a converted value. `constants` has the `id` of each object that the code names; None stands for all."""
+    """Of a converted value. `constants` has the `id` of each that the code names, or is None for all."""
     kind = type(value)
     if kind in (*NUMBERS, tuple, list, StandIn) or field_names(kind) is not None:
         return False
@@ -155,4 +155,4 @@ def _as_ints(value: Any) -> Any:
     if type(value) is list:
         items = list(map(_as_ints, value))
         return value if all(map(operator.is_, items, value)) else items
-    return int(value) if isinstance(value, numbers.Integral) and type(value) is not int else value
+    return int(value) if type(value) is not int and isinstance(value, numbers.Integral) else value

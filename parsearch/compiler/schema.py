@@ -23,7 +23,7 @@ class FieldShape(NamedTuple):
 
 
 class NodeShape(NamedTuple):
-    """A list, a tuple of any length, one of the library's containers, or an instance of the author's class."""
+    """A list, a tuple of any length, one of the library's containers, or an instance."""
 
     name: str
     length: int | None  # if it is fixed

@@ -1,6 +1,5 @@
 """Compiles a board's methods without the search, and runs them beside Python's."""
 
-import copy
 import ctypes
 import functools
 
@@ -101,7 +100,7 @@ class CompiledMethods:
 
     def compare(self, name, number):
         """Asserts no silent difference. Returns "same", "raises" if both fail, or else a `Stopped`."""
-        board = _copy_of(self.board)
+        board = self.board.clone()
         try:
             expected, error = getattr(board, name)(number), None
         except Exception as raised:
@@ -123,10 +122,6 @@ class CompiledMethods:
         field = self.encoder.first_difference(board, state)
         assert field is None, f"after {name}({number}), {field} is {getattr(board, field, None)!r} in Python"
         return "same"
-
-
-def _copy_of(board):
-    return board.clone() if type(board).clone is Board.clone else copy.deepcopy(board)
 
 
 def assert_same(board, names=("probe",), numbers=range(-3, 12)):

@@ -27,7 +27,8 @@ TOPICS = {
         "return self.other + self.SIZE + self.size() + type(self).SIZE + super().other + Rank(n) * 2",
         "if DEBUG:\n    print(n)\nif n < 0:\n    raise ValueError(f'bad {n}')\nreturn n",
         "if n > 0:\n    found = n\nreturn found",
-        "count = 0\ndef visit(k):\n    nonlocal count\n    count += 1\n    return k > 0 and visit(k - 2)\nreturn visit(n), count",
+        "count = 0\ndef visit(k):\n    nonlocal count\n    count += 1\n"
+        "    return k > 0 and visit(k - 2)\nreturn visit(n), count",
         "late = [lambda: k for k in range(3)]\nreturn [f() + n for f in late]",
         "items = (k * n for k in range(3))\nn += 1\nreturn list(items)",
         "return scaled(n, **OPTIONS), functools.partial(scaled, extra=n)(1)",
@@ -36,15 +37,18 @@ TOPICS = {
     "containers": [
         "self.row[0], self.row[n] = self.row[n], self.row[0]\nreturn self.grid[1][n]",
         "return min(range(n)), any(self.row), all(two_from(n)), n in CORNERS, n in (1, 2), RAGGED[n % 3]",
-        "return tuple(self.row), list(zip(*self.grid)), self.row[n::-2], sorted(self.row, key=lambda c: c % 3)",
+        "return tuple(self.row), list(zip(*self.grid)), self.row[n::-2]",
+        "return sorted(self.row, key=lambda cell: cell % (n or 2))",
         "return self.grid[n % 2] is self.grid[0], self.row is self.grid[0], self.cells[n] is WALL",
         "self.grid[0] = self.grid[1]\nself.grid[0][0] = n\nreturn self.grid",
         "self.piece.moves += n\nreturn [piece.moves for piece in self.pieces.values()]",
         "self.packed[n] += 100\nself.shorts[0] *= n\nreturn list(self.same_packed), bytes(self.packed[1:])",
         "return WEIGHTS[n], NAMES['n7'], NAMES.get(self.cells[n])",
-        "heap = list(self.row)\nheapq.heapify(heap)\nheapq.heappush(heap, n)\nreturn heapq.heappop(heap), heap",
+        "heap = list(self.row)\nheapq.heapify(heap)\nheapq.heappush(heap, n)\n"
+        "return heapq.heappop(heap), heap",
         "big = {k * k for k in range(200)}\nbig -= {k * n for k in range(300)}\nreturn sorted(big)",
-        "first, *rest = self.row\nreturn [*rest, first, n], {**WEIGHTS, n: None}, bisect.bisect(sorted(rest), n)",
+        "first, *rest = self.row\nreturn [*rest, first, n], {**WEIGHTS, n: None}",
+        "return bisect.bisect(sorted(self.row), n)",
     ],
     "clones and generators that are kept": [
         "best = self.clone()\nfor gain in (5, n, 7):\n    twin = self.clone()\n    twin.row[0] += gain\n"

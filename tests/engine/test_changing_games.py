@@ -200,8 +200,7 @@ class Takeaway(parsearch.Board):
         self.stones, self.most, self.turn = stones, most, 0
 
     def legal_moves(self):
-        for take in range(1, min(self.most, self.stones) + 1):
-            yield take
+        yield from range(1, min(self.most, self.stones) + 1)
 
     def play(self, move):
         self.stones -= move

@@ -185,6 +185,7 @@ GAME_ENTRIES: tuple[Callable[..., int], ...] = (
 """These reach nearly all of the game and little of the search, so that the game's types are quickly found."""
 
 ENTRIES: tuple[Callable[..., int], ...] = (
-    *(*GAME_ENTRIES, EntryPoints.own_hash, EntryPoints.prepare_root),
+    *GAME_ENTRIES,
+    *(EntryPoints.own_hash, EntryPoints.prepare_root),
     *(EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root),
 )

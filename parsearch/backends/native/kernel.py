@@ -26,7 +26,7 @@ _SEARCHES = EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_r
 
 
 class Fault(Exception):
-    """Compiled code stopped at the end of a line from the root. The arguments are its status and the moves."""
+    """Compiled code stopped at the end of a line from the root. The arguments are the status and moves."""
 
     @property
     def status(self) -> int:

@@ -70,7 +70,7 @@ def widen(board: Board, program: Program, fault: Fault) -> Widths | None:
 
 
 def untried_program(board: Board, widths: Widths | None = None) -> Program:
-    """A program that may not have been compared with the plain game yet, and so is not kept until `accept`."""
+    """A program that may not have been compared with the plain game, and so is not kept until `accept`."""
     game_key = _game_key(board)
     widths = widths or _usual_widths(game_key, board)
     found = _first_that_fits(

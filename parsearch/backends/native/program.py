@@ -90,7 +90,7 @@ class Program(NamedTuple):
         return cls(key, code, traits, sizes, widths, unkeyed)
 
     def to_bytes(self) -> bytes:
-        code, facts = self.code, map(dataclasses.astuple, (self.traits, self.sizes))
+        code, facts = self.code, (dataclasses.astuple(self.traits), dataclasses.astuple(self.sizes))
         text = json.dumps([self.key, code.schema, code.places, code.uses_arena, *facts, *self[-2:]]).encode()
         return _LENGTHS.pack(len(text), len(code.assembly)) + text + code.assembly + code.object_file
 

@@ -1,7 +1,7 @@
 """The board's fields: which there are, which of them change, and where each lies in memory.
 
-Only what compiled code reads or writes is a field. One that nothing changes is a *setting*: it lies apart, once
-for the whole search. The others lie in the board's record, first those whose bytes identify the
+Only what compiled code reads or writes is a field. One that nothing changes is a *setting*: it lies apart,
+once for the whole search. The others lie in the board's record, first those whose bytes identify the
 position. The rest, the *tail*, must be written to a stream for that.
 """
 
@@ -102,9 +102,11 @@ class BoardField:
     @property
     def cell_size(self) -> int:
         """Of the one number, or the annotated ones, whose bytes can stand in a key as they are; else 0."""
-        kind, code = self.kind, self.code or "q"
+        kind = self.kind
+        code: str | None = self.code or "q"
         while isinstance(kind, Node) and is_fixed(kind):
-            kind, code = kind.item, kind.facts.code if ANNOTATED in kind.facts.flags else None
+            code = kind.facts.code if ANNOTATED in kind.facts.flags else None
+            kind = kind.item
         return size_of_words(stored_words(kind, code)) if code and kind in (INT, BOOL) else 0
 
     @property
@@ -143,7 +145,7 @@ class BoardLayout:
         return name in self.fields or name in self.values or name in self._assigned
 
     def parts_of(self, name: str) -> tuple[type, list[BoardField]] | None:
-        """An array that stays in its attribute is split, so that its cells lie in place and its shape apart."""
+        """An array that stays in its attribute is split, so its cells lie in place and its shape apart."""
         if name not in self._forms:
             form, *others = {
                 samples.class_of(samples.converted(value_at(each, name))) for each in self._boards

@@ -56,7 +56,7 @@ ANY_WORDS = OWN_WORDS, SHARED_WORDS, BOARD_WORDS
 
 def identity_of(value: Any) -> Hashable:
     """Tells a constant from all that could behave differently: 1 from True, and 0.0 from -0.0."""
-    kind = type(value)
+    kind: Any = type(value)
     return (kind, value) if kind in (bool, int, str, bytes) else repr(value) if kind is float else id(value)
 
 
@@ -87,7 +87,7 @@ class Labels(Type):
 
 
 class Tuple(Type):
-    """Items side by side. `form` is `tuple`, another class whose instances are values, or one of the forms below."""
+    """Items side by side. `form` is `tuple`, another class whose instances are values, or a `Form`."""
 
     def __init__(self, items: Iterable[Type], form: Any = tuple) -> None:
         self.items, self.form = tuple(items), form
@@ -248,7 +248,7 @@ def nodes_in(*types: Type) -> list[Node]:
 
 
 def is_tracked(kind: Type) -> bool:
-    """Whether it can matter which of two equal values of this type is which. Only such a one is ever copied."""
+    """Whether it can matter which of two equal values of this type is which. Only then is one copied."""
     return any(node.facts.flags & {MUTATED, COMPARED} for node in nodes_in(kind))
 
 

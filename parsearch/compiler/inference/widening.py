@@ -1,4 +1,4 @@
-"""All that a compile has learned about types. It only ever widens, so going over the code again comes to an end."""
+"""All that a compile has learned about types. They only ever widen, so the passes come to an end."""
 
 from __future__ import annotations
 
@@ -82,7 +82,7 @@ class Inference:
         )
 
     def intern(self, value: Any) -> Any:
-        """The first value like this that the compiler worked out, so that it is the same constant each time."""
+        """The first value like this that the compiler worked out, so it is the same constant each time."""
         return self._interned.setdefault(_content(value), value)
 
     def stored(self, kind: Type) -> Type:
@@ -302,7 +302,7 @@ def _leaves(items: tuple[Any, ...]) -> int:
     return sum(max(1, _leaves(item)) if type(item) is tuple else 1 for item in items)
 
 
-def _content(value: Any) -> Hashable:
+def _content(value: Any) -> Any:
     items = value if type(value) is list else samples.items_of(value)
     if items is not None:
         return type(value), *map(_content, items)

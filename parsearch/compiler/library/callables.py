@@ -22,8 +22,8 @@ def reduce(function: Any, iterable: Any, /, initial: Any = MISSING) -> Any:
 
 
 @replaces(functools.partial)
-def partial(function: Any, /, *first: Any) -> Any:
-    return lambda *rest: function(*(first + rest))
+def partial(function: Any, /, *first: Any, **early: Any) -> Any:
+    return lambda *rest, **late: function(*first, *rest, **early, **late)
 
 
 @replaces(operator.itemgetter)

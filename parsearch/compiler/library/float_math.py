@@ -186,7 +186,7 @@ def _norm(sides: list[float]) -> float:
         sums = _with_square(sums, side * scale, 1.0)
     root = c_function("sqrt", sums[0] - 1.0 + (sums[1] + sums[2] + sums[3]))
     sums = _with_square(sums, root, -1.0)
-    return (root + (sums[0] - 1.0 + (sums[1] + sums[2] + sums[3])) / (2.0 * root)) / scale
+    return float(root + (sums[0] - 1.0 + (sums[1] + sums[2] + sums[3])) / (2.0 * root)) / scale
 
 
 def _with_square(sums: Any, x: float, sign: float) -> Any:

@@ -45,7 +45,7 @@ class _Packed:
     def __iter__(self) -> Iterator[Any]:
         return iter(self.numbers)
 
-    def __reversed__(self) -> Iterator[Any]:
+    def __reversed__(self) -> Any:
         return reversed(self.numbers)
 
     @fresh

@@ -104,7 +104,7 @@ def c_function(name: str, *numbers: float) -> float:
 
 
 # Keys and copies. A class lists in `STORED` the fields that `converts` gives and that make up its value.
-# After they are read, its `restore()` sets the others. Its `write_key()`, if any, replaces the writing of them.
+# After they are read, its `restore()` sets the others. A `write_key()` replaces the writing of them.
 
 
 def write(value: Any) -> None:

@@ -60,6 +60,6 @@ def converts(*originals: type) -> Callable[[_Code], _Code]:
 
 
 def fresh(function: _Code) -> _Code:
-    """For a function that returns a new container. It is compiled for each call, so that each has own types."""
+    """For a function that returns a new container. It is compiled for each call, with types of its own."""
     FRESH.add(function)
     return function

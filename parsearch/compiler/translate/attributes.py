@@ -12,7 +12,7 @@ from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import BOARD, UNBOUND, Const, Labels, Node, Struct, Union
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.conversions import as_word, index_of, truth
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
@@ -50,7 +50,7 @@ def bound(out: Emitter, value: Value, missing: _Missing = None) -> Value:
 def get_attribute(out: Emitter, owner: Value, name: str, missing: _Missing = None) -> Value:
     """`missing` gives the result where Python would raise AttributeError."""
     if role_of(owner.kind) == "super":
-        (receiver,) = parts_of(owner) or ()
+        (receiver,) = parts_of(owner) or []
         after = owner.kind.form.detail  # type: ignore[attr-defined]
         return out.split(
             receiver, lambda each: _from_class(out, each, name, member_of(out, each, name, after), missing)
@@ -114,12 +114,12 @@ def _of_labels(
     ):
         return from_class()
     if missing and not all(hasattr(label, name) for label in labels):
-        return out.each_label(
-            owner,
-            lambda each: (
-                const(getattr(each.kind.value, name)) if hasattr(each.kind.value, name) else missing()
-            ),
-        )  # type: ignore[attr-defined]
+
+        def of_one(each: Any) -> Value:
+            found = getattr(each.kind.value, name, ABSENT)
+            return missing() if found is ABSENT else const(found)
+
+        return out.each_label(owner, of_one)
     return fold(out, getattr, [owner, const(name)], finds=True) or out.fail()
 
 
@@ -160,7 +160,7 @@ def set_attribute(out: Emitter, owner: Value, name: str, value: Value, is_direct
         elif isinstance(each.kind, Const | Labels) and samples.is_plain_class(out.class_of(each.kind)):
             if isinstance(owner.kind, Const):
                 raise Unsupported(CHANGES_CONSTANT)
-            out.fail(heap.Stop.CONSTANT_CHANGED)
+            out.fail(Stop.CONSTANT_CHANGED)
         elif isinstance(owner.kind, Const) and owner.kind.value is not None:
             raise Unsupported(CHANGES_CONSTANT)
         elif isinstance(each.kind, kinds.Tuple) and is_direct:

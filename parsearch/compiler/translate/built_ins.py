@@ -10,7 +10,7 @@ from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
-from parsearch.compiler.inference.kinds import BOARD, FLOAT, Const, Form, Labels, Node
+from parsearch.compiler.inference.kinds import BOARD, FLOAT, NULL, Const, Form, Labels, Node
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
     arithmetic,
@@ -21,13 +21,12 @@ from parsearch.compiler.translate import (
     heap,
     iterators,
 )
-from parsearch.compiler.translate.comparisons import hash_of
+from parsearch.compiler.translate.comparisons import compare, hash_of
 from parsearch.compiler.translate.conversions import index_of
 from parsearch.compiler.translate.emitter import (
     NOTHING,
     Emitter,
     Value,
-    a_bool,
     an_int,
     bundle,
     const,
@@ -149,24 +148,19 @@ def _hasattr(out: Emitter, owner: Value, name: Value) -> Value:
     def has(text: str) -> Value:
         if text.startswith("__"):
             return test_class(out, owner, lambda kind: hasattr(kind, text))
-        absent = const(samples.Marker.NULL)
-        found = attributes.get_attribute(out, owner, text, lambda: absent)
-        if (
-            not isinstance(found.kind, Const)
-            and absent.kind != found.kind
-            and attributes.without_label(out, found.kind, absent.kind.value) != found.kind
-        ):  # type: ignore[attr-defined]
-            return a_bool(out.op(f"icmp ne i64 {found.word}, {out.inference.number_of(samples.Marker.NULL)}"))
-        return const(found != absent)
+        found = attributes.get_attribute(out, owner, text, lambda: Value(NULL))
+        return compare(out, "is not", found, Value(NULL))
 
     return _with_name(out, name, has)
 
 
 def _setter(is_direct: bool) -> Callable[..., Value]:
     def set_attribute(out: Emitter, owner: Value, name: Value, value: Value) -> Value:
-        return _with_name(
-            out, name, lambda text: attributes.set_attribute(out, owner, text, value, is_direct) or NOTHING
-        )  # type: ignore[func-returns-value]
+        def set_one(text: str) -> Value:
+            attributes.set_attribute(out, owner, text, value, is_direct)
+            return NOTHING
+
+        return _with_name(out, name, set_one)
 
     return set_attribute
 

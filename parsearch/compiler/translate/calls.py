@@ -45,10 +45,10 @@ _PURE = {
 }
 _PURE_METHODS_OF = (str, int, float)
 _ADVICE = {
-    "random": "a game's rules and scores cannot be random, or no result would hold; keep the draws in the board",
+    "random": "a game's rules and scores cannot be random, or no result would hold; draw in __init__",
     "time": "the clock cannot be read in compiled code; give the search a time limit instead",
-    "print": "print() cannot be compiled; take it out, or search with compile=False (--plain) while you need it",
-    "logging": "logging cannot be compiled; take it out, or search with compile=False (--plain) while you need it",
+    "print": "print() cannot be compiled; take it out, or for now search with compile=False (--plain)",
+    "logging": "logging cannot be compiled; take it out, or for now search with compile=False (--plain)",
 }
 
 
@@ -63,7 +63,7 @@ def call(out: Emitter, callee: Value, arguments: Sequence[Value], keywords: _Key
     if role_of(kind) == "closure":
         return routines.call_closure(out, callee, arguments, keywords)
     if role_of(kind) == "method":
-        return _call_constant(out, kind.form.detail, [*(parts_of(callee) or ()), *arguments], keywords)  # type: ignore[attr-defined]
+        return _call_constant(out, kind.form.detail, [*(parts_of(callee) or []), *arguments], keywords)  # type: ignore[attr-defined]
     function = special(out, callee, "__call__")
     return _call_constant(out, function, [callee, *arguments], keywords) if function else out.fail()
 
@@ -158,7 +158,7 @@ def _refusal(function: Any, arguments: Sequence[Value]) -> Unsupported:
         return Unsupported(BUILT_TEXT)
     prefix = f"{owner.__name__}." if isinstance(owner, type) else "" if module == "builtins" else f"{module}."
     return Unsupported(
-        f"this call of {prefix}{name}() cannot be compiled; write out what it does, or work it out in __init__"
+        f"this call of {prefix}{name}() cannot be compiled; write out what it does, or call it in __init__"
     )
 
 
@@ -197,11 +197,11 @@ def _positional_count(callee: Value, keywords: _Keywords) -> int | None:
         code = kind.form.detail.routine.code
         return None if kind.form.detail.defaults or code.co_flags & inspect.CO_VARARGS else code.co_argcount
     is_method = role_of(kind) == "method"
-    function = kind.form.detail if is_method else kind.value if isinstance(kind, Const) else None
+    function: Any = kind.form.detail if is_method else kind.value if isinstance(kind, Const) else None
     try:
         parameters = [
             each for each in inspect.signature(function).parameters.values() if each.name not in keywords
-        ]  # type: ignore[arg-type]
+        ]
     except (TypeError, ValueError):
         return None
     positional = [each for each in parameters if each.kind <= each.VAR_POSITIONAL]

@@ -111,7 +111,8 @@ class ConstantData:
         )
         kinds = ", ".join(kind for kind, _ in fields)
         content = ", ".join(f"{kind} {word}" for kind, word in fields)
-        return f"{symbol} = internal {'global' if is_written else 'constant'} <{{{kinds}}}> <{{{content}}}>, align 8"
+        storage = "global" if is_written else "constant"
+        return f"{symbol} = internal {storage} <{{{kinds}}}> <{{{content}}}>, align 8"
 
     def _items(self, items: Any, node: Node) -> _Fields:
         item, code = node.item, board_layout.item_code(node)

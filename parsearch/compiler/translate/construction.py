@@ -73,7 +73,7 @@ def replace(out: Emitter, value: Value, /, **changes: Value) -> Value:
     def of_one_class(each: Value) -> Value:
         kind = out.class_of(each.kind)
         if issubclass(kind, tuple):
-            old = dict(zip(samples.field_names(kind) or (), parts_of(each) or (), strict=True))
+            old = dict(zip(samples.field_names(kind) or (), parts_of(each) or [], strict=True))
         elif dataclasses.is_dataclass(kind):
             old = {
                 field.name: out.invoke(getattr, each, const(field.name))

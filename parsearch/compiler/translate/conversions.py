@@ -57,7 +57,7 @@ def length(out: Emitter, value: Value) -> Value:
             return out.invoke(function, each)
         if isinstance(each.kind, Node) and each.kind.is_list:
             return an_int(heap.length(out, each))
-        return const(len(parts_of(each) or ())) if issubclass(out.class_of(each.kind), tuple) else out.fail()
+        return const(len(parts_of(each) or [])) if issubclass(out.class_of(each.kind), tuple) else out.fail()
 
     is_container = isinstance(value.kind, Const) and not is_simple(value.kind.value)
     return of_one_class(value) if is_container else out.split(value, of_one_class)
@@ -76,7 +76,7 @@ def index_of(out: Emitter, value: Value) -> str:
 
 
 def real_of(out: Emitter, value: Value) -> Value:
-    """An int of 64 bits or a float. An object stands for its `item()`, as NumPy's numbers do, or its float."""
+    """An int of 64 bits or a float. An object stands for its `item()`, as in NumPy, or else its float."""
 
     def of_one_class(each: Value) -> Value:
         if issubclass(out.class_of(each.kind), float):

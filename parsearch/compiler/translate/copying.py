@@ -76,7 +76,7 @@ def _copy(out: Emitter, value: Value) -> Value:
     if not is_tracked(kind) or is_fixed(kind):
         return value
     if isinstance(kind, Tuple):
-        return bundle([_copy(out, part) for part in parts_of(value) or ()], kind.form)
+        return bundle([_copy(out, part) for part in parts_of(value) or []], kind.form)
     if isinstance(kind, Union):
         return out.dispatch(value, lambda member: out.coerce(_copy(out, member), kind))
     return out.run_written(_copy_node, value) if isinstance(kind, Node) else value

@@ -358,7 +358,7 @@ class Emitter(Builder):
 
     def _members(self, value: Value, blocks: list[Block], members: list[Type], action: Action) -> Value:
         return self.cases(
-            (block, lambda member=member: action(self.narrow(value, member)))  # type: ignore[misc]
+            (block, lambda member=member: action(self.narrow(value, member)))
             for block, member in zip(blocks, members, strict=True)
         )
 

@@ -40,7 +40,7 @@ class Flow:
         finished: list[int] = []
         seen, path = {0}, [(0, list(self._after[self._end_of(0)]))]
         while path:
-            start, targets = path[-1]
+            targets = path[-1][1]
             if not targets:
                 finished.append(path.pop()[0])
             elif (target := targets.pop()) not in seen:

@@ -139,10 +139,8 @@ class Frame(Operations):
             return self._go_to(if_true if condition == "true" else if_false)
         variables, stack = self.variables, self.stack
         value, *narrower = self.narrowings.get(condition, (POISON, POISON.kind, POISON.kind))
-        for self.block, target, kind in zip(
-            self.branch(condition), (if_true, if_false), narrower, strict=True
-        ):
-            self.variables, self.stack = variables, stack
+        for block, target, kind in zip(self.branch(condition), (if_true, if_false), narrower, strict=True):
+            self.block, self.variables, self.stack = block, variables, stack
             if kind is not NEVER:
                 if kind != value.kind:
                     self.replace(value, self.narrow(value, kind))

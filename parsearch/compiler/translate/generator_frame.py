@@ -57,7 +57,8 @@ class GeneratorFrame(Frame):
     def close(self) -> None:
         kind, state = self.result_of([item for _, item, _ in self._yields]), tuple(self._state)
         taken = ["i1", *kind.words, *state]
-        for self.block, item, saved in self._yields:
+        for block, item, saved in self._yields:
+            self.block = block
             words = self.coerce(item, kind).words
             self.finish(taken, ["true", *words, *(saved.get(home, "undef") for home in range(len(state)))])
         self.block = self._ended

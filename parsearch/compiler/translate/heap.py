@@ -95,7 +95,7 @@ def boxed(out: Emitter, value: Value) -> Value:
     if isinstance(kind, kinds.Union) and any(map(is_iterator, kind.members.values())):
         return out.dispatch(value, lambda member: boxed(out, member))
     if isinstance(kind, Tuple) and kind.form is tuple and any(map(is_iterator, kind.items)):
-        return bundle([boxed(out, item) for item in parts_of(value) or ()])
+        return bundle([boxed(out, item) for item in parts_of(value) or []])
     return value
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from parsearch.compiler.inference.kinds import NEVER, Box, Const, Form, Generator, Labels, Node
 from parsearch.compiler.stops import Unsupported
@@ -28,7 +28,7 @@ def _iterator(out: Emitter, value: Value) -> Value:
     if heap.is_iterator(value.kind) or isinstance(value.kind, Box):
         return value
     if kind is range:
-        start, stop, step = parts_of(value) or ()
+        start, stop, step = parts_of(value) or []
         start, stop = (an_int(index_of(out, each)) for each in (start, stop))
         return bundle(
             [start, stop, step if isinstance(step.kind, Const) else an_int(index_of(out, step))], _RANGE
@@ -63,7 +63,7 @@ def start_generator(out: Emitter, version: Version, arguments: Sequence[Value]) 
 def advance(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value]:
     """The iterator after one step, and the item. If there is none, the code goes to `exhausted`."""
     after, item = (
-        parts_of(out.dispatch(iterator, lambda each: bundle(_step(out, each, exhausted), Form("step")))) or ()
+        parts_of(out.dispatch(iterator, lambda each: bundle(_step(out, each, exhausted), Form("step")))) or []
     )
     return after, item
 
@@ -92,7 +92,7 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
         return _step_range(out, iterator, exhausted)
     if role_of(kind) != "items":
         out.fail()
-    items, index = parts_of(iterator) or ()
+    items, index = parts_of(iterator) or []
     parts = parts_of(items)
     count = heap.length(out, items) if parts is None else len(parts)
     _go_on_if(out, out.op(f"icmp slt i64 {index.word}, {count}"), exhausted)
@@ -103,7 +103,7 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
 
 
 def _step_range(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value]:
-    number, stop, step = parts_of(iterator) or ()
+    number, stop, step = parts_of(iterator) or []
     stride = index_of(out, step)
     below, above = (
         out.op(f"icmp {predicate} i64 {number.word}, {stop.word}") for predicate in ("slt", "sgt")
@@ -135,12 +135,14 @@ def _item_if(out: Emitter, has_item: str, item: Value, exhausted: Block) -> Valu
     return item
 
 
-def next_or(out: Emitter, iterator: Value, with_item: object, without: object) -> Value:
+def next_or(
+    out: Emitter, iterator: Value, with_item: Callable[..., Value], without: Callable[[], Value]
+) -> Value:
     """`with_item(iterator, item)` after one step, or else `without()`."""
     exhausted = out.new_block()
     return out.cases(
         [(out.block, lambda: with_item(*advance(out, iterator, exhausted))), (exhausted, without)]
-    )  # type: ignore[operator,list-item]
+    )
 
 
 def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
@@ -156,7 +158,7 @@ def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
         iterator, items = _iterator(out, each), []
         for _ in range(count):
             iterator, item = (
-                parts_of(next_or(out, iterator, lambda *step: bundle(step, _ITEMS), out.fail)) or ()
+                parts_of(next_or(out, iterator, lambda *step: bundle(step, _ITEMS), out.fail)) or []
             )
             items.append(item)
         next_or(out, iterator, lambda *_: out.fail(), lambda: const(None))

@@ -35,7 +35,7 @@ def static_items(out: Emitter, value: Value) -> list[Value] | None:
 
 def appended(out: Emitter, items: Value, new_items: Sequence[Value]) -> Value:
     if role_of(items.kind) == ARGUMENTS.role:
-        return bundle([*(parts_of(items) or ()), *new_items], ARGUMENTS)
+        return bundle([*(parts_of(items) or []), *new_items], ARGUMENTS)
     if not isinstance(items.kind, Node):
         return out.split(items, lambda each: appended(out, each, new_items))
     for item in new_items:
@@ -49,7 +49,7 @@ def extended(out: Emitter, items: Value, source: Value) -> Value:
     if isinstance(items.kind, Union):
         return out.dispatch(items, lambda each: extended(out, each, source))
     if role_of(items.kind) == ARGUMENTS.role:
-        items = new_list(out, parts_of(items) or ())
+        items = new_list(out, parts_of(items) or [])
     call_method(out, items, "extend", source)
     return items
 
@@ -57,7 +57,7 @@ def extended(out: Emitter, items: Value, source: Value) -> Value:
 def as_tuple(out: Emitter, items: Value) -> Value:
     def of_one_form(each: Value) -> Value:
         is_static = role_of(each.kind) == ARGUMENTS.role
-        return bundle(parts_of(each) or ()) if is_static else out.invoke(primitives.as_tuple, each)
+        return bundle(parts_of(each) or []) if is_static else out.invoke(primitives.as_tuple, each)
 
     return out.dispatch(items, of_one_form)
 
@@ -89,7 +89,7 @@ def updated(out: Emitter, container: Value, source: Value) -> Value:
 def keywords_in(value: Value) -> dict[str, Value]:
     kind: Any = value.kind
     if role_of(kind) == "keywords":
-        return dict(zip(kind.form.detail, parts_of(value) or (), strict=True))
+        return dict(zip(kind.form.detail, parts_of(value) or [], strict=True))
     if isinstance(kind, Const) and type(kind.value) is dict:
         return {_name(const(name)): const(each) for name, each in kind.value.items()}
     raise (

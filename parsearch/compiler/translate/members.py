@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from parsearch.compiler import samples
@@ -45,7 +45,7 @@ def class_name(out: Emitter, value: Value) -> str:
     return python_class(out.class_of(value.kind)).__name__
 
 
-def part_of(out: Emitter, parts: list[Type]) -> Type:
+def part_of(out: Emitter, parts: Sequence[Type]) -> Type:
     """The type that some of the parts from `by_class` make up."""
     labels = [
         label for part in parts if isinstance(part, Const | Labels) for label in out.inference.labels_of(part)

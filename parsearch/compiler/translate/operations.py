@@ -40,7 +40,7 @@ class Operations(Variables):
         for names in (self.routine.host.__globals__, vars(builtins)):
             if name in names:
                 return const(names[name])
-        self.fail()
+        return self.fail()
 
     def do_pop(self, _: None, value: Value) -> None:
         pass
@@ -114,7 +114,7 @@ class Operations(Variables):
         return literals.new_dict(self, pairs[::2], pairs[1::2], self.position in self.flow.argument_lists)
 
     def do_dict_with_keys(self, _: int, *values: Value) -> Value:
-        keys = parts_of(values[-1]) or ()
+        keys = parts_of(values[-1]) or []
         return literals.new_dict(self, keys, values[:-1], self.position in self.flow.argument_lists)
 
     def do_append(self, depth: int, item: Value) -> None:
@@ -189,5 +189,5 @@ class Operations(Variables):
         return patterns.attributes_to_match(self, subject, kind, positional, keywords)
 
     def do_match_keys(self, _: None, subject: Value, keys: Value) -> list[Value]:
-        static = bundle(parts_of(keys) or ()) if isinstance(keys.kind, Const) else keys
+        static = bundle(parts_of(keys) or []) if isinstance(keys.kind, Const) else keys
         return [subject, keys, self.invoke(fallbacks.values_for, subject, static)]

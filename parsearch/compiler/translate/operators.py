@@ -78,7 +78,7 @@ def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:
         is_text = [issubclass(kind, str) for kind in classes]
         if all(is_text) or (symbol == "%" and is_text[0]) or (symbol == "*" and any(is_text)):
             raise Unsupported(BUILT_TEXT)
-        out.fail()
+        return out.fail()
 
     return first_that_answers(out, attempts, by_default)
 

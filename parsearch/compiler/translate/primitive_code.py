@@ -291,9 +291,8 @@ def _words_from(out: Emitter, words: Value, index: Value) -> Value:
 
 @_primitive
 def _prefetch(out: Emitter, words: Value, index: Value) -> Value:
-    out.do(
-        f"call void @llvm.prefetch.p0(ptr {records.word_address(out, words, index_of(out, index))}, i32 0, i32 3, i32 1)"
-    )
+    address = records.word_address(out, words, index_of(out, index))
+    out.do(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
     return NOTHING
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 
 from parsearch.compiler.inference import board_layout
@@ -19,6 +20,7 @@ from parsearch.compiler.inference.kinds import (
     Type,
     Union,
 )
+from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.copying import SPARE_ITEMS
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, cut
@@ -75,13 +77,13 @@ def _read_union(out: Emitter, kind: Union) -> Value:
         )
 
     blocks = out.switch(tag, list(kind.members))
-    return out.cases((block, lambda n=n: member(n)) for block, n in zip(blocks, kind.members, strict=True))  # type: ignore[misc]
+    return out.cases(zip(blocks, (functools.partial(member, number) for number in kind.members), strict=True))
 
 
 def _place_of_numbered(out: Emitter, number: str) -> str:
     """The stream's own room is free while another is read."""
     place = out.op(f"getelementptr ptr, ptr {out.load('ptr', '@stream')}, i64 {number}")
-    out.fail_if(out.op(f"icmp uge ptr {place}, {out.load('ptr', '@stream_end')}"), heap.Stop.OUT_OF_MEMORY)
+    out.fail_if(out.op(f"icmp uge ptr {place}, {out.load('ptr', '@stream_end')}"), Stop.OUT_OF_MEMORY)
     return place
 
 

@@ -91,7 +91,7 @@ def _by_special(out: Emitter, name: str, container: Value, *arguments: Value) ->
         raise Unsupported(
             f"indexing a {class_name(out, container)} cannot be compiled; use a list, tuple or dict"
         )
-    out.fail()
+    return out.fail()
 
 
 def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None:

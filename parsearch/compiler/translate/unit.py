@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from enum import Enum
-from types import CodeType, FunctionType
+from types import CodeType
 from typing import Any, NamedTuple
 
 from parsearch.compiler.inference.board_layout import BoardLayout
@@ -41,7 +41,7 @@ class Routine(NamedTuple):
     """Code, and the function whose globals it has: its own, or the one that it is nested in."""
 
     code: CodeType
-    host: FunctionType
+    host: Any
 
 
 class Effects:
@@ -113,7 +113,7 @@ class Unit:
         self.c_functions: dict[str, int] = {}  # with the number of their arguments
         self.traits: set[str] = set()
         """What some part of the program has been seen to do."""
-        self.alias_classes: dict[Hashable, int] = {}
+        self.alias_classes: dict[tuple[object, ...], int] = {}
         self._versions: dict[Hashable, Version] = {}
 
     def version(
@@ -161,7 +161,7 @@ class Unit:
     def place_bits(self, place: Place) -> int:
         return self.places.setdefault(place, len(self.places) + 1) << REASON_BITS
 
-    def alias_note(self, *name: Hashable) -> str:
+    def alias_note(self, *name: object) -> str:
         """Tells LLVM that memory under one name is never that under another."""
         number = self.alias_classes.setdefault(name, FIRST_ALIAS_NOTE + 2 * len(self.alias_classes))
         return f", !tbaa !{number}"

@@ -43,8 +43,8 @@ class Variables(Writer):
 
     def open_scope(self) -> None:
         if self.code is self.routine.host.__code__:
-            for name, cell in zip(self.code.co_freevars, self.routine.host.__closure__ or (), strict=True):
-                self.variables[name] = _content_of(cell)
+            for name, outer in zip(self.code.co_freevars, self.routine.host.__closure__ or (), strict=True):
+                self.variables[name] = _content_of(outer)
         for name in sorted(self.version.shared_variables | self.flow.rebound_inside):
             cell = heap.new_object(self, self.inference.node_at((self.version, name), Cell))
             heap.set_field(self, cell, _CONTENT, self.variables.get(name, UNASSIGNED))

@@ -86,7 +86,7 @@ def write(out: Emitter, value: Value) -> Value:
     elif isinstance(kind, Labels):
         put(out, value.word)
     elif isinstance(kind, Tuple) and role_of(kind) is None:
-        for part in parts_of(value) or ():
+        for part in parts_of(value) or []:
             write(out, part)
     elif isinstance(kind, Union):
         out.dispatch(value, lambda member: _write_member(out, value, member))
@@ -208,7 +208,7 @@ def _write_object(out: Emitter, value: Value) -> Value:
 
 
 def write_part(out: Emitter, value: Value) -> Value:
-    """Write a part of one of the library's containers. No one else holds a list there, so it needs no mark."""
+    """Write a part of one of the library's containers. A list there is its own, so it needs no mark."""
     is_list = isinstance(value.kind, Node) and value.kind.is_list
     return write_items(out, value) if is_list else write(out, out.stored(value))
 

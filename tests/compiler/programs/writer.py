@@ -1,6 +1,6 @@
 """Writes a random program from a seed, by filling the holes of forms with other forms.
 
-A line of a table reads "KIND WEIGHT: FORM ¦ FORM ...". In a form, $x is a new name, and backquotes mark a hole:
+A line of a table reads "KIND WEIGHT: FORM ¦ FORM ...". In a form, $x is a new name; backquotes mark a hole:
 
     `list[T]`     an expression of that kind; kinds.py has the letters
     `T; x:int`    the same, which may use $x as an int
