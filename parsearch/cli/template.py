@@ -12,58 +12,78 @@ from string import Template
 from parsearch.errors import InputError
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")
-_IMPORTED = ("Board", "Iterator")
+_IMPORTED = ("Board", "MARKS", "DIRECTIONS")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 _SOURCE = Template('''\
-"""Take one to three stones from a heap; whoever takes the last one wins. Put your own rules in their place.
+"""Three in a row on a square grid. Put your own rules in their place.
 
+Try it:
     parsearch check $file
-    parsearch solve $file --set stones=10
+    parsearch solve $file --set size=4
     parsearch play $file
 """
 
-from collections.abc import Iterator
-
 from parsearch import Board, compiled
 
+MARKS = ["X", "O"]
+DIRECTIONS = [(0, 1), (1, 0), (1, 1), (1, -1)]
 
-@compiled  # Remove this line to use any Python in the class, at the interpreter's speed.
+
+@compiled  # Optional: without this line the same game runs at the interpreter's speed.
 class $game(Board):
-    # Annotate every field: int, bool, list[int] of a fixed length, or HashableArray.
-    stones: int
-    turn: int  # 0 or 1: who moves now
+    def __init__(self, size=3):
+        self.size = size
+        self.grid = [[None] * size for _ in range(size)]
+        self.turn = 0  # 0 or 1: who moves now
 
-    def __init__(self, stones: int = 21) -> None:
-        self.stones = stones
-        self.turn = 0
-
-    def legal_moves(self) -> Iterator[int]:
+    def legal_moves(self):
         """The moves of a running game: at least one, so a pass is a move too."""
-        for take in range(1, min(3, self.stones) + 1):
-            yield take
+        return [(row, col) for row, col in self.cells() if self.grid[row][col] is None]
 
-    def play(self, move: int) -> None:
+    def play(self, move):
         """Change the board in place. Leave `turn` alone to give an extra turn."""
-        self.stones -= move
-        self.turn ^= 1
+        row, col = move
+        self.grid[row][col] = MARKS[self.turn]
+        self.turn = 1 - self.turn
 
-    def outcome(self) -> int | None:
+    def outcome(self):
         """None while the game runs; else 1, 0 or -1 for the player in `turn`."""
-        return -1 if self.stones <= 0 else None
+        if self.longest_line(MARKS[1 - self.turn]) >= 3:
+            return -1
+        return None if self.legal_moves() else 0
+
+    def cells(self):
+        return [(row, col) for row in range(self.size) for col in range(self.size)]
+
+    def longest_line(self, mark):
+        return max(self.line(mark, row, col, step) for row, col in self.cells() for step in DIRECTIONS)
+
+    def line(self, mark, row, col, step):
+        length = 0
+        while 0 <= row < self.size and 0 <= col < self.size and self.grid[row][col] == mark:
+            row, col, length = row + step[0], col + step[1], length + 1
+        return length
 
     # The rest is optional.
 
-    def evaluate(self) -> int:
+    def evaluate(self):
         """A guess at how well the player in `turn` stands, for where the search stops short of the end."""
-        return -1 if self.stones % 4 == 0 else 1
+        return self.longest_line(MARKS[self.turn]) - self.longest_line(MARKS[1 - self.turn])
 
-    def move_value(self, move: int) -> int:
+    def move_value(self, move):
         """A quick guess at a move's worth: the highest is searched first."""
-        return move
+        row, col = move
+        middle = (self.size - 1) / 2
+        return -abs(row - middle) - abs(col - middle)
 
-    def __str__(self) -> str:
-        return f"{'o ' * self.stones}({self.stones} stones)"
+    def format_move(self, move):
+        """How a move is shown and typed: a1 is at the top left."""
+        row, col = move
+        return f"{chr(ord('a') + col)}{row + 1}"
+
+    def __str__(self):
+        return "\\n".join(" ".join(mark or "." for mark in row) for row in self.grid)
 ''')
 
 
@@ -77,7 +97,7 @@ def write_game(name: str) -> tuple[Path, str]:
             "a letter first, as in my_game"
         )
     module = stem.replace("-", "_")
-    if module in (*sys.stdlib_module_names, "parsearch", "numpy", "numba"):
+    if module in (*sys.stdlib_module_names, "parsearch", "numpy", "llvmlite"):
         raise InputError(
             f"{module}.py would hide the module {module}; choose another name, such as my_{module}"
         )

@@ -16,8 +16,19 @@ def test_the_new_game_compiles_passes_the_check_and_is_solved(capsys):
     assert "parsearch check my_game.py" in capsys.readouterr().out
     assert run(["check", "my_game.py:MyGame", "--games", "5"]) == 0
     assert "compiled and plain" in capsys.readouterr().out
-    result = solve(load_board("my_game.py", ["stones=10"]), workers=1)
-    assert (result.move, result.outcome, result.plies, result.compiled) == (2, "win", 5, True)
+    result = solve(load_board("my_game.py", ["size=4"]), workers=1)
+    assert (result.outcome, result.plies, result.compiled) == ("win", 5, True)
+    assert result.move in [(1, 1), (1, 2), (2, 1), (2, 2)]
+
+
+def test_the_new_game_runs_without_its_decorator():
+    path, _ = write_game("bare")
+    path.write_text(path.read_text().replace("@compiled", ""))
+    board = load_board("bare.py")
+    board.read_position("b2 a1")
+    assert str(board) == "O . .\n. X .\n. . ."
+    result = solve(board, workers=1)
+    assert (result.outcome, result.compiled) == ("draw", False)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +38,7 @@ def test_the_new_game_compiles_passes_the_check_and_is_solved(capsys):
         ("nine-men.py", "nine_men.py", "NineMen"),
         ("board", "board.py", "BoardGame"),
         ("none", "none.py", "NoneGame"),
+        ("MARKS", "MARKS.py", "MARKSGame"),
     ],
 )
 def test_names(name, file, game):
