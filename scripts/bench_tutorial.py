@@ -17,11 +17,11 @@ from parsearch import Board, Engine, Result
 PAGE = Path(__file__).parent.parent / "docs" / "tutorial.md"
 STEPS = {
     "Evaluated": "2. `evaluate`",
-    "Undoing": "3. `undo`, `clone`",
-    "Hashed": "4. The table",
-    "Ordered": "5. `move_value`",
-    "Mirrored": "6. Symmetry",
-    "Domineering": "8. `@compiled`",
+    "Compiled": "3. `@compiled`",
+    "Ordered": "4. `move_value`",
+    "Mirrored": "5. Symmetry",
+    "Annotated": "7. `Final`",
+    "Plain": "Without the decorator: `undo` and the table",
 }
 
 
@@ -65,34 +65,33 @@ def main() -> None:
     parser.add_argument("--depth", type=int, default=7)
     parser.add_argument("--seeds", type=int, default=3, help="each figure is the median over this many")
     parser.add_argument("--games", type=int, default=40, help="of the match that measures `evaluate`")
-    parser.add_argument("--workers", type=int, default=2, help="for step 7; 1 leaves it out")
+    parser.add_argument("--workers", type=int, default=2, help="for step 6; 1 leaves it out")
     options = parser.parse_args()
     page, seeds = run_page(), range(options.seeds)
 
     won = wins(page["Evaluated"], page["Rules"], options.games)
     print(f"With `evaluate`, the game beats step 1 in {won} of {options.games} games at depth 2.\n")
-    print(f"| Step | Evaluations at depth {options.depth} | CPU seconds | Gain | Gain in all |")
-    print("| --- | ---: | ---: | ---: | ---: |")
+    print(f"| Step | Evaluations at depth {options.depth} | CPU seconds | Gain over step 2 |")
+    print("| --- | ---: | ---: | ---: |")
     scores, times = set(), []
     for name, step in STEPS.items():
         runs = [timed_search(page[name](), options.depth, seed) for seed in seeds]
         scores |= {result.score for result, _ in runs}
         evaluations = statistics.median_low(result.evaluations for result, _ in runs)
         times.append(max(1e-6, statistics.median(seconds for _, seconds in runs)))
-        gains = f"{times[-2:][0] / times[-1]:,.1f}x | {times[0] / times[-1]:,.1f}x"
-        print(f"| {step} | {evaluations:,} | {times[-1]:.3f} | {gains} |", flush=True)
+        print(f"| {step} | {evaluations:,} | {times[-1]:.3f} | {times[0] / times[-1]:,.1f}x |", flush=True)
     if len(scores) > 1:
         raise SystemExit(f"the steps disagree on the score: {sorted(scores)}")
 
     if options.workers > 1:
-        depth = options.depth
+        depth = options.depth + 3  # long enough for the workers to share
         alone, together = (
             statistics.median(
                 timed_search(page["Mirrored"](), depth, seed, count)[0].seconds for seed in seeds
             )
             for count in (1, options.workers)
         )
-        print(f"\nStep 7: {options.workers} workers are {alone / together:.2f}x as fast at depth {depth}.")
+        print(f"\nStep 6: {options.workers} workers are {alone / together:.2f}x as fast at depth {depth}.")
 
 
 if __name__ == "__main__":
