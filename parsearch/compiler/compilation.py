@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import sys
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from parsearch.board.fields import Field, Role, place_of
@@ -26,7 +24,6 @@ Entries = Iterable[Callable[..., int]]
 """Methods of one struct that take ints and return one."""
 
 _MOST_PASSES = 200
-_PYTHON_FRAMES = 5000
 
 
 class Compilation:
@@ -67,7 +64,7 @@ class Compilation:
 
     def settle(self, entries: Entries, owner: Callable[[], structs.Struct]) -> None:
         """Translate the entries again and again, until no type changes. `owner` may follow the layout."""
-        with _deep_recursion():
+        with samples.deep_recursion():
             for _ in range(_MOST_PASSES):
                 self._inference.has_changed = False
                 self._one_pass(entries, owner())
@@ -88,7 +85,7 @@ class Compilation:
     def finish(self, out_of_line: Collection[object] = ()) -> Code:
         self.raise_refusals()
         unit = self._unit
-        with _deep_recursion():
+        with samples.deep_recursion():
             assembly = zlib.compress(link(unit, self._entries, self._restorers, out_of_line).encode())
             schema = describe(unit)
         return Code(assembly, object_file(assembly), schema, tuple(unit.places), self.uses_arena)
@@ -123,14 +120,3 @@ def _is_bitboard(board: Board, field: Field) -> bool:
     if field.role is Role.CONSTANT or not field.is_array or field.code:
         return field.code == "Q"
     return getattr(getattr(board, field.name, None), "dtype", None) == "uint64"
-
-
-@contextlib.contextmanager
-def _deep_recursion() -> Iterator[None]:
-    """Each of the game's calls takes some dozens of the translator's."""
-    usual = sys.getrecursionlimit()
-    sys.setrecursionlimit(usual + _PYTHON_FRAMES)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(usual)

@@ -84,7 +84,7 @@ class _Description:
             is_instance=heap.may_lack_fields(node) and not node.is_list,
             is_unordered=samples.is_from_library(kind) and hasattr(kind, "IS_UNORDERED"),
             is_marked=is_marked(node),
-            is_cyclic=node in kinds.nodes_in(*node.inner),
+            is_cyclic=board_layout.is_cyclic(node),
         )
 
     def _annotated_code(self, node: Node) -> str | None:

@@ -98,7 +98,7 @@ class Encoder:
             if move not in (_WRAPPED if self._schema.wraps else _RANGES["q"]):
                 raise Misfit
             return _signed(move)
-        data = self._alone(shape, move, 0)
+        data = self._alone(shape, move, MARKS_INSTANCES)
         return (
             int.from_bytes(data, "little") if len(data) <= LONGEST_PACKED else _signed(digest(data) | 1 << 63)
         )
@@ -117,8 +117,14 @@ class Encoder:
 
     def _fields(self, board: Board, fields: Iterable[FieldShape], mode: int) -> bytes:
         self._begin(mode)
-        for field in fields:
-            self._field(board, field)
+        try:
+            for field in fields:
+                self._field(board, field)
+        except RecursionError:  # a long chain of objects
+            with samples.deep_recursion():
+                self._begin(mode)
+                for field in fields:
+                    self._field(board, field)
         return bytes(self._bytes)
 
     def _field(self, board: Board, field: FieldShape) -> None:

@@ -6,6 +6,7 @@ member of an enum, a class, a function, or an object that the game's code names.
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import importlib
@@ -14,7 +15,7 @@ import numbers
 import operator
 import pkgutil
 import sys
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from enum import Enum
 from types import MethodType
 from typing import Any
@@ -27,6 +28,7 @@ from parsearch.compiler import library
 from parsearch.compiler.library.registry import CONVERSIONS, StandIn
 
 NUMBERS = (bool, int, float)
+_PYTHON_FRAMES = 5000
 _IS_HEAP_TYPE = 1 << 9  # in a class's flags: it was made by a class statement
 
 Conversions = dict[int, tuple[Any, Any]]
@@ -156,3 +158,14 @@ def _as_ints(value: Any) -> Any:
         items = list(map(_as_ints, value))
         return value if all(map(operator.is_, items, value)) else items
     return int(value) if type(value) is not int and isinstance(value, numbers.Integral) else value
+
+
+@contextlib.contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Each of a game's nested calls, or of its nested objects, takes many of the compiler's frames."""
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(usual + _PYTHON_FRAMES)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(usual)

@@ -24,9 +24,12 @@ class Stop(IntEnum):
     OUT_OF_MEMORY = 8
     OUT_OF_STACK = 9
     IDENTITY = 10
+    TEXT = 11
 
 
+BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
 EXPLANATIONS = {
+    Stop.TEXT: BUILT_TEXT,
     Stop.RAISES: "compiled code cannot do here what Python does; write it another way, or drop @compiled",
     Stop.OVERFLOW: "an int passes 64 bits where it must fit them; mask it with &, or make it smaller",
     Stop.TOO_WIDE: "an int passes 127 bits; mask it with &, or split it over several ints",

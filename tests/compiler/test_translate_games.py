@@ -78,11 +78,11 @@ def test_an_edit_never_runs_stale_code(tmp_path, monkeypatch):
     def written(method=1, constant=10, helper=100, table=1000):
         helpers = f"TABLE = [[{table}]]\ndef worth():\n    return {helper} + TABLE[0][0]\n"
         (tmp_path / "edited_helpers.py").write_text(helpers)
-        (tmp_path / "edited_game.py").write_text(GAME.format(method=method, constant=constant))
-        for name in ("edited_helpers", "edited_game"):
+        (tmp_path / "edited_rules.py").write_text(GAME.format(method=method, constant=constant))
+        for name in ("edited_helpers", "edited_rules"):
             monkeypatch.delitem(sys.modules, name, raising=False)
         importlib.invalidate_caches()
-        return importlib.import_module("edited_game").Edited
+        return importlib.import_module("edited_rules").Edited
 
     # Programs are kept under the fingerprint, so two real compiles and five digests cover every edit.
     edits = ({}, {"method": 2}, {"constant": 20}, {"helper": 200}, {"table": 2000})

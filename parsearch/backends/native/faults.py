@@ -26,7 +26,9 @@ def wider_for(fault: Fault, start: Board, program: Program) -> Widths | None:
     if reason_of(fault.status) is Stop.OVERFLOW and not widths.ints and not program.code.schema.wraps:
         return widths._replace(ints=True)
     with contextlib.suppress(Exception):  # which `raise_as_plain` meets again
-        if not widths.scores and limits.needs_wide_scores(_replay(start, program, fault.moves, [])):
+        board = _replay(start, program, fault.moves, [])
+        limits.check_score(board)
+        if not widths.scores and limits.needs_wide_scores(board):
             return widths._replace(scores=True)
     return None
 

@@ -58,9 +58,13 @@ def is_fixed(kind: Type) -> bool:
     return isinstance(kind, Node) and kind.facts.length is not None
 
 
+def is_cyclic(node: Node) -> bool:
+    return node in nodes_in(*node.inner)
+
+
 def is_marked(node: Node) -> bool:
     """Whether a stream tells when it meets this list or object for the second time."""
-    return is_tracked(node) and node.facts.kind is not tuple and not is_fixed(node)
+    return (is_tracked(node) or is_cyclic(node)) and node.facts.kind is not tuple and not is_fixed(node)
 
 
 def item_code(node: Node) -> str | None:

@@ -27,16 +27,14 @@ from parsearch.compiler.inference.kinds import (
     identity_of,
     nesting,
 )
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 
 LONGEST_TUPLE = 8  # of those that come from Python, with inner ones; a longer one is kept like a list
 _MOST_LABELS = 4096
-_MOST_LENGTHS = 4  # of the tuples in one union
+_MOST_LENGTHS = 5  # of the tuples in one union
 _DEEPEST = 16
 _CODES = "bhiq"
 IDENTITY = object.__eq__, type(None).__eq__
-
-BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
 
 
 class Inference:
@@ -209,7 +207,7 @@ class Inference:
         items = [self.stored(item) for kind in tuples.values() for item in kind.items]
         if node is None:
             families = {self.tag_of(item) for item in items}
-            if len(families) > 1 and len(tuples) <= _MOST_LENGTHS:
+            if (len(families) > 1 or LABELS_TAG in families) and len(tuples) <= _MOST_LENGTHS:
                 return
             node = self.node_at(tuple(tuples.values()), tuple)
         assert isinstance(node, Node)
@@ -269,6 +267,8 @@ class Inference:
         if value and set(map(type, value)) == {int}:  # a table may be long
             value = min(value), max(value)
         item = node.item
+        if value and set(map(type, value)) == {str}:
+            item, value = self.join(item, self.one_of(value)), ()
         for part in value:
             item = self.absorb(item, part, constants, met)
         self.widen(node, ITEM, item)

@@ -19,6 +19,7 @@ from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import (
     ABSENT,
+    class_name,
     member_of,
     method,
     python_class,
@@ -161,8 +162,10 @@ def set_attribute(out: Emitter, owner: Value, name: str, value: Value, is_direct
             if isinstance(owner.kind, Const):
                 raise Unsupported(CHANGES_CONSTANT)
             out.fail(Stop.CONSTANT_CHANGED)
-        elif isinstance(owner.kind, Const) and owner.kind.value is not None:
+        elif isinstance(owner.kind, Const) and isinstance(owner.kind.value, type | types.ModuleType):
             raise Unsupported(CHANGES_CONSTANT)
+        elif isinstance(owner.kind, Const) and hasattr(owner.kind.value, "__dict__"):
+            raise Unsupported(f"changing a {class_name(out, owner)} cannot be compiled; use a dataclass")
         elif isinstance(each.kind, kinds.Tuple) and is_direct:
             raise Unsupported("a frozen dataclass cannot be changed, even in `__post_init__`; use a property")
         elif not is_direct and (function := special(out, each, "__setattr__")):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import functools
 import inspect
 import math
@@ -9,15 +10,14 @@ import types
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from parsearch.compiler import samples
+from parsearch.compiler import library, samples
 from parsearch.compiler.inference.kinds import UNKNOWN, Const, Labels, Node, Union
-from parsearch.compiler.inference.widening import BUILT_TEXT
 from parsearch.compiler.library import sequences
 from parsearch.compiler.library.registry import REPLACEMENTS
-from parsearch.compiler.stops import Unsupported
-from parsearch.compiler.translate import construction, heap, iterators, routines
+from parsearch.compiler.stops import BUILT_TEXT, Unsupported
+from parsearch.compiler.translate import construction, heap, iterators, operators, routines, subscripts
 from parsearch.compiler.translate.built_ins import BUILT_INS
-from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, const, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import special
 from parsearch.compiler.translate.primitive_code import PRIMITIVES
@@ -43,6 +43,7 @@ _PURE = {
     issubclass,
     callable,
 }
+_LOOP_OVER_REST = ("union", "update", "difference", "difference_update")  # the library's others recurse on it
 _PURE_METHODS_OF = (str, int, float)
 _ADVICE = {
     "random": "a game's rules and scores cannot be random, or no result would hold; draw in __init__",
@@ -78,6 +79,13 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
     if isinstance(function, Hashable) and not isinstance(function, types.MethodType):
         if _is_pure(function) and not keywords and (folded := _fold_call(out, function, arguments)):
             return folded
+        if keywords and function in (dict, collections.OrderedDict, collections.Counter):
+            made = _call_constant(out, function, arguments, {})
+            for name, value in keywords.items():
+                if function is collections.Counter:
+                    value = operators.binary(out, "+", subscripts.get_item(out, made, const(name)), value)
+                subscripts.set_item(out, made, const(name), value)
+            return made
         handler = BUILT_INS.get(function) or PRIMITIVES.get(function)
         if handler and (result := _handled(out, handler, function, arguments, keywords)):
             return result
@@ -178,6 +186,8 @@ def call_star(out: Emitter, callee: Value, first: list[Value], sequence: Value, 
                 return call(out, callee, [each], keywords)
             if from_iterable := getattr(function, "from_iterable", None):
                 return out.invoke(from_iterable, each)
+        if _takes_rest_after(callee, len(first)):
+            return call(out, callee, [*first, bundle([out.invoke(tuple, each)], routines.SPREAD)], keywords)
         count = _positional_count(callee, keywords)
         if count is None:
             raise Unsupported(
@@ -188,6 +198,24 @@ def call_star(out: Emitter, callee: Value, first: list[Value], sequence: Value, 
     if isinstance(sequence.kind, Const) and type(sequence.kind.value) is list:
         return call(out, callee, [*first, *map(const, sequence.kind.value)], keywords)
     return out.split(sequence, of_one_class)
+
+
+def _takes_rest_after(callee: Value, given: int) -> bool:
+    """Whether all further arguments go to a `*args` that may be of any length."""
+    kind: Any = callee.kind
+    role = role_of(kind)
+    function = kind.form.detail if role == "method" else kind.value if isinstance(kind, Const) else None
+    code = kind.form.detail.routine.code if role == "closure" else getattr(function, "__code__", None)
+    if (
+        code is None
+        or not code.co_flags & inspect.CO_VARARGS
+        or (role != "closure" and routines.is_foreign(function))
+    ):
+        return False
+    is_library = code.co_filename.startswith(library.__path__[0])
+    return code.co_argcount == given + (role == "method") and (
+        not is_library or code.co_name in _LOOP_OVER_REST
+    )
 
 
 def _positional_count(callee: Value, keywords: _Keywords) -> int | None:

@@ -107,7 +107,10 @@ class ConstantData:
         else:
             fields = self._object(samples.attributes(value), node)
         is_written = (
-            is_tracked(node) or hasattr(node.facts.kind, "STORED") or board_layout.TENDED in node.facts.flags
+            is_tracked(node)
+            or board_layout.is_marked(node)
+            or hasattr(node.facts.kind, "STORED")
+            or board_layout.TENDED in node.facts.flags
         )
         kinds = ", ".join(kind for kind, _ in fields)
         content = ", ".join(f"{kind} {word}" for kind, word in fields)

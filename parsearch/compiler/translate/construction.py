@@ -14,6 +14,7 @@ from parsearch.compiler.library import fallbacks
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, routines
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of
+from parsearch.compiler.translate.flow import parameter_names
 from parsearch.compiler.translate.folding import fold
 
 
@@ -49,7 +50,7 @@ def _value(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Mappin
             f"{kind.__name__} has a `{maker.__name__}` of its own, which cannot be compiled; use a function"
         )
     bound = routines.bind_to(out, maker, [const(kind), *arguments], keywords)
-    given = dict(zip(routines.parameter_names(maker.__code__), bound, strict=True))
+    given = dict(zip(parameter_names(maker.__code__), bound, strict=True))
     for field in () if is_named_tuple else dataclasses.fields(kind):
         if field.name not in given or given[field.name] == const(_default_in(maker, field.name)):
             has_factory = field.default_factory is not dataclasses.MISSING

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import inspect
+import itertools
 from collections.abc import Iterator
 from types import CodeType
 
@@ -30,6 +32,29 @@ class Flow:
         self.argument_lists = set(self._argument_lists())
         """The lists and dicts that are made only to become a tuple or a call's keywords."""
         self.rebound_inside = {name for name in code.co_cellvars if _is_rebound_inside(code, name)}
+        self.after_capture = self._after_capture()
+        """For each variable that an inner function uses, the instructions that can run once there is one."""
+        self.keywords_as_dict = self._keywords_as_dict(code)
+        """The name of the `**` parameter, if it is more than passed on."""
+
+    def _after_capture(self) -> dict[str, set[int]]:
+        reached: dict[str, set[int]] = {}
+        for index, (op, arg, _) in enumerate(self.instructions):
+            for name in arg[1] if op == "function" else ():
+                waiting, seen = [index], reached.setdefault(name, set())
+                while waiting:
+                    if (each := waiting.pop()) not in seen:
+                        seen.add(each)
+                        waiting += self._after[each]
+        return reached
+
+    def _keywords_as_dict(self, code: CodeType) -> str | None:
+        if not code.co_flags & inspect.CO_VARKEYWORDS:
+            return None
+        name = parameter_names(code)[-1]
+        pairs = itertools.pairwise(self.instructions)
+        users = {after.op for each, after in pairs if each.op == "load" and each.arg == name}
+        return name if users - {"update", "call_star"} or name in self.after_capture else None
 
     def _end_of(self, start: int) -> int:
         while self._after[start] == (start + 1,) and start + 1 not in self.starts:
@@ -117,6 +142,11 @@ class Flow:
                 yield from maker(index, depths[index], "list")
             elif (op == "call_star" and arg) or (op == "function" and arg[3]):
                 yield from maker(index, depths[index], "dict")
+
+
+def parameter_names(code: CodeType) -> tuple[str, ...]:
+    stars = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars]
 
 
 def nested_codes(code: CodeType, name: str) -> Iterator[CodeType]:

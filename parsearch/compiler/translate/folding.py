@@ -10,13 +10,13 @@ from typing import Any
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import Const, Labels, identity_of
-from parsearch.compiler.inference.widening import BUILT_TEXT
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.emitter import Emitter, Value, const
 
 _LARGEST_TABLE = 1 << 16
 _LONGEST_TEXT = 256
+_MOST_TEXTS = 1000  # from one operation
 _RAISED = object()
 
 
@@ -105,6 +105,12 @@ def _tabulate(
         found.append(() if is_hole else _result(out, function, [each[0] for each in choice if each], finds))
         if found[-1] is None:
             return None
+    if (
+        not finds
+        and len({each[0] for each in found if each is not _RAISED and each and type(each[0]) is str})
+        > _MOST_TEXTS
+    ):
+        raise Unsupported(BUILT_TEXT)
     filler = next((each[0] for each in found if each is not _RAISED and each), _RAISED)
     results = [filler if each is _RAISED or not each else each[0] for each in found]
     return results, [each is _RAISED or filler is _RAISED for each in found]

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from parsearch.compiler import samples
 from parsearch.compiler.bytecode.instructions import Instruction, stack_effect
 from parsearch.compiler.inference.kinds import NEVER, Const, Labels, Type
-from parsearch.compiler.inference.widening import BUILT_TEXT
-from parsearch.compiler.stops import Place, Unsupported
+from parsearch.compiler.stops import BUILT_TEXT, Place, Unsupported
 from parsearch.compiler.translate import conversions, iterators
 from parsearch.compiler.translate.builder import Block, Dead
 from parsearch.compiler.translate.emitter import POISON, Edge, Poisoned, Value

@@ -16,7 +16,7 @@ from parsearch.compiler.translate.members import class_name, special
 from parsearch.compiler.translate.subscripts import as_table, item_of_static
 from parsearch.compiler.translate.unit import Version
 
-_RANGE, _ITEMS = Form("range"), Form("items")
+_RANGE, _UNPACKED = Form("range"), Form("unpacked")
 
 
 def iterate(out: Emitter, value: Value) -> Value:
@@ -47,7 +47,8 @@ def _iterator(out: Emitter, value: Value) -> Value:
                 f"a loop over a {class_name(out, value)} cannot be compiled; make it a list or tuple first"
             )
         out.fail()
-    return bundle([value, an_int(0)], _ITEMS)
+    # With the tag, iterators over different kinds of sequence never join into one over a union.
+    return bundle([value, an_int(0)], Form("items", out.inference.tag_of(value.kind)))
 
 
 def start_generator(out: Emitter, version: Version, arguments: Sequence[Value]) -> Value:
@@ -99,7 +100,7 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
     if parts == [] or (isinstance(items.kind, Node) and items.kind.item is NEVER):
         raise Dead
     item = heap.peek(out, items, index.word) if parts is None else item_of_static(out, parts, index.word)
-    return bundle([items, an_int(out.op(f"add nuw nsw i64 {index.word}, 1"))], _ITEMS), item
+    return bundle([items, an_int(out.op(f"add nuw nsw i64 {index.word}, 1"))], kind.form), item  # type: ignore[attr-defined]
 
 
 def _step_range(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value]:
@@ -149,20 +150,20 @@ def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
     def of_one_class(each: Value) -> Value:
         kind = out.class_of(each.kind)
         if issubclass(kind, str):
-            return bundle(unpack(out, fold(out, tuple, [each]) or out.fail(), count), _ITEMS)
+            return bundle(unpack(out, fold(out, tuple, [each]) or out.fail(), count), _UNPACKED)
         if issubclass(kind, tuple) and (items := parts_of(each)) is not None:
-            return bundle(items, _ITEMS) if len(items) == count else out.fail()
+            return bundle(items, _UNPACKED) if len(items) == count else out.fail()
         if isinstance(each.kind, Node) and each.kind.is_list:
             out.fail_if(out.op(f"icmp ne i64 {heap.length(out, each)}, {count}"))
-            return bundle([heap.peek(out, each, str(index)) for index in range(count)], _ITEMS)
+            return bundle([heap.peek(out, each, str(index)) for index in range(count)], _UNPACKED)
         iterator, items = _iterator(out, each), []
         for _ in range(count):
             iterator, item = (
-                parts_of(next_or(out, iterator, lambda *step: bundle(step, _ITEMS), out.fail)) or []
+                parts_of(next_or(out, iterator, lambda *step: bundle(step, _UNPACKED), out.fail)) or []
             )
             items.append(item)
         next_or(out, iterator, lambda *_: out.fail(), lambda: const(None))
-        return bundle(items, _ITEMS)
+        return bundle(items, _UNPACKED)
 
     if isinstance(value.kind, Const) and type(value.kind.value) is list:
         return list(map(const, value.kind.value)) if len(value.kind.value) == count else out.fail()

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from parsearch.compiler.inference.kinds import UNKNOWN, Const, Form, Node, Union
-from parsearch.compiler.inference.widening import BUILT_TEXT
 from parsearch.compiler.library import primitives
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 from parsearch.compiler.translate import heap, subscripts
 from parsearch.compiler.translate.attributes import get_attribute
 from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of

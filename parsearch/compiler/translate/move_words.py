@@ -5,8 +5,20 @@ The bytes of a move that is too long for that stay in the arena, in a chain from
 
 from __future__ import annotations
 
-from parsearch.compiler.encoding import LONGEST_PACKED
-from parsearch.compiler.inference.kinds import BOOL, INT, Const, Labels, Tuple, Type, Union, nodes_in
+from parsearch.compiler.encoding import LONGEST_PACKED, MARKS_INSTANCES
+from parsearch.compiler.inference.kinds import (
+    BOOL,
+    IN_BOARD,
+    INT,
+    Const,
+    Labels,
+    Tuple,
+    Type,
+    Union,
+    is_tracked,
+    nodes_in,
+)
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import arithmetic, heap, reading, writing
 from parsearch.compiler.translate.builder import UNLIKELY, signed
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, cut
@@ -33,6 +45,16 @@ def pack(out: Emitter, move: Value) -> Value:
         unit.move, out.inference.has_changed = kind, True
     for node in nodes_in(kind):
         out.inference.unfix(node)
+        if (
+            heap.may_lack_fields(node)
+            and not node.is_list
+            and IN_BOARD in node.facts.flags
+            and is_tracked(node)
+        ):
+            name = node.facts.kind.__name__
+            raise Unsupported(
+                f"a move cannot hold a {name} of the board, which is copied; name its place instead"
+            )
     move = out.coerce(move, kind)
     if kind is INT:
         return move
@@ -52,7 +74,7 @@ def pack(out: Emitter, move: Value) -> Value:
 
 
 def _pack(out: Emitter, move: Value) -> Value:
-    start = writing.begin(out, 0)
+    start = writing.begin(out, MARKS_INSTANCES)
     writing.write(out, move)
     size = writing.end(out, start)
 

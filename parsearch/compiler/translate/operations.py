@@ -24,7 +24,7 @@ from parsearch.compiler.translate import (
 from parsearch.compiler.translate.emitter import Value, bundle, const, parts_of
 from parsearch.compiler.translate.routines import Closure
 from parsearch.compiler.translate.unit import Routine
-from parsearch.compiler.translate.variables import UNASSIGNED, Variables
+from parsearch.compiler.translate.variables import UNASSIGNED, Variables, is_cell
 
 
 class Operations(Variables):
@@ -169,10 +169,11 @@ class Operations(Variables):
         code, captured, has_defaults, has_keyword_defaults = details
         defaults = (parts_of(values[0]) or []) if has_defaults else []
         keywords = literals.keywords_in(values[-1]) if has_keyword_defaults else {}
-        closure = Closure(Routine(code, self.routine.host), len(defaults), tuple(keywords))
-        return bundle(
-            [*map(self.value_of, captured), *defaults, *keywords.values()], Form("closure", closure)
+        outer = list(map(self.value_of, captured))
+        closure = Closure(
+            Routine(code, self.routine.host), len(defaults), tuple(keywords), tuple(map(is_cell, outer))
         )
+        return bundle([*outer, *defaults, *keywords.values()], Form("closure", closure))
 
     # Patterns
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import operator
 
-from parsearch.compiler.inference.kinds import Const
-from parsearch.compiler.inference.widening import BUILT_TEXT, LONGEST_TUPLE
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.inference.kinds import FLOAT, INT, Const, Union
+from parsearch.compiler.inference.widening import LONGEST_TUPLE
+from parsearch.compiler.stops import BUILT_TEXT, Stop, Unsupported
 from parsearch.compiler.translate import arithmetic
 from parsearch.compiler.translate.comparisons import first_that_answers
 from parsearch.compiler.translate.conversions import negated, truth
@@ -53,9 +53,20 @@ def unary(out: Emitter, symbol: str, value: Value) -> Value:
 
 def binary(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     """`symbol` may be one such as "+=" too."""
-    return out.split(
-        left, lambda first: out.split(right, lambda second: _of_classes(out, symbol, first, second))
+    kinds = [kind for value in (left, right) for kind in out.by_class(value.kind)]
+    is_mixed = any(isinstance(value.kind, Union) for value in (left, right)) and any(
+        kind in (INT, FLOAT) for kind in kinds
     )
+
+    def of_classes(first: Value, second: Value) -> Value:
+        try:
+            return _of_classes(out, symbol, first, second)
+        except Unsupported as refusal:
+            if not is_mixed or str(refusal) != BUILT_TEXT:
+                raise
+            return out.fail(Stop.TEXT)  # most likely, only numbers ever get here
+
+    return out.split(left, lambda first: out.split(right, lambda second: of_classes(first, second)))
 
 
 def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:

@@ -13,13 +13,17 @@ from parsearch.compiler.inference.kinds import Const, Form, Tuple
 from parsearch.compiler.library.registry import FRESH
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of
+from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of, role_of
+from parsearch.compiler.translate.flow import parameter_names
 from parsearch.compiler.translate.iterators import start_generator
 from parsearch.compiler.translate.unit import Manner, Origin, Routine, Unit
 
 _TENDERS = ("restore", "write_key")
 _PLAIN_STANDARD_MODULES = ("__main__", "functools")  # the second for what `total_ordering` adds
 _UNJOINED_RECURSIONS = 2
+
+SPREAD = Form("spread")
+"""Of a last argument that holds a tuple of any length, which is to be the function's `*args`."""
 
 
 class Closure(NamedTuple):
@@ -28,6 +32,9 @@ class Closure(NamedTuple):
     routine: Routine
     defaults: int
     keyword_defaults: tuple[str, ...]
+    cells: tuple[
+        bool, ...
+    ]  # so that a variable which has just become shared is never joined with its old self
 
 
 def is_generated(code: CodeType) -> bool:
@@ -49,11 +56,6 @@ def is_foreign(function: FunctionType) -> bool:
         (sys.base_prefix, "<frozen")
     )
     return (is_standard and package not in _PLAIN_STANDARD_MODULES) or package == "numpy"
-
-
-def parameter_names(code: CodeType) -> tuple[str, ...]:
-    stars = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
-    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars]
 
 
 def bind(
@@ -89,7 +91,9 @@ def bind(
             )
         out.fail()
     bound = [values[name] for name in names]
-    bound += [bundle(arguments[count:])] if has_rest else []
+    if has_rest:
+        is_spread = len(arguments) == count + 1 and role_of(arguments[-1].kind) == SPREAD.role
+        bound += parts_of(arguments[-1]) or [] if is_spread else [bundle(arguments[count:])]
     return bound + ([bundle(others.values(), Form("keywords", tuple(others)))] if has_others else [])
 
 
@@ -116,7 +120,7 @@ def call_closure(
     out: Emitter, closure: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Value:
     assert isinstance(closure.kind, Tuple)
-    routine, count, keyword_names = closure.kind.form.detail
+    routine, count, keyword_names, _ = closure.kind.form.detail
     parts, first = parts_of(closure) or [], len(routine.code.co_freevars)
     keyword_defaults = dict(zip(keyword_names, parts[first + count :], strict=True))
     bound = bind(out, routine.code, arguments, keywords, parts[first : first + count], keyword_defaults)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import collections
 import operator
 
+from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import ANY_WORDS, ONLY_INTS, Const, Labels, Node, Union
-from parsearch.compiler.inference.widening import BUILT_TEXT
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.attributes import CHANGES_CONSTANT
 from parsearch.compiler.translate.conversions import index_of
@@ -108,6 +108,10 @@ def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None
     if container.kind in ANY_WORDS:
         records.set_word(out, container, index_of(out, index), index_of(out, value))
     elif isinstance(container.kind, Const) and hasattr(container.kind.value, "__setitem__"):
+        if samples.is_label(samples.converted(container.kind.value), ()):
+            raise Unsupported(
+                f"changing a {class_name(out, container)} cannot be compiled; use a list or a dict"
+            )
         raise Unsupported(CHANGES_CONSTANT)
     else:
         out.split(container, of_one_class)

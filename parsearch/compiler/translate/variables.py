@@ -12,10 +12,10 @@ from typing import Any
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import UNBOUND, Cell, Generator, Node, Type
 from parsearch.compiler.stops import Unsupported
-from parsearch.compiler.translate import heap, routines
+from parsearch.compiler.translate import heap, literals
 from parsearch.compiler.translate.attributes import bound
 from parsearch.compiler.translate.emitter import Value, const, role_of
-from parsearch.compiler.translate.flow import flow_of, nested_codes
+from parsearch.compiler.translate.flow import flow_of, nested_codes, parameter_names
 from parsearch.compiler.translate.unit import Origin, Routine, Unit, Version
 from parsearch.compiler.translate.writer import Writer
 
@@ -35,7 +35,7 @@ class Variables(Writer):
         self.flow = flow_of(self.code)
         self.stack: list[Value] = []
         captured = () if self.code is self.routine.host.__code__ else self.code.co_freevars
-        names = (*captured, *routines.parameter_names(self.code))
+        names = (*captured, *parameter_names(self.code))
         self.variables = dict(zip(names, self.arguments, strict=True))
         self._always_live = {*self.code.co_freevars, *version.shared_variables, *self.flow.rebound_inside}
         if "__class__" in self.code.co_freevars:  # for `super()`
@@ -45,8 +45,15 @@ class Variables(Writer):
         if self.code is self.routine.host.__code__:
             for name, outer in zip(self.code.co_freevars, self.routine.host.__closure__ or (), strict=True):
                 self.variables[name] = _content_of(outer)
-        for name in sorted(self.version.shared_variables | self.flow.rebound_inside):
-            cell = heap.new_object(self, self.inference.node_at((self.version, name), Cell))
+        if (name := self.flow.keywords_as_dict) and self.version.origin is Origin.GAME:
+            keywords = literals.keywords_in(self.variables[name])
+            self.position = -1  # a site of its own
+            self.variables[name] = literals.new_dict(
+                self, list(map(const, keywords)), [*keywords.values()], False
+            )
+        shared = tuple(sorted(self.version.shared_variables | self.flow.rebound_inside))
+        for name in shared:
+            cell = heap.new_object(self, self.inference.node_at((self.version, name, shared), Cell))
             heap.set_field(self, cell, _CONTENT, self.variables.get(name, UNASSIGNED))
             self.variables[name] = cell
 
@@ -59,14 +66,14 @@ class Variables(Writer):
 
     def read(self, name: str) -> Value:
         value = self.value_of(name)
-        if _is_cell(value):
+        if is_cell(value):
             return bound(self, heap.get_field(self, value, _CONTENT))
         self.variables[name] = bound(self, value)
         return self.variables[name]
 
     def assign(self, name: str, value: Value) -> None:
         value = self.shareable(value)
-        if _is_cell(cell := self.value_of(name)):
+        if is_cell(cell := self.value_of(name)):
             heap.set_field(self, cell, _CONTENT, value)
         elif name in self.code.co_freevars:
             raise Unsupported(f"`{name}` outlives the search, so it cannot change; keep it in an attribute")
@@ -89,9 +96,9 @@ class Variables(Writer):
         self.stack = [new if value == old else value for value in self.stack]
 
     def _is_copy_in_use(self, name: str, new: Value) -> bool:
-        users = set(nested_codes(self.code, name.partition("#")[0]))
-        if not users:
+        if self.position not in self.flow.after_capture.get(name, ()):
             return False
+        users = set(nested_codes(self.code, name.partition("#")[0]))
         others = [self.value_of(other) for other in self.live_at(self.position + 1) if other != name]
         holders = [value.kind for value in (new, *others, *self.stack, *self.arguments)]
         return any(_code_of(kind) in users for kind in kinds.reachable([*holders, *self.yielded()]))
@@ -100,7 +107,7 @@ class Variables(Writer):
         return []
 
 
-def _is_cell(value: Value) -> bool:
+def is_cell(value: Value) -> bool:
     return isinstance(value.kind, Node) and value.kind.facts.kind is Cell
 
 

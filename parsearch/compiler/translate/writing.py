@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from parsearch.compiler import encoding
 from parsearch.compiler.inference import kinds
-from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_marked
+from parsearch.compiler.inference.board_layout import BoardField, is_cyclic, is_fixed, is_marked
 from parsearch.compiler.inference.kinds import (
     BOOL,
     FLOAT,
@@ -156,7 +156,7 @@ def _write_node(out: Emitter, value: Value) -> Value:
     is_instance = heap.may_lack_fields(node) and not node.is_list
     marks = has_mode(out, encoding.MARKS_INSTANCES if is_instance else encoding.MARKS_CONTAINERS)
     is_again = out.op(f"and i1 {marks}, {copying.was_met(out, value)}") if is_marked(node) else "false"
-    is_cut = has_mode(out, encoding.CUTS_CYCLES) if node in kinds.nodes_in(*node.inner) else "false"
+    is_cut = has_mode(out, encoding.CUTS_CYCLES) if is_cyclic(node) else "false"
     return out.either(is_cut, lambda: NOTHING, lambda: out.either(is_again, again, whole))
 
 
