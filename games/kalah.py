@@ -26,7 +26,7 @@ class Kalah(Board):
     own: UInt64  # the mover's row
     other: UInt64
     lead: Int16  # the mover's store minus the opponent's
-    holes: Int8  # not Final, so that every size shares one compiled program
+    holes: Int8  # a setting, and not Final, so that every size shares one compiled program
     turn: Int8
     total: Derived[int]  # only the drawing needs it
 

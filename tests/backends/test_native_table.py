@@ -5,9 +5,10 @@ import pytest
 from parsearch import search, solve
 from parsearch.games.connect4 import Connect4
 from parsearch.games.kalah import Kalah
+from parsearch.games.othello import Othello
 
 
-@pytest.mark.parametrize(("board", "depth"), [(Connect4(), 15), (Kalah(), 15)])
+@pytest.mark.parametrize(("board", "depth"), [(Connect4(), 15), (Othello(), 11)])
 def test_size_changes_the_work_but_not_the_answer(board, depth):
     tiny, fixed, growing = (
         search(board, depth=depth, seed=0, workers=1, table_mb=mb) for mb in (0.01, 2, 256)

@@ -1,5 +1,7 @@
 """Compiled code never overflows the stack. The cases have their own process, which a failure would end."""
 
+import re
+
 from tests.parallel.processes import run
 
 GAME = """
@@ -30,9 +32,7 @@ class Corridor(parsearch.Board):
         self.turn ^= 1
 
     def echo(self, count):
-        twin = self.clone()
-        twin.walls[count % 8100] = 1
-        return 0 if count == 0 else twin.echo(count - 1) * twin.walls[self.steps % 8100]
+        return 0 if count == 0 else self.echo(count - 1) * self.walls[count % 8100]
 
     def outcome(self):
         return self.echo(self.echoes) - 1 if self.steps == 0 else None
@@ -46,7 +46,7 @@ class Corridor(parsearch.Board):
     def transform_move(self, move, symmetry):
         return move
 
-for board in (Corridor(15_999), Corridor(15_000, echoes=300), Corridor(3, echoes=10**9), Corridor(5)):
+for board in (Corridor(15_999), Corridor(15_000, echoes=30_000), Corridor(3, echoes=10**9), Corridor(5)):
     try:
         print(parsearch.solve(board, workers=1).plies)
     except parsearch.GameError as error:
@@ -60,7 +60,7 @@ except parsearch.GameError as error:
 
 def test_the_longest_line_of_the_largest_board_fits_and_an_endless_recursion_is_refused():
     refusal = (
-        "the compiled game used up its 14 MB of stack, 3 plies from the root; if one of its methods calls "
+        "line 28: Corridor.echo(): the compiled game used up its 14 MB of stack, 3 plies from the root; if one of its methods calls "
         "itself, make sure that this ends, or write it as a loop"
     )
-    assert " ".join(run(GAME)) == f"15999 15000 {refusal} 5 {refusal}"
+    assert re.sub(r"\S+, (?=line)", "", " ".join(run(GAME))) == f"15999 15000 {refusal} 5 {refusal}"

@@ -103,6 +103,5 @@ def test_a_score_that_is_no_number_is_blamed_on_its_method():
         def evaluate(self):
             return self.stones, 2
 
-    line = Halves.evaluate.__code__.co_firstlineno
-    with pytest.raises(GameError, match=rf"line {line}: .*evaluate\(\).*scores numbers"):
+    with pytest.raises(GameError, match=r"Halves.evaluate\(\) returned \(\d+, 2\); it must return a number"):
         search(Halves(), depth=1, workers=1)

@@ -117,7 +117,7 @@ def test_an_attribute_that_cannot_be_pickled_is_named():
 @pytest.mark.parametrize(
     ("mistake", "kind", "message"),
     [
-        (walks.TOO_MANY_MOVES, GameError, r"legal_moves\(\) gave 5,000 moves"),
+        (walks.TOO_MANY_MOVES, GameError, r"legal_moves\(\) gave 70,000 moves"),
         (walks.NO_MOVES, GameError, r"legal_moves\(\) gave no move"),
         (walks.HUGE_SCORE, GameError, r"evaluate\(\) returned 9007199254740993"),
         (walks.BAD_INDEX, IndexError, "out of range"),

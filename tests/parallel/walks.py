@@ -83,7 +83,7 @@ class CompiledWalk(Board):
         return self.mistake == mistake and self.plies >= 2
 
     def legal_moves(self):
-        count = 5000 if self.errs(TOO_MANY_MOVES) else 0 if self.errs(NO_MOVES) else 4
+        count = 70_000 if self.errs(TOO_MANY_MOVES) else 0 if self.errs(NO_MOVES) else 4
         return range(1, 2 if self.errs(NARROW) else 1 + count)
 
     def play(self, move):
