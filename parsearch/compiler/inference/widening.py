@@ -310,6 +310,6 @@ def _content(value: Any) -> Any:
         return id(value.__self__), value.__name__, id(getattr(value, "__func__", None))
     if type(value) in (set, frozenset):
         return type(value), frozenset(map(_content, value))
-    if hasattr(value, "tobytes") and hasattr(value, "dtype"):
+    if hasattr(type(value), "tobytes") and hasattr(value, "dtype"):
         return type(value), value.shape, value.dtype.str, value.tobytes()
     return identity_of(value)

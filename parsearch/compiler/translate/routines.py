@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
@@ -109,7 +109,23 @@ def call_function(
     constructs: bool = False,
 ) -> Value:
     routine = Routine(function.__code__, function)
-    return _call(out, routine, [], bind_to(out, function, arguments, keywords), constructs)
+    bound = bind_to(out, function, arguments, keywords)
+    if "SPLITS_ARGUMENTS" in function.__globals__:
+        return _one_by_one(out, bound, [], lambda each: _call(out, routine, [], each, constructs))
+    return _call(out, routine, [], bound, constructs)
+
+
+def _one_by_one(
+    out: Emitter, values: list[Value], done: list[Value], action: Callable[[list[Value]], Value]
+) -> Value:
+    """Do `action` with no union among the values, and with each label as a constant."""
+    if not values:
+        return action(done)
+
+    def with_constant(value: Value) -> Value:
+        return _one_by_one(out, values[1:], [*done, value], action)
+
+    return out.dispatch(values[0], lambda member: out.each_label(member, with_constant))
 
 
 def call_closure(
