@@ -24,6 +24,7 @@ from typing import Any
 from parsearch.board.fields import place_of
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
+from parsearch.compiler.library.registry import BOARD_CHECKS
 from parsearch.compiler.names import Names
 from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
 from parsearch.errors import GameError
@@ -70,6 +71,9 @@ class Encoder:
             self._schema.from_class
         ):
             raise Misfit
+        samples.load_library()
+        for check in BOARD_CHECKS:
+            check(board, _attributes_in(self._schema.state), _attributes_in(self._schema.settings))
         return self._fields(board, self._schema.settings, WHOLE)
 
     def state(self, board: Board, mode: int = WHOLE) -> bytes:
@@ -269,6 +273,10 @@ class Encoder:
             return _signed(digest(self._alone(shape, item, CUTS_CYCLES)))
         finally:
             self._bytes, self._mode, self._numbered = outer
+
+
+def _attributes_in(fields: Iterable[FieldShape]) -> list[str]:
+    return [field.path.partition(".")[0] for field in fields]
 
 
 def digest(data: bytes) -> int:

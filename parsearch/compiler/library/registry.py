@@ -21,6 +21,9 @@ CONVERSIONS: dict[type, Callable[[Any], Any]] = {}
 
 FRESH: set[Any] = set()
 
+BOARD_CHECKS: list[Callable[[Any, list[str], list[str]], None]] = []
+"""Each is given a board on its way to compiled code, with the attributes that change and the others in use."""
+
 
 class StandIn:
     """An instance of a class of the library, as the values of its stored fields."""
