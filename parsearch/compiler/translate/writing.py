@@ -22,6 +22,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, copying, heap, records, wide_ints
+from parsearch.compiler.translate.conversions import condition
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of, role_of
 from parsearch.compiler.translate.members import special
 
@@ -86,8 +87,7 @@ def write(out: Emitter, value: Value) -> Value:
     elif isinstance(kind, Labels):
         put(out, value.word)
     elif isinstance(kind, Tuple) and role_of(kind) is None:
-        for part in parts_of(value) or []:
-            write(out, part)
+        _write_array(out, value) if special(out, value, "write_view") else _write_parts(out, value)
     elif isinstance(kind, Union):
         out.dispatch(value, lambda member: _write_member(out, value, member))
     elif isinstance(kind, Node):
@@ -95,6 +95,34 @@ def write(out: Emitter, value: Value) -> Value:
     elif kind is not kinds.UNKNOWN and not isinstance(kind, Const):
         raise Unsupported(_why_not_kept(kind))
     return NOTHING
+
+
+def _write_parts(out: Emitter, value: Value) -> Value:
+    for part in parts_of(value) or []:
+        write(out, part)
+    return NOTHING
+
+
+def _write_array(out: Emitter, array: Value) -> Value:
+    node = heap.node_of((parts_of(array) or [])[0])
+    out.inference.unfix(node)  # a view has a length of its own
+
+    def as_view() -> Value:
+        if is_marked(node):
+            with out.when(has_mode(out, encoding.MARKS_CONTAINERS)):
+                _next_number(out)
+            put(out, 0)
+        return out.invoke(special(out, array, "write_view"), array)
+
+    is_whole = condition(out, out.invoke(special(out, array, "is_written_whole"), array))
+    return out.either(is_whole, lambda: _write_parts(out, array), as_view)
+
+
+def _next_number(out: Emitter) -> str:
+    note = out.unit.alias_note("walk")
+    number = out.op(f"add i64 {out.load('i64', '@numbered', note=note)}, 1")
+    out.store("i64", number, "@numbered", note=note)
+    return number
 
 
 def _why_not_kept(kind: Type) -> str:
@@ -140,10 +168,7 @@ def _write_node(out: Emitter, value: Value) -> Value:
         return NOTHING
 
     def numbered() -> Value:
-        note = out.unit.alias_note("walk")
-        number = out.op(f"add i64 {out.load('i64', '@numbered', note=note)}, 1")
-        out.store("i64", number, "@numbered", note=note)
-        copying.forward(out, value, "i64", number)
+        copying.forward(out, value, "i64", _next_number(out))
         return NOTHING
 
     def whole() -> Value:
