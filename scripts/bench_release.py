@@ -2,6 +2,7 @@
 
 Each version has a process of its own, and they take turns. A figure is the median over the turns of the
 ratio between the two. One worker is timed by the processor's time, and several by the clock.
+Release 1.0.0 compiles with Numba, so first run `pip install "numba==0.68.*"`.
 """
 
 from __future__ import annotations
@@ -91,6 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", metavar="GAME", help="by default all")
     parser.add_argument("--commit", default="eeec228", help="by default release 1.0.0")
+    parser.add_argument("--only", choices=("compiled", "plain"))
     parser.add_argument("--turns", type=int, default=15)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
@@ -106,7 +108,8 @@ def main() -> None:
         with start(options.workers, Path(folder)) as old, start(options.workers, None) as new:
             for case in CASES:
                 game, _, question, compile = case
-                if options.games and game.split()[0] not in options.games:
+                backend = "compiled" if compile else "plain"
+                if options.only not in (None, backend) or game.split()[0] not in (options.games or game.split()):
                     continue
                 speeds = {old: [], new: []}
                 for turn in range(options.turns + 1):
@@ -115,7 +118,7 @@ def main() -> None:
                 before, now = speeds[old][1:], speeds[new][1:]  # the first turn warms up
                 low, ratio, high = statistics.quantiles(b / a for a, b in zip(before, now, strict=True))
                 asked = " ".join(f"{name}={value}" for name, value in question.items()) or "solve"
-                cells = [game, asked, "compiled" if compile else "plain"]
+                cells = [game, asked, backend]
                 cells += [f"{statistics.median(each):,.0f}" for each in (before, now)]
                 print(f"| {' | '.join(cells)} | {ratio:.3f} | {low:.2f} to {high:.2f} |", flush=True)
 
