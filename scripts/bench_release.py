@@ -109,7 +109,9 @@ def main() -> None:
             for case in CASES:
                 game, _, question, compile = case
                 backend = "compiled" if compile else "plain"
-                if options.only not in (None, backend) or game.split()[0] not in (options.games or game.split()):
+                if options.only not in (None, backend) or game.split()[0] not in (
+                    options.games or game.split()
+                ):
                     continue
                 speeds = {old: [], new: []}
                 for turn in range(options.turns + 1):

@@ -17,6 +17,7 @@ Before a list or object that may change stands a mark: 0, or the number of an ea
 
 from __future__ import annotations
 
+import functools
 import struct
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -150,11 +151,7 @@ class Encoder:
             ) from None
 
     def _put(self, number: int) -> None:
-        left = (number << 1 ^ number >> 63) & _MASK
-        while left > 127:
-            self._bytes.append(left & 127 | 128)
-            left >>= 7
-        self._bytes.append(left)
+        self._bytes += _bytes_of(number)
 
     def _write(self, shape: Shape, original: Any) -> None:
         kind = shape[0]
@@ -205,7 +202,7 @@ class Encoder:
                 raise _OutOfRange(number, "64 bits") if self._schema.wraps else Misfit
         elif number not in _RANGES[code[0]]:
             raise _OutOfRange(number, code) if len(code) == 1 else Misfit
-        self._put(number if -128 < number < 128 else _signed(number))
+        self._put(number)
 
     def _write_number(self, shape: Shape, number: Any) -> None:
         if shape[0] == "int":
@@ -244,8 +241,19 @@ class Encoder:
             raise Misfit
         elif self._mode == WHOLE and type(items) is list and self._is_met_again(items):
             raise Misfit  # it lies in place, so it cannot lie in two
-        for item in items:
-            self._write(node.item or [], item)
+        shape = node.item or []
+        if (
+            shape[0] == "int"
+            and samples.are_ints(items)
+            and self._are_in_range(shape[1], min(items), max(items))
+        ):
+            self._bytes += b"".join(map(_bytes_of, items))
+        else:
+            for item in items:
+                self._write(shape, item)
+
+    def _are_in_range(self, code: str | None, *numbers: int) -> bool:
+        return all(number in _RANGES[code[0] if code else "q"] for number in numbers)
 
     def _is_met_again(self, items: list[Any]) -> bool:
         is_met = id(items) in self._in_place
@@ -283,6 +291,16 @@ class Encoder:
 
 def _attributes_in(fields: Iterable[FieldShape]) -> list[str]:
     return [field.path.partition(".")[0] for field in fields]
+
+
+@functools.lru_cache(maxsize=4096)
+def _bytes_of(number: int) -> bytes:
+    number, data = _signed(number), bytearray()
+    left = (number << 1 ^ number >> 63) & _MASK
+    while left > 127:
+        data.append(left & 127 | 128)
+        left >>= 7
+    return bytes([*data, left])
 
 
 def digest(data: bytes) -> int:

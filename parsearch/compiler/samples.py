@@ -15,7 +15,7 @@ import numbers
 import operator
 import pkgutil
 import sys
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from enum import Enum
 from types import MethodType
 from typing import Any
@@ -152,9 +152,14 @@ def value_at(board: Board, path: str, as_ints: bool = False, earlier: Conversion
     return _as_ints(value) if as_ints else value
 
 
+def are_ints(items: Iterable[Any]) -> bool:
+    """False if there are none."""
+    return set(map(type, items)) == {int}
+
+
 def _as_ints(value: Any) -> Any:
     """An annotation such as Int8 takes a bool, or a member of an IntEnum, for its number."""
-    if type(value) is list:
+    if type(value) is list and not are_ints(value):
         items = list(map(_as_ints, value))
         return value if all(map(operator.is_, items, value)) else items
     return int(value) if type(value) is not int and isinstance(value, numbers.Integral) else value

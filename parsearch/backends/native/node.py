@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, TAIL_WORDS, Sizes
-from parsearch.backends.native.set_order import in_either_order, play_in_either_order
+from parsearch.backends.native.set_order import end_trial, in_either_order, play_in_either_order
 from parsearch.backends.native.words import MULTIPLIER, absorb, copy_words, digest, mix, same_words, scramble
 from parsearch.board.protocol import Board
 from parsearch.compiler.encoding import FOR_REPETITION, WHOLE
@@ -19,6 +19,7 @@ from parsearch.compiler.intrinsics import (
     neighbour,
     numeric,
     pack_move,
+    reverse_sets,
     stream,
     take_order_status,
     unpack_move,
@@ -235,11 +236,11 @@ class NativeNode(Node):
         if self.first_move > STACK_MOVES - MAX_MOVES:
             raise ValueError
         if self.traits.has_quiescence and kind == NOISY:
-            self.count = in_either_order(_list_into, self.moves, self.board.noisy_moves)[0]
+            self.count = _list_in_either_order(self.moves, self.board.noisy_moves)
         elif self.traits.has_solving_moves and kind == NEEDED_TO_SOLVE:
-            self.count = _list_into(self.moves, self.board.solving_moves)[0]  # any choice of them will do
+            self.count = _list_into(self.moves, self.board.solving_moves)  # any choice of them will do
         else:
-            self.count = in_either_order(_list_into, self.moves, self.board.legal_moves)[0]
+            self.count = _list_in_either_order(self.moves, self.board.legal_moves)
 
     def rank(self, start: int, method: int, history: OwnWords) -> None:
         if self.ply == 0 or self.count - start < 2:
@@ -313,15 +314,31 @@ class NativeNode(Node):
         copy_words(words_from(self.pv, 1), child.pv, self.pv_length - 1)
 
 
-def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> tuple[int, int]:
-    """How many moves there are, and a digest of them that is the same for every order."""
-    count = total = 0
+def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
+    count = 0
     for move in hook():
         if count >= MAX_MOVES:
             raise ValueError
-        moves[count * MOVE_WORDS] = word = pack_move(move)
-        count, total = count + 1, total + scramble(word + 1)
-    return count, total
+        moves[count * MOVE_WORDS] = pack_move(move)
+        count += 1
+    return count
+
+
+def _list_in_either_order(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
+    """The order of the moves changes no score, so only which they are must be the same."""
+    count = _list_into(moves, hook)
+    if status := take_order_status():
+        forwards = _digest_of_set(moves, count)
+        reverse_sets(True)
+        end_trial(status, _digest_of_set(moves, _list_into(moves, hook)) == forwards)
+    return count
+
+
+def _digest_of_set(moves: OwnWords, count: int) -> int:
+    total = count
+    for index in range(count):
+        total += scramble(moves[index * MOVE_WORDS] + 1)
+    return total
 
 
 def _not_nan(number: float) -> float:

@@ -29,7 +29,7 @@ def in_either_order(function: Callable[..., _Answer], *arguments: Any) -> _Answe
     if status := take_order_status():
         reverse_sets(True)
         again = function(*arguments)
-        _end_trial(status, again == answer)
+        end_trial(status, again == answer)
     return answer
 
 
@@ -44,7 +44,7 @@ def _play_again(board: Board, before: Board, move: int, status: int) -> None:
     twin = local_copy(before)
     reverse_sets(True)
     twin.play(unpack_move(move))
-    _end_trial(status, _digest_of(twin) == _digest_of(board))
+    end_trial(status, _digest_of(twin) == _digest_of(board))
 
 
 def _digest_of(board: Board) -> tuple[int, int]:
@@ -52,7 +52,7 @@ def _digest_of(board: Board) -> tuple[int, int]:
     return digest(size, ~size, stream(), (size + 7) >> 3)
 
 
-def _end_trial(status: int, is_same: bool) -> None:
+def end_trial(status: int, is_same: bool) -> None:
     reverse_sets(False)
     take_order_status()
     if not is_same:

@@ -264,7 +264,7 @@ class Inference:
             return
         if node.facts.length != len(value):
             self.unfix(node)
-        if value and set(map(type, value)) == {int}:  # a table may be long
+        if samples.are_ints(value):  # a table may be long
             value = min(value), max(value)
         item = node.item
         if value and set(map(type, value)) == {str}:

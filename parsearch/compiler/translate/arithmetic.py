@@ -121,8 +121,10 @@ def absolute(out: Emitter, value: Value) -> Value:
 def count_bits(out: Emitter, value: Value, is_length: bool) -> Value:
     """Of the absolute value, except that a bitboard has its 64 bits."""
     value = _whole(out, value)
-    if _ints(out) is not Ints.WRAPPED:
+    if value.kind is WIDE:
         value = absolute(out, value)
+    elif _ints(out) is not Ints.WRAPPED:  # the lowest int stays as it is, and has the right bits
+        value = an_int(out.op(f"call i64 @llvm.abs.i64(i64 {value.word}, i1 false)"))
     llvm, word = ("i128", wide_ints.exact(out, value)) if value.kind is WIDE else ("i64", value.word)
     if is_length:
         count = out.op(

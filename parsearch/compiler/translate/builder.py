@@ -37,16 +37,9 @@ class Builder:
         self.entry = self.new_block()
         self.start = self.block = self.new_block()
         self.entry.end = f"br label %{self.start.name}"
-        self._stopped = self.new_block()
-        self._status = self.phi(self._stopped, "i64")
-
-    @property
-    def size(self) -> int:
-        return sum(len(block.lines) + 1 for block in self._blocks)
-
-    @property
-    def can_stop(self) -> bool:
-        return bool(self._status.sources)
+        self._exit = self.new_block()
+        self._returns: list[tuple[Block, Sequence[str]]] = []
+        self.can_stop = False
 
     def new_name(self) -> str:
         self._names += 1
@@ -97,8 +90,9 @@ class Builder:
         return blocks
 
     def stop(self, status: object) -> NoReturn:
-        self._status.sources.append((str(status), self.block))
-        self.leave_for(self._stopped)
+        self.can_stop = True
+        self._returns.append((self.block, [str(status)]))
+        self.leave_for(self._exit)
 
     def stop_if(self, condition: str, status: Callable[[], object]) -> None:
         if condition == "false":
@@ -146,20 +140,21 @@ class Builder:
     def copy_bytes(self, target: str, source: str, size: object) -> None:
         self.do(f"call void @llvm.memcpy.p0.p0.i64(ptr {target}, ptr {source}, i64 {size}, i1 false)")
 
-    def finish(self, kinds: Sequence[str], words: Sequence[str]) -> None:
-        result = self.op(f"insertvalue {result_type(kinds)} undef, i64 0, 0")
-        for place, (kind, word) in enumerate(zip(kinds, words, strict=False), start=1):
-            result = self.op(f"insertvalue {result_type(kinds)} {result}, {kind} {word}, {place}")
-        self.block.end = f"ret {result_type(kinds)} {result}"
+    def finish(self, words: Sequence[str]) -> None:
+        self._returns.append((self.block, ["0", *words]))
+        self.jump(self._exit)
 
     def body(self, kinds: Sequence[str]) -> list[str]:
         """The lines of the function, whose result has words of these kinds."""
-        if self.can_stop:
-            self.block = self._stopped
-            result = self.op(f"insertvalue {result_type(kinds)} undef, i64 {self._status.name}, 0")
-            self.block.end = f"ret {result_type(kinds)} {result}"
-        else:
-            self._stopped.phis.clear()
+        # One `ret`, with a phi for each word: once it is inlined, LLVM cannot see through a phi of structs.
+        self.block, result = self._exit, "undef"
+        for place, kind in enumerate(["i64", *kinds] if self._returns else []):
+            phi = self.phi(self._exit, kind)
+            phi.sources = [
+                (words[place] if place < len(words) else "undef", block) for block, words in self._returns
+            ]
+            result = self.op(f"insertvalue {result_type(kinds)} {result}, {kind} {phi.name}, {place}")
+        self._exit.end = f"ret {result_type(kinds)} {result}"
         lines = []
         for block in self._blocks:
             lines += [f"{block.name}:", *map(str, block.phis), *block.lines, block.end]

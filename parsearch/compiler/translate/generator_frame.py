@@ -60,9 +60,9 @@ class GeneratorFrame(Frame):
         for block, item, saved in self._yields:
             self.block = block
             words = self.coerce(item, kind).words
-            self.finish(taken, ["true", *words, *(saved.get(home, "undef") for home in range(len(state)))])
+            self.finish(["true", *words, *(saved.get(home, "undef") for home in range(len(state)))])
         self.block = self._ended
-        self.finish(taken, ["false", *["undef"] * len(kind.words), _ENDED])
+        self.finish(["false", *["undef"] * len(kind.words), _ENDED])
         cases = " ".join(
             f"i64 {number}, label %{block.name}" for number, block in enumerate(self._resumptions)
         )

@@ -42,7 +42,7 @@ class Writer(Emitter):
             if self._is_self_contained(kind):
                 heap.release(self, self.at_entry(f"load ptr, ptr @top{self.unit.alias_note('arena')}"))
                 self.effects = Effects(sees_order=self.effects.sees_order)
-            self.finish(kind.words, result.words)
+            self.finish(result.words)
         self.publish(kind, self.parameters, kind.words)
 
     def publish(self, result: Type, given: Sequence[str], taken: Sequence[str]) -> None:

@@ -212,7 +212,9 @@ def sort_in_place(array: Any, axis: Any = -1) -> None:
     for start in places_in(_part(array, axis, 0, min(array.shape[axis], 1))):
         numbers = sorted(numbers_in(view(array, (array.shape[axis],), (step,), start)))
         for index, number in enumerate(numbers):
-            if array.KIND.IS_FLOAT and (number != number or (number == 0.0 and math.copysign(1.0, number) < 0.0)):
+            if array.KIND.IS_FLOAT and (
+                number != number or (number == 0.0 and math.copysign(1.0, number) < 0.0)
+            ):
                 raise ArithmeticError("compiled code cannot sort a NaN or -0.0 as NumPy does")
             poke(array.cells, start + index * step, number)
 
@@ -239,8 +241,12 @@ def unique(ar: Any) -> Any:
 def argsort(a: Any, *, kind: Any = None) -> Any:
     array = array_from(a)
     if kind != "stable" or len(array.shape) > 1 or array.KIND is UInt64 or array.KIND.IS_FLOAT:
-        refuse('argsort() orders ties by the processor; give it kind="stable" and a row of ints, or use sorted()')
+        refuse(
+            'argsort() orders ties by the processor; give it kind="stable" and a row of ints, or use sorted()'
+        )
     made = blank(Int64, array.shape)
-    for place, index in enumerate(sorted(range(array.shape[0]), key=lambda each: item_of(array, each).number)):
+    for place, index in enumerate(
+        sorted(range(array.shape[0]), key=lambda each: item_of(array, each).number)
+    ):
         poke(made.cells, place, index)
     return made

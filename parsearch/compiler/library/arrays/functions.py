@@ -85,7 +85,9 @@ def logical_not(x: Any, /) -> Any:
 def square_root(x: Any, /) -> Any:
     operand = in_numpy(x)
     if operand.KIND.BITS < (64 if operand.KIND.IS_FLOAT else 32):
-        refuse("sqrt() of a narrow dtype gives a narrow float, which cannot be compiled; use astype(float) first")
+        refuse(
+            "sqrt() of a narrow dtype gives a narrow float, which cannot be compiled; use astype(float) first"
+        )
     return mapped(_root, Float64, Float64, operand)
 
 
@@ -117,7 +119,11 @@ def running_total(a: Any) -> Any:
     made = blank(kind, (size_of(array.shape),))
     for index, number in enumerate(numbers_in(array)):
         term = cast(array.KIND, kind, number)
-        poke(made.cells, index, operations.add(kind, peek(made.cells, index - 1), term, None) if index else term)
+        poke(
+            made.cells,
+            index,
+            operations.add(kind, peek(made.cells, index - 1), term, None) if index else term,
+        )
     return made
 
 

@@ -135,7 +135,9 @@ def _maker_of(kind: Any) -> Any:
             return as_kind(value, kind)
         if is_sequence(value):
             return from_nested(value, kind)
-        return kind(cast(value.KIND, kind, value.number) if isinstance(value, Number) else fitted(kind, value))
+        return kind(
+            cast(value.KIND, kind, value.number) if isinstance(value, Number) else fitted(kind, value)
+        )
 
     return make_number
 

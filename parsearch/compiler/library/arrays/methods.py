@@ -79,7 +79,9 @@ def _with_foreign(operation: Any, own: Any, other: Any) -> Any:
         if isinstance(own, Number) and (other is None or isinstance(other, str)):
             return operation is operations.not_equal
         if other is not None:
-            refuse("NumPy's values can be compared only with numbers in compiled code; use int() or tolist() first")
+            refuse(
+                "NumPy's values can be compared only with numbers in compiled code; use int() or tolist() first"
+            )
         raise TypeError("compiled code compares an array with None only by `is`")
     return NotImplemented
 
@@ -247,7 +249,9 @@ class ArrayMethods(_Shared):
     def tobytes(self: Any) -> Any:
         if self.KIND.IS_FLOAT:
             refuse("the bytes of floats cannot be compiled; use tuple(array.flat)")
-        return Bytes(number >> shift & 255 for number in numbers_in(self) for shift in range(0, self.KIND.BITS, 8))
+        return Bytes(
+            number >> shift & 255 for number in numbers_in(self) for shift in range(0, self.KIND.BITS, 8)
+        )
 
     # For copies and keys of boards. A view counts as the array of its own that Python's copy would make of it.
 

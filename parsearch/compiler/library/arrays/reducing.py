@@ -238,7 +238,10 @@ def _inner(kind: Any, row: Any, column: Any) -> Any:
     result = 0.0 if kind.IS_FLOAT else 0
     size = 0.0
     for index in range(row.shape[0]):
-        x, y = cast(row.KIND, kind, item_of(row, index).number), cast(column.KIND, kind, item_of(column, index).number)
+        x, y = (
+            cast(row.KIND, kind, item_of(row, index).number),
+            cast(column.KIND, kind, item_of(column, index).number),
+        )
         if kind.IS_FLOAT and x * y != 0.0:  # BLAS may fuse a product with a sum, so that must be exact too
             _still_exact(kind, 0.0, x)
             _still_exact(kind, 0.0, y)
