@@ -7,13 +7,25 @@ from typing import Any
 from parsearch.compiler import samples
 from parsearch.compiler.inference import board_layout, kinds
 from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_marked
-from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, WIDE, Const, Labels, Node, Tuple, Type, Union
+from parsearch.compiler.inference.kinds import (
+    BOARD,
+    BOOL,
+    FLOAT,
+    INT,
+    WIDE,
+    Const,
+    Labels,
+    Node,
+    Tuple,
+    Type,
+    Union,
+)
 from parsearch.compiler.names import Names
 from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.unit import Ints, Unit
 
-_NUMBERS = {BOOL: "bool", FLOAT: "float", WIDE: "wide"}
+_SIMPLE = {BOARD: "board", BOOL: "bool", FLOAT: "float", WIDE: "wide"}
 
 
 def describe(unit: Unit) -> Schema:
@@ -23,6 +35,7 @@ def describe(unit: Unit) -> Schema:
 class _Description:
     def __init__(self, unit: Unit) -> None:
         self._unit, self._names = unit, Names(unit.layout.sample)
+        self._has_arrays = False
         self._numbers: dict[int, int] = {}
         self._nodes: dict[int, NodeShape] = {}
 
@@ -43,6 +56,7 @@ class _Description:
             written=written,
             nodes=[self._nodes[number] for number in range(len(self._nodes))],
             wraps=unit.ints is Ints.WRAPPED,
+            has_arrays=self._has_arrays or any("." in name for name in layout.fields),
             is_portable=self._names.are_portable,
         )
 
@@ -54,13 +68,14 @@ class _Description:
         inference = self._unit.inference
         if kind is INT:
             return ["int", None if code == "?" else code]
-        if kind in _NUMBERS:
-            return [_NUMBERS[kind]]  # type: ignore[index]
+        if kind in _SIMPLE:
+            return [_SIMPLE[kind]]  # type: ignore[index]
         if isinstance(kind, Const | Labels):
             labels = reversed(inference.labels_of(kind))
             numbers = {self._names.of(label): inference.number_of(label) for label in labels}
             return ["labels", numbers, isinstance(kind, Labels)]
         if isinstance(kind, Tuple) and isinstance(kind.form, type):
+            self._has_arrays |= hasattr(kind.form, "IS_ARRAY")
             return ["tuple", self._names.of(kind.form), list(map(self._shape, kind.items))]
         if isinstance(kind, Union):
             return ["union", [[tag, self._shape(member)] for tag, member in kind.members.items()]]

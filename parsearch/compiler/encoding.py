@@ -10,6 +10,7 @@ Every number is doubled, with its sign in the lowest bit, and written seven bits
     union           a label's number, or else a tag below 0 and then the member
     list            its length unless that is fixed, and its items; a set's in the order of their digests
     instance        a bit for each attribute that it has, and those attributes
+    the board       nothing
     container       its `STORED` fields
 
 Before a list or object that may change stands a mark: 0, or the number of an earlier one that it is.
@@ -62,7 +63,7 @@ class Encoder:
     def __init__(self, schema: Schema, board: Board) -> None:
         """For `board`, and the others of its game."""
         self._schema, self._game, self._names = schema, type(board), Names(board)
-        self._bytes, self._mode = bytearray(), WHOLE
+        self._board, self._bytes, self._mode = board, bytearray(), WHOLE
         self._numbered: dict[int, tuple[object, int]] = {}
         self._in_place: dict[int, object] = {}
         self._conversions: samples.Conversions = {}
@@ -72,9 +73,10 @@ class Encoder:
             self._schema.from_class
         ):
             raise Misfit
-        samples.load_library()
-        for check in BOARD_CHECKS:
-            check(board, _attributes_in(self._schema.state), _attributes_in(self._schema.settings))
+        if self._schema.has_arrays:
+            samples.load_library()
+            for check in BOARD_CHECKS:
+                check(board, _attributes_in(self._schema.state), _attributes_in(self._schema.settings))
         return self._fields(board, self._schema.settings, WHOLE)
 
     def state(self, board: Board, mode: int = WHOLE) -> bytes:
@@ -133,6 +135,7 @@ class Encoder:
         return bytes(self._bytes)
 
     def _field(self, board: Board, field: FieldShape) -> None:
+        self._board = board
         try:
             self._write(
                 field.shape, samples.value_at(board, field.path, field.takes_only_ints, self._conversions)
@@ -175,7 +178,7 @@ class Encoder:
                 self._write(inner, item)
         elif kind == "node":
             self._write_node(self._schema.nodes[shape[1]], original, value)
-        else:
+        elif kind != "board":
             self._write_number(shape, value)
         return None
 
@@ -184,8 +187,8 @@ class Encoder:
         kind = shape[0]
         if type(value) in _NUMBER_SHAPES:
             return kind in _NUMBER_SHAPES[type(value)]
-        if kind not in ("labels", "tuple", "node"):
-            return False
+        if kind not in ("labels", "tuple", "node") or isinstance(value, Board):
+            return kind == "board" and value is self._board
         if type(value) is str or value is None or samples.is_label(value, self._constants(value)):
             return kind == "labels" and self._names.of(value) in shape[1]
         name = self._names.of(samples.class_of(value))

@@ -21,6 +21,9 @@ GLOBALS = """
 ; The number of the present copy or stream, and the lists and objects that it has met
 @walk = internal global i64 1
 @numbered = internal global i64 0
+; The board that is being copied, written or read, and its copy
+@board = internal global ptr null
+@twin = internal global ptr null
 @mode = internal global i64 0
 @stream = internal global ptr null
 @stream_end = internal global ptr null

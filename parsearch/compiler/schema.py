@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 Shape = list[Any]
 """One of:
 
-    ["never"], ["bool"], ["float"], ["wide"]
+    ["never"], ["board"], ["bool"], ["float"], ["wide"]
     ["int", the `struct` code of its field, or None]
     ["labels", {name: number}, whether there are several]
     ["tuple", the class's name, [shape, ...]]
@@ -44,6 +44,7 @@ class Schema(NamedTuple):
     written: dict[str, Shape]
     nodes: list[NodeShape]
     wraps: bool
+    has_arrays: bool
     is_portable: bool
     """Whether its names mean the same in another process."""
 

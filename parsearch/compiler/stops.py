@@ -25,10 +25,13 @@ class Stop(IntEnum):
     OUT_OF_STACK = 9
     IDENTITY = 10
     TEXT = 11
+    ANOTHER_BOARD = 12
 
 
 BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
+ANOTHER_BOARD = "a board or a move cannot hold another board, or a bound method; keep a tuple of attributes"
 EXPLANATIONS = {
+    Stop.ANOTHER_BOARD: ANOTHER_BOARD,
     Stop.TEXT: BUILT_TEXT,
     Stop.RAISES: "compiled code cannot do here what Python does; write it another way, or drop @compiled",
     Stop.OVERFLOW: "an int passes 64 bits where it must fit them; mask it with &, or make it smaller",

@@ -57,6 +57,14 @@ def triangle(number):
     return number + triangle(number - 1) if number > 0 else 0
 
 
+class Scout:
+    def __init__(self, board, place):
+        self.board, self.place, self.friend = board, place, self
+
+    def cell(self):
+        return self.board.row[self.place]
+
+
 class Fields(Board):
     narrow: list[Int8]
     flag: bool
@@ -69,6 +77,7 @@ class Fields(Board):
         self.piece = Piece(Rank.MAN)
         self.pieces = {(0, 0): self.piece, (1, 1): Piece(Rank.KING)}
         self.packed = self.same_packed = bytearray([1, 2, 3])
+        self.scouts = [Scout(self, 0), Scout(self, 4)]
         self.shorts = array("h", [4, -5])
 
     @property

@@ -17,6 +17,7 @@ MISTAKES = {
     "n = hash((n, n))": "only within `__hash__`",
     "n = (n, 1) is (1, n)": "use ==",
     "n = open('notes')": "open() cannot be compiled",
+    "while n > 0: n, self.cells[2] = n - 1, self.cells[2] + 'ab'[n % 2]": "fixed set of labels",
     "import os": "move it to the top",
     "n = type(self)()": "use self.clone()",
     "del self.row": "set it to None",

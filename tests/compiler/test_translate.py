@@ -57,6 +57,19 @@ TOPICS = {
         "kept = [two_from(k) for k in range(n % 4)]\nreturn [next(each) for each in kept + kept]",
         "twin = copy.deepcopy(self)\ntwin.piece.moves = n\nreturn twin.pieces[0, 0].moves, self.piece.moves",
     ],
+    "pieces that hold their board": [
+        "twin = self.clone()\ntwin.row[0] = n\nreturn twin.scouts[0].friend.cell(), self.scouts[0].cell()",
+        "self.scouts.append(Scout(self, n))\nreturn self.clone().scouts[-1].cell()",
+    ],
+    "inner functions and calls": [
+        "seen = set()\ndef visit(k):\n    if k not in seen:\n        seen.add(k)\n"
+        "        visit(self.row[k] % 5)\nvisit(n)\nreturn seen",
+        "def bonus(*parts, **named):\n    return sum(parts) + named.pop('extra', 0) + len(named)\n"
+        "return bonus(*self.row[:n], extra=2), set().union(*self.grid), dict(up=n)",
+        "parts = [n + 1 for n in (1, n)] if n % 2 else (n, 3)\nreturn sum(part for part in parts)",
+        "move = [('burn',), ('take', Rank.MAN), ('sell', 'gold', n), ('sell', n, n)][n % 4]\n"
+        "return move[1] * move[2] if len(move) == 3 and move[1] != 'gold' else bin(n).count('1')",
+    ],
     "patterns": [
         "match self.pieces.get((n, n)):\n    case Piece(Rank.KING):\n        return 2\n"
         "    case Piece(moves=moves):\n        return moves\n    case None:\n        return -1",

@@ -1,13 +1,13 @@
-"""Reversi on 6x6 as a beginner writes it: characters in lists, lines joined into strings, moves like "c4"."""
+"""Reversi on 6x6 as a beginner writes it: characters in lists, moves like "c4"."""
 
 import parsearch
 
-LETTERS = "abcdef"
+LETTERS, DIGITS = "abcdef", "123456"
 CORNERS = ["a1", "a6", "f1", "f6"]
 
 
 def to_name(x, y):
-    return LETTERS[x] + str(y + 1)
+    return LETTERS[x] + DIGITS[y]
 
 
 def from_name(name):
@@ -22,11 +22,11 @@ class Reversi(parsearch.Board):
         self.turn = 0
 
     def line_from(self, x, y, dx, dy):
-        line = ""
+        line = []
         x += dx
         y += dy
         while x >= 0 and x < 6 and y >= 0 and y < 6:
-            line += self.board[y][x]
+            line.append(self.board[y][x])
             x += dx
             y += dy
         return line
@@ -35,9 +35,11 @@ class Reversi(parsearch.Board):
         flips = []
         for dx, dy in [[0, 1], [1, 1], [1, 0], [1, -1], [0, -1], [-1, -1], [-1, 0], [-1, 1]]:
             line = self.line_from(x, y, dx, dy)
-            rest = line.lstrip(other_tile)
-            if rest.startswith(tile):
-                for i in range(1, len(line) - len(rest) + 1):
+            run = 0
+            while run < len(line) and line[run] == other_tile:
+                run += 1
+            if line[run : run + 1] == [tile]:
+                for i in range(1, run + 1):
                     flips.append([x + dx * i, y + dy * i])
         return flips
 
@@ -62,8 +64,8 @@ class Reversi(parsearch.Board):
         self.turn = 1 - self.turn
 
     def lead(self):
-        text = "".join("".join(row) for row in self.board)
-        return text.count(self.tile) - text.count(self.other_tile)
+        cells = sum(self.board, [])  # noqa: RUF017
+        return cells.count(self.tile) - cells.count(self.other_tile)
 
     def outcome(self):
         if self.moves_for("X", "O") == [] and self.moves_for("O", "X") == []:

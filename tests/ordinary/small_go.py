@@ -6,10 +6,6 @@ EMPTY, BLACK, WHITE = 0, 1, -1
 PASS = None
 
 
-class IllegalMove(Exception):
-    pass
-
-
 class SmallGo(parsearch.Board):
     scored = True
 
@@ -51,21 +47,14 @@ class SmallGo(parsearch.Board):
                 if EMPTY not in border:
                     for gy, gx in group:
                         grid[gy][gx] = EMPTY
-        if EMPTY not in self.flood(grid, r, c)[1]:
-            raise IllegalMove("suicide")
-        if self.snapshot(grid) in self.seen:
-            raise IllegalMove("ko")
-        return grid
+        is_suicide = EMPTY not in self.flood(grid, r, c)[1]
+        return None if is_suicide or self.snapshot(grid) in self.seen else grid
 
     def legal_moves(self):
         moves = []
         for point in range(self.size * self.size):
             r, c = divmod(point, self.size)
-            if self.grid[r][c] == EMPTY:
-                try:
-                    self.place(r, c)
-                except IllegalMove:
-                    continue
+            if self.grid[r][c] == EMPTY and self.place(r, c):
                 moves.append((r, c))
         moves.append(PASS)
         return moves

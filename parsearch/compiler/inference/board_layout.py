@@ -17,6 +17,7 @@ from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import (
     ANNOTATED,
+    BOARD,
     BOOL,
     CONSTANT,
     IN_BOARD,
@@ -115,7 +116,7 @@ class BoardField:
 
     @property
     def lies_in_place(self) -> bool:
-        return is_fixed(self.kind) or not nodes_in(self.kind)
+        return is_fixed(self.kind) or not (nodes_in(self.kind) or is_tracked(self.kind))
 
     @property
     def is_in_tail(self) -> bool:
@@ -134,7 +135,7 @@ class BoardLayout:
         self._inference, self._annotations, self._constants = inference, annotations, constants
         self._boards, self.sample = boards, boards[-1]
         self.values = {name: value for board in boards for name, value in samples.attributes(board).items()}
-        self._met: list[dict[int, Any]] = [{} for _ in boards]
+        self._met: list[dict[int, Any]] = [{id(board): (board, BOARD)} for board in boards]
         self._assigned: set[str] = set()
         self._forms: dict[str, type | None] = {}
         self.fields: dict[str, BoardField] = {}
@@ -251,7 +252,7 @@ def settle_rows(inference: Inference, kind: Type, may_be_fixed: bool) -> None:
         rows.append(kind)
         kind = kind.item
     loose = nodes_in(kind)
-    if loose or any({CONSTANT, MUTATED} <= row.facts.flags for row in rows):
+    if loose or is_tracked(kind) or any({CONSTANT, MUTATED} <= row.facts.flags for row in rows):
         for node in rows + loose:
             inference.unfix(node)
 

@@ -249,7 +249,10 @@ def nodes_in(*types: Type) -> list[Node]:
 
 def is_tracked(kind: Type) -> bool:
     """Whether it can matter which of two equal values of this type is which. Only then is one copied."""
-    return any(node.facts.flags & {MUTATED, COMPARED} for node in nodes_in(kind))
+    return any(
+        inner is BOARD or (isinstance(inner, Node) and inner.facts.flags & {MUTATED, COMPARED})
+        for inner in reachable([kind])
+    )
 
 
 def nesting(kind: Type) -> int:

@@ -9,6 +9,7 @@ from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import (
     ALLOCATED,
     ANNOTATED,
+    BOARD,
     BOOL,
     CONSTANT,
     FLOAT,
@@ -27,7 +28,7 @@ from parsearch.compiler.inference.kinds import (
     identity_of,
     nesting,
 )
-from parsearch.compiler.stops import BUILT_TEXT, Unsupported
+from parsearch.compiler.stops import ANOTHER_BOARD, BUILT_TEXT, Unsupported
 
 LONGEST_TUPLE = 8  # of those that come from Python, with inner ones; a longer one is kept like a list
 _MOST_LABELS = 4096
@@ -42,6 +43,7 @@ class Inference:
         """With `wraps`, an int of 64 bits with no sign is taken for the signed one with the same bits."""
         self.wraps = wraps
         self.has_changed = self.has_wide_ints = False
+        self.has_back_references = False  # whether a part of the board holds the board
         self.labels: list[Any] = []
         self.conversions: samples.Conversions = {}
         self._label_numbers: dict[Hashable, int] = {}
@@ -226,13 +228,13 @@ class Inference:
         if type(value) in samples.NUMBERS:
             return self.join(kind, self._of_number(value))
         if id(value) in met:  # an alias, or a cycle
-            if constants is not None:
-                self.unfix(met[id(value)][1])
-            return self.join(kind, met[id(value)][1])
+            if (earlier := met[id(value)][1]) is BOARD:
+                self.has_back_references = True
+            elif constants is not None:
+                self.unfix(earlier)
+            return self.join(kind, earlier)
         if constants is not None and samples.leads_to_board(value):
-            raise Unsupported(
-                "a board cannot hold a board, or a method of one; pass the board as an argument"
-            )
+            raise Unsupported(ANOTHER_BOARD)
         original, value = value, samples.converted(value, self.conversions)
         if type(value) in samples.NUMBERS:
             return self.join(kind, self._of_number(value))

@@ -6,6 +6,7 @@ from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.board_layout import is_fixed, item_size
 from parsearch.compiler.inference.kinds import BOARD, Node, Tuple, Union, is_tracked
 from parsearch.compiler.memory import WORD
+from parsearch.compiler.stops import ANOTHER_BOARD, Stop, Unsupported
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
@@ -14,10 +15,18 @@ SPARE_ITEMS = 2  # so that the next move seldom has to move the list
 _MOST_WORDS_ONE_BY_ONE = 8
 
 
-def begin_walk(out: Emitter) -> None:
-    """From here on, no list or object counts as met."""
+def begin_walk(out: Emitter, board: str = "null") -> None:
+    """From here on, no list or object counts as met. Only `board` may be met among boards."""
+    if out.inference.has_back_references:
+        out.store("ptr", board, "@board")
     note = out.unit.alias_note("walk")
     out.store("i64", out.op(f"add i64 {out.load('i64', '@walk', note=note)}, 1"), "@walk", note=note)
+
+
+def check_is_walked(out: Emitter, board: Value) -> None:
+    if not out.inference.has_back_references:
+        raise Unsupported(ANOTHER_BOARD)
+    out.fail_if(out.op(f"icmp ne ptr {board.word}, {out.load('ptr', '@board')}"), Stop.ANOTHER_BOARD)
 
 
 def was_met(out: Emitter, value: Value) -> str:
@@ -45,11 +54,13 @@ def copy_board(out: Emitter, target: Value, source: Value) -> None:
             word = out.op(f"load atomic i64, ptr {out.offset(source.word, offset)} unordered, align 8{note}")
             out.store("i64", word, target.word, offset, note)
     if layout.tracked():
-        out.run_written(_copy_parts, target)
+        out.run_written(_copy_parts, target, source)
 
 
-def _copy_parts(out: Emitter, board: Value) -> Value:
-    begin_walk(out)
+def _copy_parts(out: Emitter, board: Value, source: Value) -> Value:
+    begin_walk(out, source.word)
+    if out.inference.has_back_references:
+        out.store("ptr", board.word, "@twin")
     for field in out.unit.layout.tracked():
         records.store_field(out, board, field, _copy(out, records.load_field(out, board, field)))
     return board
@@ -75,6 +86,9 @@ def _copy(out: Emitter, value: Value) -> Value:
     kind = value.kind
     if not is_tracked(kind) or is_fixed(kind):
         return value
+    if kind is BOARD:
+        check_is_walked(out, value)
+        return Value(BOARD, (out.load("ptr", "@twin"),))
     if isinstance(kind, Tuple):
         return bundle([_copy(out, part) for part in parts_of(value) or []], kind.form)
     if isinstance(kind, Union):

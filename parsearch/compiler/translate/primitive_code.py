@@ -363,7 +363,7 @@ def _read_settings(out: Emitter, address: Value) -> Value:
 
 
 def _write_tail_fields(out: Emitter, board: Value, mode: Value) -> Value:
-    start = writing.begin(out, mode.word)
+    start = writing.begin(out, mode.word, board.word)
     writing.write_fields(out, board, list(out.unit.layout.tail().values()))
     return an_int(writing.end(out, start))
 
@@ -375,7 +375,7 @@ def _write_tail(out: Emitter, board: Value, mode: Value) -> Value:
 
 @_primitive
 def _write_state(out: Emitter, board: Value) -> Value:
-    start = writing.begin(out, encoding.FOR_CHECKS)
+    start = writing.begin(out, encoding.FOR_CHECKS, board.word)
     writing.write_fields(out, board, list(out.unit.layout.state().values()))
     return an_int(writing.end(out, start))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from parsearch.compiler.inference import board_layout
 from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_marked
 from parsearch.compiler.inference.kinds import (
+    BOARD,
     BOOL,
     FLOAT,
     INT,
@@ -37,6 +38,7 @@ def _take(out: Emitter) -> str:
 
 
 def read_fields(out: Emitter, board: Value, fields: Iterable[BoardField]) -> None:
+    out.store("ptr", board.word, "@board")
     for field in fields:
         if is_fixed(field.kind):
             _fill(out, records.load_field(out, board, field))
@@ -58,6 +60,8 @@ def read(out: Emitter, kind: Type) -> Value:
     if kind is WIDE:
         low, high = (out.op(f"sext i64 {_take(out)} to i128") for _ in range(2))
         return Value(kind, (out.op(f"add i128 {low}, {out.op(f'shl i128 {high}, 64')}"), "false"))
+    if kind is BOARD:
+        return Value(kind, (out.load("ptr", "@board"),))
     if isinstance(kind, Tuple):
         return bundle([read(out, item) for item in kind.items], kind.form)
     if isinstance(kind, Union):

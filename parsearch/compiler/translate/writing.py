@@ -47,12 +47,12 @@ def _set_mode(out: Emitter, mode: object) -> None:
     out.store("i64", mode, "@mode", note=out.unit.alias_note("mode"))
 
 
-def begin(out: Emitter, mode: object) -> str:
+def begin(out: Emitter, mode: object, board: str = "null") -> str:
     start = out.load("ptr", "@stream", note=out.unit.alias_note("arena's limits"))
     out.store("ptr", start, "@out", note=", !tbaa !5")
     out.store("i64", 0, "@numbered", note=out.unit.alias_note("walk"))
     _set_mode(out, mode)
-    copying.begin_walk(out)
+    copying.begin_walk(out, board)
     return start
 
 
@@ -92,6 +92,8 @@ def write(out: Emitter, value: Value) -> Value:
         out.dispatch(value, lambda member: _write_member(out, value, member))
     elif isinstance(kind, Node):
         out.run_written(_write_node, value)
+    elif kind is kinds.BOARD:
+        copying.check_is_walked(out, value)
     elif kind is not kinds.UNKNOWN and not isinstance(kind, Const):
         raise Unsupported(_why_not_kept(kind))
     return NOTHING
@@ -126,8 +128,6 @@ def _next_number(out: Emitter) -> str:
 
 
 def _why_not_kept(kind: Type) -> str:
-    if kind is kinds.BOARD:
-        return "a board cannot be kept in a board or a move; keep a tuple of its attributes"
     if role_of(kind) in ("closure", "method"):
         return "an inner function or a method cannot be kept in a board or a move; keep its name"
     return "an iterator cannot be kept in a board or a move; keep a list or tuple of what it gives"
