@@ -89,6 +89,8 @@ class Inference:
         """The type with which a variable holds such a value: no constant but a label."""
         if isinstance(kind, Tuple):
             return Tuple(map(self.stored, kind.items), kind.form)
+        if isinstance(kind, Union):
+            return Union({tag: self.stored(member) for tag, member in kind.members.items()})
         if not isinstance(kind, Const):
             return kind
         if type(kind.value) in samples.NUMBERS:
