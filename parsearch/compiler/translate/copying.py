@@ -8,7 +8,9 @@ from parsearch.compiler.inference.kinds import BOARD, Node, Tuple, Union, is_tra
 from parsearch.compiler.memory import WORD
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.builder import UNLIKELY
+from parsearch.compiler.translate.conversions import condition
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
+from parsearch.compiler.translate.members import special
 
 SPARE_ITEMS = 2  # so that the next move seldom has to move the list
 _MOST_WORDS_ONE_BY_ONE = 8
@@ -76,7 +78,12 @@ def _copy(out: Emitter, value: Value) -> Value:
     if not is_tracked(kind) or is_fixed(kind):
         return value
     if isinstance(kind, Tuple):
-        return bundle([_copy(out, part) for part in parts_of(value) or []], kind.form)
+        is_whole = special(out, value, "is_whole")  # a view of an array gets cells of its own, as in Python
+        return out.either(
+            condition(out, out.invoke(is_whole, value)) if is_whole else "true",
+            lambda: bundle([_copy(out, part) for part in parts_of(value) or []], kind.form),
+            lambda: out.invoke(special(out, value, "__copy__"), value),
+        )
     if isinstance(kind, Union):
         return out.dispatch(value, lambda member: out.coerce(_copy(out, member), kind))
     return out.run_written(_copy_node, value) if isinstance(kind, Node) else value

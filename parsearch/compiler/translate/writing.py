@@ -22,7 +22,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, copying, heap, records, wide_ints
-from parsearch.compiler.translate.conversions import condition
+from parsearch.compiler.translate.conversions import condition, real_of
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of, role_of
 from parsearch.compiler.translate.members import special
 
@@ -133,16 +133,21 @@ def _why_not_kept(kind: Type) -> str:
     return "an iterator cannot be kept in a board or a move; keep a list or tuple of what it gives"
 
 
+def _is_numpys_number(kind: Type) -> bool:
+    return isinstance(kind, Tuple) and hasattr(kind.form, "IS_NUMBER")
+
+
 def _write_member(out: Emitter, union: Value, member: Value) -> Value:
     def as_it_is() -> Value:
         put(out, union.word)
         return NOTHING if isinstance(member.kind, Labels) else write(out, member)
 
     def as_float() -> Value:  # so that 1, 1.0 and True are alike
-        word = arithmetic.float_word(out, member)
+        number = real_of(out, member) if isinstance(member.kind, Tuple) else member
+        word = arithmetic.float_word(out, number)
         is_exact = (
             "true"
-            if member.kind in (BOOL, FLOAT)
+            if number.kind in (BOOL, FLOAT)
             else out.op(
                 f"fcmp olt double {out.op(f'call double @llvm.fabs.f64(double {word})')}, 0x4340000000000000"
             )
@@ -154,7 +159,7 @@ def _write_member(out: Emitter, union: Value, member: Value) -> Value:
 
         return out.either(is_exact, exactly, as_it_is)
 
-    numbers = [kind for kind in union.kind.inner if kind in _NUMBERS]
+    numbers = [kind for kind in union.kind.inner if kind in _NUMBERS or _is_numpys_number(kind)]
     if len(numbers) < 2 or member.kind not in numbers:
         return as_it_is()
     return out.either(has_mode(out, encoding.CANONICAL), as_float, as_it_is)
