@@ -15,7 +15,7 @@ _SPLITTER = 2.0**27 + 1.0
 
 
 def _real(number: Any) -> float:
-    if not isinstance(number, (int, float)):
+    if not hasattr(number, "__float__"):
         raise TypeError("a number is required")
     return float(number)
 

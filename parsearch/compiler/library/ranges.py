@@ -19,6 +19,8 @@ class RangeMethods:
         return self.start < self.stop if self.step > 0 else self.start > self.stop
 
     def __contains__(self: Any, number: Any) -> Any:
+        if hasattr(number, "__float__") and not isinstance(number, (int, float)):  # such as NumPy's numbers
+            return any(each == number for each in self)
         if not isinstance(number, (int, float)):
             return False
         if self.start <= number < self.stop if self.step > 0 else self.stop < number <= self.start:

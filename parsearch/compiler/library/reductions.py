@@ -48,15 +48,15 @@ def total_of(items: Any, /, start: Any = 0) -> Any:
     for item in items:
         if not isinstance(item, int):
             testify(witness)
-        if _COMPENSATES_FLOATS and isinstance(total, float) and not isinstance(start, bool):
-            if isinstance(item, float) or (_COMPENSATES_INTS and isinstance(item, int)):
+        if _COMPENSATES_FLOATS and type(total) is float and not isinstance(start, bool):
+            if type(item) is float or (_COMPENSATES_INTS and isinstance(item, int)):
                 term = float(item)
                 rounded = total + term
                 error += (total - rounded) + term if abs(total) >= abs(term) else (term - rounded) + total
             elif not isinstance(item, int):
                 total, error = _corrected(total, error), 0.0
         total = total + item
-    if _COMPENSATES_FLOATS and isinstance(total, float):
+    if _COMPENSATES_FLOATS and type(total) is float:
         return _corrected(total, error)
     return total
 

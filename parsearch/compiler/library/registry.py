@@ -22,7 +22,7 @@ CONVERSIONS: dict[type, Callable[[Any], Any]] = {}
 FRESH: set[Any] = set()
 
 BOARD_CHECKS: list[Callable[[Any, list[str], list[str]], None]] = []
-"""Each is given a board on its way to compiled code, with the attributes that change and the others in use."""
+"""Each is given a board bound for compiled code, with the attributes that change and the others in use."""
 
 
 class StandIn:

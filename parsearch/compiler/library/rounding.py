@@ -39,13 +39,15 @@ def trunc(number: Any, /) -> Any:
 
 
 def whole(number: Any) -> int:
-    if not isinstance(number, int):
+    if not hasattr(number, "__index__"):
         raise TypeError("an int is required")
     return int(number)
 
 
 @replaces(round)
 def rounded(number: Any, ndigits: int | None = None) -> Any:
+    if hasattr(number, "__round__") and type(number) is not float and not isinstance(number, int):
+        return number.__round__(ndigits)
     if isinstance(number, float):
         return int(c_function("rint", number)) if ndigits is None else _rounded_float(number, whole(ndigits))
     return whole(number) if ndigits is None else _rounded_int(whole(number), whole(ndigits))

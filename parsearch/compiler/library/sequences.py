@@ -8,6 +8,7 @@ from typing import Any
 from parsearch.compiler.library.comparing import first_difference, is_same, item_at
 from parsearch.compiler.library.primitives import as_tuple, hash_of, peek, poke, refuse, reserve, truncate
 from parsearch.compiler.library.registry import fresh, methods_of, replaces
+from parsearch.compiler.library.rounding import whole
 from parsearch.compiler.library.slicing import (
     assign_slice,
     checked_index,
@@ -83,8 +84,7 @@ def _joined(left: Any, right: Any) -> list[Any]:
 
 
 def _repeat_into(result: list[Any], items: Any, times: Any) -> None:
-    if not isinstance(times, int):
-        raise TypeError("a sequence can only be multiplied by an int")
+    times = whole(times)
     if times > _MOST_REPEATS:
         raise MemoryError
     length = len(items)
@@ -190,6 +190,8 @@ class ListMethods(_SequenceMethods):
         return _joined(self, other)
 
     def __iadd__(self: Any, other: Any) -> Any:
+        if hasattr(other, "__array__"):  # Python asks NumPy first, which adds item by item
+            return NotImplemented
         self.extend(other)
         return self
 

@@ -7,22 +7,20 @@ from typing import Any
 from parsearch.compiler.library.comparing import item_at
 from parsearch.compiler.library.primitives import peek, poke, reserve, truncate
 from parsearch.compiler.library.registry import fresh
+from parsearch.compiler.library.rounding import whole
 
 WRAPS = True
 
 
 def checked_index(index: Any, length: int) -> int:
-    if not isinstance(index, int):
-        raise TypeError("an index must be an int")
-    place = index + length if index < 0 else index + 0
+    place = whole(index) + (length if index < 0 else 0)
     if place < 0 or place >= length:
         raise IndexError("index out of range")
     return place
 
 
 def clamped(bound: Any, length: int, lowest: int, highest: int) -> int:
-    if not isinstance(bound, int):
-        raise TypeError("slice indices must be ints or None")
+    bound = whole(bound)
     return max(bound + length, lowest) if bound < 0 else min(bound + 0, highest)
 
 
@@ -31,7 +29,7 @@ def span(part: Any, length: int) -> tuple[int, int, int]:
     if not isinstance(part, slice):
         raise TypeError("indices must be ints or slices")
     start, stop, given_step = part.start, part.stop, part.step
-    step = 1 if given_step is None else given_step + 0
+    step = 1 if given_step is None else whole(given_step)
     if step > 0:
         first = 0 if start is None else clamped(start, length, 0, length)
         end = length if stop is None else clamped(stop, length, 0, length)
