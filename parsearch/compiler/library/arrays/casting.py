@@ -7,6 +7,7 @@ from typing import Any
 
 from parsearch.compiler.library.arrays.values import (
     KINDS,
+    PROMOTED,
     Bool,
     DefaultInt,
     Float32,
@@ -38,6 +39,10 @@ def kind_of(number: Any) -> Any:
     if isinstance(number, float):
         return Float64
     return _refuse_item(number)
+
+
+def promoted(first: Any, second: Any) -> Any:
+    return PROMOTED[first][second]
 
 
 def _refuse_item(item: Any) -> Any:

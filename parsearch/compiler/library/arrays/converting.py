@@ -100,9 +100,13 @@ def _check_views(board: Any, changing: Collection[str], others: Collection[str])
     arrays = [(name, array) for name in names for array in _arrays_in(samples.value_at(board, name), seen)]
     for name, view in arrays:
         for other, array in arrays if view.base is not None else ():
-            if array is not view and (name in changing or other in changing) and np.shares_memory(view, array):
+            if (
+                array is not view
+                and (name in changing or other in changing)
+                and np.shares_memory(view, array)
+            ):
                 game = type(board)
                 raise GameError(
                     f"{place_of(game, name)}: {game.__name__}.{name} holds a view of the same cells as "
-                    f"{game.__name__}.{other}; keep one array and take the view where it is used, or use .copy()"
+                    f"{game.__name__}.{other}; keep one, and take the view where it is used, or .copy() it"
                 )

@@ -29,7 +29,7 @@ def _kind(operand: Any) -> Any:
 
 
 def _gives_way(operand: Any, other: Any) -> bool:
-    """Whether it takes the other's kind. In NumPy 1 that hangs on its value, and `fitted` stops where it would not."""
+    """Whether it takes the other's kind. In NumPy 1 it does only if it fits, and otherwise `fitted` stops."""
     if IS_NUMPY_1:
         is_weak = isinstance(other, Array) and not isinstance(operand, Array)
     else:
@@ -74,7 +74,8 @@ def unary(operation: Any, operand: Any) -> Any:
 
 
 def _unary(operation: Any, operand: Any) -> Any:
-    return mapped(operation, operand.KIND, operand.KIND, operand)
+    kind = KINDS["int8"] if operand.KIND is Bool and operation is operations.square else operand.KIND
+    return mapped(operation, kind, kind, operand)
 
 
 def truth_of(operand: Any) -> Any:

@@ -11,7 +11,7 @@ from parsearch.compiler.library.arrays.casting import cast, word
 from parsearch.compiler.library.arrays.elementwise import binary, chosen, truth_of, unary
 from parsearch.compiler.library.arrays.mapping import copied, mapped
 from parsearch.compiler.library.arrays.nesting import array_from, in_numpy, item_of
-from parsearch.compiler.library.arrays.values import SUMMED, Array, Float64, Int64
+from parsearch.compiler.library.arrays.values import SUMMED, Array, Bool, Float64, Int64
 from parsearch.compiler.library.arrays.views import (
     blank,
     ints_of,
@@ -22,7 +22,6 @@ from parsearch.compiler.library.arrays.views import (
     shape_of,
     size_of,
     transposed,
-    view,
 )
 from parsearch.compiler.library.primitives import c_function, peek, poke, refuse
 from parsearch.compiler.library.registry import replaces
@@ -84,8 +83,10 @@ def logical_not(x: Any, /) -> Any:
 @replaces(np.sqrt)
 def square_root(x: Any, /) -> Any:
     operand = in_numpy(x)
-    if operand.KIND.BITS < (64 if operand.KIND.IS_FLOAT else 32):
-        refuse("sqrt() of a narrow dtype gives a narrow float, which cannot be compiled; use astype(float) first")
+    if (64 if operand.KIND.IS_FLOAT else 32) > operand.KIND.BITS:
+        refuse(
+            "sqrt() of a narrow dtype gives a narrow float, which cannot be compiled; use astype(float) first"
+        )
     return mapped(_root, Float64, Float64, operand)
 
 
@@ -110,6 +111,15 @@ def array_equal(a1: Any, a2: Any) -> bool:
     return shape_of(first) == shape_of(second) and bool(reducing.all_true(first == second))
 
 
+@replaces(np.isin)
+def is_in(element: Any, test_elements: Any) -> Any:
+    items, wanted = array_from(element), array_from(test_elements)
+    found = blank(Bool, items.shape)
+    for number in numbers_in(wanted):
+        found |= items == wanted.KIND(number)
+    return found
+
+
 @replaces(np.cumsum)
 def running_total(a: Any) -> Any:
     array = array_from(a)
@@ -117,7 +127,11 @@ def running_total(a: Any) -> Any:
     made = blank(kind, (size_of(array.shape),))
     for index, number in enumerate(numbers_in(array)):
         term = cast(array.KIND, kind, number)
-        poke(made.cells, index, operations.add(kind, peek(made.cells, index - 1), term, None) if index else term)
+        poke(
+            made.cells,
+            index,
+            operations.add(kind, peek(made.cells, index - 1), term, None) if index else term,
+        )
     return made
 
 

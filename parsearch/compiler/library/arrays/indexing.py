@@ -26,7 +26,9 @@ from parsearch.compiler.library.slicing import span
 
 WRAPS = SPLITS_ARGUMENTS = True
 
-_TOO_FANCY = "this mix of slices and arrays in an index cannot be compiled; index in two steps, or write a loop"
+_TOO_FANCY = (
+    "this mix of slices and arrays in an index cannot be compiled; index in two steps, or write a loop"
+)
 
 
 def get_item(array: Any, index: Any) -> Any:
@@ -131,16 +133,13 @@ def _select_by(part: Any, later: Any, shape: Any, steps: Any, offset: int) -> An
             return _select(later, shape, steps, offset)
         return _before(shape[0], steps[0], _select_by(part, later, shape[1:], steps[1:], offset))
     if isinstance(part, slice):
-        plain = slice(_bound(part.start), _bound(part.stop), _bound(part.step))
-        first, step, count = span(plain, shape[0])
-        return _before(count, step * steps[0], _select(later, shape[1:], steps[1:], offset + first * steps[0]))
+        first, step, count = span(part, shape[0])
+        return _before(
+            count, step * steps[0], _select(later, shape[1:], steps[1:], offset + first * steps[0])
+        )
     if isinstance(part, bool):
         raise IndexError("compiled code takes no bool as an index, which NumPy takes for a mask")
     return _select(later, shape[1:], steps[1:], offset + place_on(part, shape[0]) * steps[0])
-
-
-def _bound(bound: Any) -> Any:
-    return None if bound is None else word(bound)
 
 
 def _before(length: int, step: int, rest: Any) -> Any:

@@ -10,10 +10,16 @@ import numpy as np
 from parsearch.compiler.library.arrays.casting import cast, fitted, kind_named, kind_of, word
 from parsearch.compiler.library.arrays.indexing import assign
 from parsearch.compiler.library.arrays.mapping import as_kind
-from parsearch.compiler.library.arrays.nesting import array_from, from_nested, in_numpy, is_sequence
+from parsearch.compiler.library.arrays.nesting import (
+    array_from,
+    from_nested,
+    in_numpy,
+    is_sequence,
+    kind_even_if_empty,
+)
 from parsearch.compiler.library.arrays.values import KINDS, Array, DefaultInt, Float64, Number
 from parsearch.compiler.library.arrays.views import blank, blank_like, diagonal_of, read_only, shape_from
-from parsearch.compiler.library.primitives import poke, refuse
+from parsearch.compiler.library.primitives import refuse
 from parsearch.compiler.library.registry import replaces
 
 WRAPS = SPLITS_ARGUMENTS = True
@@ -67,7 +73,7 @@ def empty(shape: Any, dtype: Any = None) -> Any:
 @replaces(np.array)
 def array(object: Any, dtype: Any = None) -> Any:
     if is_sequence(object):
-        return from_nested(object, _kind_or(dtype, None))
+        return from_nested(object, kind_even_if_empty(object) if dtype is None else kind_named(dtype))
     source = array_from(object)
     return as_kind(source, _kind_or(dtype, source.KIND))
 
@@ -135,7 +141,9 @@ def _maker_of(kind: Any) -> Any:
             return as_kind(value, kind)
         if is_sequence(value):
             return from_nested(value, kind)
-        return kind(cast(value.KIND, kind, value.number) if isinstance(value, Number) else fitted(kind, value))
+        return kind(
+            cast(value.KIND, kind, value.number) if isinstance(value, Number) else fitted(kind, value)
+        )
 
     return make_number
 

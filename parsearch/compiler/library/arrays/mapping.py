@@ -21,13 +21,13 @@ WRAPS = SPLITS_ARGUMENTS = True
 
 
 def mapped(operation: Any, kind: Any, result: Any, first: Any, second: Any = None, third: Any = None) -> Any:
-    """`operation(kind, x, y, z)` for the items of the operands, cast to `kind`. It gives one of kind `result`."""
+    """`operation(kind, x, y, z)` gives a number of kind `result` from the operands' items, cast to `kind`."""
     shape = common_shape(common_shape(shape_of(first), shape_of(second)), shape_of(third))
     if len(shape) == 0:
         x, y, z = _item(first, kind, 0, 0), _item(second, kind, 0, 0), _item(third, kind, 0, 0)
         return result(operation(kind, x, y, z))
     first, second, third = stretched(first, shape), stretched(second, shape), stretched(third, shape)
-    # NumPy lays the result out as the operands are, which decides how it is summed and whether ravel() copies.
+    # NumPy lays the result out like the operands. That decides how it is summed, and whether ravel() copies.
     is_turned = len(shape) == 2 and _leaning(first) | _leaning(second) | _leaning(third) == _BY_COLUMNS
     if is_turned:
         shape, first, second, third = shape[::-1], _turned(first), _turned(second), _turned(third)

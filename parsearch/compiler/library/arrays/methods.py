@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from parsearch.compiler.library.arrays import arranging, functions, indexing, operations, reducing
-from parsearch.compiler.library.arrays.casting import fitted, in_python, kind_named
+from parsearch.compiler.library.arrays import arranging, functions, indexing, operations, ordering, reducing
+from parsearch.compiler.library.arrays.casting import fitted, in_python, kind_named, word
 from parsearch.compiler.library.arrays.elementwise import binary, unary
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
 from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence, item_of
 from parsearch.compiler.library.arrays.values import FITS_IN_PLACE, Array, Bool, Integer, Number
 from parsearch.compiler.library.arrays.views import (
     flat_place,
+    in_memory_order,
     is_turned,
     numbers_in,
     places_in,
@@ -68,7 +69,7 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
         if not _is_operand(other):
             return _with_foreign(operation, self, other)
         if operation is operations.multiply and isinstance(self, Number) and isinstance(other, (list, tuple)):
-            return other * self.__index__()
+            return other * word(self)
         return binary(operation, other, self) if is_reflected else binary(operation, self, other)
 
     return operator
@@ -79,7 +80,7 @@ def _with_foreign(operation: Any, own: Any, other: Any) -> Any:
         if isinstance(own, Number) and (other is None or isinstance(other, str)):
             return operation is operations.not_equal
         if other is not None:
-            refuse("NumPy's values can be compared only with numbers in compiled code; use int() or tolist() first")
+            refuse("compiled code compares NumPy's values only with numbers; use int() or tolist() first")
         raise TypeError("compiled code compares an array with None only by `is`")
     return NotImplemented
 
@@ -140,6 +141,13 @@ class NumberMethods(_Shared):
     def __hash__(self: Any) -> int:
         return hash_of(self.number)
 
+    def __round__(self: Any, ndigits: Any = None) -> Any:
+        if ndigits is not None:
+            refuse("NumPy's own rounding to digits cannot be compiled; write round(float(x), n)")
+        if self.KIND is Bool:
+            raise TypeError("NumPy's bools cannot be rounded")
+        return round(self.item())
+
     def copy(self) -> Any:
         return self
 
@@ -183,14 +191,17 @@ class ArrayMethods(_Shared):
     __getitem__ = indexing.get_item
     __setitem__ = indexing.set_item
     __hash__: Any = None
-    __matmul__ = dot = reducing.dot
+    dot = reducing.dot
     sum, prod, mean, trace = reducing.total, reducing.product, reducing.mean, reducing.trace
     min, argmin = reducing.least, reducing.index_of_least
     max, argmax = reducing.greatest, reducing.index_of_greatest
     nonzero, cumsum = functions.nonzero, functions.running_total
     diagonal, flatten, ravel = arranging.diagonal, arranging.flatten, arranging.ravel
-    sort, argsort = arranging.sort_in_place, arranging.argsort
+    sort, argsort = ordering.sort_in_place, ordering.argsort
     copy, tolist, transpose, T = copied, as_lists, transposed, property(transposed)
+
+    def __matmul__(self, other: Any) -> Any:
+        return reducing.dot(self, other)
 
     def __rmatmul__(self, other: Any) -> Any:
         return reducing.dot(other, self)
@@ -247,12 +258,14 @@ class ArrayMethods(_Shared):
     def tobytes(self: Any) -> Any:
         if self.KIND.IS_FLOAT:
             refuse("the bytes of floats cannot be compiled; use tuple(array.flat)")
-        return Bytes(number >> shift & 255 for number in numbers_in(self) for shift in range(0, self.KIND.BITS, 8))
+        return Bytes(
+            [number >> shift & 255 for number in numbers_in(self) for shift in range(0, self.KIND.BITS, 8)]
+        )
 
-    # For copies and keys of boards. A view counts as the array of its own that Python's copy would make of it.
+    # For copies and keys of boards. A view counts as the array that Python's copy would make of it.
 
     def is_whole(self: Any) -> Any:
-        items = _in_memory_order(self)
+        items = in_memory_order(self)
         has_all_cells = self.offset == 0 and len(self.cells) == self.size
         return has_all_cells and self.is_writable and items.steps == steps_for(items.shape)
 
@@ -267,10 +280,6 @@ class ArrayMethods(_Shared):
         for place in places_in(items):
             write_item(self.cells, place)
         write((self.shape, steps, 0, True))
-
-
-def _in_memory_order(array: Any) -> Any:
-    return transposed(array) if len(array.shape) == 2 and is_turned(array) else array
 
 
 for _name, _operation in (_ARITHMETIC | _COMPARISONS).items():

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from parsearch.compiler.library.arrays.casting import cast, fitted, in_python, kind_of
-from parsearch.compiler.library.arrays.values import PROMOTED, Array, Number
+from parsearch.compiler.library.arrays.casting import cast, fitted, in_python, kind_of, promoted
+from parsearch.compiler.library.arrays.values import Array, Float64, Number
 from parsearch.compiler.library.arrays.views import blank, numbers_in, view
 from parsearch.compiler.library.comparing import testify
 from parsearch.compiler.library.primitives import holds_only_labels, peek, poke, refuse
@@ -52,8 +52,15 @@ def kind_within(value: Any) -> Any:
         return kind_of(value)
     kind = kind_within(value[0])
     for item in value:
-        kind = PROMOTED[kind][kind_within(item)]
+        kind = promoted(kind, kind_within(item))
     return kind
+
+
+def kind_even_if_empty(value: Any) -> Any:
+    """As `kind_within`, at the cost of compiling what follows for floats too."""
+    if is_sequence(value) and len(_inner_shape(value)) == 0 and len(value) == 0:
+        return Float64
+    return kind_within(value)
 
 
 def _shape_of(value: Any) -> Any:
@@ -65,7 +72,7 @@ def _shape_of(value: Any) -> Any:
 
 
 def _inner_shape(items: Any) -> Any:
-    """Of an item. An empty sequence has none to show, which is right only where its items would be numbers."""
+    """Of an item. The type of the items tells whether they are numbers, even where there are none."""
     witness: list[Any] = []
     for item in items:
         if is_sequence(item) or isinstance(item, Array):

@@ -169,8 +169,6 @@ def sign(kind: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 def square(kind: Any, x: Any, y: Any, z: Any) -> Any:
-    if kind is Bool:
-        refuse("square() of bools cannot be compiled; use astype(int) first")
     return _kept(kind, x * x)
 
 

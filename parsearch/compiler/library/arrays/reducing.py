@@ -8,12 +8,12 @@ import numpy as np
 
 from parsearch.compiler.library.arrays import operations
 from parsearch.compiler.library.arrays.casting import cast, kind_named, rounded, wrapped
-from parsearch.compiler.library.arrays.mapping import mapped
 from parsearch.compiler.library.arrays.nesting import array_from, in_numpy, item_of
 from parsearch.compiler.library.arrays.values import PROMOTED, SUMMED, Array, Bool, Float64, Int64
 from parsearch.compiler.library.arrays.views import (
     blank,
     diagonal_of,
+    in_memory_order,
     is_in_order,
     numbers_in,
     places_in,
@@ -28,7 +28,7 @@ from parsearch.compiler.library.primitives import c_function, peek, poke, refuse
 WRAPS = SPLITS_ARGUMENTS = True
 
 _BLOCK = 128  # the most that NumPy's pairwise sum takes without halving
-_COUNTS_IN_PYTHON = type(np.count_nonzero([1])) is int  # as it is in older versions
+_COUNTS_IN_PYTHON = not hasattr(np.count_nonzero([1]), "dtype")  # as older versions do
 _BUFFER = 8192  # the most that it is sure to take in one run
 
 
@@ -66,9 +66,10 @@ def _float_total(kind: Any, items: Any, whole: Any) -> float:
     if items.KIND is kind and count <= _BUFFER:
         if len(whole.shape) == 1:
             return 0.0 + _pairwise(kind, items.cells, items.offset, items.steps[0], count)
-        if is_in_order(whole) and (len(items.shape) > 1 or items.steps[0] == 1):
+        is_dense = is_in_order(in_memory_order(whole))
+        if is_dense and (len(items.shape) > 1 or items.steps[0] == 1):
             return 0.0 + _pairwise(kind, items.cells, items.offset, 1, count)
-        if is_in_order(whole):
+        if is_dense:
             return _one_by_one(kind, items.cells, items.offset, items.steps[0], count, 0.0)
     total = size = 0.0
     for number in numbers_in(items):
@@ -110,11 +111,11 @@ def _pairwise(kind: Any, cells: Any, start: int, step: int, count: int) -> float
 
 
 def _product(kind: Any, items: Any, whole: Any) -> Any:
-    if kind.IS_FLOAT:
-        refuse("prod() of NumPy's floats cannot be compiled; use math.prod()")
-    product = 1
+    if kind.IS_FLOAT and len(items.shape) > 1 and not is_in_order(items):
+        raise ArithmeticError("compiled code cannot round this product as NumPy does")
+    product = cast(Int64, kind, 1)
     for number in numbers_in(items):
-        product *= number
+        product = operations.multiply(kind, product, number, None)
     return product
 
 
@@ -235,10 +236,13 @@ def trace(a: Any, offset: Any = 0) -> Any:
 
 
 def _inner(kind: Any, row: Any, column: Any) -> Any:
-    result = 0.0 if kind.IS_FLOAT else 0
+    result: Any = 0.0 if kind.IS_FLOAT else 0
     size = 0.0
     for index in range(row.shape[0]):
-        x, y = cast(row.KIND, kind, item_of(row, index).number), cast(column.KIND, kind, item_of(column, index).number)
+        x, y = (
+            cast(row.KIND, kind, item_of(row, index).number),
+            cast(column.KIND, kind, item_of(column, index).number),
+        )
         if kind.IS_FLOAT and x * y != 0.0:  # BLAS may fuse a product with a sum, so that must be exact too
             _still_exact(kind, 0.0, x)
             _still_exact(kind, 0.0, y)

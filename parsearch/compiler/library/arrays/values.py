@@ -1,7 +1,7 @@
 """How NumPy's numbers and arrays are kept. Their methods are in methods.py.
 
-A *kind* is the class of the numbers of one dtype. Each kind has a class of array for each number of dimensions,
-so that the compiler knows both wherever it knows the class, and branches on them cost nothing.
+A *kind* is the class of the numbers of one dtype. Each kind has a class of array for each number of
+dimensions, so that the compiler knows both wherever it knows the class, and branches on them cost nothing.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ IS_NUMPY_1 = np.__version__.startswith("1.")
 class Number:
     """A bool is kept as 0 or 1, and a uint64 as the signed int with the same bits."""
 
+    IS_NUMBER = True
     KIND: ClassVar[Any]
     DTYPE: ClassVar[Any]
     ARRAYS: ClassVar[dict[int, Any]]

@@ -43,7 +43,7 @@ def ints_of(given: Any) -> Any:
     """An int, or a tuple of them, as a tuple of plain ints."""
     if not isinstance(given, (tuple, list, Array)):
         return (word(given),)
-    if not is_static_tuple(given):
+    if not (isinstance(given, tuple) and is_static_tuple(given)):
         refuse("a shape must be an int, or a tuple of a fixed length; write it as (rows, columns)")
     return () if len(given) == 0 else (word(given[0]), *ints_of(given[1:]))
 
@@ -117,6 +117,10 @@ def is_turned(array: Any) -> bool:
     return bool(min(array.shape[0], array.shape[1]) > 1 and abs(array.steps[0]) < abs(array.steps[1]))
 
 
+def in_memory_order(array: Any) -> Any:
+    return transposed(array) if len(array.shape) == 2 and is_turned(array) else array
+
+
 def blank_like(kind: Any, model: Any) -> Any:
     if len(model.shape) == 2 and is_turned(model):
         return transposed(blank(kind, model.shape[::-1]))
@@ -127,6 +131,11 @@ def transposed(array: Any) -> Any:
     if len(array.shape) == 3:
         refuse("an array of three dimensions cannot be turned in compiled code; turn each of its planes")
     return view(array, array.shape[::-1], array.steps[::-1], array.offset)
+
+
+def part_of(array: Any, axis: int, start: int, length: int) -> Any:
+    offset = array.offset + start * array.steps[axis]
+    return view(array, replaced(array.shape, axis, length), array.steps, offset)
 
 
 def flipped(array: Any, axis: Any) -> Any:
@@ -153,7 +162,7 @@ def diagonal_of(array: Any, above: Any) -> Any:
 
 
 def read_only(array: Any) -> Any:
-    return type(array)(array.cells, array.shape, array.steps, array.offset, False)
+    return _class_for(array.KIND, array.shape)(array.cells, array.shape, array.steps, array.offset, False)
 
 
 def shape_of(operand: Any) -> Any:

@@ -1,0 +1,289 @@
+"""Compiled code does with NumPy's arrays and numbers, and with `HashableArray`, what Python does."""
+
+import copy
+
+import numpy as np
+import pytest
+
+from parsearch import Board, GameError, HashableArray
+from tests.compiler.harness import CompiledMethods, Stopped, assert_same
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NumPy's own, when a narrow int wraps
+
+TABLE = np.array([[3, 1, 4, 1], [5, 9, 2, 6], [5, 3, 5, 8]])
+KEYS = np.array([2**64 - 1, 5, 2**63 + 7], dtype=np.uint64)
+NUMBERS = range(-3, 6)
+STEP = 5 if np.__version__.startswith("1.") else 50  # where NumPy 1 would wrap, compiled code stops
+
+
+class Arrays(Board):
+    def __init__(self):
+        chance = np.random.default_rng(1)
+        self.turn = 0
+        self.grid = np.array([[0, 2, -1, 3], [-3, 0, 1, 2], [2, 2, 0, -2]])
+        self.narrow = np.array([[100, -128, 7, 1], [127, 0, -5, 64], [3, 90, -90, 2]], dtype=np.int8)
+        self.mask, self.row = self.grid > 0, np.array([2, 0, -1, 2])
+        self.cube = chance.integers(0, 3, (2, 3, 4)).astype(np.uint8)
+        self.reals = chance.normal(size=(19, 19))
+
+    def legal_moves(self):
+        return []
+
+    def play(self, move):
+        pass
+
+    def outcome(self):
+        return None
+
+
+def methods_of(game):
+    return [name for name in vars(game) if not name.startswith("_")]
+
+
+class CellArrays(Arrays):
+    def __init__(self):
+        self.turn, self.line, self.table = (
+            0,
+            HashableArray([1, 2, None]),
+            HashableArray([[1, 2, 3], [4, 5, 1]]),
+        )
+
+    def read(self, n):
+        return self.line[n], self.table[n, 1], self.table[1][n], self.line[n:], self.table.shape
+
+    def write(self, n):
+        self.line[n], self.table[n, 0], self.table[0][n] = "x", 7, 9
+
+    def look_through(self, n):
+        return n in self.line, n in self.table[1], self.table.count(n), [min(row) for row in self.table]
+
+    def make(self, n):
+        twin = self.table.clone()
+        twin[0, 0] = n
+        return twin == self.table, twin.tolist(), HashableArray((2, n), fill=1), len(HashableArray([n]))
+
+
+class Views(Arrays):
+    def cells(self, n):
+        return self.grid[n, 1], self.narrow[1][n], TABLE[n, n], self.cube[1, n, 0], self.grid.flat[2 * n]
+
+    def slices(self, n):
+        return (
+            self.grid[:, n],
+            self.grid[::-1, n:],
+            self.grid[n:, ::2].T,
+            self.cube[..., n],
+            self.row[:, None],
+        )
+
+    def turns(self, n):
+        return np.rot90(self.grid, n), np.fliplr(self.grid).diagonal(n), np.diag(self.row, n)
+
+    def shapes(self, n):
+        return self.grid.reshape(n, -1), self.grid.T.ravel(), self.grid.size, self.grid.tolist()
+
+    def writes_through_views(self, n):
+        self.grid[:, n][0] = 11
+        self.grid.ravel()[1] = 12
+        self.grid[:, ::2].reshape(-1)[5] = 13
+        self.grid.T.ravel()[0] = 14  # a copy
+        self.grid.flatten()[2] = 15
+
+    def writes_slices(self, n):
+        self.grid[n] = 5
+        self.grid[:, 1] = [1, 2, n]
+        self.grid[1:] = self.grid[:-1]
+
+    def writes_a_diagonal(self, n):
+        (self.grid.diagonal() if n > 0 else self.grid[0])[0] = 9
+
+    def picks(self, n):
+        return (
+            self.grid[self.grid > n],
+            self.grid[[0, n]],
+            self.grid[self.row, self.row],
+            self.grid[:, self.row],
+        )
+
+    def writes_picks(self, n):
+        self.grid[self.mask] += 1
+        self.grid[[0, 1], [n, 2]] = [7, 8]
+
+
+class Arithmetic(Arrays):
+    def wraps(self, n):
+        self.narrow += 100
+        return self.narrow[0, n] * self.narrow[0, 0], self.narrow * n, abs(self.narrow), -self.cube
+
+    def does_not_fit(self, n):
+        self.narrow[0, 0] = STEP * n
+
+    def promotes(self, n):
+        return self.narrow + self.cube, self.grid / n, self.grid // n, self.row % n, self.mask * 0.5
+
+    def masks(self, n):
+        return ~self.mask | (self.narrow < 100 * n), np.where(self.mask, self.grid, n), n in self.grid
+
+    def in_place_keeps_the_dtype(self, n):
+        self.grid *= 2 if n > 0 else 0.5
+
+    def bounds(self, n):
+        return np.clip(self.grid, -1, n), np.sign(self.grid), np.array_equal(self.grid, self.grid + n)
+
+    def single_precision(self, n):
+        return self.reals[n].astype(np.float32) * np.float32(0.1) + np.float32(n)
+
+    def top_bits(self, n):
+        return KEYS[n] ^ KEYS[1], KEYS[n] < KEYS[2], KEYS >> KEYS[1], int(KEYS[n])
+
+
+class Reductions(Arrays):
+    def whole(self, n):
+        return self.narrow.sum(), self.narrow[n].max(), np.argmin(self.grid[n]), np.count_nonzero(self.mask)
+
+    def along(self, n):
+        return self.cube.sum(n), self.cube.argmax(axis=n), self.cube.all(n), self.cube.mean(n)
+
+    def floats(self, n):
+        return self.reals.sum(), self.reals[:, n].sum(), self.reals.T.sum(axis=n % 2), self.reals[n].prod()
+
+    def products(self, n):
+        return self.grid @ self.row, self.narrow @ self.narrow.T, np.trace(self.grid, n)
+
+    def finds(self, n):
+        cells = list(zip(*np.where(self.grid > n), strict=True))
+        return cells, np.flatnonzero(self.mask), [self.grid[tuple(at)] for at in np.argwhere(self.grid < n)]
+
+
+class Making(Arrays):
+    def filled(self, n):
+        return np.zeros((2, n), dtype=np.int8), np.full(2, n), np.ones_like(self.mask), np.arange(1, 9, n + 1)
+
+    def from_lists(self, n):
+        return (
+            np.array([[1, n], [2, 3]]),
+            np.array([n, 0.5]),
+            np.array([each for each in self.row if each > n]),
+        )
+
+    def joined(self, n):
+        return np.roll(self.grid, n, axis=1), np.pad(self.grid, 1), np.concatenate([self.row, [0] * n])
+
+    def ordered(self, n):
+        return np.sort(self.grid[n]), np.unique(self.grid), np.diff(self.row), np.isin(self.row, [n, 0])
+
+    def copies(self, n):
+        twin, deep = self.grid.copy(), copy.deepcopy(self.grid)
+        twin[0, 0] = deep[0, 1] = n
+        return twin, deep, self.reals[0].astype(int), self.narrow.tobytes()
+
+
+class Numbers(Arrays):
+    def as_keys(self, n):
+        return {0: "a", 2: "b"}.get(self.row[n]), (self.row[n], 1) in {(2, 1)}, self.row[n] in range(2)
+
+    def as_indices(self, n):
+        items, index = [1, 2, 3, 4], self.row[n]
+        return items[index], items.pop(index), items[:index], [0] * index, list(range(index))
+
+    def in_pythons_functions(self, n):
+        return (
+            sum(self.narrow[n]),
+            max(self.row),
+            round(self.reals[0, n]),
+            sum(self.reals[n]),
+            self.row.item(n),
+        )
+
+    def added_to_a_list(self, n):
+        items = [n, 1, 2, 3]
+        items += self.row
+        return items
+
+    def of_either_class(self, n):
+        either = self.grid if n > 0 else self.reals[0]
+        return either.sum(), either.shape, isinstance(either.max(), np.integer)
+
+
+class Kept(Arrays):
+    def __init__(self):
+        super().__init__()
+        self.same, self.turned = self.row, np.rot90(TABLE.copy())
+
+    def one_array_in_two_attributes(self, n):
+        self.row[n] = 9
+        return self.same[0]
+
+    def a_view_is_kept(self, n):
+        self.turned = np.rot90(self.turned, n)
+        self.turned[0, 1] = 77
+
+    def a_clone_has_no_views(self, n):
+        self.grid = self.grid[::-1]
+        twin = self.clone()
+        twin.grid.ravel()[n] = 9
+        return twin.grid
+
+
+@pytest.mark.parametrize("game", [CellArrays, Views, Arithmetic, Reductions, Making, Numbers, Kept])
+def test_compiled_code_does_what_python_does(game):
+    assert_same(game(), methods_of(game), NUMBERS)
+
+
+class Unknowable(Arrays):
+    def sum_of_a_window(self, n):
+        return self.reals[1:5, 1:9].sum()
+
+    def product_by_blas(self, n):
+        return self.reals[0] @ self.reals[1]
+
+    def exact_in_any_order(self, n):
+        halves = self.grid * 0.5
+        return halves[1:, 1:].sum(), halves @ self.row
+
+
+def test_floats_are_added_only_where_numpys_rounding_is_known():
+    compiled = CompiledMethods(Unknowable(), methods_of(Unknowable))
+    assert isinstance(compiled.compare("sum_of_a_window", 0), Stopped)
+    assert isinstance(compiled.compare("product_by_blas", 0), Stopped)
+    assert compiled.compare("exact_in_any_order", 0) == "same"
+
+
+class WithView(Arrays):
+    def __init__(self):
+        super().__init__()
+        self.top = self.grid[0]
+
+    def probe(self, n):
+        self.grid[0, 0] = n
+        return self.top[0]
+
+
+def test_two_attributes_that_share_cells_are_an_error():
+    with pytest.raises(GameError, match=r"WithView\.top holds a view of the same cells as WithView\.grid"):
+        CompiledMethods(WithView()).run("probe", 1)
+
+
+class Mistakes(Arrays):
+    def __init__(self):
+        super().__init__()
+        self.letters = np.full(3, "x")
+
+    def text(self, n):
+        return self.letters == "x"
+
+    def uninitialised(self, n):
+        return np.empty(3)
+
+    def unstable(self, n):
+        return np.argsort(self.row)
+
+    def digits(self, n):
+        return round(self.reals[0, 0], 2)
+
+
+def test_what_cannot_be_the_same_is_refused_with_a_cure():
+    with pytest.raises(GameError) as refusal:
+        CompiledMethods(Mistakes(), methods_of(Mistakes))
+    for cure in "use such a dtype, or lists", "use np.zeros()", 'kind="stable"', "round(float(x), n)":
+        assert cure in str(refusal.value)
