@@ -133,6 +133,9 @@ class Arithmetic(Arrays):
     def single_precision(self, n):
         return self.reals[n].astype(np.float32) * np.float32(0.1) + np.float32(n)
 
+    def powers(self, n):
+        return self.reals[0] ** 2, abs(self.reals[0, 0]) ** (n / 3), self.narrow**2
+
     def top_bits(self, n):
         return KEYS[n] ^ KEYS[1], KEYS[n] < KEYS[2], KEYS >> KEYS[1], int(KEYS[n])
 

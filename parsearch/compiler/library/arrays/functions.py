@@ -11,7 +11,7 @@ from parsearch.compiler.library.arrays.casting import cast, word
 from parsearch.compiler.library.arrays.elementwise import binary, chosen, truth_of, unary
 from parsearch.compiler.library.arrays.mapping import copied, mapped
 from parsearch.compiler.library.arrays.nesting import array_from, in_numpy, item_of
-from parsearch.compiler.library.arrays.values import SUMMED, Array, Bool, Float64, Int64
+from parsearch.compiler.library.arrays.values import SUMMED, Array, Bool, Float32, Float64, Int64, Number
 from parsearch.compiler.library.arrays.views import (
     blank,
     ints_of,
@@ -101,8 +101,16 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     operand = in_numpy(a)
     if a_min is None and a_max is None:
         return unary(operations.positive, operand)
+    if not operand.KIND.IS_FLOAT and (
+        _is_single(a_min) or _is_single(a_max)
+    ):  # NumPy promotes all three at once
+        refuse("clip() of ints between float32s cannot be compiled; use astype() first")
     raised = operand if a_min is None else binary(operations.maximum, operand, a_min)
     return raised if a_max is None else binary(operations.minimum, raised, a_max)
+
+
+def _is_single(bound: Any) -> bool:
+    return isinstance(bound, (Array, Number)) and bound.KIND is Float32
 
 
 @replaces(np.array_equal)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from parsearch.compiler.library.arrays.casting import fitted, in_python, kind_na
 from parsearch.compiler.library.arrays.elementwise import binary, unary
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
 from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence, item_of
-from parsearch.compiler.library.arrays.values import FITS_IN_PLACE, Array, Bool, Integer, Number
+from parsearch.compiler.library.arrays.values import FITS_IN_PLACE, Array, Bool, Float64, Integer, Number
 from parsearch.compiler.library.arrays.views import (
     flat_place,
     in_memory_order,
@@ -70,6 +71,12 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
             return _with_foreign(operation, self, other)
         if operation is operations.multiply and isinstance(self, Number) and isinstance(other, (list, tuple)):
             return other * word(self)
+        is_of_double = operation is operations.power and not is_reflected and self.KIND is Float64
+        if is_of_double and type(other) in (int, float):
+            if isinstance(self, Number):  # which NumPy leaves to C, as Python does
+                return Float64(math.pow(self.number, other))
+            if other == 2:
+                return self * self
         return binary(operation, other, self) if is_reflected else binary(operation, self, other)
 
     return operator
