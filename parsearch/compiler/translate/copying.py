@@ -9,7 +9,9 @@ from parsearch.compiler.memory import WORD
 from parsearch.compiler.stops import ANOTHER_BOARD, Stop, Unsupported
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.builder import UNLIKELY
+from parsearch.compiler.translate.conversions import condition
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
+from parsearch.compiler.translate.members import special
 
 SPARE_ITEMS = 2  # so that the next move seldom has to move the list
 _MOST_WORDS_ONE_BY_ONE = 8
@@ -90,7 +92,12 @@ def _copy(out: Emitter, value: Value) -> Value:
         check_is_walked(out, value)
         return Value(BOARD, (out.load("ptr", "@twin"),))
     if isinstance(kind, Tuple):
-        return bundle([_copy(out, part) for part in parts_of(value) or []], kind.form)
+        is_whole = special(out, value, "is_whole")  # a view of an array gets cells of its own, as in Python
+        return out.either(
+            condition(out, out.invoke(is_whole, value)) if is_whole else "true",
+            lambda: bundle([_copy(out, part) for part in parts_of(value) or []], kind.form),
+            lambda: out.invoke(special(out, value, "__copy__"), value),
+        )
     if isinstance(kind, Union):
         return out.dispatch(value, lambda member: out.coerce(_copy(out, member), kind))
     return out.run_written(_copy_node, value) if isinstance(kind, Node) else value

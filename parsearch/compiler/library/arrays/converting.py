@@ -108,5 +108,5 @@ def _check_views(board: Any, changing: Collection[str], others: Collection[str])
                 game = type(board)
                 raise GameError(
                     f"{place_of(game, name)}: {game.__name__}.{name} holds a view of the same cells as "
-                    f"{game.__name__}.{other}; keep one array and take the view where it is used, or use .copy()"
+                    f"{game.__name__}.{other}; keep one, and take the view where it is used, or .copy() it"
                 )

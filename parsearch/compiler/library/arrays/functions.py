@@ -11,7 +11,7 @@ from parsearch.compiler.library.arrays.casting import cast, word
 from parsearch.compiler.library.arrays.elementwise import binary, chosen, truth_of, unary
 from parsearch.compiler.library.arrays.mapping import copied, mapped
 from parsearch.compiler.library.arrays.nesting import array_from, in_numpy, item_of
-from parsearch.compiler.library.arrays.values import SUMMED, Array, Float64, Int64
+from parsearch.compiler.library.arrays.values import SUMMED, Array, Bool, Float32, Float64, Int64, Number
 from parsearch.compiler.library.arrays.views import (
     blank,
     ints_of,
@@ -22,7 +22,6 @@ from parsearch.compiler.library.arrays.views import (
     shape_of,
     size_of,
     transposed,
-    view,
 )
 from parsearch.compiler.library.primitives import c_function, peek, poke, refuse
 from parsearch.compiler.library.registry import replaces
@@ -84,7 +83,7 @@ def logical_not(x: Any, /) -> Any:
 @replaces(np.sqrt)
 def square_root(x: Any, /) -> Any:
     operand = in_numpy(x)
-    if operand.KIND.BITS < (64 if operand.KIND.IS_FLOAT else 32):
+    if (64 if operand.KIND.IS_FLOAT else 32) > operand.KIND.BITS:
         refuse(
             "sqrt() of a narrow dtype gives a narrow float, which cannot be compiled; use astype(float) first"
         )
@@ -102,14 +101,31 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     operand = in_numpy(a)
     if a_min is None and a_max is None:
         return unary(operations.positive, operand)
+    if not operand.KIND.IS_FLOAT and (
+        _is_single(a_min) or _is_single(a_max)
+    ):  # NumPy promotes all three at once
+        refuse("clip() of ints between float32s cannot be compiled; use astype() first")
     raised = operand if a_min is None else binary(operations.maximum, operand, a_min)
     return raised if a_max is None else binary(operations.minimum, raised, a_max)
+
+
+def _is_single(bound: Any) -> bool:
+    return isinstance(bound, (Array, Number)) and bound.KIND is Float32
 
 
 @replaces(np.array_equal)
 def array_equal(a1: Any, a2: Any) -> bool:
     first, second = in_numpy(a1), in_numpy(a2)
     return shape_of(first) == shape_of(second) and bool(reducing.all_true(first == second))
+
+
+@replaces(np.isin)
+def is_in(element: Any, test_elements: Any) -> Any:
+    items, wanted = array_from(element), array_from(test_elements)
+    found = blank(Bool, items.shape)
+    for number in numbers_in(wanted):
+        found |= items == wanted.KIND(number)
+    return found
 
 
 @replaces(np.cumsum)
