@@ -11,7 +11,7 @@ from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT
 from parsearch.compiler.translate.builder import result_type
 from parsearch.compiler.translate.unit import Origin, Unit, Version
 
-_INLINE_LINES = {Origin.ENGINE: 6000, Origin.GAME: 6000, Origin.LIBRARY: 300}
+_INLINE_LINES = {Origin.ENGINE: 5000, Origin.GAME: 5000, Origin.LIBRARY: 300}
 _INLINE_COPY_WORDS = 16  # inlined, larger ones would take room in every frame of a recursion
 
 

@@ -60,7 +60,8 @@ except parsearch.GameError as error:
 
 def test_the_longest_line_of_the_largest_board_fits_and_an_endless_recursion_is_refused():
     refusal = (
-        "line 29: Corridor.echo(): the compiled game used up its 14 MB of stack, 3 plies from the root; if one of its methods calls "
+        "line 29: Corridor.echo(): the compiled game used up its 14 MB of stack, 3 plies from the root; "
+        "if one of its methods calls "
         "itself, make sure that this ends, or write it as a loop"
     )
     assert re.sub(r"\S+, (?=line)", "", " ".join(run(GAME))) == f"15999 15000 {refusal} 5 {refusal}"

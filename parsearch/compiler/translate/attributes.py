@@ -20,6 +20,7 @@ from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import (
     ABSENT,
     class_name,
+    library_hook,
     member_of,
     method,
     python_class,
@@ -79,9 +80,13 @@ def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Valu
     if isinstance(kind, Const | Labels):
         return _of_labels(out, owner, name, member, from_class, missing)
     if isinstance(kind, Node) and not kind.is_list:
-        if member is ABSENT and name not in kind.facts.fields and (restore := special(out, owner, "restore")):
+        if (
+            name not in kind.facts.fields
+            and member is ABSENT
+            and (restore := library_hook(out, owner, "restore"))
+        ):
             with out.when("false"):  # only for the types of the fields that it sets
-                out.invoke(restore, owner) if samples.is_from_library(kind.facts.kind) else None
+                out.invoke(restore, owner)
         return out.either(
             heap.has_field(out, owner, name), lambda: heap.get_field(out, owner, name), from_class
         )

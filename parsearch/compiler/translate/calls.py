@@ -19,6 +19,7 @@ from parsearch.compiler.translate import construction, heap, iterators, operator
 from parsearch.compiler.translate.built_ins import BUILT_INS
 from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
 from parsearch.compiler.translate.folding import fold, is_known
+from parsearch.compiler.translate.intrinsic_code import INTRINSICS
 from parsearch.compiler.translate.members import special
 from parsearch.compiler.translate.primitive_code import PRIMITIVES
 
@@ -86,7 +87,7 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
                     value = operators.binary(out, "+", subscripts.get_item(out, made, const(name)), value)
                 subscripts.set_item(out, made, const(name), value)
             return made
-        handler = BUILT_INS.get(function) or PRIMITIVES.get(function)
+        handler = BUILT_INS.get(function) or PRIMITIVES.get(function) or INTRINSICS.get(function)
         if handler and (result := _handled(out, handler, function, arguments, keywords)):
             return result
         function = REPLACEMENTS.get(function, function)
@@ -205,17 +206,15 @@ def _takes_rest_after(callee: Value, given: int) -> bool:
     kind: Any = callee.kind
     role = role_of(kind)
     function = kind.form.detail if role == "method" else kind.value if isinstance(kind, Const) else None
-    code = kind.form.detail.routine.code if role == "closure" else getattr(function, "__code__", None)
-    if (
-        code is None
-        or not code.co_flags & inspect.CO_VARARGS
-        or (role != "closure" and routines.is_foreign(function))
-    ):
+    if role == "closure":
+        code = kind.form.detail.routine.code
+    elif inspect.isfunction(function) and not routines.is_foreign(function):
+        code = function.__code__
+    else:
         return False
-    is_library = code.co_filename.startswith(library.__path__[0])
-    return code.co_argcount == given + (role == "method") and (
-        not is_library or code.co_name in _LOOP_OVER_REST
-    )
+    if code.co_filename.startswith(library.__path__[0]) and code.co_name not in _LOOP_OVER_REST:
+        return False
+    return bool(code.co_flags & inspect.CO_VARARGS) and code.co_argcount == given + (role == "method")
 
 
 def _positional_count(callee: Value, keywords: _Keywords) -> int | None:

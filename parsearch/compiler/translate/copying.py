@@ -11,7 +11,7 @@ from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.conversions import condition
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
-from parsearch.compiler.translate.members import special
+from parsearch.compiler.translate.members import library_hook
 
 SPARE_ITEMS = 2  # so that the next move seldom has to move the list
 _MOST_WORDS_ONE_BY_ONE = 8
@@ -92,11 +92,13 @@ def _copy(out: Emitter, value: Value) -> Value:
         check_is_walked(out, value)
         return Value(BOARD, (out.load("ptr", "@twin"),))
     if isinstance(kind, Tuple):
-        is_whole = special(out, value, "is_whole")  # a view of an array gets cells of its own, as in Python
+        is_whole = library_hook(
+            out, value, "is_whole"
+        )  # a view of an array gets cells of its own, as in Python
         return out.either(
             condition(out, out.invoke(is_whole, value)) if is_whole else "true",
             lambda: bundle([_copy(out, part) for part in parts_of(value) or []], kind.form),
-            lambda: out.invoke(special(out, value, "__copy__"), value),
+            lambda: out.invoke(library_hook(out, value, "__copy__"), value),
         )
     if isinstance(kind, Union):
         return out.dispatch(value, lambda member: out.coerce(_copy(out, member), kind))

@@ -33,6 +33,11 @@ def special(out: Emitter, value: Value, name: str) -> Any:
     return member if inspect.isfunction(member) else None
 
 
+def library_hook(out: Emitter, value: Value, name: str) -> Any:
+    """Like `special`, for a method that means something only in the library's own classes."""
+    return special(out, value, name) if samples.is_from_library(out.class_of(value.kind)) else None
+
+
 def method(function: Any, receiver: Value) -> Value:
     return bundle([receiver], Form("method", function))
 

@@ -25,7 +25,7 @@ from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.copying import SPARE_ITEMS
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, cut
-from parsearch.compiler.translate.members import special
+from parsearch.compiler.translate.members import library_hook
 
 
 def begin(out: Emitter, start: str) -> None:
@@ -154,6 +154,6 @@ def _read_object(out: Emitter, made: Value) -> Value:
 
 
 def restore(out: Emitter, container: Value) -> Value:
-    if function := special(out, container, "restore"):
+    if function := library_hook(out, container, "restore"):
         out.invoke(function, container)
     return NOTHING

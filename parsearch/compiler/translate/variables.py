@@ -78,7 +78,8 @@ class Variables(Writer):
         elif name in self.code.co_freevars:
             raise Unsupported(f"`{name}` outlives the search, so it cannot change; keep it in an attribute")
         elif self._is_copy_in_use(name, value):
-            if "#" in name:
+            # Python would give each run of a comprehension a cell of its own.
+            if "#" in name and sum(name in assigned for assigned in self.flow.loops.values()) > 1:
                 raise Unsupported(
                     "this function outlives its turn of the loop; pass the variable as a default"
                 )

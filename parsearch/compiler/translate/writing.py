@@ -24,7 +24,7 @@ from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, copying, heap, records, wide_ints
 from parsearch.compiler.translate.conversions import condition, real_of
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of, role_of
-from parsearch.compiler.translate.members import special
+from parsearch.compiler.translate.members import library_hook
 
 _NUMBERS = (BOOL, INT, WIDE, FLOAT)
 _ONE_BYTE_LABELS = 64
@@ -87,7 +87,7 @@ def write(out: Emitter, value: Value) -> Value:
     elif isinstance(kind, Labels):
         put(out, value.word)
     elif isinstance(kind, Tuple) and role_of(kind) is None:
-        _write_array(out, value) if special(out, value, "write_view") else _write_parts(out, value)
+        _write_array(out, value) if library_hook(out, value, "write_view") else _write_parts(out, value)
     elif isinstance(kind, Union):
         out.dispatch(value, lambda member: _write_member(out, value, member))
     elif isinstance(kind, Node):
@@ -114,9 +114,9 @@ def _write_array(out: Emitter, array: Value) -> Value:
             with out.when(has_mode(out, encoding.MARKS_CONTAINERS)):
                 _next_number(out)
             put(out, 0)
-        return out.invoke(special(out, array, "write_view"), array)
+        return out.invoke(library_hook(out, array, "write_view"), array)
 
-    is_whole = condition(out, out.invoke(special(out, array, "is_written_whole"), array))
+    is_whole = condition(out, out.invoke(library_hook(out, array, "is_written_whole"), array))
     return out.either(is_whole, lambda: _write_parts(out, array), as_view)
 
 
@@ -229,7 +229,7 @@ def _write_object(out: Emitter, value: Value) -> Value:
         for name in sorted(node.facts.fields):
             with out.when(heap.has_field(out, value, name, present)):
                 write(out, heap.get_field(out, value, name))
-    elif function := special(out, value, "write_key"):
+    elif function := library_hook(out, value, "write_key"):
         out.invoke(function, value)
     else:
         for name in getattr(node.facts.kind, "STORED", sorted(node.facts.fields)):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-import weakref
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -19,7 +18,6 @@ from parsearch.compiler.library.registry import BOARD_CHECKS, StandIn, converts
 from parsearch.errors import GameError
 
 _CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
-_cells_by_id: dict[int, tuple[object, list[Any]]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +27,7 @@ class Unusable:
     def _refuse(self, first: Any = None, second: Any = None) -> NoReturn:
         refuse(
             "only plain NumPy arrays of bools, ints, float32 or float64, in one to three dimensions, can be "
-            "compiled; use such a dtype, or lists"
+            "compiled; use such a dtype, or lists, and .copy() a view of floats"
         )
 
 
@@ -56,9 +54,15 @@ def _convert_array(array: Any) -> StandIn:
     kind = KINDS.get(array.dtype)
     if not kind or type(array) is not np.ndarray or not 1 <= array.ndim <= MOST_DIMENSIONS:
         return StandIn(Unusable)
+    if (
+        kind.IS_FLOAT
+        and array.ndim > 1
+        and not array.flags.c_contiguous
+        and (array.ndim > 2 or not array.flags.f_contiguous)
+    ):
+        return StandIn(Unusable)  # NumPy would sum it in another order, and so round otherwise
     is_turned = array.ndim == 2 and min(array.shape) > 1 and abs(array.strides[0]) < abs(array.strides[1])
-    cells = _list_for(array)
-    cells[:] = _as_kept(array, kind).ravel("F" if is_turned else "C").tolist()
+    cells = _as_kept(array, kind).ravel("F" if is_turned else "C").tolist()
     steps = tuple(math.prod(array.shape[axis + 1 :]) for axis in range(array.ndim))
     steps = (1, len(array)) if is_turned else steps
     made = StandIn(
@@ -68,14 +72,6 @@ def _convert_array(array: Any) -> StandIn:
         code = _CODES[array.itemsize]
         made.code = code.upper() if kind.IS_UNSIGNED and kind is not UInt64 else code
     return made
-
-
-def _list_for(array: Any) -> list[Any]:
-    """The same list for as long as the array lives, so that an array in two places stays one."""
-    key = id(array)
-    if key not in _cells_by_id:
-        _cells_by_id[key] = weakref.ref(array, lambda _: _cells_by_id.pop(key, None)), []
-    return _cells_by_id[key][1]
 
 
 def _arrays_in(value: Any, seen: set[int]) -> Iterator[Any]:

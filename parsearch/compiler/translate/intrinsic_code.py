@@ -1,0 +1,234 @@
+"""The code of what intrinsics.py declares for the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from parsearch.compiler import encoding, intrinsics
+from parsearch.compiler.inference import kinds
+from parsearch.compiler.inference.kinds import (
+    BOARD,
+    BOOL,
+    FLOAT,
+    OWN_WORDS,
+    Struct,
+)
+from parsearch.compiler.memory import WORD
+from parsearch.compiler.translate import (
+    arithmetic,
+    copying,
+    heap,
+    move_words,
+    reading,
+    records,
+    writing,
+)
+from parsearch.compiler.translate.conversions import condition, index_of, real_of
+from parsearch.compiler.translate.emitter import (
+    NOTHING,
+    Emitter,
+    Value,
+    an_int,
+    const,
+)
+from parsearch.compiler.translate.primitive_code import SEES_ORDER, known
+
+INTRINSICS: dict[Any, Callable[..., Value | None]] = {}
+
+
+def _intrinsic(code: Callable[..., Value]) -> Callable[..., Value]:
+    INTRINSICS[getattr(intrinsics, code.__name__.removeprefix("_"))] = code
+    return code
+
+
+# Numbers
+
+
+@_intrinsic
+def _whole(out: Emitter, number: Value) -> Value:
+    return an_int(index_of(out, number))
+
+
+@_intrinsic
+def _numeric(out: Emitter, number: Value) -> Value:
+    return real_of(out, number)
+
+
+@_intrinsic
+def _float_bits(out: Emitter, number: Value) -> Value:
+    return an_int(out.op(f"bitcast double {arithmetic.float_word(out, number)} to i64"))
+
+
+@_intrinsic
+def _float_of_bits(out: Emitter, bits: Value) -> Value:
+    return Value(FLOAT, (out.op(f"bitcast i64 {index_of(out, bits)} to double"),))
+
+
+@_intrinsic
+def _shift_in_zeros(out: Emitter, number: Value, count: Value) -> Value:
+    return an_int(out.op(f"lshr i64 {index_of(out, number)}, {index_of(out, count)}"))
+
+
+# Memory
+
+
+@_intrinsic
+def _neighbour(out: Emitter, struct: Value, steps: Value) -> Value:
+    assert isinstance(struct.kind, Struct)
+    step = f"[{struct.kind.placed.size} x i8]"
+    return Value(
+        struct.kind,
+        (out.op(f"getelementptr inbounds {step}, ptr {struct.word}, i64 {index_of(out, steps)}"),),
+    )
+
+
+@_intrinsic
+def _words_of(out: Emitter, board: Value) -> Value:
+    return Value(kinds.BOARD_WORDS, board.words)
+
+
+@_intrinsic
+def _words_from(out: Emitter, words: Value, index: Value) -> Value:
+    return Value(words.kind, (records.word_address(out, words, index_of(out, index)),))
+
+
+@_intrinsic
+def _prefetch(out: Emitter, words: Value, index: Value) -> Value:
+    address = records.word_address(out, words, index_of(out, index))
+    out.do(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
+    return NOTHING
+
+
+@_intrinsic
+def _call_address(out: Emitter, address: Value) -> Value:
+    out.do(f"call void {out.op(f'inttoptr i64 {address.word} to ptr')}()")
+    return NOTHING
+
+
+@_intrinsic
+def _arena_mark(out: Emitter) -> Value:
+    if heap.USES_ARENA not in out.unit.traits:
+        return const(0)
+    return an_int(out.op(f"ptrtoint ptr {out.load('ptr', '@top', note=out.unit.alias_note('arena'))} to i64"))
+
+
+@_intrinsic
+def _arena_release(out: Emitter, mark: Value) -> Value:
+    if heap.USES_ARENA not in out.unit.traits:
+        return NOTHING
+    top = out.op(f"inttoptr i64 {index_of(out, mark)} to ptr")
+    if move_words.HAS_LONG_MOVES in out.unit.traits:
+        out.do(f"call fastcc void @forget_moves(ptr {top})")
+    heap.release(out, top)
+    return NOTHING
+
+
+# Boards and moves
+
+
+@_intrinsic
+def _copy_board(out: Emitter, target: Value, source: Value) -> Value:
+    copying.copy_board(out, target, source)
+    return NOTHING
+
+
+@_intrinsic
+def _local_copy(out: Emitter, board: Value) -> Value:
+    out.version.room += out.unit.layout.words
+    twin = Value(BOARD, (out.at_entry(f"alloca [{out.unit.layout.words * WORD} x i8], align 8"),))
+    copying.copy_board(out, twin, board)
+    return twin
+
+
+def _read_state(out: Emitter, board: Value, address: Value) -> Value:
+    reading.begin(out, out.op(f"inttoptr i64 {address.word} to ptr"))
+    reading.read_fields(out, board, list(out.unit.layout.state().values()))
+    return NOTHING
+
+
+def _read_unchanging(out: Emitter, address: Value) -> Value:
+    reading.begin(out, out.op(f"inttoptr i64 {address.word} to ptr"))
+    reading.read_fields(out, Value(BOARD, ("null",)), list(out.unit.layout.settings().values()))
+    return NOTHING
+
+
+@_intrinsic
+def _read_board(out: Emitter, board: Value, address: Value) -> Value:
+    out.do(
+        f"call void @llvm.memset.p0.i64(ptr {board.word}, i8 0, i64 {out.unit.layout.words * WORD}, i1 false)"
+    )
+    return out.run_written(_read_state, board, out.stored(address))
+
+
+@_intrinsic
+def _read_settings(out: Emitter, address: Value) -> Value:
+    return out.run_written(_read_unchanging, out.stored(address))
+
+
+def _write_tail_fields(out: Emitter, board: Value, mode: Value) -> Value:
+    start = writing.begin(out, mode.word, board.word)
+    writing.write_fields(out, board, list(out.unit.layout.tail().values()))
+    return an_int(writing.end(out, start))
+
+
+@_intrinsic
+def _write_tail(out: Emitter, board: Value, mode: Value) -> Value:
+    return out.run_written(_write_tail_fields, board, out.stored(mode))
+
+
+@_intrinsic
+def _write_state(out: Emitter, board: Value) -> Value:
+    start = writing.begin(out, encoding.FOR_CHECKS, board.word)
+    writing.write_fields(out, board, list(out.unit.layout.state().values()))
+    return an_int(writing.end(out, start))
+
+
+@_intrinsic
+def _write_value(out: Emitter, value: Value, name: Value) -> Value:
+    value = out.stored(value)
+    out.unit.written[known(name)] = value.kind
+    start = writing.begin(out, encoding.FOR_CHECKS)
+    writing.write(out, value)
+    return an_int(writing.end(out, start))
+
+
+@_intrinsic
+def _stream(out: Emitter) -> Value:
+    out.do('fence syncscope("singlethread") seq_cst')  # it was written under another alias class
+    return Value(OWN_WORDS, (out.load("ptr", "@stream", note=out.unit.alias_note("arena's limits")),))
+
+
+@_intrinsic
+def _pack_move(out: Emitter, move: Value) -> Value:
+    return move_words.pack(out, move)
+
+
+@_intrinsic
+def _unpack_move(out: Emitter, word: Value) -> Value:
+    return move_words.unpack(out, out.stored(word))
+
+
+# The order of sets
+
+
+@_intrinsic
+def _take_order_status(out: Emitter) -> Value:
+    if SEES_ORDER not in out.unit.traits:
+        return const(0)
+    note = out.unit.alias_note("order")
+    status = out.load("i64", "@order", note=note)
+    out.store("i64", 0, "@order", note=note)
+    return an_int(status)
+
+
+@_intrinsic
+def _reverse_sets(out: Emitter, flag: Value) -> Value:
+    word = arithmetic.int_word(out, Value(BOOL, (condition(out, flag),)))
+    out.store("i64", word, "@reversed", note=out.unit.alias_note("order"))
+    return NOTHING
+
+
+@_intrinsic
+def _stop(out: Emitter, status: Value) -> Value:
+    out.stop(index_of(out, status))
