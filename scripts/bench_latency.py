@@ -31,7 +31,7 @@ def warm_searches(depth, compile):
 
 
 def whole_processes():
-    commands = (["-c", "import numba"], ["-m", "parsearch", "search", "connect4", "--depth", "4"])
+    commands = (["-c", "import llvmlite.binding"], ["-m", "parsearch", "search", "connect4", "--depth", "4"])
     rounds = [
         [
             seconds(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
@@ -47,8 +47,8 @@ def main():
     for name, depth, compile in (("compiled", 2, True), ("compiled", 7, True), ("plain", 2, False)):
         one, two = warm_searches(depth, compile)
         print(f"| {name}, depth {depth} | {one:.2f} | {two:.2f} | {two - one:+.2f} |")
-    numba, ours = whole_processes()
-    print(f"\n`search connect4 --depth 4`: {ours:.2f} s; `import numba`: {numba:.2f} s; {ours / numba:.1f}x")
+    least, ours = whole_processes()
+    print(f"\n`search connect4 --depth 4`: {ours:.2f} s; importing llvmlite alone: {least:.2f} s")
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
 from typing import Any
 
-from parsearch.board import kinds
+from parsearch.board import value_kinds
 from parsearch.board.hashable_array import HashableArray
-from parsearch.board.kinds import ATOMS, are_atoms, are_lists, are_values, cells_of
 from parsearch.board.named_objects import named_objects, records_in_final
 from parsearch.board.repetition import History
+from parsearch.board.value_kinds import ATOMS, are_atoms, are_lists, are_values, cells_of
 
 _Memo = dict[int, Any]
 _Copier = Callable[[Any, _Memo], Any]
@@ -59,19 +59,21 @@ def make_copier(
 
     def copy_by_hooks(board: Any) -> Any:
         memo: _Memo = {_BOARD: (board, shared)}
-        memo.update((id(value), value) for name, value in kinds.state_of(board).items() if name in shared)
+        memo.update(
+            (id(value), value) for name, value in value_kinds.state_of(board).items() if name in shared
+        )
         return _other(board, memo)
 
-    if not kinds.is_record(game) or (use_hooks and kinds.has_copy_hooks(game)):
+    if not value_kinds.is_record(game) or (use_hooks and value_kinds.has_copy_hooks(game)):
         return copy_by_hooks
     return copy_slots if _has_slots(game) else copy_dict
 
 
-default_copier = kinds.per_class(make_copier)
+default_copier = value_kinds.per_class(make_copier)
 
 
 def _has_slots(kind: type) -> bool:
-    return not kind.__dictoffset__ or bool(kinds.slots_of(kind))
+    return not kind.__dictoffset__ or bool(value_kinds.slots_of(kind))
 
 
 def _copy(value: Any, memo: _Memo) -> Any:
@@ -100,8 +102,8 @@ def _fill(twin: Any, record: Any, memo: _Memo) -> None:
 
 
 def _fill_slots(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> None:
-    slots = kinds.slots_of(type(record))
-    for name, value in kinds.state_of(record).items():
+    slots = value_kinds.slots_of(type(record))
+    for name, value in value_kinds.state_of(record).items():
         value = value if type(value) in ATOMS or name in shared else _copy(value, memo)
         if name in slots:
             slots[name].__set__(twin, value)
@@ -244,15 +246,15 @@ def _copier_for(value: Any) -> _Copier:
     copier: _Copier = _other
     if kind in _BUILT_IN:
         copier = _BUILT_IN[kind]
-    elif kinds.is_atom(value):
+    elif value_kinds.is_atom(value):
         copier = _itself
-    elif kinds.is_array(kind):
+    elif value_kinds.is_array(kind):
         copier = _array
     elif issubclass(kind, HashableArray) and kind.__module__ == HashableArray.__module__:
         copier = _cells
-    elif kinds.is_named_tuple(kind):
+    elif value_kinds.is_named_tuple(kind):
         copier = _named_tuple_with_dict if kind.__dictoffset__ else _unchangeable
-    elif kinds.is_record(kind) and not kinds.has_copy_hooks(kind):
+    elif value_kinds.is_record(kind) and not value_kinds.has_copy_hooks(kind):
         copier = _slotted_record if _has_slots(kind) else _record
     if len(_copiers) >= _CLASSES_REMEMBERED:
         _copiers.clear()

@@ -14,10 +14,10 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from types import MemberDescriptorType
 from typing import Any
 
-from parsearch.board import kinds
+from parsearch.board import value_kinds
 from parsearch.board.hashable_array import HashableArray
-from parsearch.board.kinds import ATOMS, are_atoms, are_values, is_flat
 from parsearch.board.named_objects import named_objects, records_in_final
+from parsearch.board.value_kinds import ATOMS, are_atoms, are_values, is_flat
 
 # A form is an atom, a tuple of atoms, or a tag with a tuple or frozenset. Ints hash alike in every run.
 _LIST, _TUPLE, _SET, _DICT, _DEQUE, _ARRAY, _CELLS, _NUMBERED, _CONSTANT, _LATER, _OPAQUE = range(11)
@@ -41,7 +41,7 @@ def compare_flat(
     first: object, second: object, left_out: frozenset[str], final: Collection[str]
 ) -> bool | None:
     """Whether two boards are equal, if that can be told without their forms."""
-    ours, theirs = kinds.state_of(first), kinds.state_of(second)
+    ours, theirs = value_kinds.state_of(first), value_kinds.state_of(second)
     if ours.keys() != theirs.keys():
         return None
     for name, value in ours.items():
@@ -106,7 +106,7 @@ class _Reader:
     def attributes(self, record: object, depth: int, left_out: frozenset[str] = frozenset()) -> Hashable:
         """One that only repeats its class's default is as good as absent."""
         kind: type = type(record)
-        state, forms = kinds.state_of(record), list[Hashable]()
+        state, forms = value_kinds.state_of(record), list[Hashable]()
         for name, code, has_default in _plan(kind, tuple(state), left_out):
             value = state[name]
             if not has_default or not self._is_default(value, getattr(kind, name, _NO_DEFAULT)):
@@ -116,8 +116,8 @@ class _Reader:
     def _is_default(self, value: Any, default: Any) -> bool:
         if value is default:
             return True
-        if kinds.is_atom(value):
-            return kinds.is_atom(default) and bool(value == default)
+        if value_kinds.is_atom(value):
+            return value_kinds.is_atom(default) and bool(value == default)
         if type(value) is not type(default):
             return False
         return are_same(form_of_value(self._board, value), form_of_value(self._board, default))
@@ -129,7 +129,7 @@ class _Reader:
                 return _LIST, tuple(value)
             if is_flat(value):
                 return _LIST, tuple([(_LIST, tuple(row)) for row in value])
-        elif kinds.is_atom(value) or (kind is tuple and are_values((value,))):
+        elif value_kinds.is_atom(value) or (kind is tuple and are_values((value,))):
             return value  # type: ignore[no-any-return]
         self._is_tangled |= depth >= _DEEPEST
         if not self._is_tangled and (kind is list or _is_plain_data(value)):
@@ -169,15 +169,15 @@ class _Reader:
             return _LIST, tuple(value)
         if isinstance(value, HashableArray):
             return _CELLS, (value, ())
-        if kinds.is_array(kind):
+        if value_kinds.is_array(kind):
             cells = value.ravel().tolist()
             is_exact = value.dtype.kind in "biu"
             # NaN is the one cell that differs from its own copy.
             cells = cells if is_exact else self._each([_NAN if _is_nan(c) else c for c in cells], depth)
             return _ARRAY, (value.shape, tuple(cells))
-        if kinds.is_record(kind):
+        if value_kinds.is_record(kind):
             return kind, (self.attributes(value, depth), ())
-        if kinds.is_named_tuple(kind):
+        if value_kinds.is_named_tuple(kind):
             return kind, (self._each(value, depth), self.attributes(value, depth))
         recipe = _recipe(value)
         return (_OPAQUE, (_Opaque(value), ())) if recipe is None else (kind, (self._each(recipe, depth), ()))
@@ -194,7 +194,7 @@ class _Reader:
 
     def _sketch(self, value: Any, levels: int) -> int:
         """A hash that a copy shares, and that numbers nothing."""
-        if kinds.is_atom(value):
+        if value_kinds.is_atom(value):
             return hash((value, type(value) is int and value < 0 and -value))  # Python hashes -1 like -2
         if id(value) in self._numbers or id(value) in self._named():
             return self._numbers.get(id(value), id(value))
@@ -205,8 +205,8 @@ class _Reader:
         if levels and isinstance(value, set | frozenset | dict):
             members = value.items() if isinstance(value, dict) else value
             return sum(self._sketch(member, levels - 1) for member in members)
-        if levels and kinds.is_record(type(value)):
-            state = kinds.state_of(value).items()
+        if levels and value_kinds.is_record(type(value)):
+            state = value_kinds.state_of(value).items()
             return id(type(value)) + sum(hash((name, self._sketch(part, levels - 1))) for name, part in state)
         return 0
 
@@ -222,12 +222,12 @@ def _is_nan(cell: object) -> bool:
 def _is_plain_data(value: Any) -> bool:
     """Whether it makes no difference which of two equal ones a place holds."""
     kind: Any = type(value)
-    if kind in _CONTAINERS or isinstance(value, HashableArray) or kinds.is_array(kind):
+    if kind in _CONTAINERS or isinstance(value, HashableArray) or value_kinds.is_array(kind):
         return True
     if kind.__eq__ is object.__eq__ or kind.__hash__ is None:
         return False
     is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
-    return is_frozen or not kinds.is_record(kind) or are_values(kinds.state_of(value).values())
+    return is_frozen or not value_kinds.is_record(kind) or are_values(value_kinds.state_of(value).values())
 
 
 def _recipe(value: Any) -> list[Any] | None:

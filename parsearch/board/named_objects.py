@@ -15,7 +15,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from parsearch.board.code_uses import Uses, uses_of
-from parsearch.board.kinds import are_atoms, are_values, is_array, is_atom, is_record, state_of
+from parsearch.board.value_kinds import are_atoms, are_values, is_array, is_atom, is_record, state_of
 
 _ABSENT = object()
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__setstate__", "__init_subclass__")

@@ -16,6 +16,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from parsearch.board.fields import Field
 from parsearch.shipping.bulk_data import read_in_bulk
 from parsearch.shipping.bytecode import read_code
 from parsearch.shipping.content import is_random_generator, read_content, recipe_of
@@ -27,6 +28,7 @@ _DICT_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.ite
 _CONTAINERS = (tuple, list, deque, dict, set, frozenset, types.MappingProxyType)
 _CACHES = (weakref.WeakKeyDictionary, weakref.WeakValueDictionary, weakref.WeakSet)
 _UNCHANGING = (
+    Field,
     numbers.Number,
     range,
     re.Pattern,

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from types import CellType, FunctionType
 
 from parsearch.compiler.bytecode.instructions import stack_effect, successors
-from parsearch.compiler.bytecode.reader import read
+from parsearch.compiler.bytecode.stack_code import read
 
 NULL = object()
 

@@ -11,8 +11,8 @@ import pytest
 
 from parsearch.compiler.bytecode import advice
 from parsearch.compiler.bytecode.decoding import Opcode
-from parsearch.compiler.bytecode.reader import read
 from parsearch.compiler.bytecode.spelling import spell
+from parsearch.compiler.bytecode.stack_code import read
 from tests.compiler.bytecode_corpus import CORPUS, Derived, Point
 from tests.compiler.stack_machine import Raised, check_depths, interpreted
 

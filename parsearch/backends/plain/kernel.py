@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from parsearch.backends.plain.attributes import attributes_of
+from parsearch.backends.plain.attribute_bytes import attributes_of
 from parsearch.backends.plain.collector import rare_collections
 from parsearch.backends.plain.frontier import searcher_class
 from parsearch.backends.plain.hooks import Hooks

@@ -15,7 +15,7 @@ from enum import Enum
 from types import FunctionType
 from typing import Any
 
-from parsearch.backends.plain.attributes import fields_of
+from parsearch.backends.plain.attribute_bytes import fields_of
 from parsearch.shipping.content import read_content
 
 ObjectNames = Callable[[], Mapping[int, str]]

@@ -15,9 +15,9 @@ from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
     arithmetic,
     attributes,
+    cloning,
     construction,
     conversions,
-    copying,
     heap,
     iterators,
 )
@@ -206,14 +206,14 @@ def _shallow_copy(out: Emitter, value: Value) -> Value:
         if isinstance(each.kind, Const | Labels) and samples.is_plain_class(out.class_of(each.kind)):
             raise Unsupported("a copy of a constant object cannot be compiled; call its class instead")
         return (
-            copying.shallow_copy(out, each) if isinstance(each.kind, Node) and not each.kind.is_list else each
+            cloning.shallow_copy(out, each) if isinstance(each.kind, Node) and not each.kind.is_list else each
         )
 
     return out.split(value, of_one_class)
 
 
 def _deep_copy(out: Emitter, value: Value) -> Value:
-    return copying.clone(out, value) if value.kind is BOARD else copying.deep_copy(out, out.stored(value))
+    return cloning.clone(out, value) if value.kind is BOARD else cloning.deep_copy(out, out.stored(value))
 
 
 BUILT_INS: dict[Any, Callable[..., Value | None]] = {
@@ -241,7 +241,7 @@ BUILT_INS: dict[Any, Callable[..., Value | None]] = {
     slice: make_slice,
     super: make_super,
     type: _type,
-    Board.clone: copying.clone,
+    Board.clone: cloning.clone,
     copy.copy: _shallow_copy,
     copy.deepcopy: _deep_copy,
     dataclasses.replace: construction.replace,

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from types import CodeType
 
 from parsearch.compiler.bytecode.instructions import JUMPS, stack_effect, successors
-from parsearch.compiler.bytecode.reader import read
+from parsearch.compiler.bytecode.stack_code import read
 
 
 class Flow:

@@ -17,7 +17,7 @@ from parsearch.compiler.inference.kinds import (
 from parsearch.compiler.memory import WORD
 from parsearch.compiler.translate import (
     arithmetic,
-    copying,
+    cloning,
     heap,
     move_words,
     reading,
@@ -129,7 +129,7 @@ def _arena_release(out: Emitter, mark: Value) -> Value:
 
 @_intrinsic
 def _copy_board(out: Emitter, target: Value, source: Value) -> Value:
-    copying.copy_board(out, target, source)
+    cloning.copy_board(out, target, source)
     return NOTHING
 
 
@@ -137,7 +137,7 @@ def _copy_board(out: Emitter, target: Value, source: Value) -> Value:
 def _local_copy(out: Emitter, board: Value) -> Value:
     out.version.room += out.unit.layout.words
     twin = Value(BOARD, (out.at_entry(f"alloca [{out.unit.layout.words * WORD} x i8], align 8"),))
-    copying.copy_board(out, twin, board)
+    cloning.copy_board(out, twin, board)
     return twin
 
 

@@ -21,7 +21,7 @@ from parsearch.compiler.inference.kinds import (
     Union,
 )
 from parsearch.compiler.stops import Stop, Unsupported
-from parsearch.compiler.translate import arithmetic, copying, heap, records, wide_ints
+from parsearch.compiler.translate import arithmetic, cloning, heap, records, wide_ints
 from parsearch.compiler.translate.conversions import condition, real_of
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of, role_of
 from parsearch.compiler.translate.members import library_hook
@@ -52,7 +52,7 @@ def begin(out: Emitter, mode: object, board: str = "null") -> str:
     out.store("ptr", start, "@out", note=", !tbaa !5")
     out.store("i64", 0, "@numbered", note=out.unit.alias_note("walk"))
     _set_mode(out, mode)
-    copying.begin_walk(out, board)
+    cloning.begin_walk(out, board)
     return start
 
 
@@ -93,7 +93,7 @@ def write(out: Emitter, value: Value) -> Value:
     elif isinstance(kind, Node):
         out.run_written(_write_node, value)
     elif kind is kinds.BOARD:
-        copying.check_is_walked(out, value)
+        cloning.check_is_walked(out, value)
     elif kind is not kinds.UNKNOWN and not isinstance(kind, Const):
         raise Unsupported(_why_not_kept(kind))
     return NOTHING
@@ -169,11 +169,11 @@ def _write_node(out: Emitter, value: Value) -> Value:
     node = heap.node_of(value)
 
     def again() -> Value:
-        put(out, copying.forwarded(out, value, "i64"))
+        put(out, cloning.forwarded(out, value, "i64"))
         return NOTHING
 
     def numbered() -> Value:
-        copying.forward(out, value, "i64", _next_number(out))
+        cloning.forward(out, value, "i64", _next_number(out))
         return NOTHING
 
     def whole() -> Value:
@@ -185,7 +185,7 @@ def _write_node(out: Emitter, value: Value) -> Value:
 
     is_instance = heap.may_lack_fields(node) and not node.is_list
     marks = has_mode(out, encoding.MARKS_INSTANCES if is_instance else encoding.MARKS_CONTAINERS)
-    is_again = out.op(f"and i1 {marks}, {copying.was_met(out, value)}") if is_marked(node) else "false"
+    is_again = out.op(f"and i1 {marks}, {cloning.was_met(out, value)}") if is_marked(node) else "false"
     is_cut = has_mode(out, encoding.CUTS_CYCLES) if is_cyclic(node) else "false"
     return out.either(is_cut, lambda: NOTHING, lambda: out.either(is_again, again, whole))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from parsearch.compiler.library.arrays import operations
+from parsearch.compiler.library.arrays import ufuncs
 from parsearch.compiler.library.arrays.casting import fitted, kind_of
 from parsearch.compiler.library.arrays.mapping import as_kind, mapped
 from parsearch.compiler.library.arrays.nesting import in_numpy, operand_from
@@ -56,15 +56,15 @@ def binary(operation: Any, left: Any, right: Any) -> Any:
 
 def _binary(operation: Any, left: Any, right: Any) -> Any:
     kind = result = common_kind(left, right)
-    if operation in operations.COMPARISONS:
+    if operation in ufuncs.COMPARISONS:
         result = Bool
         if not kind.IS_FLOAT and kind is not UInt64:
             kind = Int64  # an int that does not fit may still be compared
-    elif operation is operations.divide and not kind.IS_FLOAT:
+    elif operation is ufuncs.divide and not kind.IS_FLOAT:
         kind = result = Float64
-    elif kind is Bool and operation in operations.ONLY_FOR_NUMBERS:
+    elif kind is Bool and operation in ufuncs.ONLY_FOR_NUMBERS:
         kind = result = KINDS["int8"]
-    if operation is operations.power and _kind(left) is Bool and isinstance(left, Array):
+    if operation is ufuncs.power and _kind(left) is Bool and isinstance(left, Array):
         refuse("a power of bools cannot be compiled; use astype(int) first")
     return mapped(operation, kind, result, _prepared(left, right, kind), _prepared(right, left, kind))
 
@@ -74,7 +74,7 @@ def unary(operation: Any, operand: Any) -> Any:
 
 
 def _unary(operation: Any, operand: Any) -> Any:
-    kind = KINDS["int8"] if operand.KIND is Bool and operation is operations.square else operand.KIND
+    kind = KINDS["int8"] if operand.KIND is Bool and operation is ufuncs.square else operand.KIND
     return mapped(operation, kind, kind, operand)
 
 
@@ -91,4 +91,4 @@ def _chosen(condition: Any, yes: Any, no: Any) -> Any:
         refuse("where() of single numbers cannot be compiled; write `yes if condition else no`")
     kind = common_kind(yes, no)
     mask = condition if condition.KIND is Bool else truth_of(condition)
-    return mapped(operations.choose, kind, kind, mask, _prepared(yes, no, kind), _prepared(no, yes, kind))
+    return mapped(ufuncs.choose, kind, kind, mask, _prepared(yes, no, kind), _prepared(no, yes, kind))

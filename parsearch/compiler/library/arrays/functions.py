@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.compiler.library.arrays import operations, reducing
+from parsearch.compiler.library.arrays import reducing, ufuncs
 from parsearch.compiler.library.arrays.casting import cast, word
 from parsearch.compiler.library.arrays.elementwise import binary, chosen, truth_of, unary
 from parsearch.compiler.library.arrays.mapping import copied, mapped
@@ -51,15 +51,15 @@ def _logical(operation: Any) -> Any:
 
 
 for _name in ("absolute", "invert", "negative", "sign", "square"):
-    replaces(getattr(np, _name))(_of_one(getattr(operations, _name)))
+    replaces(getattr(np, _name))(_of_one(getattr(ufuncs, _name)))
 for _name in (
     *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "power", "minimum", "maximum"),
     *("bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift"),
     *("equal", "not_equal", "less", "less_equal", "greater", "greater_equal"),
 ):
-    replaces(getattr(np, _name))(_of_two(getattr(operations, _name)))
+    replaces(getattr(np, _name))(_of_two(getattr(ufuncs, _name)))
 for _name in ("and", "or", "xor"):
-    replaces(getattr(np, f"logical_{_name}"))(_logical(getattr(operations, f"bitwise_{_name}")))
+    replaces(getattr(np, f"logical_{_name}"))(_logical(getattr(ufuncs, f"bitwise_{_name}")))
 
 replaces(np.sum)(reducing.total)
 replaces(np.prod)(reducing.product)
@@ -77,7 +77,7 @@ replaces(np.dot, np.matmul)(reducing.dot)
 
 @replaces(np.logical_not)
 def logical_not(x: Any, /) -> Any:
-    return unary(operations.invert, truth_of(x))
+    return unary(ufuncs.invert, truth_of(x))
 
 
 @replaces(np.sqrt)
@@ -100,13 +100,13 @@ def _root(kind: Any, x: float, y: Any, z: Any) -> float:
 def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     operand = in_numpy(a)
     if a_min is None and a_max is None:
-        return unary(operations.positive, operand)
+        return unary(ufuncs.positive, operand)
     if not operand.KIND.IS_FLOAT and (
         _is_single(a_min) or _is_single(a_max)
     ):  # NumPy promotes all three at once
         refuse("clip() of ints between float32s cannot be compiled; use astype() first")
-    raised = operand if a_min is None else binary(operations.maximum, operand, a_min)
-    return raised if a_max is None else binary(operations.minimum, raised, a_max)
+    raised = operand if a_min is None else binary(ufuncs.maximum, operand, a_min)
+    return raised if a_max is None else binary(ufuncs.minimum, raised, a_max)
 
 
 def _is_single(bound: Any) -> bool:
@@ -138,7 +138,7 @@ def running_total(a: Any) -> Any:
         poke(
             made.cells,
             index,
-            operations.add(kind, peek(made.cells, index - 1), term, None) if index else term,
+            ufuncs.add(kind, peek(made.cells, index - 1), term, None) if index else term,
         )
     return made
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from parsearch.compiler.library.arrays import operations
+from parsearch.compiler.library.arrays import ufuncs
 from parsearch.compiler.library.arrays.casting import fitted, word
 from parsearch.compiler.library.arrays.mapping import as_kind, mapped
 from parsearch.compiler.library.arrays.nesting import from_nested, is_sequence, kind_within
@@ -173,7 +173,7 @@ def _places_from(starts: Any, parts: Any, shape: Any, steps: Any) -> Any:
         refuse(_TOO_FANCY)
     inner, inner_steps, offset = _select(parts, shape, steps, 0)
     if len(inner) == 0:
-        return mapped(operations.add, Int64, Int64, starts, Int64(offset)) if len(parts) > 0 else starts
+        return mapped(ufuncs.add, Int64, Int64, starts, Int64(offset)) if len(parts) > 0 else starts
     made, count = blank(Int64, starts.shape + inner), 0
     for start in numbers_in(starts):
         for place in places_in(view(starts, inner, inner_steps, start + offset)):
@@ -192,7 +192,7 @@ def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any) -> An
         indices = part if isinstance(part, Array) else Int64(word(part))
         own = mapped(_scaled, Int64, Int64, indices, Int64(shape[0]), Int64(steps[0]))
         shape, steps = shape[1:], steps[1:]
-    return _places_from(mapped(operations.add, Int64, Int64, starts, own), later, shape, steps)
+    return _places_from(mapped(ufuncs.add, Int64, Int64, starts, own), later, shape, steps)
 
 
 def _scaled(kind: Any, index: int, length: int, step: int) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from parsearch.compiler.library.arrays import arranging, functions, indexing, operations, ordering, reducing
+from parsearch.compiler.library.arrays import arranging, functions, indexing, reducing, sorts, ufuncs
 from parsearch.compiler.library.arrays.casting import fitted, in_python, kind_named, word
 from parsearch.compiler.library.arrays.elementwise import binary, unary
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
@@ -38,26 +38,26 @@ from parsearch.compiler.library.registry import fresh, methods_of
 WRAPS = SPLITS_ARGUMENTS = True
 
 _ARITHMETIC = {
-    "add": operations.add,
-    "sub": operations.subtract,
-    "mul": operations.multiply,
-    "truediv": operations.divide,
-    "floordiv": operations.floor_divide,
-    "mod": operations.remainder,
-    "pow": operations.power,
-    "and": operations.bitwise_and,
-    "or": operations.bitwise_or,
-    "xor": operations.bitwise_xor,
-    "lshift": operations.left_shift,
-    "rshift": operations.right_shift,
+    "add": ufuncs.add,
+    "sub": ufuncs.subtract,
+    "mul": ufuncs.multiply,
+    "truediv": ufuncs.divide,
+    "floordiv": ufuncs.floor_divide,
+    "mod": ufuncs.remainder,
+    "pow": ufuncs.power,
+    "and": ufuncs.bitwise_and,
+    "or": ufuncs.bitwise_or,
+    "xor": ufuncs.bitwise_xor,
+    "lshift": ufuncs.left_shift,
+    "rshift": ufuncs.right_shift,
 }
 _COMPARISONS = {
-    "eq": operations.equal,
-    "ne": operations.not_equal,
-    "lt": operations.less,
-    "le": operations.less_equal,
-    "gt": operations.greater,
-    "ge": operations.greater_equal,
+    "eq": ufuncs.equal,
+    "ne": ufuncs.not_equal,
+    "lt": ufuncs.less,
+    "le": ufuncs.less_equal,
+    "gt": ufuncs.greater,
+    "ge": ufuncs.greater_equal,
 }
 
 
@@ -69,9 +69,9 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
     def operator(self: Any, other: Any) -> Any:
         if not _is_operand(other):
             return _with_foreign(operation, self, other)
-        if operation is operations.multiply and isinstance(self, Number) and isinstance(other, (list, tuple)):
+        if operation is ufuncs.multiply and isinstance(self, Number) and isinstance(other, (list, tuple)):
             return other * word(self)
-        is_of_double = operation is operations.power and not is_reflected and self.KIND is Float64
+        is_of_double = operation is ufuncs.power and not is_reflected and self.KIND is Float64
         if is_of_double and type(other) in (int, float):
             if isinstance(self, Number):  # which NumPy leaves to C, as Python does
                 return Float64(math.pow(self.number, other))
@@ -83,9 +83,9 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
 
 
 def _with_foreign(operation: Any, own: Any, other: Any) -> Any:
-    if operation is operations.equal or operation is operations.not_equal:
+    if operation is ufuncs.equal or operation is ufuncs.not_equal:
         if isinstance(own, Number) and (other is None or isinstance(other, str)):
-            return operation is operations.not_equal
+            return operation is ufuncs.not_equal
         if other is not None:
             refuse("compiled code compares NumPy's values only with numbers; use int() or tolist() first")
         raise TypeError("compiled code compares an array with None only by `is`")
@@ -107,16 +107,16 @@ class _Shared:
     """What numbers and arrays have alike."""
 
     def __neg__(self) -> Any:
-        return unary(operations.negative, self)
+        return unary(ufuncs.negative, self)
 
     def __pos__(self) -> Any:
-        return unary(operations.positive, self)
+        return unary(ufuncs.positive, self)
 
     def __invert__(self) -> Any:
-        return unary(operations.invert, self)
+        return unary(ufuncs.invert, self)
 
     def __abs__(self) -> Any:
-        return unary(operations.absolute, self)
+        return unary(ufuncs.absolute, self)
 
     @property
     def dtype(self: Any) -> Any:
@@ -204,7 +204,7 @@ class ArrayMethods(_Shared):
     max, argmax = reducing.greatest, reducing.index_of_greatest
     nonzero, cumsum = functions.nonzero, functions.running_total
     diagonal, flatten, ravel = arranging.diagonal, arranging.flatten, arranging.ravel
-    sort, argsort = ordering.sort_in_place, ordering.argsort
+    sort, argsort = sorts.sort_in_place, sorts.argsort
     copy, tolist, transpose, T = copied, as_lists, transposed, property(transposed)
 
     def __matmul__(self, other: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.compiler.library.arrays import operations
+from parsearch.compiler.library.arrays import ufuncs
 from parsearch.compiler.library.arrays.casting import cast, kind_named, rounded, wrapped
 from parsearch.compiler.library.arrays.nesting import array_from, in_numpy, item_of
 from parsearch.compiler.library.arrays.values import PROMOTED, SUMMED, Array, Bool, Float64, Int64
@@ -115,7 +115,7 @@ def _product(kind: Any, items: Any, whole: Any) -> Any:
         raise ArithmeticError("compiled code cannot round this product as NumPy does")
     product = cast(Int64, kind, 1)
     for number in numbers_in(items):
-        product = operations.multiply(kind, product, number, None)
+        product = ufuncs.multiply(kind, product, number, None)
     return product
 
 
@@ -147,19 +147,19 @@ def _extreme(kind: Any, items: Any, is_better: Any) -> Any:
 
 
 def _least(kind: Any, items: Any, whole: Any) -> Any:
-    return _extreme(kind, items, operations.less)
+    return _extreme(kind, items, ufuncs.less)
 
 
 def _greatest(kind: Any, items: Any, whole: Any) -> Any:
-    return _extreme(kind, items, operations.greater)
+    return _extreme(kind, items, ufuncs.greater)
 
 
 def _index_of_least(kind: Any, items: Any, whole: Any) -> Any:
-    return _best(items.KIND, items, operations.less)[1]
+    return _best(items.KIND, items, ufuncs.less)[1]
 
 
 def _index_of_greatest(kind: Any, items: Any, whole: Any) -> Any:
-    return _best(items.KIND, items, operations.greater)[1]
+    return _best(items.KIND, items, ufuncs.greater)[1]
 
 
 def _any(kind: Any, items: Any, whole: Any) -> int:
