@@ -6,14 +6,14 @@ import random
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import single_position
 from parsearch.check.identity import PositionIndex, check_identity, check_pair, transpositions
-from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling, note_on_compiling
+from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling, obstacles_to_compiling
 from parsearch.check.shrinking import Check, Evidence, attempt, nearest_positions, shrink
 from parsearch.check.solving_hooks import check_solving
 from parsearch.check.subject import (
@@ -59,6 +59,10 @@ class Report:
     compiled: bool
     """Whether the compiled game was compared with the plain one."""
     notes: tuple[str, ...]
+    would_compile: bool | None = None
+    """For a class without `@compiled` and without faults."""
+    obstacles: tuple[str, ...] = ()
+    """Why it would not."""
 
 
 def check(
@@ -118,8 +122,10 @@ class _Checker:
             self._notes.append("No random game reached its end; raise --time, or give a later position.")
         if len(self._turns) == 1 and self._finished_games > 1 and not found:
             self._notes.append("The turn never changed; play() must set it.")
-        if compile and compiled_fields(game) is None and not found and not hasattr(game, "table_cure"):
-            self._notes.append(note_on_compiling(subject.new_board()))
+        is_adapted = hasattr(game, "table_cure")
+        if compile and not found and compiled_fields(game) is None and not is_adapted:
+            obstacles = obstacles_to_compiling(subject.new_board())
+            return replace(self._report(()), would_compile=not obstacles, obstacles=obstacles)
         subject.thorough = True
         return self._report(tuple(map(self._as_fault, causes or found)))
 

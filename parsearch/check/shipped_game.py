@@ -33,15 +33,15 @@ def check_pickling(position: Position) -> None:
             Shipper(type(position.board)).pack(position.copy(), position.moves)
 
 
-def note_on_compiling(board: Board) -> str:
-    """For a class without the decorator: whether it would compile."""
+def obstacles_to_compiling(board: Board) -> tuple[str, ...]:
+    """For a class without the decorator: why it would be refused."""
     from parsearch.backends.native.build import raise_refusals
 
     try:
         raise_refusals(board)
     except Refused as refusal:
-        return "\n  ".join(["With @parsearch.compiled it would be refused:", *refusal.reasons])
-    return "It would compile: add @parsearch.compiled above the class for a much faster search."
+        return tuple(refusal.reasons)
+    return ()
 
 
 class CompiledGame:

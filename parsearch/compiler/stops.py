@@ -30,6 +30,7 @@ class Stop(IntEnum):
 
 BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
 ANOTHER_BOARD = "a board or a move cannot hold another board, or a bound method; keep a tuple of attributes"
+OWN_BUG = "the compiler fails on what this calls, which is a bug in parsearch"
 EXPLANATIONS = {
     Stop.ANOTHER_BOARD: ANOTHER_BOARD,
     Stop.TEXT: BUILT_TEXT,

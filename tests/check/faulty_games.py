@@ -3,7 +3,7 @@
 import random
 import threading
 
-from parsearch import Board, Derived, Int8, compiled
+from parsearch import Board, Derived, Int8, UInt64, compiled
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 MIRROR = (2, 1, 0, 5, 4, 3, 8, 7, 6)
@@ -350,17 +350,17 @@ class BanIsNotDerived(EqualityIgnoresBan):
 
 
 @compiled
-class BuildsAList(Nim):
+class BuildsAText(Nim):
     stones: int
     turn: int
 
     def legal_moves(self):
-        return [take for take in (1, 2, 3) if take <= self.stones]
+        return range(1, len(f"{min(self.stones, 3) ** 5}") + 1)
 
 
 @compiled
 class OutgrowsItsInts(Nim):
-    stones: int
+    stones: UInt64
     turn: int
     tally: Int8 = 0
 

@@ -238,6 +238,7 @@ def test_check_says_whether_a_class_without_the_decorator_would_compile():
         def evaluate(self):
             return len(f"{self.stones}")
 
-    assert "It would compile" in check(Stones, games=2).notes[-1]
-    line = Noisy.evaluate.__code__.co_firstlineno + 1
-    assert f"line {line}: " in check(Noisy, games=2).notes[-1].splitlines()[1]
+    assert check(Stones, games=2).would_compile
+    report, line = check(Noisy, games=2), Noisy.evaluate.__code__.co_firstlineno + 1
+    assert (report.faults, report.would_compile) == ((), False)
+    assert [f"line {line}: " in obstacle for obstacle in report.obstacles] == [True]

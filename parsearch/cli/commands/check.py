@@ -50,6 +50,11 @@ def _describe(report: Report, start: str) -> Iterator[str]:
             yield f"  {label}: {' '.join(line) or f'none; it shows at {start}'}"
     for note in report.notes:
         yield f"Note: {note}"
+    if report.would_compile:
+        yield "It would compile: add @parsearch.compiled above the class for a much faster search."
+    elif report.obstacles:
+        yield "It would not compile with @parsearch.compiled:"
+        yield from (f"  {obstacle}" for obstacle in report.obstacles)
     if report.table_missing:
         methods = ", ".join(f"{name}()" for name in report.table_missing)
         yield f"The table is off. To turn it on, add {methods}; or use @compiled, which derives them."

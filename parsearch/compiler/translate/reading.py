@@ -23,7 +23,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import heap, records
-from parsearch.compiler.translate.copying import SPARE_ITEMS
+from parsearch.compiler.translate.cloning import SPARE_ITEMS
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, cut
 from parsearch.compiler.translate.members import library_hook
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 
+from parsearch.compiler.stops import OWN_BUG, Unsupported
 from parsearch.compiler.translate.builder import Dead
 from parsearch.compiler.translate.frame import Frame, Widenings
 from parsearch.compiler.translate.generator_frame import GeneratorFrame
@@ -14,6 +15,16 @@ from parsearch.compiler.translate.writer import Writer
 
 
 def translate(unit: Unit, version: Version) -> None:
+    try:
+        _translate(unit, version)
+    except Unsupported:
+        raise
+    except Exception as error:  # so that the author still gets a line, and no traceback
+        name = getattr(getattr(version.body, "code", None), "co_name", "")
+        raise Unsupported(f"{OWN_BUG} ({type(error).__name__} in {name}()); write it another way") from error
+
+
+def _translate(unit: Unit, version: Version) -> None:
     if not isinstance(version.body, Routine):
         out = Writer(unit, version)
         with contextlib.suppress(Dead):

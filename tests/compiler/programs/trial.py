@@ -4,7 +4,7 @@ import re
 import traceback
 from typing import NamedTuple
 
-from parsearch.compiler.stops import Refused
+from parsearch.compiler.stops import OWN_BUG, Refused
 from tests.compiler.harness import CompiledMethods
 from tests.compiler.programs.loading import INPUTS, board_with, method_name
 
@@ -36,7 +36,7 @@ def _on_one_board(programs):
             compiled = CompiledMethods(board, names)
             return [_verdict(compiled, name) for name in names]
         except Refused as refusal:
-            failure, blamed = Verdict("refused", refusal.reasons[0].partition("(): ")[2]), _blamed(refusal)
+            failure, blamed = _verdict_on(refusal), _blamed(refusal)
         except Exception:
             failure, blamed = Verdict("CRASH", traceback.format_exc(limit=-3)), set()
     if len(programs) == 1:
@@ -47,6 +47,15 @@ def _on_one_board(programs):
         zip(others, _on_one_board([programs[index] for index in others]) if others else [], strict=True)
     )
     return [found.get(index) or _on_one_board([program])[0] for index, program in enumerate(programs)]
+
+
+def _verdict_on(refusal):
+    is_crash = OWN_BUG in str(refusal)
+    return (
+        Verdict("CRASH", str(refusal))
+        if is_crash
+        else Verdict("refused", refusal.reasons[0].partition("(): ")[2])
+    )
 
 
 def _blamed(refusal):
