@@ -22,8 +22,9 @@ from tests.compiler.programs.trial import FAULTS, Verdict, verdicts_on
 BATCH, REPORT_EVERY = 100, 1000
 
 
-def try_batch(seed: int, numbers: range) -> list[Verdict]:
-    return verdicts_on([program(seed, number) for number in numbers])
+def try_batch(options: argparse.Namespace, numbers: range) -> list[Verdict]:
+    is_optimised = numbers.start // BATCH % options.optimise_every == 0
+    return verdicts_on([program(options.seed, number) for number in numbers], level=3 if is_optimised else 0)
 
 
 def main() -> int:
@@ -32,6 +33,13 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument(
+        "--optimise-every",
+        type=int,
+        default=1,
+        metavar="N",
+        help="spare the other batches LLVM's optimiser, which takes most of the time",
+    )
     parser.add_argument("--show", type=int, metavar="N")
     parser.add_argument(
         "--verbose", action="store_true", help="also name each program that stops or is refused"
@@ -47,7 +55,7 @@ def main() -> int:
     kinds, reasons, began = collections.Counter[str](), collections.Counter[Verdict](), time.perf_counter()
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
         for batch, verdicts in zip(
-            batches, pool.map(try_batch, [options.seed] * len(batches), batches), strict=True
+            batches, pool.map(try_batch, [options] * len(batches), batches), strict=True
         ):
             for number, verdict in zip(batch, verdicts, strict=True):
                 kinds[verdict.kind] += 1

@@ -82,13 +82,13 @@ class Compilation:
             whole = f"{place_of(self._game)}: {self._game.__name__}"
             raise Refused.of(self._game, [f"{place or whole}: {advice}" for place, advice in ordered])
 
-    def finish(self, out_of_line: Collection[object] = ()) -> Code:
+    def finish(self, out_of_line: Collection[object] = (), level: int = 3) -> Code:
         self.raise_refusals()
         unit = self._unit
         with samples.deep_recursion():
             assembly = zlib.compress(link(unit, self._entries, self._restorers, out_of_line).encode())
             schema = describe(unit)
-        return Code(assembly, object_file(assembly), schema, tuple(unit.places), self.uses_arena)
+        return Code(assembly, object_file(assembly, level), schema, tuple(unit.places), self.uses_arena)
 
     def _one_pass(self, entries: Entries, owner: structs.Struct) -> None:
         unit = self._unit

@@ -50,7 +50,7 @@ def processor() -> tuple[str, str, str]:
     return binding.get_process_triple(), binding.get_host_cpu_name(), features
 
 
-def target_machine() -> Any:
+def target_machine(level: int = 3) -> Any:
     from llvmlite import binding
 
     binding.initialize_native_target()
@@ -61,21 +61,24 @@ def target_machine() -> Any:
     reloc = (
         "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
     )
-    return target.create_target_machine(name, features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True)
+    return target.create_target_machine(
+        name, features, opt=level, reloc=reloc, codemodel="jitdefault", jit=True
+    )
 
 
-def object_file(assembly: bytes) -> bytes:
-    """Optimised for this machine's processor."""
+def object_file(assembly: bytes, level: int = 3) -> bytes:
+    """For this machine's processor, at one of LLVM's levels of optimisation."""
     from llvmlite import binding
 
-    machine = target_machine()
+    machine = target_machine(level)
     module = binding.parse_assembly(zlib.decompress(assembly).decode())
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    tuning = binding.PipelineTuningOptions(speed_level=3)
-    tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short
-    builder = binding.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
+    if level > 0:
+        tuning = binding.PipelineTuningOptions(speed_level=level)
+        tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short
+        builder = binding.create_pass_builder(machine, tuning)
+        builder.getModulePassManager().run(module, builder)
     return bytes(machine.emit_object(module))
 
 

@@ -56,9 +56,11 @@ def _entry_for(name):
 class CompiledMethods:
     """Each of `names` is a method of the board that takes one int. Raises `Refused`."""
 
-    def __init__(self, board, names=("probe",), wide_ints=False):
+    def __init__(self, board, names=("probe",), wide_ints=False, level=3):
         self.board, self._is_wide = board, wide_ints
-        self._wider = functools.cache(lambda name: CompiledMethods(board, [name], wide_ints=True))
+        self._wider = functools.cache(
+            lambda name: CompiledMethods(board, [name], wide_ints=True, level=level)
+        )
         compilation, holders = Compilation([self.board], wide_ints, (__name__,)), {}
 
         def holder():
@@ -67,7 +69,7 @@ class CompiledMethods:
 
         entries = [Holder.load, Holder.state, Holder.state_of_twin, *map(_entry_for, names)]
         compilation.settle(entries, lambda: struct_of(holder()))
-        self.code, self._holder = compilation.finish(), holder()
+        self.code, self._holder = compilation.finish(level=level), holder()
         self._loaded, self.encoder = LoadedCode(self.code), Encoder(self.code.schema, self.board)
 
     def _call(self, name, *arguments):

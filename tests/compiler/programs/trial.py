@@ -19,21 +19,21 @@ class Verdict(NamedTuple):
     detail: str = ""
 
 
-def verdicts_on(programs, together=20):
+def verdicts_on(programs, level=3, together=25):
     """One huge constant makes every int of its board wide, so such programs keep to themselves."""
     found = {}
     for is_huge in (False, True):
         alike = [program for program in programs if bool(_HUGE.search(program)) is is_huge]
         for start in range(0, len(alike), together):
-            found |= zip(batch := alike[start : start + together], _on_one_board(batch), strict=True)
+            found |= zip(batch := alike[start : start + together], _on_one_board(batch, level), strict=True)
     return [found[program] for program in programs]
 
 
-def _on_one_board(programs):
+def _on_one_board(programs, level):
     with board_with(programs) as board:
         names = list(map(method_name, range(len(programs))))
         try:
-            compiled = CompiledMethods(board, names)
+            compiled = CompiledMethods(board, names, level=level)
             return [_verdict(compiled, name) for name in names]
         except Refused as refusal:
             failure, blamed = _verdict_on(refusal), _blamed(refusal)
@@ -44,9 +44,11 @@ def _on_one_board(programs):
     # The programs share the board's fields, so one may be refused for another's sake.
     others = [index for index in range(len(programs)) if index not in blamed] if blamed else []
     found = dict(
-        zip(others, _on_one_board([programs[index] for index in others]) if others else [], strict=True)
+        zip(
+            others, _on_one_board([programs[index] for index in others], level) if others else [], strict=True
+        )
     )
-    return [found.get(index) or _on_one_board([program])[0] for index, program in enumerate(programs)]
+    return [found.get(index) or _on_one_board([program], level)[0] for index, program in enumerate(programs)]
 
 
 def _verdict_on(refusal):
