@@ -6,13 +6,13 @@ import contextlib
 from collections.abc import Callable
 
 from parsearch.backends.native import crosscheck, faults, limits, prepare
-from parsearch.backends.native.kernel import Fault, OutOfStack
+from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.program import Widths
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.check.subject import Flaw, Line, Position, refusals_as
 from parsearch.compiler.encoding import Encoder, Misfit
-from parsearch.compiler.stops import Refused
+from parsearch.compiler.stops import Refused, Stop
 from parsearch.engine.request import Request
 from parsearch.engine.root import Root
 from parsearch.errors import GameError
@@ -74,15 +74,15 @@ class CompiledGame:
     def _compare(self, line: Line, difference: Callable[[], str | None]) -> None:
         try:
             found = difference()
-        except (crosscheck.GameRaises, OutOfStack, Misfit):  # other checks find the first and the last
+        except (crosscheck.GameRaises, Misfit):  # which other checks find
             return
         except Fault as fault:
+            if fault.reason is Stop.OUT_OF_STACK:  # a search has far more than this thread may have
+                return
             if wider := faults.wider_for(fault, self._start, self._program):
                 self._compile(wider)
                 return
-            raise Flaw(
-                "compiled", faults.explanation(type(self._start), self._program, fault), line
-            ) from None
+            raise Flaw("compiled", faults.explanation(self._start, self._program, fault), line) from None
         if found:
             raise Flaw("compiled", f"{found}. {crosscheck.advice(self._program)}", line)
 

@@ -16,7 +16,7 @@ from parsearch.compiler.inference.kinds import INT, Node, Struct
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.link import link
 from parsearch.compiler.machine_code import Code, object_file
-from parsearch.compiler.stops import Refused, Unsupported
+from parsearch.compiler.stops import Place, Refused, Unsupported
 from parsearch.compiler.translate import built_ins, heap, reading, versions
 from parsearch.compiler.translate.unit import Ints, Manner, Origin, Routine, Unit, Version
 
@@ -59,6 +59,10 @@ class Compilation:
         return heap.USES_ARENA in self._unit.traits
 
     @property
+    def places(self) -> tuple[Place, ...]:
+        return tuple(self._unit.places)
+
+    @property
     def is_refused(self) -> bool:
         return bool(self._unit.refusals)
 
@@ -80,7 +84,9 @@ class Compilation:
         if refusals := self._unit.refusals:
             ordered = sorted(refusals, key=lambda refusal: refusal[0] or ())
             whole = f"{place_of(self._game)}: {self._game.__name__}"
-            raise Refused.of(self._game, [f"{place or whole}: {advice}" for place, advice in ordered])
+            raise Refused.of(
+                self._game, list(dict.fromkeys(f"{place or whole}: {advice}" for place, advice in ordered))
+            )
 
     def finish(self, out_of_line: Collection[object] = (), level: int = 3) -> Code:
         self.raise_refusals()
@@ -88,7 +94,7 @@ class Compilation:
         with samples.deep_recursion():
             assembly = zlib.compress(link(unit, self._entries, self._restorers, out_of_line).encode())
             schema = describe(unit)
-        return Code(assembly, object_file(assembly, level), schema, tuple(unit.places), self.uses_arena)
+        return Code(assembly, object_file(assembly, level), schema, self.places, self.uses_arena)
 
     def _one_pass(self, entries: Entries, owner: structs.Struct) -> None:
         unit = self._unit

@@ -51,9 +51,12 @@ class Place(NamedTuple):
     file: str
     line: int
     function: str
+    """Its qualified name."""
+    instruction: int
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.function}()"
+        name = self.function.partition(".<locals>.<")[0].replace("<locals>.", "")
+        return f"{self.file}, line {self.line}: {name}()"
 
 
 class Unsupported(Exception):

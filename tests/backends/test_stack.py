@@ -9,7 +9,7 @@ import parsearch
 from parsearch.backends.native import kernel
 from parsearch.parallel import worker
 
-worker.STACK_BYTES, kernel._SEARCH_STACK_BYTES = 16 << 20, 14 << 20  # as on Windows, which has the least
+worker.STACK_BYTES, kernel.SEARCH_STACK_BYTES = 16 << 20, 14 << 20  # as on Windows, which has the least
 
 @parsearch.compiled
 class Corridor(parsearch.Board):
@@ -60,8 +60,7 @@ except parsearch.GameError as error:
 
 def test_the_longest_line_of_the_largest_board_fits_and_an_endless_recursion_is_refused():
     refusal = (
-        "line 29: Corridor.echo(): the compiled game used up its 14 MB of stack, 3 plies from the root; "
-        "if one of its methods calls "
-        "itself, make sure that this ends, or write it as a loop"
+        "line 29: Corridor.echo(): the calls nest too deeply for the stack; make sure that they end, or "
+        "write a loop. It took 14 MB, 3 plies from the root"
     )
     assert re.sub(r"\S+, (?=line)", "", " ".join(run(GAME))) == f"15999 15000 {refusal} 5 {refusal}"

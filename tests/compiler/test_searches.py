@@ -10,6 +10,7 @@ import parsearch
 from parsearch import Board, Derived, GameError, Repetition, compiled
 from parsearch.backends.native import build, crosscheck, prepare
 from parsearch.check.checker import check
+from tests.check.faulty_games import Nim
 from tests.oracle.board_minimax import minimax, worth_of
 
 
@@ -36,21 +37,6 @@ def assert_right(engine, board, depth):
     return result
 
 
-class Stones(Board):
-    def __init__(self, stones=9):
-        self.stones, self.turn = stones, 0
-
-    def legal_moves(self):
-        return range(1, min(3, self.stones) + 1)
-
-    def play(self, move):
-        self.stones -= move
-        self.turn ^= 1
-
-    def outcome(self):
-        return -1 if self.stones == 0 else None
-
-
 class Side(Enum):
     LEFT, RIGHT = 1, 2
 
@@ -59,7 +45,7 @@ OPEN, SHUT = object(), object()
 
 
 @compiled
-class Weighted(Stones):
+class Weighted(Nim):
     scratch: Derived[list[int]]
 
     def __init__(self, weight=0, table=(3, 1, 4), side=Side.LEFT):
@@ -186,7 +172,7 @@ def test_a_repetition_is_what_pythons_equality_says(game):
 
 
 @compiled
-class Mixing(Stones):
+class Mixing(Nim):
     def evaluate(self):
         factor = 1 if self.stones > 900 else 0x2545F4914F6CDD1D  # beyond the trial after compiling
         return (self.stones * factor & (1 << 62) - 1) >> 55
@@ -201,7 +187,7 @@ def test_ints_that_outgrow_64_bits_get_a_wider_program_unasked(builds):
 
 
 @compiled
-class Unordered(Stones):
+class Unordered(Nim):
     def __init__(self, stones, fickle=None):
         super().__init__(stones)
         self.fickle, self.last = fickle, 0
@@ -234,11 +220,11 @@ def test_the_order_of_a_set_matters_only_if_an_answer_hangs_on_it():
 
 
 def test_check_says_whether_a_class_without_the_decorator_would_compile():
-    class Noisy(Stones):
+    class Noisy(Nim):
         def evaluate(self):
             return len(f"{self.stones}")
 
-    assert check(Stones, games=2).would_compile
+    assert check(Nim, games=2).would_compile
     report, line = check(Noisy, games=2), Noisy.evaluate.__code__.co_firstlineno + 1
     assert (report.faults, report.would_compile) == ((), False)
     assert [f"line {line}: " in obstacle for obstacle in report.obstacles] == [True]

@@ -97,7 +97,7 @@ def test_what_cannot_be_the_same_stops_at_its_line():
     compiled = CompiledMethods(board_with(*stops), [f"probe_{number}" for number in range(len(stops))], True)
     for number, reason in enumerate(stops.values()):
         stopped = compiled.stop_in(f"probe_{number}", 3)
-        assert (stopped.reason, stopped.place) == (
+        assert (stopped.reason, stopped.place[:3]) == (
             reason,
             ("game.py", 4 + 2 * number, f"Game.probe_{number}"),
         )

@@ -42,6 +42,16 @@ fast, slow = (search(Coins(), depth=7, seed=1, workers=1, compile=flag) for flag
 assert (fast.compiled, fast.table, fast.score, fast.move) == (True, True, slow.score, slow.move)
 """
 
+STOPS = """
+import parsearch
+from tests.check.faulty_games import Nim
+
+@parsearch.compiled
+class Stops(Nim):
+    def evaluate(self):
+        return (self.stones + 2**60) / 2**60
+"""
+
 GAME = """
 from parsearch import Board, compiled
 import edited_helpers
@@ -105,3 +115,13 @@ def test_a_score_that_is_no_number_is_blamed_on_its_method():
 
     with pytest.raises(GameError, match=r"Halves.evaluate\(\) returned \(\d+, 2\); it must return a number"):
         search(Halves(), depth=1, workers=1)
+
+
+def test_a_stop_names_todays_line_though_the_program_is_from_before_the_code_moved():
+    for gap in (0, 7):
+        names = {}
+        exec(compile("\n" * gap + STOPS, f"stops_{gap}.py", "exec"), names)
+        with pytest.raises(
+            GameError, match=rf"stops_{gap}.py, line {8 + gap}: Stops.evaluate\(\): an int beyond"
+        ):
+            search(names["Stops"](), depth=1, workers=1)

@@ -12,6 +12,7 @@ from parsearch.board.compiled import is_derived
 from parsearch.board.protocol import Board, defines
 from parsearch.compiler.compilation import Compilation
 from parsearch.compiler.memory import WORD
+from parsearch.compiler.stops import Place
 from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search import tracing
 from parsearch.search.alphabeta import Searcher
@@ -37,6 +38,15 @@ def build(boards: Sequence[Board], widths: Widths) -> Program:
 def raise_refusals(board: Board) -> None:
     """Raise `Refused` if the game would not compile. This takes a fraction of a compile's time."""
     _translate([board], Widths()).compilation.raise_refusals()
+
+
+def as_it_stands(place: Place, board: Board, widths: Widths) -> Place:
+    """A program stays in the cache while its code only moves, so its files and lines may be out of date."""
+    places = _translate([board], widths).compilation.places
+    alike = [
+        each for each in places if (each.function, each.instruction) == (place.function, place.instruction)
+    ]
+    return place if place in alike or not alike else alike[0]
 
 
 def _translate(boards: Sequence[Board], widths: Widths) -> _Build:

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from parsearch.backends.native import entry_points, faults, limits
 from parsearch.backends.native.entry_points import EntryPoints
-from parsearch.backends.native.kernel import Fault, NativeKernel, OutOfStack
+from parsearch.backends.native.kernel import Fault, NativeKernel
 from parsearch.backends.native.program import Position, Program, Widths
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
-from parsearch.compiler.stops import Stop, reason_of
+from parsearch.compiler.stops import Stop
 from parsearch.errors import GameError
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
 from parsearch.search.kernel import lone_context
@@ -155,11 +155,9 @@ def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
         try:
             difference = comparison.in_position(board) or (move and comparison.in_move(board, move[0]))
         except Fault as fault:  # nothing silent: a search that gets here stops too
-            if reason_of(fault.status) is Stop.OVERFLOW and (
-                wider := faults.wider_for(fault, start, program)
-            ):
+            if fault.reason is Stop.OVERFLOW and (wider := faults.wider_for(fault, start, program)):
                 return wider
-        except (GameRaises, OutOfStack):  # a search has far more stack than this thread may have
+        except GameRaises:
             pass
         else:
             if difference:

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from parsearch.backends.native import limits
+from parsearch.backends.native import kernel, limits
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.moves import move_of
 from parsearch.backends.native.program import STACK_MOVES, Program, Widths
@@ -14,7 +14,7 @@ from parsearch.backends.plain.hooks import checked_score
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
-from parsearch.compiler.stops import EXPLANATIONS, Stop, place_in, reason_of
+from parsearch.compiler.stops import EXPLANATIONS, Stop, place_in
 from parsearch.errors import GameError
 
 _MOVES_SHOWN = 60
@@ -23,7 +23,7 @@ _MOVES_SHOWN = 60
 def wider_for(fault: Fault, start: Board, program: Program) -> Widths | None:
     """The widths that may cure a fault; None if it is for `raise_as_plain`."""
     widths = program.widths
-    if reason_of(fault.status) is Stop.OVERFLOW and not widths.ints and not program.code.schema.wraps:
+    if fault.reason is Stop.OVERFLOW and not widths.ints and not program.code.schema.wraps:
         return widths._replace(ints=True)
     with contextlib.suppress(Exception):  # which `raise_as_plain` meets again
         board = _replay(start, program, fault.moves, [])
@@ -35,6 +35,11 @@ def wider_for(fault: Fault, start: Board, program: Program) -> Widths | None:
 
 def raise_as_plain(start: Board, program: Program, fault: Fault) -> NoReturn:
     """Replay the line on which compiled code stopped, so that the caller gets Python's own error, if any."""
+    if fault.reason is Stop.OUT_OF_STACK:  # Python's own limit is far lower, and says less
+        size = kernel.SEARCH_STACK_BYTES / (1 << 20)
+        raise GameError(
+            f"{explanation(start, program, fault)}. It took {size:g} MB, {len(fault.moves):,} plies from the root"
+        )
     played: list[Any] = []
     try:
         with contextlib.suppress(Misfit):
@@ -42,17 +47,19 @@ def raise_as_plain(start: Board, program: Program, fault: Fault) -> NoReturn:
     except Exception as error:
         error.add_note(f"The search met this {after(played)}.")
         raise
-    raise GameError(f"{explanation(type(start), program, fault)}. The search met this {after(played)}")
+    raise GameError(f"{explanation(start, program, fault)}. The search met this {after(played)}")
 
 
-def explanation(game: type, program: Program, fault: Fault) -> str:
-    reason, place = reason_of(fault.status), place_in(program.code.places, fault.status)
-    if place is None and reason is Stop.RAISES:
+def explanation(start: Board, program: Program, fault: Fault) -> str:
+    from parsearch.backends.native.build import as_it_stands
+
+    name, place = type(start).__name__, place_in(program.code.places, fault.status)
+    if place is None and fault.reason is Stop.RAISES:
         return (
-            f"{game.__name__} fails when compiled but not as plain Python; "
+            f"{name} fails when compiled but not as plain Python; "
             f"one cause can be a line with over {STACK_MOVES:,} moves on offer"
         )
-    return f"{place or game.__name__}: {EXPLANATIONS[reason]}"
+    return f"{as_it_stands(place, start, program.widths) if place else name}: {EXPLANATIONS[fault.reason]}"
 
 
 def after(moves: Sequence[Any]) -> str:

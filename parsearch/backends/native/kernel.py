@@ -12,15 +12,14 @@ from parsearch.backends.native.node import MOVE_WORDS
 from parsearch.backends.native.program import Position, Program
 from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT, LoadedCode
 from parsearch.compiler.memory import WORD, address_of
-from parsearch.compiler.stops import Stop, place_in, reason_of
+from parsearch.compiler.stops import Stop, reason_of
 from parsearch.compiler.structs import memory_of
-from parsearch.errors import GameError
 from parsearch.search.constants import LEGAL
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
 from parsearch.search.settings import Attributes
 
-_SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
+SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
 _ANY_THREADS_STACK_BYTES = 256 << 10
 _SEARCHES = EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root
 
@@ -33,12 +32,12 @@ class Fault(Exception):
         return int(self.args[0])
 
     @property
+    def reason(self) -> Stop:
+        return reason_of(self.status)
+
+    @property
     def moves(self) -> tuple[int, ...]:
         return self.args[1:]
-
-
-class OutOfStack(GameError):
-    """Compiled code has recursed too deeply."""
 
 
 class NativeKernel(Kernel):
@@ -55,20 +54,12 @@ class NativeKernel(Kernel):
 
     def call(self, entry: Callable[..., int], *arguments: int) -> int:
         """Run the machine code of one of the `ENTRIES`. A search needs a thread with `STACK_BYTES`."""
-        stack_bytes = _SEARCH_STACK_BYTES if entry in _SEARCHES else _ANY_THREADS_STACK_BYTES
+        stack_bytes = SEARCH_STACK_BYTES if entry in _SEARCHES else _ANY_THREADS_STACK_BYTES
         padding = (0,) * (ENTRY_ARGUMENTS - len(arguments))
         result = self._entry(entry.__name__)(stack_bytes, self._address, *arguments, *padding)
-        if result >= LEAST_RESULT:
-            return result
-        status, moves = result - FAULT, self._moves_to_fault()
-        if reason_of(status) is not Stop.OUT_OF_STACK:
-            raise Fault(status, *moves)
-        place = place_in(self._program.code.places, status)
-        raise OutOfStack(
-            f"{f'{place}: ' if place else ''}the compiled game used up its {stack_bytes / (1 << 20):g} MB of "
-            f"stack, {len(moves):,} plies from the root; if one of its methods calls itself, "
-            "make sure that this ends, or write it as a loop"
-        )
+        if result < LEAST_RESULT:
+            raise Fault(result - FAULT, *self._moves_to_fault())
+        return result
 
     def load(self, position: Position) -> None:
         self.call(EntryPoints.load_settings, _address_of_bytes(position.settings))

@@ -151,9 +151,10 @@ def _on_disk(game_key: bytes, widths: Widths) -> Iterator[Program]:
 
 def _save(game_key: bytes, program: Program) -> None:
     keys = [_file_key(game_key, program.widths, number) for number in range(_PROGRAMS_A_GAME)]
-    data, files = program.to_bytes(), list(map(cache.load, keys))
-    if program.code.schema.is_portable and data not in files:
-        cache.save(keys[files.index(None) if None in files else int(program.key, 16) % len(keys)], data)
+    kept = [data and Program.from_bytes(data).key for data in map(cache.load, keys)]
+    if program.code.schema.is_portable and program.key not in kept:
+        place = kept.index(None) if None in kept else int(program.key, 16) % len(keys)
+        cache.save(keys[place], program.to_bytes())
 
 
 def _game_key(board: Board) -> bytes:

@@ -73,8 +73,8 @@ class Frame(Operations):
     def _move_to(self, index: int, line: int | None = None) -> None:
         self.position = index
         if self.version.origin is Origin.GAME:
-            name = self.code.co_qualname.partition(".<locals>.<")[0].replace("<locals>.", "")
-            self.place = Place(self.code.co_filename, line or self.flow.instructions[index].line, name)
+            line = line or self.flow.instructions[index].line
+            self.place = Place(self.code.co_filename, line, self.code.co_qualname, index)
 
     def _note(self, refusal: Unsupported) -> None:
         if self.version.origin is Origin.LIBRARY:
