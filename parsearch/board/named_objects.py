@@ -30,10 +30,19 @@ _final_tables: dict[int, tuple[object, list[object]]] = {}
 
 def named_objects(game: type) -> Mapping[int, object]:
     """By `id`."""
+    return _current_walk(game).constants
+
+
+def variables_read(game: type) -> list[tuple[str, object]]:
+    """The globals and class attributes through which the code reaches objects, each with its value."""
+    return [(name, value) for _, name, value in _current_walk(game).bindings.values()]
+
+
+def _current_walk(game: type) -> _Walk:
     latest = _latest_walk(game)
     if not latest or not latest[0].is_current():
         latest[:] = [_Walk(game)]
-    return latest[0].constants
+    return latest[0]
 
 
 @functools.lru_cache(maxsize=64)
@@ -84,14 +93,14 @@ class _Walk:
         self._functions: list[tuple[FunctionType, Uses]] = []
         self._owners: defaultdict[FunctionType, list[type]] = defaultdict(list)
         self._aliases: defaultdict[FunctionType, set[str]] = defaultdict(set)
-        self._bindings: dict[tuple[int, str], tuple[Mapping[str, Any], str, object]] = {}
+        self.bindings: dict[tuple[int, str], tuple[Mapping[str, Any], str, object]] = {}
         self._waiting: list[Any] = [game]
         while self._waiting:
             self._visit(self._waiting.pop())
         self._read_changes()
         self.constants = self._unchanging()
         # What the game itself binds anew would make every copy walk again.
-        self._watched = [binding for binding in self._bindings.values() if binding[1] not in self._rebound]
+        self._watched = [binding for binding in self.bindings.values() if binding[1] not in self._rebound]
         self._seen.clear()
 
     def is_current(self) -> bool:
@@ -107,7 +116,7 @@ class _Walk:
     def _follow(self, names: Mapping[str, Any], name: str) -> None:
         value = names.get(name, _ABSENT)
         if value is _ABSENT or isinstance(value, (dict, *_COLLECTIONS)) or _is_record(value):
-            self._bindings[id(names), name] = names, name, value
+            self.bindings[id(names), name] = names, name, value
         if value is not _ABSENT:
             self._waiting.append(value)
         for function in _functions_behind(value):

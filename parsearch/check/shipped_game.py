@@ -89,7 +89,7 @@ class CompiledGame:
     def _check_fields(self, position: Position) -> None:
         try:
             with contextlib.suppress(Misfit):  # which the comparison reports
-                self._encoder.state(position.board)
+                self._encoder.position(position.board)
         except GameError as error:
             raise Flaw("compiled limit", str(error), position.line) from None
 

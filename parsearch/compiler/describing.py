@@ -62,7 +62,13 @@ class _Description:
 
     def _field(self, named: tuple[str, BoardField]) -> FieldShape:
         name, field = named
-        return FieldShape(name, field.is_explicit, self._shape(field.kind, field.code))
+        array = samples.array_class_at(self._unit.layout.sample, name)
+        return FieldShape(
+            name,
+            self._names.of(array) if array else None,
+            field.is_explicit,
+            self._shape(field.kind, field.code),
+        )
 
     def _shape(self, kind: Type, code: str | None = None) -> Shape:
         inference = self._unit.inference
@@ -98,6 +104,7 @@ class _Description:
             fields={name: self._shape(facts.fields.get(name, kinds.NEVER)) for name in names},
             is_instance=heap.may_lack_fields(node) and not node.is_list,
             is_unordered=samples.is_from_library(kind) and hasattr(kind, "IS_UNORDERED"),
+            may_change=kinds.is_tracked(node),
             is_marked=is_marked(node),
             is_cyclic=board_layout.is_cyclic(node),
         )

@@ -65,29 +65,37 @@ class Encoder:
         self._schema, self._game, self._names = schema, type(board), Names(board)
         self._board, self._bytes, self._mode = board, bytearray(), WHOLE
         self._numbered: dict[int, tuple[object, int]] = {}
-        self._in_place: dict[int, object] = {}
+        self._homes: dict[int, tuple[object, NodeShape]] = {}
         self._conversions: samples.Conversions = {}
 
-    def settings(self, board: Board) -> bytes:
-        if self._schema.from_class and not samples.attributes(board).keys().isdisjoint(
-            self._schema.from_class
-        ):
+    def position(self, board: Board) -> tuple[bytes, bytes]:
+        """The board's settings and its state, for `read_settings` and `read_board`."""
+        schema = self._schema
+        if schema.from_class and not samples.attributes(board).keys().isdisjoint(schema.from_class):
             raise Misfit
-        if self._schema.has_arrays:
+        if schema.has_arrays:
             samples.load_library()
             for check in BOARD_CHECKS:
-                check(board, _attributes_in(self._schema.state), _attributes_in(self._schema.settings))
-        return self._fields(board, self._schema.settings, WHOLE)
+                check(board, _attributes_in(schema.state), _attributes_in(schema.settings))
+        try:
+            return self._position(board)
+        except RecursionError:  # a long chain of objects
+            with samples.deep_recursion():
+                return self._position(board)
 
-    def state(self, board: Board, mode: int = WHOLE) -> bytes:
-        return self._fields(board, self._schema.state, mode)
+    def _position(self, board: Board) -> tuple[bytes, bytes]:
+        self._begin(WHOLE)
+        settings = self._fields(board, self._schema.settings)
+        self._bytes, self._numbered = bytearray(), {}
+        return settings, self._fields(board, self._schema.state)
 
     def first_difference(self, board: Board, written: bytes) -> str | None:
         """The field in which what `write_state` has written first departs from `board`."""
         self._begin(FOR_CHECKS)
         for field in self._schema.state:
             try:
-                self._field(board, field)
+                with samples.deep_recursion():
+                    self._field(board, field)
             except Misfit:
                 return field.path.partition(".")[0]
             if not written.startswith(self._bytes):
@@ -111,8 +119,8 @@ class Encoder:
         )
 
     def _begin(self, mode: int) -> None:
-        self._bytes, self._mode, self._numbered, self._in_place = bytearray(), mode, {}, {}
-        self._conversions = {}
+        self._bytes, self._mode = bytearray(), mode
+        self._numbered, self._homes, self._conversions = {}, {}, {}
 
     def _alone(self, shape: Shape, value: Any, mode: int) -> bytes:
         self._begin(mode)
@@ -122,20 +130,16 @@ class Encoder:
             raise Misfit from None
         return bytes(self._bytes)
 
-    def _fields(self, board: Board, fields: Iterable[FieldShape], mode: int) -> bytes:
-        self._begin(mode)
-        try:
-            for field in fields:
-                self._field(board, field)
-        except RecursionError:  # a long chain of objects
-            with samples.deep_recursion():
-                self._begin(mode)
-                for field in fields:
-                    self._field(board, field)
+    def _fields(self, board: Board, fields: Iterable[FieldShape]) -> bytes:
+        for field in fields:
+            self._field(board, field)
         return bytes(self._bytes)
 
     def _field(self, board: Board, field: FieldShape) -> None:
         self._board = board
+        array = samples.array_class_at(board, field.path, self._conversions)
+        if array and self._names.of(array) != field.array_class:
+            raise Misfit
         try:
             self._write(
                 field.shape, samples.value_at(board, field.path, field.takes_only_ints, self._conversions)
@@ -223,6 +227,8 @@ class Encoder:
     def _write_node(self, node: NodeShape, original: Any, value: Any) -> None:
         if node.is_cyclic and self._mode & CUTS_CYCLES:
             return
+        if self._mode == WHOLE and type(original) is not tuple:
+            self._check_home(node, original)
         if node.is_marked:
             if self._mode & (MARKS_INSTANCES if node.is_instance else MARKS_CONTAINERS):
                 if id(original) in self._numbered:
@@ -242,8 +248,6 @@ class Encoder:
             self._put(len(items))
         elif node.length != len(items):
             raise Misfit
-        elif self._mode == WHOLE and type(items) is list and self._is_met_again(items):
-            raise Misfit  # it lies in place, so it cannot lie in two
         shape = node.item or []
         if (
             shape[0] == "int"
@@ -258,10 +262,14 @@ class Encoder:
     def _are_in_range(self, code: str | None, *numbers: int) -> bool:
         return all(number in _RANGES[code[0] if code else "q"] for number in numbers)
 
-    def _is_met_again(self, items: list[Any]) -> bool:
-        is_met = id(items) in self._in_place
-        self._in_place[id(items)] = items
-        return is_met
+    def _check_home(self, node: NodeShape, value: object) -> None:
+        """What may change can be in two places only if the program was compiled to expect that."""
+        if id(value) not in self._homes:
+            self._homes[id(value)] = value, node
+            return
+        home = self._homes[id(value)][1]
+        if (home.may_change or node.may_change) and (home is not node or not node.is_marked):
+            raise Misfit
 
     def _write_instance(self, node: NodeShape, attributes: dict[str, Any]) -> None:
         if not attributes.keys() <= node.fields.keys():
@@ -276,7 +284,7 @@ class Encoder:
             inner = self._schema.nodes[shape[1]] if shape[0] == "node" else None
             if inner is None or inner.item is None:
                 self._write(shape, parts[name])
-            elif node.is_unordered and self._mode != WHOLE:
+            elif node.is_unordered:
                 self._write_items(inner, sorted(parts[name], key=lambda item: self._rank(inner.item, item)))  # type: ignore[arg-type]
             else:
                 self._write_items(inner, parts[name])
@@ -285,11 +293,11 @@ class Encoder:
         """Where a member stands in its set."""
         if shape[0] == "labels":
             return int(shape[1].get(self._names.of(item), 0))
-        outer = self._bytes, self._mode, self._numbered
+        outer = self._bytes, self._mode, self._numbered, self._homes, self._conversions
         try:
             return _signed(digest(self._alone(shape, item, CUTS_CYCLES)))
         finally:
-            self._bytes, self._mode, self._numbered = outer
+            self._bytes, self._mode, self._numbered, self._homes, self._conversions = outer
 
 
 def _attributes_in(fields: Iterable[FieldShape]) -> list[str]:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import collections
 import functools
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
+from parsearch.board.named_objects import variables_read
 from parsearch.board.protocol import Board
 from parsearch.compiler.samples import constants_of, is_from_library
 from parsearch.shipping.fingerprint import fingerprint_of
 
 NONE, TEXT = "None", '"'  # the name of a text is this mark and then the text
+
+_GAMES_REMEMBERED = 32
+
+_named_constants: dict[tuple[object, ...], tuple[object, dict[int, str]]] = {}  # with them, so their ids hold
 
 
 class Names:
@@ -50,19 +54,19 @@ class Names:
 
     @functools.cached_property
     def _constant_names(self) -> dict[int, str]:
-        """By where the code finds each one, or else by its content. Look-alikes have only their addresses."""
-        places = {
-            id(value): place
-            for place, value in sorted(self._places(), key=lambda pair: pair[0], reverse=True)
-        }
-        names = {
-            key: places.get(key) or fingerprint_of([value])[:24] for key, value in self.constants.items()
-        }
-        uses = collections.Counter(names.values())
-        return {key: name if uses[name] == 1 else f"{name}@{key}" for key, name in names.items()}
+        key = type(self._board), *self.constants
+        if (known := _named_constants.get(key)) is None:
+            if len(_named_constants) >= _GAMES_REMEMBERED:
+                _named_constants.clear()
+            known = _named_constants[key] = self.constants, _name_all(type(self._board), self.constants)
+        return known[1]
 
-    def _places(self) -> Iterator[tuple[str, object]]:
-        for depth, base in enumerate(type(self._board).__mro__[:-2]):
-            for prefix, holder in (("class", base), ("module", sys.modules.get(base.__module__))):
-                for name, value in list(getattr(holder, "__dict__", {}).items()):
-                    yield f"{prefix} {depth} {name}", value
+
+def _name_all(game: type, constants: Mapping[int, object]) -> dict[int, str]:
+    """By content, and by the variables that the code reads them from. Look-alikes have only addresses."""
+    names = {key: fingerprint_of([value])[:24] for key, value in constants.items()}
+    for variable, value in sorted(variables_read(game), key=lambda pair: pair[0]):
+        if id(value) in names:
+            names[id(value)] += f" {variable}"
+    uses = collections.Counter(names.values())
+    return {key: name if uses[name] == 1 else f"{name}@{key}" for key, name in names.items()}

@@ -112,7 +112,7 @@ def is_plain_class(kind: type) -> bool:
     """Whether its instances are no more than their attributes."""
     is_written_in_python = all(base.__flags__ & _IS_HEAP_TYPE for base in kind.__mro__[:-1])
     is_pythons_own = kind.__module__.partition(".")[0] in sys.stdlib_module_names - {"__main__"}
-    return is_written_in_python and not is_pythons_own and not issubclass(kind, Enum)
+    return kind is object or (is_written_in_python and not is_pythons_own and not issubclass(kind, Enum))
 
 
 def is_label(value: Any, constants: Container[int] | None) -> bool:
@@ -137,6 +137,12 @@ def constants_of(board: Board) -> Mapping[int, object]:
     """The objects that are labels even where a board holds them, by `id`."""
     in_finals = {id(record): record for value in final_values(board) for record in records_in_final(value)}
     return {**named_objects(type(board)), **in_finals} if in_finals else named_objects(type(board))
+
+
+def array_class_at(board: Board, path: str, earlier: Conversions | None = None) -> type | None:
+    """For a path with a dot: the class of the array that it is a part of."""
+    name, dot, _ = path.partition(".")
+    return class_of(converted(value_at(board, name), earlier)) if dot else None
 
 
 def value_at(board: Board, path: str, as_ints: bool = False, earlier: Conversions | None = None) -> Any:

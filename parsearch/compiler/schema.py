@@ -18,6 +18,7 @@ Shape = list[Any]
 
 class FieldShape(NamedTuple):
     path: str
+    array_class: str | None  # of which it is a part
     takes_only_ints: bool
     shape: Shape
 
@@ -31,6 +32,7 @@ class NodeShape(NamedTuple):
     fields: dict[str, Shape]
     is_instance: bool
     is_unordered: bool
+    may_change: bool
     is_marked: bool
     is_cyclic: bool
 

@@ -6,7 +6,7 @@ import functools
 from parsearch.board.protocol import Board
 from parsearch.compiler import intrinsics
 from parsearch.compiler.compilation import Compilation
-from parsearch.compiler.encoding import FOR_CHECKS, Encoder, Misfit
+from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.machine_code import FAULT, LEAST_RESULT, LoadedCode
 from parsearch.compiler.memory import address_of
 from parsearch.compiler.stops import Stop, place_in, reason_of
@@ -81,16 +81,12 @@ class CompiledMethods:
 
     def run(self, name, number, backwards=False):
         """The bytes of the result and of the board after the call."""
-        buffers = [
-            ctypes.create_string_buffer(data)
-            for data in (self.encoder.settings(self.board), self.encoder.state(self.board))
-        ]
+        buffers = [ctypes.create_string_buffer(data) for data in self.encoder.position(self.board)]
         self._call("load", *map(ctypes.addressof, buffers))
         result = self._call(f"call_{name}", number, backwards)
         state = self._call("state")
-        assert self._call("state_of_twin") == self.encoder.state(self.board, FOR_CHECKS), (
-            "the copy is shallow"
-        )
+        changed = self.encoder.first_difference(self.board, self._call("state_of_twin"))
+        assert changed is None, f"the copy shares its {changed}"
         return result, state
 
     def stop_in(self, name, number):

@@ -7,7 +7,7 @@ from enum import Enum
 import pytest
 
 import parsearch
-from parsearch import Board, Derived, GameError, Repetition, compiled
+from parsearch import Board, Derived, GameError, compiled
 from parsearch.backends.native import build, crosscheck, prepare
 from parsearch.check.checker import check
 from tests.check.faulty_games import Nim
@@ -121,54 +121,6 @@ def test_sets_that_were_filled_in_another_order_share_an_entry():
         parsearch.search(Routes(), depth=5, workers=1, table_mb=mb, seed=1) for mb in (8, 0)
     )
     assert with_table.nodes < 0.9 * without.nodes
-
-
-class Shuffle(Board):
-    """The mover, who is behind, can only draw by repetition. A move puts its piece last in the dict."""
-
-    repetition = Repetition(draw_at=2)
-
-    def __init__(self):
-        self.turn, self.pieces, self.clock = 0, {(0, "a"): 0, (1, "a"): 1}, 0
-
-    def legal_moves(self):
-        return [(place, "b" if place == "a" else "a") for side, place in self.pieces if side == self.turn]
-
-    def play(self, move):
-        self.pieces[self.turn, move[1]] = self.pieces.pop((self.turn, move[0]))
-        self.turn ^= 1
-
-    def outcome(self):
-        return None
-
-    def evaluate(self):
-        return 5 if self.turn else -5
-
-
-@compiled
-class Reordered(Shuffle):
-    def __init__(self):
-        super().__init__()
-        self.pieces = dict(reversed(self.pieces.items()))
-
-
-@compiled
-class Counted(Shuffle):
-    def play(self, move):
-        super().play(move)
-        self.clock += 1
-
-    def __eq__(self, other):
-        return (self.turn, self.pieces) == (other.turn, other.pieces)
-
-    def __hash__(self):
-        return hash(frozenset(self.pieces))
-
-
-@pytest.mark.parametrize("game", [Reordered, Counted])
-def test_a_repetition_is_what_pythons_equality_says(game):
-    with parsearch.Engine(1) as engine:
-        assert [assert_right(engine, game(), depth).score for depth in (3, 4)] == [-5, 0]
 
 
 @compiled

@@ -20,6 +20,7 @@ TOPICS = {
     "ints beyond 64 bits": [
         "return (n * 0x9E3779B97F4A7C15 & MASK) >> 58",
         "bits = 1 << 100 | 1 << abs(n)\nreturn bits & -bits, bits.bit_length(), bits // 7, bits % (3 << 70)",
+        "self.row.insert(n << 62, 0)\nreturn round(n / 2 if n % 2 else n)",
         "return (n << 90) // -(1 << 65 | 12345), n * 3**50 % 1000003",
     ],
     "functions": [

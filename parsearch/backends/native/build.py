@@ -53,9 +53,26 @@ def _translate(boards: Sequence[Board], widths: Widths) -> _Build:
     game = type(boards[-1])
     has_own_equality = game.repetition is not None and defines(game, "__eq__") and not is_derived(game.__eq__)
     first = _Build(boards, widths, has_own_equality)
-    if first.sizes.own_equality and first.compilation.is_refused and first.compilation.layout.is_annotated:
-        return _Build(boards, widths, has_own_equality=False)  # the annotations say what makes a position
+    layout = first.compilation.layout
+    if first.sizes.own_equality and first.compilation.is_refused and layout.is_annotated:
+        keyed = [name.partition(".")[0] for name, field in layout.state().items() if not field.is_derived]
+        if all(_equality_sees(boards[-1], name) for name in keyed):  # so the fields can stand in for it
+            return _Build(boards, widths, has_own_equality=False)
     return first
+
+
+def _equality_sees(board: Board, name: str) -> bool:
+    """Whether a board differs from its copy once the attribute, or its first cell, has another value."""
+    twin = board.clone()
+    holder, cell = None, getattr(twin, name)
+    try:
+        while hasattr(cell, "__len__"):
+            holder, cell = cell, cell[0]
+        other = type(cell)(not cell)
+        setattr(twin, name, other) if holder is None else holder.__setitem__(0, other)
+        return bool(twin != board)
+    except Exception:  # the game's own code, on a position that cannot arise
+        return False
 
 
 class _Build:

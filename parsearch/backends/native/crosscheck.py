@@ -98,8 +98,8 @@ class Comparison:
         """Both sides get a copy, since even `evaluate` may write to a field."""
         with _plain_game():
             board = without_history(board)
-            position = Position(self._encoder.settings(board), [self._encoder.state(board)])
-        self._kernel.load(position)
+            settings, state = self._encoder.position(board)
+        self._kernel.load(Position(settings, [state]))
         return board
 
     def _in_fields(self, method: str, board: Board) -> str | None:

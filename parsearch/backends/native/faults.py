@@ -37,9 +37,8 @@ def raise_as_plain(start: Board, program: Program, fault: Fault) -> NoReturn:
     """Replay the line on which compiled code stopped, so that the caller gets Python's own error, if any."""
     if fault.reason is Stop.OUT_OF_STACK:  # Python's own limit is far lower, and says less
         size = kernel.SEARCH_STACK_BYTES / (1 << 20)
-        raise GameError(
-            f"{explanation(start, program, fault)}. It took {size:g} MB, {len(fault.moves):,} plies from the root"
-        )
+        extent = f"It took {size:g} MB, {len(fault.moves):,} plies from the root"
+        raise GameError(f"{explanation(start, program, fault)}. {extent}")
     played: list[Any] = []
     try:
         with contextlib.suppress(Misfit):
@@ -78,7 +77,7 @@ def _exercise(board: Board, program: Program) -> None:
     """Call what the search calls in one position, and hold the answers to a compiled game's limits."""
     game = type(board)
     with contextlib.suppress(Misfit):
-        Encoder(program.code.schema, board).state(board)
+        Encoder(program.code.schema, board).position(board)
     if board.turn not in (0, 1):
         raise GameError(f"{game.__name__}.play() set turn to {board.turn!r}; it must be 0 or 1")
     limits.check_score(board)

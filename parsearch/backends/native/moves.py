@@ -11,13 +11,13 @@ from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.names import NONE, TEXT
-from parsearch.compiler.schema import Shape
+from parsearch.compiler.schema import Schema, Shape
 
 
 def line_of(program: Program, board: Board, first: Any, replies: Sequence[int]) -> tuple[Any, ...]:
     """The move `first` and the replies to it, as far as they can be found."""
     with contextlib.suppress(Misfit):
-        return first, *(_built_in_move(program.code.schema.move, word) for word in replies)
+        return first, *(_built_in_move(program.code.schema, word) for word in replies)
     board, line = without_history(board), [first]
     with contextlib.suppress(Misfit):
         for word in replies:
@@ -29,7 +29,7 @@ def line_of(program: Program, board: Board, first: Any, replies: Sequence[int]) 
 def move_of(program: Program, board: Board, word: int) -> Any:
     """Raises `Misfit` if no legal move has this word."""
     with contextlib.suppress(Misfit):
-        return _built_in_move(program.code.schema.move, word)
+        return _built_in_move(program.code.schema, word)
     encoder = Encoder(program.code.schema, board)
     for move in board.legal_moves():
         if encoder.move(move) == word:
@@ -37,13 +37,19 @@ def move_of(program: Program, board: Board, word: int) -> Any:
     raise Misfit
 
 
-def _built_in_move(shape: Shape, word: int) -> Any:
+def _built_in_move(schema: Schema, word: int) -> Any:
     """Most moves can be read off their word, which spares listing the legal ones in Python."""
-    if shape[0] == "int":
-        return word
-    if word < 0:
+    is_int = schema.move[0] == "int"
+    if word < 0 and (schema.wraps or not is_int):  # a bitboard with its top bit, or the digest of a long move
         raise Misfit
-    return _read(shape, _numbers(word))
+    move = word if is_int else _read(schema.move, _numbers(word))
+    if schema.wraps and _has_negative(move):
+        raise Misfit
+    return move
+
+
+def _has_negative(move: Any) -> bool:
+    return any(map(_has_negative, move)) if type(move) is tuple else type(move) is int and move < 0
 
 
 def _numbers(word: int) -> Iterator[int]:

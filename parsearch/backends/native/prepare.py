@@ -95,9 +95,12 @@ def _first_that_fits(programs: Iterable[Program], boards: Sequence[Board]) -> _F
     for program in programs:
         encoder = Encoder(program.code.schema, boards[-1])
         with contextlib.suppress(Misfit):
-            return _Fit(
-                program, Position(encoder.settings(boards[-1]), list(map(encoder.state, boards))), encoder
-            )
+            encoded = list(map(encoder.position, boards))
+            settings = encoded[-1][0]
+            # Unless the game says otherwise, a board from before a setting was changed cannot come up again.
+            has_own_identity = program.sizes.own_equality or program.traits.hash_is_injective
+            states = [state for own, state in encoded if own == settings or has_own_identity]
+            return _Fit(program, Position(settings, states), encoder)
     return None
 
 

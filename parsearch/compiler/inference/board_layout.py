@@ -7,6 +7,8 @@ position. The rest, the *tail*, must be written to a stream for that.
 
 from __future__ import annotations
 
+import functools
+import inspect
 import struct
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -94,6 +96,7 @@ class BoardField:
     code: str | None  # from its annotation
     is_explicit: bool  # whether that names a size, and so takes only ints
     is_derived: bool
+    is_cache: bool = False  # a `cached_property`, which equal boards need not both have worked out
     is_assigned: bool = False
     is_setting: bool = True
     offset: int = 0
@@ -185,6 +188,8 @@ class BoardLayout:
                 row.facts.flags |= {ANNOTATED, ONLY_INTS} if is_explicit else {ANNOTATED}
                 row = row.item
             self.fields[name] = BoardField(kind, code, is_explicit, bool(note and note.role is Role.DERIVED))
+            member = inspect.getattr_static(type(self.sample), name, None)
+            self.fields[name].is_cache = isinstance(member, functools.cached_property)
             self._inference.has_changed = True
         return self.fields[name]
 

@@ -9,6 +9,7 @@ from typing import Any
 from parsearch.compiler.library.comparing import is_same
 from parsearch.compiler.library.primitives import peek, poke, reserve, write, write_item
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
+from parsearch.compiler.library.rounding import size
 from parsearch.compiler.library.slicing import checked_index, clamped
 
 WRAPS = True
@@ -32,7 +33,7 @@ class Deque:
         if maxlen is not None:
             if maxlen < 0:
                 raise ValueError("maxlen must not be negative")
-            self.limit = maxlen
+            self.limit = size(maxlen)
         for item in iterable:
             self.append(item)
 
@@ -166,7 +167,7 @@ class Deque:
     def insert(self, index: int, item: Any, /) -> None:
         if self.length == self.limit:
             raise IndexError("deque already at its maximum size")
-        place = clamped(index, self.length, 0, self.length)
+        place = clamped(size(index), self.length, 0, self.length)
         self.append(item)
         for later in range(self.length - 1, place, -1):
             self[later] = self[later - 1]
@@ -178,9 +179,7 @@ class Deque:
         self.changes += 1
 
     def rotate(self, steps: int = 1, /) -> None:
-        if self.length <= 1:
-            return
-        rightwards = steps % self.length
+        rightwards = size(steps) % max(self.length, 1)
         if 2 * rightwards <= self.length:
             for _ in range(rightwards):
                 self.appendleft(self.pop())

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from parsearch.compiler.library.dicts import AnyDict
-from parsearch.compiler.library.primitives import write
+from parsearch.compiler.library.primitives import write, write_item, writes_canonically
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
 
 
@@ -77,6 +77,17 @@ replaces(collections.OrderedDict.fromkeys)(OrderedDict.fromkeys)
 
 @replaces(collections.Counter)
 class Counter(AnyDict):
+    def write_key(self) -> None:
+        if not writes_canonically():
+            super().write_key()
+            return
+        for _, position in self.positions_by_digest():
+            if self.contents[position] != 0:  # which equals no count at all
+                write(True)
+                write_item(self.members, position)
+                write_item(self.contents, position)
+        write(False)
+
     def __missing__(self, key: Any) -> int:
         return 0
 

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from parsearch.compiler import intrinsics
 from parsearch.compiler.library.primitives import c_function
 from parsearch.compiler.library.registry import methods_of, replaces
+
+SPLITS_ARGUMENTS = True
 
 _LARGEST_EXACT_POWER_OF_TEN = 22
 _EXACT_INTS = 2.0**53
@@ -42,6 +45,11 @@ def whole(number: Any) -> int:
     if not hasattr(number, "__index__"):
         raise TypeError("an int is required")
     return int(number)
+
+
+def size(number: Any) -> int:
+    """For where CPython takes a C integer, and so raises for an int beyond 64 bits."""
+    return intrinsics.whole(number)
 
 
 @replaces(round)

@@ -8,7 +8,7 @@ from typing import Any
 from parsearch.compiler.library.comparing import first_difference, is_same, item_at
 from parsearch.compiler.library.primitives import as_tuple, hash_of, peek, poke, refuse, reserve, truncate
 from parsearch.compiler.library.registry import fresh, methods_of, replaces
-from parsearch.compiler.library.rounding import whole
+from parsearch.compiler.library.rounding import size
 from parsearch.compiler.library.slicing import (
     assign_slice,
     checked_index,
@@ -84,7 +84,7 @@ def _joined(left: Any, right: Any) -> list[Any]:
 
 
 def _repeat_into(result: list[Any], items: Any, times: Any) -> None:
-    times = whole(times)
+    times = size(times)
     if times > _MOST_REPEATS:
         raise MemoryError
     length = len(items)
@@ -223,7 +223,7 @@ class ListMethods(_SequenceMethods):
                 self.append(item)
 
     def insert(self: Any, index: int, item: Any, /) -> None:
-        place = clamped(index, len(self), 0, len(self))
+        place = clamped(size(index), len(self), 0, len(self))
         open_gap(self, place, 1, item)
         poke(self, place, item)
 

@@ -100,6 +100,9 @@ def _same_object(out: Emitter, left: Value, right: Value) -> Value:
     if isinstance(left.kind, Node) and isinstance(right.kind, Node) and kind is not tuple:
         are_constant = all(kinds.CONSTANT in node.facts.flags for node in (left.kind, right.kind))
         if left.kind != right.kind and not are_constant:
+            if all(kinds.IN_BOARD in node.facts.flags for node in (left.kind, right.kind)):
+                for node in (left.kind, right.kind):  # so that a board in which they are one does not fit
+                    out.inference.mark(node, kinds.COMPARED)
             return const(False)
         if not are_constant:
             out.inference.mark(left.kind, kinds.COMPARED)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 
-from parsearch.compiler import encoding
+from parsearch.compiler import encoding, samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.board_layout import BoardField, is_cyclic, is_fixed, is_marked
 from parsearch.compiler.inference.kinds import (
@@ -22,9 +23,11 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, cloning, heap, records, wide_ints
-from parsearch.compiler.translate.conversions import condition, real_of
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of, role_of
-from parsearch.compiler.translate.members import library_hook
+from parsearch.compiler.translate.comparisons import compare
+from parsearch.compiler.translate.conversions import condition, real_of, truth
+from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
+from parsearch.compiler.translate.folding import is_immutable
+from parsearch.compiler.translate.members import ABSENT, library_hook, member_of
 
 _NUMBERS = (BOOL, INT, WIDE, FLOAT)
 _ONE_BYTE_LABELS = 64
@@ -70,7 +73,9 @@ def end(out: Emitter, start: str) -> str:
 
 def write_fields(out: Emitter, board: Value, fields: Iterable[BoardField]) -> None:
     for field in fields:
-        write(out, records.load_field(out, board, field))
+        is_wanted = out.op(f"xor i1 {has_mode(out, encoding.CANONICAL)}, true") if field.is_cache else "true"
+        with out.when(is_wanted):
+            write(out, records.load_field(out, board, field))
 
 
 def write(out: Emitter, value: Value) -> Value:
@@ -78,7 +83,9 @@ def write(out: Emitter, value: Value) -> Value:
     if kind in (BOOL, INT):
         put(out, arithmetic.int_word(out, value))
     elif kind is FLOAT:
-        put(out, out.op(f"call i64 @llvm.bswap.i64(i64 {out.op(f'bitcast double {value.word} to i64')})"))
+        unsigned_zero = out.op(f"fadd double {value.word}, 0.0")
+        number = out.choose(has_mode(out, encoding.CANONICAL), "double", unsigned_zero, value.word)
+        put(out, out.op(f"call i64 @llvm.bswap.i64(i64 {out.op(f'bitcast double {number} to i64')})"))
     elif kind is WIDE:
         low = out.op(f"trunc i128 {wide_ints.exact(out, value)} to i64")
         rest = out.op(f"sub i128 {value.word}, {out.op(f'sext i64 {low} to i128')}")
@@ -155,7 +162,7 @@ def _write_member(out: Emitter, union: Value, member: Value) -> Value:
 
         def exactly() -> Value:
             put(out, encoding.ANY_NUMBER)
-            return write(out, Value(FLOAT, (out.op(f"fadd double {word}, 0.0"),)))
+            return write(out, Value(FLOAT, (word,)))
 
         return out.either(is_exact, exactly, as_it_is)
 
@@ -221,10 +228,34 @@ def write_items(out: Emitter, items: Value) -> Value:
     return NOTHING
 
 
+def _fields_to_write(out: Emitter, value: Value) -> str:
+    """Canonically, an attribute that only repeats its class's default is as good as absent."""
+    node, present = heap.node_of(value), heap.present_fields(out, value)
+    for place, name in enumerate(sorted(node.facts.fields)):
+        default = member_of(out, value, name)
+        if default is not ABSENT and is_immutable(default):
+            is_asked = out.op(
+                f"and i1 {has_mode(out, encoding.CANONICAL)}, {heap.has_field(out, value, name)}"
+            )
+            is_default = functools.partial(_is_default, out, value, name, default)
+            is_left_out = condition(out, out.either(is_asked, is_default, lambda: const(False)))
+            present = out.op(f"xor i64 {present}, {out.choose(is_left_out, 'i64', 1 << place, 0)}")
+    return present
+
+
+def _is_default(out: Emitter, value: Value, name: str, default: object) -> Value:
+    def of_one_class(each: Value) -> Value:
+        kind = out.class_of(each.kind)
+        is_simple = kind is type(default) or (kind in samples.NUMBERS and type(default) in samples.NUMBERS)
+        return truth(out, compare(out, "==", each, const(default))) if is_simple else const(False)
+
+    return out.split(heap.get_field(out, value, name), of_one_class)
+
+
 def _write_object(out: Emitter, value: Value) -> Value:
     node = heap.node_of(value)
     if heap.may_lack_fields(node):
-        present = heap.present_fields(out, value)
+        present = _fields_to_write(out, value)
         put(out, present)
         for name in sorted(node.facts.fields):
             with out.when(heap.has_field(out, value, name, present)):
