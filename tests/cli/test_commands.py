@@ -116,7 +116,7 @@ def test_help_and_a_plain_game_import_nothing_heavy():
     script = (
         "import sys; from parsearch.cli.app import run\n"
         f"assert run(['--help']) == run(['solve', {NIM!r}, '--workers', '1']) == 0\n"
-        "assert not {'numba', 'numpy', 'llvmlite', 'dask', 'matplotlib'} & set(sys.modules)"
+        "assert not {'numpy', 'llvmlite', 'dask', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

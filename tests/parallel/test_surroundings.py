@@ -38,7 +38,7 @@ NIM = """
             return -1 if self.stones == 0 else None
 
     result = parsearch.solve(Nim(10), workers=2)
-    print(result.move, result.outcome, result.compiled, "numba" in sys.modules)
+    print(result.move, result.outcome, result.compiled, "parsearch.compiler.compilation" in sys.modules)
 """
 ANSWER = ["started", "2", "win"]
 
@@ -50,7 +50,7 @@ SEARCH = """
 
 
 @pytest.mark.parametrize("from_file", [False, True])
-def test_a_plain_game_needs_no_main_guard_and_no_numba(tmp_path, from_file):
+def test_a_plain_game_needs_no_main_guard_and_no_compiler(tmp_path, from_file):
     words = run(NIM.format(decorator=""), folder=tmp_path if from_file else None)
     assert words == [*ANSWER, "False", "False"]
 
@@ -60,7 +60,7 @@ def test_a_plain_games_workers_load_no_compiler():
     with watched_engine(2) as (engine, workers):
         engine.search(Walk(), nodes=100)
         libraries = " ".join(area.path for worker in workers() for area in worker.memory_maps())
-    assert "python" in libraries and not any(name in libraries for name in ("numba", "llvmlite", "numpy"))
+    assert "python" in libraries and not any(name in libraries for name in ("llvmlite", "numpy"))
 
 
 def test_two_first_runs_of_a_compiled_game_share_a_cache(tmp_path):
