@@ -27,7 +27,7 @@ class Unusable:
     def _refuse(self, first: Any = None, second: Any = None) -> NoReturn:
         refuse(
             "only plain NumPy arrays of bools, ints, float32 or float64, in one to three dimensions, can be "
-            "compiled; use such a dtype, or lists, and .copy() a view of floats"
+            "compiled; use such a dtype, or lists"
         )
 
 
@@ -54,13 +54,6 @@ def _convert_array(array: Any) -> StandIn:
     kind = KINDS.get(array.dtype)
     if not kind or type(array) is not np.ndarray or not 1 <= array.ndim <= MOST_DIMENSIONS:
         return StandIn(Unusable)
-    if (
-        kind.IS_FLOAT
-        and array.ndim > 1
-        and not array.flags.c_contiguous
-        and (array.ndim > 2 or not array.flags.f_contiguous)
-    ):
-        return StandIn(Unusable)  # NumPy would sum it in another order, and so round otherwise
     is_turned = array.ndim == 2 and min(array.shape) > 1 and abs(array.strides[0]) < abs(array.strides[1])
     cells = _as_kept(array, kind).ravel("F" if is_turned else "C").tolist()
     steps = tuple(math.prod(array.shape[axis + 1 :]) for axis in range(array.ndim))
