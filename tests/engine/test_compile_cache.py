@@ -59,3 +59,9 @@ def test_the_oldest_entries_go_and_other_files_stay(builds, tmp_path, monkeypatc
     old, foreign = tmp_path / f"{'0' * 40}.bin", tmp_path / "notes.bin"
     old.touch(), foreign.touch()
     assert (builds(), builds(), old.exists(), foreign.exists()) == (1, 1, False, True)
+
+
+def test_another_numpy_gets_other_programs(monkeypatch):
+    usual = cache.engine_digest.__wrapped__()
+    monkeypatch.setattr("importlib.metadata.version", lambda package: "0.1")
+    assert cache.engine_digest.__wrapped__() != usual

@@ -30,15 +30,26 @@ def folder() -> Path:
 
 @functools.cache
 def engine_digest() -> bytes:
-    """Covers the search's own source, the compiler and the processor."""
+    """Covers the search's own source, the compiler, the processor, and NumPy's rules for numbers."""
     import llvmlite
 
-    digest = hashlib.sha256(repr((sys.version, llvmlite.__version__, processor())).encode())
+    versions = sys.version, llvmlite.__version__, _installed_version("numpy")
+    digest = hashlib.sha256(repr((versions, processor())).encode())
     package = Path(__file__).parents[2]
     for part in ("board", "shipping", "search", "compiler", "backends/native"):
         for path in sorted((package / part).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.digest()
+
+
+def _installed_version(package: str) -> str:
+    """Without importing it."""
+    from importlib import metadata
+
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return ""
 
 
 def load(key: str) -> bytes | None:
