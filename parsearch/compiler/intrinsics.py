@@ -139,7 +139,13 @@ def take_order_status() -> int:
     raise NotImplementedError
 
 
-def reverse_sets(backwards: bool) -> None:
+def choose_order(order: int) -> None:
+    """For every set from now on. 0 is the usual one; library/primitives.py has the others."""
+    raise NotImplementedError
+
+
+def count_trial() -> int:
+    """How often this has been called before."""
     raise NotImplementedError
 
 

@@ -78,7 +78,7 @@ def _opening(name: str) -> str:
   %here = ptrtoint ptr %slot to i64
   %floor = sub i64 %here, %stack_bytes
   store i64 %floor, ptr @floor
-  store i64 0, ptr @reversed
+  store i64 0, ptr @chosen_order
   store i64 0, ptr @order"""
 
 

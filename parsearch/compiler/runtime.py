@@ -12,10 +12,12 @@ GLOBALS = """
 @top = internal global ptr null
 ; The lowest address that the stack may reach
 @floor = internal global i64 0
-; The game's line that is running, the status from the last set that showed its order, and the direction
+; The game's line that is running, the status from the last set that showed its order, the order to take,
+; and how often others have been tried
 @line = internal global i64 0
 @order = internal global i64 0
-@reversed = internal global i64 0
+@chosen_order = internal global i64 0
+@trials = internal global i64 0
 ; The line at which an int last outgrew 128 bits
 @lost = internal global i64 0
 ; The number of the present copy or stream, and the lists and objects that it has met

@@ -137,12 +137,17 @@ def _solve_by_deepening(kernel: Kernel, move_count: int, query: Query) -> Iterat
         is_proven = all(line.outcome is not None for line in report.lines)
         if report.final and not is_proven:
             raise _endless()
-        if query.weak and is_proven:
-            signs = {"win": 1, "draw": 0, "loss": -1, None: 0}
-            lines = tuple(line._replace(score=signs[line.outcome], plies=None) for line in report.lines)
-            yield Report(report.depth, lines, True)
-            return
+        if query.weak:
+            report = report._replace(lines=tuple(map(_as_weak, report.lines)), final=is_proven)
         yield report
+        if report.final:
+            return
+
+
+def _as_weak(line: Found) -> Found:
+    if line.outcome is None:
+        return line
+    return line._replace(score={"win": 1, "draw": 0, "loss": -1}[line.outcome], plies=None)
 
 
 def _endless() -> GameError:

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 
+from parsearch.backends.native.set_order import THOROUGH_ORDERS
 from parsearch.board.protocol import Board
 from parsearch.compiler import intrinsics
 from parsearch.compiler.compilation import Compilation
@@ -23,6 +24,7 @@ class Holder:
     board: "Board"
     twin: "Board"
     floor: "int"
+    saw_order: "bool"
 
     def __init__(self, words):
         self.board, self.twin = inline(words, is_board=True), inline(words, is_board=True)
@@ -45,9 +47,11 @@ class Holder:
 
 
 def _entry_for(name):
-    def entry(holder, number, backwards):
-        intrinsics.reverse_sets(backwards != 0)
-        return intrinsics.write_value(getattr(holder.board, name)(number), name)
+    def entry(holder, number, order):
+        intrinsics.choose_order(order)
+        size = intrinsics.write_value(getattr(holder.board, name)(number), name)
+        holder.saw_order = intrinsics.take_order_status() != 0
+        return size
 
     entry.__name__ = f"call_{name}"
     return entry
@@ -79,11 +83,11 @@ class CompiledMethods:
             raise Stopped(reason_of(size - FAULT), place_in(self.code.places, size - FAULT))
         return bytes(self._loaded.stream[:size])
 
-    def run(self, name, number, backwards=False):
+    def run(self, name, number, order=0):
         """The bytes of the result and of the board after the call."""
         buffers = [ctypes.create_string_buffer(data) for data in self.encoder.position(self.board)]
         self._call("load", *map(ctypes.addressof, buffers))
-        result = self._call(f"call_{name}", number, backwards)
+        result = self._call(f"call_{name}", number, order)
         state = self._call("state")
         changed = self.encoder.first_difference(self.board, self._call("state_of_twin"))
         assert changed is None, f"the copy shares its {changed}"
@@ -105,7 +109,8 @@ class CompiledMethods:
             expected, error = None, raised
         try:
             result, state = self.run(name, number)
-            if self.run(name, number, backwards=True) != (result, state):
+            others = range(1, THOROUGH_ORDERS) if self._holder.saw_order else ()  # as in a search
+            if any(self.run(name, number, order) != (result, state) for order in others):
                 return Stopped(Stop.SET_ORDER, None)
         except Stopped as stopped:
             if stopped.reason is Stop.OVERFLOW and not self._is_wide:  # as in a search

@@ -171,6 +171,17 @@ def test_the_order_of_a_set_matters_only_if_an_answer_hangs_on_it():
                 engine.search(Unordered(905, method), depth=5)
 
 
+@compiled
+class Middle(Nim):
+    def evaluate(self):
+        return int(next(iter({self.stones + 1, self.stones, self.stones + 2})) == self.stones)
+
+
+def test_an_answer_that_is_the_same_from_both_ends_of_a_set_is_found_out_too():
+    with pytest.raises(GameError, match="order of a set"):
+        parsearch.search(Middle(), depth=1, workers=1)
+
+
 def test_check_says_whether_a_class_without_the_decorator_would_compile():
     class Noisy(Nim):
         def evaluate(self):

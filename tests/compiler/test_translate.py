@@ -49,6 +49,7 @@ TOPICS = {
         "return heapq.heappop(heap), heap",
         "big = {k * k for k in range(200)}\nbig -= {k * n for k in range(300)}\nreturn sorted(big)",
         "first, *rest = self.row\nreturn [*rest, first, n], {**WEIGHTS, n: None}",
+        "self.row.sort(key=lambda cell: len(self.row) or -cell * n)",
         "return bisect.bisect(sorted(self.row), n)",
     ],
     "clones and generators that are kept": [

@@ -112,3 +112,30 @@ def test_a_move_that_is_listed_twice_has_two_lines(compile):
             assert [(line.move, line.outcome) for line in result.lines] == [(2, "win")] * 2 + [
                 (1, "loss")
             ] * 2
+
+
+class ResignOrWander(Board):
+    scored, repetition = True, Repetition(draw_at=2)
+
+    def __init__(self):
+        self.steps, self.turn = 0, 0
+
+    def legal_moves(self):
+        return ["resign", "wander"] if self.steps == 0 else ["wander"]
+
+    def play(self, move):
+        self.steps, self.turn = -1 if move == "resign" else self.steps + 1, 1 - self.turn
+
+    def outcome(self):
+        return 5 if self.steps < 0 else None
+
+    def __eq__(self, other):
+        return self.steps == other.steps
+
+    def __hash__(self):
+        return self.steps
+
+
+def test_a_weak_solve_that_is_cut_short_gives_signs_too():
+    result = solve(ResignOrWander(), weak=True, all_moves=True, nodes=100, workers=1)
+    assert [(line.outcome, line.score) for line in result.lines] == [(None, 0), ("loss", -1)]

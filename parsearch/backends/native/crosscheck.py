@@ -154,7 +154,13 @@ def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
     for board, played, move in _random_play(start, effort):
         try:
             difference = comparison.in_position(board) or (move and comparison.in_move(board, move[0]))
-        except Fault as fault:  # nothing silent: a search that gets here stops too
+        except (
+            Fault
+        ) as fault:  # a search that gets here stops too, but it may not try the same order of a set
+            if fault.reason is Stop.SET_ORDER:
+                raise GameError(
+                    f"{faults.explanation(start, program, fault)}. This shows {faults.after(played)}"
+                ) from None
             if fault.reason is Stop.OVERFLOW and (wider := faults.wider_for(fault, start, program)):
                 return wider
         except GameRaises:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from parsearch.backends.native.node import MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import MAX_HISTORY, STACK_MOVES, Sizes
-from parsearch.backends.native.set_order import in_either_order
+from parsearch.backends.native.set_order import in_any_order
 from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.table import NativeTable
 from parsearch.board.protocol import Board
@@ -116,11 +116,11 @@ class EntryPoints:
         return self.perft(self.root, depth)
 
     def perft(self, node: NativeNode, depth: int) -> int:
-        early = in_either_order(node.board.perft_leaves)
+        early = in_any_order(node.board.perft_leaves)
         if early is not None:
             return whole(early)
         if depth == 1:
-            return in_either_order(_count_moves, node.board)
+            return in_any_order(_count_moves, node.board)
         if self.searcher.progress.is_called_off() or node.ply >= MAX_PLY:
             return 0
         node.list_moves(LEGAL)

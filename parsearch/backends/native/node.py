@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, TAIL_WORDS, Sizes
-from parsearch.backends.native.set_order import end_trial, in_either_order, play_in_either_order
+from parsearch.backends.native.set_order import end_trial, in_any_order, other_orders, play_in_any_order
 from parsearch.backends.native.words import MULTIPLIER, absorb, copy_words, digest, mix, same_words, scramble
 from parsearch.board.protocol import Board
 from parsearch.compiler.encoding import FOR_REPETITION, WHOLE
@@ -19,7 +19,6 @@ from parsearch.compiler.intrinsics import (
     neighbour,
     numeric,
     pack_move,
-    reverse_sets,
     stream,
     take_order_status,
     unpack_move,
@@ -105,7 +104,7 @@ class NativeNode(Node):
         if self.sizes.uses_arena:
             self.arena = arena_mark()
         copy_board(child.board, self.board)
-        play_in_either_order(child.board, self.board, self.move)
+        play_in_any_order(child.board, self.board, self.move)
         return child
 
     def ascend(self) -> None:
@@ -113,14 +112,14 @@ class NativeNode(Node):
         arena_release(self.arena)
 
     def result(self) -> int | None:
-        outcome = in_either_order(self.board.outcome)
+        outcome = in_any_order(self.board.outcome)
         if outcome is None:
             return None
         result = numeric(outcome)
         return self.scale.of_result(self.held(result) if self.traits.scored else _not_nan(result))
 
     def evaluate(self) -> int:
-        return self.scale.of_score(self.held(numeric(in_either_order(self.board.evaluate))))
+        return self.scale.of_score(self.held(numeric(in_any_order(self.board.evaluate))))
 
     def held(self, score: float) -> float:
         if not self.scale.holds(score):
@@ -132,13 +131,13 @@ class NativeNode(Node):
         return self.scale.of_bounds(_not_nan(numeric(lowest)), _not_nan(numeric(highest)))
 
     def is_forcing(self) -> bool:
-        return bool(in_either_order(self.board.is_forcing))
+        return bool(in_any_order(self.board.is_forcing))
 
     def worth_storing(self) -> bool:
         return bool(self.board.worth_storing())
 
     def reversible_plies(self) -> int:
-        return whole(in_either_order(self.board.reversible_plies))
+        return whole(in_any_order(self.board.reversible_plies))
 
     def count_occurrences(self, nearest: int) -> int:
         count = 1
@@ -236,11 +235,11 @@ class NativeNode(Node):
         if self.first_move > STACK_MOVES - MAX_MOVES:
             raise ValueError
         if self.traits.has_quiescence and kind == NOISY:
-            self.count = _list_in_either_order(self.moves, self.board.noisy_moves)
+            self.count = _list_in_any_order(self.moves, self.board.noisy_moves)
         elif self.traits.has_solving_moves and kind == NEEDED_TO_SOLVE:
             self.count = _list_into(self.moves, self.board.solving_moves)  # any choice of them will do
         else:
-            self.count = _list_in_either_order(self.moves, self.board.legal_moves)
+            self.count = _list_in_any_order(self.moves, self.board.legal_moves)
 
     def rank(self, start: int, method: int, history: OwnWords) -> None:
         if self.ply == 0 or self.count - start < 2:
@@ -324,13 +323,13 @@ def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
     return count
 
 
-def _list_in_either_order(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
+def _list_in_any_order(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
     """The order of the moves changes no score, so only which they are must be the same."""
     count = _list_into(moves, hook)
     if status := take_order_status():
-        forwards = _digest_of_set(moves, count)
-        reverse_sets(True)
-        end_trial(status, _digest_of_set(moves, _list_into(moves, hook)) == forwards)
+        usual = _digest_of_set(moves, count)
+        for _ in other_orders():
+            end_trial(status, _digest_of_set(moves, _list_into(moves, hook)) == usual)
     return count
 
 

@@ -1,19 +1,20 @@
 """Compiled code cannot go through a set in Python's order, so a game's answers must not depend on it.
 
-Whenever a method has gone through a set in order, it runs again with every set reversed. A different answer
-stops the search at that line. In a game that never does so, all this is compiled away.
+Whenever a method has gone through a set in order, it runs again with every set in another order. A different
+answer stops the search at that line. In a game that never does so, all this is compiled away.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from parsearch.backends.native.words import digest
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import (
+    choose_order,
+    count_trial,
     local_copy,
-    reverse_sets,
     stop,
     stream,
     take_order_status,
@@ -23,17 +24,29 @@ from parsearch.compiler.intrinsics import (
 
 _Answer = TypeVar("_Answer")
 
+THOROUGH_ORDERS = 16  # in which each of up to 16 members comes first
+_THOROUGH_TRIALS = 64
+_LATER_ORDERS = 127
 
-def in_either_order(function: Callable[..., _Answer], *arguments: Any) -> _Answer:
+
+def other_orders() -> Iterator[None]:
+    """Chooses each in turn: many for a worker's first calls, then one that differs from call to call."""
+    trial = count_trial()
+    first = 1 + trial % _LATER_ORDERS
+    for order in range(1, THOROUGH_ORDERS) if trial < _THOROUGH_TRIALS else range(first, first + 1):
+        choose_order(order)
+        yield None
+
+
+def in_any_order(function: Callable[..., _Answer], *arguments: Any) -> _Answer:
     answer = function(*arguments)
     if status := take_order_status():
-        reverse_sets(True)
-        again = function(*arguments)
-        end_trial(status, again == answer)
+        for _ in other_orders():
+            end_trial(status, function(*arguments) == answer)
     return answer
 
 
-def play_in_either_order(board: Board, before: Board, move: int) -> None:
+def play_in_any_order(board: Board, before: Board, move: int) -> None:
     """`board` is a copy of `before`."""
     board.play(unpack_move(move))
     if status := take_order_status():
@@ -41,10 +54,10 @@ def play_in_either_order(board: Board, before: Board, move: int) -> None:
 
 
 def _play_again(board: Board, before: Board, move: int, status: int) -> None:
-    twin = local_copy(before)
-    reverse_sets(True)
-    twin.play(unpack_move(move))
-    end_trial(status, _digest_of(twin) == _digest_of(board))
+    for _ in other_orders():
+        twin = local_copy(before)
+        twin.play(unpack_move(move))
+        end_trial(status, _digest_of(twin) == _digest_of(board))
 
 
 def _digest_of(board: Board) -> tuple[int, int]:
@@ -53,7 +66,7 @@ def _digest_of(board: Board) -> tuple[int, int]:
 
 
 def end_trial(status: int, is_same: bool) -> None:
-    reverse_sets(False)
+    choose_order(0)
     take_order_status()
     if not is_same:
         stop(status)

@@ -64,10 +64,11 @@ def in_any_order(items: Any) -> Any:
     raise NotImplementedError
 
 
-def order_is_reversed(length: int) -> bool:
-    """For whatever shows the order of a set of this length, such as iterating or `pop`: go from the end?
+def order_of_set(length: int) -> int:
+    """For whatever shows the order of a set of this length, such as iterating or `pop`: which order to take.
 
-    The game's method is then run both ways, and the search stops if the results differ.
+    An odd one goes backwards, and half of it says how many members to put last. The game's method is run in
+    several orders, and the search stops if the results differ.
     """
     raise NotImplementedError
 

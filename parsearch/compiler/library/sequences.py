@@ -244,7 +244,15 @@ class ListMethods(_SequenceMethods):
             poke(self, last - index, item)
 
     def sort(self: Any, *, key: Any = None, reverse: Any = False) -> None:
-        sort(self, key, reverse)
+        if key is None:
+            sort(self, None, reverse)
+            return
+        items = new_list(self)
+        truncate(self, 0)  # which is how the key sees it in Python
+        sort(items, key, reverse)
+        if len(self) != 0:
+            raise ValueError("list modified during sort")
+        self.extend(items)
 
 
 @methods_of(tuple)

@@ -15,7 +15,7 @@ from parsearch.compiler.library.primitives import (
     in_any_order,
     label_in,
     label_number,
-    order_is_reversed,
+    order_of_set,
     peek,
     poke,
     truncate,
@@ -78,24 +78,31 @@ class SetStorage(KeyTable):
         return self.position_of(item) >= 0
 
     def __iter__(self) -> Iterator[Any]:
-        return self._walk(order_is_reversed(len(self)))
+        return self._walk(order_of_set(len(self)))
 
     def _unordered(self) -> Iterator[Any]:
-        return self._walk(False)
+        return self._walk(0)
 
-    def _walk(self, backwards: bool) -> Iterator[Any]:
+    def _walk(self, order: int) -> Iterator[Any]:
+        backwards, put_last = order & 1 != 0, (order >> 1) % max(len(self), 1) if order > 1 else 0
         if holds_only_labels(self.members, 64):
             bits = left = self.bits
+            for _ in range(put_last):
+                left ^= 1 << _next_bit(left, backwards)
+            later = bits ^ left
             while left != 0:
-                number = _highest_bit(left) if backwards else _lowest_bit(left)
+                number = _next_bit(left, backwards)
                 left ^= 1 << number
+                if left == 0:
+                    left, later = later, 0
                 yield label_in(self.members, number)
                 if self.bits != bits:
                     raise RuntimeError("a set changed during iteration")
         else:
             length, reorderings = len(self.members), self.reorderings
-            for step in range(length):
-                yield peek(self.members, length - 1 - step if backwards else step)
+            for step in range(put_last, put_last + length):
+                place = step if step < length else step - length
+                yield peek(self.members, length - 1 - place if backwards else place)
                 self.check_unchanged(length, reorderings)
 
     def _include(self, item: Any) -> None:
@@ -182,8 +189,8 @@ def _count_bits(bits: int) -> int:
     return shift_in_zeros(bits, 1).bit_count() + (bits & 1)
 
 
-def _highest_bit(bits: int) -> int:
-    return shift_in_zeros(bits, 1).bit_length()
+def _next_bit(bits: int, backwards: bool) -> int:
+    return shift_in_zeros(bits, 1).bit_length() if backwards else _lowest_bit(bits)
 
 
 def _lowest_bit(bits: int) -> int:

@@ -46,8 +46,6 @@ def sort(items: list[Any], key: Any, reverse: Any) -> None:
     reserve(pairs, len(items))
     for item in items:
         pairs.append((key(item), item))
-    if len(pairs) != len(items):
-        raise ValueError("list modified during sort")
     _sort(pairs, _first, reverse)
     for index in range(len(pairs)):
         poke(items, index, peek(pairs, index)[1])

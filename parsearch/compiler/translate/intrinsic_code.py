@@ -9,7 +9,6 @@ from parsearch.compiler import encoding, intrinsics
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import (
     BOARD,
-    BOOL,
     FLOAT,
     OWN_WORDS,
     Struct,
@@ -24,7 +23,7 @@ from parsearch.compiler.translate import (
     records,
     writing,
 )
-from parsearch.compiler.translate.conversions import condition, index_of, real_of
+from parsearch.compiler.translate.conversions import index_of, real_of
 from parsearch.compiler.translate.emitter import (
     NOTHING,
     Emitter,
@@ -223,10 +222,17 @@ def _take_order_status(out: Emitter) -> Value:
 
 
 @_intrinsic
-def _reverse_sets(out: Emitter, flag: Value) -> Value:
-    word = arithmetic.int_word(out, Value(BOOL, (condition(out, flag),)))
-    out.store("i64", word, "@reversed", note=out.unit.alias_note("order"))
+def _choose_order(out: Emitter, order: Value) -> Value:
+    out.store("i64", index_of(out, order), "@chosen_order", note=out.unit.alias_note("order"))
     return NOTHING
+
+
+@_intrinsic
+def _count_trial(out: Emitter) -> Value:
+    note = out.unit.alias_note("order")
+    count = out.load("i64", "@trials", note=note)
+    out.store("i64", out.op(f"add i64 {count}, 1"), "@trials", note=note)
+    return an_int(count)
 
 
 @_intrinsic

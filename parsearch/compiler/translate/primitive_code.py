@@ -154,7 +154,7 @@ def _in_any_order(out: Emitter, items: Value) -> Value:
 
 
 @_primitive
-def _order_is_reversed(out: Emitter, length: Value) -> Value:
+def _order_of_set(out: Emitter, length: Value) -> Value:
     out.unit.note(SEES_ORDER)
     out.effects.sees_order = True
     note = out.unit.alias_note("order")
@@ -165,7 +165,7 @@ def _order_is_reversed(out: Emitter, length: Value) -> Value:
             "@order",
             note=note,
         )
-    return a_bool(out.op(f"icmp ne i64 {out.load('i64', '@reversed', note=note)}, 0"))
+    return an_int(out.load("i64", "@chosen_order", note=note))
 
 
 @_primitive
