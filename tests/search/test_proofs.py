@@ -5,6 +5,8 @@ import copy
 import pytest
 
 from parsearch import Board, Engine, Repetition, compiled, search, solve
+from parsearch.bench.lockstep import Lockstep
+from parsearch.engine.request import Request
 
 
 class Rooms(Board):
@@ -137,5 +139,7 @@ class ResignOrWander(Board):
 
 
 def test_a_weak_solve_that_is_cut_short_gives_signs_too():
-    result = solve(ResignOrWander(), weak=True, all_moves=True, nodes=100, workers=1)
+    result = Lockstep(1, 0).answer(
+        ResignOrWander(), Request(solve=True, weak=True, all_moves=True, nodes=100)
+    )
     assert [(line.outcome, line.score) for line in result.lines] == [(None, 0), ("loss", -1)]
