@@ -67,6 +67,26 @@ def serve(workers: int) -> None:
         print(nodes / seconds, flush=True)
 
 
+def first_run(game: str, source: Path | None) -> float:
+    """The seconds of a process that has to compile the game."""
+    command = [sys.executable, "-m", "parsearch", "search", game, "--depth=1", "--workers=1"]
+    with tempfile.TemporaryDirectory() as empty:
+        environment = {**os.environ, "PARSEARCH_CACHE_DIR": empty, "PYTHONPATH": str(source or "")}
+        began = time.perf_counter()
+        subprocess.run(command, cwd=empty, env=environment, capture_output=True, check=True)
+        return time.perf_counter() - began
+
+
+def compare_first_runs(options: argparse.Namespace) -> None:
+    print(f"| Game | {options.commit}, seconds | Now |\n| --- | ---: | ---: |")
+    with tempfile.TemporaryDirectory() as folder:
+        unpack(options.commit, Path(folder))
+        for game in options.games or dict.fromkeys(case[0].split()[0] for case in CASES):
+            print(
+                f"| {game} | {first_run(game, Path(folder)):.1f} | {first_run(game, None):.1f} |", flush=True
+            )
+
+
 def unpack(commit: str, folder: Path) -> None:
     archive = subprocess.run(["git", "archive", commit], cwd=PROJECT, capture_output=True, check=True).stdout
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
@@ -93,12 +113,16 @@ def main() -> None:
     parser.add_argument("games", nargs="*", metavar="GAME", help="by default all")
     parser.add_argument("--commit", default="eeec228", help="by default release 1.0.0")
     parser.add_argument("--only", choices=("compiled", "plain"))
+    parser.add_argument("--first-run", action="store_true", help="instead, time a run that has to compile")
     parser.add_argument("--turns", type=int, default=15)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.serve:
         serve(options.workers)
+        return
+    if options.first_run:
+        compare_first_runs(options)
         return
 
     print(f"| Game | Question | Backend | {options.commit} | Now | Ratio | Middle half |")
