@@ -50,6 +50,7 @@ TOPICS = {
         "big = {k * k for k in range(200)}\nbig -= {k * n for k in range(300)}\nreturn sorted(big)",
         "first, *rest = self.row\nreturn [*rest, first, n], {**WEIGHTS, n: None}",
         "self.row.sort(key=lambda cell: len(self.row) or -cell * n)",
+        "return (n, 1)[::0] if n > 2 else (n, 1)[::-1]",
         "return bisect.bisect(sorted(self.row), n)",
     ],
     "clones and generators that are kept": [

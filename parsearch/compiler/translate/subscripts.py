@@ -69,9 +69,10 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
         )
     items = parts_of(container) if issubclass(kind, tuple) and kind.__getitem__ is tuple.__getitem__ else None
     if items is not None and isinstance(index.kind, Const) and isinstance(index.kind.value, int | slice):
-        if not is_slice and not -len(items) <= index.kind.value < len(items):  # type: ignore[operator]
+        try:
+            chosen = items[index.kind.value]
+        except (IndexError, TypeError, ValueError):  # as Python will, if the game gets here
             out.fail()
-        chosen = items[index.kind.value]
         return bundle(chosen) if isinstance(chosen, list) else chosen
     if items is not None and not is_slice:
         if not items:
