@@ -17,6 +17,8 @@ _LETTERS = "abcdefghijklmno"
 # Where each direction's lines begin among all lines, after the rows
 _COLUMNS, _RISING, _FALLING, _LINES = _SIDE, 2 * _SIDE, 4 * _SIDE - 1, 6 * _SIDE - 2
 
+_UP_TO_SIDE = 15  # a mask that changes nothing, but shows the compiler that a shift cannot overflow
+
 # A symmetry is a sum of these
 _MIRROR, _FLIP, _TRANSPOSE = 1, 2, 4
 _SYMMETRY_UNTIL = 3  # stones; later, building the images costs more than they save
@@ -91,16 +93,17 @@ class MNK(Board):
             return 2 * _DECISIVE
         if self.threats[1 - self.turn][row] >> column & 1:
             return _DECISIVE
-        value = 0
+        value, k = 0, self.k & _UP_TO_SIDE
+        full, own_lines, other_lines = (1 << k) - 1, self.lines[self.turn], self.lines[1 - self.turn]
         for direction in range(4):
             line, _, first, last = self._span(direction, column, row)
-            own, other = self.lines[self.turn][line], self.lines[1 - self.turn][line]
+            own, other = own_lines[line], other_lines[line]
             for start in range(first, last + 1):
-                window = (1 << self.k) - 1 << start
+                window = full << (start & _UP_TO_SIDE)
                 if not other & window:
-                    value += 3 * _WORTH[self.k - (own & window).bit_count()]
+                    value += 3 * _WORTH[k - (own & window).bit_count()]
                 if not own & window:
-                    value += 2 * _WORTH[self.k - (other & window).bit_count()]
+                    value += 2 * _WORTH[k - (other & window).bit_count()]
         return value
 
     def symmetries(self) -> range:
@@ -197,14 +200,17 @@ class MNK(Board):
     def _place(self, player: int, move: int) -> None:
         row, column = move // self.m, move % self.m
         own_windows, other_windows = self.open_windows[player], self.open_windows[1 - player]
+        k = self.k & _UP_TO_SIDE
+        full, own_lines, other_lines = (1 << k) - 1, self.lines[player], self.lines[1 - player]
         for direction in range(4):
             line, place, first, last = self._span(direction, column, row)
-            own, other = self.lines[player][line] | 1 << place, self.lines[1 - player][line]
-            self.lines[player][line] = own
+            stone = 1 << (place & _UP_TO_SIDE)
+            own, other = own_lines[line] | stone, other_lines[line]
+            own_lines[line] = own
             for start in range(first, last + 1):
-                window = (1 << self.k) - 1 << start
-                if own & window == 1 << place:
-                    other_windows[self.k - (other & window).bit_count()] -= 1
+                window = full << (start & _UP_TO_SIDE)
+                if own & window == stone:
+                    other_windows[k - (other & window).bit_count()] -= 1
                 if not other & window:
                     lacking = (window & ~own).bit_count()
                     own_windows[lacking + 1] -= 1
