@@ -17,6 +17,7 @@ from parsearch.search.backend import Table
 
 _ENTRY_BYTES = 360  # the tuple, its ints, and the dict's slot while the dict grows
 _STORES_A_SAMPLE = 512
+_GROWTH_A_SAMPLE = 4 << 20  # large boards are sampled more often, or the table would overshoot in between
 _SLACK_BYTES = 48 << 20
 _AGE_PENALTY = 2
 
@@ -99,18 +100,23 @@ class PlainTable(Table[PlainNode]):
             size += sum(sys.getsizeof(part) + 16 for part in _parts(board, self._shared_parts))
             size += 128  # the attributes' own storage
         self._board_bytes = max(self._board_bytes, size)
-        self._watch_process(is_same_search)
+        growth = self._watch_process(is_same_search)
         self._capacity = max(2, min(self._ceiling, self.size // (_ENTRY_BYTES + self._board_bytes)))
-        self._stores_a_sample = min(2 * self._stores_a_sample, _STORES_A_SAMPLE)
+        affordable = self._stores_a_sample * _GROWTH_A_SAMPLE // max(1, growth)
+        self._stores_a_sample = max(1, min(2 * self._stores_a_sample, affordable, _STORES_A_SAMPLE))
         self._stores_to_sample = self._stores_a_sample
 
-    def _watch_process(self, is_same_search: bool) -> None:
-        """Stop growing if boards take far more than they seem to, as an extension module's objects do."""
+    def _watch_process(self, is_same_search: bool) -> int:
+        """Stop growing if boards take far more than they seem to, as an extension module's objects do.
+
+        Returns the bytes by which the process has grown for the table since the last call.
+        """
         before, self._resident = self._resident, psutil.Process().memory_info().rss
-        if before and (is_same_search or self.owns_process):
-            self._room -= self._resident - before
+        growth = self._resident - before if before and (is_same_search or self.owns_process) else 0
+        self._room -= growth
         if self._room < 0:
             self._ceiling, self._room = min(self._ceiling, len(self.entries)), _SLACK_BYTES // 4
+        return growth
 
 
 def _parts(whole: object, known: set[int]) -> Iterator[object]:
