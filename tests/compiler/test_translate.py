@@ -30,6 +30,7 @@ TOPICS = {
         "if n > 0:\n    found = n\nreturn found",
         "count = 0\ndef visit(k):\n    nonlocal count\n    count += 1\n"
         "    return k > 0 and visit(k - 2)\nreturn visit(n), count",
+        "for k in self.row:\n    pass\nlast = lambda: k\nk += n\nreturn last()",
         "late = [lambda: k for k in range(3)]\nreturn [f() + n for f in late]",
         "items = (k * n for k in range(3))\nn += 1\nreturn list(items)",
         "return scaled(n, **OPTIONS), functools.partial(scaled, extra=n)(1)",

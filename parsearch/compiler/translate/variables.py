@@ -83,6 +83,7 @@ class Variables(Writer):
                 raise Unsupported(
                     "this function outlives its turn of the loop; pass the variable as a default"
                 )
+            assert name not in self.version.shared_variables  # or the tries would never end
             self.version.shared_variables.add(name)
             raise Again
         else:

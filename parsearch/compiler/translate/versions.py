@@ -33,8 +33,9 @@ def _translate(unit: Unit, version: Version) -> None:
         out.close_function()
         return
     frame = GeneratorFrame if version.body.code.co_flags & inspect.CO_GENERATOR else Frame
-    widenings: Widenings = {}
+    # A variable that becomes shared is a cell from then on, so the types found before no longer hold.
+    widenings: dict[int, Widenings] = {}
     while True:
         with contextlib.suppress(Again):
-            frame(unit, version, widenings).translate()
+            frame(unit, version, widenings.setdefault(len(version.shared_variables), {})).translate()
             return
