@@ -15,7 +15,8 @@ from typing import Any, ClassVar, Self
 
 from parsearch.adapters.board_class import board_class
 from parsearch.adapters.easyai_rules import may_write, read, remembering
-from parsearch.adapters.object_state import copy_of, key_of
+from parsearch.adapters.object_state import key_of
+from parsearch.board.copying import deep_copy
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError, InputError
 from parsearch.players.player import Player
@@ -157,7 +158,7 @@ class EasyAIBoard(Board):
     def clone(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin.game = self.game.copy() if self.copies_itself else copy_of(self.game, {})
+        twin.game = self.game.copy() if self.copies_itself else deep_copy(self.game)
         return twin
 
     def __hash__(self) -> int:

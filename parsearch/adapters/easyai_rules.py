@@ -16,7 +16,8 @@ from time import perf_counter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from parsearch.adapters.object_state import copy_of, key_of
+from parsearch.adapters.object_state import key_of
+from parsearch.board.copying import deep_copy
 from parsearch.engine.randomness import is_detecting
 
 _RULES = ("possible_moves", "is_over", "lose", "win")
@@ -71,7 +72,7 @@ class _Remembered:
             self._pays = False
             return self.__wrapped__(game)
         if key in self._answers:
-            return copy_of(self._answers[key], {})
+            return deep_copy(self._answers[key])
         started = perf_counter()
         answer = self.__wrapped__(game)
         answered = perf_counter()
@@ -80,7 +81,7 @@ class _Remembered:
         if is_unchanged and _is_plain_data(answer):
             if len(self._answers) >= _MOST_ANSWERS:
                 self._answers.clear()
-            self._answers[key] = copy_of(answer, {})
+            self._answers[key] = deep_copy(answer)
         return answer
 
     def _weigh(self, key_seconds: float, rule_seconds: float) -> None:

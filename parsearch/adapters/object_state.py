@@ -1,8 +1,7 @@
-"""The state of any Python object: a key for it, and a copy that is quicker than `deepcopy`."""
+"""A key for the state of any Python object."""
 
 from __future__ import annotations
 
-import copy
 import functools
 import hashlib
 import marshal
@@ -69,31 +68,6 @@ def _recipe(value: Any) -> list[Any]:
     if isinstance(maker, FunctionType | BuiltinFunctionType):
         maker = maker.__module__, maker.__qualname__
     return [maker, *parts[:2], *(list(items or ()) for items in parts[2:4])]
-
-
-def copy_of(value: Any, copies: dict[int, Any]) -> Any:
-    """What `deepcopy(value, copies)` gives, with short cuts for the usual parts of a game."""
-    kind: Any = type(value)
-    if kind in _ATOMS:
-        return value
-    if id(value) in copies:
-        return copies[id(value)]
-    twin: Any
-    if kind is list:
-        twin = copies[id(value)] = []
-        twin += [item if type(item) in _ATOMS else copy_of(item, copies) for item in value]
-    elif kind is tuple and _ATOMS.issuperset(map(type, value)):
-        twin = value
-    elif _category(kind) == "object":
-        twin = copies[id(value)] = object.__new__(kind)
-        vars(twin).update({name: copy_of(item, copies) for name, item in vars(value).items()})
-    elif kind is dict and not value:
-        twin = copies[id(value)] = {}
-    elif _category(kind) == "array" and not value.dtype.hasobject:
-        twin = copies[id(value)] = value.copy("K")
-    else:
-        twin = copy.deepcopy(value, copies)
-    return twin
 
 
 @functools.lru_cache(maxsize=256)

@@ -41,7 +41,7 @@ def compiled_fields(game: type[Board]) -> dict[str, Field] | None:
     return fields
 
 
-def is_derived(method: object) -> bool:
+def is_supplied(method: object) -> bool:
     """Whether this `clone`, `__eq__` or `__hash__` is one that the decorator supplied."""
     function = getattr(method, "__func__", method)
     return function is _clone or function is _equals or function is _hash

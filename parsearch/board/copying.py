@@ -72,6 +72,11 @@ def make_copier(
 default_copier = value_kinds.per_class(make_copier)
 
 
+def deep_copy(value: Any) -> Any:
+    """Of anything that is not a board."""
+    return value if type(value) in ATOMS else _copy(value, {})
+
+
 def _has_slots(kind: type) -> bool:
     return not kind.__dictoffset__ or bool(value_kinds.slots_of(kind))
 

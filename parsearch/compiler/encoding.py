@@ -27,6 +27,7 @@ from parsearch.board.fields import place_of
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.library.registry import BOARD_CHECKS
+from parsearch.compiler.memory import signed
 from parsearch.compiler.names import Names
 from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
 from parsearch.errors import GameError
@@ -112,10 +113,10 @@ class Encoder:
         if shape[0] == "int" and type(move) is int:
             if move not in (_WRAPPED if self._schema.wraps else _RANGES["q"]):
                 raise Misfit
-            return _signed(move)
+            return signed(move)
         data = self._alone(shape, move, MARKS_INSTANCES)
         return (
-            int.from_bytes(data, "little") if len(data) <= LONGEST_PACKED else _signed(digest(data) | 1 << 63)
+            int.from_bytes(data, "little") if len(data) <= LONGEST_PACKED else signed(digest(data) | 1 << 63)
         )
 
     def _begin(self, mode: int) -> None:
@@ -221,8 +222,8 @@ class Encoder:
         elif number not in _WIDE:
             raise _OutOfRange(number, "127 bits")
         else:
-            self._put(_signed(number))
-            self._put(_signed(number - _signed(number) >> 64))
+            self._put(signed(number))
+            self._put(signed(number - signed(number) >> 64))
 
     def _write_node(self, node: NodeShape, original: Any, value: Any) -> None:
         if node.is_cyclic and self._mode & CUTS_CYCLES:
@@ -295,7 +296,7 @@ class Encoder:
             return int(shape[1].get(self._names.of(item), 0))
         outer = self._bytes, self._mode, self._numbered, self._homes, self._conversions
         try:
-            return _signed(digest(self._alone(shape, item, CUTS_CYCLES)))
+            return signed(digest(self._alone(shape, item, CUTS_CYCLES)))
         finally:
             self._bytes, self._mode, self._numbered, self._homes, self._conversions = outer
 
@@ -306,7 +307,7 @@ def _attributes_in(fields: Iterable[FieldShape]) -> list[str]:
 
 @functools.lru_cache(maxsize=4096)
 def _bytes_of(number: int) -> bytes:
-    number, data = _signed(number), bytearray()
+    number, data = signed(number), bytearray()
     left = (number << 1 ^ number >> 63) & _MASK
     while left > 127:
         data.append(left & 127 | 128)
@@ -322,7 +323,3 @@ def digest(data: bytes) -> int:
             bits = bits * DIGEST_FACTOR & _MASK
             bits ^= bits >> 32
     return bits
-
-
-def _signed(number: int) -> int:
-    return (number + (1 << 63) & _MASK) - (1 << 63)

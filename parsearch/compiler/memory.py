@@ -12,6 +12,11 @@ WORD = 8
 _HUGE_PAGE = 2 << 20
 
 
+def signed(number: int, bits: int = 64) -> int:
+    """The int with the same low bits."""
+    return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
 def allocate(size: int, huge_pages: bool = False) -> memoryview:
     """Zeroed bytes that the system provides only as they are touched."""
     slack = _HUGE_PAGE if huge_pages and size >= 4 * _HUGE_PAGE else 0

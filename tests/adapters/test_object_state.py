@@ -7,7 +7,8 @@ import sys
 
 import numpy as np
 
-from parsearch.adapters.object_state import copy_of, key_of
+from parsearch.adapters.object_state import key_of
+from parsearch.board.copying import deep_copy
 
 
 class Colour(enum.Enum):
@@ -46,13 +47,13 @@ def different_values():
 def test_keys_tell_values_apart_and_survive_a_copy():
     keys = list(map(key_of, different_values()))
     assert len(set(keys)) == len(keys)
-    assert keys == [key_of(copy_of(value, {})) for value in different_values()]
+    assert keys == [key_of(deep_copy(value)) for value in different_values()]
 
 
 def test_a_copy_shares_nothing_and_keeps_its_cycles():
     piece = Piece([np.zeros(2), {"a": [1]}, ([2],)])
     piece.place.append(piece)
-    before, twin = key_of(piece), copy_of(piece, {})
+    before, twin = key_of(piece), deep_copy(piece)
     assert twin.place[3] is twin
     twin.place[0][0] = twin.place[1]["a"][0] = twin.place[2][0][0] = 9
     assert key_of(piece) == before != key_of(twin)

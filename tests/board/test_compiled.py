@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from parsearch import Board, Derived, GameError, HashableArray, Int8, compiled
-from parsearch.board.compiled import is_derived
+from parsearch.board.compiled import is_supplied
 from tests.compiler.harness import CompiledMethods
 
 
@@ -56,8 +56,8 @@ def test_derived_methods_are_told_from_written_ones():
     class Heir(Everything):
         pass
 
-    assert all(map(is_derived, (Own.clone, Own.__hash__, Heir.__eq__, Heir().clone)))
-    assert not any(map(is_derived, (Own.__eq__, Board.clone, Board.__hash__, None)))
+    assert all(map(is_supplied, (Own.clone, Own.__hash__, Heir.__eq__, Heir().clone)))
+    assert not any(map(is_supplied, (Own.__eq__, Board.clone, Board.__hash__, None)))
 
 
 def test_only_a_board_can_be_compiled():

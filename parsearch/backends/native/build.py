@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from parsearch.backends.native.entry_points import ENTRIES, GAME_ENTRIES, EntryPoints
 from parsearch.backends.native.program import TAIL_WORDS, Program, Sizes, Widths
 from parsearch.backends.native.table import NativeTable
-from parsearch.board.compiled import is_derived
+from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import Board, defines
 from parsearch.compiler.compilation import Compilation
 from parsearch.compiler.memory import WORD
@@ -51,7 +51,9 @@ def as_it_stands(place: Place, board: Board, widths: Widths) -> Place:
 
 def _translate(boards: Sequence[Board], widths: Widths) -> _Build:
     game = type(boards[-1])
-    has_own_equality = game.repetition is not None and defines(game, "__eq__") and not is_derived(game.__eq__)
+    has_own_equality = (
+        game.repetition is not None and defines(game, "__eq__") and not is_supplied(game.__eq__)
+    )
     first = _Build(boards, widths, has_own_equality)
     layout = first.compilation.layout
     if first.sizes.own_equality and first.compilation.is_refused and layout.is_annotated:

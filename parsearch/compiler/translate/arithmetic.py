@@ -6,9 +6,10 @@ from typing import Any
 
 from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, WIDE, Const
 from parsearch.compiler.library import number_operators
+from parsearch.compiler.memory import signed
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import wide_ints
-from parsearch.compiler.translate.builder import UNLIKELY, signed
+from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.unit import Ints, Origin, Routine

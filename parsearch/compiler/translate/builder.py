@@ -174,8 +174,3 @@ def typed(kinds: Sequence[str], words: Sequence[str]) -> str:
 
 def float_literal(number: float) -> str:
     return "0x" + struct.pack(">d", number).hex().upper()
-
-
-def signed(number: int, bits: int = 64) -> int:
-    """The int with the same low bits."""
-    return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)

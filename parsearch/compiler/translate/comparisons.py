@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from parsearch.board.compiled import is_derived
+from parsearch.board.compiled import is_supplied
 from parsearch.compiler import samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import (
@@ -171,7 +171,7 @@ def _of_classes(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
         return is_same if symbol == "==" else negated(out, is_same)
 
     for each in (left, right):
-        if each.kind is BOARD and left.kind is right.kind and is_derived(member_of(out, each, "__eq__")):
+        if each.kind is BOARD and left.kind is right.kind and is_supplied(member_of(out, each, "__eq__")):
             raise Unsupported("comparing whole boards cannot be compiled; compare their attributes")
     attempts = [(left, name, right), (right, f"__{_REFLECTED[symbol]}__", left)]
     if (

@@ -22,7 +22,8 @@ from parsearch.compiler.inference.kinds import (
     is_tracked,
 )
 from parsearch.compiler.inference.widening import Inference
-from parsearch.compiler.translate.builder import float_literal, signed
+from parsearch.compiler.memory import signed
+from parsearch.compiler.translate.builder import float_literal
 
 _Fields = list[tuple[str, str]]
 

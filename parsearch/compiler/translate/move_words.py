@@ -18,9 +18,10 @@ from parsearch.compiler.inference.kinds import (
     is_tracked,
     nodes_in,
 )
+from parsearch.compiler.memory import signed
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import arithmetic, heap, reading, writing
-from parsearch.compiler.translate.builder import UNLIKELY, signed
+from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, cut
 
 HAS_LONG_MOVES = "keeps moves in the arena"
