@@ -24,7 +24,7 @@ from parsearch.compiler.intrinsics import (
 
 _Answer = TypeVar("_Answer")
 
-THOROUGH_ORDERS = 16  # in which each of up to 16 members comes first
+THOROUGH_ORDERS = 18  # in which each of up to 16 members comes first, and right after each other
 _THOROUGH_TRIALS = 64
 _LATER_ORDERS = 127
 

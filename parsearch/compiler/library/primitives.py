@@ -67,8 +67,7 @@ def in_any_order(items: Any) -> Any:
 def order_of_set(length: int) -> int:
     """For whatever shows the order of a set of this length, such as iterating or `pop`: which order to take.
 
-    An odd one goes backwards, and half of it says how many members to put last. The game's method is run in
-    several orders, and the search stops if the results differ.
+    The game's method is run in several orders, and the search stops if the results differ.
     """
     raise NotImplementedError
 

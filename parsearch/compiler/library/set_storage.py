@@ -84,25 +84,20 @@ class SetStorage(KeyTable):
         return self._walk(0)
 
     def _walk(self, order: int) -> Iterator[Any]:
-        backwards, put_last = order & 1 != 0, (order >> 1) % max(len(self), 1) if order > 1 else 0
+        length = len(self)
         if holds_only_labels(self.members, 64):
             bits = left = self.bits
-            for _ in range(put_last):
-                left ^= 1 << _next_bit(left, backwards)
-            later = bits ^ left
             while left != 0:
-                number = _next_bit(left, backwards)
+                step = length - _count_bits(left)
+                number = _lowest_bit(left) if order == 0 else _nth_bit(bits, _place_at(step, length, order))
                 left ^= 1 << number
-                if left == 0:
-                    left, later = later, 0
                 yield label_in(self.members, number)
                 if self.bits != bits:
                     raise RuntimeError("a set changed during iteration")
         else:
-            length, reorderings = len(self.members), self.reorderings
-            for step in range(put_last, put_last + length):
-                place = step if step < length else step - length
-                yield peek(self.members, length - 1 - place if backwards else place)
+            reorderings = self.reorderings
+            for step in range(length):
+                yield peek(self.members, _place_at(step, length, order))
                 self.check_unchanged(length, reorderings)
 
     def _include(self, item: Any) -> None:
@@ -176,6 +171,19 @@ class SetStorage(KeyTable):
         self.bits = 0
 
 
+def _place_at(step: int, length: int, order: int) -> int:
+    """An odd order goes backwards. From 2 on, each pair of orders zigzags outwards from another member.
+
+    These are Walecki's paths: in `length` + 3 orders, each member comes first, and right after each other.
+    """
+    if order & 1 != 0:
+        step = length - 1 - step
+    if order < 2:
+        return step
+    distance = step + 1 >> 1
+    return ((order >> 1) + (distance if step & 1 != 0 else -distance)) % length
+
+
 def _bit_of(item: Any) -> int:
     hash_of(item)  # What has no hash is an error, here as in Python.
     number = label_number(item.value if isinstance(item, Enum) and isinstance(item, str) else item)
@@ -189,8 +197,10 @@ def _count_bits(bits: int) -> int:
     return shift_in_zeros(bits, 1).bit_count() + (bits & 1)
 
 
-def _next_bit(bits: int, backwards: bool) -> int:
-    return shift_in_zeros(bits, 1).bit_length() if backwards else _lowest_bit(bits)
+def _nth_bit(bits: int, place: int) -> int:
+    for _ in range(place):
+        bits &= bits - 1
+    return _lowest_bit(bits)
 
 
 def _lowest_bit(bits: int) -> int:
