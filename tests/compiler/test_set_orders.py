@@ -29,3 +29,9 @@ def test_in_some_order_each_member_comes_right_after_each_other(members):
 def test_a_result_that_hangs_on_two_members_being_neighbours_stops():
     board = board_with("for k in {*[3, -1, 4, 1], -3}:\n    n += min(n, k) * n\nreturn n")
     assert CompiledMethods(board, ["probe_0"], level=0).compare("probe_0", 3).reason is Stop.SET_ORDER
+
+
+@pytest.mark.parametrize("removal", ["del d[k]", "d.popitem()", "d.clear()"])
+def test_a_key_that_is_put_back_during_a_loop_over_its_dict_raises_as_in_python(removal):
+    board = board_with(f"d = {{n: 1}}\nfor k in d:\n    {removal}\n    d[k] = 2\nreturn d[n]")
+    assert CompiledMethods(board, ["probe_0"], level=0).compare("probe_0", 3) != "same"

@@ -155,13 +155,14 @@ class AnyDict(KeyTable):
         truncate(self.members, 0)
         truncate(self.contents, 0)
         self.slots = None
+        self.reorderings += 1
 
     def _take(self, position: int) -> tuple[Any, Any]:
         pair = peek(self.members, position), peek(self.contents, position)
         self.unindex(position)
         if position != len(self.members) - 1:
             self.reindex_after(position)
-            self.reorderings += 1
+        self.reorderings += 1  # even for the last key: put back, it would come up again in Python
         close_gap(self.members, position, 1)
         close_gap(self.contents, position, 1)
         return pair
