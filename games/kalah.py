@@ -67,6 +67,12 @@ class Kalah(Board):
         """In quarters of a seed: one in a store counts 4, and one in the row, which may yet be lost, 1."""
         return 4 * self.lead + _count(self.own) - _count(self.other)
 
+    def network_inputs(self) -> Iterator[int]:
+        yield self.lead
+        for hole in range(self.holes):
+            yield _seeds_in(self.own, hole)
+            yield _seeds_in(self.other, hole)
+
     def move_value(self, move: int) -> int:
         """Extra turns, nearest the store first; then moves that gain most and hand over least."""
         own, other, gain, again = _sow(self.own, self.other, self.holes, move)

@@ -10,8 +10,12 @@ from parsearch.engine.engine import Engine, search, solve
 from parsearch.engine.perft import perft
 from parsearch.engine.result import Line, Result
 from parsearch.errors import GameError, InputError, ParsearchError, SearchError
+from parsearch.matches.runner import match
+from parsearch.matches.tally import MatchResult
+from parsearch.network.learned import Evaluation
 from parsearch.players.player import HumanPlayer, Player, RandomPlayer
 from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
+from parsearch.training.trainer import train
 from parsearch.version import __version__
 
 __all__ = [
@@ -21,6 +25,7 @@ __all__ = [
     "Board",
     "Derived",
     "Engine",
+    "Evaluation",
     "GameError",
     "HashableArray",
     "HumanPlayer",
@@ -29,6 +34,7 @@ __all__ = [
     "Int16",
     "Int32",
     "Line",
+    "MatchResult",
     "ParallelPlayer",
     "ParsearchError",
     "Player",
@@ -39,7 +45,9 @@ __all__ = [
     "UInt64",
     "__version__",
     "compiled",
+    "match",
     "perft",
     "search",
     "solve",
+    "train",
 ]

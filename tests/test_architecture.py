@@ -20,7 +20,7 @@ SOURCES = sorted(
 SAME_THING = {
     r".*/__init__\.py": "a package",
     r"parsearch/(search|backends/\w+)/kernel\.py": "the kernel, and each backend's subclass of it",
-    r"parsearch/backends/\w+/(node|table)\.py": "each backend's version of one part",
+    r"parsearch/backends/\w+/(network|node|table)\.py": "each backend's version of one part",
     r"games/\w+/(board|bitboards|notation)\.py|parsearch/board/notation\.py": "one part of any game",
 }
 COMMANDS = Path("parsearch/cli/commands")  # each file has the name of its command, and so of what that runs

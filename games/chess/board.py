@@ -1,6 +1,7 @@
 """`Chess`: the rules and tactics, joined with the evaluation and the notation."""
 
 import re
+from collections.abc import Iterator
 from typing import ClassVar
 
 from parsearch import Repetition, compiled
@@ -30,6 +31,21 @@ class Chess(Tactics):
 
     def evaluate(self) -> int:
         return evaluation.evaluate(self)
+
+    def network_inputs(self) -> Iterator[int]:
+        """A bitboard for each kind of piece, White's and then Black's."""
+        queens = self.diagonal & self.straight
+        kings = 1 << self.own_king | 1 << self.other_king
+        for side in (self.other, self.own) if self.turn else (self.own, self.other):
+            for kind in (
+                self.pawns,
+                self.knights,
+                self.diagonal ^ queens,
+                self.straight ^ queens,
+                queens,
+                kings,
+            ):
+                yield side & kind
 
     def fen(self) -> str:
         """The position in FEN. It names an en passant square only if the capture is legal."""

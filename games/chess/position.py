@@ -85,6 +85,9 @@ class Position(Board):
             self.diagonal ^= path * (self.diagonal >> origin & 1)
             self.straight ^= path * (self.straight >> origin & 1)
         self.castling &= _RIGHTS_KEPT[origin] & _RIGHTS_KEPT[target]
+        self._end_turn(passed)
+
+    def _end_turn(self, passed: int) -> None:
         self.move_number += self.turn
         self.turn ^= 1
         self.own, self.other = self.other, self.own

@@ -19,6 +19,14 @@ class Tactics(Rules):
             if move >> 12 in (EMPTY, QUEEN) and not self._loses_material(move):
                 yield move
 
+    def play_null_move(self) -> bool:
+        """Not with only pawns beside the king, where zugzwang is common."""
+        if self.checkers or not self.own & (self.knights | self.diagonal | self.straight):
+            return False
+        self.halfmove_clock = 0  # no repetition may reach across it
+        self._end_turn(0)
+        return True
+
     def move_value(self, move: int) -> int:
         """Sound captures, the largest victim first; then quiet moves; then whatever gives a piece away."""
         origin, target, promotion = move & 63, move >> 6 & 63, move >> 12

@@ -150,6 +150,9 @@ class EasyAIBoard(Board):
             self._score = self._ask(self.score)
         return self._score
 
+    def network_inputs(self) -> Any:
+        return _attributes(self.game)
+
     def _ask(self, question: Callable[[Any], float]) -> float:
         if self.shares_key:
             return read(question, self.game, self._position_key())

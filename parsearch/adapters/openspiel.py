@@ -86,6 +86,11 @@ class OpenSpielBoard(Board):
     def evaluate(self) -> float:
         return 0 if self.evaluation is None else self.evaluation(self.state)
 
+    def network_inputs(self) -> Any:
+        if self.state.get_game().get_type().provides_observation_tensor:
+            return self.state.observation_tensor(0)
+        return list(str(self.state))
+
     def clone(self) -> Self:
         twin = object.__new__(type(self))
         twin.state, twin.turn = self.state.clone(), self.turn

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from parsearch.board import drawing, notation
 from parsearch.board.copying import default_copier
 from parsearch.board.repetition import Repetition, track_history
 from parsearch.errors import GameError
+
+_TECHNIQUES = ("reductions", "margins", "late_moves", "null_moves")
 
 
 class Board:
@@ -32,6 +34,9 @@ class Board:
 
     repetition: ClassVar[Repetition | None] = None
     """The game's rule for draws by repetition, if it has one."""
+
+    selective_without: ClassVar[Collection[str]] = ()
+    """What a selective search is not to use: "reductions", "margins", "late_moves" or "null_moves"."""
 
     colours: ClassVar[Mapping[str, str]] = {}
     """Colour names for characters of `str(board)`, used on terminals and in notebooks."""
@@ -104,6 +109,21 @@ class Board:
         """Whether the mover must answer something, as in check, so that `evaluate()` cannot be trusted."""
         return False
 
+    # Selective search
+
+    def play_null_move(self) -> bool:
+        """Give the turn away without moving, in place, and return True.
+
+        Return False, and change nothing, where having to move may be a disadvantage.
+        """
+        return False
+
+    # A learned evaluation
+
+    def network_inputs(self) -> Any:
+        """What a network is to read in place of the fields: a list, set or tuple of what fields may hold."""
+        return ()
+
     # Solving
 
     def score_bounds(self, target: Any) -> tuple[float, float]:
@@ -160,6 +180,17 @@ def defines(game: type[Board], name: str) -> bool:
     """Whether `game` has a method `name` of its own, rather than `Board`'s default."""
     method = getattr(game, name)
     return method is not None and method is not getattr(Board, name)
+
+
+def techniques_left_out(game: type[Board]) -> Collection[str]:
+    given = game.selective_without
+    names = [given] if isinstance(given, str) or not isinstance(given, Collection) else given
+    for name in names:
+        if name not in _TECHNIQUES:
+            raise GameError(
+                f"{game.__name__}.selective_without has {name!r:.40}; choose from: {', '.join(_TECHNIQUES)}"
+            )
+    return names
 
 
 def missing_for_table(game: type[Board]) -> tuple[str, ...]:

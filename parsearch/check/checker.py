@@ -218,6 +218,7 @@ class _Checker:
         self._checks += [check_identity] * (self._has_identity or defines(game, "__hash__"))
         self._checks += [single_position.check_undo] * defines(game, "undo")
         self._checks += [single_position.check_symmetry] * defines(game, "symmetries")
+        self._checks += [single_position.check_null_move] * defines(game, "play_null_move")
         self._checks += [self._compiled.check] if self._compiled and self._subject.trusts_clone else []
         self._try(check_pickling, self._subject.start())
         for position in nearest_positions(self._subject, _OPENING_POSITIONS):

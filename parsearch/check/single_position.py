@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from parsearch.backends.plain.hooks import checked_score, no_moves
+from parsearch.backends.plain.hooks import checked_score, no_moves, try_null_move
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.check.subject import (
@@ -28,6 +28,7 @@ from parsearch.check.subject import (
     refusals_as,
 )
 from parsearch.engine.root import check_turn, snapshot
+from parsearch.network.inputs import HOOK, Inputs, Pairs
 
 _UNDO_PLIES = 3
 
@@ -186,10 +187,24 @@ def _hooks(position: Position) -> dict[str, Callable[[Any], object]]:
             "score_bounds": lambda board: board.score_bounds(0),
             "worth_storing": lambda board: board.worth_storing(),
             "symmetries": lambda board: listed(board.symmetries()),
+            "network_inputs": lambda board: Pairs(board, Inputs.named(HOOK)),
             "format_move": lambda board: board.format_move(moves[0]),
         }
     hooks |= {"__hash__": hash, "__str__": str}
     return {name: call for name, call in hooks.items() if defines(game, name)}
+
+
+def check_null_move(position: Position) -> None:
+    if not position.moves:
+        return
+    board = position.copy()
+    with refusals_as("null move"):
+        has_passed = try_null_move(board)
+    if not has_passed and (changed := changed_fields(board, position.copy())):
+        message = f"play_null_move() changes the board{listing(changed)} and does not return True"
+        raise Flaw("null move", message)
+    if has_passed and outcome_of(board) is None and not moves_of(board):
+        raise Flaw("null move", "play_null_move() leaves the opponent no move; return False there")
 
 
 def check_symmetry(position: Position) -> None:

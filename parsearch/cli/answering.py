@@ -17,10 +17,11 @@ from parsearch.cli.options import named_as_options
 from parsearch.cli.source import Source
 from parsearch.cli.status import Status
 from parsearch.cli.supervision import Background, partial_result, sigterm_as_interrupt
-from parsearch.engine.analysis import Analysis, has_ended, live_effort
+from parsearch.engine.analysis import Analysis, live_effort
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.engine.result import as_json
+from parsearch.network.learned import Evaluation, digest_of, network_for
 from parsearch.positions.expected import Answer, Checks, Expected, check_search, check_solve
 from parsearch.positions.journal import json_line
 from parsearch.positions.loading import Game
@@ -34,6 +35,7 @@ class Machinery:
     table_plies: int | None
     plain: bool
     cluster: str | None
+    evaluation: Evaluation | None
 
     def dispatcher(self) -> Dispatcher:
         table_mb, pool = self.table_mb, None
@@ -44,7 +46,12 @@ class Machinery:
 
             pool = connect(self.cluster, workers=self.workers, table_mb=table_mb)
         return Dispatcher(
-            self.workers, table_mb, table_plies=self.table_plies, compile=not self.plain, pool=pool
+            self.workers,
+            table_mb,
+            table_plies=self.table_plies,
+            compile=not self.plain,
+            evaluation=self.evaluation,
+            pool=pool,
         )
 
 
@@ -53,11 +60,15 @@ def answer(
 ) -> int:
     """Returns the exit status."""
     board = game.board(source.position)
+    if machinery.evaluation is not None:
+        network_for(machinery.evaluation, board)  # or a file would get the same error for every line
     with sigterm_as_interrupt(), contextlib.ExitStack() as stack:
         with named_as_options():
             dispatcher = machinery.dispatcher()
         stack.callback(dispatcher.close)
         task = _Searches(game, board, request, dispatcher)
+        if machinery.evaluation is not None and not request.solve:
+            task.settings["evaluation"] = digest_of(machinery.evaluation)
         if source.file is not None:
             return answer_file(task, source)
         if plot is None:
@@ -79,7 +90,7 @@ class _Search:
         return as_json(self.analysis.result(), self._board)
 
     def has_ended(self) -> bool:
-        return has_ended(self.analysis)
+        return self.analysis.done
 
     def progress(self) -> str:
         effort = live_effort(self.analysis)
@@ -99,6 +110,7 @@ class _Searches:
         given = {name: getattr(request, name) for name in ("depth", "time", "nodes", "seed")}
         given |= {"weak": request.weak or None, "all": request.all_moves or None}
         given |= {"multipv": request.multipv if request.multipv > 1 else None}
+        given |= {"selective": request.selective or None}
         self.settings: Any = {"command": "solve" if request.solve else "search"}
         self.settings |= {name: value for name, value in given.items() if value is not None}
 

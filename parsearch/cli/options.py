@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from parsearch.errors import InputError
 
-_ARGUMENT_NAMES = re.compile(r"^(depth|time|nodes|multipv|workers)\b|\btable_(mb|plies)\b")
+_ARGUMENT_NAMES = re.compile(r"^(depth|time|nodes|multipv|workers|skill)\b|\btable_(mb|plies)\b")
 
 Game = Annotated[
     str,
@@ -51,6 +51,10 @@ TablePlies = Annotated[
 Plain = Annotated[bool, Option("--plain", help="Run a compiled game as plain Python.")]
 Cluster = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Search on the workers of this Dask scheduler.")
+]
+
+EvaluationFile = Annotated[
+    Path | None, Option("--evaluation", metavar="FILE", help="Use the evaluation that `train` wrote there.")
 ]
 
 Json = Annotated[bool, Option("--json", help="Print JSON, one line for each result.")]

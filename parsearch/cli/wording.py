@@ -29,6 +29,7 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
         how = (
             f"{counted(answer['workers'], 'worker')}, {'compiled' if answer['compiled'] else 'plain Python'}"
         )
+        depth = f"selective {depth}" if answer["selective"] else depth
         rows.append(("work", f"{depth}{effort(answer['nodes'], answer['seconds'])}, {how}"))
         if not answer["table"]:
             rows.append(("table", table_advice(answer, board)))

@@ -238,6 +238,7 @@ class HostScheduler:
             assignment = self._assign(taken.job, host)
             host.own[assignment.number] = assignment
         running = [each for other in hosts for each in other.own.values() if each.node_limit is None]
+        running = [each for each in running if each.job.query.task is None]
         if running and not queued:
             lead = min(running, key=lambda each: (len(self._team(each.job)), each.job.number))
             host.helping = self._assign(lead.job, host)

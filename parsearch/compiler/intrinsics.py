@@ -5,10 +5,16 @@ The translator replaces each function with the one of the same name in translate
 
 from __future__ import annotations
 
+import operator
 import struct
+from collections.abc import Callable
 from typing import Any, NoReturn, Protocol, TypeVar
 
+from parsearch.compiler.memory import signed
+from parsearch.compiler.samples import attributes
+
 _Struct = TypeVar("_Struct")
+_Result = TypeVar("_Result")
 
 
 class Words(Protocol):
@@ -22,9 +28,16 @@ OwnWords = Words
 """Words that no other process sees."""
 
 
-def whole(number: object) -> int:
+def whole(number: Any) -> int:
     """`number` as an int64. The code stops if it is anything else."""
-    raise NotImplementedError
+    return operator.index(number)
+
+
+def split_int(number: int) -> tuple[int, int]:
+    """The low 64 bits with a sign, and the rest, which is 0 for whatever a word or a bitboard can hold."""
+    if -(1 << 63) <= number < 1 << 63:
+        return number, 0
+    return signed(number), 0 if number >> 64 == -1 else number >> 64
 
 
 def numeric(number: object) -> float:
@@ -48,6 +61,11 @@ def shift_in_zeros(number: int, count: int) -> int:
     raise NotImplementedError
 
 
+def count_bits(word: int) -> int:
+    """Taking the 64 bits as unsigned."""
+    raise NotImplementedError
+
+
 def neighbour(struct: _Struct, steps: int) -> _Struct:
     """The struct `steps` places on in a `Row`."""
     raise NotImplementedError
@@ -64,6 +82,43 @@ def prefetch(words: Words, index: int) -> None:
 def call_address(address: int) -> None:
     """Call a C function that takes and returns nothing."""
     raise NotImplementedError
+
+
+# Lanes: a constant `count` of int16s side by side, which wrap
+
+
+def add_lanes(target: OwnWords, source: OwnWords, count: int) -> None:
+    raise NotImplementedError
+
+
+def subtract_lanes(target: OwnWords, source: OwnWords, count: int) -> None:
+    raise NotImplementedError
+
+
+def weigh_squares(lanes: OwnWords, weights: OwnWords, count: int, ceiling: int) -> int:
+    """The sum of weight * lane**2, with lanes held to 0..`ceiling`. Weight * lane must fit 16 bits."""
+    raise NotImplementedError
+
+
+# Values of any kind. The first argument of each is a constant.
+
+
+def by_class(choose: Callable[[type], Any], value: object, *arguments: object) -> Any:
+    """Call the function that `choose`, which runs interpreted, gives for the value's class."""
+    return choose(type(value))(value, *arguments)
+
+
+def looked_up(function: Callable[[Any], _Result], label: object) -> _Result:
+    """`function` runs interpreted, once for each label that this can be."""
+    return function(label)
+
+
+def sum_over_attributes(
+    function: Callable[..., int], owner: object, names: tuple[str, ...] | None, *arguments: object
+) -> int:
+    """Of `function(name, value, *arguments)`, for `names` or else all its own. A missing one is None."""
+    found = attributes(owner) if names is None else {name: getattr(owner, name, None) for name in names}
+    return sum([function(name, value, *arguments) for name, value in found.items()])
 
 
 # The arena, from which lists and objects come
@@ -87,7 +142,7 @@ def copy_board(target: _Struct, source: _Struct) -> None:
 
 def local_copy(board: _Struct) -> _Struct:
     """A copy that lives until the calling function returns."""
-    raise NotImplementedError
+    return board.clone()  # type: ignore[attr-defined,no-any-return]
 
 
 def words_of(board: object) -> OwnWords:

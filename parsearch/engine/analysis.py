@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import queue
 from collections.abc import Iterator
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from parsearch.backends.native.kernel import Fault
 from parsearch.engine.interrupts import WAKE_SECONDS, with_cleanup
@@ -25,6 +26,7 @@ class Analysis:
         self._owner = owner  # an engine that nothing refers to closes itself
         self._last: Event | None = None
         self._shown: Event | None = None
+        self._polled: Result | None = None
 
     def __iter__(self) -> Iterator[Result]:
         return with_cleanup(iter(self.__next__, None), self.stop)
@@ -46,6 +48,25 @@ class Analysis:
         finally:
             self.stop()
         return self._as_result(self._last)
+
+    def poll(self) -> Result | None:
+        """The latest result, without waiting; None until the first depth is finished."""
+        if self.done:
+            return self.result()
+        assert self._run is not None
+        latest = None
+        with contextlib.suppress(queue.Empty):
+            while not (event := self._run.events.get_nowait()).is_last:
+                latest = event
+            self._run.events.put(event)  # for the next call
+        if latest is not None:
+            self._polled = self._as_result(latest)
+        return self._polled
+
+    @property
+    def done(self) -> bool:
+        """Whether the search has ended, so that `result()` would not wait."""
+        return self._run is None or self._run.last is not None
 
     def stop(self) -> None:
         """End the search at its last finished depth. Any thread may call this."""
@@ -106,6 +127,7 @@ class Analysis:
             table_missing=root.table_missing,
             lines=lines if root.moves else (),
             bounds=root.bounds(report),
+            selective=bool(root.request.selective),
         )
         return drawn_on(result, root.board)
 
@@ -121,9 +143,29 @@ def submit(analysis: Analysis) -> Analysis:
         raise
 
 
-def has_ended(analysis: Analysis) -> bool:
-    """Whether `result()` would return without waiting."""
-    return analysis._run is None or analysis._run.last is not None
+def product_of(analysis: Analysis) -> Any:
+    """Wait for what a request's task returns; None if it was stopped."""
+    while analysis._last is None:
+        analysis._next_event()
+    return analysis._last.report and analysis._last.report.product
+
+
+async def awaited(analysis: Analysis) -> Result:
+    """Start a search that `Dispatcher.prepare` has made, and wait for it. Cancelling stops it."""
+    import asyncio
+
+    loop, has_ended = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake() -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(has_ended.set)
+
+    with analysis:
+        if analysis._run is not None:
+            analysis._run.on_end = wake
+            submit(analysis)
+            await has_ended.wait()
+        return analysis.result()
 
 
 def live_effort(analysis: Analysis) -> Effort:

@@ -14,10 +14,11 @@ from parsearch.engine.analysis import Analysis, submit
 from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.random_warning import RandomGameWatch
 from parsearch.engine.request import Request, check_count
-from parsearch.engine.root import Root
+from parsearch.engine.root import Root, check_board
 from parsearch.engine.runs import Run, Runs, Workers
 from parsearch.engine.series import Attempt, Series, Tag
 from parsearch.errors import InputError, SearchError
+from parsearch.network.learned import Evaluation, network_for
 from parsearch.parallel import machine
 from parsearch.parallel.job import Job
 from parsearch.parallel.pool import Pool
@@ -39,11 +40,12 @@ class Dispatcher:
         *,
         table_plies: int | None = None,
         compile: bool = True,
+        evaluation: Evaluation | None = None,
         pool: Workers | None = None,
     ) -> None:
         """A given `pool`, such as a cluster's, has sized its own workers and tables."""
         check_count("table_plies", table_plies, least=0)
-        self._table_plies, self._may_compile = table_plies, compile
+        self._table_plies, self._may_compile, self._evaluation = table_plies, compile, evaluation
         self._has_table = table_mb != 0 and table_plies != 0
         self._process = os.getpid()
         self._shipper: tuple[str, Shipper] | None = None
@@ -72,6 +74,10 @@ class Dispatcher:
             request = dataclasses.replace(
                 request, method=request.method._replace(table_plies=self._table_plies)
             )
+        if self._evaluation is not None:
+            check_board(board)
+            network = network_for(self._evaluation, board)
+            request = request if request.solve else dataclasses.replace(request, network=network)
         root, run = Root(board, request, may_compile=self._may_compile), None
         self._random_games.check(root)
         if root.moves:

@@ -8,13 +8,14 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from parsearch.board.protocol import Board
-from parsearch.engine.analysis import Analysis, submit
+from parsearch.engine.analysis import Analysis, awaited, submit
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count
 from parsearch.engine.result import Result
-from parsearch.engine.root import check_board
+from parsearch.engine.root import check_board, snapshot
 from parsearch.engine.series import Attempt
+from parsearch.network.learned import EvaluationOrPath, loaded
 from parsearch.shipping.stand_in import StandIn
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class Engine:
 
     `cluster` is a Dask client or a scheduler's address. The search then runs on that cluster's workers,
     and `workers` and `table_mb` apply to each of them.
+
+    `evaluation` is what `train` has learned, or its file. Searches then use it in place of `evaluate()`.
     """
 
     def __init__(
@@ -40,14 +43,17 @@ class Engine:
         table_plies: int | None = None,
         compile: bool = True,
         cluster: Client | str | None = None,
+        evaluation: EvaluationOrPath | None = None,
     ) -> None:
-        pool = None
+        learned, pool = loaded(evaluation), None
         if cluster is not None:
             from parsearch.cluster import connect
 
             check_count("table_plies", table_plies, least=0)  # before there is a connection to close
             pool = connect(cluster, workers=workers, table_mb=table_mb)
-        self._dispatcher = Dispatcher(workers, table_mb, table_plies=table_plies, compile=compile, pool=pool)
+        self._dispatcher = Dispatcher(
+            workers, table_mb, table_plies=table_plies, compile=compile, evaluation=learned, pool=pool
+        )
         self._this_thread = threading.local()
 
     @property
@@ -62,10 +68,31 @@ class Engine:
         time: float | None = None,
         nodes: int | None = None,
         multipv: int = 1,
+        selective: bool = False,
         seed: int | None = None,
     ) -> Result:
         """Search until the first limit is reached; for one second if there is none."""
-        return self._run(board, _search_request(depth, time, nodes, multipv, seed))
+        return self._run(board, _search_request(depth, time, nodes, multipv, selective, seed))
+
+    async def search_async(
+        self,
+        board: Board,
+        *,
+        depth: int | None = None,
+        time: float | None = None,
+        nodes: int | None = None,
+        multipv: int = 1,
+        selective: bool = False,
+        seed: int | None = None,
+    ) -> Result:
+        """`search` for asyncio. Cancelling it stops the search. Several at once share the workers."""
+        import asyncio
+
+        request = _search_request(depth, time, nodes, multipv, selective, seed)
+        check_board(board)
+        self._stop_own_analysis()
+        # On a thread, since a game's first search compiles it.
+        return await awaited(await asyncio.to_thread(self._dispatcher.prepare, snapshot(board), request))
 
     def solve(
         self,
@@ -90,10 +117,13 @@ class Engine:
         time: float | None = None,
         nodes: int | None = None,
         multipv: int = 1,
+        selective: bool = False,
         seed: int | None = None,
     ) -> Analysis:
         """Start a search in the background. It ends at a limit, when stopped, or at this thread's next."""
-        request = Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
+        request = Request(
+            depth=depth, time=time, nodes=nodes, multipv=multipv, selective=selective, seed=seed
+        )
         self._stop_own_analysis()
         analysis = self._this_thread.analysis = self._dispatcher.prepare(board, request, eager=True)
         return submit(analysis)
@@ -106,10 +136,11 @@ class Engine:
         time: float | None = None,
         nodes: int | None = None,
         multipv: int = 1,
+        selective: bool = False,
         seed: int | None = None,
     ) -> Iterator[Result]:
         """`search` for many boards, in order. Whole positions are spread over the workers."""
-        return self._each(boards, _search_request(depth, time, nodes, multipv, seed))
+        return self._each(boards, _search_request(depth, time, nodes, multipv, selective, seed))
 
     def solve_each(
         self, boards: Iterable[Board], *, weak: bool = False, all_moves: bool = False, seed: int | None = None
@@ -170,11 +201,11 @@ def _result_of(board: Board, attempt: Attempt) -> Result:
 
 
 def _search_request(
-    depth: int | None, time: float | None, nodes: int | None, multipv: int, seed: int | None
+    depth: int | None, time: float | None, nodes: int | None, multipv: int, selective: bool, seed: int | None
 ) -> Request:
     if depth is None and time is None and nodes is None:
         time = DEFAULT_SECONDS
-    return Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
+    return Request(depth=depth, time=time, nodes=nodes, multipv=multipv, selective=selective, seed=seed)
 
 
 def search(
@@ -184,16 +215,20 @@ def search(
     time: float | None = None,
     nodes: int | None = None,
     multipv: int = 1,
+    selective: bool = False,
     seed: int | None = None,
     workers: int | None = None,
     table_mb: float | None = None,
     table_plies: int | None = None,
     compile: bool = True,
     cluster: Client | str | None = None,
+    evaluation: EvaluationOrPath | None = None,
 ) -> Result:
     """`Engine.search` on an engine of its own, which gets the options from `workers` on."""
-    request = _search_request(depth, time, nodes, multipv, seed)
-    with Engine(workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster) as engine:
+    request = _search_request(depth, time, nodes, multipv, selective, seed)
+    with Engine(
+        workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster, evaluation=evaluation
+    ) as engine:
         return engine._run(board, request)
 
 
@@ -209,7 +244,10 @@ def solve(
     table_plies: int | None = None,
     compile: bool = True,
     cluster: Client | str | None = None,
+    evaluation: EvaluationOrPath | None = None,
 ) -> Result:
     """`Engine.solve` on an engine of its own, which gets the options from `workers` on."""
-    with Engine(workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster) as engine:
+    with Engine(
+        workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster, evaluation=evaluation
+    ) as engine:
         return engine.solve(board, weak=weak, all_moves=all_moves, time=time, seed=seed)

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from parsearch.errors import InputError
+from parsearch.network.weights import Network
 from parsearch.search.constants import MAX_DEPTH
 from parsearch.search.query import Method
 
@@ -23,21 +26,25 @@ class Request:
     time: float | None = None
     nodes: int | None = None
     multipv: int = 1
+    selective: bool = False
     seed: int | None = None
     method: Method = field(default_factory=Method)
+    network: Network | None = None
+    task: Callable[[Any, Any], Any] | None = None
 
     def __post_init__(self) -> None:
         check_count("depth", self.depth, most=MAX_DEPTH)
         check_count("nodes", self.nodes, most=1 << 62)
         check_count("multipv", self.multipv or 0)
         check_seconds("time", self.time)
+        check_switch("selective", self.selective)
         if self.seed is not None and not isinstance(self.seed, numbers.Integral):
             raise InputError(f"seed must be a whole number, not {self.seed!r}")
 
     @property
     def is_repeatable(self) -> bool:
         """Whether the answer is the same however many workers give it."""
-        return self.time is None and self.nodes is None
+        return self.time is None and self.nodes is None and not self.selective
 
 
 def check_count(name: str, value: object, *, least: int = 1, most: int | None = None) -> None:
@@ -47,6 +54,11 @@ def check_count(name: str, value: object, *, least: int = 1, most: int | None = 
     if not is_whole or not least <= int(value) <= (math.inf if most is None else most):  # type: ignore[call-overload]
         allowed = f"of {least} or more" if most is None else f"from {least} to {most:,}"
         raise InputError(f"{name} must be a whole number {allowed}, not {value!r}")
+
+
+def check_switch(name: str, value: object) -> None:
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {value!r}")
 
 
 def check_seconds(name: str, value: object, *, allow_zero: bool = False) -> None:

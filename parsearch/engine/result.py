@@ -47,6 +47,8 @@ class Result(Line):
     """Best first: as many as `multipv` asks for, or every move with `all_moves`."""
     bounds: tuple[float | None, float | None] | None
     """In a solve that has not finished: the proven lowest and highest score, None where nothing is known."""
+    selective: bool = False
+    """Whether moves were reduced and pruned, so that a score which is not proven is only an estimate."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_board", None)

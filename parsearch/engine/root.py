@@ -12,7 +12,7 @@ from parsearch.backends.native.moves import line_of
 from parsearch.backends.native.program import Widths
 from parsearch.backends.plain.hooks import checked_score, no_moves
 from parsearch.board.compiled import compiled_fields
-from parsearch.board.protocol import Board, defines, missing_for_table
+from parsearch.board.protocol import Board, defines, missing_for_table, techniques_left_out
 from parsearch.board.repetition import HISTORY
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
@@ -56,10 +56,13 @@ class Root:
             depth=request.depth and int(request.depth),
             nodes=request.nodes and int(request.nodes),
             any_depth=not (request.solve or request.is_repeatable or request.depth),
+            selective=bool(request.selective),
             lines=len(self.moves) if request.all_moves else int(request.multipv),
             seed=self.seed,
             mover=int(self.board.turn),
             method=request.method,
+            network=request.network,
+            task=request.task,
         )
         if request.solve:
             lowest, highest = (
@@ -76,7 +79,8 @@ class Root:
             adapted = getattr(self.board, "copy_for_workers", None)
             board = adapted() if adapted else snapshot(self.board)
             return f"{walk.digest}:{walk.serial}", self.game, (board, self.moves)
-        self._prepared = prepared = prepare.prepare(self.board, self.moves, self._widths)
+        inputs = self.request.network.inputs if self.request.network else ""
+        self._prepared = prepared = prepare.prepare(self.board, self.moves, self._widths, inputs)
         return prepared.program.key, prepared.program, (prepared.position, prepared.moves)
 
     def widen(self, fault: Fault) -> bool:
@@ -132,6 +136,7 @@ def check_board(board: object) -> None:
         raise InputError(f"{type(board).__name__} is not a board; derive its class from parsearch.Board")
     check_turn(board)
     game = type(board)
+    techniques_left_out(game)
     if board.repetition is not None and not (defines(game, "__eq__") and defines(game, "__hash__")):
         raise GameError(f"{game.__name__} has a repetition rule, so it needs __eq__ and __hash__")
 

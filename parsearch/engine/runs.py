@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import queue
 import threading
+from collections.abc import Callable
 from typing import Protocol
 
 from parsearch.backends.native.kernel import Fault
@@ -70,6 +71,8 @@ class Run:
         self._is_stopped = False
         self._so_far: Event | None = None  # how to end, while there is no job to stop
         self._endings: list[Event] = []  # threads may race to end it, and the first counts
+        self.on_end: Callable[[], object] = lambda: None
+        """Called on any thread, perhaps more than once. Set it before `submit`."""
         job.on_end = self._on_end
 
     @property
@@ -134,3 +137,4 @@ class Run:
         self._endings.append(event)
         self._runs.unstopped.discard(self)
         self.events.put(self._endings[0])
+        self.on_end()

@@ -154,6 +154,8 @@ class Scheduler:
         return [slot for slot in self._slots if slot.job is job and slot.cancelled_at is None]
 
     def _wants_worker(self, job: Job) -> bool:
+        if job.query.task is not None and self._team(job):
+            return False
         return not job.is_stopping and (job.query.nodes is None or bool(job.node_shares))
 
     def _joins_at(self, slot: Slot, job: Job) -> float:

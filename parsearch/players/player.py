@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from parsearch.board.protocol import Board
-from parsearch.engine.root import check_board
+from parsearch.engine.root import check_board, snapshot
 from parsearch.errors import InputError
 
 
@@ -21,6 +21,13 @@ class Player(ABC):
     @abstractmethod
     def choose_move(self, board: Board) -> Any:
         """A legal move. The board is not changed."""
+
+    async def choose_move_async(self, board: Board) -> Any:
+        """`choose_move` for asyncio. By default it runs on a thread, which cancelling does not stop."""
+        import asyncio
+
+        check_running(board)
+        return await asyncio.to_thread(self.choose_move, snapshot(board))
 
     def new_game(self) -> None:  # noqa: B027
         """Get ready for another game."""
@@ -50,8 +57,16 @@ class RandomPlayer(Player):
     """Plays any legal move with equal chance."""
 
     def __init__(self, seed: int | None = None) -> None:
-        self._seed = seed
-        self._rng = random.Random(seed)
+        self.seed = seed
+
+    @property
+    def seed(self) -> int | None:
+        """Setting it starts the choices afresh."""
+        return self._seed
+
+    @seed.setter
+    def seed(self, seed: int | None) -> None:
+        self._seed, self._rng = seed, random.Random(seed)
 
     def choose_move(self, board: Board) -> Any:
         check_running(board)

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Any, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack
 
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis
 from parsearch.engine.dispatcher import pool_size
 from parsearch.engine.engine import Engine
 from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count, check_seconds
-from parsearch.engine.result import Result
+from parsearch.engine.result import Line, Result
 from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
+from parsearch.network.learned import EvaluationOrPath, loaded
 from parsearch.players.clock import budget
 from parsearch.players.player import Player, check_running
+from parsearch.players.skill import Skill, check_skill
 from parsearch.search.constants import MAX_DEPTH
 
 _LONGEST_PONDER_SECONDS = 600.0
@@ -30,6 +33,7 @@ class _Activity:
     engine: Engine | None = None
     pondering: Analysis | None = None
     last_result: Result | None = None
+    skill: Skill = field(default_factory=Skill)
 
 
 class ParallelPlayer(Player):
@@ -37,7 +41,9 @@ class ParallelPlayer(Player):
 
     A move ends at the first limit reached: `depth`, `time`, `nodes`, or its share of a `clock` of that many
     seconds for the game, which gains `increment` after each move. With none, it takes a second. `ponder`
-    thinks on the opponent's time. The other options are `Engine`'s, which starts at the first move.
+    thinks on the opponent's time. The search is `selective` by default unless there is a `depth`. `skill`,
+    from 0 to 10, makes a weaker and more varied opponent. The other options are `Engine`'s, which starts at
+    the first move.
     """
 
     def __init__(
@@ -49,16 +55,26 @@ class ParallelPlayer(Player):
         clock: float | None = None,
         increment: float = 0,
         ponder: bool = False,
+        selective: bool | None = None,
+        skill: int | None = None,
         seed: int | None = None,
         scoring: Callable[[Any], float] | None = None,
         workers: int | None = None,
         table_mb: float | None = None,
         table_plies: int | None = None,
         compile: bool = True,
+        evaluation: EvaluationOrPath | None = None,
     ) -> None:
-        Request(depth=depth, time=time, nodes=nodes, seed=seed)
+        Request(
+            depth=depth,
+            time=time,
+            nodes=nodes,
+            selective=False if selective is None else selective,
+            seed=seed,
+        )
         pool_size(workers, table_mb)
         check_count("table_plies", table_plies, least=0)
+        check_skill(skill)
         check_seconds("clock", clock)
         check_seconds("increment", increment, allow_zero=True)
         if increment and clock is None:
@@ -71,13 +87,27 @@ class ParallelPlayer(Player):
             time = DEFAULT_SECONDS
         self.depth, self.time, self.nodes, self.seed = depth, time, nodes, seed
         self.clock, self.increment, self.ponder, self.scoring = clock, increment, ponder, scoring
+        self.selective, self.skill = selective, skill
         self._engine_options: dict[str, Any] = {
             "workers": workers,
             "table_mb": table_mb,
             "table_plies": table_plies,
             "compile": compile,
+            "evaluation": loaded(evaluation),
         }
         self._activity = _Activity(clock)
+
+    @property
+    def workers(self) -> int | None:
+        """As given."""
+        count: int | None = self._engine_options["workers"]
+        return count
+
+    def with_workers(self, workers: int) -> Self:
+        """A new player like this one, on so many workers."""
+        twin = copy.copy(self)
+        twin._engine_options = self._engine_options | {"workers": workers}
+        return twin
 
     @property
     def last_result(self) -> Result | None:
@@ -95,23 +125,13 @@ class ParallelPlayer(Player):
         self._activity.remaining = seconds
 
     def choose_move(self, board: Board) -> Any:
-        started, activity = perf_counter(), self._activity
-        self._stop_pondering()
-        check_running(board)
-        depth, seconds = self._depth_for(board), self.time
-        if activity.remaining is not None:
-            share = budget(activity.remaining, self.increment)
-            seconds = share if seconds is None else min(seconds, share)
-            if len(list(board.legal_moves())) == 1:
-                depth = 1
-        result = activity.last_result = self._engine().search(
-            board, depth=depth, time=seconds, nodes=self.nodes, seed=self.seed
-        )
-        if self.ponder:
-            self._start_pondering(board, result)
-        if activity.remaining is not None:
-            activity.remaining += self.increment - (perf_counter() - started)
-        return result.move
+        started, limits = perf_counter(), self._begin_move(board)
+        return self._end_move(board, self._engine().search(board, **limits), started)
+
+    async def choose_move_async(self, board: Board) -> Any:
+        """`choose_move` for asyncio. Cancelling it stops the search. Several at once share the workers."""
+        started, limits, board = perf_counter(), self._begin_move(board), snapshot(board)
+        return self._end_move(board, await self._engine().search_async(board, **limits), started)
 
     def warm_up(self, board: Board) -> None:
         """Start the workers and compile the game now, so that the first move's clock does not pay for it."""
@@ -122,6 +142,7 @@ class ParallelPlayer(Player):
         """Stop pondering and wind the clock back. The tables stay."""
         self._stop_pondering()
         self._activity.remaining, self._activity.last_result = self.clock, None
+        self._activity.skill = Skill()
 
     def close(self) -> None:
         """End the workers. Another move would start new ones."""
@@ -138,20 +159,47 @@ class ParallelPlayer(Player):
             self._activity.engine = Engine(**self._engine_options)
         return self._activity.engine
 
-    def _depth_for(self, board: Board) -> int | None:
+    def _begin_move(self, board: Board) -> dict[str, Any]:
+        """The search's arguments."""
+        self._stop_pondering()
+        check_running(board)
+        limits, remaining = self._question(board) | {"time": self.time, "nodes": self.nodes}, self.remaining
+        if remaining is not None:
+            limits["time"] = min(budget(remaining, self.increment), self.time or remaining + 1)
+            if len(list(board.legal_moves())) == 1:
+                limits["depth"] = 1
+        return limits
+
+    def _end_move(self, board: Board, result: Result, started: float) -> Any:
+        activity, line = self._activity, result.lines[0]
+        activity.last_result = result
+        if self.skill is not None:
+            line = activity.skill.choose(self.skill, result.lines, self.seed)
+        if self.ponder:
+            self._start_pondering(board, line)
+        if activity.remaining is not None:
+            activity.remaining += self.increment - (perf_counter() - started)
+        return line.move
+
+    def _question(self, board: Board) -> dict[str, Any]:
         # Where wins of any length score alike, only deepening tells the quickest, and it does so only
         # while a limit on depth keeps it from taking deeper entries.
-        return self.depth or (MAX_DEPTH if getattr(board, "wins_score_alike", False) else None)
+        depth, lines = self.depth or (MAX_DEPTH if getattr(board, "wins_score_alike", False) else None), 1
+        selective = depth is None if self.selective is None else self.selective
+        if self.skill is not None:
+            check_skill(self.skill)
+            depth, lines = Skill.depth(self.skill, depth), self._activity.skill.candidates(self.skill)
+        return {"depth": depth, "multipv": lines, "selective": selective, "seed": self.seed}
 
-    def _start_pondering(self, board: Board, result: Result) -> None:
+    def _start_pondering(self, board: Board, line: Line) -> None:
         """Fill the table for the position in which this player expects to move next."""
         expected = snapshot(board)
-        for move in result.pv:
+        for move in line.pv:
             expected.play(move)
             if expected.turn == board.turn:
                 break
         self._activity.pondering = self._engine().analyse(
-            expected, depth=self._depth_for(board), time=_LONGEST_PONDER_SECONDS, seed=self.seed
+            expected, time=_LONGEST_PONDER_SECONDS, **self._question(board)
         )
 
     def _stop_pondering(self) -> None:
@@ -165,9 +213,12 @@ class _Options(TypedDict, total=False):
     nodes: int | None
     clock: float | None
     increment: float
+    selective: bool | None
+    skill: int | None
     seed: int | None
     scoring: Callable[[Any], float] | None
     compile: bool
+    evaluation: EvaluationOrPath | None
 
 
 class _TableOptions(_Options, total=False):

@@ -15,7 +15,6 @@ from typing import Generic
 
 from parsearch.search.backend import AnyNode, Pacer, Table
 from parsearch.search.constants import (
-    ANY_DEPTH,
     EXACT_DEPTH,
     FAVOUR_MOVER,
     FAVOUR_OPPONENT,
@@ -24,13 +23,16 @@ from parsearch.search.constants import (
     NEEDED_TO_SOLVE,
     NOISY,
     QUIET_PLIES,
+    SELECTIVE,
     SOLVING,
+    takes_deeper_values,
 )
-from parsearch.search.entry import LOWER, bound_for, mode_of, settles, with_mode
+from parsearch.search.entry import LOWER, answers, bound_for, settles, with_mode
 from parsearch.search.graph_history import GraphHistory
 from parsearch.search.ordering import MoveOrdering
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
 from parsearch.search.score import Scale
+from parsearch.search.selective import NOISY_MOVES, Selection
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.traits import Traits
 
@@ -43,6 +45,7 @@ class Searcher(Generic[AnyNode]):
     root: AnyNode
     table: Table[AnyNode]
     ordering: MoveOrdering
+    selection: Selection
     paths: GraphHistory
     progress: Progress
     splitter: Splitter
@@ -58,15 +61,16 @@ class Searcher(Generic[AnyNode]):
     favoured: int  # the player who wins every line that reaches the horizon, if any
 
     def __init__(
-        self, root: AnyNode, table: Table[AnyNode], ordering: MoveOrdering, splitter: Splitter, pacer: Pacer
+        self,
+        root: AnyNode,
+        table: Table[AnyNode],
+        ordering: MoveOrdering,
+        selection: Selection,
+        splitter: Splitter,
+        pacer: Pacer,
     ) -> None:
-        self.root, self.table, self.ordering, self.splitter, self.pacer = (
-            root,
-            table,
-            ordering,
-            splitter,
-            pacer,
-        )
+        self.root, self.table, self.ordering, self.selection = root, table, ordering, selection
+        self.splitter, self.pacer = splitter, pacer
         self.traits, self.scale, self.progress = ordering.traits, splitter.scale, splitter.progress
         self.paths = GraphHistory(self.traits, self.scale)
         self.table_plies, self.use_symmetry, self.use_null_windows = MAX_PLY, True, True
@@ -97,7 +101,7 @@ class Searcher(Generic[AnyNode]):
         result = node.result()
         if result is not None:
             return self.final_value(node, result)
-        if self.traits.repeats and self.paths.is_repetition(node):
+        if self.traits.repeats and self.paths.is_repetition(node, self.mode):
             return self.final_value(node, 0)
 
         if depth == SOLVING or alpha >= self.scale.WON or -beta >= self.scale.WON:
@@ -107,7 +111,7 @@ class Searcher(Generic[AnyNode]):
             if lowest >= beta:
                 return lowest
 
-        if self.traits.has_quiescence and self.mode == ANY_DEPTH:
+        if self.traits.has_quiescence and takes_deeper_values(self.mode):
             node.extended = not node.parent().extended and node.is_forcing()
             depth += node.extended
         if depth > 0:
@@ -135,16 +139,47 @@ class Searcher(Generic[AnyNode]):
                     self.splitter.pass_on(node, value, table.bound)
                 return value
 
-        value = self.search_moves(node, depth) if not is_visible or self.splitter.enter(node) else 0
+        if is_visible and not self.splitter.enter(node):
+            value = 0
+        elif self.mode == SELECTIVE:
+            value = self.search_selectively(node, depth)
+        else:
+            value = self.search_moves(node, depth)
         if node.shared:
             value = self.splitter.leave(node, value)
 
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply)
-            holds = not self.traits.repeats or self.paths.may_store(node, stored)
-            bound = bound_for(value, alpha, beta) if holds else 0
+            bound = bound_for(value, alpha, beta) if self.holds_elsewhere(node, stored) else 0
             table.store(node, stored, bound, progress.nodes - node.entered)
         return value
+
+    def search_selectively(self, node: AnyNode, depth: int) -> int:
+        """Forward pruning and the null move, and the move loop only if neither settles the node."""
+        selection = self.selection
+        selection.assess(node, depth)
+        if selection.is_settled_by_margin(node):
+            node.keyed = False
+            return node.static
+        value = -self.scale.INFINITY
+        if self.traits.has_null_moves and selection.wants_null_move(node, depth):
+            value = self.search_null_move(node, selection.depth_after_null_move(depth))
+        if value < node.beta and self.progress.unwind_to == NOWHERE:
+            self.ordering.recall_countermove(node)
+            value = self.search_moves(node, selection.depth_for_moves(node, depth))
+        if self.progress.unwind_to == NOWHERE:
+            selection.learn(node, depth, value)
+        return value
+
+    def search_null_move(self, node: AnyNode, depth: int) -> int:
+        """What the mover would get by passing, which stands for a lower bound, but proves no win."""
+        if not node.descend_by_null_move():
+            return -self.scale.INFINITY
+        node.is_passing = True
+        value = -self.search(node.child(), depth, -node.beta, 1 - node.beta)
+        node.is_passing = False
+        node.ascend()
+        return node.beta if value > self.scale.WON else value
 
     def search_moves(self, node: AnyNode, depth: int) -> int:
         """The move loop."""
@@ -156,15 +191,22 @@ class Searcher(Generic[AnyNode]):
                 return value
         self.ordering.put_best_first(node, depth)
 
-        best = -self.scale.INFINITY
+        best, is_selective = -self.scale.INFINITY, self.mode == SELECTIVE
         while node.searched < node.count:
+            is_late = is_selective and self.selection.is_late(node, depth, best)
+            if is_late and not self.traits.has_quiescence:
+                break
             if node.searched > 0 and not node.ranked:
                 self.ordering.rank(node, depth)
             node.pick(node.searched)
+            if self.traits.has_quiescence and is_late and self.selection.is_quiet_move(node):
+                node.searched += 1
+                continue
             if node.shared:
                 alpha = self.splitter.before_move(node, alpha)
 
-            value = self.search_move(node, depth if depth == SOLVING else depth - 1, alpha, beta)
+            reduction = self.selection.reduction(node, depth) if is_selective else 0
+            value = self.search_move(node, depth if depth == SOLVING else depth - 1, reduction, alpha, beta)
             if self.progress.unwind_to != NOWHERE:
                 if self.splitter.resumes(node):
                     continue
@@ -182,20 +224,25 @@ class Searcher(Generic[AnyNode]):
                 node.extend_pv()
                 if node.shared:
                     self.splitter.publish(node, value, LOWER)
+            elif is_selective:
+                self.ordering.remember_failure(node)
         return best
 
-    def search_move(self, node: AnyNode, depth: int, alpha: int, beta: int) -> int:
-        """The value of the current move for the node's mover. After the first, a null window tests it."""
+    def search_move(self, node: AnyNode, depth: int, reduction: int, alpha: int, beta: int) -> int:
+        """The value of the current move for the node's mover.
+
+        After the first, a null window tests it. One that passes a reduced test is tested at its full depth.
+        """
         child = node.descend()
         same_mover = child.mover == node.mover
         upto = alpha + 1 if node.searched > 0 and self.use_null_windows else beta
         while True:
             low, high = (alpha, upto) if same_mover else (-upto, -alpha)
-            value = self.search(child, depth, low, high)
+            value = self.search(child, depth - reduction, low, high)
             value = value if same_mover else -value
-            if value < upto or value >= beta or self.progress.unwind_to != NOWHERE:
+            if value < upto or (value >= beta and reduction == 0) or self.progress.unwind_to != NOWHERE:
                 break
-            upto, node.may_postpone = beta, False
+            upto, reduction, node.may_postpone = upto if reduction > 0 else beta, 0, False
         node.ascend()
         return value
 
@@ -214,6 +261,8 @@ class Searcher(Generic[AnyNode]):
         node.generate(LEGAL if forced else NOISY)
         node.rank(0, self.ordering.method, self.ordering.history)
         for index in range(node.count):
+            if self.mode == SELECTIVE and index >= NOISY_MOVES and best > -self.scale.WON:
+                break
             progress.nodes += 1
             if progress.nodes >= progress.next_poll and self.poll(horizon):
                 return 0
@@ -243,7 +292,9 @@ class Searcher(Generic[AnyNode]):
         node.depth_mode = with_mode(depth, mode)
         node.alpha, node.beta, node.entered = alpha, beta, self.progress.nodes
         node.tt_move = node.best = node.searched = 0
-        node.ranked = node.shared = node.split = False
+        node.ranked = node.shared = node.split = node.is_passing = False
+        if self.traits.has_null_moves:
+            node.follows_pass = node.ply > 0 and (node.parent().is_passing or node.parent().follows_pass)
         node.keyed = 0 < node.ply <= self.table_plies and node.worth_storing()
         if node.keyed:
             node.keyed = node.identify(self.use_symmetry)
@@ -279,12 +330,19 @@ class Searcher(Generic[AnyNode]):
 
     def may_use_entry(self, node: AnyNode) -> bool:
         """Whether the entry just found answers the node's question."""
-        found = self.table.depth_mode
-        if self.mode == ANY_DEPTH:
-            answers = found >= node.depth_mode and mode_of(found) == ANY_DEPTH
-        else:
-            answers = found == node.depth_mode
-        return answers and (not self.traits.repeats or self.paths.may_use(node, found, self.table.value))
+        found, stored = self.table.depth_mode, self.table.value
+        if not answers(found, node.depth_mode):
+            return False
+        return not self.traits.repeats or self.is_estimate(stored) or self.paths.may_use(node, found, stored)
+
+    def holds_elsewhere(self, node: AnyNode, stored: int) -> bool:
+        """Whether a node's value may serve wherever its key comes up."""
+        if not (self.traits.repeats or self.traits.has_null_moves) or self.is_estimate(stored):
+            return True
+        return not node.follows_pass and (not self.traits.repeats or self.paths.may_store(node, stored))
+
+    def is_estimate(self, value: int) -> bool:
+        return self.mode == SELECTIVE and not self.scale.is_decisive(value)
 
     def transposition_cutoff(self, node: AnyNode) -> int:
         """A cutoff that a child's entry proves, whose move becomes the current one; or else -INFINITY."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Generic, Self, TypeVar
 
+from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
 
 
@@ -25,11 +26,22 @@ class Node:
     best: int  # and of the one that is best now, both as `table_code` gives them
     count: int  # of the moves
     searched: int  # moves that are done with
+    is_passing: bool  # whether the current move is the null move
+    follows_pass: bool  # whether one lies above. The game's key need not tell such a position from a real one
 
     # Set by `MoveOrdering`
     ranked: bool
     killer: int
     second_killer: int
+
+    # Set by `Selection`
+    may_reduce: bool
+    may_prune: bool  # if so, `static` is set
+    static: int  # the value of `evaluate`
+    gap: int  # see margins.py
+    is_beyond_margin: bool
+    is_improving: bool  # whether `static` has not fallen since the mover's last turn
+    noisy_count: int  # of its moves; -1 until it is needed
 
     # Set by `GraphHistory`
     reversible: int  # the game's reversible_plies(); 0 if it has no repetition rule
@@ -64,6 +76,10 @@ class Node:
         """Take the current move back."""
         raise NotImplementedError
 
+    def descend_by_null_move(self) -> bool:
+        """Make the null move the current one, and play it for `child`. False if the game declines."""
+        raise NotImplementedError
+
     # The position
 
     def result(self) -> int | None:
@@ -71,6 +87,11 @@ class Node:
         raise NotImplementedError
 
     def evaluate(self) -> int:
+        """The network's score if there is one, or else the game's, as a value."""
+        raise NotImplementedError
+
+    def prior(self) -> int:
+        """The game's `evaluate()`, as the network takes it."""
         raise NotImplementedError
 
     def value_bounds(self, alpha: int) -> tuple[int, int]:
@@ -78,6 +99,9 @@ class Node:
         raise NotImplementedError
 
     def is_forcing(self) -> bool:
+        raise NotImplementedError
+
+    def count_noisy_moves(self) -> int:
         raise NotImplementedError
 
     def worth_storing(self) -> bool:
@@ -167,6 +191,17 @@ class Table(Generic[AnyNode]):
 
     def find_child(self, node: AnyNode, index: int) -> bool:
         """Like `find` for a child when solving, with the value and bound turned to the node's view."""
+        raise NotImplementedError
+
+
+class Learned:
+    """Runs a `Network`."""
+
+    def score(self, board: Board, prior: int) -> int:
+        raise NotImplementedError
+
+    def mark_rows(self, board: Board, marks: OwnWords, start: int) -> None:
+        """Set a bit for each input that is on, 32 to a word."""
         raise NotImplementedError
 
 

@@ -12,6 +12,7 @@ EXACT_DEPTH = 0  # evaluate(); stored values count only at their own depth
 ANY_DEPTH = 1  # evaluate(); deeper values count too, and forcing lines are extended
 FAVOUR_MOVER = 2  # more than any result, to the mover of the node that is asked about
 FAVOUR_OPPONENT = 3  # the same, to the other player
+SELECTIVE = 4  # as ANY_DEPTH, but moves are reduced and pruned, so that only a decisive value is certain
 
 # How moves are ordered
 SHUFFLED = 0
@@ -22,6 +23,10 @@ BY_EXPERIENCE = 2  # the table's move, then move_value, then killers and history
 LEGAL = 0
 NEEDED_TO_SOLVE = 1
 NOISY = 2
+
+
+def takes_deeper_values(mode: int) -> bool:
+    return mode in (ANY_DEPTH, SELECTIVE)
 
 
 def move_code(move: int) -> int:

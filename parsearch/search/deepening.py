@@ -5,11 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from parsearch.search.constants import ANY_DEPTH, EXACT_DEPTH, FAVOUR_MOVER, FAVOUR_OPPONENT, MAX_DEPTH
-from parsearch.search.kernel import Kernel
+from parsearch.search.constants import (
+    ANY_DEPTH,
+    EXACT_DEPTH,
+    FAVOUR_MOVER,
+    FAVOUR_OPPONENT,
+    MAX_DEPTH,
+    SELECTIVE,
+)
+from parsearch.search.kernel import Kernel, Stopped
+from parsearch.search.progress import NO_LIMIT
 from parsearch.search.query import Found, Query, Report
 
 _EVERY_DEPTH_UP_TO = 64
+_WIDENINGS = 3  # of a selective search's window before it is opened, since its values waver
+_PROOF_SHARE = 8  # a selective search gives a try at an exact proof one node for so many of its own
 
 
 class _Line(NamedTuple):
@@ -26,18 +36,27 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
 
     Among equal moves the best of the depth before wins, then the earliest in the splitter's order.
     """
-    mode = ANY_DEPTH if query.any_depth else EXACT_DEPTH
+    mode = SELECTIVE if query.selective else ANY_DEPTH if query.any_depth else EXACT_DEPTH
     last = query.depth or MAX_DEPTH
     lines: list[_Line] = []
+    next_proof, ranking = 0, list(range(move_count))
     for depth in _depths(last) if query.method.deepening else [last]:
         earlier, lines = lines, []
-        remaining = list(range(move_count))
+        if mode == SELECTIVE:  # late moves are reduced, so those that were once best stay early
+            ranking = list(dict.fromkeys([*(line.move for line in earlier), *ranking]))
+        remaining, has_tried = ranking.copy(), False
         for place in range(min(query.lines, move_count)):
             before = earlier[place] if earlier else None
-            order = sorted(remaining, key=lambda move: before is None or move != before.move)
+            order = _with_first(remaining, before.move if before else None)
             line = _best_line(kernel, order, depth, mode, before)
-            lines.append(_settle(kernel, order, depth, mode, line))
-            remaining.remove(lines[-1].move)
+            if mode != SELECTIVE:
+                line = _settle(kernel, order, depth, mode, line)
+            elif _may_settle(kernel, line) and (kernel.nodes >= next_proof or depth == MAX_DEPTH):
+                line, has_tried = _settle_within_budget(kernel, order, depth, line), True
+            lines.append(line)
+            remaining.remove(line.move)
+        if has_tried and kernel.nodes > kernel.CHEAP_NODES:
+            next_proof = 2 * kernel.nodes
         final = depth == last or all(line.settled for line in lines)
         yield Report(depth, tuple(_describe(kernel, line) for line in lines), final)
         if final:
@@ -52,6 +71,10 @@ def first_reaching(kernel: Kernel, moves: Sequence[int], depth: int, mode: int, 
     return None
 
 
+def _with_first(moves: list[int], first: int | None) -> list[int]:
+    return sorted(moves, key=lambda move: move != first)
+
+
 def _depths(last: int) -> Iterator[int]:
     depth = 1
     while depth < last:
@@ -64,14 +87,17 @@ def _depths(last: int) -> Iterator[int]:
 def _best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: _Line | None) -> _Line:
     infinity = kernel.scale.INFINITY
     alpha, beta = _aspiration(kernel, before)
-    while True:
-        result = kernel.search_root(order, depth, mode, alpha, beta)
+    steps = _WIDENINGS if mode == SELECTIVE else 0
+    while not alpha < (result := kernel.search_root(order, depth, mode, alpha, beta)).value < beta:
+        steps -= 1
+        step = (
+            2 * (beta - alpha) if steps >= 0 and not kernel.scale.is_decisive(result.value) else 2 * infinity
+        )
         if result.value <= alpha:
-            alpha = -infinity
-        elif result.value >= beta:
-            beta = infinity
+            alpha = max(result.value - step, -infinity)
         else:
-            break
+            beta = min(result.value + step, infinity)
+            order = _with_first(order, result.move) if mode == SELECTIVE else order
     move, replies = result.move, result.replies
     if move is None or (mode == EXACT_DEPTH and not result.in_order):
         rivals = order if move is None else order[: order.index(move)]
@@ -98,6 +124,27 @@ def _replies(kernel: Kernel, move: int, depth: int, mode: int, value: int) -> li
     return kernel.search_root([move], depth, mode, value - 1, value + 1).replies
 
 
+def _may_settle(kernel: Kernel, line: _Line) -> bool:
+    return kernel.scale.is_decisive(line.value) or (line.value == 0 and kernel.progress.saw_draw)
+
+
+def _settle_within_budget(kernel: Kernel, order: list[int], depth: int, line: _Line) -> _Line:
+    """An exact search in place of a selective one's `line`, if it soon shows that nothing can change."""
+    order = _with_first(order, line.move)
+    budget = NO_LIMIT if depth == MAX_DEPTH else kernel.CHEAP_NODES // 10 + kernel.nodes // _PROOF_SHARE
+    limit = kernel.limit_nodes(kernel.nodes + budget)
+    depth = min(kernel.scale.plies(line.value) or depth, MAX_DEPTH)
+    try:
+        exact = _settle(
+            kernel, order, depth, EXACT_DEPTH, _best_line(kernel, order, depth, EXACT_DEPTH, None)
+        )
+    except Stopped:  # if the job itself is over, the next search says so again
+        return line
+    finally:
+        kernel.progress.node_limit = limit
+    return exact if exact.settled else line
+
+
 def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: _Line) -> _Line:
     """Mark `line` as settled if its value stands whoever the unfinished lines turn out to favour.
 
@@ -107,7 +154,7 @@ def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: _Line
     plies = scale.plies(value)
     if plies is not None:
         return line._replace(settled=plies <= depth)
-    if not (scale.is_decisive(value) or (value == 0 and kernel.progress.saw_draw)):
+    if not _may_settle(kernel, line):
         return line
     if value >= 0 and kernel.search_root(order, depth, FAVOUR_MOVER, value, value + 1).value > value:
         return line

@@ -15,6 +15,9 @@ def answer(kernel: Kernel, job: int, position: Any, moves: Sequence[Any], query:
     """Reports until the final one, or until the job is called off or out of nodes."""
     kernel.begin(job, position, moves, query)
     try:
-        yield from (solve if query.solve else deepen)(kernel, len(moves), query)
+        if query.task is not None:
+            yield Report(0, (), True, product=query.task(kernel, position))
+        else:
+            yield from (solve if query.solve else deepen)(kernel, len(moves), query)
     except Stopped:
         return

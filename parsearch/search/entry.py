@@ -8,8 +8,10 @@
      5  work    the bit length of the subtree's node count
      4  age     counts the searches, and wraps
 
-Every function here gives the same for Python's ints, compiled ints and NumPy's arrays of int64.
+All functions but the last three give the same for Python's ints, compiled ints and NumPy's int64 arrays.
 """
+
+from parsearch.search.constants import takes_deeper_values
 
 LOWER = 1
 UPPER = 2
@@ -69,6 +71,13 @@ def depth_of(depth_mode: int) -> int:
 
 def mode_of(depth_mode: int) -> int:
     return depth_mode & (1 << _MODE_BITS) - 1
+
+
+def answers(found: int, asked: int) -> bool:
+    """Whether an entry's depth and mode serve a search with another's."""
+    return found == asked or (
+        found > asked and mode_of(found) == mode_of(asked) and takes_deeper_values(mode_of(asked))
+    )
 
 
 def bound_for(value: int, alpha: int, beta: int) -> int:

@@ -6,7 +6,7 @@ Nothing before an irreversible move can come back, so a node whose `reversible` 
 from __future__ import annotations
 
 from parsearch.search.backend import Node
-from parsearch.search.constants import ANY_DEPTH, EXACT_DEPTH, MAX_PLY, QUIET_PLIES
+from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, QUIET_PLIES, SELECTIVE, takes_deeper_values
 from parsearch.search.entry import depth_of, mode_of
 from parsearch.search.score import Scale
 from parsearch.search.traits import Traits
@@ -42,16 +42,18 @@ class GraphHistory:
         node.most_occurrences = most_before if plies > 0 and most_before > occurrences else occurrences
         return occurrences
 
-    def is_repetition(self, node: Node) -> bool:
-        if self.visit(node, node.parent().most_occurrences) < self.traits.draw_at:
+    def is_repetition(self, node: Node, mode: int) -> bool:
+        """A selective search takes it that what has come back once can be made to come back again."""
+        draw_at = 2 if mode == SELECTIVE else self.traits.draw_at
+        if self.visit(node, node.parent().most_occurrences) < draw_at:
             return False
         mark_path_dependent(node)
         return True
 
     def is_quiet_repetition(self, node: Node, horizon: int, mode: int) -> bool:
         """`is_repetition` past the horizon. Going further than `reach_of` allows for marks the path too."""
-        is_draw = self.is_repetition(node)
-        if mode != ANY_DEPTH and node.ply > horizon + _QUIET_REACH:
+        is_draw = self.is_repetition(node, mode)
+        if not takes_deeper_values(mode) and node.ply > horizon + _QUIET_REACH:
             mark_path_dependent(node)
         return is_draw
 
@@ -63,13 +65,13 @@ class GraphHistory:
         """Whether a value that was found on another path holds on this one."""
         if node.reversible == 0:
             return True
-        if mode_of(depth_mode) == ANY_DEPTH:
+        if takes_deeper_values(mode_of(depth_mode)):
             return self.is_clear_of_draws(node, depth_mode, stored)
         return self.is_path_free(node)
 
     def may_store(self, node: Node, stored: int) -> bool:
         """Whether the value that this node was found to have holds wherever `may_use` lets it be used."""
-        is_any_depth = mode_of(node.depth_mode) == ANY_DEPTH
+        is_any_depth = takes_deeper_values(mode_of(node.depth_mode))
         if node.reversible == 0:
             # A reversible move may lead here too, and a marked value must be too deep to serve there.
             is_too_deep = self.reach_of(node.depth_mode) >= self.plies_to_repeat(1, 1)
@@ -96,7 +98,7 @@ class GraphHistory:
     def reach_of(self, depth_mode: int) -> int:
         """The plies within which a search looks for repetitions."""
         depth, mode = depth_of(depth_mode), mode_of(depth_mode)
-        if mode == ANY_DEPTH:
+        if takes_deeper_values(mode):
             return 2 * depth  # every other ply may be extended
         return depth + _QUIET_REACH if self.traits.has_quiescence and mode == EXACT_DEPTH else depth
 

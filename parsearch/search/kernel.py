@@ -8,11 +8,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from parsearch.network.weights import Network
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Node
 from parsearch.search.constants import SOLVING
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.query import Query
+from parsearch.search.self_play import SelfPlay
 from parsearch.search.settings import Attributes, SettingsWatch
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import keys_of
@@ -63,11 +65,16 @@ class Kernel(ABC):
     CHEAP_NODES: int
     """Nodes that take a few milliseconds."""
 
+    self_play: SelfPlay
+    """Of use only with a network."""
+
     def __init__(self, searcher: Searcher[Any], context: WorkerContext) -> None:
         self.searcher, self.context = searcher, context
         self.traits, self.scale, self.progress = searcher.traits, searcher.scale, searcher.progress
         self._moves: Sequence[Any] = ()
         self._settings = SettingsWatch()
+        self._network: Network | None = None
+        self._was_selective = False
 
     def begin(self, job: int, position: Any, moves: Sequence[Any], query: Query) -> None:
         searcher, method = self.searcher, query.method
@@ -75,12 +82,21 @@ class Kernel(ABC):
         self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES, split_nodes))
         searcher.splitter.begin(job, split_nodes, self.CHEAP_NODES // 50 if self.context.has_peers else 0)
         searcher.table_plies = method.table_plies if self.has_table() else 0
-        searcher.use_symmetry, searcher.use_null_windows = method.symmetry, method.deepening
+        # A network's score for a position is not quite that for its image.
+        searcher.use_symmetry = method.symmetry and query.network is None
+        searcher.use_null_windows, self.progress.is_alone = method.deepening, query.task is not None
         searcher.ordering.method = method.ordering
+        if query.network != self._network:
+            self._load_network(query.network)
+            self._network = query.network
+            self.forget()
         if self.has_table() and self._settings.has_changed(self._random_game(position, random.Random(0))):
             self.forget()
         searcher.table.age += 1
         self._moves = moves
+        if not (query.selective and self._was_selective):  # in a game, the last move's history still helps
+            self._clear_history(query.seed)
+        self._was_selective = query.selective
         self._load_root(position, query.seed)
         self._root.mover = query.mover
 
@@ -88,8 +104,9 @@ class Kernel(ABC):
         return self.context.table_bytes > 0
 
     def forget(self) -> None:
-        """Empty the table."""
+        """Empty the table, and drop all else that was learned about the game."""
         self._empty_table()
+        self.searcher.selection.margins.forget()
         self.progress.saw_draw = False
 
     @property
@@ -126,6 +143,13 @@ class Kernel(ABC):
         self.progress.report_counts()
         return self._current_moves(plies)[1:]
 
+    def play_game(self) -> None:
+        """Of `self_play`."""
+        self._choose(range(len(self._moves)))
+        self._play_game()
+        if self.progress.unwind_to != NOWHERE:
+            raise Stopped
+
     def portable(self, move: int, replies: list[Any]) -> tuple[Any, ...]:
         """The replies to a root move, in a form that holds none of the game's own classes."""
         return tuple(replies)
@@ -155,12 +179,21 @@ class Kernel(ABC):
     def _empty_table(self) -> None: ...
 
     @abstractmethod
+    def _clear_history(self, seed: int) -> None: ...
+
+    @abstractmethod
+    def _load_network(self, network: Network | None) -> None: ...
+
+    @abstractmethod
+    def _play_game(self) -> None: ...
+
+    @abstractmethod
     def _random_game(self, position: Any, rng: random.Random) -> Iterator[Attributes]:
         """The attributes that the table's key may leave out: the root's, then those after each move."""
 
     @abstractmethod
     def _load_root(self, position: Any, seed: int) -> None:
-        """Set the root and the game's history, and forget the killer moves and the history heuristic."""
+        """Set the root and the game's history, and forget the killer moves."""
 
     @abstractmethod
     def _set_root_moves(self, moves: list[Any]) -> None: ...

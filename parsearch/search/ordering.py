@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.search.backend import Node
-from parsearch.search.constants import BY_EXPERIENCE, BY_VALUE, CODES, SOLVING
+from parsearch.search.constants import BY_EXPERIENCE, BY_VALUE, CODES, SELECTIVE, SOLVING
+from parsearch.search.entry import mode_of
 from parsearch.search.traits import Traits
 
-HISTORY_WORDS = 2 * CODES
+_COUNTERMOVES = 2 * CODES  # where they begin, after each mover's history
+HISTORY_WORDS = 4 * CODES
 _HISTORY_LIMIT = 1 << 24
+_SELECTIVE_GAIN = 64  # so that a sixteenth of the least is still something
 
 
 class MoveOrdering:
@@ -40,8 +43,27 @@ class MoveOrdering:
         code, history = node.move_code(), self.history
         if node.killer != code:
             node.killer, node.second_killer = code, node.killer
+        gain = 1 if depth == SOLVING else depth * depth
+        if mode_of(node.depth_mode) == SELECTIVE and node.ply > 0:
+            history[_countermove_of(node)], gain = code, min(gain * _SELECTIVE_GAIN, _HISTORY_LIMIT)
         place = node.mover * CODES + code
-        history[place] += 1 if depth == SOLVING else depth * depth
+        history[place] += gain
         if history[place] >= _HISTORY_LIMIT:
-            for place in range(HISTORY_WORDS):
+            for place in range(_COUNTERMOVES):
                 history[place] //= 16
+
+    # A selective search reduces late moves, so their order matters more
+
+    def remember_failure(self, node: Node) -> None:
+        place = node.mover * CODES + node.move_code()
+        self.history[place] -= self.history[place] >> 4
+
+    def recall_countermove(self, node: Node) -> None:
+        """The move that last refuted the one before stands in as the second killer."""
+        code = self.history[_countermove_of(node)] if node.ply > 0 else 0
+        if code != 0 and code != node.killer:
+            node.second_killer = code
+
+
+def _countermove_of(node: Node) -> int:
+    return _COUNTERMOVES + node.mover * CODES + node.parent().move_code()

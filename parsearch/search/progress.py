@@ -18,6 +18,7 @@ TOO_DEEP = -2  # out of the root: a line has reached MAX_PLY
 class Progress:
     control: Words
     job: int
+    is_alone: bool  # whether the job is one that no other worker can join
     nodes: int
     evaluations: int
     node_limit: int
@@ -30,7 +31,7 @@ class Progress:
         self.control = control_block
         self.job = self.nodes = self.evaluations = self.next_poll = 0
         self.node_limit, self.poll_nodes, self.unwind_to = NO_LIMIT, 1, NOWHERE
-        self.saw_draw = False
+        self.saw_draw = self.is_alone = False
 
     def begin(self, job: int, node_limit: int | None, poll_nodes: int) -> None:
         self.job, self.node_limit, self.poll_nodes = job, node_limit or NO_LIMIT, poll_nodes
@@ -40,7 +41,7 @@ class Progress:
         self.control[control.COUNTED_JOB] = job
 
     def has_team(self) -> bool:
-        return self.control[control.TEAM] != 0
+        return self.control[control.TEAM] != 0 and not self.is_alone
 
     def is_called_off(self) -> bool:
         return self.control[control.JOB] != self.job

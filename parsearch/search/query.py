@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from parsearch.network.weights import Network
 from parsearch.search.constants import BY_EXPERIENCE, MAX_PLY
 from parsearch.search.score import Outcome
 
@@ -27,11 +29,15 @@ class Query(NamedTuple):
     nodes: int | None = None
     any_depth: bool = False
     """Whether deeper table entries and extensions may be used, as under a limit of time or nodes."""
+    selective: bool = False
     lines: int = 1
     seed: int = 0
     mover: int = 0
     known_bounds: tuple[float, float] = (float("-inf"), float("inf"))
     method: Method = Method()
+    network: Network | None = None
+    task: Callable[[Any, Any], Any] | None = None
+    """Work in place of a search, for one worker alone. It is given the kernel and the position."""
 
 
 class Found(NamedTuple):
@@ -51,3 +57,5 @@ class Report(NamedTuple):
     lines: tuple[Found, ...]
     final: bool
     bounds: tuple[float, float] | None = None
+    product: Any = None
+    """What a task returned."""

@@ -76,6 +76,10 @@ class Scale:
     def to_score(self, value: int) -> float:
         return value
 
+    def difference(self, first: int, second: int) -> float:
+        """Between the scores of two heuristic values."""
+        return float(first - second)
+
     def of_result(self, result: float) -> int:
         """The value of a game that ends now with `result`."""
         if not self.scored:
@@ -166,6 +170,9 @@ class FloatScale(Scale):
         score = _float_at(value)
         return int(score) if abs(score) <= INT_LIMIT and score.is_integer() else score
 
+    def difference(self, first: int, second: int) -> float:
+        return _float_at(first) - _float_at(second)
+
     def of_margin(self, margin: int) -> int:
         return Scale.of_margin(self, margin * _MARGIN_STEP)
 
@@ -248,9 +255,21 @@ class ExactScale(Scale):
             score = float(score)
         return score if value > 0 else -score
 
+    def difference(self, first: int, second: int) -> float:
+        return _rounded(first) - _rounded(second)
+
     def to_target(self, alpha: int) -> float:
         """A large one is a float, so that a bound worked out from it has no more digits than can be kept."""
         target = Scale.to_target(self, alpha)
         if abs(target) <= INT_LIMIT:
             return target
         return float(target) if abs(target) <= sys.float_info.max else math.inf if target > 0 else -math.inf
+
+
+def _rounded(value: int) -> float:
+    """The score of a value on the `ExactScale`, roughly, and far sooner than `to_score` gives it."""
+    size = abs(value)
+    exponent = max(0, (size >> _FRACTION_BITS) - 1)
+    number = float(size - (exponent << _FRACTION_BITS))
+    number = math.ldexp(number, min(exponent - _UNIT_BITS, 900))
+    return number if value > 0 else -number

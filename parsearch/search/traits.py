@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from parsearch.board.protocol import Board, defines
+from parsearch.board.protocol import Board, defines, techniques_left_out
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,11 @@ class Traits:
     has_symmetries: bool
     hash_is_injective: bool
 
+    reduces: bool  # the four techniques of a selective search
+    uses_margins: bool
+    skips_late_moves: bool
+    has_null_moves: bool
+
     repeats: bool
     draw_at: int  # the three numbers of the game's `Repetition`; 0 without one
     shortest_cycle: int
@@ -24,7 +29,7 @@ class Traits:
 
     @classmethod
     def of(cls, game: type[Board]) -> Traits:
-        rule = game.repetition
+        rule, without = game.repetition, techniques_left_out(game)
         return cls(
             scored=bool(game.scored),
             has_bounds=defines(game, "score_bounds"),
@@ -33,6 +38,10 @@ class Traits:
             has_solving_moves=defines(game, "solving_moves"),
             has_symmetries=defines(game, "symmetries"),
             hash_is_injective=bool(game.hash_is_injective),
+            reduces="reductions" not in without,
+            uses_margins="margins" not in without,
+            skips_late_moves="late_moves" not in without,
+            has_null_moves="null_moves" not in without and defines(game, "play_null_move"),
             repeats=rule is not None,
             draw_at=int(rule.draw_at) if rule else 0,
             shortest_cycle=int(rule.shortest_cycle) if rule else 0,

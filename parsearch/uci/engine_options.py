@@ -9,22 +9,34 @@ from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import MAX_WORKERS, pool_size
 from parsearch.engine.engine import Engine
 from parsearch.errors import InputError
+from parsearch.network.learned import Evaluation, network_for
+from parsearch.players.skill import HIGHEST, check_skill
 
-_RANGES = {"Threads": (1, MAX_WORKERS), "Hash": (0, 1 << 20), "MultiPV": (1, 256)}
+_RANGES = {
+    "Threads": (1, MAX_WORKERS),
+    "Hash": (0, 1 << 20),
+    "MultiPV": (1, 256),
+    "Skill Level": (0, HIGHEST),
+}
+_NO_FILE = "<empty>"
 _SETTING = re.compile(r"name (.+?)(?: value(?: (.*))?)?", re.IGNORECASE)
 _WARM_UP_NODES = 1000  # for each worker
 
 
 class Options:
-    def __init__(self, threads: int, hash_mb: int) -> None:
+    def __init__(self, start: Board, threads: int, hash_mb: int, skill: int, evaluation: str) -> None:
         pool_size(threads, hash_mb)
-        self.values = {"Threads": threads, "Hash": hash_mb, "MultiPV": 1}
+        check_skill(skill)
+        self._start = start
+        self.values = {"Threads": threads, "Hash": hash_mb, "MultiPV": 1, "Skill Level": skill}
+        self.evaluation = self._load(evaluation)
         self.declarations = [
             *(
                 f"option name {name} type spin default {self.values[name]} min {least} max {most}"
                 for name, (least, most) in _RANGES.items()
             ),
             "option name Ponder type check default false",
+            f"option name EvalFile type string default {evaluation or _NO_FILE}",
         ]
 
     def set(self, words: Sequence[str]) -> None:
@@ -37,18 +49,27 @@ class Options:
             if text.lower() not in ("true", "false"):
                 raise InputError(f"Ponder must be true or false, not {text!r:.40}")
             return
+        if wanted == "evalfile":
+            self.evaluation = self._load(text)
+            return
         name = next((name for name in _RANGES if name.lower() == wanted), None)
         if name is None:
             raise InputError(
-                f"there is no option {setting[1]!r:.40}; choose from: {', '.join(_RANGES)}, Ponder"
+                f"there is no option {setting[1]!r:.40}; choose from: {', '.join(_RANGES)}, Ponder, EvalFile"
             )
         least, most = _RANGES[name]
         if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
             raise InputError(f"{name} must be a whole number from {least} to {most}, not {text!r:.40}")
         values = self.values | {name: int(text)}
-        if name != "MultiPV":
+        if name in ("Threads", "Hash"):
             pool_size(values["Threads"], values["Hash"])
         self.values = values
+
+    def _load(self, path: str) -> Evaluation | None:
+        if path in ("", _NO_FILE):
+            return None
+        network_for(evaluation := Evaluation.load(path), self._start)
+        return evaluation
 
 
 class WarmEngine:
@@ -57,16 +78,16 @@ class WarmEngine:
     def __init__(self, options: Options, start: Board) -> None:
         self._options, self._start = options, start
         self._engine: Engine | None = None
-        self._made_for: tuple[int, int, int] | None = None
+        self._made_for: tuple[object, ...] | None = None
         self._game_number = 0
         self._has_searched = False
 
     def prepare(self) -> Engine:
         threads, hash_mb = self._options.values["Threads"], self._options.values["Hash"]
-        wanted = threads, hash_mb, self._game_number
+        wanted = threads, hash_mb, self._options.evaluation, self._game_number
         if self._engine is None or self._made_for != wanted:
             self.close()
-            self._engine = Engine(threads, hash_mb)
+            self._engine = Engine(threads, hash_mb, evaluation=self._options.evaluation)
             # Each worker has a share of the nodes, so this returns only when all have started.
             self._engine.search(self._start, nodes=_WARM_UP_NODES * threads, seed=0)
             self._made_for, self._has_searched = wanted, False

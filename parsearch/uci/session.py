@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from parsearch.errors import ParsearchError
+from parsearch.players.skill import HIGHEST, Skill
 from parsearch.uci.engine_options import Options, WarmEngine
 from parsearch.uci.game import Game, NewBoard
 from parsearch.uci.go import read_go
@@ -19,12 +20,21 @@ _MAX_GO_WORDS = 1000  # room for every limit, and for every legal move after `se
 
 class Session:
     def __init__(
-        self, new_board: NewBoard, source: BinaryIO, sink: BinaryIO, *, threads: int, hash_mb: int
+        self,
+        new_board: NewBoard,
+        source: BinaryIO,
+        sink: BinaryIO,
+        *,
+        threads: int,
+        hash_mb: int,
+        skill: int = HIGHEST,
+        evaluation: str = "",
     ) -> None:
         self._wire = Wire(source, sink)
-        self._options = Options(threads, hash_mb)
+        self._options = Options(new_board(), threads, hash_mb, skill, evaluation)
         self._engines = WarmEngine(self._options, new_board())
         self._game = Game(new_board)
+        self._skill = Skill()
         self._thinking: Thinking | None = None
         self._has_quit = False
         self._commands: dict[str, Callable[[list[str]], None]] = {
@@ -96,14 +106,15 @@ class Session:
 
     def _new_game(self, _: list[str]) -> None:
         self._engines.new_game()
+        self._skill = Skill()
         self._game.set(["startpos"])
 
     def _go(self, words: list[str]) -> None:
         if self._thinking is not None:
             self._thinking.stop()
             self._thinking.finish()
-        go, multipv = read_go(words, self._wire.info_string), self._options.values["MultiPV"]
-        self._thinking = Thinking(self._wire, self._engines, self._game.board_to_search(), go, multipv)
+        go, board = read_go(words, self._wire.info_string), self._game.board_to_search()
+        self._thinking = Thinking(self._wire, self._engines, board, go, self._options.values, self._skill)
 
     def _stop(self, _: list[str]) -> None:
         if self._thinking is not None:

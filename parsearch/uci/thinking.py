@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis
 from parsearch.engine.result import Line, Result, line_as_text
 from parsearch.errors import InputError
+from parsearch.players.skill import HIGHEST, Skill
 from parsearch.uci.engine_options import WarmEngine
 from parsearch.uci.go import Go
 from parsearch.uci.wire import Wire
@@ -23,8 +24,17 @@ _DEPTH_FOR_ONLY_MOVE = 4  # enough for a score and a move to ponder on
 
 
 class Thinking:
-    def __init__(self, wire: Wire, engines: WarmEngine, board: Board | None, go: Go, multipv: int) -> None:
-        self._wire, self._engines, self._board, self._go, self._multipv = wire, engines, board, go, multipv
+    def __init__(
+        self,
+        wire: Wire,
+        engines: WarmEngine,
+        board: Board | None,
+        go: Go,
+        options: Mapping[str, int],
+        skill: Skill,
+    ) -> None:
+        self._wire, self._engines, self._board, self._go = wire, engines, board, go
+        self._multipv, self._level, self._skill = options["MultiPV"], options["Skill Level"], skill
         self._turn = board.turn if board else 0
         self._clock_start = None if go.ponder else time.perf_counter()
         self._best: tuple[Any, ...] = ()
@@ -95,28 +105,32 @@ class Thinking:
         if board.outcome() is not None:
             self._wire.send(f"info depth 0 score {'mate' if board.outcome() else 'cp'} 0")
             return
+        candidates = self._skill.candidates(self._level) if self._level < HIGHEST else 1
         # The engine cannot leave out a move at the root, but this many lines hold enough of the chosen ones.
-        lines = self._multipv + len(legal) - len(chosen)
+        lines = max(self._multipv, candidates) + len(legal) - len(chosen)
         engine = self._engines.for_search()
         analysis = engine.analyse(
             board,
-            depth=self._go.depth,
+            depth=Skill.depth(self._level, self._go.depth),
             nodes=self._go.nodes,
             time=self._seconds_left(),
             multipv=lines,
+            selective=self._go.depth is None,
             seed=0,
         )
         with self._lock:
             self._analysis = analysis
             if self._is_stopped:
                 analysis.stop()
+        found: list[Line] = []
         for result in analysis:
-            shown = [line for line in result.lines if line.move in chosen][: self._multipv]
-            if shown:
-                self._best = shown[0].pv
-                self._wire.send(*_describe(board, result, shown))
+            if shown := [line for line in result.lines if line.move in chosen]:
+                found, self._best = shown, shown[0].pv
+                self._wire.send(*_describe(board, result, shown[: self._multipv]))
             if self._wire.is_broken or self._should_save_time(result, len(chosen)):
                 break
+        if found and candidates > 1:
+            self._best = self._skill.choose(self._level, found[:candidates], seed=None).pv
 
     def _chosen_moves(self, board: Board) -> list[Any]:
         moves = []

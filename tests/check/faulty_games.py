@@ -370,3 +370,13 @@ class OutgrowsItsInts(Nim):
 
     def evaluate(self):
         return (self.tally << 58) // (1 << 58)
+
+
+class PassKeepsTheTurn(Nim):
+    def play_null_move(self):
+        return True
+
+
+class PassReturnsNothing(Nim):
+    def play_null_move(self):
+        self.turn ^= 1

@@ -39,6 +39,8 @@ def test_a_sound_game_passes(game):
 @pytest.mark.parametrize(
     ("game", "kind", "words", "fewest_moves"),
     [
+        (games.PassKeepsTheTurn, "null move", "must give the turn", 0),
+        (games.PassReturnsNothing, "null move", "does not return True", 0),
         (games.SharesCells, "clone", "shares state.*cells", 1),
         (games.CloneForgetsTurn, "clone", "not like its original.*turn", 1),
         (games.UndoForgetsTurn, "undo", "does not restore.*turn", 1),

@@ -19,7 +19,9 @@ class Wise(Pile):
 @pytest.fixture
 def match(cli, tmp_path):
     (tmp_path / "piles.py").write_text(GAMES)
-    return lambda *words: cli("match", "piles.py:Pile", "--workers", 1, "--depth", 1, "--pairs", 8, *words)
+    return lambda *words: cli(
+        "match", "piles.py:Pile", "--workers", 1, "--depth", 1, "--pairs", 8, "--jobs", 1, *words
+    )
 
 
 @pytest.mark.parametrize("wise", ["game=piles.py:Wise", "sense=1", "depth=2,sense=1"])
@@ -48,6 +50,8 @@ def test_a_seed_fixes_the_games(match):
         (("-b", "dept=3"), "no option 'dept'"),
         (("-b", "player=human"), "search or random"),
         (("-b", "game=tictactoe", "--plain"), "disagree"),
+        (("-a", "skill=11"), "from 0 to 10"),
+        (("-a", "evaluation=none.eval"), "cannot read"),
         (("--max-plies", 2), "--max-plies"),
     ],
 )

@@ -35,6 +35,12 @@ def test_undo_takes_back_a_move_and_its_reply(play):
     assert ran.out.count("The engine plays") == ran.out.count("no move to take back") == 1
 
 
+def test_the_moves_are_printed_at_the_end_without_those_taken_back(play):
+    ran = play("c2\nundo\nc1\n", "a1 a2 b1 b2", "--skill", 0)
+    assert ran.out.splitlines()[-2:] == ["Moves: c1", "You win."]
+    assert play("b2\nquit\n").out.splitlines()[-1].startswith("Moves: b2 ")
+
+
 def test_the_end_of_the_input_ends_the_game_quietly(play):
     ran = play("b2\n")
     assert (ran.status, ran.err) == (0, "")

@@ -17,6 +17,7 @@ from parsearch.parallel import job
 from tests.cluster.games import Broken, Maze, four
 from tests.cluster.loopback import wait_until
 from tests.engine.drift import Drift, start_narrow
+from tests.players.pile import Pile
 
 MIDDLE_GAME = "32751571231557"  # lost, with a score of -3
 
@@ -267,3 +268,12 @@ def test_the_test_cluster_listens_on_loopback_only(cluster):
         each for process in (cluster.scheduler, *cluster.living()) for each in process.net_connections()
     ]
     assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+def test_a_cluster_trains_and_searches_with_what_it_learned(cluster):
+    evaluation = parsearch.train(Pile(30), time=0.5, cluster=cluster.client, workers=1, progress=False)
+    assert evaluation.games > 0
+    with Engine(1, cluster=cluster.client, evaluation=evaluation) as engine:
+        assert facts(engine.search(Pile(30), depth=5, seed=1)) == local(
+            Pile(30), depth=5, evaluation=evaluation
+        )

@@ -27,11 +27,11 @@ def slow_compile(monkeypatch):
     """Two events: the wider compile sets the first, and waits for the second."""
     has_begun, may_end, usual = threading.Event(), threading.Event(), prepare.prepare
 
-    def held(board, moves, widths=None):
+    def held(board, moves, widths=None, inputs=""):
         if widths is not None:
             has_begun.set()
             may_end.wait()
-        return usual(board, moves, widths)
+        return usual(board, moves, widths, inputs)
 
     monkeypatch.setattr(prepare, "prepare", held)
     yield has_begun, may_end

@@ -19,6 +19,7 @@ HOOKS = (
     "score_bounds",
     "noisy_moves",
     "is_forcing",
+    "null_move",
 )
 SCORING = ("scored", "plies_to_end")
 SCALES = ("limit_scores", "float_scores", "huge_floats", "extreme_floats", "huge_ints")
@@ -38,15 +39,16 @@ BUILDS = tuple(
     frozenset(names.split())
     for names in (
         "injective rotations colour_swap solving_moves score_bounds worth_storing",
-        "scored plies_to_end turnless_key move_value solving_moves score_bounds noisy_moves is_forcing",
-        "twofold reversible_plies near_ply_limit noisy_moves is_forcing rotations colour_swap",
+        "scored plies_to_end turnless_key move_value solving_moves score_bounds noisy_moves is_forcing "
+        "null_move",
+        "twofold reversible_plies near_ply_limit noisy_moves is_forcing rotations colour_swap null_move",
         "threefold cycle_2 cycle_4 reversible_plies far_ply_limit injective scored move_value is_forcing",
         "scored float_scores injective move_value solving_moves score_bounds noisy_moves",
         "",
         "float_scores threefold reversible_plies rotations colour_swap score_bounds is_forcing",
         "move_value worth_storing rotations colour_swap solving_moves score_bounds noisy_moves is_forcing",
         "scored injective rotations colour_swap solving_moves score_bounds noisy_moves",
-        "injective turnless_key move_value is_forcing",
+        "injective turnless_key move_value is_forcing null_move",
         "threefold noisy_moves is_forcing score_bounds solving_moves worth_storing",
         "threefold cycle_2 reversible_plies scored rotations colour_swap score_bounds noisy_moves is_forcing",
         "twofold cycle_2 cycle_4 reversible_plies far_ply_limit turnless_key move_value noisy_moves",

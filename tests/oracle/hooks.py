@@ -224,6 +224,16 @@ class IsForcing:
         return self.cells[self.node() + FLAGS] & FORCING != 0
 
 
+class NullMove:
+    """Where the key leaves out the turn, the position after it passes for a real one, and is another."""
+
+    def play_null_move(self):
+        if self.place % 4 == 3:
+            return False
+        self.turn ^= 1
+        return True
+
+
 class PliesToEnd:
     def plies_to_end(self, score):
         return LAST_LAYER - abs(score) - self.place // self.timed_width if self.timed_width else None
@@ -254,6 +264,7 @@ MIXINS = {
     "score_bounds": ScoreBounds,
     "noisy_moves": NoisyMoves,
     "is_forcing": IsForcing,
+    "null_move": NullMove,
     "plies_to_end": PliesToEnd,
     "reversible_plies": ReversiblePlies,
 }

@@ -52,7 +52,7 @@ class Judge:
             if depth > 0:
                 self._check_values(answer, depth)
                 self._check_choice(answer, depth, ask_fresh_engine)
-        elif kind != "nodes":
+        elif kind not in ("nodes", "selective"):
             _expect("a finished search has proved every line", all(x.outcome for x in answer.lines), True)
             self._check_values(answer, math.inf)
             if kind in ("solve", "weak"):

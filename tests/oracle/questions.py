@@ -10,6 +10,7 @@ from tests.oracle.minimax import State
 UNLIMITED_NODES = 10**9  # such a search ends only because its result is proven
 
 _KINDS = {"depth": 8, "solve": 4, "weak": 3, "nodes": 3, "unlimited": 1, "depth_or_nodes": 1, "stopped": 1}
+_KINDS |= {"selective": 4}
 _ENDLESS_KINDS = ("depth", "depth", "depth_or_nodes")
 
 
@@ -85,7 +86,7 @@ def _random_question(edition, minimax, most_nodes, chance):
         kind = chance.choice(_ENDLESS_KINDS)
     else:
         (kind,) = chance.choices(list(_KINDS), list(_KINDS.values()))
-    least_depth = 1 if kind in ("depth", "depth_or_nodes", "nodes") else math.inf
+    least_depth = 1 if kind in ("depth", "depth_or_nodes", "nodes", "selective") else math.inf
     for attempt in range(1000):  # later layers have smaller trees
         start = _random_start(graph, min(attempt // 2, graph.layers - 1), chance)
         played, root = _random_walk(minimax, start, chance)
@@ -93,7 +94,7 @@ def _random_question(edition, minimax, most_nodes, chance):
             break
 
     options = {"seed": chance.randrange(100)}
-    if kind in ("depth", "depth_or_nodes"):
+    if kind in ("depth", "depth_or_nodes", "selective"):
         depth = chance.randint(1, min(graph.layers + 3, LAST_LAYER))
         while minimax.tree_size(root, depth) > most_nodes:
             depth -= 1
@@ -102,6 +103,8 @@ def _random_question(edition, minimax, most_nodes, chance):
         options["nodes"] = int(2 ** chance.uniform(1, 7 if kind == "stopped" else 9))
     if kind == "unlimited":
         options["nodes"] = UNLIMITED_NODES
+    if kind == "selective" or (kind in ("nodes", "unlimited") and chance.random() < 0.5):
+        options["selective"] = True
     if kind == "weak" or (kind == "stopped" and chance.random() < 0.3):
         options["weak"] = True
     question = Question(kind, edition, start, played, options)

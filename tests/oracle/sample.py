@@ -28,6 +28,7 @@ COMPANIONS = (
     "injective changing_rules changing_table changing_scale",
     "injective rotations held_twins",
     "duplicate_moves extra_turns",
+    "null_move injective turnless_key long_lines",
 )
 
 

@@ -39,7 +39,7 @@ def test_mixtures_on_one_worker(build):
 
 @EACH_BUILD
 def test_mixtures_in_lockstep(build):
-    counts = assert_all_right(mixed_recipes("lockstep", 3, build))
+    counts = assert_all_right(mixed_recipes("lockstep", 5, build))
     assert counts["bounds adopted", "compiled"] > 0
     assert counts["subtrees cut", "compiled"] > 0
 

@@ -11,6 +11,7 @@ import pytest
 from parsearch.games.chess import Chess
 from parsearch.uci.go import read_go
 from parsearch.uci.session import Session
+from tests.network.games import SAMPLE
 
 MATE_IN_1 = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
 
@@ -202,3 +203,26 @@ def test_random_lines_never_end_the_session(seed):
     assert not [line for line in lines if "failed" in line or not line.startswith(("info ", "bestmove "))]
     assert len(answers_in(lines)) == searches + 1
     assert lines[-1] == "bestmove a1a8"
+
+
+def depth_reached(lines):
+    return max(int(line.split()[2]) for line in lines if line.startswith("info depth"))
+
+
+def test_a_search_with_no_depth_is_selective(gui):
+    exact = depth_reached(gui.ask("go depth 99 nodes 100000", "bestmove"))
+    assert depth_reached(gui.ask("ucinewgame\ngo nodes 100000", "bestmove")) >= exact + 2
+
+
+def test_a_low_skill_level_varies_its_openings_and_still_mates(gui):
+    gui.ask("setoption name Skill Level value 1\nisready", "readyok")
+    answers = [gui.ask("go movetime 60000", "bestmove") for _ in range(25)]
+    assert {depth_reached(lines) for lines in answers} == {2}
+    assert len({lines[-1].split()[1] for lines in answers}) > 1
+    assert gui.ask(f"position fen {MATE_IN_1}\ngo", "bestmove")[-1] == "bestmove a1a8"
+
+
+def test_another_games_evaluation_is_refused(gui):
+    lines = gui.ask(f"setoption name EvalFile value {SAMPLE}\ngo depth 1", "bestmove")
+    assert "does not fit Chess" in lines[0]
+    assert lines[-1] != "bestmove 0000"

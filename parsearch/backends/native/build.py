@@ -6,6 +6,8 @@ import dataclasses
 from collections.abc import Sequence
 
 from parsearch.backends.native.entry_points import ENTRIES, GAME_ENTRIES, EntryPoints
+from parsearch.backends.native.network import NativeNetwork
+from parsearch.backends.native.node import NativeNode
 from parsearch.backends.native.program import TAIL_WORDS, Program, Sizes, Widths
 from parsearch.backends.native.table import NativeTable
 from parsearch.board.compiled import is_supplied
@@ -17,14 +19,19 @@ from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search import tracing
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.kernel import lone_context
+from parsearch.search.selective import Selection
+from parsearch.search.self_play import SelfPlay
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.traits import Traits
 
-_ENGINE = ("parsearch.search", "parsearch.backends")
+_ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
 
 # What recurses, and what is rare: inlined, it would only slow the compile and crowd the move loop.
 _OUT_OF_LINE = (
     *(Searcher.search_interior, Searcher.quiesce, Searcher.poll, tracing.trace, EntryPoints.perft),
+    *(Selection.assess, Selection.learn, Selection.reduction, Selection.is_quiet_move),
+    *(Searcher.search_null_move, NativeNode.count_noisy_moves),
+    *(NativeNetwork.move_to, NativeNetwork.change, SelfPlay.play_on, SelfPlay.record),
     *(Splitter.pass_on, Splitter.enter, Splitter.before_move, Splitter.publish, Splitter.resumes),
     *(Splitter.leave, Splitter.review_path, Splitter.share, Splitter.is_settled, NativeTable.grow),
 )
@@ -92,6 +99,7 @@ class _Build:
     def traits(self) -> Traits:
         """A key made of the fields is always right, so the game's own hash is used only where it is safe."""
         is_usable = self.compilation.has_exact_hash and not self.compilation.layout.tail()
+        is_usable &= not self._widths.inputs  # a network may read fields that the hash leaves out
         return self._declared if is_usable else dataclasses.replace(self._declared, hash_is_injective=False)
 
     @property
@@ -112,6 +120,8 @@ class _Build:
             uses_arena=compilation.uses_arena,
             int_moves=compilation.has_int_moves,
             own_equality=self._has_own_equality and not is_injective,
+            inputs=self._widths.inputs,
+            has_network=bool(self._widths.inputs),
         )
 
     def _struct(self) -> Struct:

@@ -36,7 +36,7 @@ def engine_digest() -> bytes:
     versions = sys.version, llvmlite.__version__, _installed_version("numpy")
     digest = hashlib.sha256(repr((versions, processor())).encode())
     package = Path(__file__).parents[2]
-    for part in ("board", "shipping", "search", "compiler", "backends/native"):
+    for part in ("board", "shipping", "network", "search", "compiler", "backends/native"):
         for path in sorted((package / part).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.digest()

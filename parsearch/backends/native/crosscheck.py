@@ -17,6 +17,7 @@ from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.stops import Stop
 from parsearch.errors import GameError
+from parsearch.network.inputs import Inputs, Pairs
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
 from parsearch.search.kernel import lone_context
 
@@ -71,6 +72,11 @@ class Comparison:
                 own_hash = int(board.__hash__())
             if (self._kernel.call(EntryPoints.own_hash) ^ own_hash >> 1) & _MASK >> 1:
                 return _differs("__hash__")
+        if (names := self._program.sizes.inputs) and listings:
+            with _plain_game():
+                pairs = Pairs(board, Inputs.named(names))
+            if sorted(self._kernel.root_inputs(names)) != sorted(pairs):
+                return f"what a network reads in {names} differs between the compiled and the plain game"
         return self._in_images(board) if self._program.traits.has_symmetries and listings else None
 
     def in_move(self, board: Board, move: Any) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.node import MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import MAX_HISTORY, STACK_MOVES, Sizes
 from parsearch.backends.native.set_order import in_any_order
@@ -23,13 +24,17 @@ from parsearch.compiler.intrinsics import (
 )
 from parsearch.compiler.memory import allocate_words
 from parsearch.compiler.structs import Row, move_to_memory
+from parsearch.network.inputs import Inputs
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Pacer
 from parsearch.search.constants import LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.kernel import WorkerContext
+from parsearch.search.margins import MARGIN_WORDS
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
 from parsearch.search.score import FloatScale, Scale
+from parsearch.search.selective import Selection
+from parsearch.search.self_play import SelfPlay
 from parsearch.search.sharing.bounds import unused_words
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.tracing import trace_root
@@ -60,14 +65,19 @@ class EntryPoints:
     root: NativeNode
     table: NativeTable
     pacer: NativePacer
+    self_play: SelfPlay
     empty_arena: int
 
     def __init__(self, traits: Traits, sizes: Sizes, context: WorkerContext) -> None:
         scale = FloatScale(traits.scored) if sizes.wide_scores else Scale(traits.scored)
         progress = Progress(context.control)
         self.traits = traits
-        self._nodes = Row(NativeNode(traits, scale, sizes), MAX_HISTORY + MAX_PLY + QUIET_PLIES + 2)
+        self.network = Row(NativeNetwork(Inputs.named(sizes.inputs)), 1)[0]
+        self._nodes = Row(
+            NativeNode(traits, scale, sizes, self.network), MAX_HISTORY + MAX_PLY + QUIET_PLIES + 2
+        )
         self.root = self.node_at(0)
+        self.root.network = self.network
         self.root.moves = allocate_words(STACK_MOVES * MOVE_WORDS)
         # The shared table never reaches other hosts, so a host's only worker has no use for it.
         spare = unused_words(context.bounds) if context.pool_size > 1 else context.bounds[:0]
@@ -75,7 +85,9 @@ class EntryPoints:
         self.pacer = NativePacer(progress, self.table.shared)
         ordering = MoveOrdering(traits, allocate_words(HISTORY_WORDS))
         splitter = Splitter(scale, progress, context.bounds, context.worker)
-        self.searcher = Searcher(self.root, self.table, ordering, splitter, self.pacer)
+        selection = Selection(traits, scale, progress, allocate_words(MARGIN_WORDS))
+        self.searcher = Searcher(self.root, self.table, ordering, selection, splitter, self.pacer)
+        self.self_play = SelfPlay(self.searcher, self.network)
         move_to_memory(self)
 
     def node_at(self, ply: int) -> NativeNode:
@@ -112,6 +124,12 @@ class EntryPoints:
     def trace_root(self, value: int) -> int:
         return trace_root(self.searcher, value)
 
+    def play_game(self) -> int:
+        return self.self_play.play_game() if self.root.sizes.has_network else 0
+
+    def evaluate_root(self) -> int:
+        return self.root.evaluate() if self.root.sizes.has_network else 0
+
     def perft_root(self, depth: int) -> int:
         return self.perft(self.root, depth)
 
@@ -140,7 +158,7 @@ class EntryPoints:
             result = node.result()
             return node.scale.INFINITY if result is None else result
         if question == EVALUATION:
-            return node.evaluate()
+            return node.own_evaluation()
         if question == IS_FORCING:
             return int(node.is_forcing())
         if self.traits.repeats and question == REVERSIBLE_PLIES:
@@ -180,12 +198,12 @@ def _count_moves(board: Board) -> int:
 
 GAME_ENTRIES: tuple[Callable[..., int], ...] = (
     *(EntryPoints.list_root_moves, EntryPoints.play_at_root, EntryPoints.transform_root, EntryPoints.observe),
-    *(EntryPoints.load_settings, EntryPoints.load_board, EntryPoints.write_root),
+    *(EntryPoints.load_settings, EntryPoints.load_board, EntryPoints.write_root, EntryPoints.evaluate_root),
 )
 """These reach nearly all of the game and little of the search, so that the game's types are quickly found."""
 
 ENTRIES: tuple[Callable[..., int], ...] = (
     *GAME_ENTRIES,
     *(EntryPoints.own_hash, EntryPoints.prepare_root),
-    *(EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root),
+    *(EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root, EntryPoints.play_game),
 )

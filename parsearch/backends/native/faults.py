@@ -9,13 +9,14 @@ from typing import Any, NoReturn
 from parsearch.backends.native import kernel, limits
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.moves import move_of
-from parsearch.backends.native.program import STACK_MOVES, Program, Widths
-from parsearch.backends.plain.hooks import checked_score
+from parsearch.backends.native.program import NULL_MOVE, STACK_MOVES, Program, Widths
+from parsearch.backends.plain.hooks import checked_score, try_null_move
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.stops import EXPLANATIONS, Stop, place_in
 from parsearch.errors import GameError
+from parsearch.network.inputs import Inputs, Pairs
 
 _MOVES_SHOWN = 60
 
@@ -68,8 +69,12 @@ def after(moves: Sequence[Any]) -> str:
 def _replay(start: Board, program: Program, words: Sequence[int], played: list[Any]) -> Board:
     board = without_history(start)
     for word in words:
-        played.append(move_of(program, board, word))
-        untracked(type(board), "play")(board, played[-1])
+        if word == NULL_MOVE:
+            played.append("(the null move)")
+            try_null_move(board)
+        else:
+            played.append(move_of(program, board, word))
+            untracked(type(board), "play")(board, played[-1])
     return board
 
 
@@ -86,6 +91,8 @@ def _exercise(board: Board, program: Program) -> None:
     for name in ("legal_moves", "noisy_moves", "solving_moves"):
         offered = getattr(board, name)()
         limits.check_moves(game, name, [] if offered is None else list(offered))
+    if program.sizes.has_network:
+        Pairs(board, Inputs.named(program.sizes.inputs))
     board.is_forcing(), board.worth_storing(), board.reversible_plies(), hash(board)
     for bound in (*board.score_bounds(0), *board.score_bounds(-1)):
         checked_score(game, "score_bounds", bound)

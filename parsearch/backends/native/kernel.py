@@ -14,6 +14,7 @@ from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT
 from parsearch.compiler.memory import WORD, address_of
 from parsearch.compiler.stops import Stop, reason_of
 from parsearch.compiler.structs import memory_of
+from parsearch.network.weights import Network, blank_network
 from parsearch.search.constants import LEGAL
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
@@ -21,7 +22,7 @@ from parsearch.search.settings import Attributes
 
 SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
 _ANY_THREADS_STACK_BYTES = 256 << 10
-_SEARCHES = EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root
+_SEARCHES = EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root, EntryPoints.play_game
 
 
 class Fault(Exception):
@@ -50,6 +51,7 @@ class NativeKernel(Kernel):
         self._program, self._code = program, LoadedCode(program.code)
         self._entry = functools.cache(self._code.entry)
         super().__init__(self._state.searcher, context)
+        self.self_play = self._state.self_play
         self.forget()
 
     def call(self, entry: Callable[..., int], *arguments: int) -> int:
@@ -74,6 +76,12 @@ class NativeKernel(Kernel):
     def written_root(self) -> bytes:
         return bytes(self._code.stream[: self.call(EntryPoints.write_root)])
 
+    def root_inputs(self, names: str) -> list[tuple[int, int]]:
+        """What the compiled network reads in the root's board. Any weights are dropped."""
+        self._state.network.load(blank_network(names))
+        self.call(EntryPoints.evaluate_root)
+        return self._state.network.last_pairs()
+
     def set_tick(self, tick: Callable[[], None]) -> None:
         self._tick = ctypes.CFUNCTYPE(None)(tick)
         self._state.pacer.callback = ctypes.cast(self._tick, ctypes.c_void_p).value or 0
@@ -84,6 +92,17 @@ class NativeKernel(Kernel):
 
     def _empty_table(self) -> None:
         self._state.table.empty(self.context.table_bytes)
+
+    def _clear_history(self, seed: int) -> None:
+        history = self.searcher.ordering.history = memoryview(bytearray(WORD * HISTORY_WORDS)).cast("q")
+        history[0] = seed & 0xFFFF
+
+    def _load_network(self, network: Network | None) -> None:
+        if network is not None:  # a program either always has one, or never
+            self._state.network.load(network)
+
+    def _play_game(self) -> None:
+        self.call(EntryPoints.play_game)
 
     def _random_game(self, position: Position, rng: random.Random) -> Iterator[Attributes]:
         board, unkeyed = memory_of(self._state.root, "board"), self._program.unkeyed_fields
@@ -100,8 +119,6 @@ class NativeKernel(Kernel):
     def _load_root(self, position: Position, seed: int) -> None:
         splitter = self.searcher.splitter
         self._state.table.begin(splitter.salt, shares_everything=splitter.split_nodes == 0)
-        history = self.searcher.ordering.history = memoryview(bytearray(WORD * HISTORY_WORDS)).cast("q")
-        history[0] = seed & 0xFFFF
         self.load(position)
         self.call(EntryPoints.prepare_root, len(position.boards) - 1)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES, TAIL_WORDS, Sizes
+from parsearch.backends.native.network import NativeNetwork
+from parsearch.backends.native.program import MAX_MOVES, NULL_MOVE, STACK_MOVES, TAIL_WORDS, Sizes
 from parsearch.backends.native.set_order import end_trial, in_any_order, other_orders, play_in_any_order
 from parsearch.backends.native.words import MULTIPLIER, absorb, copy_words, digest, mix, same_words, scramble
 from parsearch.board.protocol import Board
@@ -58,6 +59,7 @@ class NativeNode(Node):
     scale: Scale
     sizes: Sizes
 
+    network: NativeNetwork
     board: Board
     move: int
     moves: OwnWords
@@ -75,8 +77,8 @@ class NativeNode(Node):
     pv_length: int
     pv: OwnWords
 
-    def __init__(self, traits: Traits, scale: Scale, sizes: Sizes) -> None:
-        self.traits, self.scale, self.sizes = traits, scale, sizes
+    def __init__(self, traits: Traits, scale: Scale, sizes: Sizes, network: NativeNetwork) -> None:
+        self.traits, self.scale, self.sizes, self.network = traits, scale, sizes, network
         self.board, self.key, self.pv = inline(sizes.board, is_board=True), inline(sizes.key), inline(MAX_PV)
         self.tail = self.tail_on_path = inline(TAIL_WORDS * sizes.has_tail)
 
@@ -93,18 +95,37 @@ class NativeNode(Node):
             raise ValueError
         return child
 
+    def descend_by_null_move(self) -> bool:
+        self.move, self.count = NULL_MOVE, 0
+        child = self.copy_to_child()
+        has_passed = bool(child.board.play_null_move())
+        take_order_status()  # a guess may depend on anything
+        if not has_passed:
+            self.ascend()
+            return False
+        child.mover = whole(child.board.turn)
+        if child.mover != 1 - self.mover:
+            raise ValueError
+        return True
+
     def play_on_copy(self) -> NativeNode:
+        child = self.copy_to_child()
+        play_in_any_order(child.board, self.board, self.move)
+        return child
+
+    def copy_to_child(self) -> NativeNode:
         child = self.child()
         child.ply = self.ply + 1
         if self.traits.repeats:
             child.history_plies = self.history_plies + 1
+        if self.sizes.has_network:
+            child.network = self.network
         child.first_move = self.first_move + self.count
         child.moves = words_from(self.moves, self.count * MOVE_WORDS)
         self.has_descended = True
         if self.sizes.uses_arena:
             self.arena = arena_mark()
         copy_board(child.board, self.board)
-        play_in_any_order(child.board, self.board, self.move)
         return child
 
     def ascend(self) -> None:
@@ -119,6 +140,16 @@ class NativeNode(Node):
         return self.scale.of_result(self.held(result) if self.traits.scored else _not_nan(result))
 
     def evaluate(self) -> int:
+        if self.sizes.has_network:
+            return self.scale.of_score(self.network.score(self.board, self.prior()))
+        return self.own_evaluation()
+
+    def prior(self) -> int:
+        if not self.network.has_prior():
+            return 0
+        return self.network.prior(_not_nan(numeric(in_any_order(self.board.evaluate))))
+
+    def own_evaluation(self) -> int:
         return self.scale.of_score(self.held(numeric(in_any_order(self.board.evaluate))))
 
     def held(self, score: float) -> float:
@@ -132,6 +163,13 @@ class NativeNode(Node):
 
     def is_forcing(self) -> bool:
         return bool(in_any_order(self.board.is_forcing))
+
+    def count_noisy_moves(self) -> int:
+        count = 0
+        for _ in self.board.noisy_moves():
+            count += 1
+        take_order_status()
+        return count
 
     def worth_storing(self) -> bool:
         return bool(self.board.worth_storing())

@@ -37,13 +37,16 @@ class Prepared(NamedTuple):
     moves: list[int]
 
 
-def prepare(board: Board, moves: Sequence[Any], widths: Widths | None = None) -> Prepared:
-    """With at least these `widths`, or by default with all that the game is known to need."""
+def prepare(board: Board, moves: Sequence[Any], widths: Widths | None = None, inputs: str = "") -> Prepared:
+    """With at least these `widths`, or by default with all that the game is known to need.
+
+    With `inputs`, the program has a network that reads them.
+    """
     if moves:
         limits.check_moves(type(board), "legal_moves", moves)
-    game_key = _game_key(board)
+    game_key = _game_key(board, inputs)
     boards = [*(repeatable_history(board)[-MAX_HISTORY:] if board.repetition else ()), board]
-    widths = widths or _usual_widths(game_key, board)
+    widths = widths or _usual_widths(game_key, board, inputs)
     while True:
         # The first try does not wait for another thread's compile.
         found = _first_that_fits(_programs.get((game_key, widths), ()), boards) or _obtain(
@@ -66,7 +69,7 @@ def prepare(board: Board, moves: Sequence[Any], widths: Widths | None = None) ->
 def widen(board: Board, program: Program, fault: Fault) -> Widths | None:
     """The widths to try after `fault`, if any. They become the game's default."""
     wider = faults.wider_for(fault, board, program)
-    return wider and _widen(_game_key(board), wider)
+    return wider and _widen(_game_key(board, wider.inputs), wider)
 
 
 def untried_program(board: Board, widths: Widths | None = None) -> Program:
@@ -133,12 +136,12 @@ def _build(boards: Sequence[Board], widths: Widths) -> Program:
     return build(boards, widths)
 
 
-def _usual_widths(game_key: bytes, board: Board) -> Widths:
+def _usual_widths(game_key: bytes, board: Board, inputs: str = "") -> Widths:
     """At first the widest on disk, which an earlier run must have needed; or else what random games show."""
     if game_key not in _widths:
-        choices = itertools.starmap(Widths, itertools.product((True, False), repeat=len(Widths._fields)))
+        choices = itertools.starmap(Widths, itertools.product((True, False), (True, False), [inputs]))
         on_disk = next((each for each in choices if cache.load(_file_key(game_key, each, 0))), None)
-        _widths.setdefault(game_key, on_disk or crosscheck.widths_shown(board))
+        _widths.setdefault(game_key, on_disk or crosscheck.widths_shown(board)._replace(inputs=inputs))
     return _widths[game_key]
 
 
@@ -160,12 +163,12 @@ def _save(game_key: bytes, program: Program) -> None:
         cache.save(keys[place], program.to_bytes())
 
 
-def _game_key(board: Board) -> bytes:
+def _game_key(board: Board, inputs: str = "") -> bytes:
     finals = fingerprint_of(values) if (values := final_values(board)) else ""
     return hashlib.sha256(
-        cache.engine_digest() + (fingerprint(type(board)).digest + finals).encode()
+        cache.engine_digest() + (fingerprint(type(board)).digest + finals + inputs).encode()
     ).digest()
 
 
 def _file_key(game_key: bytes, widths: Widths, number: int) -> str:
-    return hashlib.sha256(game_key + bytes([*widths, number])).hexdigest()[:40]
+    return hashlib.sha256(game_key + bytes([widths.ints, widths.scores, number])).hexdigest()[:40]

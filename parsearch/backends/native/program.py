@@ -17,6 +17,7 @@ from parsearch.search.traits import Traits
 MAX_MOVES = 1 << 16
 MAX_HISTORY = 1024  # earlier positions that can count towards a repetition
 STACK_MOVES = 1 << 20  # of all the nodes on a line together
+NULL_MOVE = 0x5BD1_E995_C6A4_A793  # as unlikely to be a move's word as two digests are to be equal
 TAIL_WORDS = 2  # of the digest that stands in a key for the fields that are not plain numbers
 
 _CACHE_LINE_WORDS = 8
@@ -28,9 +29,10 @@ class Widths(NamedTuple):
 
     ints: bool = False
     scores: bool = False  # the `FloatScale`, whose values take a second word in the table
+    inputs: str = ""  # what its network reads, if it has one
 
     def joined(self, other: Widths) -> Widths:
-        return Widths(*(mine or theirs for mine, theirs in zip(self, other, strict=True)))
+        return Widths(self.ints or other.ints, self.scores or other.scores, self.inputs or other.inputs)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Sizes:
     uses_arena: bool = False
     int_moves: bool = True
     own_equality: bool = False  # whether the game's `__eq__` tells a repetition
+    inputs: str = ""
+    has_network: bool = False
 
     @property
     def is_small(self) -> bool:

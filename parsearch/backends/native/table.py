@@ -22,6 +22,7 @@ from parsearch.search.entry import (
     LOWER,
     MAX_WORK,
     UPPER,
+    answers,
     bound_of,
     depth_mode_of,
     depth_of,
@@ -103,7 +104,7 @@ class NativeTable(Table[NativeNode]):
     def entry_of(self, node: NativeNode, depth_mode: int, bits: int, key: OwnWords) -> int:
         """A position's shared entry, which is the latest news of it, or else its deepest one, or 0."""
         news = self.shared.read(bits, key) if self.reads_shared(node) else 0
-        if depth_mode_of(news) == depth_mode:
+        if answers(depth_mode_of(news), depth_mode):
             return self.take_news(news)
         place = self.place_of(self.bucket_of(bits), key)
         entry = self.take(place) if place >= 0 else 0

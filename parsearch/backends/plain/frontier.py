@@ -29,6 +29,7 @@ class FrontierSearcher(Searcher[PlainNode]):
             or beta - node.alpha != 1
             or abs(beta) >= self.scale.WON
             or self.mode not in (EXACT_DEPTH, ANY_DEPTH)
+            or node.hooks.network is not None
         ):
             return Searcher.search_moves(self, node, depth)
 

@@ -7,7 +7,7 @@ import numbers
 import random
 import zlib
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from parsearch.backends.plain.move_names import MoveNames
 from parsearch.board.protocol import Board, defines
@@ -17,6 +17,9 @@ from parsearch.search.constants import move_code
 from parsearch.search.score import INT_LIMIT, ExactScale
 from parsearch.search.traits import Traits
 from parsearch.shipping.content import read_content
+
+if TYPE_CHECKING:
+    from parsearch.backends.plain.network import PlainNetwork
 
 _REMEMBERED = 1 << 16
 _SCALE = ExactScale(scored=False)
@@ -33,6 +36,7 @@ class Hooks:
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash
         self.stores_all = not defines(game, "worth_storing")
+        self.network: PlainNetwork | None = None
         self.worst_value = -self.scale.INFINITY
         self.move_names = MoveNames((), dict)
         self.random = random.Random(0)
@@ -92,6 +96,17 @@ def no_moves(game: type, method: str) -> GameError:
 
 def bad_turn(board: Board) -> GameError:
     return GameError(f"{type(board).__name__}.play() set turn to {board.turn!r}; it must be 0 or 1")
+
+
+def try_null_move(board: Board) -> bool:
+    turn = board.turn
+    has_passed = bool(board.play_null_move())
+    if has_passed and board.turn != 1 - turn:
+        raise GameError(
+            f"{type(board).__name__}.play_null_move() returned True with turn {board.turn!r}; "
+            "it must give the turn to the other player, or return False"
+        )
+    return has_passed
 
 
 def _code(move: Any) -> int:

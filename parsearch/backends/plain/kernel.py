@@ -17,11 +17,15 @@ from parsearch.backends.plain.node import PlainNode
 from parsearch.backends.plain.table import PlainTable
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
+from parsearch.network.weights import Network
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Pacer
 from parsearch.search.kernel import Kernel, WorkerContext
+from parsearch.search.margins import MARGIN_WORDS
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
+from parsearch.search.selective import Selection
+from parsearch.search.self_play import SelfPlay
 from parsearch.search.settings import Attributes
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.tracing import trace_root
@@ -76,7 +80,9 @@ class PlainKernel(Kernel):
         self._clock = _ClockPacer(splitter, hooks.traits.hash_is_injective)
         root, table = PlainNode(hooks, None, 0), PlainTable(context.table_bytes)
         ordering = MoveOrdering(hooks.traits, [])
-        super().__init__(searcher_class(hooks.traits)(root, table, ordering, splitter, self._clock), context)
+        selection = Selection(hooks.traits, hooks.scale, splitter.progress, [0] * MARGIN_WORDS)
+        searcher = searcher_class(hooks.traits)(root, table, ordering, selection, splitter, self._clock)
+        super().__init__(searcher, context)
 
     def has_table(self) -> bool:
         return super().has_table() and not missing_for_table(self._hooks.game)
@@ -93,6 +99,20 @@ class PlainKernel(Kernel):
     def _empty_table(self) -> None:
         self.searcher.table = PlainTable(self.context.table_bytes)
 
+    def _clear_history(self, seed: int) -> None:
+        self.searcher.ordering.history = [0] * HISTORY_WORDS
+
+    def _load_network(self, network: Network | None) -> None:
+        self._hooks.network = None
+        if network is not None:
+            from parsearch.backends.plain.network import PlainNetwork  # and with it NumPy
+
+            self._hooks.network = PlainNetwork(network)
+            self.self_play = SelfPlay(self.searcher, self._hooks.network)
+
+    def _play_game(self) -> None:
+        self.self_play.play_game()
+
     def _random_game(self, position: Board, rng: random.Random) -> Iterator[Attributes]:
         board = without_history(position)
         yield attributes_of(board, self._constants)
@@ -105,7 +125,6 @@ class PlainKernel(Kernel):
         self._hooks.random.seed(seed)
         self._hooks.move_names = MoveNames(self._moves, self._object_names)
         self._clock.coarse_split_nodes = self.searcher.splitter.split_nodes
-        self.searcher.ordering.history = [0] * HISTORY_WORDS
         earlier = repeatable_history(position) if self.traits.repeats else ()
         path: list[PlainNode] = []
         for ply, board in enumerate((*earlier, without_history(position)), start=-len(earlier)):

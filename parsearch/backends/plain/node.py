@@ -6,7 +6,7 @@ import sys
 from operator import indexOf
 from typing import Any
 
-from parsearch.backends.plain.hooks import Hooks, bad_turn, checked_score, no_moves
+from parsearch.backends.plain.hooks import Hooks, bad_turn, checked_score, no_moves, try_null_move
 from parsearch.backends.plain.move_names import Siblings, name_of_value
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
@@ -17,6 +17,7 @@ from parsearch.search.sharing.bounds import keys_of
 
 _FRAMES_A_PLY = 5
 _KILLER = 1 << 25
+_NULL_MOVE = object()
 
 
 class PlainNode(Node):
@@ -41,7 +42,7 @@ class PlainNode(Node):
         self.siblings: Siblings | None = None
         self.pv: list[Any] = []
         self.killer = self.second_killer = self.hash = self.reversible = 0
-        self.extended = self.keyed = self.depends_on_path = False
+        self.extended = self.is_passing = self.follows_pass = self.keyed = self.depends_on_path = False
         self.symmetry: int | None = None
         self.image_move: Any = None
         # Calls between Python functions take no C stack, so only the interpreter's own limit is in the way.
@@ -67,8 +68,13 @@ class PlainNode(Node):
             raise bad_turn(board)
         return child
 
+    def descend_by_null_move(self) -> bool:
+        child, self.move = self.next_ply(), _NULL_MOVE
+        child.board, child.mover = self.board.clone(), 1 - self.mover
+        return try_null_move(child.board)
+
     def ascend(self) -> None:
-        if self.hooks.undo:
+        if self.hooks.undo and self.move is not _NULL_MOVE:
             self.hooks.undo(self.board, self.move)
 
     def result(self) -> int | None:
@@ -76,12 +82,19 @@ class PlainNode(Node):
         return None if outcome is None else self.hooks.value_of_outcome(outcome)
 
     def evaluate(self) -> int:
-        score = self.board.evaluate()
+        network = self.hooks.network
+        score = self.board.evaluate() if network is None else network.score(self.board, self.prior())
         try:
             return self.hooks.values[score]
         except (KeyError, TypeError):
             pass
         return self.hooks.value_of(score)
+
+    def prior(self) -> int:
+        network = self.hooks.network
+        if network is None or not network.has_prior():
+            return 0
+        return network.prior(checked_score(self.hooks.game, "evaluate", self.board.evaluate()))
 
     def value_bounds(self, alpha: int) -> tuple[int, int]:
         scale, game = self.hooks.scale, self.hooks.game
@@ -90,6 +103,10 @@ class PlainNode(Node):
 
     def is_forcing(self) -> bool:
         return bool(self.board.is_forcing())
+
+    def count_noisy_moves(self) -> int:
+        moves = self.board.noisy_moves()
+        return 0 if moves is None else sum(1 for _ in moves)
 
     def worth_storing(self) -> bool:
         return self.hooks.stores_all or bool(self.board.worth_storing())
@@ -120,6 +137,8 @@ class PlainNode(Node):
                 image_hash = hooks.hash_of(image)
                 if image_hash < least:
                     least, self.image, self.symmetry = image_hash, image, symmetry
+        if hooks.network is not None:  # which may read fields that the game's equality leaves out
+            least = self.own_hash = (least << 64) + hash(tuple(sorted(hooks.network.rows_of(board))))
         self.hash = least * 2 + int(self.image.turn)
         return True
 
@@ -141,6 +160,8 @@ class PlainNode(Node):
         hooks = self.hooks
         if self.ply == 0:
             return hooks.move_names.of_root_move(self.move)
+        if self.move is _NULL_MOVE:
+            return b"the null move"
         if name := name_of_value(self.move):
             return name
         if self.siblings is None:
@@ -226,7 +247,7 @@ class PlainNode(Node):
         self.moves.append(self.moves.pop(index))
 
     def move_code(self) -> int:
-        return self.hooks.code_of(self.move)
+        return 0 if self.move is _NULL_MOVE else self.hooks.code_of(self.move)
 
     def table_code(self) -> int:
         return self.hooks.code_of(self.image_move)

@@ -15,6 +15,7 @@ from parsearch.board.protocol import Board
 from parsearch.cli import display, options, wording
 from parsearch.engine.result import as_json
 from parsearch.engine.root import snapshot
+from parsearch.network.learned import loaded, network_for
 from parsearch.players.player import check_running
 from parsearch.players.searching import ParallelPlayer
 from parsearch.positions.loading import load_board
@@ -36,6 +37,10 @@ def command(
     time: options.Time = None,
     nodes: options.Nodes = None,
     ponder: Annotated[bool, Option("--ponder", help="Let the engine think while you do.")] = False,
+    skill: Annotated[
+        int | None, Option(metavar="N", help="From 0, a beginner, to 10. By default, full strength.")
+    ] = None,
+    evaluation: options.EvaluationFile = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
     table_mb: options.TableMb = None,
@@ -50,16 +55,22 @@ def command(
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # gives input() its arrow keys
-    with ParallelPlayer(
-        depth,
-        time=time,
-        nodes=nodes,
-        ponder=ponder,
-        seed=seed,
-        workers=workers,
-        table_mb=table_mb,
-        compile=not plain,
-    ) as engine:
+    if (learned := loaded(evaluation)) is not None:
+        network_for(learned, board)  # before the person has made a move
+    with options.named_as_options():
+        engine = ParallelPlayer(
+            depth,
+            time=time,
+            nodes=nodes,
+            ponder=ponder,
+            skill=skill,
+            seed=seed,
+            workers=workers,
+            table_mb=table_mb,
+            compile=not plain,
+            evaluation=learned,
+        )
+    with engine:
         _say(f"You move {side}. {_HELP}")
         _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn).run()
 
@@ -67,22 +78,31 @@ def command(
 class _InteractiveGame:
     def __init__(self, board: Board, engine: ParallelPlayer, person: int) -> None:
         self.board, self.engine, self.person = board, engine, person
-        self.earlier: list[Board] = []
-        """The positions in which the person has moved."""
+        self.moves: list[str] = []
+        self.earlier: list[tuple[Board, list[str]]] = []
+        """The positions in which the person has moved, and the moves that led there."""
 
     def run(self) -> None:
+        try:
+            self._play_out()
+        finally:
+            if self.moves:
+                _say(f"Moves: {' '.join(self.moves)}")
+        if (outcome := self.board.outcome()) is not None:
+            is_persons = (outcome > 0) == (self.board.turn == self.person)
+            margin = f" by {abs(outcome):g}" if self.board.scored else ""
+            _say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
+
+    def _play_out(self) -> None:
         self._draw()
-        while (outcome := self.board.outcome()) is None:
+        while self.board.outcome() is None:
             if self.board.turn != self.person:
                 move, thought = self._think()
                 _say(f"The engine plays {thought}")
-                self.board.play(move)
+                self._play(move)
             elif not self._ask():
                 return
             self._draw()
-        is_persons = (outcome > 0) == (self.board.turn == self.person)
-        margin = f" by {abs(outcome):g}" if self.board.scored else ""
-        _say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
 
     def _ask(self) -> bool:
         """Read lines until one changes the board. False if the person leaves first."""
@@ -98,12 +118,12 @@ class _InteractiveGame:
                 case "quit" | "exit":
                     return False
                 case "undo" if self.earlier:
-                    self.board = self.earlier.pop()
+                    self.board, self.moves = self.earlier.pop()
                     return True
                 case "undo":
                     _say("You have no move to take back.")
                 case "hint":
-                    _say(f"Hint: {self._think()[1]}")
+                    _say(f"Hint: {self._hint()}")
                 case "moves":
                     _say("  ".join(map(self.board.format_move, self.board.legal_moves())))
                 case "" | "help" | "?":
@@ -117,16 +137,29 @@ class _InteractiveGame:
         except ValueError as error:
             _say(str(error) or f"{text!r} is not a legal move")
             return False
-        self.earlier.append(snapshot(self.board))
-        self.board.play(move)
+        self.earlier.append((snapshot(self.board), self.moves.copy()))
+        self._play(move)
         return True
+
+    def _play(self, move: object) -> None:
+        self.moves.append(self.board.format_move(move))
+        self.board.play(move)
+
+    def _hint(self) -> str:
+        """At full strength."""
+        skill, self.engine.skill = self.engine.skill, None
+        try:
+            return self._think()[1]
+        finally:
+            self.engine.skill = skill
 
     def _think(self) -> tuple[object, str]:
         """The engine's move, and a description of it."""
         move, result = self.engine.choose_move(self.board), self.engine.last_result
         assert result is not None
-        verdict = wording.verdict(as_json(result, self.board), scored=False)
-        depth = "" if result.outcome else f" at depth {result.depth}"
+        line = next(line for line in result.lines if line.move is move)
+        verdict = wording.verdict(as_json(line, self.board), scored=False)
+        depth = "" if line.outcome else f" at depth {result.depth}"
         return move, f"{self.board.format_move(move)} ({verdict}{depth})"
 
     def _draw(self) -> None:

@@ -17,6 +17,10 @@ def command(
     time: options.Time = None,
     nodes: options.Nodes = None,
     multipv: Annotated[int, typer.Option("--multipv", metavar="N", help="Score the best N moves.")] = 1,
+    selective: Annotated[
+        bool, typer.Option("--selective", help="Look deeper by pruning. Only a proven score is then exact.")
+    ] = False,
+    evaluation: options.EvaluationFile = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
@@ -39,18 +43,21 @@ def command(
     from parsearch.cli.answering import Machinery, answer
     from parsearch.cli.source import Source
     from parsearch.engine.request import DEFAULT_SECONDS, Request
+    from parsearch.network.learned import loaded
     from parsearch.positions.loading import load_game
 
     source = Source(options.position_text(position), file, output, resume, as_json)
     if depth is None and time is None and nodes is None:
         time = DEFAULT_SECONDS
     with options.named_as_options():
-        request = Request(depth=depth, time=time, nodes=nodes, multipv=multipv, seed=seed)
+        request = Request(
+            depth=depth, time=time, nodes=nodes, multipv=multipv, selective=selective, seed=seed
+        )
     if plot is not None:
         if file is not None:
             raise InputError("--plot draws one search; give a POSITION in place of --file")
         from parsearch.bench.charts import check_plot_path
 
         check_plot_path(plot)
-    machinery = Machinery(workers, table_mb, table_plies, plain, cluster)
+    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation))
     raise typer.Exit(answer(load_game(game, settings), request, source, machinery, plot))

@@ -18,6 +18,7 @@ def command(
     weak: Annotated[bool, typer.Option("--weak", help="Ask only for win, draw or loss.")] = False,
     all_moves: Annotated[bool, typer.Option("--all", help="Give the value of every move.")] = False,
     time: options.Time = None,
+    evaluation: options.EvaluationFile = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
@@ -36,15 +37,16 @@ def command(
     from parsearch.cli.answering import Machinery, answer
     from parsearch.cli.source import Source
     from parsearch.engine.request import Request
+    from parsearch.network.learned import loaded
     from parsearch.positions.loading import load_game
 
     source = Source(options.position_text(position), file, output, resume, as_json)
     with options.named_as_options():
         request = Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
-    machinery = Machinery(workers, table_mb, table_plies, plain, cluster)
-    loaded = load_game(game, settings)
+    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation))
+    found = load_game(game, settings)
     with _own_warnings_in_one_line():
-        raise typer.Exit(answer(loaded, request, source, machinery))
+        raise typer.Exit(answer(found, request, source, machinery))
 
 
 @contextlib.contextmanager

@@ -5,13 +5,25 @@ from typing import Annotated
 
 from typer import Option
 
+from parsearch.cli import options
+
 
 def command(
     workers: Annotated[int, Option("--workers", metavar="N", help="The Threads option's first value.")] = 1,
     table_mb: Annotated[int, Option("--table-mb", metavar="MB", help="The Hash option's first value.")] = 64,
+    skill: Annotated[int, Option("--skill", metavar="N", help="The Skill Level option's first value.")] = 10,
+    evaluation: options.EvaluationFile = None,
 ) -> None:
     """Play chess in a GUI, by the Universal Chess Interface."""
     from parsearch.positions.loading import find_class
     from parsearch.uci.session import Session
 
-    Session(find_class("chess"), sys.stdin.buffer, sys.stdout.buffer, threads=workers, hash_mb=table_mb).run()
+    Session(
+        find_class("chess"),
+        sys.stdin.buffer,
+        sys.stdout.buffer,
+        threads=workers,
+        hash_mb=table_mb,
+        skill=skill,
+        evaluation=str(evaluation or ""),
+    ).run()

@@ -61,7 +61,7 @@ def advance(iterator: Any) -> Any:
 
 def in_any_order(items: Any) -> Any:
     """Write `for item in in_any_order(items)` where the result is the same for every order of the items."""
-    raise NotImplementedError
+    return items
 
 
 def order_of_set(length: int) -> int:

@@ -5,22 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from parsearch.compiler import encoding, intrinsics
+from parsearch.compiler import encoding, intrinsics, samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import (
     BOARD,
     FLOAT,
     OWN_WORDS,
+    WIDE,
+    Const,
+    Node,
     Struct,
 )
 from parsearch.compiler.memory import WORD
 from parsearch.compiler.translate import (
     arithmetic,
+    attributes,
     cloning,
     heap,
     move_words,
     reading,
     records,
+    wide_ints,
     writing,
 )
 from parsearch.compiler.translate.conversions import index_of, real_of
@@ -29,8 +34,12 @@ from parsearch.compiler.translate.emitter import (
     Emitter,
     Value,
     an_int,
+    bundle,
     const,
+    parts_of,
 )
+from parsearch.compiler.translate.folding import fold
+from parsearch.compiler.translate.members import python_class
 from parsearch.compiler.translate.primitive_code import SEES_ORDER, known
 
 INTRINSICS: dict[Any, Callable[..., Value | None]] = {}
@@ -47,6 +56,21 @@ def _intrinsic(code: Callable[..., Value]) -> Callable[..., Value]:
 @_intrinsic
 def _whole(out: Emitter, number: Value) -> Value:
     return an_int(index_of(out, number))
+
+
+@_intrinsic
+def _split_int(out: Emitter, number: Value) -> Value:
+    if number.kind is not WIDE:
+        return bundle([an_int(index_of(out, number)), an_int(0)])
+    wide = wide_ints.exact(out, number)
+    rest = out.op(f"trunc i128 {out.op(f'ashr i128 {wide}, 64')} to i64")
+    rest = out.choose(out.op(f"icmp eq i64 {rest}, -1"), "i64", 0, rest)
+    return bundle([an_int(out.op(f"trunc i128 {wide} to i64")), an_int(rest)])
+
+
+@_intrinsic
+def _count_bits(out: Emitter, word: Value) -> Value:
+    return an_int(out.op(f"call i64 @llvm.ctpop.i64(i64 {index_of(out, word)})"))
 
 
 @_intrinsic
@@ -67,6 +91,94 @@ def _float_of_bits(out: Emitter, bits: Value) -> Value:
 @_intrinsic
 def _shift_in_zeros(out: Emitter, number: Value, count: Value) -> Value:
     return an_int(out.op(f"lshr i64 {index_of(out, number)}, {index_of(out, count)}"))
+
+
+# Lanes
+
+
+def _lanes_at(out: Emitter, words: Value, count: Value) -> str:
+    return out.load(f"<{known(count)} x i16>", words.word, note=records.note_of(out, words))
+
+
+def _combine_lanes(out: Emitter, operation: str, target: Value, source: Value, count: Value) -> Value:
+    vector = f"<{known(count)} x i16>"
+    result = out.op(f"{operation} {vector} {_lanes_at(out, target, count)}, {_lanes_at(out, source, count)}")
+    out.store(vector, result, target.word, note=records.note_of(out, target))
+    return NOTHING
+
+
+@_intrinsic
+def _add_lanes(out: Emitter, target: Value, source: Value, count: Value) -> Value:
+    return _combine_lanes(out, "add", target, source, count)
+
+
+@_intrinsic
+def _subtract_lanes(out: Emitter, target: Value, source: Value, count: Value) -> Value:
+    return _combine_lanes(out, "sub", target, source, count)
+
+
+@_intrinsic
+def _weigh_squares(out: Emitter, lanes: Value, weights: Value, count: Value, ceiling: Value) -> Value:
+    size = known(count)
+    narrow, wide, held = f"<{size} x i16>", f"<{size} x i32>", _lanes_at(out, lanes, count)
+    for choice, limit in (("smax", 0), ("smin", known(ceiling))):
+        limits = ", ".join([f"i16 {limit}"] * size)
+        held = out.op(f"call {narrow} @llvm.{choice}.v{size}i16({narrow} {held}, {narrow} <{limits}>)")
+    weighted = out.op(f"mul {narrow} {held}, {_lanes_at(out, weights, count)}")
+    first, second = (out.op(f"sext {narrow} {each} to {wide}") for each in (held, weighted))
+    products = out.op(f"mul {wide} {first}, {second}")
+    total = out.op(f"call i32 @llvm.vector.reduce.add.v{size}i32({wide} {products})")
+    return an_int(out.op(f"sext i32 {total} to i64"))
+
+
+# Values of any kind
+
+
+@_intrinsic
+def _by_class(out: Emitter, choose: Value, value: Value, *arguments: Value) -> Value:
+    return out.split(
+        value, lambda each: out.invoke(known(choose)(python_class(out.class_of(each.kind))), each, *arguments)
+    )
+
+
+@_intrinsic
+def _looked_up(out: Emitter, function: Value, label: Value) -> Value:
+    return fold(out, known(function), [label]) or out.fail()
+
+
+@_intrinsic
+def _sum_over_attributes(
+    out: Emitter, function: Value, owner: Value, names: Value, *arguments: Value
+) -> Value:
+    def term(name: str, value: Value) -> Value:
+        return an_int(index_of(out, out.call(function, [const(name), value, *arguments])))
+
+    def if_present(record: Value, name: str) -> Value:
+        is_present = heap.has_field(out, record, name)
+        return out.either(
+            is_present, lambda: term(name, heap.get_field(out, record, name)), lambda: an_int(0)
+        )
+
+    def terms_of(record: Value) -> list[Value]:
+        kind = record.kind
+        if known(names) is not None:
+            return [
+                term(name, attributes.get_attribute(out, record, name, lambda: NOTHING))
+                for name in known(names)
+            ]
+        if isinstance(kind, Node):
+            return [if_present(record, name) for name in list(kind.facts.fields)]
+        if isinstance(kind, Const):
+            return [term(name, const(value)) for name, value in samples.attributes(kind.value).items()]
+        return list(map(term, samples.field_names(out.class_of(kind)) or (), parts_of(record) or ()))
+
+    def total_of(record: Value) -> Value:
+        total = "0"
+        for each in terms_of(record):
+            total = out.op(f"add i64 {total}, {each.word}")
+        return an_int(total)
+
+    return out.each_label(owner, total_of)
 
 
 # Memory

@@ -86,19 +86,19 @@ def word_address(out: Emitter, words: Value, index: str) -> str:
     return out.op(f"getelementptr inbounds i64, ptr {words.word}, i64 {index}")
 
 
-def _note_of(out: Emitter, words: Value) -> str:
+def note_of(out: Emitter, words: Value) -> str:
     return out.unit.alias_note("words" if words.kind is BOARD_WORDS else "the engine's words")
 
 
 def get_word(out: Emitter, words: Value, index: str) -> Value:
-    address, note = word_address(out, words, index), _note_of(out, words)
+    address, note = word_address(out, words, index), note_of(out, words)
     if words.kind is SHARED_WORDS:
         return an_int(out.op(f"load atomic i64, ptr {address} monotonic, align 8{note}"))
     return an_int(out.op(f"load i64, ptr {address}, align 8{note}"))
 
 
 def set_word(out: Emitter, words: Value, index: str, word: str) -> None:
-    address, note = word_address(out, words, index), _note_of(out, words)
+    address, note = word_address(out, words, index), note_of(out, words)
     if words.kind is SHARED_WORDS:
         out.do(f"store atomic i64 {word}, ptr {address} monotonic, align 8{note}")
     else:

@@ -142,7 +142,7 @@ class Splitter:
                 return
             node.split = True
             is_at_eldest = node.ply >= self.traced_ply and node.searched == 0 and node.restarts < _RESTARTS
-            if is_at_eldest and self.agree_on_eldest(node) != node.table_code():
+            if is_at_eldest and not node.is_passing and self.agree_on_eldest(node) != node.table_code():
                 node.restarts += 1
                 progress.unwind_to = node.ply
                 return
@@ -164,7 +164,8 @@ class Splitter:
     # The steps of those
 
     def share(self, node: Node) -> None:
-        node.by_position = node.keyed and node.reversible == 0 and node.key_by_position(self.salt)
+        is_told_by_key = node.keyed and node.reversible == 0 and not node.follows_pass
+        node.by_position = is_told_by_key and node.key_by_position(self.salt)
         if node.ply > 0 and not node.by_position:
             node.key_by_path(self.salt)
         node.is_cut_node = node.ply > max(0, self.traced_ply) and child_is_cut_node(node.parent(), node)

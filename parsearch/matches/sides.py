@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from parsearch.errors import InputError
-from parsearch.match.runner import Side
+from parsearch.matches.playing import Side
 from parsearch.players.player import Player, RandomPlayer
 from parsearch.players.searching import ParallelPlayer
 from parsearch.positions.game_options import arguments_for, split_settings
 from parsearch.positions.loading import load_game
 
 LIMITS = ("depth", "time", "nodes", "clock")
-_PLAYER_KEYS = (*LIMITS, "increment", "ponder", "workers", "table_mb", "table_plies", "compile")
+_PLAYER_KEYS = (
+    *(*LIMITS, "increment", "ponder", "selective", "skill"),
+    *("workers", "table_mb", "table_plies", "compile"),
+)
 _DEFAULT_SECONDS = 0.05
 _BETWEEN_SETTINGS = re.compile(r",(?=\s*[\w-]+\s*=)")
 
@@ -26,7 +28,6 @@ def side_from(
     settings: Iterable[str],
     position: str,
     shared: Mapping[str, Any],
-    seed: int,
 ) -> Side:
     """`texts` hold the player's options, `player=random`, `game=GAME`, and any of the game's options.
 
@@ -39,16 +40,18 @@ def side_from(
     own = {key.replace("-", "_"): text for key, text in split_settings(parts).items()}
     game, kind = own.pop("game", game), own.pop("player", "search")
     options = arguments_for(ParallelPlayer, game, {key: own.pop(key) for key in _PLAYER_KEYS if key in own})
+    if "evaluation" in own:  # a path, whatever it looks like
+        options["evaluation"] = own.pop("evaluation")
     game_options = split_settings(settings) | own
     loaded = load_game(game, [f"{key}={text}" for key, text in game_options.items()])
-    return Side(functools.partial(loaded.board, position), _player(kind, options, shared, seed))
+    return Side(loaded.board(position), _player(kind, options, shared))
 
 
-def _player(kind: str, options: dict[str, Any], shared: Mapping[str, Any], seed: int) -> Player:
+def _player(kind: str, options: dict[str, Any], shared: Mapping[str, Any]) -> Player:
     if kind == "random":
         if options:
             raise InputError(f"a random player has no use for {', '.join(options)}; leave it out")
-        return RandomPlayer(seed)
+        return RandomPlayer()
     if kind != "search":
         raise InputError(f"player must be search or random, not {kind!r}")
     has_own_limit = any(limit in options for limit in LIMITS)

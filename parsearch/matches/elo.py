@@ -19,13 +19,14 @@ class Elo(NamedTuple):
     high: float
 
 
-def estimate(shares: Sequence[float]) -> Elo:
+def estimate(shares: Sequence[float], mean: float | None = None) -> Elo:
     """The difference and its 95% interval. A share is one side's part of a pair's points, from 0 to 1.
 
     The pair is the unit, because its two games have one opening. As in Agresti and Coull's interval, two
     lost and two won pairs are added, so that a few pairs that all end alike do not pass for certainty.
+    `mean` is the whole match's share, if repeated pairs were left out of `shares`.
     """
-    share, padded = statistics.fmean(shares), [*shares, *_IMAGINED_PAIRS]
+    share, padded = statistics.fmean(shares) if mean is None else mean, [*shares, *_IMAGINED_PAIRS]
     centre, margin = statistics.fmean(padded), _Z * statistics.pstdev(padded) / math.sqrt(len(padded))
     return Elo(_elo(share), _elo(min(share, centre - margin)), _elo(max(share, centre + margin)))
 

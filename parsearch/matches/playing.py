@@ -1,29 +1,31 @@
-"""A match between two sides, each of which plays every opening once from either seat."""
+"""Plays one pair of a match's games."""
 
 from __future__ import annotations
 
-import itertools
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from parsearch.board.protocol import Board
+from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
-from parsearch.players.player import Player, check_running
+from parsearch.players.player import Player, RandomPlayer
 from parsearch.players.searching import ParallelPlayer
 from parsearch.shipping.fingerprint import content_of
 
-_TRIES_AN_OPENING = 20
-
-Opening = tuple[int, ...]
-"""Each move by its place among the first side's legal moves."""
+_SEEDED = (ParallelPlayer, RandomPlayer)
 
 
 class Side(NamedTuple):
     """Each side has a board of its own, so the two may differ in anything but the rules."""
 
-    new_board: Callable[[], Board]
+    board: Board
     player: Player
+
+
+class Pairing(NamedTuple):
+    opening: tuple[int, ...]
+    """Each move by its place among the first side's legal moves."""
+    seed: int
 
 
 class Played(NamedTuple):
@@ -35,43 +37,42 @@ class Played(NamedTuple):
     moves: tuple[str, ...]
 
 
-def play_pairs(
-    sides: Sequence[Side], *, pairs: int, opening_plies: int, max_plies: int, seed: int
-) -> Iterator[tuple[Played, Played]]:
+class Pair(NamedTuple):
+    games: tuple[Played, Played]
+    first_turn: int
+
+    @property
+    def share(self) -> float:
+        return (self.games[0].points + self.games[1].points) / 2
+
+
+def warm_up(sides: Sequence[Side]) -> None:
+    for board, player in sides:
+        if isinstance(player, ParallelPlayer):
+            player.warm_up(board)
+
+
+def play_pair(sides: Sequence[Side], pairing: Pairing, max_plies: int) -> Pair:
     """A game that is still running after `max_plies` is a draw."""
-    chance = random.Random(seed)
-    chosen = openings(sides[0].new_board, pairs, opening_plies, chance)
-    searchers = {player: new_board for new_board, player in sides if isinstance(player, ParallelPlayer)}
-    for player, new_board in searchers.items():
-        player.warm_up(new_board())
-    for opening in itertools.islice(itertools.cycle(chosen), pairs):
-        pair_seed = chance.getrandbits(32)
-        for player in searchers:
-            player.seed = pair_seed
-        yield _play(sides, opening, 0, max_plies), _play(sides, opening, 1, max_plies)
+    first, second = (_play_with_seed(sides, pairing, seat, max_plies) for seat in (0, 1))
+    return Pair((first, second), int(sides[0].board.turn))
 
 
-def openings(new_board: Callable[[], Board], count: int, plies: int, chance: random.Random) -> list[Opening]:
-    """`count` different random lines that leave the game running, or as many as turn up."""
-    check_running(new_board())
-    found: dict[Opening, None] = {}
-    for _ in range(_TRIES_AN_OPENING * (count + 10)):
-        board, places = new_board(), list[int]()
-        while len(places) < plies and board.outcome() is None:
-            moves = list(board.legal_moves())
-            places.append(chance.randrange(len(moves)))
-            board.play(moves[places[-1]])
-        if board.outcome() is None:
-            found[tuple(places)] = None
-        if len(found) == count or plies == 0:
-            break
-    if not found:
-        raise InputError(f"random games end within {plies} plies; ask for shorter openings")
-    return list(found)
+def _play_with_seed(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) -> Played:
+    """The seed goes with the seat, so that sides which are alike play one game twice, and tie."""
+    seeds = {side.player: side.player.seed for side in sides if isinstance(side.player, _SEEDED)}
+    try:
+        for place, side in enumerate(sides):
+            if isinstance(side.player, _SEEDED):
+                side.player.seed = pairing.seed + (place != seat)
+        return _play(sides, pairing.opening, seat, max_plies)
+    finally:
+        for player, seed in seeds.items():
+            player.seed = seed
 
 
-def _play(sides: Sequence[Side], opening: Opening, seat: int, max_plies: int) -> Played:
-    boards, texts = [side.new_board() for side in sides], list[str]()
+def _play(sides: Sequence[Side], opening: Sequence[int], seat: int, max_plies: int) -> Played:
+    boards, texts = [snapshot(side.board) for side in sides], list[str]()
     for side in sides:
         side.player.new_game()
     for place in opening:
@@ -82,11 +83,21 @@ def _play(sides: Sequence[Side], opening: Opening, seat: int, max_plies: int) ->
         mover = 0 if boards[0].turn == seat else 1
         player = sides[mover].player
         move = player.choose_move(boards[mover])
+        if not isinstance(player, _SEEDED):
+            _check_legal(boards[mover], player, move)
         if isinstance(player, ParallelPlayer) and (player.remaining or 0) < player.increment:
             return Played(seat, float(mover), "clock", tuple(texts))
         texts.append(_play_on_both(boards, mover, move))
     points = 0.5 if outcome == 0 else float((outcome > 0) == (boards[0].turn == seat))
     return Played(seat, points, "rules", tuple(texts))
+
+
+def _check_legal(board: Board, player: Player, move: Any) -> None:
+    moves = list(board.legal_moves())
+    if move not in moves and content_of(move) not in map(content_of, moves):
+        raise InputError(
+            f"{type(player).__name__}.choose_move() returned {move!r:.60}; return one of legal_moves()"
+        )
 
 
 def _play_on_both(boards: Sequence[Board], mover: int, move: Any) -> str:

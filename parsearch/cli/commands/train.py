@@ -1,0 +1,104 @@
+"""`parsearch train`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from parsearch.cli import options
+from parsearch.cli.display import printable, tell
+from parsearch.cli.supervision import Background, sigterm_as_interrupt
+from parsearch.errors import InputError
+from parsearch.network.learned import Evaluation, loaded
+from parsearch.training.trainer import Training
+
+_OUTPUT_HELP = "Write the evaluation here. If the file holds one, the training goes on from it."
+
+
+def command(
+    game: options.Game,
+    position: options.Position = None,
+    *,
+    output: Annotated[Path, Option(metavar="FILE", help=_OUTPUT_HELP)],
+    time: Annotated[float, Option(metavar="SECONDS", help="Train for this long.")] = 60,
+    evaluation: Annotated[Path | None, Option(metavar="FILE", help="Go on from this one instead.")] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="PATH", help="Draw its strength over time in this file.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Seeds the first weights and the random moves.")] = 0,
+    workers: options.Workers = None,
+    plain: options.Plain = False,
+    cluster: options.Cluster = None,
+    settings: options.Settings = None,
+) -> None:
+    """Learn an evaluation from games that the engine plays against itself.
+
+    Use it with --evaluation in search and play. Ctrl-C keeps what has been learned.
+    """
+    from parsearch.positions.loading import load_board
+
+    board = load_board(game, settings, options.position_text(position))
+    earlier = _earlier_in(output)
+    start = loaded(evaluation) or earlier
+    if plot is not None:
+        from parsearch.bench.charts import check_plot_path
+
+        check_plot_path(plot)
+    with options.named_as_options():
+        training = Training(board, time, seed, start, workers, not plain, cluster)
+
+    def save() -> None:
+        if training.latest is not None:
+            training.latest.evaluation.save(output)
+
+    with sigterm_as_interrupt():
+        try:
+            Background(lambda: training.learn(tell, on_report=save)).wait()
+            save()
+            result = Background(lambda: training.judge(_say)).wait()
+        except KeyboardInterrupt:
+            save()
+            tell(
+                f"interrupted; {output} has what was learned"
+                if training.latest
+                else "interrupted at the start"
+            )
+            raise
+        if earlier is not None and start is earlier and result.elo_high < 0:
+            earlier.save(output)
+            _say(f"{output} keeps the evaluation that it had.")
+        else:
+            save()
+            _say(f"Wrote {output}")
+        if plot is not None and training.latest is not None:
+            from parsearch.training.curve import draw
+
+            tell(f"Playing {len(training.milestones)} more matches for the plot")
+            matches = Background(
+                lambda: {each.seconds: training.match_of(each) for each in training.milestones}
+            )
+            draw(plot, type(board).__name__, matches.wait() | {training.latest.seconds: result})
+
+
+def _earlier_in(output: Path) -> Evaluation | None:
+    """Refuses now a file that could not be written, or that is not ours to replace."""
+    if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(
+            f"--output cannot write {str(output)!r}; name a file in a folder that you can write to"
+        )
+    if not output.exists() or (output.is_file() and output.stat().st_size == 0):
+        return None
+    if not output.is_file():
+        raise InputError(f"--output cannot replace {str(output)!r}; name an ordinary file")
+    try:
+        return Evaluation.load(output)
+    except InputError as error:
+        raise InputError(f"{str(error).rpartition(';')[0]}; remove it, or choose another --output") from None
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stdout, flush=True)

@@ -1,0 +1,118 @@
+"""Plays a match's pairs in worker processes, each of which keeps a copy of both sides."""
+
+from __future__ import annotations
+
+import functools
+import queue
+from collections.abc import Generator, Sequence
+from typing import Any, ClassVar
+
+from parsearch.board.protocol import Board
+from parsearch.engine.interrupts import WAKE_SECONDS
+from parsearch.errors import GameError, InputError
+from parsearch.matches.playing import Pair, Pairing, Side, play_pair, warm_up
+from parsearch.parallel import machine
+from parsearch.parallel.job import Event, Job
+from parsearch.parallel.messages import Failure
+from parsearch.parallel.pool import Pool
+from parsearch.players.player import RandomPlayer
+from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
+from parsearch.search.query import Query
+from parsearch.shipping.fingerprint import fingerprint
+
+_OUR_PLAYERS = (AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer, RandomPlayer)
+
+
+def usual_jobs(sides: Sequence[Side]) -> int:
+    """As many games as the cores can take at once. An author's own player may rely on not being copied."""
+    if any(type(side.player) not in _OUR_PLAYERS for side in sides):
+        return 1
+    searchers = [side.player for side in sides if isinstance(side.player, ParallelPlayer)]
+    cores = [player.workers or 1 for player in searchers] or [1]
+    are_both_busy = any(player.ponder for player in searchers)
+    return max(1, machine.usable_cores() // (sum(cores) if are_both_busy else max(cores)))
+
+
+def can_spread(sides: Sequence[Side]) -> bool:
+    try:
+        Spread(sides, 1)
+    except InputError:
+        return False
+    return True
+
+
+class _Fixture(Board):
+    """The sides travel as a game's class does, so that all their code goes by value, and only once."""
+
+    sides: ClassVar[Sequence[Side]]
+    is_warm: ClassVar[bool] = False
+
+
+class Spread:
+    """Raises `InputError` if the sides cannot be copied to other processes."""
+
+    def __init__(self, sides: Sequence[Side], jobs: int) -> None:
+        from parsearch.shipping.shipper import Shipper
+
+        self._sides, self._jobs = sides, jobs
+        classes = [type(part) for side in sides for part in side]
+        self._fixture: Any = type("Match", (_Fixture,), {"sides": tuple(sides), "classes": classes})
+        try:
+            shipper = Shipper(self._fixture)
+        except GameError:
+            raise InputError(
+                "a player or the board cannot be pickled, so its games cannot run in other processes; "
+                "use jobs=1"
+            ) from None
+        self._game, self._position = shipper.packed_game, shipper.pack(self._fixture(), ())
+
+    def play(self, pairings: Sequence[Pairing], max_plies: int) -> Generator[tuple[int, Pair], None, None]:
+        """Each pair as it ends, with its place among the `pairings`."""
+        ended: queue.SimpleQueue[tuple[int, Event]] = queue.SimpleQueue()
+        pool = Pool(self._jobs, table_bytes=0)
+        try:
+            _compile_here(self._sides)
+            for place, pairing in enumerate(pairings):
+                query = Query(task=functools.partial(_play_in_worker, pairing, max_plies))
+                job = Job("match", self._game, self._position, query, seconds=None, eager=False)
+                job.on_end = lambda event, place=place: ended.put((place, event))
+                pool.submit(job)
+            for _ in pairings:
+                place, event = _next_in(ended)
+                if isinstance(event.error, Failure):
+                    raise event.error.rebuild(fingerprint(self._fixture).classes)
+                if event.report is None:
+                    raise event.error
+                yield place, event.report.product
+        finally:
+            pool.close()
+
+
+def _next_in(ended: queue.SimpleQueue[tuple[int, Event]]) -> tuple[int, Event]:
+    while True:
+        try:
+            return ended.get(timeout=WAKE_SECONDS)
+        except queue.Empty:
+            continue
+
+
+def _compile_here(sides: Sequence[Side]) -> None:
+    """So that the workers find each game in the cache, rather than all compile it."""
+    for board, player in sides:
+        if isinstance(player, ParallelPlayer):
+            with player.with_workers(1) as twin:
+                twin.warm_up(board)
+
+
+def _play_in_worker(pairing: Pairing, max_plies: int, kernel: object, fixture: _Fixture) -> Pair:
+    held = type(fixture)
+    if not held.is_warm:
+        held.sides = [
+            Side(board, player.with_workers(player.workers or 1))
+            if isinstance(player, ParallelPlayer)
+            else Side(board, player)
+            for board, player in held.sides
+        ]
+        warm_up(held.sides)
+        held.is_warm = True
+    return play_pair(held.sides, pairing, max_plies)

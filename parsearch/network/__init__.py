@@ -1,0 +1,1 @@
+"""A learned evaluation: what it reads from a board, its weights, and its file."""

@@ -1,0 +1,301 @@
+"""Reads a board as pairs of a place and a word. This source runs interpreted, and is compiled with each game.
+
+A *place* is a digest of the path to a value, such as "grid, row 2, column 5", and is the same in every run.
+
+    a number            its place, and the number; a float counts in sixteenths
+    a label             a place for that label there, and 1: None, a text, or a member of an enum
+    a small record      likewise, where it is an item: a piece with its colour, or a (row, column)
+    a set's member      likewise
+    anything else       its items or attributes, each at a place of its own
+
+Stored evaluations rely on every number here.
+"""
+
+from __future__ import annotations
+
+import functools
+import numbers
+import zlib
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from types import NoneType
+from typing import Any, Protocol
+
+from parsearch.board.protocol import Board
+from parsearch.compiler.intrinsics import by_class, looked_up, split_int, sum_over_attributes
+from parsearch.compiler.library.primitives import in_any_order
+from parsearch.compiler.samples import is_from_library, is_plain_class
+from parsearch.errors import GameError
+
+HOOK = "network_inputs()"
+MAX_PAIRS = 1 << 14
+
+_MASK = (1 << 62) - 1
+_FACTOR = 0x1E3779B97F4A7C15
+_DEEPEST = 5  # objects may refer to each other
+_SMALL_RECORD = 3  # labels and small ints
+_SMALL_INT = 32
+_BULKY = _SMALL_RECORD + 1
+_LONGEST_NAME = 8  # a longer text may be a row of cells
+_LARGEST_FLOAT = 1e15
+
+
+class Sink(Protocol):
+    def take(self, place: int, word: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What to read: these fields, or if there are none, what the hook gives."""
+
+    fields: tuple[str, ...]
+    uses_hook: bool
+
+    @classmethod
+    def named(cls, names: str) -> Inputs:
+        return cls((), True) if names == HOOK else cls(tuple(names.split()), False)
+
+
+def read_inputs(board: Board, inputs: Inputs, sink: Sink) -> None:
+    if inputs.uses_hook:
+        _visit(board.network_inputs(), 1, 0, sink)
+    else:
+        sum_over_attributes(_visit_attribute, board, inputs.fields, 1, 0, sink)
+
+
+class Pairs(list[tuple[int, int]]):
+    """All that `read_inputs` finds in a board. Only Python uses this."""
+
+    def __init__(self, board: Board, inputs: Inputs) -> None:
+        read_inputs(board, inputs, self)
+        if len(self) > MAX_PAIRS:
+            raise GameError(
+                f"{type(board).__name__} has over {MAX_PAIRS:,} values for a network to read; "
+                "choose fewer in a network_inputs() method"
+            )
+
+    def take(self, place: int, word: int) -> None:
+        self.append((place, word))
+
+
+def _step(place: int, key: int) -> int:
+    return (place * _FACTOR + key + 1) & _MASK
+
+
+def _mixed(key: int, digest: int) -> int:
+    bits = _step(_step(key, digest), 0)
+    return _step(bits ^ bits >> 31, 0)
+
+
+def _code_of(label: Any) -> int:
+    text = f"{label._name_ or label._value_}" if isinstance(label, Enum) else repr(label)
+    data = text.encode(errors="replace")
+    return zlib.crc32(data) << 28 ^ zlib.crc32(data[::-1] + b".")
+
+
+_code = functools.lru_cache(maxsize=4096, typed=True)(_code_of)
+
+
+def _is_row_of_cells(label: Any) -> bool:
+    return type(label) is str and len(label) > _LONGEST_NAME and not label.isidentifier()
+
+
+def _codes_of_cells(label: Any) -> tuple[int, ...]:
+    return tuple(map(_code, label)) if _is_row_of_cells(label) else (0,)
+
+
+def _sixteenths(number: float) -> int:
+    return int(max(-_LARGEST_FLOAT, min(number, _LARGEST_FLOAT)) * 16) if number == number else 0
+
+
+# A reader for each kind of value. `bulk` counts the labels and small ints that make up a record.
+
+
+class _Unread:
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        pass
+
+    @staticmethod
+    def digest(value: Any, depth: int) -> int:
+        return 0
+
+    @staticmethod
+    def bulk(value: Any, depth: int) -> int:
+        return _BULKY
+
+
+class _Int(_Unread):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        word, rest = split_int(int(value))
+        sink.take(place, word)
+        while rest != 0:
+            place = _step(place, 0)
+            word, rest = split_int(rest)
+            sink.take(place, word)
+
+    @staticmethod
+    def digest(value: Any, depth: int) -> int:
+        return split_int(int(value))[0]
+
+    @staticmethod
+    def bulk(value: Any, depth: int) -> int:
+        word, rest = split_int(int(value))
+        return 1 if -_SMALL_INT < word < _SMALL_INT and rest == 0 else _BULKY
+
+
+class _Float(_Unread):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        sink.take(place, _sixteenths(float(value)))
+
+    @staticmethod
+    def digest(value: Any, depth: int) -> int:
+        return _sixteenths(float(value))
+
+
+class _Label(_Unread):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        if looked_up(_is_row_of_cells, value):
+            for index, code in enumerate(looked_up(_codes_of_cells, value)):
+                sink.take(_step(_step(place, index), code), 1)
+        else:
+            sink.take(_step(place, looked_up(_code, value)), 1)
+
+    @staticmethod
+    def digest(value: Any, depth: int) -> int:
+        return looked_up(_code, value)
+
+    @staticmethod
+    def bulk(value: Any, depth: int) -> int:
+        return _BULKY if looked_up(_is_row_of_cells, value) else 1
+
+
+class _Sequence(_Unread):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        for index, item in enumerate(value):
+            _visit(item, _step(place, index), depth + 1, sink)
+
+    @staticmethod
+    def digest(value: Any, depth: int) -> int:
+        total = 0
+        for index, item in enumerate(value):
+            total += _mixed(index, _digest(item, depth + 1))
+        return total
+
+
+class _Tuple(_Sequence):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        if not _is_taken_whole(value, place, depth, sink):
+            _Sequence.visit(value, place, depth, sink)
+
+    @staticmethod
+    def bulk(value: Any, depth: int) -> int:
+        total = 0
+        for item in value:
+            total += _bulk(item, depth + 1)
+            if total >= _BULKY:
+                break
+        return total
+
+
+class _Record(_Unread):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        if not _is_taken_whole(value, place, depth, sink):
+            sum_over_attributes(_visit_attribute, value, None, place, depth + 1, sink)
+
+    @staticmethod
+    def digest(value: Any, depth: int) -> int:
+        return sum_over_attributes(_digest_attribute, value, None, depth + 1)
+
+    @staticmethod
+    def bulk(value: Any, depth: int) -> int:
+        return sum_over_attributes(_bulk_of_attribute, value, None, depth + 1)
+
+
+class _Set(_Unread):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        for member in in_any_order(value):
+            sink.take(_step(place, _digest(member, depth + 1)), 1)
+
+    @staticmethod
+    def digest(value: Any, depth: int) -> int:
+        total = 0
+        for member in in_any_order(value):
+            total += _mixed(0, _digest(member, depth + 1))
+        return total
+
+
+class _Dict(_Unread):
+    @staticmethod
+    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+        for key, item in value.items():
+            _visit(item, _step(place, _digest(key, depth + 1)), depth + 1, sink)
+
+
+@functools.cache
+def _reader_of(kind: type) -> type[_Unread]:
+    if issubclass(kind, numbers.Integral) or kind.__name__ in ("bool", "bool_"):  # NumPy's too
+        return _Int
+    if issubclass(kind, numbers.Real):
+        return _Float
+    if issubclass(kind, NoneType | str | Enum):
+        return _Label
+    for bases, reader in ((tuple, _Tuple), (set | frozenset, _Set), (dict, _Dict), (list | deque, _Sequence)):
+        if issubclass(kind, bases):
+            return reader
+    if (
+        is_plain_class(kind)
+        and not is_from_library(kind)
+        and not kind.__module__.startswith("parsearch.board")
+    ):
+        return _Unread if issubclass(kind, Board) else _Record
+    return _Sequence if hasattr(kind, "__iter__") else _Unread
+
+
+def _method(name: str) -> Callable[[type], Any]:
+    return functools.cache(lambda kind: getattr(_reader_of(kind), name))
+
+
+_VISIT, _DIGEST, _BULK = map(_method, ("visit", "digest", "bulk"))
+
+
+def _visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+    if depth <= _DEEPEST:
+        by_class(_VISIT, value, place, depth, sink)
+
+
+def _digest(value: Any, depth: int) -> int:
+    return by_class(_DIGEST, value, depth) & _MASK if depth <= _DEEPEST else 0
+
+
+def _bulk(value: Any, depth: int) -> int:
+    return by_class(_BULK, value, depth) if depth <= _DEEPEST else _BULKY
+
+
+def _is_taken_whole(record: Any, place: int, depth: int, sink: Sink) -> bool:
+    if depth == 0 or _bulk(record, depth) > _SMALL_RECORD:
+        return False
+    sink.take(_step(place, _digest(record, depth)), 1)
+    return True
+
+
+def _visit_attribute(name: str, value: Any, place: int, depth: int, sink: Sink) -> int:
+    _visit(value, _step(place, looked_up(_code, name)), depth, sink)
+    return 0
+
+
+def _digest_attribute(name: str, value: Any, depth: int) -> int:
+    return _mixed(looked_up(_code, name), _digest(value, depth))
+
+
+def _bulk_of_attribute(name: str, value: Any, depth: int) -> int:
+    return _bulk(value, depth)

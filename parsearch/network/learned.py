@@ -1,0 +1,189 @@
+"""`Evaluation`: what `train` has learned, and its file. docs/training.md has the format."""
+
+from __future__ import annotations
+
+import array
+import hashlib
+import json
+import math
+import os
+import weakref
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from parsearch.board.protocol import Board
+from parsearch.errors import InputError
+from parsearch.network import weights
+from parsearch.network.inputs import HOOK
+from parsearch.network.owner import Owner
+from parsearch.network.weights import MAX_ROWS, MOVER_ROWS, WIDTH, Network, Wire
+
+FORMAT = 1
+
+_MAGIC = b"parsearch evaluation\n"
+_DIGEST_BYTES = 32
+_LARGEST_FILE = 16 << 20
+_ARRAYS = ("wires", "rows", "outputs")
+
+
+class Evaluation:
+    """A learned evaluation for one game. Get one from `train` or `load`."""
+
+    def __init__(
+        self, network: Network, owner: Owner, games: int = 0, seconds: float = 0, score: float | None = None
+    ) -> None:
+        self._network, self._owner = network, owner
+        self.games, self.seconds = games, float(seconds)
+        """All the training that has gone into it."""
+        self.score = score
+        """Its share of the points in the match after its last training; None if none was played."""
+        self._accepted: weakref.WeakSet[type] = weakref.WeakSet()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """A file of that name is replaced only once the new one is whole."""
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{target.name[:100]}.{os.urandom(6).hex()}")
+        try:
+            try:
+                with draft.open("xb") as file:
+                    file.write(self._as_bytes())
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"cannot write {os.fspath(path)!r}: {error.strerror}; name another file"
+            ) from None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        name = repr(os.fspath(path))
+        try:
+            with open(path, "rb") as file:
+                data = file.read(_LARGEST_FILE)
+        except OSError as error:
+            raise InputError(f"cannot read the evaluation {name}: {error.strerror}; check the path") from None
+        if not data.startswith(_MAGIC):
+            raise InputError(f"{name} is not an evaluation; name a file that `parsearch train` wrote")
+        line, _, arrays = data[len(_MAGIC) : -_DIGEST_BYTES].partition(b"\n")
+        try:
+            header = json.loads(line)
+            if header["format"] <= FORMAT:
+                _require(
+                    header["format"] == FORMAT and _digest(data[:-_DIGEST_BYTES]) == data[-_DIGEST_BYTES:]
+                )
+                return cls._from_parts(header, arrays)
+        except Exception:  # of whatever is wrong with it
+            raise InputError(f"the evaluation {name} is damaged; get a whole copy, or train again") from None
+        raise InputError(
+            f"the evaluation {name} has format {header['format']}, and this release reads only "
+            f"format {FORMAT}; upgrade parsearch"
+        )
+
+    def __repr__(self) -> str:
+        return f"<Evaluation of {self._owner.name}: {self.games:,} games in {self.seconds:.0f} s>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._network, self._owner, self.games, self.seconds, self.score)
+
+    def _as_bytes(self) -> bytes:
+        network = self._network._asdict()
+        arrays = [network[name] for name in _ARRAYS]
+        header = {
+            "format": FORMAT,
+            "game": self._owner._asdict(),
+            "training": {"games": self.games, "seconds": self.seconds, "score": self.score},
+            "network": network | dict(zip(_ARRAYS, map(len, arrays), strict=True)),
+        }
+        data = b"".join([_MAGIC, json.dumps(header).encode(), b"\n", *arrays])
+        return data + _digest(data)
+
+    @classmethod
+    def _from_parts(cls, header: dict[str, Any], arrays: bytes) -> Self:
+        parts, training = header["network"], header["training"]
+        for name in _ARRAYS:
+            parts[name], arrays = arrays[: parts[name]], arrays[parts[name] :]
+        network, owner = Network(**parts | {"biases": tuple(parts["biases"])}), Owner(**header["game"])
+        _check_network(network)
+        _check_owner(owner)
+        return cls(network, owner, int(training["games"]), float(training["seconds"]), training["score"])
+
+
+EvaluationOrPath: TypeAlias = Evaluation | str | os.PathLike[str]
+
+
+def loaded(evaluation: EvaluationOrPath | None) -> Evaluation | None:
+    if evaluation is None or isinstance(evaluation, Evaluation):
+        return evaluation
+    if not isinstance(evaluation, str | os.PathLike):
+        raise InputError(f"evaluation must be what train() returns, or its file, not {evaluation!r:.60}")
+    return Evaluation.load(evaluation)
+
+
+def network_for(evaluation: Evaluation, board: Board) -> Network:
+    """Raises `InputError` if it is another game's."""
+    owner, game = evaluation._owner, type(board)
+    difference = owner.difference(board)
+    if difference is None and game not in evaluation._accepted and not owner.is_same_game(board):
+        difference = "it has other rules"
+    if difference:
+        subject = f"this {game.__name__}" if game.__name__ == owner.name else game.__name__
+        raise InputError(
+            f"the evaluation was trained for {owner.name}, and does not fit {subject}: {difference}; "
+            "train one for this game"
+        )
+    evaluation._accepted.add(game)
+    return evaluation._network
+
+
+def owner_of(evaluation: Evaluation) -> Owner:
+    return evaluation._owner
+
+
+def digest_of(evaluation: Evaluation) -> str:
+    """The same for two that give the same scores."""
+    return _digest(repr(evaluation._network).encode()).hex()[:16]
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError
+
+
+def _check_network(network: Network) -> None:
+    """Compiled code trusts it with its memory, and with its 64 bits."""
+    names, wires = network.inputs.split(), weights.wires_of(network)
+    _require(network.inputs == HOOK or (bool(names) and all(name.isidentifier() for name in names)))
+    _require(MOVER_ROWS <= network.row_count <= MAX_ROWS and len(network.rows) % (2 * WIDTH) == 0)
+    _require(len({wire.place for wire in wires} - {0}) == len(wires) <= MAX_ROWS)
+    _require(all(_is_sound(wire, network.row_count) for wire in wires))
+    outputs = array.array("h", network.outputs)
+    _require(len(outputs) == 2 * WIDTH and max(map(abs, outputs)) <= weights.MAX_OUTPUT_WEIGHT)
+    _require(len(network.biases) == 2 and type(network.prior_scale) is float)
+    _require(0 <= network.prior_scale < math.inf and math.copysign(1, network.prior_scale) > 0)
+    numbers = network.output_factor, network.prior_factor, *network.biases
+    limits = weights.MAX_OUTPUT_FACTOR, weights.MAX_PRIOR_FACTOR, weights.MAX_BIAS, weights.MAX_BIAS
+    _require(
+        all(type(each) is int and abs(each) <= limit for each, limit in zip(numbers, limits, strict=True))
+    )
+
+
+def _is_sound(wire: Wire, row_count: int) -> bool:
+    span, end = wire.highest - wire.lowest, wire.first_row + wire.row_count
+    has_steps = 0 <= wire.shift < 63 and 0 <= span < 1 << 63 and span >> wire.shift < 64
+    return has_steps and wire.first_row >= MOVER_ROWS and end <= row_count
+
+
+def _check_owner(owner: Owner) -> None:
+    _require(type(owner.name) is str and owner.name.isprintable())
+    _require(
+        all(shape is None or all(type(each) is int for each in shape) for shape in owner.shapes.values())
+    )
+    _require(all(name.isprintable() for name in (*owner.shapes, *owner.settings.keys())))
+    _require(all(type(sample) is str for sample in owner.samples))

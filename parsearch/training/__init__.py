@@ -1,0 +1,1 @@
+"""Learns an evaluation from games that the engine plays against itself."""

@@ -1,0 +1,130 @@
+"""The rounds of one training: each worker takes a lesson, and their weights are averaged."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from parsearch.board.protocol import Board
+from parsearch.engine.analysis import product_of
+from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.request import Request
+from parsearch.network.inputs import Inputs
+from parsearch.network.learned import Evaluation, network_for, owner_of
+from parsearch.network.weights import MOVER_ROWS, blank_network
+from parsearch.training import fitting
+from parsearch.training.lesson import Learnt, Lesson
+from parsearch.training.survey import sound_symmetries, survey
+
+_SURVEY_SHARE = 0.02
+_SURVEY_SECONDS = 0.2, 10.0  # the least and the most
+_ROUNDS = 40  # at least
+_ROUND_SECONDS = 0.4
+_RATE = 0.0018
+_LAST_RATE_SHARE = 0.02
+_ROUNDS_TO_WARM_UP = 4
+_DEEPEST = 12
+_SCARCE_GAMES = 130  # for each row of weights
+_POSITIONS_A_SECOND = 30_000  # that one worker should still record with a deeper search
+
+
+class Stage(NamedTuple):
+    """How far a training has got."""
+
+    evaluation: Evaluation
+    seconds: float
+    games: int
+    depth: int
+    error: float
+    """How far the network's chance of winning lies from its targets, on average."""
+    plies: float
+    """Of a game, lately."""
+    node_seconds: float
+
+
+class Course:
+    def __init__(self, board: Board, start: Evaluation | None, seconds: float, seed: int) -> None:
+        began, self._chance = perf_counter(), random.Random(seed)
+        self._board, self._seconds = board, seconds
+        allowed = max(_SURVEY_SECONDS[0], min(seconds * _SURVEY_SHARE, _SURVEY_SECONDS[1]))
+        if start is None:
+            found = survey(board, self._chance, allowed)
+            blank = blank_network(found.inputs, found.wires, found.prior_scale)
+            self._weights = fitting.first_weights(blank, self._chance.getrandbits(32))
+            self._network = fitting.with_weights(blank, self._weights)
+            start = Evaluation(self._network, found.owner)
+        else:
+            self._network = network_for(start, board)
+            self._weights = fitting.weights_of(self._network)
+        self._start, self._depth, self._scarcity = start, 1, 1.0
+        self._symmetries = sound_symmetries(
+            board, Inputs.named(self._network.inputs), self._chance, allowed / 4
+        )
+        self._spent = min(perf_counter() - began, seconds / 2)
+
+    def description(self) -> str:
+        network, images = self._network, len(self._symmetries)
+        parts = [f"{network.row_count - MOVER_ROWS} inputs from {network.inputs.replace(' ', ', ')}"]
+        parts += ["on top of evaluate()"] * (network.prior_scale != 0)
+        parts += [f"with {images} {'symmetry' if images == 1 else 'symmetries'}"] * (images > 0)
+        parts += [f"going on after {self._start.games:,} games"] * (self._start.games > 0)
+        return "; ".join(parts)
+
+    def stages(self, dispatcher: Dispatcher) -> Iterator[Stage]:
+        """One after each round. The clock starts once the game is compiled."""
+        dispatcher.start(self._board, Request(depth=1, network=self._network)).result()
+        began, games, rounds = perf_counter() - self._spent, 0, 0
+        while (spent := perf_counter() - began) < self._seconds or rounds == 0:
+            rounds += 1
+            seconds = min(self._seconds / _ROUNDS, _ROUND_SECONDS, max(0.01, self._seconds - spent))
+            rate = _RATE * min(rounds / _ROUNDS_TO_WARM_UP, max(_LAST_RATE_SHARE, 1 - spent / self._seconds))
+            results = self._round(dispatcher, seconds, rate)
+            self._weights = np.mean([each.weights for each in results], axis=0)
+            self._network = fitting.with_weights(self._network, self._weights)
+            self._adjust_depth(results)
+            games, spent, start = (
+                games + sum(each.games for each in results),
+                perf_counter() - began,
+                self._start,
+            )
+            expected = (start.games + games * self._seconds / spent) * (1 + len(self._symmetries))
+            self._scarcity = min(1.0, _SCARCE_GAMES * self._network.row_count / expected)
+            evaluation = Evaluation(
+                self._network, owner_of(start), start.games + games, start.seconds + spent
+            )
+            last = results[0]
+            pace = last.plies / last.games, last.playing_seconds / max(1, last.nodes)
+            yield Stage(evaluation, spent, games, self._depth, last.error, *pace)
+
+    def _round(self, dispatcher: Dispatcher, seconds: float, rate: float) -> list[Learnt]:
+        lesson = Lesson(
+            self._weights,
+            self._network.row_count,
+            self._symmetries,
+            self._depth,
+            self._scarcity,
+            rate,
+            seconds,
+            0,
+        )
+        seeds = [self._chance.getrandbits(48) for _ in range(dispatcher.workers.size)]
+        requests = [
+            Request(network=self._network, task=lesson._replace(seed=each).take, seed=each) for each in seeds
+        ]
+        running = [dispatcher.start(self._board, request) for request in requests]
+        return list(map(product_of, running))
+
+    def _adjust_depth(self, results: list[Learnt]) -> None:
+        """Fast games search deeper, since they would give more positions than there is time to fit."""
+        positions = max(1, sum(each.plies for each in results))
+        pace = positions / sum(each.playing_seconds for each in results)
+        growth = math.pow(max(2, sum(each.nodes for each in results) / positions), 1 / self._depth)
+        if pace / growth > _POSITIONS_A_SECOND:
+            self._depth = min(self._depth + 1, _DEEPEST)
+        elif pace < _POSITIONS_A_SECOND / 2:
+            self._depth = max(self._depth - 1, 1)

@@ -1,0 +1,154 @@
+"""Random games, played as plain Python, that show what a network should read from a board."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import random
+import time
+from collections import deque
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from parsearch.backends.plain.hooks import checked_score, no_moves
+from parsearch.board.fields import Role
+from parsearch.board.protocol import Board, defines
+from parsearch.board.repetition import HISTORY, untracked, without_history
+from parsearch.board.value_kinds import state_of
+from parsearch.compiler.samples import annotations_of
+from parsearch.errors import GameError
+from parsearch.network.inputs import HOOK, Inputs, Pairs
+from parsearch.network.owner import Owner, samples_of, settings_of, shape_of
+from parsearch.network.weights import TYPICAL_PRIOR, Wire
+from parsearch.search.self_play import LONGEST_GAME
+from parsearch.shipping.fingerprint import content_of
+from parsearch.training.wiring import Observations
+
+_GAMES_FOR_FIELDS, _GAMES_FOR_WIRES, _GAMES_FOR_SYMMETRIES = 40, 1000, 6
+_FEWEST_GAMES = 4
+_PRIORS_SAMPLED = 500
+_MOST_SYMMETRIES = 15
+
+
+class Survey(NamedTuple):
+    inputs: str
+    wires: list[Wire]
+    prior_scale: float
+    owner: Owner
+
+
+def survey(start: Board, chance: random.Random, seconds: float) -> Survey:
+    game = type(start)
+    changing, shapes = _changing_fields(start, _games(start, chance, _GAMES_FOR_FIELDS, seconds / 4))
+    has_hook = defines(game, "network_inputs")
+    names = HOOK if has_hook else " ".join(changing)
+    observations, inputs, scores = Observations(), Inputs.named(names), list[float]()
+    hook_shapes: set[tuple[int, ...]] = set()
+    for positions in _games(start, chance, _GAMES_FOR_WIRES, seconds * 3 / 4):
+        observations.begin_game()
+        for board in positions:
+            observations.add(int(board.turn), Pairs(board, inputs))
+            if has_hook and len(hook_shapes) < 2:
+                hook_shapes.add(tuple(shape_of(board.network_inputs())))
+            if len(scores) < _PRIORS_SAMPLED:
+                scores.append(checked_score(game, "evaluate", board.evaluate()))
+    if not (wires := observations.wires()):
+        raise GameError(
+            f"{game.__name__}.network_inputs() gives nothing that changes in play; return the cells, say"
+            if has_hook
+            else f"{game.__name__} has no field that changes in play and that a network can read; "
+            "give it a network_inputs() method"
+        )
+    shapes = {name: shape for name, shape in shapes.items() if name in inputs.fields}
+    if has_hook:
+        shapes = {HOOK: list(*hook_shapes) if len(hook_shapes) == 1 else None}
+    owner = Owner(game.__name__, shapes, settings_of(start, changing), samples_of(start))
+    return Survey(names, wires, _prior_scale(scores), owner)
+
+
+def sound_symmetries(start: Board, inputs: Inputs, chance: random.Random, seconds: float) -> list[int]:
+    """Those that hold all through a game. `symmetries()` need name them only where the table gains by it."""
+    named, failed = set[int](), set[int]()
+    if defines(type(start), "symmetries"):
+        for positions in _games(start, chance, _GAMES_FOR_SYMMETRIES, seconds):
+            for board in positions:
+                named.update(map(int, board.symmetries()))
+                failed.update(each for each in named - failed if not _holds(board, each, inputs, chance))
+    return sorted(named - failed)[:_MOST_SYMMETRIES]
+
+
+def _holds(board: Board, symmetry: int, inputs: Inputs, chance: random.Random) -> bool:
+    with contextlib.suppress(Exception):  # the game has not promised it here
+        image, later, moves = board.clone(), board.clone(), list(board.legal_moves())
+        image.transform(symmetry)
+        offered, move = list(image.legal_moves()), chance.choice(moves)
+        if len(offered) == len(moves) and (mirrored := board.transform_move(move, symmetry)) in offered:
+            image.play(mirrored)
+            later.play(move)
+            is_same_ending = image.outcome() == later.outcome()
+            later.transform(symmetry)
+            return is_same_ending and sorted(Pairs(image, inputs)) == sorted(Pairs(later, inputs))
+    return False
+
+
+def _games(start: Board, chance: random.Random, count: int, seconds: float) -> Iterator[Iterator[Board]]:
+    deadline = time.perf_counter() + seconds
+    for number in range(count):
+        if number >= _FEWEST_GAMES and time.perf_counter() > deadline:
+            return
+        yield _running_positions(start, chance)
+
+
+def _running_positions(start: Board, chance: random.Random) -> Iterator[Board]:
+    """One board, as it changes."""
+    board = without_history(start)
+    play = untracked(type(board), "play")
+    for _ in range(LONGEST_GAME):
+        if board.outcome() is not None:
+            return
+        yield board
+        if not (moves := list(board.legal_moves() or ())):
+            raise no_moves(type(board), "legal_moves")
+        play(board, chance.choice(moves))
+
+
+def _changing_fields(
+    start: Board, games: Iterator[Iterator[Board]]
+) -> tuple[list[str], dict[str, list[int] | None]]:
+    """Their names, without any list of the moves played; and `Owner.shapes`."""
+    first = _candidates(without_history(start))
+    contents = {name: content_of(value) for name, value in first.items()}
+    shapes: dict[str, list[int] | None] = {name: shape_of(value) for name, value in first.items()}
+    logs = {name for name, value in first.items() if isinstance(value, list | tuple | deque)}
+    changing = set[str]()
+    for positions in games:
+        for ply, board in enumerate(positions):
+            fields = _candidates(board)
+            changing |= {
+                name for name in fields.keys() - changing if content_of(fields[name]) != contents.get(name)
+            }
+            logs = {name for name in logs if shape_of(fields.get(name))[:1] == [len(first[name]) + ply]}
+            shapes = {
+                name: shape if shape == shape_of(fields[name]) else None
+                for name, shape in shapes.items()
+                if name in fields
+            }
+    return sorted(changing - logs or changing), shapes
+
+
+def _candidates(board: Board) -> dict[str, Any]:
+    """The attributes that belong to the table's key."""
+    game = type(board)
+    derived = {name for name, field in annotations_of(game).items() if field.role is not Role.STATE}
+    return {
+        name: value
+        for name, value in state_of(board).items()
+        if name not in derived and name not in ("turn", HISTORY) and name.isidentifier()
+        if not isinstance(inspect.getattr_static(game, name, None), functools.cached_property)
+    }
+
+
+def _prior_scale(scores: list[float]) -> float:
+    sizes = sorted(abs(score) for score in scores if 1e-100 < abs(score) < 1e100)
+    return TYPICAL_PRIOR / sizes[len(sizes) * 2 // 3] if len(set(scores)) > 1 and sizes else 0.0

@@ -1,0 +1,82 @@
+import random
+
+import pytest
+
+from parsearch import Board, GameError
+from parsearch.games.othello import Othello
+from parsearch.network.inputs import HOOK, Inputs
+from parsearch.network.weights import AMOUNT, BITS, MAX_ROWS, ONE_OF
+from parsearch.training.survey import sound_symmetries, survey
+from parsearch.training.wiring import Observations
+from tests.network.games import Jumble, Ring
+
+
+def surveyed(board):
+    return survey(board, random.Random(0), seconds=0)
+
+
+def test_it_reads_what_changes_but_not_the_turn_derived_fields_or_the_list_of_moves():
+    left_out = vars(Jumble()).keys() - set(surveyed(Jumble()).inputs.split())
+    assert left_out == {"size", "turn", "plies", "log"}
+
+
+def test_the_hook_takes_the_place_of_the_fields():
+    class Counted(Ring):
+        def network_inputs(self):
+            return [self.cells.count(1) > 1]
+
+    found = surveyed(Counted())
+    assert (found.inputs, [wire.row_count for wire in found.wires]) == (HOOK, [2])
+
+
+def test_a_game_with_nothing_to_read_is_told_of_the_hook():
+    class Opaque(Board):
+        turn = 0
+        legal_moves, play, outcome = lambda self: [0], lambda self, move: None, lambda self: None
+
+    with pytest.raises(GameError, match="give it a network_inputs"):
+        surveyed(Opaque())
+
+
+@pytest.mark.parametrize(
+    ("words", "kind", "rows"),
+    [
+        ([0, 1, 2, -1], ONE_OF, 4),
+        ([0, 63, 12, 40], ONE_OF, 4),
+        ([0, 16, 32], ONE_OF, 3),
+        (range(-10, 11), AMOUNT, 20),
+        (range(0, 100_000, 7), AMOUNT, 24),
+        ([0, 1, 1 << 40, -(1 << 63)], BITS, 3),
+        ([1, 3, 259, 263], BITS, 3),
+    ],
+)
+def test_cells_amounts_and_bitboards_are_told_apart(words, kind, rows):
+    observations = Observations()
+    observations.begin_game()
+    for word in words:
+        observations.add(0, [(1, word), (2, 5)])
+    assert [(wire.kind, wire.row_count) for wire in observations.wires()] == [(kind, rows)]
+
+
+def test_the_rows_have_a_limit():
+    observations = Observations()
+    observations.begin_game()
+    for word in (0, 1):
+        observations.add(0, [(place, word) for place in range(1, 3 * MAX_ROWS)])
+    last = observations.wires()[-1]
+    assert last.first_row + last.row_count == MAX_ROWS
+
+
+def test_a_symmetry_is_used_all_through_a_game_only_if_it_holds_there():
+    class Lopsided(Ring):
+        def symmetries(self):
+            return [] if any(self.cells) else [1]
+
+        def legal_moves(self):
+            return super().legal_moves()[any(self.cells) :] or super().legal_moves()
+
+    def found(board, names):
+        return sound_symmetries(board, Inputs.named(names), random.Random(0), seconds=0)
+
+    assert found(Othello(), "own other") == list(range(1, 8))
+    assert found(Lopsided(), "cells") == []
