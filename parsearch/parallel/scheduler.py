@@ -161,7 +161,8 @@ class Scheduler:
     def _joins_at(self, slot: Slot, job: Job) -> float:
         """When `slot` may join a job that has a worker."""
         is_always_split = job.query.nodes is not None or job.query.method.split_nodes is not None
-        if is_always_split or job.started is None or slot.game_key != job.game_key:
+        takes_its_time = job.query.selective and job.query.depth is None
+        if is_always_split or takes_its_time or job.started is None or slot.game_key != job.game_key:
             return -math.inf
         return job.started + _ALONE_SECONDS
 

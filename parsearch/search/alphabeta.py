@@ -32,7 +32,7 @@ from parsearch.search.graph_history import GraphHistory
 from parsearch.search.ordering import MoveOrdering
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
 from parsearch.search.score import Scale
-from parsearch.search.selective import NOISY_MOVES, Selection
+from parsearch.search.selective import FORCING_DEPTH, NOISY_MOVES, Selection
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.traits import Traits
 
@@ -194,7 +194,7 @@ class Searcher(Generic[AnyNode]):
         best, is_selective = -self.scale.INFINITY, self.mode == SELECTIVE
         while node.searched < node.count:
             is_late = is_selective and self.selection.is_late(node, depth, best)
-            if is_late and not self.traits.has_quiescence:
+            if is_late and not (self.traits.has_quiescence and depth >= FORCING_DEPTH):
                 break
             if node.searched > 0 and not node.ranked:
                 self.ordering.rank(node, depth)

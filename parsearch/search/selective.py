@@ -16,6 +16,7 @@ from parsearch.search.score import Scale
 from parsearch.search.traits import Traits
 
 NOISY_MOVES = 2  # that a position past the horizon tries
+FORCING_DEPTH = 2  # from which it pays to play each late move, and spare those that force a reply
 
 _FULL_MOVES = 2  # quiet ones, before any is reduced
 _UNKNOWN_DEPTH = 4  # from which a node with no move in the table loses a ply

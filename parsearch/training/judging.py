@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from parsearch.training.course import Stage
 
 _SHARE = 0.1  # of the training's time
-_LONGEST_SECONDS = 120.0
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 4.0, 120.0
 _FEWEST_PAIRS, _USUAL_PAIRS, _MOST_PAIRS = 8, 100, 500
 _MOVE_SECONDS = 0.002, 0.1  # the least and the most
 _FEWEST_NODES = 100  # a move
@@ -31,7 +31,7 @@ def play(
     board: Board, stage: Stage, start: Evaluation | None, seconds: float, seed: int, jobs: int, compile: bool
 ) -> MatchResult:
     """`seconds` are those of the whole training."""
-    allowed = min(seconds * _SHARE, _LONGEST_SECONDS)
+    allowed = max(min(seconds, _SHORTEST_SECONDS), min(seconds * _SHARE, _LONGEST_SECONDS))
     share = allowed * jobs / (2 * _USUAL_PAIRS * stage.plies)
     per_move = max(_MOVE_SECONDS[0], min(max(share, _FEWEST_NODES * stage.node_seconds), _MOVE_SECONDS[1]))
     sides = [

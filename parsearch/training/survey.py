@@ -108,7 +108,8 @@ def _running_positions(start: Board, chance: random.Random) -> Iterator[Board]:
         if board.outcome() is not None:
             return
         yield board
-        if not (moves := list(board.legal_moves() or ())):
+        offered = board.legal_moves()
+        if not (moves := [] if offered is None else list(offered)):
             raise no_moves(type(board), "legal_moves")
         play(board, chance.choice(moves))
 

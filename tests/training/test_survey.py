@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 from parsearch import Board, GameError
@@ -27,6 +28,12 @@ def test_the_hook_takes_the_place_of_the_fields():
 
     found = surveyed(Counted())
     assert (found.inputs, [wire.row_count for wire in found.wires]) == (HOOK, [2])
+
+
+def test_moves_may_come_as_an_array():
+    assert surveyed(
+        type("Arrayed", (Ring,), {"legal_moves": lambda x: np.array(Ring.legal_moves(x))})()
+    ).wires
 
 
 def test_a_game_with_nothing_to_read_is_told_of_the_hook():
