@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -165,7 +166,7 @@ class ParallelPlayer(Player):
         check_running(board)
         limits, remaining = self._question(board) | {"time": self.time, "nodes": self.nodes}, self.remaining
         if remaining is not None:
-            limits["time"] = min(budget(remaining, self.increment), self.time or remaining + 1)
+            limits["time"] = min(budget(remaining, self.increment), self.time or math.inf)
             if len(list(board.legal_moves())) == 1:
                 limits["depth"] = 1
         return limits

@@ -55,6 +55,7 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
                 line, has_tried = _settle_within_budget(kernel, order, depth, line), True
             lines.append(line)
             remaining.remove(line.move)
+        lines = _best_first(lines) if mode == SELECTIVE else lines
         if has_tried and kernel.nodes > kernel.CHEAP_NODES:
             next_proof = 2 * kernel.nodes
         final = depth == last or all(line.settled for line in lines)
@@ -75,6 +76,12 @@ def _with_first(moves: list[int], first: int | None) -> list[int]:
     return sorted(moves, key=lambda move: move != first)
 
 
+def _best_first(lines: list[_Line]) -> list[_Line]:
+    """A selective search may find more in a later line. Its draw proves nothing of the moves before it."""
+    best, *others = sorted(lines, key=lambda line: -line.value)
+    return [best if best is lines[0] else best._replace(settled=False), *others]
+
+
 def _depths(last: int) -> Iterator[int]:
     depth = 1
     while depth < last:
@@ -89,10 +96,8 @@ def _best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: 
     alpha, beta = _aspiration(kernel, before)
     steps = _WIDENINGS if mode == SELECTIVE else 0
     while not alpha < (result := kernel.search_root(order, depth, mode, alpha, beta)).value < beta:
-        steps -= 1
-        step = (
-            2 * (beta - alpha) if steps >= 0 and not kernel.scale.is_decisive(result.value) else 2 * infinity
-        )
+        is_near = steps > 0 and not kernel.scale.is_decisive(result.value)
+        step, steps = 2 * (beta - alpha if is_near else infinity), steps - 1
         if result.value <= alpha:
             alpha = max(result.value - step, -infinity)
         else:

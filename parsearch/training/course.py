@@ -79,39 +79,37 @@ class Course:
         """One after each round. The clock starts once the game is compiled."""
         dispatcher.start(self._board, Request(depth=1, network=self._network)).result()
         began, games, rounds = perf_counter() - self._spent, 0, 0
-        while (spent := perf_counter() - began) < self._seconds or rounds == 0:
+        spent, start = self._spent, self._start
+        while spent < self._seconds:
             rounds += 1
-            seconds = min(self._seconds / _ROUNDS, _ROUND_SECONDS, max(0.01, self._seconds - spent))
-            rate = _RATE * min(rounds / _ROUNDS_TO_WARM_UP, max(_LAST_RATE_SHARE, 1 - spent / self._seconds))
-            results = self._round(dispatcher, seconds, rate)
+            results = self._round(dispatcher, self._lesson(rounds, spent))
             self._weights = np.mean([each.weights for each in results], axis=0)
             self._network = fitting.with_weights(self._network, self._weights)
+            games, spent = games + sum(each.games for each in results), perf_counter() - began
             self._adjust_depth(results)
-            games, spent, start = (
-                games + sum(each.games for each in results),
-                perf_counter() - began,
-                self._start,
-            )
             expected = (start.games + games * self._seconds / spent) * (1 + len(self._symmetries))
             self._scarcity = min(1.0, _SCARCE_GAMES * self._network.row_count / expected)
-            evaluation = Evaluation(
-                self._network, owner_of(start), start.games + games, start.seconds + spent
-            )
+
+            learned = Evaluation(self._network, owner_of(start), start.games + games, start.seconds + spent)
             last = results[0]
             pace = last.plies / last.games, last.playing_seconds / max(1, last.nodes)
-            yield Stage(evaluation, spent, games, self._depth, last.error, *pace)
+            yield Stage(learned, spent, games, self._depth, last.error, *pace)
 
-    def _round(self, dispatcher: Dispatcher, seconds: float, rate: float) -> list[Learnt]:
-        lesson = Lesson(
-            self._weights,
-            self._network.row_count,
-            self._symmetries,
-            self._depth,
-            self._scarcity,
-            rate,
-            seconds,
-            0,
+    def _lesson(self, number: int, spent: float) -> Lesson:
+        """The rate of learning rises in the first rounds, and then falls as the time runs out."""
+        left = self._seconds - spent
+        return Lesson(
+            weights=self._weights,
+            row_count=self._network.row_count,
+            symmetries=self._symmetries,
+            depth=self._depth,
+            scarcity=self._scarcity,
+            rate=_RATE * min(number / _ROUNDS_TO_WARM_UP, max(_LAST_RATE_SHARE, left / self._seconds)),
+            seconds=min(self._seconds / _ROUNDS, _ROUND_SECONDS, max(0.01, left)),
+            seed=0,
         )
+
+    def _round(self, dispatcher: Dispatcher, lesson: Lesson) -> list[Learnt]:
         seeds = [self._chance.getrandbits(48) for _ in range(dispatcher.workers.size)]
         requests = [
             Request(network=self._network, task=lesson._replace(seed=each).take, seed=each) for each in seeds

@@ -96,17 +96,11 @@ class _Student:
             return 0.5
         began, errors = time.perf_counter(), list[float]()
         size = min(_BATCH, max(32, fresh // 8))
-        steps, window = (
-            max(1, int(fresh * _MOST_PASSES / size)),
-            max(int(self.replay.added * _WINDOW_SHARE), 4 * fresh),
-        )
+        steps, decay = max(1, fresh * _MOST_PASSES // size), _MOST_DECAY * lesson.scarcity
+        window = max(int(self.replay.added * _WINDOW_SHARE), 4 * fresh)
         with self._threads.limit(limits=1):  # the other cores have their own workers
             while len(errors) < steps and (len(errors) < 4 or time.perf_counter() < until):
-                errors.append(
-                    self._adam.step(
-                        weights, *self.replay.batch(size, window), lesson.rate, _MOST_DECAY * lesson.scarcity
-                    )
-                )
+                errors.append(self._adam.step(weights, *self.replay.batch(size, window), lesson.rate, decay))
                 if len(errors) % 64 == 0:
                     self._adam.settle(weights)
         self._adam.settle(weights)
