@@ -166,7 +166,7 @@ class Searcher(Generic[AnyNode]):
             value = self.search_null_move(node, selection.depth_after_null_move(depth))
         if value < node.beta and self.progress.unwind_to == NOWHERE:
             self.ordering.recall_countermove(node)
-            value = self.search_moves(node, selection.depth_for_moves(node, depth))
+            value = self.search_moves(node, selection.depth_for_moves(node, depth), is_selective=True)
         if self.progress.unwind_to == NOWHERE:
             selection.learn(node, depth, value)
         return value
@@ -181,7 +181,7 @@ class Searcher(Generic[AnyNode]):
         node.ascend()
         return node.beta if value > self.scale.WON else value
 
-    def search_moves(self, node: AnyNode, depth: int) -> int:
+    def search_moves(self, node: AnyNode, depth: int, is_selective: bool = False) -> int:
         """The move loop."""
         alpha, beta = node.alpha, node.beta
         node.generate(NEEDED_TO_SOLVE if depth == SOLVING else LEGAL)
@@ -191,7 +191,7 @@ class Searcher(Generic[AnyNode]):
                 return value
         self.ordering.put_best_first(node, depth)
 
-        best, is_selective = -self.scale.INFINITY, self.mode == SELECTIVE
+        best = -self.scale.INFINITY
         while node.searched < node.count:
             is_late = is_selective and self.selection.is_late(node, depth, best)
             if is_late and not (self.traits.has_quiescence and depth >= FORCING_DEPTH):

@@ -30,7 +30,7 @@ _ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
 _OUT_OF_LINE = (
     *(Searcher.search_interior, Searcher.quiesce, Searcher.poll, tracing.trace, EntryPoints.perft),
     *(Selection.assess, Selection.learn, Selection.reduction, Selection.is_quiet_move),
-    *(Searcher.search_null_move, NativeNode.count_noisy_moves),
+    *(Searcher.search_selectively, Searcher.search_null_move, NativeNode.count_noisy_moves),
     *(NativeNetwork.move_to, NativeNetwork.change, SelfPlay.play_on, SelfPlay.record),
     *(Splitter.pass_on, Splitter.enter, Splitter.before_move, Splitter.publish, Splitter.resumes),
     *(Splitter.leave, Splitter.review_path, Splitter.share, Splitter.is_settled, NativeTable.grow),

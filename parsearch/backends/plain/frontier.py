@@ -19,7 +19,7 @@ def searcher_class(traits: Traits) -> type[Searcher[PlainNode]]:
 
 
 class FrontierSearcher(Searcher[PlainNode]):
-    def search_moves(self, node: PlainNode, depth: int) -> int:
+    def search_moves(self, node: PlainNode, depth: int, is_selective: bool = False) -> int:
         """A null window among the heuristic scores needs no pv, no second search and no proven range."""
         beta, progress = node.beta, self.progress
         if (
@@ -31,7 +31,7 @@ class FrontierSearcher(Searcher[PlainNode]):
             or self.mode not in (EXACT_DEPTH, ANY_DEPTH)
             or node.hooks.network is not None
         ):
-            return Searcher.search_moves(self, node, depth)
+            return Searcher.search_moves(self, node, depth, is_selective)
 
         node.generate(LEGAL)
         # No leaf changes the history, so ranking can wait until the killer has failed.
