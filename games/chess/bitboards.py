@@ -29,6 +29,17 @@ def ahead(squares: int, colour: int) -> int:
     return squares << 8 & EVERYWHERE if colour == 0 else squares >> 8
 
 
+def all_ahead(squares: int, colour: int) -> int:
+    """The squares in front of these, to the edge."""
+    if colour == 0:
+        squares |= squares << 8
+        squares |= squares << 16
+        return (squares | squares << 32) << 8 & EVERYWHERE
+    squares |= squares >> 8
+    squares |= squares >> 16
+    return (squares | squares >> 32) >> 8
+
+
 def beside(squares: int) -> int:
     return (squares & ~FILE_H) << 1 | (squares & ~FILE_A) >> 1
 

@@ -129,6 +129,22 @@ def test_the_king_hides_in_the_middlegame_and_comes_out_in_the_endgame():
     assert gain_from_centre("rnbq1rk1/5ppp", "RNBQ") < 0 < gain_from_centre("6k1/5ppp", "4")
 
 
+@pytest.mark.parametrize(
+    "pieces", ["4k3/8/8/8/8/8/8/NN2K3", "4k3/p7/8/8/8/8/8/1N2K3", "b3k3/8/8/8/8/8/8/2R1K3"]
+)
+def test_a_lead_that_seldom_mates_is_worth_less_than_a_pawn(pieces):
+    assert Chess(f"{pieces} w - -").evaluate() < 100
+
+
+@pytest.mark.parametrize("piece", "NBRQ")
+def test_an_extra_piece_is_worth_more_than_two_pawns_wherever_it_stands_safe(piece):
+    for square in range(chess.A3, chess.A5):
+        peer = chess.Board("r1bqk1nr/pppppppp/8/8/8/8/PPPPPPPP/R1BQK1NR w - -")
+        before = Chess(peer.fen()).evaluate()
+        peer.set_piece_at(square, chess.Piece.from_symbol(piece))
+        assert Chess(peer.fen()).evaluate() > before + 200
+
+
 def worth_of_exchange(peer, square):
     """The most that the mover can win by taking on `square` with its cheapest piece, pins ignored."""
     worth = (0, 1, 3, 3, 5, 9, 100)

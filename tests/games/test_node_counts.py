@@ -41,12 +41,12 @@ COUNTS = [
     ("draughts", KINGS, {"depth": 9}, True, 41_019),
     ("draughts", KINGS, {"nodes": 200_000}, True, 76_964),
     ("draughts", KINGS, {"depth": 5}, False, 895),
-    ("chess", "", {"depth": 7}, True, 220_103),
-    ("chess", MIDDLEGAME, {"depth": 6}, True, 326_615),
-    ("chess", ROOK_ENDING, {"depth": 8}, True, 119_947),
-    ("chess", ROOK_ENDING, {"nodes": 200_000}, True, 127_331),
-    ("chess", MATE_IN_3, SOLVE, True, 2_826),
-    ("chess", ROOK_ENDING, {"depth": 4}, False, 1_155),
+    ("chess", "", {"depth": 7}, True, 213_546),
+    ("chess", MIDDLEGAME, {"depth": 6}, True, 331_422),
+    ("chess", ROOK_ENDING, {"depth": 8}, True, 83_032),
+    ("chess", ROOK_ENDING, {"nodes": 200_000}, True, 126_671),
+    ("chess", MATE_IN_3, SOLVE, True, 2_822),
+    ("chess", ROOK_ENDING, {"depth": 4}, False, 1_014),
 ]
 
 
