@@ -55,22 +55,22 @@ def phase(board: Position) -> int:
 def ending(board: Position, leader: Side) -> int:
     """The index into `weights.SCALE`."""
     force, their_force = _force(board, leader.ours), _force(board, leader.theirs)
-    bishops = board.diagonal & ~board.straight
     if force - their_force >= 2:
         can_mate = leader.ours & (board.diagonal | board.straight) != 0 or force > 6
         kind = _FAR_AHEAD if force - their_force >= 4 and can_mate else _AHEAD
-    elif (
-        (bishops & DARK_SQUARES).bit_count()
-        == (bishops & leader.ours).bit_count()
-        == 1
-        == (bishops.bit_count() - 1)
-    ):
+    elif _are_opposite(board.diagonal & ~board.straight, leader):
         kind = _ONLY_OPPOSITE_BISHOPS if force + their_force == 6 else _OPPOSITE_BISHOPS
     elif board.knights | board.diagonal:
         kind = _EVEN
     else:
         kind = _ONLY_ROOKS if board.straight else _ONLY_PAWNS
     return 6 * kind + min((leader.ours & board.pawns).bit_count(), 5)
+
+
+def _are_opposite(bishops: int, side: Side) -> bool:
+    """Whether each side has one bishop, and they stand on different shades."""
+    dark, ours = bishops & DARK_SQUARES, bishops & side.ours
+    return bishops.bit_count() == 2 and dark.bit_count() == ours.bit_count() == 1
 
 
 def _force(board: Position, pieces: int) -> int:
