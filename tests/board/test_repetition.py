@@ -1,6 +1,7 @@
 """The history that a board keeps outside a search, in long games."""
 
 import copy
+import gc
 import io
 import pickle
 import sys
@@ -91,6 +92,7 @@ def match(plies):
 
 
 def peak_bytes(replay, plies):
+    gc.collect()  # empties the free lists, whose reuse tracemalloc would not see
     tracemalloc.start()
     try:
         replay(plies)

@@ -79,8 +79,8 @@ class _InteractiveGame:
     def __init__(self, board: Board, engine: ParallelPlayer, person: int) -> None:
         self.board, self.engine, self.person = board, engine, person
         self.moves: list[str] = []
-        self.earlier: list[tuple[Board, list[str]]] = []
-        """The positions in which the person has moved, and the moves that led there."""
+        self.earlier: list[tuple[Board, int]] = []
+        """The positions in which the person has moved, each with the number of moves before it."""
 
     def run(self) -> None:
         try:
@@ -118,7 +118,8 @@ class _InteractiveGame:
                 case "quit" | "exit":
                     return False
                 case "undo" if self.earlier:
-                    self.board, self.moves = self.earlier.pop()
+                    self.board, count = self.earlier.pop()
+                    del self.moves[count:]
                     return True
                 case "undo":
                     _say("You have no move to take back.")
@@ -137,7 +138,7 @@ class _InteractiveGame:
         except ValueError as error:
             _say(str(error) or f"{text!r} is not a legal move")
             return False
-        self.earlier.append((snapshot(self.board), self.moves.copy()))
+        self.earlier.append((snapshot(self.board), len(self.moves)))
         self._play(move)
         return True
 
