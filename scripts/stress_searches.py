@@ -10,6 +10,7 @@ import sys
 import psutil
 
 from parsearch import Board, Engine
+from parsearch.bench.scaling import call_the_roll
 from parsearch.games.connect4 import Connect4
 
 ALLOWED_GROWTH_MB = 16
@@ -95,7 +96,8 @@ def main() -> int:
                 race = game(chance.randrange(3))  # type: ignore[call-arg]
                 wrong += engine.search(race, depth=DEPTH).score != minimax(race, DEPTH)
             if count % max(1, options.searches // 5) == 0:
-                engine.search(openings[0], nodes=100 * engine.workers)  # to find every worker in one state
+                # A search waits for no worker, so one may still be starting, or hold another game.
+                call_the_roll(engine._dispatcher, openings[0])
                 readings.append(usage())
                 print(f"| {count:,} | {' | '.join(map(str, readings[-1]))} | {wrong} |", flush=True)
     memory, files, threads = (last - first for first, last in zip(readings[0], readings[-1], strict=True))
