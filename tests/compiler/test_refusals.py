@@ -48,3 +48,15 @@ def test_a_mistake_hides_no_later_one_and_what_follows_from_it_is_not_blamed():
 def test_a_mistake_in_the_library_is_blamed_on_the_line_that_calls_it():
     (line,) = refusal_of("n += 1\nreturn list(map(str, range(n)))")
     assert line.startswith("game.py, line 5: Game.probe_0(): ")
+
+
+@pytest.mark.parametrize("longer", ["self.cells[2] + 'x'", "f'x{self.cells[2]}'"])
+def test_a_field_whose_text_keeps_growing_is_refused_at_its_line_alone(longer):
+    (line,) = refusal_of(f"if self.cells[2]: self.cells[2] = {longer}")
+    assert line.startswith("game.py, line 4: Game.probe_0(): text can only be one of a fixed set of labels")
+
+
+def test_a_text_that_grows_to_a_short_limit_compiles():
+    board = board_with("self.last = (self.last + 'x')[-8:]\nreturn len(self.last)")
+    board.last = ""
+    assert CompiledMethods(board, ["probe_0"]).compare("probe_0", 0) == "same"

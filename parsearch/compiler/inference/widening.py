@@ -32,6 +32,7 @@ from parsearch.compiler.stops import ANOTHER_BOARD, BUILT_TEXT, Unsupported
 
 LONGEST_TUPLE = 8  # of those that come from Python, with inner ones; a longer one is kept like a list
 _MOST_LABELS = 4096
+_MOST_LENGTHENINGS = 32  # of one text, each of which costs a pass
 _MOST_LENGTHS = 5  # of the tuples in one union
 _DEEPEST = 16
 _CODES = "bhiq"
@@ -51,6 +52,7 @@ class Inference:
         self._nodes: dict[Hashable, Node] = {}
         self._constants: dict[Hashable, tuple[Any, Type]] = {}
         self._interned: dict[Hashable, Any] = {}
+        self._lengthenings: dict[str, int] = {}
 
     # Labels and constants
 
@@ -71,6 +73,14 @@ class Inference:
         if len(numbers) > _MOST_LABELS:
             raise Unsupported(BUILT_TEXT)
         return Labels(numbers) if len(numbers) > 1 else Const(self.labels[min(numbers)]) if numbers else NEVER
+
+    def note_text(self, text: str, operands: Iterable[Any]) -> None:
+        """Refuse a text that comes from ever longer ones, as a log of the moves does."""
+        sources = [each for each in operands if type(each) is str]
+        if sources and len(text) > max(map(len, sources)):
+            steps = 1 + max(self._lengthenings.get(source, 0) for source in sources)
+            if self._lengthenings.setdefault(text, steps) > _MOST_LENGTHENINGS:
+                raise Unsupported(BUILT_TEXT)
 
     def is_few_labels(self, kind: Type, below: int) -> bool:
         """Whether it is only labels with low numbers, each of which equals nothing but itself."""

@@ -79,8 +79,10 @@ def _result(out: Emitter, function: Callable[..., Any], arguments: Sequence[Any]
         return _RAISED
     if not finds and not is_immutable(result):
         return None
-    if not finds and isinstance(result, str) and len(result) > _LONGEST_TEXT:
-        raise Unsupported(BUILT_TEXT)
+    if not finds and isinstance(result, str):
+        if len(result) > _LONGEST_TEXT:
+            raise Unsupported(BUILT_TEXT)
+        out.inference.note_text(result, arguments)
     if type(result) in (*samples.NUMBERS, str, list, set, dict):
         return (result,)
     is_large = finds and type(result) is tuple and len(result) > _LONGEST_TEXT
