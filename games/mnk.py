@@ -111,11 +111,11 @@ class MNK(Board):
         return range(1, count)
 
     def transform(self, symmetry: int) -> None:
-        before = self.clone()
+        before = self.rows[0].copy(), self.rows[1].copy()
         self._clear()
         for player in range(2):
             for row in range(self.n):
-                stones = before.rows[player][row]
+                stones = before[player][row]
                 while stones:
                     self._place(player, self.transform_move(row * self.m + _lowest(stones), symmetry))
                     stones &= stones - 1
@@ -228,10 +228,13 @@ class MNK(Board):
         across, upward = max(0, self.m - self.k + 1), max(0, self.n - self.k + 1)
         self.stones = 0
         for player in range(2):
-            for line in range(_LINES):
-                self.lines[player][line] = 0
+            lines = self.lines[player]
+            for column in range(self.m):
+                lines[_COLUMNS + column] = 0
+            for diagonal in range(self.m + self.n - 1):
+                lines[_RISING + _SIDE - self.n + diagonal] = lines[_FALLING + diagonal] = 0
             for row in range(self.n):
-                self.rows[player][row] = 0
+                lines[row] = self.rows[player][row] = 0
                 self.threats[player][row] = (1 << self.m) - 1 if self.k == 1 else 0
             for lacking in range(self.k):
                 self.open_windows[player][lacking] = 0

@@ -1,4 +1,5 @@
 import functools
+import itertools
 import random
 
 import pytest
@@ -110,6 +111,16 @@ def test_every_image_keeps_the_evaluation_and_the_threats():
             replayed.play(board.transform_move(MNK(7, 7, 4).parse_move(cell), symmetry))
         assert vars(image) == vars(replayed)
         assert image.evaluate() == board.evaluate()
+
+
+@pytest.mark.parametrize(("m", "n"), [(3, 5), (6, 2), (15, 15)])
+def test_an_image_leaves_no_stone_behind_in_any_line(m, n):
+    for move, symmetry in itertools.product(range(m * n), (1, 2, 3)):
+        image, replayed = MNK(m, n), MNK(m, n)
+        image.play(move)
+        image.transform(symmetry)
+        replayed.play(replayed.transform_move(move, symmetry))
+        assert vars(image) == vars(replayed)
 
 
 def test_gomoku_blocks_an_open_three_and_wins_with_one(engine):
