@@ -17,6 +17,7 @@ _MIRROR_UNTIL = 10  # stones; later, a position's mirror image hardly ever arise
 class Connect4(Board):
     """Connect Four: drop a stone in a column; four in a line win."""
 
+    rules_id = "connect4-1"
     scored = True
     hash_is_injective = True
     colours: ClassVar = {"X": "red", "O": "gold"}

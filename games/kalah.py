@@ -20,6 +20,7 @@ _WITHIN_ONE_TURN = 16  # a turn seldom moves the margin by more
 class Kalah(Board):
     """Kalah: sow seeds round the board; the fuller store wins."""
 
+    rules_id = "kalah-1"
     scored = True
     colours: ClassVar = {"[": "gold", "]": "gold", ">": "red"}
 

@@ -31,6 +31,7 @@ _DECISIVE = 500_000
 class MNK(Board):
     """Place a stone on any empty cell of m columns and n rows; k in a line win."""
 
+    rules_id = "mnk-1"
     colours: ClassVar = {"X": "red", "O": "blue"}
 
     m: Int8

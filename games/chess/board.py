@@ -21,6 +21,7 @@ _OPERATION = re.compile(r"""[;#"]|[A-Za-z_]{2,}(?:[\s;]|$)|[cv][0-9]\s+"|c[09]\s
 class Chess(Tactics):
     """Chess: positions in FEN or EPD, moves in UCI or algebraic notation."""
 
+    rules_id = "chess-1"
     repetition = Repetition(draw_at=3, shortest_cycle=4, ply_limit=FIFTY_MOVES)
     colours: ClassVar = dict.fromkeys("PNBRQK", "gold")  # Black's b would colour the file's letter too
 

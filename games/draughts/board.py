@@ -32,6 +32,7 @@ _MAN, _KING = 100, 140
 class Draughts(Board):
     """English draughts: jumps are forced; whoever cannot move loses."""
 
+    rules_id = "draughts-1"
     repetition = Repetition(draw_at=3, shortest_cycle=4)
     colours: ClassVar = {"b": "red", "B": "red", "w": "gold", "W": "gold"}
 

@@ -37,6 +37,7 @@ _BLACK, _WHITE = "x*b", "ow"
 class Othello(Board):
     """Othello: outflank the opponent's discs to flip them; the most discs win."""
 
+    rules_id = "othello-1"
     scored = True
     colours: ClassVar = {"X": "red", "O": "gold"}
 

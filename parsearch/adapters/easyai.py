@@ -71,9 +71,11 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
 class EasyAIBoard(Board):
     """Asks `is_over()` and `scoring()` once for a position, in that order wherever it could matter."""
 
+    rules_id = "easyai-1"
     hash_is_injective = True
     colours: ClassVar = {"X": "red", "O": "gold"}
 
+    game_class: ClassVar[type]
     score: ClassVar[staticmethod[[Any], float]]
     copies_itself: ClassVar[bool]
     scoring_stands_alone: ClassVar[bool]
@@ -167,6 +169,11 @@ class EasyAIBoard(Board):
     def __hash__(self) -> int:
         self.outcome()
         return self._position_key() * (_LAZY_PLIES + 1) + self._lazy_plies
+
+    def key_for_book(self) -> object:
+        """Naming the game's class makes its code part of the rules."""
+        self.outcome()
+        return self.game_class.__name__, self._options, self._position_key()
 
     def _position_key(self) -> int:
         if self._key is None:

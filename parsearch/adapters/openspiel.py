@@ -61,9 +61,12 @@ def as_board(state: Any, *, evaluate: Evaluation | None = None, key: Key | None 
 class OpenSpielBoard(Board):
     """It descends by copying, because `undo_action` is broken in several games."""
 
+    rules_id = "openspiel-1"
     colours: ClassVar = {"x": "red", "X": "red", "o": "gold", "O": "gold"}
     table_cure = "pass as_board() a key function"
 
+    game_string: ClassVar[str]
+    key: ClassVar[staticmethod[[Any], Any] | None]
     best_return: ClassVar[float]
     evaluation: ClassVar[staticmethod[[Any], float] | None]
 
@@ -95,6 +98,10 @@ class OpenSpielBoard(Board):
         twin = object.__new__(type(self))
         twin.state, twin.turn = self.state.clone(), self.turn
         return twin
+
+    def key_for_book(self) -> object:
+        """Naming the game makes it part of the rules."""
+        return self.game_string, self.key(self.state) if self.key else self.state.history()
 
     def solving_moves(self) -> Any:
         """Just a move that wins outright, or else those that let the opponent have none.

@@ -38,6 +38,9 @@ class Board:
     selective_without: ClassVar[Collection[str]] = ()
     """What a selective search is not to use: "reductions", "margins", "late_moves" or "null_moves"."""
 
+    rules_id: ClassVar[str | None] = None
+    """A name for the rules, which keeps a book valid whatever becomes of their code. Change it with them."""
+
     colours: ClassVar[Mapping[str, str]] = {}
     """Colour names for characters of `str(board)`, used on terminals and in notebooks."""
 

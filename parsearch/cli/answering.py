@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from parsearch.board.protocol import Board
+from parsearch.book.open_book import check_book
 from parsearch.cli import wording
 from parsearch.cli.batch import Item, Work, answer_file
 from parsearch.cli.display import draw
@@ -36,6 +37,7 @@ class Machinery:
     plain: bool
     cluster: str | None
     evaluation: Evaluation | None
+    book: Path | None
 
     def dispatcher(self) -> Dispatcher:
         table_mb, pool = self.table_mb, None
@@ -51,6 +53,7 @@ class Machinery:
             table_plies=self.table_plies,
             compile=not self.plain,
             evaluation=self.evaluation,
+            book=self.book,
             pool=pool,
         )
 
@@ -62,6 +65,8 @@ def answer(
     board = game.board(source.position)
     if machinery.evaluation is not None:
         network_for(machinery.evaluation, board)  # or a file would get the same error for every line
+    if machinery.book is not None:
+        check_book(machinery.book, board)
     with sigterm_as_interrupt(), contextlib.ExitStack() as stack:
         with named_as_options():
             dispatcher = machinery.dispatcher()

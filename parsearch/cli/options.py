@@ -57,6 +57,10 @@ EvaluationFile = Annotated[
     Path | None, Option("--evaluation", metavar="FILE", help="Use the evaluation that `train` wrote there.")
 ]
 
+BookFile = Annotated[
+    Path | None, Option("--book", metavar="FILE", help="Use the proofs in this file. A solve adds its own.")
+]
+
 Json = Annotated[bool, Option("--json", help="Print JSON, one line for each result.")]
 File = Annotated[
     str | None, Option("--file", metavar="PATH", help="Answer each line of this file; - for standard input.")

@@ -87,6 +87,8 @@ class Analysis:
             self._last = event
             if event.error is not None:
                 self._raise(event.error)
+            if self._run is not None:
+                self._run.keep_answer(event)
         return event
 
     def _wait(self, run: Run) -> Event:

@@ -10,10 +10,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
+from parsearch.book.open_book import Book, BookPath
 from parsearch.engine.analysis import Analysis, submit
+from parsearch.engine.book_root import BookRoot
 from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.random_warning import RandomGameWatch
 from parsearch.engine.request import Request, check_count
+from parsearch.engine.result import Result
 from parsearch.engine.root import Root, check_board
 from parsearch.engine.runs import Run, Runs, Workers
 from parsearch.engine.series import Attempt, Series, Tag
@@ -41,6 +44,7 @@ class Dispatcher:
         table_plies: int | None = None,
         compile: bool = True,
         evaluation: Evaluation | None = None,
+        book: BookPath | None = None,
         pool: Workers | None = None,
     ) -> None:
         """A given `pool`, such as a cluster's, has sized its own workers and tables."""
@@ -50,12 +54,14 @@ class Dispatcher:
         self._process = os.getpid()
         self._shipper: tuple[str, Shipper] | None = None
         self._random_games = RandomGameWatch()
+        self.book: Book | None = None
         try:
+            self.book = None if book is None else Book(book)
             pool = pool or Pool(*pool_size(workers, table_mb))
             self.workers: Workers = pool
             self._runs = Runs(pool)
-            self._finalizer = weakref.finalize(self, _close, self._runs, self._process)
-        except KeyboardInterrupt:
+            self._finalizer = weakref.finalize(self, _close, self._runs, self.book, self._process)
+        except (KeyboardInterrupt, InputError):
             if pool is not None:
                 pool.close()
             raise
@@ -80,14 +86,17 @@ class Dispatcher:
             request = request if request.solve else dataclasses.replace(request, network=network)
         root, run = Root(board, request, may_compile=self._may_compile), None
         self._random_games.check(root)
-        if root.moves:
+        book = self._book_at(root)
+        root.known_lines = book.answer() if book else None
+        if root.moves and root.known_lines is None:
             key, game, position = root.for_workers()
             if self.workers.uses_processes and not root.compiled:
                 shipper = self._shipper_for(key, game)
                 game, position = shipper.packed_game, shipper.pack(*position)
             eager = eager or request.time is not None
-            job = Job(key, game, position, root.query(), seconds=request.time, eager=eager)
-            run = Run(root, job, self._runs)
+            query = root.query()._replace(book=book.use() if book else None)
+            job = Job(key, game, position, query, seconds=request.time, eager=eager)
+            run = Run(root, job, self._runs, book)
         return Analysis(root, run, self.workers, self._has_table, owner=self)
 
     def start_each(
@@ -113,8 +122,23 @@ class Dispatcher:
 
     def close(self) -> None:
         if self._finalizer.alive:
-            _close(self._runs, self._process)
+            _close(self._runs, self.book, self._process)
             self._finalizer.detach()  # last, so that a close that Ctrl-C cut short can be repeated
+
+    def look_up(self, board: Board, request: Request) -> Result | None:
+        """The book's answer, if it has the whole of one."""
+        root = Root(board, request, may_compile=self._may_compile)
+        book = self._book_at(root)
+        root.known_lines = book.answer() if book else None
+        if root.known_lines is None:
+            return None
+        return Analysis(root, None, self.workers, self._has_table, owner=self).result()
+
+    def _book_at(self, root: Root) -> BookRoot | None:
+        if self.book is None or not root.moves:
+            return None
+        keys = self.book.keys_for(root.board, may_create=root.request.solve)
+        return BookRoot(self.book, keys, root) if keys is not None and root.request.takes_proofs else None
 
     def _shipper_for(self, key: str, game: type[Board]) -> Shipper:
         from parsearch.shipping.shipper import Shipper
@@ -143,6 +167,8 @@ def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
     return count, int(table_mb * (1 << 20)) or int(table_mb > 0)
 
 
-def _close(runs: Runs, process: int) -> None:
+def _close(runs: Runs, book: Book | None, process: int) -> None:
     if os.getpid() == process:  # a forked child has copies of the pipes, but the workers are not its own
         runs.close()
+        if book is not None:
+            book.close()

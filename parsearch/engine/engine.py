@@ -8,6 +8,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from parsearch.board.protocol import Board
+from parsearch.book.open_book import BookPath
 from parsearch.engine.analysis import Analysis, awaited, submit
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.interrupts import with_cleanup
@@ -33,6 +34,7 @@ class Engine:
     and `workers` and `table_mb` apply to each of them.
 
     `evaluation` is what `train` has learned, or its file. Searches then use it in place of `evaluate()`.
+    `book` is a file of proven results, which solves add to. A solve that was cut short goes on from it.
     """
 
     def __init__(
@@ -44,6 +46,7 @@ class Engine:
         compile: bool = True,
         cluster: Client | str | None = None,
         evaluation: EvaluationOrPath | None = None,
+        book: BookPath | None = None,
     ) -> None:
         learned, pool = loaded(evaluation), None
         if cluster is not None:
@@ -52,7 +55,13 @@ class Engine:
             check_count("table_plies", table_plies, least=0)  # before there is a connection to close
             pool = connect(cluster, workers=workers, table_mb=table_mb)
         self._dispatcher = Dispatcher(
-            workers, table_mb, table_plies=table_plies, compile=compile, evaluation=learned, pool=pool
+            workers,
+            table_mb,
+            table_plies=table_plies,
+            compile=compile,
+            evaluation=learned,
+            book=book,
+            pool=pool,
         )
         self._this_thread = threading.local()
 
@@ -193,6 +202,11 @@ class Engine:
             self._this_thread.analysis = None
 
 
+def look_up(engine: Engine, board: Board, *, multipv: int, seed: int | None) -> Result | None:
+    """The answer of the engine's book, if it has the whole of one."""
+    return engine._dispatcher.look_up(board, Request(multipv=multipv, seed=seed))
+
+
 def _result_of(board: Board, attempt: Attempt) -> Result:
     if not isinstance(attempt, Analysis):
         check_board(board)
@@ -223,11 +237,18 @@ def search(
     compile: bool = True,
     cluster: Client | str | None = None,
     evaluation: EvaluationOrPath | None = None,
+    book: BookPath | None = None,
 ) -> Result:
     """`Engine.search` on an engine of its own, which gets the options from `workers` on."""
     request = _search_request(depth, time, nodes, multipv, selective, seed)
     with Engine(
-        workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster, evaluation=evaluation
+        workers,
+        table_mb,
+        table_plies=table_plies,
+        compile=compile,
+        cluster=cluster,
+        evaluation=evaluation,
+        book=book,
     ) as engine:
         return engine._run(board, request)
 
@@ -245,9 +266,16 @@ def solve(
     compile: bool = True,
     cluster: Client | str | None = None,
     evaluation: EvaluationOrPath | None = None,
+    book: BookPath | None = None,
 ) -> Result:
     """`Engine.solve` on an engine of its own, which gets the options from `workers` on."""
     with Engine(
-        workers, table_mb, table_plies=table_plies, compile=compile, cluster=cluster, evaluation=evaluation
+        workers,
+        table_mb,
+        table_plies=table_plies,
+        compile=compile,
+        cluster=cluster,
+        evaluation=evaluation,
+        book=book,
     ) as engine:
         return engine.solve(board, weak=weak, all_moves=all_moves, time=time, seed=seed)

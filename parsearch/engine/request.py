@@ -42,6 +42,11 @@ class Request:
             raise InputError(f"seed must be a whole number, not {self.seed!r}")
 
     @property
+    def takes_proofs(self) -> bool:
+        """Whether a book's proofs may stand in for scores. An exact search to a depth promises its own."""
+        return self.task is None and (self.depth is None or self.selective)
+
+    @property
     def is_repeatable(self) -> bool:
         """Whether the answer is the same however many workers give it."""
         return self.time is None and self.nodes is None and not self.selective

@@ -34,6 +34,8 @@ class Root:
         outcome = self.board.outcome()
         self.outcome = None if outcome is None else checked_score(self.game, "outcome", outcome)
         self.moves = self._ordered_moves() if self.outcome is None else []
+        self.known_lines: tuple[Line, ...] | None = None
+        """A book's answer, which spares the search."""
         self._widths: Widths | None = None
         self._prepared: prepare.Prepared | None = None
 
@@ -100,6 +102,8 @@ class Root:
             score = self.outcome if self.game.scored and not self.request.weak else sign
             outcome: Any = ("draw", "win", "loss")[sign]
             return (Line(move=None, pv=(), outcome=outcome, score=score, plies=0 if sign else None),)
+        if self.known_lines is not None:
+            return self.known_lines
         if report is None:  # no evaluate() here: it may be the very thing that hangs
             return (Line(move=self.moves[0], pv=(self.moves[0],), outcome=None, score=0, plies=None),)
         return tuple(map(self._line, report.lines))
@@ -116,12 +120,13 @@ class Root:
 
     def depth(self, report: Report | None, best: Line) -> int:
         if report is None:
-            return 0
+            return len(best.pv) if self.known_lines else 0
         is_solved = self.request.solve and report.final and self.game.repetition is None
         return len(best.pv) if is_solved else report.depth  # a worker's pv may end in an adapter's null move
 
     def bounds(self, report: Report | None) -> tuple[float | None, float | None] | None:
-        if not self.request.solve or self.outcome is not None or (report is not None and report.final):
+        is_answered = self.outcome is not None or self.known_lines or (report is not None and report.final)
+        if not self.request.solve or is_answered:
             return None
         lowest, highest = report.bounds if report and report.bounds else self.query().known_bounds
         if not self.game.scored:

@@ -12,6 +12,8 @@ from collections.abc import Callable
 from typing import Protocol
 
 from parsearch.backends.native.kernel import Fault
+from parsearch.engine.book_desk import BookDesk
+from parsearch.engine.book_root import BookRoot
 from parsearch.engine.root import Root
 from parsearch.errors import SearchError
 from parsearch.parallel.job import Effort, Event, Job
@@ -65,19 +67,23 @@ class Runs:
 
 
 class Run:
-    def __init__(self, root: Root, job: Job, runs: Runs) -> None:
+    def __init__(self, root: Root, job: Job, runs: Runs, book: BookRoot | None) -> None:
         self.job, self.events = job, job.events
-        self._root, self._runs = root, runs
+        self._root, self._runs, self._book = root, runs, book
         self._is_stopped = False
         self._so_far: Event | None = None  # how to end, while there is no job to stop
         self._endings: list[Event] = []  # threads may race to end it, and the first counts
         self.on_end: Callable[[], object] = lambda: None
         """Called on any thread, perhaps more than once. Set it before `submit`."""
-        job.on_end = self._on_end
+        job.on_end, job.desk = self._on_end, BookDesk(book, job.game) if book else None
 
     @property
     def last(self) -> Event | None:
         return self._endings[0] if self._endings else None
+
+    def keep_answer(self, event: Event) -> None:
+        if self._book is not None and self._root.request.solve and event.report and event.report.final:
+            self._book.keep(event.report)
 
     def submit(self) -> None:
         self._runs.unstopped.add(self)
@@ -113,6 +119,7 @@ class Run:
         seconds = None if old.seconds is None else max(0.0, old.seconds - spent + old.earlier_seconds)
         job = Job(*self._root.for_workers(), old.query, seconds=seconds, eager=old.eager)
         job.events, job.on_end = self.events, self._on_end
+        job.desk = BookDesk(self._book, job.game) if self._book else None
         job.best, job.earlier_seconds = event.report, spent  # what was found before the fault still holds
         if self.last is None:
             self.job, self._so_far = job, None

@@ -18,6 +18,7 @@ _PLAYER_KEYS = (
     *(*LIMITS, "increment", "ponder", "selective", "skill"),
     *("workers", "table_mb", "table_plies", "compile"),
 )
+_PATH_KEYS = ("evaluation", "book")  # whatever their values look like
 _DEFAULT_SECONDS = 0.05
 _BETWEEN_SETTINGS = re.compile(r",(?=\s*[\w-]+\s*=)")
 
@@ -40,8 +41,7 @@ def side_from(
     own = {key.replace("-", "_"): text for key, text in split_settings(parts).items()}
     game, kind = own.pop("game", game), own.pop("player", "search")
     options = arguments_for(ParallelPlayer, game, {key: own.pop(key) for key in _PLAYER_KEYS if key in own})
-    if "evaluation" in own:  # a path, whatever it looks like
-        options["evaluation"] = own.pop("evaluation")
+    options |= {key: own.pop(key) for key in _PATH_KEYS if key in own}
     game_options = split_settings(settings) | own
     loaded = load_game(game, [f"{key}={text}" for key, text in game_options.items()])
     return Side(loaded.board(position), _player(kind, options, shared))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from parsearch.parallel.deaths import Deaths
+from parsearch.search.book_client import Desk
 from parsearch.search.query import Query, Report
 
 STALL_SECONDS = 1.0  # without progress, after which others first take over a worker's part
@@ -44,6 +45,8 @@ class Job:
         self.last: Event | None = None
         self.on_end: Callable[[Event], None] | None = None
         """Gets the last event in place of `events`, on the pool's thread."""
+        self.desk: Desk | None = None
+        """Serves the book that the query speaks of."""
         self.earlier_seconds = 0.0
         """Of a job that this one replaces. They count in its effort, and no longer against `seconds`."""
 

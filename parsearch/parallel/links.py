@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import os
 import queue
 import subprocess
@@ -19,13 +20,14 @@ from parsearch.parallel import messages
 from parsearch.parallel.block import Handle
 from parsearch.parallel.messages import Order
 from parsearch.parallel.worker import Worker, start_deep_thread
+from parsearch.search.book_client import Question
 from parsearch.search.kernel import WorkerContext
 
 _NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the start-up message
 _START = "import sys; sys.path[:] = sys.argv[1:]; import parsearch.parallel.worker_process as w; w.main()"
 
-Listener = Callable[["Link", Any], None]
-"""Gets each message of a link, and its exit status, an int, when it has died."""
+Listener = Callable[["Link", Any], Any]
+"""Gets each message of a link, and its exit status, an int, when it has died. It answers a `Question`."""
 
 
 class Link(Protocol):
@@ -46,7 +48,8 @@ class ThreadLink:
 
         def work() -> None:
             with contextlib.suppress(SystemExit):
-                worker = Worker(context, lambda message: listener(self, message))
+                send = functools.partial(listener, self)
+                worker = Worker(context, send, send)
                 while (order := self._orders.get()) is not None:
                     worker.carry_out(order)
 
@@ -121,7 +124,9 @@ class ProcessLink:
                 if line.endswith(messages.GREETING):
                     break
             while (message := messages.read(pipe)) is not None:
-                listener(self, message)
+                answer = listener(self, message)
+                if isinstance(message, Question):
+                    self._write(messages.framed(answer))
         status = self._process.wait()
         with contextlib.suppress(OSError):
             self._process.stdin.close()

@@ -15,11 +15,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from parsearch.book.proof import Proof
 from parsearch.errors import SearchError
 from parsearch.parallel.block import BOUNDS_BYTES, Block, SharedBlock
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
 from parsearch.parallel.scheduler import Scheduler
+from parsearch.search.book_client import BookMessage
 from parsearch.search.kernel import WorkerContext
 
 _CLOSE_SECONDS = 10.0
@@ -103,9 +105,17 @@ class Pool:
             return ThreadLink(context, self._on_message)
         return ProcessLink(self._memory.handle, index, context, self._on_message)
 
-    def _on_message(self, link: Link, message: Any) -> None:
-        if self._closing is None:
-            self._commands.put(partial(self._scheduler.on_message, link, message))
+    def _on_message(self, link: Link, message: Any) -> Proof | None:
+        """On the link's own thread. So is the book's work, which would hold up the clocks."""
+        if not isinstance(message, BookMessage):
+            if self._closing is None:
+                self._commands.put(partial(self._scheduler.on_message, link, message))
+        elif (job := self._scheduler.job_of(link)) is not None and job.desk is not None:
+            try:
+                return job.desk(message)
+            except Exception as error:  # it runs the game's own code
+                self._commands.put(partial(self._scheduler.fail, job, error))
+        return None
 
     def _manage(self, set_up: Callable[[], None], spawned: queue.SimpleQueue[SearchError | None]) -> None:
         if sys.platform != "win32":

@@ -35,7 +35,7 @@ _LAST_REPORT_SECONDS = 0.25  # to wait for the best report of a job that was sto
 
 
 class Scheduler:
-    """Belongs to one thread. Others may only ask for a job's `effort`."""
+    """Belongs to one thread. Others may only ask for `effort` and `job_of`."""
 
     def __init__(self, contexts: list[WorkerContext], new_link: Callable[[int, WorkerContext], Link]) -> None:
         self._size, self._new_link = len(contexts), new_link
@@ -80,6 +80,12 @@ class Scheduler:
             running = slot.effort(job)
             nodes, evaluations = nodes + running.nodes, evaluations + running.evaluations
         return Effort(nodes, evaluations, job.elapsed())
+
+    def job_of(self, link: Link) -> Job | None:
+        return next((slot.job for slot in self._slots if slot.link is link), None)
+
+    def fail(self, job: Job, error: Exception) -> None:
+        self._finish(job, error)
 
     def close(self, error: Exception) -> None:
         for job in list(self._jobs):

@@ -11,6 +11,7 @@ from parsearch.backends.native.program import Program
 from parsearch.backends.plain.move_names import ObjectNames
 from parsearch.errors import SearchError
 from parsearch.parallel.messages import Done, Order, Progress, Started
+from parsearch.search.book_client import Desk
 from parsearch.search.driver import answer
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.query import Report
@@ -20,8 +21,10 @@ _stack_size_lock = threading.Lock()
 
 
 class Worker:
-    def __init__(self, context: WorkerContext, send: Callable[[Started | Progress | Done], None]) -> None:
-        self._context, self._send = context, send
+    def __init__(
+        self, context: WorkerContext, send: Callable[[Started | Progress | Done], None], desk: Desk
+    ) -> None:
+        self._context, self._send, self._desk = context, send, desk
         self._kernel: Kernel | None = None
         self._receiver: Any = None
 
@@ -37,7 +40,7 @@ class Worker:
             if self._kernel is None:
                 raise SearchError("the worker could not load the game; see the error before this one")
             position, moves = self._receiver.unpack(order.position) if self._receiver else order.position
-            for last in answer(self._kernel, order.job, position, moves, order.query):
+            for last in answer(self._kernel, order.job, position, moves, order.query, self._desk):
                 if order.eager and not last.final:
                     self._send(Progress(order.job, last))
         except BaseException as raised:  # even a game's sys.exit() is the caller's to see

@@ -9,12 +9,14 @@ import signal
 import sys
 import time
 import traceback
+from typing import Any
 
 from parsearch.backends.plain.table import PlainTable
 from parsearch.parallel import messages
 from parsearch.parallel.block import Block
 from parsearch.parallel.messages import Done, Failure, Progress, Started
 from parsearch.parallel.worker import Worker, start_deep_thread
+from parsearch.search.book_client import BookMessage, Question
 from parsearch.search.kernel import WorkerContext
 
 _ORPHAN_CHECK_SECONDS = 0.1
@@ -40,7 +42,7 @@ def main() -> None:
     block = Block.attach(handle)
     PlainTable.owns_process = True
 
-    def send(message: Started | Progress | Done) -> None:
+    def send(message: Started | Progress | Done | BookMessage) -> None:
         if isinstance(message, Done) and message.error is not None:
             message = message._replace(error=Failure.of(message.error))
         try:
@@ -49,9 +51,13 @@ def main() -> None:
         except OSError:
             os._exit(0)
 
+    def desk(message: BookMessage) -> Any:
+        send(message)
+        return messages.read(orders) if isinstance(message, Question) else None
+
     def work() -> None:
         try:
-            worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send)
+            worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send, desk)
             while (order := messages.read(orders)) is not None:
                 worker.carry_out(order)
             os._exit(0)

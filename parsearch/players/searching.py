@@ -10,9 +10,10 @@ from time import perf_counter
 from typing import Any, Self, TypedDict, Unpack
 
 from parsearch.board.protocol import Board
+from parsearch.book.open_book import BookPath, checked_path
 from parsearch.engine.analysis import Analysis
 from parsearch.engine.dispatcher import pool_size
-from parsearch.engine.engine import Engine
+from parsearch.engine.engine import Engine, look_up
 from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count, check_seconds
 from parsearch.engine.result import Line, Result
 from parsearch.engine.root import snapshot
@@ -65,6 +66,7 @@ class ParallelPlayer(Player):
         table_plies: int | None = None,
         compile: bool = True,
         evaluation: EvaluationOrPath | None = None,
+        book: BookPath | None = None,
     ) -> None:
         Request(
             depth=depth,
@@ -95,6 +97,7 @@ class ParallelPlayer(Player):
             "table_plies": table_plies,
             "compile": compile,
             "evaluation": loaded(evaluation),
+            "book": None if book is None else checked_path(book),
         }
         self._activity = _Activity(clock)
 
@@ -127,12 +130,14 @@ class ParallelPlayer(Player):
 
     def choose_move(self, board: Board) -> Any:
         started, limits = perf_counter(), self._begin_move(board)
-        return self._end_move(board, self._engine().search(board, **limits), started)
+        result = self._look_up(board, limits) or self._engine().search(board, **limits)
+        return self._end_move(board, result, started)
 
     async def choose_move_async(self, board: Board) -> Any:
         """`choose_move` for asyncio. Cancelling it stops the search. Several at once share the workers."""
         started, limits, board = perf_counter(), self._begin_move(board), snapshot(board)
-        return self._end_move(board, await self._engine().search_async(board, **limits), started)
+        result = self._look_up(board, limits) or await self._engine().search_async(board, **limits)
+        return self._end_move(board, result, started)
 
     def warm_up(self, board: Board) -> None:
         """Start the workers and compile the game now, so that the first move's clock does not pay for it."""
@@ -159,6 +164,12 @@ class ParallelPlayer(Player):
         if self._activity.engine is None:
             self._activity.engine = Engine(**self._engine_options)
         return self._activity.engine
+
+    def _look_up(self, board: Board, limits: dict[str, Any]) -> Result | None:
+        """An exact search to a depth does not read the book, but its player does."""
+        if self._engine_options["book"] is None or limits["depth"] is None or limits["selective"]:
+            return None
+        return look_up(self._engine(), board, multipv=limits["multipv"], seed=self.seed)
 
     def _begin_move(self, board: Board) -> dict[str, Any]:
         """The search's arguments."""
@@ -220,6 +231,7 @@ class _Options(TypedDict, total=False):
     scoring: Callable[[Any], float] | None
     compile: bool
     evaluation: EvaluationOrPath | None
+    book: BookPath | None
 
 
 class _TableOptions(_Options, total=False):

@@ -14,6 +14,7 @@ from __future__ import annotations
 from typing import Generic
 
 from parsearch.search.backend import AnyNode, Pacer, Table
+from parsearch.search.booking import Booking
 from parsearch.search.constants import (
     EXACT_DEPTH,
     FAVOUR_MOVER,
@@ -49,6 +50,7 @@ class Searcher(Generic[AnyNode]):
     paths: GraphHistory
     progress: Progress
     splitter: Splitter
+    booking: Booking
     pacer: Pacer
 
     # Set for each job
@@ -67,10 +69,11 @@ class Searcher(Generic[AnyNode]):
         ordering: MoveOrdering,
         selection: Selection,
         splitter: Splitter,
+        booking: Booking,
         pacer: Pacer,
     ) -> None:
         self.root, self.table, self.ordering, self.selection = root, table, ordering, selection
-        self.splitter, self.pacer = splitter, pacer
+        self.splitter, self.booking, self.pacer = splitter, booking, pacer
         self.traits, self.scale, self.progress = ordering.traits, splitter.scale, splitter.progress
         self.paths = GraphHistory(self.traits, self.scale)
         self.table_plies, self.use_symmetry, self.use_null_windows = MAX_PLY, True, True
@@ -124,7 +127,7 @@ class Searcher(Generic[AnyNode]):
         return node.evaluate()
 
     def search_interior(self, node: AnyNode, depth: int, alpha: int, beta: int) -> int:
-        """Ask the table and the other workers, search the moves if need be, and tell both."""
+        """Ask the table, the book and the other workers, search the moves if need be, and tell them all."""
         progress, table = self.progress, self.table
         if node.ply >= MAX_PLY:
             progress.unwind_to = TOO_DEEP
@@ -139,7 +142,9 @@ class Searcher(Generic[AnyNode]):
                     self.splitter.pass_on(node, value, table.bound)
                 return value
 
-        if is_visible and not self.splitter.enter(node):
+        if self.booking.is_open and self.booking.is_settled(node):
+            value = self.booking.settled_value(node)
+        elif is_visible and not self.splitter.enter(node):
             value = 0
         elif self.mode == SELECTIVE:
             value = self.search_selectively(node, depth)
@@ -147,6 +152,8 @@ class Searcher(Generic[AnyNode]):
             value = self.search_moves(node, depth)
         if node.shared:
             value = self.splitter.leave(node, value)
+        if self.booking.is_open:
+            value = self.booking.leave(node, value)
 
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply)

@@ -60,6 +60,13 @@ class Node:
     postponed: int  # moves that were made to wait
     restarts: int  # how often this worker dropped its first move to follow another's
 
+    # Set by `Booking`
+    in_book: bool  # if so, the next two are what the book has proved
+    lowest: int
+    highest: int
+    noted_move: int  # the code of the move that the book has been told to try first; -1 for none
+    has_new_move: bool  # whether the book has yet to hear of that
+
     # The stack
 
     def parent(self) -> Self:
@@ -202,6 +209,13 @@ class Learned:
 
     def mark_rows(self, board: Board, marks: OwnWords, start: int) -> None:
         """Set a bit for each input that is on, 32 to a word."""
+        raise NotImplementedError
+
+
+class Errand:
+    """A call from the search to Python."""
+
+    def run(self) -> None:
         raise NotImplementedError
 
 

@@ -11,6 +11,7 @@ from parsearch.search.constants import (
     FAVOUR_MOVER,
     FAVOUR_OPPONENT,
     MAX_DEPTH,
+    MAX_PLY,
     SELECTIVE,
 )
 from parsearch.search.kernel import Kernel, Stopped
@@ -186,4 +187,7 @@ def proven(kernel: Kernel, move: int, replies: list[Any], value: int) -> Found:
     portable = kernel.portable(move, replies)
     if value == 0:
         return Found(move, portable, 0, "draw", None)
-    return Found(move, portable, scale.to_result(value), "win" if value > 0 else "loss", scale.plies(value))
+    plies = scale.plies(value)
+    if plies is not None and plies > MAX_PLY:  # a book may know of a win, but not of its length
+        plies = None
+    return Found(move, portable, scale.to_result(value), "win" if value > 0 else "loss", plies)

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from parsearch.search.book_client import Desk
 from parsearch.search.deepening import deepen
 from parsearch.search.kernel import Kernel, Stopped
 from parsearch.search.query import Query, Report
 from parsearch.search.solving import solve
 
 
-def answer(kernel: Kernel, job: int, position: Any, moves: Sequence[Any], query: Query) -> Iterator[Report]:
+def answer(
+    kernel: Kernel, job: int, position: Any, moves: Sequence[Any], query: Query, desk: Desk | None = None
+) -> Iterator[Report]:
     """Reports until the final one, or until the job is called off or out of nodes."""
-    kernel.begin(job, position, moves, query)
+    kernel.begin(job, position, moves, query, desk)
     try:
         if query.task is not None:
             yield Report(0, (), True, product=query.task(kernel, position))

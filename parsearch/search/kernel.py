@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from parsearch.network.weights import Network
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Node
+from parsearch.search.book_client import Address, BookClient, Desk
 from parsearch.search.constants import SOLVING
 from parsearch.search.progress import NOWHERE, TOO_DEEP
-from parsearch.search.query import Query
+from parsearch.search.query import BookUse, Query
 from parsearch.search.self_play import SelfPlay
 from parsearch.search.settings import Attributes, SettingsWatch
 from parsearch.search.sharing import control
@@ -71,12 +72,14 @@ class Kernel(ABC):
     def __init__(self, searcher: Searcher[Any], context: WorkerContext) -> None:
         self.searcher, self.context = searcher, context
         self.traits, self.scale, self.progress = searcher.traits, searcher.scale, searcher.progress
+        self.book = BookClient(self, searcher.booking)
         self._moves: Sequence[Any] = ()
         self._settings = SettingsWatch()
         self._network: Network | None = None
         self._was_selective = False
+        self._book_use: BookUse | None = None
 
-    def begin(self, job: int, position: Any, moves: Sequence[Any], query: Query) -> None:
+    def begin(self, job: int, position: Any, moves: Sequence[Any], query: Query, desk: Desk | None) -> None:
         searcher, method = self.searcher, query.method
         split_nodes = self._usual_split_nodes() if method.split_nodes is None else method.split_nodes
         self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES, split_nodes))
@@ -98,7 +101,9 @@ class Kernel(ABC):
             self._clear_history(query.seed)
         self._was_selective = query.selective
         self._load_root(position, query.seed)
-        self._root.mover = query.mover
+        self._root.mover, self._book_use = query.mover, query.book
+        self._root.in_book = query.book is not None and query.book.has_root
+        self.book.begin(query, desk)
 
     def has_table(self) -> bool:
         return self.context.table_bytes > 0
@@ -130,8 +135,12 @@ class Kernel(ABC):
         is_cutoff = value >= beta and self._root.best != 0
         pv = self._current_moves(1) if is_cutoff else self._root_pv() if alpha < value < beta else []
         if not pv:
+            if depth == SOLVING and value <= alpha:
+                self.book.tell_of_root(list(moves), -self.scale.INFINITY, value)
             return RootResult(value, None, [], False)
         move = next(index for index in moves if self._is_same_move(self._moves[index], pv[0]))
+        if depth == SOLVING:
+            self.book.tell_of_root([move], value, self.scale.INFINITY)
         return RootResult(value, move, pv[1:], in_order=not self._root.shared)
 
     def trace(self, move: int, value: int, nodes: int) -> list[Any]:
@@ -154,6 +163,9 @@ class Kernel(ABC):
         """The replies to a root move, in a form that holds none of the game's own classes."""
         return tuple(replies)
 
+    def _current_moves(self, plies: int) -> list[Any]:
+        return [node.move for node in self.nodes_on_path(plies)]
+
     @property
     def _root(self) -> Node:
         root: Node = self.searcher.root
@@ -170,6 +182,10 @@ class Kernel(ABC):
     @abstractmethod
     def set_tick(self, tick: Callable[[], None]) -> None:
         """Have `tick` called at every poll, and keep the polls independent of the clock."""
+
+    @abstractmethod
+    def addresses(self, plies: list[int]) -> list[Address]:
+        """For a book, of some nodes on the path. The last is the one that the search is at."""
 
     @abstractmethod
     def _usual_split_nodes(self) -> int:
@@ -211,5 +227,5 @@ class Kernel(ABC):
     def _root_pv(self) -> list[Any]: ...
 
     @abstractmethod
-    def _current_moves(self, plies: int) -> list[Any]:
-        """The current move of each of the first nodes."""
+    def nodes_on_path(self, plies: int) -> Sequence[Any]:
+        """The first so many, from the root."""

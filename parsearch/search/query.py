@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from parsearch.book.game_identity import Leeway
+from parsearch.book.proof import Proof
 from parsearch.network.weights import Network
 from parsearch.search.constants import BY_EXPERIENCE, MAX_PLY
 from parsearch.search.score import Outcome
@@ -20,6 +22,21 @@ class Method(NamedTuple):
     table_plies: int = MAX_PLY
     split_nodes: int | None = None
     """The size from which a subtree is split; None for the backend's own choice."""
+    book_nodes: int | None = None
+    """The size from which a subtree goes into a book, likewise."""
+
+
+class BookUse(NamedTuple):
+    """What a worker must know of the book before it asks anything."""
+
+    reads: bool
+    """Whether there is anything in it."""
+    has_root: bool
+    root: Proof
+    moves: tuple[Proof, ...]
+    """For the root's mover."""
+    options: tuple[str, ...]
+    leeway: Leeway
 
 
 class Query(NamedTuple):
@@ -36,6 +53,7 @@ class Query(NamedTuple):
     known_bounds: tuple[float, float] = (float("-inf"), float("inf"))
     method: Method = Method()
     network: Network | None = None
+    book: BookUse | None = None
     task: Callable[[Any, Any], Any] | None = None
     """Work in place of a search, for one worker alone. It is given the kernel and the position."""
 

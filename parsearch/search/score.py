@@ -98,6 +98,12 @@ class Scale:
             return 1 if value > 0 else -1
         return self.to_score(value - self.WON if value > 0 else value + self.WON)
 
+    def to_bound(self, value: int) -> float:
+        """Like `to_result`, but infinite for a bound that excludes nothing."""
+        if self.scored and abs(value) >= self.of_result(math.inf):
+            return math.inf if value > 0 else -math.inf
+        return self.to_result(value)
+
     def of_bounds(self, lowest: float, highest: float) -> tuple[int, int]:
         """A game's `score_bounds` as values. Without margins, they say nothing of a win's distance."""
         if self.scored:

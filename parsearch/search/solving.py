@@ -9,7 +9,7 @@ from parsearch.errors import GameError
 from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, SOLVING
 from parsearch.search.deepening import deepen, first_reaching, proven
 from parsearch.search.kernel import Kernel, Stopped, TooDeep
-from parsearch.search.query import Found, Query, Report
+from parsearch.search.query import BookUse, Found, Query, Report
 
 _SHORT_WIN_PLIES = 16
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
@@ -61,7 +61,12 @@ def _solve_moves(
 ) -> Generator[Report, None, tuple[int, Found]]:
     """The value of the best of `moves`, known to be in [low, high], and the first move that reaches it."""
     scale = kernel.scale
-    order, witness = list(moves), None
+    witness = None
+    if query.book is not None:
+        low, high, witness = _narrowed_by_book(kernel, query.book, moves, low, high)
+    order = sorted(moves, key=lambda move: move != witness)
+    if query.book is not None:
+        yield _bounds_report(kernel, order[0], low, high)
     short_wins = _short_wins(kernel, query.weak)
     while low < high and not (query.weak and (low > 0 or high < 0)):
         target = next((t for t in short_wins if low < t <= high), None)
@@ -73,13 +78,14 @@ def _solve_moves(
         else:
             low, witness = result.value, result.move
             order.sort(key=lambda move: move != witness)
-        bounds = _as_result(kernel, low), _as_result(kernel, high)
-        yield Report(0, (Found(order[0], (), 0, None, None),), False, bounds)
+        yield _bounds_report(kernel, order[0], low, high)
 
     if query.weak and high < 0:
         return -1, Found(moves[0], (), -1, "loss", None)
     value = min(low, 1) if query.weak else low
     rivals = moves[:-1] if witness is None else moves[: moves.index(witness)]
+    if query.book is not None:
+        rivals = [move for move in rivals if kernel.book.values_of(query.book.moves[move])[1] >= value]
     move = first_reaching(kernel, rivals, SOLVING, EXACT_DEPTH, value)
     if move is None:
         move = moves[-1] if witness is None else witness
@@ -89,6 +95,23 @@ def _solve_moves(
     if not scale.scored and len(replies) + 1 < (scale.plies(value) or 0):  # callers expect a whole mate
         replies = kernel.trace(move, value, kernel.nodes)
     return value, proven(kernel, move, replies, value)
+
+
+def _bounds_report(kernel: Kernel, move: int, low: int, high: int) -> Report:
+    bounds = kernel.scale.to_bound(low), kernel.scale.to_bound(high)
+    return Report(0, (Found(move, (), 0, None, None),), False, bounds)
+
+
+def _narrowed_by_book(
+    kernel: Kernel, book: BookUse, moves: list[int], low: int, high: int
+) -> tuple[int, int, int | None]:
+    """With the move that is known to reach the lower bound, if one is."""
+    bounds = {move: kernel.book.values_of(book.moves[move]) for move in moves}
+    best = max(moves, key=lambda move: bounds[move][0])
+    lowest, highest = kernel.book.values_of(book.root)
+    low = max(low, bounds[best][0], lowest if len(moves) == len(book.moves) else low)
+    high = min(high, highest, max(each for _, each in bounds.values()))
+    return low, high, best if bounds[best][0] == low else None
 
 
 def _short_wins(kernel: Kernel, weak: bool) -> Iterator[int]:
@@ -107,7 +130,7 @@ def _short_wins(kernel: Kernel, weak: bool) -> Iterator[int]:
 def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
     """The next value to test for: above `low` and at most `high`."""
     scale = kernel.scale
-    lowest, highest = _as_result(kernel, low), _as_result(kernel, high)
+    lowest, highest = scale.to_bound(low), scale.to_bound(high)
     if scale.scored and not weak and math.inf not in (abs(lowest), abs(highest)):
         # Halve the range, but from its outer side: a test far from a draw is the cheaper one.
         lowest, highest = math.floor(lowest), math.floor(highest)  # a sum of floats could overflow
@@ -121,14 +144,6 @@ def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
     if not scale.scored:
         return (max(low, -scale.MATE) + min(high, scale.MATE) + 1) // 2 if abs(high - low) > 1 else high
     return low + 1 if low > 0 else high
-
-
-def _as_result(kernel: Kernel, bound: int) -> float:
-    """Infinite for a bound that excludes nothing."""
-    scale = kernel.scale
-    if scale.scored and abs(bound) >= scale.of_result(math.inf):
-        return math.inf if bound > 0 else -math.inf
-    return scale.to_result(bound)
 
 
 def _solve_by_deepening(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:

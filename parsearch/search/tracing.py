@@ -18,6 +18,8 @@ def trace_root(searcher: Searcher[AnyNode], value: int) -> int:
 def trace(searcher: Searcher[AnyNode], node: AnyNode, value: int) -> int:
     if node.result() is not None or node.ply >= MAX_PLY:
         return node.ply
+    if searcher.booking.is_open and node.ply > 0:
+        searcher.booking.tell_exact(node, value)
     searcher.prepare(node, SOLVING, value - 1, value)
     if node.keyed and searcher.table.find(node):
         node.tt_move = searcher.table.move

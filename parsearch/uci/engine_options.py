@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from parsearch.board.protocol import Board
+from parsearch.book.open_book import check_book
 from parsearch.engine.dispatcher import MAX_WORKERS, pool_size
 from parsearch.engine.engine import Engine
 from parsearch.errors import InputError
@@ -24,12 +25,14 @@ _WARM_UP_NODES = 1000  # for each worker
 
 
 class Options:
-    def __init__(self, start: Board, threads: int, hash_mb: int, skill: int, evaluation: str) -> None:
+    def __init__(
+        self, start: Board, threads: int, hash_mb: int, skill: int, evaluation: str, book: str
+    ) -> None:
         pool_size(threads, hash_mb)
         check_skill(skill)
         self._start = start
         self.values = {"Threads": threads, "Hash": hash_mb, "MultiPV": 1, "Skill Level": skill}
-        self.evaluation = self._load(evaluation)
+        self.evaluation, self.book = self._load(evaluation), self._checked_book(book)
         self.declarations = [
             *(
                 f"option name {name} type spin default {self.values[name]} min {least} max {most}"
@@ -37,6 +40,7 @@ class Options:
             ),
             "option name Ponder type check default false",
             f"option name EvalFile type string default {evaluation or _NO_FILE}",
+            f"option name BookFile type string default {book or _NO_FILE}",
         ]
 
     def set(self, words: Sequence[str]) -> None:
@@ -52,11 +56,13 @@ class Options:
         if wanted == "evalfile":
             self.evaluation = self._load(text)
             return
+        if wanted == "bookfile":
+            self.book = self._checked_book(text)
+            return
         name = next((name for name in _RANGES if name.lower() == wanted), None)
         if name is None:
-            raise InputError(
-                f"there is no option {setting[1]!r:.40}; choose from: {', '.join(_RANGES)}, Ponder, EvalFile"
-            )
+            names = ", ".join([*_RANGES, "Ponder", "EvalFile", "BookFile"])
+            raise InputError(f"there is no option {setting[1]!r:.40}; choose from: {names}")
         least, most = _RANGES[name]
         if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
             raise InputError(f"{name} must be a whole number from {least} to {most}, not {text!r:.40}")
@@ -71,6 +77,12 @@ class Options:
         network_for(evaluation := Evaluation.load(path), self._start)
         return evaluation
 
+    def _checked_book(self, path: str) -> str | None:
+        if path in ("", _NO_FILE):
+            return None
+        check_book(path, self._start)
+        return path
+
 
 class WarmEngine:
     """Keeps an engine that fits the options, with the game compiled and loaded. For one thread at a time."""
@@ -84,10 +96,12 @@ class WarmEngine:
 
     def prepare(self) -> Engine:
         threads, hash_mb = self._options.values["Threads"], self._options.values["Hash"]
-        wanted = threads, hash_mb, self._options.evaluation, self._game_number
+        wanted = threads, hash_mb, self._options.evaluation, self._options.book, self._game_number
         if self._engine is None or self._made_for != wanted:
             self.close()
-            self._engine = Engine(threads, hash_mb, evaluation=self._options.evaluation)
+            self._engine = Engine(
+                threads, hash_mb, evaluation=self._options.evaluation, book=self._options.book
+            )
             # Each worker has a share of the nodes, so this returns only when all have started.
             self._engine.search(self._start, nodes=_WARM_UP_NODES * threads, seed=0)
             self._made_for, self._has_searched = wanted, False

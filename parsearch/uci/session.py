@@ -29,9 +29,10 @@ class Session:
         hash_mb: int,
         skill: int = HIGHEST,
         evaluation: str = "",
+        book: str = "",
     ) -> None:
         self._wire = Wire(source, sink)
-        self._options = Options(new_board(), threads, hash_mb, skill, evaluation)
+        self._options = Options(new_board(), threads, hash_mb, skill, evaluation, book)
         self._engines = WarmEngine(self._options, new_board())
         self._game = Game(new_board)
         self._skill = Skill()

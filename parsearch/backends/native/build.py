@@ -18,6 +18,7 @@ from parsearch.compiler.stops import Place
 from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search import tracing
 from parsearch.search.alphabeta import Searcher
+from parsearch.search.booking import Booking
 from parsearch.search.kernel import lone_context
 from parsearch.search.selective import Selection
 from parsearch.search.self_play import SelfPlay
@@ -34,6 +35,7 @@ _OUT_OF_LINE = (
     *(NativeNetwork.move_to, NativeNetwork.change, SelfPlay.play_on, SelfPlay.record),
     *(Splitter.pass_on, Splitter.enter, Splitter.before_move, Splitter.publish, Splitter.resumes),
     *(Splitter.leave, Splitter.review_path, Splitter.share, Splitter.is_settled, NativeTable.grow),
+    *(Booking.is_settled, Booking.leave, Booking.tell_exact),
 )
 
 

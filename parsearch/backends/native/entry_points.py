@@ -26,7 +26,8 @@ from parsearch.compiler.memory import allocate_words
 from parsearch.compiler.structs import Row, move_to_memory
 from parsearch.network.inputs import Inputs
 from parsearch.search.alphabeta import Searcher
-from parsearch.search.backend import Pacer
+from parsearch.search.backend import Errand, Pacer
+from parsearch.search.booking import Booking
 from parsearch.search.constants import LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.kernel import WorkerContext
 from parsearch.search.margins import MARGIN_WORDS
@@ -45,18 +46,28 @@ OUTCOME, EVALUATION, IS_FORCING, REVERSIBLE_PLIES, LOWEST, HIGHEST = range(6)  #
 _KILLER_PLIES = 256
 
 
+class NativeErrand(Errand):
+    callback: int  # the address of a C function, or 0
+
+    def __init__(self) -> None:
+        self.callback = 0
+
+    def run(self) -> None:
+        if self.callback != 0:
+            call_address(self.callback)
+
+
 class NativePacer(Pacer):
     progress: Progress
     shared_table: SharedTable
-    callback: int  # the address of a C function, or 0
+    errand: NativeErrand
 
     def __init__(self, progress: Progress, shared_table: SharedTable) -> None:
-        self.progress, self.shared_table, self.callback = progress, shared_table, 0
+        self.progress, self.shared_table, self.errand = progress, shared_table, NativeErrand()
 
     def tick(self) -> None:
         self.shared_table.is_open = self.progress.has_team() and self.shared_table.slots > 0
-        if self.callback != 0:
-            call_address(self.callback)
+        self.errand.run()
 
 
 class EntryPoints:
@@ -65,6 +76,7 @@ class EntryPoints:
     root: NativeNode
     table: NativeTable
     pacer: NativePacer
+    book_errand: NativeErrand
     self_play: SelfPlay
     empty_arena: int
 
@@ -86,7 +98,9 @@ class EntryPoints:
         ordering = MoveOrdering(traits, allocate_words(HISTORY_WORDS))
         splitter = Splitter(scale, progress, context.bounds, context.worker)
         selection = Selection(traits, scale, progress, allocate_words(MARGIN_WORDS))
-        self.searcher = Searcher(self.root, self.table, ordering, selection, splitter, self.pacer)
+        self.book_errand = NativeErrand()
+        booking = Booking(scale, progress, self.book_errand)
+        self.searcher = Searcher(self.root, self.table, ordering, selection, splitter, booking, self.pacer)
         self.self_play = SelfPlay(self.searcher, self.network)
         move_to_memory(self)
 

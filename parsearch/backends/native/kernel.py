@@ -7,14 +7,15 @@ import functools
 import random
 from collections.abc import Callable, Iterator
 
-from parsearch.backends.native.entry_points import OUTCOME, EntryPoints
-from parsearch.backends.native.node import MOVE_WORDS
+from parsearch.backends.native.entry_points import OUTCOME, EntryPoints, NativeErrand
+from parsearch.backends.native.node import MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import Position, Program
 from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT, LoadedCode
 from parsearch.compiler.memory import WORD, address_of
 from parsearch.compiler.stops import Stop, reason_of
 from parsearch.compiler.structs import memory_of
 from parsearch.network.weights import Network, blank_network
+from parsearch.search.book_client import Address
 from parsearch.search.constants import LEGAL
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
@@ -52,6 +53,8 @@ class NativeKernel(Kernel):
         self._entry = functools.cache(self._code.entry)
         super().__init__(self._state.searcher, context)
         self.self_play = self._state.self_play
+        self._path: list[NativeNode] = []
+        self._book_errand = _attached(self._state.book_errand, self.book.run_errand)
         self.forget()
 
     def call(self, entry: Callable[..., int], *arguments: int) -> int:
@@ -83,8 +86,15 @@ class NativeKernel(Kernel):
         return self._state.network.last_pairs()
 
     def set_tick(self, tick: Callable[[], None]) -> None:
-        self._tick = ctypes.CFUNCTYPE(None)(tick)
-        self._state.pacer.callback = ctypes.cast(self._tick, ctypes.c_void_p).value or 0
+        self._tick = _attached(self._state.pacer.errand, tick)
+
+    def addresses(self, plies: list[int]) -> list[Address]:
+        path = tuple(self._current_moves(plies[-1]))
+        return [path[:ply] for ply in plies]
+
+    def nodes_on_path(self, plies: int) -> list[NativeNode]:
+        self._path += map(self._state.node_at, range(len(self._path), plies))
+        return self._path[:plies]
 
     def _usual_split_nodes(self) -> int:
         """Sharing a node costs several nodes' time, so split only as finely as the workers need."""
@@ -140,15 +150,19 @@ class NativeKernel(Kernel):
         pv = self._state.root.pv
         return [pv[index] for index in range(self._state.root.pv_length)]
 
-    def _current_moves(self, plies: int) -> list[int]:
-        return [self._state.node_at(ply).move for ply in range(plies)]
-
     def _moves_to_fault(self) -> list[int]:
         moves: list[int] = []
         while (node := self._state.node_at(len(moves))).has_descended:
             node.has_descended = False
             moves.append(node.move)
         return moves
+
+
+def _attached(errand: NativeErrand, function: Callable[[], None]) -> object:
+    """The result must be kept for as long as the errand may run."""
+    callback = ctypes.CFUNCTYPE(None)(function)
+    errand.callback = ctypes.cast(callback, ctypes.c_void_p).value or 0
+    return callback
 
 
 def _address_of_bytes(data: bytes) -> int:

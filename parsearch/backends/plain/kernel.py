@@ -17,9 +17,12 @@ from parsearch.backends.plain.node import PlainNode
 from parsearch.backends.plain.table import PlainTable
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
+from parsearch.book.game_identity import GameIdentity, Keys
 from parsearch.network.weights import Network
 from parsearch.search.alphabeta import Searcher
-from parsearch.search.backend import Pacer
+from parsearch.search.backend import Errand, Pacer
+from parsearch.search.book_client import Address
+from parsearch.search.booking import Booking
 from parsearch.search.kernel import Kernel, WorkerContext
 from parsearch.search.margins import MARGIN_WORDS
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
@@ -57,12 +60,14 @@ class _ClockPacer(Pacer):
         self._splitter.split_nodes = 0 if is_slow else self.coarse_split_nodes
 
 
-class _CallingPacer(Pacer):
+class _Call(Pacer, Errand):
     def __init__(self, callback: Callable[[], None]) -> None:
         self._callback = callback
 
-    def tick(self) -> None:
+    def run(self) -> None:
         self._callback()
+
+    tick = run
 
 
 class PlainKernel(Kernel):
@@ -81,7 +86,11 @@ class PlainKernel(Kernel):
         root, table = PlainNode(hooks, None, 0), PlainTable(context.table_bytes)
         ordering = MoveOrdering(hooks.traits, [])
         selection = Selection(hooks.traits, hooks.scale, splitter.progress, [0] * MARGIN_WORDS)
-        searcher = searcher_class(hooks.traits)(root, table, ordering, selection, splitter, self._clock)
+        booking = Booking(hooks.scale, splitter.progress, _Call(lambda: self.book.run_errand()))
+        searcher = searcher_class(hooks.traits)(
+            root, table, ordering, selection, splitter, booking, self._clock
+        )
+        self._identity: GameIdentity | None = None
         super().__init__(searcher, context)
 
     def has_table(self) -> bool:
@@ -91,7 +100,28 @@ class PlainKernel(Kernel):
         return to_portable(self._position, self._moves[move], replies)
 
     def set_tick(self, tick: Callable[[], None]) -> None:
-        self.searcher.pacer = _CallingPacer(tick)
+        self.searcher.pacer = _Call(tick)
+
+    def addresses(self, plies: list[int]) -> list[Address]:
+        """A board that is undone shows only the last node, so it goes back to the others and returns."""
+        nodes, keys, hooks = self.nodes_on_path(plies[-1] + 1), self._book_keys(), self._hooks
+        if hooks.undo is None or len(plies) == 1:
+            return [keys.of(nodes[ply].board) for ply in plies]
+        for node in reversed(nodes[plies[0] : -1]):
+            hooks.undo(node.board, node.move)
+        addresses: list[Address] = []
+        for node in nodes[plies[0] :]:
+            if node.ply in plies:
+                addresses.append(keys.of(node.board))
+            if node is not nodes[-1]:
+                hooks.play(node.board, node.move)
+        return addresses
+
+    def _book_keys(self) -> Keys:
+        assert self._book_use is not None
+        self._identity = self._identity or GameIdentity(self._position)
+        options = {name: getattr(self._position, name) for name in self._book_use.options}
+        return Keys(self._identity, options, self._book_use.leeway)
 
     def _usual_split_nodes(self) -> int:
         return 8 if self.traits.hash_is_injective else max(8, 64 // self.context.pool_size)
@@ -155,9 +185,8 @@ class PlainKernel(Kernel):
     def _root_pv(self) -> list[Any]:
         return self.searcher.root.pv
 
-    def _current_moves(self, plies: int) -> list[Any]:
-        moves, node = [], self.searcher.root
-        for _ in range(plies):
-            moves.append(node.move)
-            node = node.below
-        return moves
+    def nodes_on_path(self, plies: int) -> list[PlainNode]:
+        nodes = [self.searcher.root]
+        while len(nodes) < plies:
+            nodes.append(nodes[-1].below)
+        return nodes[:plies]

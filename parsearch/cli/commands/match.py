@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from parsearch.matches.tally import MatchResult
 
 _SIDE_HELP = (
-    "Side A: depth, time, nodes, clock, increment, ponder, selective, skill, evaluation, workers, table_mb, "
-    "table_plies, compile, player=random, game=GAME for another class with the same rules, or an option of "
-    "the game. May be repeated."
+    "Side A: depth, time, nodes, clock, increment, ponder, selective, skill, evaluation, book, workers, "
+    "table_mb, table_plies, compile, player=random, game=GAME for another class with the same rules, or an "
+    "option of the game. May be repeated."
 )
 
 

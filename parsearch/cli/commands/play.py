@@ -12,6 +12,7 @@ from typing import Annotated
 from typer import Option
 
 from parsearch.board.protocol import Board
+from parsearch.book.open_book import check_book
 from parsearch.cli import display, options, wording
 from parsearch.engine.result import as_json
 from parsearch.engine.root import snapshot
@@ -41,6 +42,7 @@ def command(
         int | None, Option(metavar="N", help="From 0, a beginner, to 10. By default, full strength.")
     ] = None,
     evaluation: options.EvaluationFile = None,
+    book: options.BookFile = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
     table_mb: options.TableMb = None,
@@ -57,6 +59,8 @@ def command(
             importlib.import_module("readline")  # gives input() its arrow keys
     if (learned := loaded(evaluation)) is not None:
         network_for(learned, board)  # before the person has made a move
+    if book is not None:
+        check_book(book, board)
     with options.named_as_options():
         engine = ParallelPlayer(
             depth,
@@ -69,6 +73,7 @@ def command(
             table_mb=table_mb,
             compile=not plain,
             evaluation=learned,
+            book=book,
         )
     with engine:
         _say(f"You move {side}. {_HELP}")

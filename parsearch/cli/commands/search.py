@@ -21,6 +21,7 @@ def command(
         bool, typer.Option("--selective", help="Look deeper by pruning. Only a proven score is then exact.")
     ] = False,
     evaluation: options.EvaluationFile = None,
+    book: options.BookFile = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
@@ -59,5 +60,5 @@ def command(
         from parsearch.bench.charts import check_plot_path
 
         check_plot_path(plot)
-    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation))
+    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation), book)
     raise typer.Exit(answer(load_game(game, settings), request, source, machinery, plot))

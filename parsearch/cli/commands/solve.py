@@ -19,6 +19,7 @@ def command(
     all_moves: Annotated[bool, typer.Option("--all", help="Give the value of every move.")] = False,
     time: options.Time = None,
     evaluation: options.EvaluationFile = None,
+    book: options.BookFile = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
@@ -43,7 +44,7 @@ def command(
     source = Source(options.position_text(position), file, output, resume, as_json)
     with options.named_as_options():
         request = Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
-    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation))
+    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation), book)
     found = load_game(game, settings)
     with _own_warnings_in_one_line():
         raise typer.Exit(answer(found, request, source, machinery))

@@ -13,6 +13,7 @@ def command(
     table_mb: Annotated[int, Option("--table-mb", metavar="MB", help="The Hash option's first value.")] = 64,
     skill: Annotated[int, Option("--skill", metavar="N", help="The Skill Level option's first value.")] = 10,
     evaluation: options.EvaluationFile = None,
+    book: options.BookFile = None,
 ) -> None:
     """Play chess in a GUI, by the Universal Chess Interface."""
     from parsearch.positions.loading import find_class
@@ -26,4 +27,5 @@ def command(
         hash_mb=table_mb,
         skill=skill,
         evaluation=str(evaluation or ""),
+        book=str(book or ""),
     ).run()

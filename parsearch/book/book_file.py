@@ -1,0 +1,166 @@
+"""The file of a book. docs/books.md has its format.
+
+Only whole transactions reach it, so no death can leave it half written. Each row carries a checksum, since
+SQLite notices damage to its own structure but not to a value.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from parsearch.book.proof import ANSWER_WORK, Proof
+from parsearch.errors import InputError
+
+FORMAT = 1
+DEFAULT_LIMIT_MB = 1024
+
+_APPLICATION = int.from_bytes(b"pSbk")
+_BUSY_SECONDS = 20.0  # to wait for another program's transaction
+_NEARLY_FULL = 0.9
+_DROPPED_PART = 4  # one row in so many goes when the book is nearly full
+_TABLES = (
+    "CREATE TABLE about (game TEXT NOT NULL, checksum INTEGER NOT NULL, limit_mb REAL NOT NULL)",
+    "CREATE TABLE proofs (position BLOB PRIMARY KEY, lowest TEXT NOT NULL, highest TEXT NOT NULL, "
+    "move INTEGER NOT NULL, work INTEGER NOT NULL, checksum INTEGER NOT NULL) WITHOUT ROWID",
+)
+
+
+class Damaged(sqlite3.DatabaseError):
+    pass
+
+
+class BookFile:
+    """For one thread at a time. Its methods raise `sqlite3.Error`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.has_damaged_rows = False
+        self._database = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def read_game(self) -> dict[str, Any] | None:
+        """What the book says of its game; None if the file is empty."""
+        with self._transaction("DEFERRED"):
+            return self._game()
+
+    def start(self, game: Mapping[str, Any]) -> dict[str, Any]:
+        """Make an empty file a book. Returns its game, which another program may just have written."""
+        with self._transaction("IMMEDIATE"):
+            if (other := self._game()) is not None:
+                return other
+            text = json.dumps(game)
+            for statement in (
+                *_TABLES,
+                f"PRAGMA application_id={_APPLICATION}",
+                f"PRAGMA user_version={FORMAT}",
+            ):
+                self._database.execute(statement)
+            self._database.execute(
+                "INSERT INTO about VALUES (?, ?, ?)", (text, zlib.crc32(text.encode()), DEFAULT_LIMIT_MB)
+            )
+            return dict(game)
+
+    def is_empty(self) -> bool:
+        return self._database.execute("SELECT 1 FROM proofs LIMIT 1").fetchone() is None
+
+    def count(self) -> int:
+        return int(self._one("SELECT count(*) FROM proofs"))
+
+    @property
+    def limit_mb(self) -> float:
+        limit = self._one("SELECT limit_mb FROM about")
+        return limit if isinstance(limit, float) and limit > 0 else DEFAULT_LIMIT_MB
+
+    def set_limit(self, limit_mb: float) -> None:
+        with self._transaction("IMMEDIATE"):
+            self._database.execute("UPDATE about SET limit_mb = ?", (limit_mb,))
+            self._make_room()
+        if self._one("PRAGMA page_count") > self._most_pages():
+            self._database.execute("VACUUM")
+
+    def find(self, position: bytes) -> Proof | None:
+        query = "SELECT CAST(lowest AS BLOB), CAST(highest AS BLOB), move, work, checksum FROM proofs"
+        row = self._database.execute(query + " WHERE position = ?", (position,)).fetchone()
+        if row is None:
+            return None
+        lowest, highest, move, work, checksum = row
+        if checksum != _checksum(position, lowest, highest, move, work):
+            self.has_damaged_rows = True
+            return None
+        return Proof(_number(lowest), _number(highest), move, work)
+
+    def add(self, proofs: Mapping[bytes, Proof]) -> None:
+        """All of them, or none."""
+        with self._transaction("IMMEDIATE"):
+            self._one(f"PRAGMA max_page_count={self._most_pages()}")
+            self._make_room()
+            for position, proof in proofs.items():
+                known = self.find(position)
+                proof = known.joined(proof) if known else proof
+                if proof != known:
+                    lowest, highest = repr(proof.lowest), repr(proof.highest)
+                    checksum = _checksum(position, lowest.encode(), highest.encode(), proof.move, proof.work)
+                    self._database.execute(
+                        "REPLACE INTO proofs VALUES (?, ?, ?, ?, ?, ?)",
+                        (position, lowest, highest, proof.move, proof.work, checksum),
+                    )
+
+    def _game(self) -> dict[str, Any] | None:
+        if self._one("SELECT count(*) FROM sqlite_master") == 0 and self._one("PRAGMA application_id") == 0:
+            return None
+        if self._one("PRAGMA application_id") != _APPLICATION:
+            raise InputError(f"{self.path} is a database, but not a book; name another file")
+        if (number := self._one("PRAGMA user_version")) != FORMAT:
+            raise InputError(
+                f"the book {self.path} has format {number}, and only {FORMAT} is known here; upgrade parsearch"
+            )
+        row = self._database.execute("SELECT CAST(game AS BLOB), checksum FROM about").fetchone()
+        if row is None or zlib.crc32(row[0] or b"") != row[1]:
+            raise Damaged("its description of the game does not match its checksum")
+        game: dict[str, Any] = json.loads(row[0])
+        return game
+
+    def _most_pages(self) -> int:
+        return max(8, int(min(self.limit_mb * (1 << 20) // self._one("PRAGMA page_size"), 1 << 30)))
+
+    def _make_room(self) -> None:
+        """Drop the proofs that took least work. Answers stay."""
+        while (
+            self._one("PRAGMA page_count") - self._one("PRAGMA freelist_count")
+            > _NEARLY_FULL * self._most_pages()
+        ):
+            cheapest = "SELECT position FROM proofs WHERE work < ? ORDER BY work LIMIT ?"
+            arguments = ANSWER_WORK, 1 + self.count() // _DROPPED_PART
+            if not self._database.execute(
+                f"DELETE FROM proofs WHERE position IN ({cheapest})", arguments
+            ).rowcount:
+                return
+
+    def _one(self, query: str) -> Any:
+        return (self._database.execute(query).fetchone() or [None])[0]
+
+    @contextlib.contextmanager
+    def _transaction(self, kind: str) -> Iterator[None]:
+        try:
+            self._database.execute(f"BEGIN {kind}")
+            yield
+            self._database.execute("COMMIT")
+        finally:
+            if self._database.in_transaction:
+                self._database.execute("ROLLBACK")
+
+
+def _checksum(position: bytes, *values: object) -> int:
+    return zlib.crc32(position + b" " + ascii(values).encode())
+
+
+def _number(text: bytes) -> float:
+    return int(text) if text.lstrip(b"-").isdigit() else float(text)

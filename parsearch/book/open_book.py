@@ -1,0 +1,235 @@
+"""A book in use: it refuses other games, gathers proofs in memory, and writes them on a thread of its own.
+
+Once a search is under way, trouble with the file costs only the book: it is logged, and the search goes on.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import sqlite3
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from parsearch.board.protocol import Board
+from parsearch.book.book_file import BookFile
+from parsearch.book.game_identity import GameIdentity, Keys, Leeway
+from parsearch.book.proof import Proof
+from parsearch.errors import InputError
+
+BookPath: TypeAlias = str | os.PathLike[str]
+
+_PAUSE_SECONDS = 0.5  # between two writes, and so the most that a kill loses
+_MOST_UNWRITTEN = 100_000  # while the file takes none
+_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+
+_log = logging.getLogger("parsearch.book")
+
+
+class Book:
+    """Threads may share one. The file is made by the first solve."""
+
+    def __init__(self, path: BookPath) -> None:
+        self.path = checked_path(path)
+        self._lock = threading.RLock()
+        self._file: BookFile | None = None
+        self._game: dict[str, Any] | None = None
+        self._identity: GameIdentity | None = None
+        self._unwritten: dict[bytes, Proof] = {}
+        self._has_news, self._is_closed = threading.Event(), threading.Event()
+        self._writer: threading.Thread | None = None
+        self._warnings: set[str] = set()
+        self._is_trusted = True
+        with self._refusing():
+            self._open(may_create=False)
+
+    def keys_for(self, board: Board, *, may_create: bool) -> Keys | None:
+        """None if there is no book yet. Raises `InputError` if it is another game's."""
+        with self._lock, self._refusing():
+            if self._game is None:
+                self._open(may_create=may_create)
+            if self._game is None and not may_create:
+                self._warn(
+                    "missing", f"there is no book {self.path} yet; a solve or `parsearch book` makes it"
+                )
+                return None
+            if self._identity is None or not self._identity.is_current(type(board)):
+                self._identity = GameIdentity(board)
+            identity = self._identity
+            ours: dict[str, Any] = {"name": type(board).__name__, "rules": identity.rules, "python": _PYTHON}
+            ours |= {"options": identity.option_texts(board), "sizes": identity.shown_sizes(board)}
+            if self._game is None:
+                assert self._file is not None
+                self._game = self._file.start(ours | identity.leeway(board)._asdict())
+            _check_same_game(self.path, self._game, ours)
+            leeway = Leeway(self._game["ignored"], self._game["unordered"])
+            return Keys(identity, identity.options(board), leeway)
+
+    def is_empty(self) -> bool:
+        with self._lock, self._reading():
+            return not self._unwritten and (self._file is None or self._file.is_empty())
+        return True
+
+    def find(self, position: bytes) -> Proof | None:
+        with self._lock:
+            proof, later = None, self._unwritten.get(position)
+            if self._file is not None:
+                with self._reading():
+                    proof = self._file.find(position)
+                if self._file.has_damaged_rows:
+                    self._warn("rows", f"the book {self.path} has damaged entries, which are passed over")
+            proof = proof.joined(later) if proof and later else proof or later
+            if proof is not None and proof.lowest > proof.highest:
+                self._distrust()
+            return proof if self._is_trusted else None
+
+    def add(self, position: bytes, proof: Proof) -> None:
+        with self._lock:
+            if self._is_closed.is_set() or not self._is_trusted or len(self._unwritten) >= _MOST_UNWRITTEN:
+                return
+            earlier = self._unwritten.get(position)
+            self._unwritten[position] = earlier.joined(proof) if earlier else proof
+            if self._writer is None:
+                self._writer = threading.Thread(target=self._keep_writing, name="parsearch book", daemon=True)
+                self._writer.start()
+            self._has_news.set()
+
+    def _write(self) -> bool:
+        """Whether all proofs so far are in the file."""
+        with self._lock:
+            if self._unwritten and self._file is not None:
+                try:
+                    self._file.add(self._unwritten)
+                    self._unwritten.clear()
+                except sqlite3.Error as error:
+                    self._warn("write", f"the book {self.path} takes no new proofs: {_cause_and_cure(error)}")
+            return not self._unwritten
+
+    def check_writing(self) -> None:
+        """Write now, for a caller whose whole purpose that is."""
+        with self._lock, self._refusing():
+            assert self._file is not None
+            self._file.add(self._unwritten)
+            self._unwritten.clear()
+
+    def extent(self) -> tuple[int, float]:
+        """Its positions, and its limit in MB."""
+        with self._lock, self._refusing():
+            assert self._file is not None
+            return self._file.count(), self._file.limit_mb
+
+    def set_limit(self, limit_mb: float) -> None:
+        with self._lock, self._refusing():
+            assert self._file is not None
+            self._file.set_limit(limit_mb)
+
+    def close(self) -> None:
+        self._is_closed.set()
+        self._has_news.set()
+        with self._lock:
+            self._write()
+            if self._file is not None:
+                self._file.close()
+                self._file = None
+
+    def _open(self, *, may_create: bool) -> None:
+        if self._file is None and (may_create or self.path.exists()):
+            self._file = BookFile(self.path)
+        if self._file is not None:
+            self._game = self._file.read_game()
+
+    def _keep_writing(self) -> None:
+        while self._has_news.wait() and not self._is_closed.is_set():
+            self._has_news.clear()
+            if not self._write():
+                self._has_news.set()
+                self._is_closed.wait(20 * _PAUSE_SECONDS)
+            self._is_closed.wait(_PAUSE_SECONDS)
+
+    def _distrust(self) -> None:
+        self._is_trusted = False
+        self._unwritten.clear()
+        self._warn(
+            "contradiction",
+            f"the book {self.path} holds proofs that contradict each other, so it is no longer used; "
+            "run `parsearch check` on the game, and start a new book",
+        )
+
+    @contextlib.contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise InputError(f"the book {self.path} cannot be used: {_cause_and_cure(error)}") from None
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            self._warn("read", f"a part of the book {self.path} is passed over: {_cause_and_cure(error)}")
+
+    def _warn(self, topic: str, text: str) -> None:
+        if topic not in self._warnings:
+            self._warnings.add(topic)
+            _log.warning("warning: %s", text)
+
+
+def check_book(path: BookPath, board: Board) -> None:
+    """Raise `InputError` now, if the book will be of no use for this game."""
+    with contextlib.closing(Book(path)) as book:
+        if book.path.exists():
+            book.keys_for(board, may_create=False)
+
+
+def checked_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(os.fspath(path)):
+        raise InputError(f"book must be the path of a file, not {path!r:.40}")
+    whole = Path(path).absolute()
+    if os.path.isdir(whole):
+        raise InputError(f"the book {whole} is a folder; name a file")
+    if not os.path.isdir(whole.parent):
+        raise InputError(f"the folder {whole.parent} does not exist; make it, or name another book")
+    return whole
+
+
+def _check_same_game(path: Path, theirs: dict[str, Any], ours: dict[str, Any]) -> None:
+    if theirs["rules"] != ours["rules"]:
+        if theirs["name"] != ours["name"]:
+            raise InputError(
+                f"the book {path} is for {theirs['name']}, not {ours['name']}; name another file"
+            )
+        python = "" if theirs["python"] == ours["python"] else f", or was run by Python {theirs['python']}"
+        raise InputError(
+            f"the book {path} was made when {ours['name']} had other code for its rules{python}; name "
+            "another file, or if every position still has the same value, put this in the class: "
+            f'rules_id = "{theirs["rules"]}"'
+        )
+    names = (
+        theirs["options"].keys() | ours["options"].keys() | (theirs["sizes"].keys() & ours["sizes"].keys())
+    )
+    old, new = (game["options"] | game["sizes"] for game in (theirs, ours))
+    differing = [name for name in names if old.get(name) != new.get(name)]
+    if differing:
+        name = min(differing, key=lambda name: (len(old.get(name, "") + new.get(name, "")), name))
+        raise InputError(
+            f"the book {path} was made with other options: {name} is {old.get(name, 'not set')} there, and "
+            f"{new.get(name, 'not set')} here; use the same options, or name another file"
+        )
+
+
+def _cause_and_cure(error: sqlite3.Error) -> str:
+    name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+    if name == "SQLITE_FULL":
+        return "it is at its size limit, or the disk is full; use `parsearch book --limit-mb`, or make room"
+    if name == "SQLITE_NOTADB":
+        return "it is not a book, or its start is damaged; name another file"
+    if name.startswith("SQLITE_CORRUPT"):
+        return f"it is damaged ({error}); restore it from a copy, or name another file"
+    if name.startswith("SQLITE_BUSY"):
+        return "another program keeps it locked; end that one, or name another file"
+    return f"{error}; check the file, its permissions and the disk"

@@ -1,0 +1,153 @@
+"""A digest of a game's rules: the code that proofs rest on, without its evaluation, drawing and notation.
+
+Books keep the digest, so how it is made is part of their format.
+"""
+
+from __future__ import annotations
+
+import enum
+import inspect
+from collections.abc import Collection, Iterable
+from types import FunctionType
+
+from parsearch.board.protocol import Board
+from parsearch.shipping.walk import Fingerprint
+
+RULES = frozenset(
+    {
+        *("turn", "legal_moves", "play", "undo", "outcome", "scored", "repetition", "reversible_plies"),
+        *("score_bounds", "solving_moves", "symmetries", "transform", "hash_is_injective", "key_for_book"),
+    }
+)
+_GUESSES_AND_TEXT = frozenset(
+    {
+        *("evaluate", "move_value", "network_inputs", "noisy_moves", "is_forcing", "play_null_move"),
+        *("selective_without", "worth_storing", "colours", "format_move", "parse_move", "read_position"),
+    }
+)
+_FINDS_ANY_NAME = frozenset({"getattr", "setattr", "vars", "__dict__", "attrgetter", "astuple", "asdict"})
+_IDLE_SPECIALS = frozenset(
+    {
+        *("__module__", "__qualname__", "__doc__", "__dict__", "__weakref__", "__firstlineno__"),
+        *("__annotations__", "__annotate__", "__annotate_func__", "__annotations_cache__", "__slots__"),
+        *("__static_attributes__", "__slotnames__", "__orig_bases__", "__parameters__", "__match_args__"),
+        *("__dataclass_fields__", "__str__", "__repr__", "__format__", "__copy__", "__deepcopy__"),
+    }
+)
+_SET_UP = frozenset({"__init__", "__post_init__"})
+_IDENTITY = frozenset({"__eq__", "__hash__"})
+
+
+class Reach(Fingerprint):
+    """The code that some members of a game reach. Of each class, it enters the members that are `wanted`."""
+
+    def __init__(self, game: type[Board], start: object, wanted: Collection[str]) -> None:
+        self._game, self.wanted = game, frozenset(wanted)
+        super().__init__(start, [base.__module__ for base in game.__mro__], enters_libraries=True)
+
+    @property
+    def words(self) -> set[str]:
+        """All that the code may use as the name of an attribute."""
+        return self.names | self._strings
+
+    @property
+    def finds_any_name(self) -> bool:
+        return not self.names.isdisjoint(_FINDS_ANY_NAME)
+
+    @property
+    def functions(self) -> list[FunctionType]:
+        return [each for each in self.objects.values() if type(each) is FunctionType]
+
+    def uses_method_of(self, owner: type) -> bool:
+        members = (inspect.getattr_static(owner, name) for name in _plain_names(owner) & self.wanted)
+        return any(isinstance(each, FunctionType | property | staticmethod | classmethod) for each in members)
+
+    def number_of(self, value: object) -> int | None:
+        """Its place on the walk, which is the same in every run."""
+        return self._met[id(value)][0] if id(value) in self._met else None
+
+    def _note(self, *facts: object) -> None:
+        # Without modules' names: a script is `__main__` in one run, and imported in the next.
+        super()._note(*(facts[:1] if facts[0] in ("class", "function", "module") else facts))
+
+    def _is_own(self, module: str | None) -> bool:
+        return (module or "").startswith("parsearch.adapters") or super()._is_own(module)
+
+    def _enter_function(self, function: FunctionType) -> None:
+        if not self._is_entered(function.__module__):
+            self._note(function.__name__)
+        super()._enter_function(function)
+
+    def _enter_class(self, owner: type) -> None:
+        if owner in self._game.__mro__:  # its members are where the walk started
+            return
+        self._note("class")
+        self._note(owner.__name__, len(owner.__bases__))
+        if self._is_entered(owner.__module__):
+            is_enum = issubclass(owner, enum.Enum)
+            for name in sorted(vars(owner)):
+                if _is_wanted(name, self.wanted) or (is_enum and name == "_member_map_"):
+                    self._follow(vars(owner), name)
+            self._visit_each(owner.__bases__)
+
+
+def _is_wanted(name: str, wanted: Collection[str]) -> bool:
+    """An operator calls a special method without naming it."""
+    return (name in wanted or (name.startswith("__") and name.endswith("__"))) and (
+        name not in _IDLE_SPECIALS or (name in wanted and name in ("__str__", "__repr__"))
+    )
+
+
+def reach_of(game: type[Board], start: Iterable[str], others: Iterable[type] = ()) -> Reach:
+    """From these members of `game`, and from those of its own and of `others` that the code comes to name."""
+    wanted, others = set(start), list(others)
+    while True:
+        held = [other for other in others if not wanted.isdisjoint(_plain_names(other))]
+        reach = Reach(game, [_members(game.__mro__, wanted), held], wanted)
+        found = reach.words - _SET_UP - {"clone"}
+        if reach.finds_any_name:
+            classes = [*game.__mro__, *(each for each in reach.objects.values() if isinstance(each, type))]
+            found |= {name for each in classes for name in _plain_names(each)} - _GUESSES_AND_TEXT - {"clone"}
+        if found <= wanted:
+            return reach
+        wanted |= found
+
+
+def reach_of_identity(game: type[Board]) -> Reach:
+    """Of equality and the hash, which may go by the drawing."""
+    reach = reach_of(game, _IDENTITY)
+    uses_text = not reach.names.isdisjoint({"str", "repr", "format"})
+    return reach_of(game, {*_IDENTITY, "__str__", "__repr__"}) if uses_text else reach
+
+
+def reach_of_rules(game: type[Board], others: Iterable[type]) -> Reach:
+    """`others` are classes whose instances a board may hold, though its rules never name them."""
+    specials = {name for base in game.__mro__ for name in vars(base) if _is_wanted(name, ())}
+    return reach_of(game, (RULES | specials | reach_of_identity(game).wanted) - _SET_UP, others)
+
+
+def digest_of_rules(game: type[Board], rules: Reach) -> str:
+    """A class with a `rules_id` stands for itself and its bases by that, whatever becomes of their code."""
+    pinned = next(base for base in game.__mro__ if "rules_id" in vars(base))
+    name = inspect.getattr_static(pinned, "rules_id")
+    if name is None:
+        return rules.digest[:16]
+    members = _members([base for base in game.__mro__ if base not in pinned.__mro__], rules.wanted)
+    members = [(key, member) for key, member in members if not _is_inherited(pinned, key, member)]
+    return f"{name}+{Reach(game, members, rules.wanted).digest[:16]}" if members else str(name)
+
+
+def _members(classes: Iterable[type], wanted: Collection[str]) -> list[tuple[str, object]]:
+    own = [base for base in classes if base not in Board.__mro__]
+    return [(name, vars(base)[name]) for name in sorted(wanted) for base in own if name in vars(base)]
+
+
+def _plain_names(owner: type) -> set[str]:
+    bases = [base for base in owner.__mro__ if base not in Board.__mro__]
+    return {name for base in bases for name in vars(base) if not name.startswith("__")}
+
+
+def _is_inherited(base: type, name: str, member: object) -> bool:
+    """A repetition rule wraps the same methods again in each subclass."""
+    inherited = inspect.getattr_static(base, name, None)
+    return getattr(member, "untracked", member) is getattr(inherited, "untracked", inherited)

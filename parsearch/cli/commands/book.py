@@ -1,0 +1,144 @@
+"""`parsearch book`."""
+
+from __future__ import annotations
+
+import math
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from parsearch.cli import options
+from parsearch.cli.status import Status
+from parsearch.cli.supervision import Background, sigterm_as_interrupt
+from parsearch.errors import InputError
+
+if TYPE_CHECKING:
+    from parsearch.board.protocol import Board
+    from parsearch.engine.dispatcher import Dispatcher
+
+_LOG_SECONDS = 30.0  # between two lines of progress, where there is no terminal
+
+
+def command(
+    game: options.Game,
+    position: options.Position = None,
+    *,
+    book: Annotated[Path, Option(metavar="FILE", help="The book to make, or to add to.")],
+    plies: Annotated[
+        int | None, Option(metavar="N", help="Solve every position up to so many plies on.")
+    ] = None,
+    limit_mb: Annotated[
+        float | None, Option(metavar="MB", help="The file's size limit from now on; at first 1024.")
+    ] = None,
+    evaluation: options.EvaluationFile = None,
+    workers: options.Workers = None,
+    table_mb: options.TableMb = None,
+    plain: options.Plain = False,
+    cluster: options.Cluster = None,
+    settings: options.Settings = None,
+) -> None:
+    """Solve an opening, so that searches and players with --book play it perfectly.
+
+    After Ctrl-C or a crash, the same command goes on where it was.
+    Without --plies, it only shows the book's size.
+    """
+    from parsearch.cli import wording
+    from parsearch.cli.answering import Machinery
+    from parsearch.engine.request import check_count
+    from parsearch.network.learned import loaded
+    from parsearch.players.player import check_running
+    from parsearch.positions.loading import load_board
+
+    check_count("--plies", plies, least=0)
+    if limit_mb is not None and not 0.1 <= limit_mb < math.inf:
+        raise InputError(f"--limit-mb must be a number of 0.1 or more, not {limit_mb}")
+    if plies is None and limit_mb is None and not book.exists():
+        raise InputError(f"there is no book {book}; give --plies to make it")
+    board = load_board(game, settings, options.position_text(position))
+    check_running(board)
+    with options.named_as_options():
+        machinery = Machinery(workers, table_mb, None, plain, cluster, loaded(evaluation), book)
+        dispatcher = machinery.dispatcher()
+    try:
+        assert dispatcher.book is not None
+        dispatcher.book.keys_for(board, may_create=True)
+        if limit_mb is not None:
+            dispatcher.book.set_limit(limit_mb)
+        if plies is not None:
+            with sigterm_as_interrupt():
+                _Filling(dispatcher, board, plies).run()
+        positions, limit = dispatcher.book.extent()
+    finally:
+        dispatcher.close()
+    size = f"{book.stat().st_size / (1 << 20):,.1f} MB of at most {limit:,g}"
+    Status().print(f"{book} knows of {wording.counted(positions, 'position')}, in {size}", sys.stdout)
+
+
+class _Filling:
+    """The last ply takes nearly all the time, since each earlier position follows from the next."""
+
+    def __init__(self, dispatcher: Dispatcher, start: Board, plies: int) -> None:
+        self._dispatcher, self._start, self._plies = dispatcher, start, plies
+        self._status = Status()
+        self._total = self._done = self._last_ply = self._searched = 0
+        self._began = self._logged = time.monotonic()
+
+    def run(self) -> None:
+        try:
+            verdict = Background(self._fill).wait(self._show)
+        except KeyboardInterrupt:
+            self._dispatcher.stop()
+            self._status.print(f"interrupted at {self._count()}; the same command goes on", sys.stderr)
+            raise
+        finally:
+            self._status.clear()
+        self._status.print(f"solved {self._count()}; the first: {verdict}", sys.stdout)
+
+    def _fill(self) -> str:
+        from parsearch.book.opening import positions_by_ply
+        from parsearch.cli import wording
+        from parsearch.engine.request import Request
+        from parsearch.engine.result import as_json
+        from parsearch.engine.root import snapshot
+
+        book = self._dispatcher.book
+        keys = book.keys_for(self._start, may_create=True) if book else None
+        assert book is not None and keys is not None
+        levels = positions_by_ply(self._start, self._plies, keys, snapshot)
+        self._total, self._last_ply = sum(map(len, levels)), len(levels[-1])
+        for level in reversed(levels):
+            for _, attempt in self._dispatcher.start_each(((None, x) for x in level), Request(solve=True)):
+                if attempt is None or isinstance(attempt, Exception):
+                    raise attempt or AssertionError
+                result = attempt.result()
+                if result.bounds is not None:
+                    return "unsolved"  # only Ctrl-C stops it
+                self._done, self._searched = self._done + 1, self._searched + (result.nodes > 0)
+                self._began = self._began if self._searched else time.monotonic()
+                if self._done % 1000 == 0:
+                    book.check_writing()
+        book.check_writing()
+        return wording.brief(as_json(result, self._start), scored=self._start.scored)
+
+    def _count(self) -> str:
+        return f"{self._done:,} of {self._total:,} positions"
+
+    def _show(self) -> None:
+        now, text = time.monotonic(), self._count() if self._total else "listing the positions"
+        if self._searched and self._done < self._last_ply:
+            left = (now - self._began) / self._searched * (self._last_ply - self._done)
+            text += f", about {_duration(left)} left"
+        self._status.show(text)
+        if not self._status.is_visible and now > self._logged + _LOG_SECONDS:
+            self._logged = now
+            self._status.print(text, sys.stderr)
+
+
+def _duration(seconds: float) -> str:
+    for size, unit in ((86_400, "days"), (3_600, "hours"), (60, "minutes")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{math.ceil(seconds)} s"

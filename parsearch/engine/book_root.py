@@ -1,0 +1,156 @@
+"""A book as one search sees it: what it proves of the root's moves, and what it learns of them."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from parsearch.backends.plain.hooks import checked_score
+from parsearch.board.protocol import Board
+from parsearch.book.game_identity import Keys
+from parsearch.book.open_book import Book
+from parsearch.book.proof import ANSWER_WORK, SOME_WIN, WIN, Proof, proof_of_result
+from parsearch.engine.result import Line
+from parsearch.engine.root import Root, snapshot
+from parsearch.search.constants import MAX_PLY, MAX_PV
+from parsearch.search.query import BookUse, Report
+from parsearch.search.score import Outcome
+
+_SMALLEST_MARGIN = math.ulp(0.0)
+
+
+class BookRoot:
+    def __init__(self, book: Book, keys: Keys, root: Root) -> None:
+        self.book, self.keys, self._root, self._scored = book, keys, root, bool(root.game.scored)
+        self.board = root.board
+        self._was_empty = book.is_empty()
+        self._key = keys.of(root.board)
+        self._children = [self._after(root.board, move) for move in root.moves]
+        self._child_keys = [None if _has_ended(child) else keys.of(child) for child in self._children]
+        self._moves = [
+            self._worth(root.board, child, key)
+            for child, key in zip(self._children, self._child_keys, strict=True)
+        ]
+        self._found = book.find(self._key)
+        self._lock = threading.Lock()
+
+    def use(self) -> BookUse:
+        is_known = self._found is not None or any(proof.work for proof in self._moves)
+        moves, options = tuple(self._moves), tuple(self.keys.options)
+        return BookUse(not self._was_empty, is_known, self._value(), moves, options, self.keys.leeway)
+
+    # Answers that need no search
+
+    def answer(self) -> tuple[Line, ...] | None:
+        request, value, moves = self._root.request, self._value(), self._moves
+        if request.all_moves or request.multipv > 1:
+            if not all(map(self._is_enough, moves)):
+                return None
+            best_first = sorted(range(len(moves)), key=lambda place: -self._known(moves[place]))
+            wanted = best_first if request.all_moves else best_first[: request.multipv]
+            return tuple(self._line(place, self._known(moves[place])) for place in wanted)
+        if self._found is None and not any(proof.work for proof in moves):
+            return None
+        if not self._is_enough(value) or (place := self._best_move(self._known(value))) is None:
+            return None
+        if request.solve:
+            self.book.add(self._key, value._replace(work=ANSWER_WORK))
+        return (self._line(place, self._known(value)),)
+
+    def _value(self) -> Proof:
+        of_moves = Proof(max(each.lowest for each in self._moves), max(each.highest for each in self._moves))
+        return of_moves.joined(self._found or Proof())
+
+    def _is_enough(self, proof: Proof) -> bool:
+        return proof.is_exact or (self._root.request.weak and (proof.lowest > 0 or proof.highest < 0))
+
+    def _known(self, proof: Proof) -> float:
+        """The value of a proof that is enough; in a weak solve, its sign."""
+        return (proof.lowest > 0) - (proof.highest < 0) if self._root.request.weak else proof.lowest
+
+    def _best_move(self, value: float) -> int | None:
+        """With a seed, a solve gives the move that it would give without a book."""
+        request = self._root.request
+        must_be_first = request.solve and request.seed is not None and self._root.game.repetition is None
+        least = value if not request.weak else (0, _SMALLEST_MARGIN, -math.inf)[int(value)]
+        for place, proof in enumerate(self._moves):
+            if proof.lowest >= least:
+                return place
+            if must_be_first and proof.highest >= least:
+                return None
+        return None
+
+    def _line(self, place: int, value: float) -> Line:
+        move, board = self._root.moves[place], self.board
+        outcome: Outcome = "win" if value > 0 else "loss" if value < 0 else "draw"
+        if self._root.request.weak:
+            return Line(move=move, pv=(move,), outcome=outcome, score=value, plies=None)
+        plies = None if value == 0 else board.plies_to_end(value) if self._scored else WIN - int(abs(value))
+        score = value if self._scored else (value > 0) - (value < 0)
+        rest = Proof(value, value).moved(
+            -1, scored=self._scored, is_same_mover=self._children[place].turn == board.turn
+        )
+        pv = move, *self._perfect_moves(self._children[place], rest)
+        return Line(move=move, pv=pv, outcome=outcome, score=score, plies=plies)
+
+    def _perfect_moves(self, board: Board, value: Proof) -> Iterator[Any]:
+        for _ in range(MAX_PV if board.repetition else MAX_PLY):
+            for move in () if _has_ended(board) else board.legal_moves():
+                child = self._after(board, move)
+                key = None if _has_ended(child) else self.keys.of(child)
+                if self._worth(board, child, key).lowest >= value.lowest:
+                    yield move
+                    value = value.moved(-1, scored=self._scored, is_same_mover=child.turn == board.turn)
+                    board = child
+                    break
+            else:
+                return
+
+    def _worth(self, board: Board, child: Board, key: bytes | None) -> Proof:
+        """Of the move between them, to its mover. Its work is 0 unless it comes from the book."""
+        if key is None:
+            proof = proof_of_result(
+                checked_score(type(child), "outcome", child.outcome()), scored=self._scored
+            )
+        elif self._was_empty or (found := self.book.find(key)) is None:
+            return Proof()
+        else:
+            proof = found._replace(work=max(1, found.work))
+        return proof.moved(1, scored=self._scored, is_same_mover=child.turn == board.turn)
+
+    @staticmethod
+    def _after(board: Board, move: Any) -> Board:
+        child = snapshot(board)
+        child.play(move)
+        return child
+
+    # New proofs
+
+    def add_moves(self, places: Iterable[int], proof: Proof) -> None:
+        with self._lock:
+            for place in places:
+                self._moves[place] = self._moves[place].joined(proof)
+                if (key := self._child_keys[place]) is not None:
+                    is_same_mover = self._children[place].turn == self.board.turn
+                    self.book.add(key, proof.moved(-1, scored=self._scored, is_same_mover=is_same_mover))
+            self.book.add(self._key, self._value()._replace(work=proof.work))
+
+    def keep(self, report: Report) -> None:
+        """Write a solve's final answer."""
+        lines = self._root.lines(report)
+        proofs = [self._proof_of(line)._replace(work=ANSWER_WORK) for line in lines]
+        for found, proof in zip(report.lines, proofs, strict=True):
+            self.add_moves([found.move], proof)
+        self.book.add(self._key, proofs[0])
+
+    def _proof_of(self, line: Line) -> Proof:
+        if line.score == 0 or not self._root.request.weak:
+            return proof_of_result(line.score, scored=self._scored, plies=line.plies or 0)
+        least = _SMALLEST_MARGIN if self._scored else SOME_WIN
+        return Proof(lowest=least) if line.score > 0 else Proof(highest=-least)
+
+
+def _has_ended(board: Board) -> bool:
+    return board.outcome() is not None

@@ -1,0 +1,117 @@
+"""When the search asks a book about a node, and when it tells the book. `BookClient` does the talking.
+
+Both take far longer than a node does. So only large subtrees are written, each with the nodes above it, and a
+node is asked about only if its parent is in the book, or has itself taken long.
+"""
+
+from __future__ import annotations
+
+from parsearch.search.backend import Errand, Node
+from parsearch.search.constants import SOLVING, takes_deeper_values
+from parsearch.search.entry import LOWER, bound_for, depth_of, mode_of
+from parsearch.search.graph_history import mark_path_dependent
+from parsearch.search.progress import NOWHERE, Progress
+from parsearch.search.score import Scale
+
+ASK, TELL, TELL_ALONE = range(3)
+
+_LONG = 4  # times the size of a large subtree
+_QUESTIONS = 8  # that a search with a horizon may ask in the time of a large subtree
+
+
+class Booking:
+    scale: Scale
+    progress: Progress
+    errand: Errand
+
+    # Set for each job
+    is_open: bool
+    reads: bool
+    large_nodes: int
+    asked: int
+
+    # The errand. Its values count from its node, as a table's do
+    kind: int
+    ply: int
+    is_found: bool
+    lowest: int
+    highest: int
+    move: int
+    work: int
+
+    def __init__(self, scale: Scale, progress: Progress, errand: Errand) -> None:
+        self.scale, self.progress, self.errand = scale, progress, errand
+        self.is_open = self.reads = self.is_found = False
+        self.large_nodes = self.asked = self.kind = self.ply = 0
+        self.lowest = self.highest = self.move = self.work = 0
+
+    def is_settled(self, node: Node) -> bool:
+        """Ask about the node if that is worth while. True if `leave` can then give its value unsearched."""
+        node.noted_move = -1
+        if node.ply == 0:
+            return False
+        node.in_book = self.reads and self.is_worth_asking(node) and self.ask(node)
+        if not node.in_book:
+            return False
+        node.tt_move = node.tt_move or self.move
+        if node.lowest < node.beta and node.highest > node.alpha and node.lowest < node.highest:
+            return False
+        node.best = self.move
+        node.entered -= 1 << min(self.work, 40) >> 1  # so that the table knows the entry's worth
+        return True
+
+    def leave(self, node: Node, value: int) -> int:
+        """Tell the book what is new. Returns `value`, held to what the book has proved."""
+        if node.ply == 0 or self.progress.unwind_to != NOWHERE:
+            return value
+        if node.in_book and not node.lowest < value < node.highest:
+            value = max(node.lowest, min(value, node.highest))
+            self.progress.saw_draw = self.progress.saw_draw or value == 0
+            mark_path_dependent(node)
+        nodes = self.progress.nodes - node.entered
+        if nodes >= self.large_nodes and depth_of(node.depth_mode) == SOLVING:
+            is_lower = bound_for(value, node.alpha, node.beta) == LOWER
+            if not node.in_book or value != (node.lowest if is_lower else node.highest):
+                self.tell(node, value, is_lower, nodes)
+        return value
+
+    def settled_value(self, node: Node) -> int:
+        return node.lowest if node.lowest > node.alpha else node.highest
+
+    def is_worth_asking(self, node: Node) -> bool:
+        parent, nodes = node.parent(), self.progress.nodes
+        if not parent.in_book and nodes - parent.entered < _LONG * self.large_nodes:
+            return False
+        if depth_of(node.depth_mode) == SOLVING:
+            return True
+        # A proof may stand in for a heuristic score only where a deeper value may.
+        if not takes_deeper_values(mode_of(node.depth_mode)) or node.reversible != 0 or node.follows_pass:
+            return False
+        may_ask = self.asked * self.large_nodes < _QUESTIONS * nodes
+        self.asked += may_ask and node.ply > 1
+        return may_ask or node.ply == 1
+
+    def ask(self, node: Node) -> bool:
+        self.kind, self.ply, self.is_found = ASK, node.ply, False
+        self.errand.run()
+        node.lowest = self.scale.from_table(self.lowest, node.ply)
+        node.highest = self.scale.from_table(self.highest, node.ply)
+        return self.is_found
+
+    def tell_exact(self, node: Node, value: int) -> None:
+        """Of a node on the pv."""
+        node.noted_move, node.in_book = -1, self.reads
+        self.lowest = self.highest = self.scale.to_table(value, node.ply)
+        self.kind, self.ply, self.move, self.work = TELL_ALONE, node.ply, 0, 1
+        self.errand.run()
+
+    def tell(self, node: Node, value: int, is_lower: bool, nodes: int) -> None:
+        stored, infinity = self.scale.to_table(value, node.ply), self.scale.INFINITY
+        self.lowest, self.highest = (stored, infinity) if is_lower else (-infinity, stored)
+        self.kind, self.ply, self.move, self.work = TELL, node.ply, node.best, nodes.bit_length()
+        above = node.parent()
+        while above.ply > 0:  # the client notes those whose move is new to the book
+            code = above.table_code()
+            above.has_new_move, above.noted_move = code != above.noted_move, code
+            above = above.parent()
+        self.errand.run()
