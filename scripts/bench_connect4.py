@@ -1,8 +1,8 @@
-"""Connect Four: one worker beside BitBully (C++, no opening book), and two workers beside one.
+"""Connect Four: one worker beside BitBully (C++, no opening book), and a file on two workers.
 
-python scripts/bench_connect4.py begin-medium.txt begin-hard.txt
+python scripts/bench_connect4.py begin-medium.txt
 
-Each file has a position's moves and its score on a line. Every position meets an empty table on both sides,
+The file has a position's moves and its score on a line. Every position meets an empty table on both sides,
 except in the last row, which is about a whole file. Start-up and compiling are left out.
 """
 
@@ -67,11 +67,10 @@ def compare(name, batches, slow, fast):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("medium", type=Path)
-    parser.add_argument("hard", type=Path)
-    parser.add_argument("--only", choices=["peer", "hard", "file"], action="append")
+    parser.add_argument("--only", choices=["peer", "file"], action="append")
     arguments = parser.parse_args()
-    wanted = arguments.only or ["peer", "hard", "file"]
-    medium, hard = read(arguments.medium, 100), read(arguments.hard, 12)
+    wanted = arguments.only or ["peer", "file"]
+    medium = read(arguments.medium, 100)
 
     def one(batch):
         return time_parsearch(batch, 1)
@@ -82,8 +81,6 @@ def main():
     print("| Comparison | First, s | Second, s | Ratio of totals | Median ratio |\n|" + " --- |" * 5)
     if "peer" in wanted:
         compare("BitBully, one worker: 100 medium positions", [[p] for p in medium], bitbully_timer(), one)
-    if "hard" in wanted:
-        compare("One worker, two: 12 hard positions, singly", [[p] for p in hard], one, two)
     if "file" in wanted:
         compare("One worker, two: a file of 100 medium positions, 5 runs", [medium] * 5, one, two)
 

@@ -18,6 +18,7 @@ import sys
 import tarfile
 import tempfile
 import time
+from operator import truediv
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -47,8 +48,8 @@ CASES = [
 LEAST_SECONDS = 0.2  # of one turn
 
 
-def serve(workers: int) -> None:
-    """Answer each case that is read with its nodes a second, by the `parsearch` that Python finds."""
+def serve(workers: int, table_mb: int) -> None:
+    """Answer each case that is read with its nodes and seconds, by the `parsearch` that Python finds."""
     from parsearch import Engine
     from parsearch.positions.loading import load_board
 
@@ -57,14 +58,14 @@ def serve(workers: int) -> None:
         name, *options = game.split()
         board, nodes, seconds = load_board(name, options, position), 0, 0.0
         while seconds < LEAST_SECONDS:
-            with Engine(workers=workers, table_mb=64, compile=compile) as engine:
+            with Engine(workers=workers, table_mb=table_mb, compile=compile) as engine:
                 engine.search(board, depth=1)  # loads the game
                 ask = engine.search if question.keys() & {"depth", "nodes"} else engine.solve
                 began = time.process_time()
                 result = ask(board, seed=0, **question)
                 seconds += time.process_time() - began if workers == 1 else result.seconds
                 nodes += result.nodes
-        print(nodes / seconds, flush=True)
+        print(nodes, seconds, flush=True)
 
 
 def first_run(game: str, source: Path | None) -> float:
@@ -95,17 +96,47 @@ def unpack(commit: str, folder: Path) -> None:
     shutil.move(folder / "games", folder / "parsearch" / "games")
 
 
-def start(workers: int, source: Path | None) -> subprocess.Popen[str]:
-    command = [sys.executable, __file__, "--serve", f"--workers={workers}"]
+def start(options: argparse.Namespace, source: Path | None) -> subprocess.Popen[str]:
+    command = [
+        sys.executable,
+        __file__,
+        "--serve",
+        f"--workers={options.workers}",
+        f"--table-mb={options.table_mb}",
+    ]
     environment = {**os.environ, "PYTHONHASHSEED": "0", **({"PYTHONPATH": str(source)} if source else {})}
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
     )
 
 
-def speed(server: subprocess.Popen[str], case: object) -> float:
+def effort(server: subprocess.Popen[str], case: object) -> list[float]:
     print(json.dumps(case), file=server.stdin, flush=True)
-    return float(server.stdout.readline())
+    return list(map(float, server.stdout.readline().split()))
+
+
+def speed(server: subprocess.Popen[str], case: object) -> float:
+    nodes, seconds = effort(server, case)
+    return nodes / seconds
+
+
+def compare_solves(options: argparse.Namespace) -> None:
+    """Of positions that take longer than a turn."""
+    from bench_solves import entries_in  # not where an earlier release serves
+
+    print(f"| Line | {options.commit}, seconds | Now | Times as fast |\n| --- | ---: | ---: | ---: |")
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        unpack(options.commit, Path(folder))
+        with start(options, Path(folder)) as old, start(options, None) as new:
+            for entry in entries_in(options.games[0], options.solve, options.count):
+                rows.append([effort(x, [options.games[0], entry.position, {}, True])[1] for x in (old, new)])
+                print(
+                    "| {} | {:.1f} | {:.1f} | {:.2f} |".format(entry.line, *rows[-1], truediv(*rows[-1])),
+                    flush=True,
+                )
+    totals = list(map(sum, zip(*rows, strict=True)))
+    print("| All | {:.1f} | {:.1f} | {:.2f} |".format(*totals, truediv(*totals)))
 
 
 def main() -> None:
@@ -114,12 +145,20 @@ def main() -> None:
     parser.add_argument("--commit", default="eeec228", help="by default release 1.0.0")
     parser.add_argument("--only", choices=("compiled", "plain"))
     parser.add_argument("--first-run", action="store_true", help="instead, time a run that has to compile")
+    parser.add_argument(
+        "--solve", type=Path, metavar="FILE", help="instead, time the solves of one GAME there"
+    )
+    parser.add_argument("--count", type=int, help="of that file's first positions")
+    parser.add_argument("--table-mb", type=int, default=64)
     parser.add_argument("--turns", type=int, default=15)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.serve:
-        serve(options.workers)
+        serve(options.workers, options.table_mb)
+        return
+    if options.solve:
+        compare_solves(options)
         return
     if options.first_run:
         compare_first_runs(options)
@@ -129,7 +168,7 @@ def main() -> None:
     print("| --- | --- | --- | ---: | ---: | ---: | --- |")
     with tempfile.TemporaryDirectory() as folder:
         unpack(options.commit, Path(folder))
-        with start(options.workers, Path(folder)) as old, start(options.workers, None) as new:
+        with start(options, Path(folder)) as old, start(options, None) as new:
             for case in CASES:
                 game, _, question, compile = case
                 backend = "compiled" if compile else "plain"

@@ -11,7 +11,7 @@ import random
 import statistics
 
 from parsearch import Engine
-from parsearch.bench.scaling import call_the_roll, run_once, warm_engine
+from parsearch.bench.scaling import call_the_roll, run_once, unrelated_speed, warm_engine
 from parsearch.bench.simulation import simulate
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
@@ -76,13 +76,14 @@ def measure(name, seed, arguments):
     request = Request(solve=solve, depth=depth, seed=0)
     one, two = (run_once(board, request, workers, compile=compile) for workers in (1, 2))
     assert (one.line.move, one.line.score) == (two.line.move, two.line.score)
-    figures = [one.seconds, one.seconds / two.seconds, two.nodes / one.nodes]
+    speed = unrelated_speed(board, request, 2, compile=compile)
+    figures = [one.seconds, one.seconds / two.seconds, speed * one.seconds / one.nodes, two.nodes / one.nodes]
     if arguments.shared_table:
         figures.append(one.seconds / seconds_with_one_table(board, request, compile))
     for workers in arguments.simulate:
-        line, clock, _ = simulate(board, request, workers, TABLE_BYTES, compile=compile)
-        assert (line.move, line.score) == (one.line.move, one.line.score)
-        figures.append(one.nodes / clock)
+        found = simulate(board, request, workers, TABLE_BYTES, compile=compile)
+        assert (found.line.move, found.line.score) == (one.line.move, one.line.score)
+        figures.append(one.seconds / found.seconds(2 / speed))
     return figures
 
 
@@ -94,7 +95,7 @@ def main():
     parser.add_argument("--simulate", type=lambda text: [int(word) for word in text.split(",")], default=[])
     parser.add_argument("--shared-table", action="store_true", help="also time one table for both workers")
     arguments = parser.parse_args()
-    header = ["Workload", "One worker, s", "Speed-up on two", "Nodes, two over one"]
+    header = ["Workload", "One worker, s", "Speed-up on two", "Ceiling", "Nodes, two over one"]
     header += ["Speed-up with one shared table"] * arguments.shared_table
     header += [f"{workers}, simulated" for workers in arguments.simulate]
     print(f"| {' | '.join(header)} |\n|{' --- |' * len(header)}")

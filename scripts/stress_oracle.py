@@ -22,7 +22,7 @@ from tests.oracle.engines import MODES, Engines
 from tests.oracle.features import BUILDS, mixture
 from tests.oracle.series import QUESTIONS, Recipe, Series, Tally
 
-MODE_WEIGHTS = (45, 50, 5)
+MODE_WEIGHTS = (35, 40, 5, 20)
 SERIES_A_BATCH = 100
 
 

@@ -21,6 +21,18 @@ _RISING_RAYS = tuple(tuple(_ray(square, x, y) for x, y in _DIRECTIONS) for squar
 _FALLING_RAYS = tuple(tuple(_ray(square, -x, -y) for x, y in _DIRECTIONS) for square in range(64))
 
 
+def _flips_in_line(place: int, own: int) -> int:
+    """In a full line of eight but for `place`, where `own` has a bit for each of the mover's discs."""
+    below, above = own & (1 << place) - 1, own >> place + 1
+    return (place - below.bit_length() if below else 0) + ((above & -above).bit_length() - 1 if above else 0)
+
+
+_LINE_FLIPS = tuple(_flips_in_line(place, own) for place in range(8) for own in range(256))
+_SLASHES = tuple(_ray(square, -1, 1) | _ray(square, 1, -1) for square in range(64))
+_BACKSLASHES = tuple(_ray(square, 1, 1) | _ray(square, -1, -1) for square in range(64))
+_FILE_TO_RANK = 0x0102_0408_1020_4080
+
+
 def lowest(squares: int) -> int:
     return ((squares & -squares) - 1).bit_count() & 63
 
@@ -59,6 +71,19 @@ def flips(own: int, other: int, square: int) -> int:
         anchor = 1 << ((ray & ~other | 1).bit_length() - 1 & 63) & own & ray
         flipped |= -2 * anchor & ray
     return flipped
+
+
+def last_flips(own: int, square: int) -> int:
+    """How many discs `own` turns over on the last empty square. A product gathers a line in the top byte."""
+    file, rank = square & 7, square >> 3 & 7
+    count = _LINE_FLIPS[file << 8 | own >> 8 * rank & 0xFF]
+    count += _LINE_FLIPS[rank << 8 | (own >> file & _FILE_A) * _FILE_TO_RANK >> 56 & 0xFF]
+    count += _LINE_FLIPS[file << 8 | (own & _SLASHES[square]) * _FILE_A >> 56 & 0xFF]
+    return count + _LINE_FLIPS[file << 8 | (own & _BACKSLASHES[square]) * _FILE_A >> 56 & 0xFF]
+
+
+def quadrant(square: int) -> int:
+    return _QUADRANT << (square & 36)
 
 
 def neighbours(squares: int) -> int:

@@ -1,8 +1,10 @@
 """Othello's last few moves, solved on two ints: there a table and a move list cost more than they save."""
 
-from .bitboards import ALL, CORNERS, flips, lowest, odd_quadrants, playable
+from .bitboards import ALL, CORNERS, flips, last_flips, lowest, neighbours, odd_quadrants, playable, quadrant
 
 _NO_MOVE = -65
+_LISTED_ABOVE = 6  # empty squares; with fewer, trying a square is quicker than finding all the moves
+_BESIDE_CORNERS = 0x42C3_0000_0000_C342
 
 
 def final_margin(own: int, other: int) -> int:
@@ -13,25 +15,31 @@ def final_margin(own: int, other: int) -> int:
 
 def endgame_bound(own: int, other: int, target: int) -> int:
     """A lower bound on the mover's result if it is above `target`, else an upper bound."""
-    best = _best_move(own, other, target)
+    return _bound(own, other, target, odd_quadrants(ALL ^ own ^ other))
+
+
+def _bound(own: int, other: int, target: int, odd: int) -> int:
+    best = _best_move(own, other, target, odd)
     if best != _NO_MOVE:
         return best
-    reply = _best_move(other, own, -target - 1)
+    reply = _best_move(other, own, -target - 1, odd)
     return final_margin(own, other) if reply == _NO_MOVE else -reply
 
 
-def _best_move(own: int, other: int, target: int) -> int:
+def _best_move(own: int, other: int, target: int, odd: int) -> int:
+    """Whoever plays in a quadrant with an `odd` number of empty squares may get its last move too."""
     empty = ALL ^ own ^ other
-    if empty.bit_count() == 2:
+    left = empty.bit_count()
+    if left == 2:
         return _best_of_two(own, other, target, lowest(empty), lowest(empty & empty - 1))
-    moves, best = playable(own, other), _NO_MOVE
-    odd = odd_quadrants(empty)  # whoever plays there may get that quadrant's last move too
+    moves, best = playable(own, other) if left > _LISTED_ABOVE else empty & neighbours(other), _NO_MOVE
     while moves and best <= target:
         choice = moves & odd or moves
-        square = lowest(choice & CORNERS or choice)
+        square = lowest(choice & CORNERS or choice & ~_BESIDE_CORNERS or choice)
         moves ^= 1 << square
-        flipped = flips(own, other, square)
-        best = max(best, -endgame_bound(other ^ flipped, own | flipped | 1 << square, -target - 1))
+        if flipped := flips(own, other, square):
+            rest = (odd ^ quadrant(square)) & (empty ^ 1 << square)
+            best = max(best, -_bound(other ^ flipped, own | flipped | 1 << square, -target - 1, rest))
     return best
 
 
@@ -47,10 +55,8 @@ def _last_but_one(own: int, other: int, square: int, last: int) -> int:
 
 def _last_move(own: int, other: int, square: int) -> int:
     lead = 2 * own.bit_count() - 63
-    flipped = flips(own, other, square)
-    if flipped:
-        return lead + 2 * flipped.bit_count() + 1
-    flipped = flips(other, own, square)
-    if flipped:
-        return lead - 2 * flipped.bit_count() - 1
+    if flipped := last_flips(own, square):
+        return lead + 2 * flipped + 1
+    if flipped := last_flips(other, square):
+        return lead - 2 * flipped - 1
     return lead + 1 if lead > 0 else lead - 1

@@ -12,6 +12,7 @@ import threading
 from typing import Any, NamedTuple
 
 from parsearch.backends.native.kernel import Fault
+from parsearch.bench.accounts import Accounts, accounts_of
 from parsearch.board.protocol import Board
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
@@ -37,6 +38,7 @@ class Answer(NamedTuple):
     """Bounds that a worker took over from another."""
     cuts: int = 0
     """Subtrees that a worker left early because of a shared bound."""
+    accounts: Accounts = Accounts(0, 0, 0, 0)
 
 
 class Lockstep:
@@ -87,6 +89,7 @@ class Lockstep:
             finish.nodes,
             adopted=sum(context.control[control.ADOPTED] for context in self._contexts),
             cuts=sum(context.control[control.CUTS] for context in self._contexts),
+            accounts=accounts_of((context.control for context in self._contexts), self._job),
         )
 
     def stop(self) -> None:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parsearch.bench import charts
+from parsearch.bench.accounts import Accounts, accounts_of
 from parsearch.bench.simulation import simulate
 from parsearch.board.protocol import Board
-from parsearch.engine.analysis import busy_seconds
+from parsearch.engine.analysis import busy_seconds, job_number, live_effort, submit
 from parsearch.engine.dispatcher import Dispatcher, pool_size
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
@@ -23,6 +24,7 @@ from parsearch.search.query import Method
 from parsearch.search.sharing import control
 
 _DEFAULT_SECONDS = 2.0
+_LOOK_SECONDS = 0.01
 _ROLL_CALL = Request(depth=1, seed=0, method=Method(split_nodes=0))  # split, so that all join at once
 
 
@@ -31,6 +33,7 @@ class Run(NamedTuple):
     seconds: float
     nodes: int
     idle: float
+    accounts: Accounts
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,21 @@ class Row:
     workers: int
     simulated: bool
     seconds: float
-    """A simulated row's is one worker's measured time over the speed-up."""
     speed_up: float
     nodes: int
     extra_nodes: float
     """As a share of one worker's."""
     idle: float | None
     """The share of the workers' time in which they were not searching; None where simulated."""
+    ceiling: float | None
+    """The speed-up of as many unrelated searches at once; None where simulated."""
+    speculation: float
+    """These four add up to `extra_nodes`."""
+    duplicates: float
+    ties: float
+    other_nodes: float
+    node_time: float
+    """How much longer a node took than one worker's, as a share."""
 
 
 @contextlib.contextmanager
@@ -62,13 +73,17 @@ def warm_engine(
 
 def call_the_roll(dispatcher: Dispatcher, board: Board) -> None:
     """Search one ply until every worker has taken part, and so has left whatever it did before."""
-    pool = dispatcher.workers
-    assert isinstance(pool, Pool)
-    controls = [pool.block.control(index) for index in range(pool.size)]
+    controls = _control_blocks(dispatcher)
     before = [words[control.COUNTED_JOB] for words in controls]
     while any(words[control.COUNTED_JOB] == job for words, job in zip(controls, before, strict=True)):
         dispatcher.start(board, _ROLL_CALL).result()
         time.sleep(0.01)
+
+
+def _control_blocks(dispatcher: Dispatcher) -> list[memoryview]:
+    pool = dispatcher.workers
+    assert isinstance(pool, Pool)
+    return [pool.block.control(index) for index in range(pool.size)]
 
 
 def run_once(
@@ -77,9 +92,24 @@ def run_once(
     with warm_engine(board, workers, table_mb, compile=compile) as dispatcher:
         analysis = dispatcher.start(board, request)
         result = analysis.result()
+        accounts = accounts_of(_control_blocks(dispatcher), job_number(analysis))
         call_the_roll(dispatcher, board)
         idle = 1 - busy_seconds(analysis) / (workers * result.seconds)
-    return Run(result, result.seconds, result.nodes, max(0.0, idle))
+    return Run(result, result.seconds, result.nodes, max(0.0, idle), accounts)
+
+
+def unrelated_speed(
+    board: Board, request: Request, workers: int, table_mb: float | None = None, *, compile: bool = True
+) -> float:
+    """The nodes a second of all workers together, while each answers the request by itself."""
+    with warm_engine(board, workers, table_mb, compile=compile) as dispatcher:
+        analyses = [dispatcher.prepare(board, request) for _ in range(workers)]
+        for analysis in analyses:
+            submit(analysis)
+        while not any(analysis.done for analysis in analyses):
+            time.sleep(_LOOK_SECONDS)
+        efforts = [each.result() if each.done else live_effort(each) for each in analyses]
+        return sum(effort.nodes / effort.seconds for effort in efforts if effort.seconds)
 
 
 def default_depth(board: Board, *, compile: bool = True) -> int:
@@ -100,31 +130,52 @@ def measure(
 ) -> list[Row]:
     """Medians of `runs`, on fresh engines and in turns, so that the machine's moods hit all alike."""
     counts = sorted({1, *real})
-    rounds = [
-        [run_once(board, request, count, table_mb, compile=compile) for count in counts] for _ in range(runs)
-    ]
-    answer = rounds[0][0].line
-    by_count = list(zip(*rounds, strict=True))
-    seconds, nodes = (
-        statistics.median(getattr(run, name) for run in by_count[0]) for name in ("seconds", "nodes")
-    )
-    rows = []
-    for count, its_runs in zip(counts, by_count, strict=True):
-        for run in its_runs:
-            _check_same(answer, run.line, count)
-        its_seconds, its_nodes, idle = map(
-            statistics.median, zip(*(run[1:] for run in its_runs), strict=True)
-        )
-        rows.append(
-            Row(count, False, its_seconds, seconds / its_seconds, int(its_nodes), its_nodes / nodes - 1, idle)
-        )
+    timed: dict[int, list[Run]] = {count: [] for count in counts}
+    speeds: dict[int, list[float]] = {count: [] for count in counts}
+    for _ in range(runs):
+        for count in counts:
+            timed[count].append(run := run_once(board, request, count, table_mb, compile=compile))
+            _check_same(timed[1][0].line, run.line, count)
+            speeds[count].append(
+                unrelated_speed(board, request, count, table_mb, compile=compile)
+                if count > 1
+                else run.nodes / run.seconds
+            )
+    middle = {count: sorted(timed[count], key=lambda run: run.seconds)[runs // 2] for count in counts}
+    speed = {count: statistics.median(speeds[count]) for count in counts}
+    rows = [row_for(count, middle[count], middle[1], speed[count] / speed[1]) for count in counts]
+    # Cores slow each other down. Beyond this machine's, take that to get no worse.
     for count in sorted(set(simulated)):
-        line, clock, its_nodes = simulate(board, request, count, pool_size(1, table_mb)[1], compile=compile)
-        _check_same(answer, line, count)
-        rows.append(
-            Row(count, True, seconds * clock / nodes, nodes / clock, its_nodes, its_nodes / nodes - 1, None)
-        )
+        nearest = max(each for each in counts if each <= count)
+        found = simulate(board, request, count, pool_size(1, table_mb)[1], compile=compile)
+        _check_same(middle[1].line, found.line, count)
+        run = Run(found.line, found.seconds(nearest / speed[nearest]), found.nodes, 0.0, found.accounts)
+        rows.append(row_for(count, run, middle[1], None))
     return rows
+
+
+def row_for(workers: int, run: Run, alone: Run, ceiling: float | None) -> Row:
+    """A run without a ceiling is a simulated one."""
+    extra = run.nodes / alone.nodes - 1
+    speculation, duplicates, ties = (
+        (its - usual) / alone.nodes for its, usual in zip(run.accounts[:3], alone.accounts[:3], strict=True)
+    )
+    speed_up = alone.seconds / run.seconds
+    return Row(
+        workers=workers,
+        simulated=ceiling is None,
+        seconds=run.seconds,
+        speed_up=speed_up,
+        nodes=run.nodes,
+        extra_nodes=extra,
+        idle=None if ceiling is None else run.idle,
+        ceiling=ceiling,
+        speculation=speculation,
+        duplicates=duplicates,
+        ties=ties,
+        other_nodes=extra - speculation - duplicates - ties,
+        node_time=workers * (1 - run.idle) / (1 - alone.idle) / (1 + extra) / speed_up - 1,
+    )
 
 
 def _check_same(answer: Line, other: Line, workers: int) -> None:

@@ -1,17 +1,30 @@
 """Estimates the speed-up on more cores than this machine has.
 
 Real searches run in lockstep, with the node count for a clock. So the estimate includes all duplicated and
-wasted work, but not the cost of sharing, nor cores competing for caches and memory.
+wasted work. The time that sharing takes is then charged at fixed prices.
 """
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from parsearch.bench.accounts import Accounts
 from parsearch.bench.lockstep import Lockstep
+from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
+
+
+class _Prices(NamedTuple):
+    """In seconds, fitted to two workers on the machine of docs/performance.md."""
+
+    any_node: float
+    """For the shared table, and the polls."""
+    shared_node: float
+
+
+_COMPILED, _PLAIN = _Prices(17e-9, 600e-9), _Prices(0.0, 30e-6)
 
 
 class Simulated(NamedTuple):
@@ -19,6 +32,13 @@ class Simulated(NamedTuple):
     clock: int
     """The nodes of the worker that finished first."""
     nodes: int
+    accounts: Accounts
+    sharing_seconds: float
+    """For each node, on average."""
+
+    def seconds(self, node_seconds: float) -> float:
+        """Where a node takes that long in a search that shares nothing."""
+        return self.clock * (node_seconds + self.sharing_seconds)
 
 
 def simulate(
@@ -26,4 +46,6 @@ def simulate(
 ) -> Simulated:
     """Answer a request with no limit of time or nodes, as `workers` fresh workers would."""
     answer = Lockstep(workers, table_bytes, compile=compile).answer(board, request)
-    return Simulated(answer.lines[0], answer.clock, answer.nodes)
+    prices = _COMPILED if compile and compiled_fields(type(board)) is not None else _PLAIN
+    sharing = prices.any_node + prices.shared_node * answer.accounts.shared_nodes / max(1, answer.nodes)
+    return Simulated(answer.lines[0], answer.clock, answer.nodes, answer.accounts, sharing * (workers > 1))

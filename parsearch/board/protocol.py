@@ -38,6 +38,9 @@ class Board:
     selective_without: ClassVar[Collection[str]] = ()
     """What a selective search is not to use: "reductions", "margins", "late_moves" or "null_moves"."""
 
+    solves_with_evaluation: ClassVar[bool | None] = None
+    """Whether a long solve orders moves by shallow searches. By default, unless there is a `move_value`."""
+
     rules_id: ClassVar[str | None] = None
     """A name for the rules, which keeps a book valid whatever becomes of their code. Change it with them."""
 

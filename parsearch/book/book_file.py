@@ -10,7 +10,7 @@ import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +27,10 @@ _DROPPED_PART = 4  # one row in so many goes when the book is nearly full
 _TABLES = (
     "CREATE TABLE about (game TEXT NOT NULL, checksum INTEGER NOT NULL, limit_mb REAL NOT NULL)",
     "CREATE TABLE proofs (position BLOB PRIMARY KEY, lowest TEXT NOT NULL, highest TEXT NOT NULL, "
-    "move INTEGER NOT NULL, work INTEGER NOT NULL, checksum INTEGER NOT NULL) WITHOUT ROWID",
+    "move INTEGER NOT NULL, work INTEGER NOT NULL, guess TEXT NOT NULL, checksum INTEGER NOT NULL) "
+    "WITHOUT ROWID",
 )
+_FIND = "SELECT lowest, highest, move, work, guess, checksum FROM proofs WHERE position = ?"
 
 
 class Damaged(sqlite3.DatabaseError):
@@ -42,6 +44,7 @@ class BookFile:
         self.path = path
         self.has_damaged_rows = False
         self._database = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self._database.text_factory = lambda data: data.decode(errors="replace")  # damage is for the checksum
 
     def close(self) -> None:
         self._database.close()
@@ -62,14 +65,14 @@ class BookFile:
                 f"PRAGMA application_id={_APPLICATION}",
                 f"PRAGMA user_version={FORMAT}",
             ):
-                self._database.execute(statement)
-            self._database.execute(
+                self._run(statement)
+            self._run(
                 "INSERT INTO about VALUES (?, ?, ?)", (text, zlib.crc32(text.encode()), DEFAULT_LIMIT_MB)
             )
             return dict(game)
 
     def is_empty(self) -> bool:
-        return self._database.execute("SELECT 1 FROM proofs LIMIT 1").fetchone() is None
+        return self._run("SELECT 1 FROM proofs LIMIT 1").fetchone() is None
 
     def count(self) -> int:
         return int(self._one("SELECT count(*) FROM proofs"))
@@ -81,21 +84,21 @@ class BookFile:
 
     def set_limit(self, limit_mb: float) -> None:
         with self._transaction("IMMEDIATE"):
-            self._database.execute("UPDATE about SET limit_mb = ?", (limit_mb,))
+            self._run("UPDATE about SET limit_mb = ?", (limit_mb,))
             self._make_room()
         if self._one("PRAGMA page_count") > self._most_pages():
-            self._database.execute("VACUUM")
+            self._run("VACUUM")
 
     def find(self, position: bytes) -> Proof | None:
-        query = "SELECT CAST(lowest AS BLOB), CAST(highest AS BLOB), move, work, checksum FROM proofs"
-        row = self._database.execute(query + " WHERE position = ?", (position,)).fetchone()
+        row = self._run(_FIND, (position,)).fetchone()
         if row is None:
             return None
-        lowest, highest, move, work, checksum = row
-        if checksum != _checksum(position, lowest, highest, move, work):
+        *values, checksum = row
+        if checksum != _checksum(position, values):
             self.has_damaged_rows = True
             return None
-        return Proof(_number(lowest), _number(highest), move, work)
+        lowest, highest, move, work, guess = values
+        return Proof(_number(lowest), _number(highest), move, work, _number(guess) if guess else None)
 
     def add(self, proofs: Mapping[bytes, Proof]) -> None:
         """All of them, or none."""
@@ -106,12 +109,10 @@ class BookFile:
                 known = self.find(position)
                 proof = known.joined(proof) if known else proof
                 if proof != known:
-                    lowest, highest = repr(proof.lowest), repr(proof.highest)
-                    checksum = _checksum(position, lowest.encode(), highest.encode(), proof.move, proof.work)
-                    self._database.execute(
-                        "REPLACE INTO proofs VALUES (?, ?, ?, ?, ?, ?)",
-                        (position, lowest, highest, proof.move, proof.work, checksum),
-                    )
+                    guess = "" if proof.guess is None else repr(proof.guess)
+                    values = repr(proof.lowest), repr(proof.highest), proof.move, proof.work, guess
+                    row = position, *values, _checksum(position, values)
+                    self._run("REPLACE INTO proofs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def _game(self) -> dict[str, Any] | None:
         if self._one("SELECT count(*) FROM sqlite_master") == 0 and self._one("PRAGMA application_id") == 0:
@@ -120,10 +121,10 @@ class BookFile:
             raise InputError(f"{self.path} is a database, but not a book; name another file")
         if (number := self._one("PRAGMA user_version")) != FORMAT:
             raise InputError(
-                f"the book {self.path} has format {number}, and only {FORMAT} is known here; upgrade parsearch"
+                f"the book {self.path} has format {number}, which is new here; upgrade parsearch"
             )
-        row = self._database.execute("SELECT CAST(game AS BLOB), checksum FROM about").fetchone()
-        if row is None or zlib.crc32(row[0] or b"") != row[1]:
+        row = self._run("SELECT game, checksum FROM about").fetchone()
+        if row is None or zlib.crc32(str(row[0]).encode()) != row[1]:
             raise Damaged("its description of the game does not match its checksum")
         game: dict[str, Any] = json.loads(row[0])
         return game
@@ -139,28 +140,32 @@ class BookFile:
         ):
             cheapest = "SELECT position FROM proofs WHERE work < ? ORDER BY work LIMIT ?"
             arguments = ANSWER_WORK, 1 + self.count() // _DROPPED_PART
-            if not self._database.execute(
-                f"DELETE FROM proofs WHERE position IN ({cheapest})", arguments
-            ).rowcount:
+            if not self._run(f"DELETE FROM proofs WHERE position IN ({cheapest})", arguments).rowcount:
                 return
 
+    def _run(self, statement: str, arguments: Sequence[object] = ()) -> sqlite3.Cursor:
+        try:
+            return self._database.execute(statement, arguments)
+        except UnicodeDecodeError:  # SQLite's own message quotes the damage
+            raise Damaged("its list of tables cannot be read") from None
+
     def _one(self, query: str) -> Any:
-        return (self._database.execute(query).fetchone() or [None])[0]
+        return (self._run(query).fetchone() or [None])[0]
 
     @contextlib.contextmanager
     def _transaction(self, kind: str) -> Iterator[None]:
         try:
-            self._database.execute(f"BEGIN {kind}")
+            self._run(f"BEGIN {kind}")
             yield
-            self._database.execute("COMMIT")
+            self._run("COMMIT")
         finally:
             if self._database.in_transaction:
-                self._database.execute("ROLLBACK")
+                self._run("ROLLBACK")
 
 
-def _checksum(position: bytes, *values: object) -> int:
-    return zlib.crc32(position + b" " + ascii(values).encode())
+def _checksum(position: bytes, values: Iterable[object]) -> int:
+    return zlib.crc32(position + "".join(f" {value}" for value in values).encode())
 
 
-def _number(text: bytes) -> float:
-    return int(text) if text.lstrip(b"-").isdigit() else float(text)
+def _number(text: str) -> float:
+    return int(text) if text.lstrip("-").isdigit() else float(text)

@@ -21,6 +21,8 @@ class Proof(NamedTuple):
     """The code of the move to try first."""
     work: int = 0
     """The bit length of the nodes that it took."""
+    guess: float | None = None
+    """The result that a solve of this position was testing for."""
 
     @property
     def is_exact(self) -> bool:
@@ -32,6 +34,7 @@ class Proof(NamedTuple):
             min(self.highest, later.highest),
             later.move or self.move,
             max(self.work, later.work),
+            self.guess if later.guess is None else later.guess,
         )
 
     def moved(self, plies: int, *, scored: bool, is_same_mover: bool) -> Proof:
@@ -39,7 +42,7 @@ class Proof(NamedTuple):
         lowest, highest = (self.lowest, self.highest) if is_same_mover else (-self.highest, -self.lowest)
         if not scored:
             lowest, highest = (x - plies if x > 0 else x + plies if x < 0 else 0 for x in (lowest, highest))
-        return Proof(lowest, highest, 0, self.work)
+        return Proof(lowest, highest, self.move, self.work)
 
 
 def proof_of_result(result: float, *, scored: bool, plies: int = 0) -> Proof:

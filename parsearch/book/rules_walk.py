@@ -22,7 +22,15 @@ RULES = frozenset(
 _GUESSES_AND_TEXT = frozenset(
     {
         *("evaluate", "move_value", "network_inputs", "noisy_moves", "is_forcing", "play_null_move"),
-        *("selective_without", "worth_storing", "colours", "format_move", "parse_move", "read_position"),
+        *(
+            "selective_without",
+            "solves_with_evaluation",
+            "worth_storing",
+            "colours",
+            "format_move",
+            "parse_move",
+            "read_position",
+        ),
     }
 )
 _FINDS_ANY_NAME = frozenset({"getattr", "setattr", "vars", "__dict__", "attrgetter", "astuple", "asdict"})

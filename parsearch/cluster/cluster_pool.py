@@ -235,6 +235,8 @@ class ClusterPool:
         for message in messages:
             if isinstance(message, host_messages.Update):
                 self._scheduler.on_update(address, message)
+            elif isinstance(message, host_messages.BookCall):
+                self._scheduler.on_book_call(address, message)
             elif isinstance(message, host_messages.Ready) and address in self._numbers:
                 self._scheduler.add_host(address, message.size)
             elif isinstance(message, host_messages.LeaseExpired) and (numbers := self._remove_host(address)):

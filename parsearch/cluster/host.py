@@ -15,13 +15,15 @@ from distributed import WorkerPlugin
 
 from parsearch.cluster import host_messages
 from parsearch.cluster.compiled_game import CompiledGame
-from parsearch.cluster.host_messages import Assign, Update
+from parsearch.cluster.host_messages import Assign, BookCall, Update
 from parsearch.cluster.mirror import Mirror
 from parsearch.cluster.relay import CLIENT, MESSAGE, PEERS
+from parsearch.cluster.remote_book import RemoteBook
 from parsearch.engine.dispatcher import pool_size
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
+from parsearch.search.book_client import Question
 
 LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
 _UPDATE_SECONDS = 0.5
@@ -103,6 +105,7 @@ class Host:
         self._game: asyncio.Future[Any] = self._loop.create_future()
         self._jobs: dict[int, _HostedJob] = {}
         self._updates: list[Update] = []
+        self._book, self._book_calls = RemoteBook(self._on_call_from_pool), list[BookCall]()
         self._renewed = self._assigned = time.monotonic()
         self._is_closed = False
         self._exchange: asyncio.Task[None] | None = None
@@ -120,11 +123,16 @@ class Host:
                     self._game_key, self._game = key, asyncio.ensure_future(_runnable(game))
                 case Assign():
                     job = _HostedJob(message, self._game_key, self._on_update_from_pool)
-                    self._jobs[job.assignment] = job
+                    self._jobs[job.assignment], job.desk = (
+                        job,
+                        functools.partial(self._book.desk, job.assignment),
+                    )
                     self._game.add_done_callback(functools.partial(self._submit, job))
                     self._assigned = self._renewed
                 case host_messages.Cancel(assignment):
                     self._cancel(assignment)
+                case host_messages.BookAnswer():
+                    self._book.on_answer(message)
                 case host_messages.Sharing(is_on):
                     self._share(is_on)
                 case host_messages.PeerJoined(address, number):
@@ -180,9 +188,20 @@ class Host:
             self._flush_updates()
 
     def _flush_updates(self) -> None:
-        if self._updates:
-            self._send(CLIENT, self._updates)
-            self._updates = []
+        if self._updates or self._book_calls:
+            self._send(CLIENT, [*self._book_calls, *self._updates])
+            self._updates, self._book_calls = [], []
+
+    def _on_call_from_pool(self, call: BookCall) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has ended
+            self._loop.call_soon_threadsafe(self._on_book_call, call)
+
+    def _on_book_call(self, call: BookCall) -> None:
+        """News waits for the next update."""
+        if not self._is_closed:
+            self._book_calls.append(call)
+            if isinstance(call.message, Question):
+                self._flush_updates()
 
     async def _report_and_keep_lease(self) -> None:
         while time.monotonic() < self._renewed + LEASE_SECONDS:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from parsearch.book.proof import Proof
 from parsearch.parallel.job import Effort
+from parsearch.search.book_client import BookMessage
 from parsearch.search.query import Query, Report
 
 # From the client. Any batch, even an empty one, renews the host's lease.
@@ -47,6 +49,11 @@ class PeerLeft(NamedTuple):
     address: str
 
 
+class BookAnswer(NamedTuple):
+    number: int
+    proof: Proof | None
+
+
 # From a host to the client
 
 
@@ -62,6 +69,14 @@ class Update(NamedTuple):
     effort: Effort
     is_last: bool = False
     error: Any = None
+
+
+class BookCall(NamedTuple):
+    """The book is the client's. A question gets a `BookAnswer` with the same number."""
+
+    assignment: int
+    number: int
+    message: BookMessage
 
 
 class LeaseExpired(NamedTuple):

@@ -20,6 +20,7 @@ from parsearch.backends.native.program import Program
 from parsearch.cluster import host_messages
 from parsearch.cluster.compiled_game import CompiledGame
 from parsearch.parallel.job import Effort, Event, Job
+from parsearch.search.book_client import Question
 
 BATCH = 32  # jobs that a host holds for each of its workers
 _STALL_FACTOR = 3  # a host gets longer than a worker, so that its own pool can deal with that first
@@ -187,6 +188,16 @@ class HostScheduler:
             self._stop_job(job, _LAST_COUNT_SECONDS)
         elif update.is_last and (job.is_stopping or self._unspent.get(job) == 0):
             self._finish_if_unassigned(job)
+
+    def on_book_call(self, address: str, call: host_messages.BookCall) -> None:
+        assignment, proof = self._assignments.get(call.assignment), None
+        if assignment is not None and assignment.job.desk is not None:
+            try:
+                proof = assignment.job.desk(call.message)
+            except Exception as error:  # it runs the game's own code
+                self.finish(assignment.job, error)
+        if isinstance(call.message, Question) and address in self.hosts:
+            self.hosts[address].outbox.append(host_messages.BookAnswer(call.number, proof))
 
     # Assigning work
 

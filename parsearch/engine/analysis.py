@@ -175,6 +175,10 @@ def live_effort(analysis: Analysis) -> Effort:
     return analysis._workers.effort(analysis._run.job) if analysis._run else Effort()
 
 
+def job_number(analysis: Analysis) -> int:
+    return analysis._run.job.number if analysis._run else 0
+
+
 def busy_seconds(analysis: Analysis) -> float:
     """The processor time of the workers that have left this search."""
     return analysis._run.job.busy_seconds if analysis._run else 0.0

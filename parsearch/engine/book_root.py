@@ -134,8 +134,10 @@ class BookRoot:
                 self._moves[place] = self._moves[place].joined(proof)
                 if (key := self._child_keys[place]) is not None:
                     is_same_mover = self._children[place].turn == self.board.turn
-                    self.book.add(key, proof.moved(-1, scored=self._scored, is_same_mover=is_same_mover))
-            self.book.add(self._key, self._value()._replace(work=proof.work))
+                    self.book.add(
+                        key, self._moves[place].moved(-1, scored=self._scored, is_same_mover=is_same_mover)
+                    )
+            self.book.add(self._key, self._value()._replace(work=proof.work, guess=proof.guess))
 
     def keep(self, report: Report) -> None:
         """Write a solve's final answer."""
@@ -143,6 +145,7 @@ class BookRoot:
         proofs = [self._proof_of(line)._replace(work=ANSWER_WORK) for line in lines]
         for found, proof in zip(report.lines, proofs, strict=True):
             self.add_moves([found.move], proof)
+        self.add_moves(range(report.lines[0].move), Proof(work=ANSWER_WORK))  # why no earlier move is as good
         self.book.add(self._key, proofs[0])
 
     def _proof_of(self, line: Line) -> Proof:

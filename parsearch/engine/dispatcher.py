@@ -82,8 +82,7 @@ class Dispatcher:
             )
         if self._evaluation is not None:
             check_board(board)
-            network = network_for(self._evaluation, board)
-            request = request if request.solve else dataclasses.replace(request, network=network)
+            request = dataclasses.replace(request, network=network_for(self._evaluation, board))
         root, run = Root(board, request, may_compile=self._may_compile), None
         self._random_games.check(root)
         book = self._book_at(root)

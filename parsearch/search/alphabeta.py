@@ -21,6 +21,7 @@ from parsearch.search.constants import (
     FAVOUR_OPPONENT,
     LEGAL,
     MAX_PLY,
+    NARROW,
     NEEDED_TO_SOLVE,
     NOISY,
     QUIET_PLIES,
@@ -28,12 +29,14 @@ from parsearch.search.constants import (
     SOLVING,
     takes_deeper_values,
 )
-from parsearch.search.entry import LOWER, answers, bound_for, settles, with_mode
+from parsearch.search.entry import LOWER, PROVING, answers, bound_for, settles, with_mode
 from parsearch.search.graph_history import GraphHistory
+from parsearch.search.lookahead import NARROW_PLIES, Lookahead
 from parsearch.search.ordering import MoveOrdering
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
 from parsearch.search.score import Scale
 from parsearch.search.selective import FORCING_DEPTH, NOISY_MOVES, Selection
+from parsearch.search.shallow_searches import look_ahead
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.traits import Traits
 
@@ -46,6 +49,7 @@ class Searcher(Generic[AnyNode]):
     root: AnyNode
     table: Table[AnyNode]
     ordering: MoveOrdering
+    lookahead: Lookahead
     selection: Selection
     paths: GraphHistory
     progress: Progress
@@ -67,13 +71,14 @@ class Searcher(Generic[AnyNode]):
         root: AnyNode,
         table: Table[AnyNode],
         ordering: MoveOrdering,
+        lookahead: Lookahead,
         selection: Selection,
         splitter: Splitter,
         booking: Booking,
         pacer: Pacer,
     ) -> None:
         self.root, self.table, self.ordering, self.selection = root, table, ordering, selection
-        self.splitter, self.booking, self.pacer = splitter, booking, pacer
+        self.lookahead, self.splitter, self.booking, self.pacer = lookahead, splitter, booking, pacer
         self.traits, self.scale, self.progress = ordering.traits, splitter.scale, splitter.progress
         self.paths = GraphHistory(self.traits, self.scale)
         self.table_plies, self.use_symmetry, self.use_null_windows = MAX_PLY, True, True
@@ -155,6 +160,8 @@ class Searcher(Generic[AnyNode]):
         if self.booking.is_open:
             value = self.booking.leave(node, value)
 
+        if self.lookahead.is_measuring and progress.unwind_to == NOWHERE:
+            self.lookahead.note_size(node, progress.nodes - node.entered)
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply)
             bound = bound_for(value, alpha, beta) if self.holds_elsewhere(node, stored) else 0
@@ -196,6 +203,10 @@ class Searcher(Generic[AnyNode]):
             value = self.transposition_cutoff(node)
             if value >= beta:
                 return value
+        if self.lookahead.is_on and (node.depth_mode != PROVING or self.lookahead.may_pay(node)):
+            look_ahead(self, node)
+            if self.progress.unwind_to != NOWHERE:
+                return 0
         self.ordering.put_best_first(node, depth)
 
         best = -self.scale.INFINITY
@@ -296,6 +307,8 @@ class Searcher(Generic[AnyNode]):
         mode = self.mode
         if self.favoured != _NOBODY:  # not by the player's number, which an image of the position may swap
             mode = FAVOUR_MOVER if node.mover == self.favoured else FAVOUR_OPPONENT
+        elif mode == NARROW and node.ply >= NARROW_PLIES:
+            mode = EXACT_DEPTH
         node.depth_mode = with_mode(depth, mode)
         node.alpha, node.beta, node.entered = alpha, beta, self.progress.nodes
         node.tt_move = node.best = node.searched = 0

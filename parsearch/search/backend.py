@@ -60,10 +60,16 @@ class Node:
     postponed: int  # moves that were made to wait
     restarts: int  # how often this worker dropped its first move to follow another's
 
+    # Set by `Waste`
+    is_ahead: bool  # whether the current move comes before one that was postponed
+    move_began: int
+    ahead_nodes: int
+
     # Set by `Booking`
     in_book: bool  # if so, the next two are what the book has proved
     lowest: int
     highest: int
+    leads_to_book: bool  # whether it is there for a subtree so large that its children may be too
     noted_move: int  # the code of the move that the book has been told to try first; -1 for none
     has_new_move: bool  # whether the book has yet to hear of that
 
@@ -143,6 +149,10 @@ class Node:
         """Order the moves from `start` on."""
         raise NotImplementedError
 
+    def reorder(self, ranks: OwnWords, start: int) -> None:
+        """Order all the moves anew, highest first, by the ranks from `start` on. Each has been picked."""
+        raise NotImplementedError
+
     def promote(self, start: int, code: int) -> bool:
         """Put the move with this table code at `start`, if it comes there or later."""
         raise NotImplementedError
@@ -153,6 +163,10 @@ class Node:
 
     def postpone(self, index: int) -> None:
         """Send the move at `index` behind all the others."""
+        raise NotImplementedError
+
+    def move_value(self) -> float:
+        """The game's guess for the current move."""
         raise NotImplementedError
 
     def move_code(self) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from parsearch.book.proof import WIN, Proof
 from parsearch.search.booking import ASK, TELL, Booking
-from parsearch.search.query import Query
+from parsearch.search.query import BookUse, Query
 from parsearch.search.score import Scale
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ Address: TypeAlias = bytes | tuple[int, ...]
 """A plain position's key in the book, or the compiled moves that lead to a position from the root."""
 
 _LARGE = 4  # the size of a subtree that is worth a row, in cheap searches
+_LARGE_FOR_A_HOST = 64  # whose questions cross a network
 _ANSWERS_KEPT = 10_000
 
 
@@ -44,15 +45,17 @@ Desk: TypeAlias = Callable[[BookMessage], Proof | None]
 class BookClient:
     def __init__(self, kernel: Kernel, booking: Booking) -> None:
         self._kernel, self._booking, self._scale = kernel, booking, booking.scale
+        self.use: BookUse | None = None
         self._desk: Desk | None = None
         self._answers: dict[Address, Proof | None] = {}
 
     def begin(self, query: Query, desk: Desk | None) -> None:
         booking, use = self._booking, query.book
-        self._desk = desk if use else None
+        self.use, self._desk = use, desk if use else None
         booking.is_open = self._desk is not None
         booking.reads, booking.asked = use is not None and use.reads, 0
-        booking.large_nodes = query.method.book_nodes or _LARGE * self._kernel.CHEAP_NODES
+        large = _LARGE_FOR_A_HOST if self._kernel.context.has_peers else _LARGE
+        booking.large_nodes = large * (query.method.cheap_nodes or self._kernel.CHEAP_NODES)
         self._answers.clear()
 
     def run_errand(self) -> None:
@@ -66,21 +69,37 @@ class BookClient:
             proof = Proof(*self._to_book(lowest, highest), work=self._kernel.nodes.bit_length())
             self._desk(RootNews(moves, proof))
 
+    def tell_of_guess(self, value: int) -> None:
+        if self._desk is not None:
+            self._desk(RootNews([], Proof(guess=self._scale.to_result(value))))
+
     def values_of(self, proof: Proof) -> tuple[int, int]:
         """A proof's bounds, as values."""
         if self._scale.scored:
             return self._scale.of_bounds(proof.lowest, proof.highest)
         return _value_of_distance(self._scale, proof.lowest), _value_of_distance(self._scale, proof.highest)
 
-    def _ask(self) -> None:
+    def _proof_of_root_move(self) -> Proof | None:
+        """It came with the job."""
+        assert self.use is not None
+        root, child = self._kernel.nodes_on_path(2)
+        proof = self.use.moves[self._kernel.place_of(root.move, range(len(self.use.moves)))]
+        is_same_mover = child.mover == root.mover
+        return proof.moved(-1, scored=self._scale.scored, is_same_mover=is_same_mover) if proof.work else None
+
+    def _proof_from_desk(self) -> Proof | None:
         assert self._desk is not None
-        booking = self._booking
-        (address,) = self._kernel.addresses([booking.ply])
+        (address,) = self._kernel.addresses([self._booking.ply])
         if address not in self._answers:
             if len(self._answers) >= _ANSWERS_KEPT:
                 self._answers.clear()
             self._answers[address] = self._desk(Question(address))
-        if (proof := self._answers[address]) is not None:
+        return self._answers[address]
+
+    def _ask(self) -> None:
+        booking = self._booking
+        proof = self._proof_of_root_move() if booking.ply == 1 else self._proof_from_desk()
+        if proof is not None:
             booking.lowest, booking.highest = self.values_of(proof)
             booking.move, booking.work, booking.is_found = proof.move, proof.work, True
 

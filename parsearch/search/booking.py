@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from parsearch.search.backend import Errand, Node
 from parsearch.search.constants import SOLVING, takes_deeper_values
-from parsearch.search.entry import LOWER, bound_for, depth_of, mode_of
+from parsearch.search.entry import LOWER, PROVING, bound_for, depth_of, mode_of
 from parsearch.search.graph_history import mark_path_dependent
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
@@ -51,9 +51,10 @@ class Booking:
         if node.ply == 0:
             return False
         node.in_book = self.reads and self.is_worth_asking(node) and self.ask(node)
+        node.leads_to_book = node.in_book and self.work >= self.large_nodes.bit_length()
         if not node.in_book:
             return False
-        node.tt_move = node.tt_move or self.move
+        node.tt_move = self.move or node.tt_move
         if node.lowest < node.beta and node.highest > node.alpha and node.lowest < node.highest:
             return False
         node.best = self.move
@@ -69,18 +70,23 @@ class Booking:
             self.progress.saw_draw = self.progress.saw_draw or value == 0
             mark_path_dependent(node)
         nodes = self.progress.nodes - node.entered
-        if nodes >= self.large_nodes and depth_of(node.depth_mode) == SOLVING:
+        if nodes >= self.large_nodes and node.depth_mode == PROVING:
             is_lower = bound_for(value, node.alpha, node.beta) == LOWER
             if not node.in_book or value != (node.lowest if is_lower else node.highest):
                 self.tell(node, value, is_lower, nodes)
         return value
+
+    def enter_line(self, node: Node) -> None:
+        """For a node whose moves are gone through without a call of `is_settled`."""
+        if node.ply > 0:
+            node.noted_move, node.leads_to_book = -1, self.reads
 
     def settled_value(self, node: Node) -> int:
         return node.lowest if node.lowest > node.alpha else node.highest
 
     def is_worth_asking(self, node: Node) -> bool:
         parent, nodes = node.parent(), self.progress.nodes
-        if not parent.in_book and nodes - parent.entered < _LONG * self.large_nodes:
+        if not parent.leads_to_book and nodes - parent.entered < _LONG * self.large_nodes:
             return False
         if depth_of(node.depth_mode) == SOLVING:
             return True
@@ -100,7 +106,6 @@ class Booking:
 
     def tell_exact(self, node: Node, value: int) -> None:
         """Of a node on the pv."""
-        node.noted_move, node.in_book = -1, self.reads
         self.lowest = self.highest = self.scale.to_table(value, node.ply)
         self.kind, self.ply, self.move, self.work = TELL_ALONE, node.ply, 0, 1
         self.errand.run()

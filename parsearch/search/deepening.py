@@ -17,6 +17,7 @@ from parsearch.search.constants import (
 from parsearch.search.kernel import Kernel, Stopped
 from parsearch.search.progress import NO_LIMIT
 from parsearch.search.query import Found, Query, Report
+from parsearch.search.sharing import control
 
 _EVERY_DEPTH_UP_TO = 64
 _WIDENINGS = 3  # of a selective search's window before it is opened, since its values waver
@@ -67,10 +68,14 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
 
 def first_reaching(kernel: Kernel, moves: Sequence[int], depth: int, mode: int, value: int) -> int | None:
     """The first of `moves` that is worth `value` or more."""
-    for move in moves:
-        if kernel.search_root([move], depth, mode, value - 1, value).value >= value:
-            return move
-    return None
+    began = kernel.searcher.splitter.waste.useful_nodes()
+    try:
+        for move in moves:
+            if kernel.search_root([move], depth, mode, value - 1, value).value >= value:
+                return move
+        return None
+    finally:
+        kernel.context.control[control.TIE_NODES] += kernel.searcher.splitter.waste.useful_nodes() - began
 
 
 def _with_first(moves: list[int], first: int | None) -> list[int]:

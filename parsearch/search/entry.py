@@ -11,7 +11,7 @@
 All functions but the last three give the same for Python's ints, compiled ints and NumPy's int64 arrays.
 """
 
-from parsearch.search.constants import takes_deeper_values
+from parsearch.search.constants import EXACT_DEPTH, SOLVING, takes_deeper_values
 
 LOWER = 1
 UPPER = 2
@@ -63,6 +63,10 @@ def joined_value(entry: int, rest: int) -> int:
 def with_mode(depth: int, mode: int) -> int:
     """A depth and a mode as one number, which is larger for a greater depth."""
     return depth << _MODE_BITS | mode
+
+
+PROVING = with_mode(SOLVING, EXACT_DEPTH)
+"""The depth and mode of a solve."""
 
 
 def depth_of(depth_mode: int) -> int:

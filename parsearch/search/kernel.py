@@ -5,16 +5,17 @@ from __future__ import annotations
 import random
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from parsearch.network.weights import Network
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Node
 from parsearch.search.book_client import Address, BookClient, Desk
-from parsearch.search.constants import SOLVING
+from parsearch.search.constants import EXACT_DEPTH, SOLVING
+from parsearch.search.entry import LOWER, MAX_WORK, with_mode
 from parsearch.search.progress import NOWHERE, TOO_DEEP
-from parsearch.search.query import BookUse, Query
+from parsearch.search.query import Query
 from parsearch.search.self_play import SelfPlay
 from parsearch.search.settings import Attributes, SettingsWatch
 from parsearch.search.sharing import control
@@ -77,7 +78,6 @@ class Kernel(ABC):
         self._settings = SettingsWatch()
         self._network: Network | None = None
         self._was_selective = False
-        self._book_use: BookUse | None = None
 
     def begin(self, job: int, position: Any, moves: Sequence[Any], query: Query, desk: Desk | None) -> None:
         searcher, method = self.searcher, query.method
@@ -86,9 +86,10 @@ class Kernel(ABC):
         searcher.splitter.begin(job, split_nodes, self.CHEAP_NODES // 50 if self.context.has_peers else 0)
         searcher.table_plies = method.table_plies if self.has_table() else 0
         # A network's score for a position is not quite that for its image.
-        searcher.use_symmetry = method.symmetry and query.network is None
+        searcher.use_symmetry = method.symmetry and (query.network is None or query.solve)
         searcher.use_null_windows, self.progress.is_alone = method.deepening, query.task is not None
         searcher.ordering.method = method.ordering
+        searcher.lookahead.turn_off()
         if query.network != self._network:
             self._load_network(query.network)
             self._network = query.network
@@ -101,8 +102,8 @@ class Kernel(ABC):
             self._clear_history(query.seed)
         self._was_selective = query.selective
         self._load_root(position, query.seed)
-        self._root.mover, self._book_use = query.mover, query.book
-        self._root.in_book = query.book is not None and query.book.has_root
+        self._root.mover = query.mover
+        self._root.leads_to_book = query.book is not None and query.book.has_root
         self.book.begin(query, desk)
 
     def has_table(self) -> bool:
@@ -132,16 +133,30 @@ class Kernel(ABC):
         self.progress.report_counts()
         if self.progress.unwind_to != NOWHERE:
             raise TooDeep if self.progress.unwind_to == TOO_DEEP else Stopped
+        is_proof = depth == SOLVING and mode == EXACT_DEPTH
         is_cutoff = value >= beta and self._root.best != 0
         pv = self._current_moves(1) if is_cutoff else self._root_pv() if alpha < value < beta else []
         if not pv:
-            if depth == SOLVING and value <= alpha:
+            if is_proof and value <= alpha:
                 self.book.tell_of_root(list(moves), -self.scale.INFINITY, value)
             return RootResult(value, None, [], False)
-        move = next(index for index in moves if self._is_same_move(self._moves[index], pv[0]))
-        if depth == SOLVING:
+        move = self.place_of(pv[0], moves)
+        if is_proof:
             self.book.tell_of_root([move], value, self.scale.INFINITY)
         return RootResult(value, move, pv[1:], in_order=not self._root.shared)
+
+    def agreed_guess(self, moves: Sequence[int], value: int | None = None) -> int | None:
+        """The first value that any worker has offered for these moves, so that all try the same windows."""
+        if not self.context.bounds:
+            return value
+        root, bounds = self._root, self.searcher.splitter.bounds
+        root.key_a, root.key_b = keys_of(repr((self.progress.job, sorted(moves), "guess")).encode())
+        root.depth_mode, root.best = with_mode(SOLVING, EXACT_DEPTH), 0
+        bounds.find(root)
+        if bounds.bound == 0 and value is not None:
+            bounds.publish(root, value, LOWER, 1 << MAX_WORK, saw_draw=False)
+            return value
+        return bounds.value if bounds.bound != 0 else None
 
     def trace(self, move: int, value: int, nodes: int) -> list[Any]:
         """The replies of a perfect game after the solved `move`, as far as `nodes` more nodes find them."""
@@ -151,6 +166,9 @@ class Kernel(ABC):
         self.progress.node_limit = limit
         self.progress.report_counts()
         return self._current_moves(plies)[1:]
+
+    def place_of(self, root_move: Any, places: Iterable[int]) -> int:
+        return next(place for place in places if self._is_same_move(self._moves[place], root_move))
 
     def play_game(self) -> None:
         """Of `self_play`."""

@@ -22,8 +22,8 @@ class Method(NamedTuple):
     table_plies: int = MAX_PLY
     split_nodes: int | None = None
     """The size from which a subtree is split; None for the backend's own choice."""
-    book_nodes: int | None = None
-    """The size from which a subtree goes into a book, likewise."""
+    cheap_nodes: int | None = None
+    """In place of `Kernel.CHEAP_NODES`, for when a subtree goes into a book and a solve looks ahead."""
 
 
 class BookUse(NamedTuple):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Generator, Iterator
 
 from parsearch.errors import GameError
-from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, SOLVING
+from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, NARROW, SOLVING
 from parsearch.search.deepening import deepen, first_reaching, proven
 from parsearch.search.kernel import Kernel, Stopped, TooDeep
 from parsearch.search.query import BookUse, Found, Query, Report
+from parsearch.search.targets import Targets
 
-_SHORT_WIN_PLIES = 16
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
 
 
@@ -23,6 +22,7 @@ def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     try:
         yield from _solve_to_the_end(kernel, move_count, query)
     except TooDeep:
+        kernel.searcher.lookahead.turn_off()
         limit = kernel.limit_nodes(kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES)
         try:
             yield from _solve_by_deepening(kernel, move_count, query)
@@ -36,12 +36,13 @@ def _solve_to_the_end(kernel: Kernel, move_count: int, query: Query) -> Iterator
     scale = kernel.scale
     if query.lines == 1:
         low, high = scale.of_bounds(*query.known_bounds)
-        lines = [(yield from _solve_moves(kernel, list(range(move_count)), query, low, high))]
+        lines = [(yield from _MoveSolver(kernel, list(range(move_count)), query, low, high).solve())]
     else:
         lines = []
         for move in range(move_count):
-            steps = _solve_moves(kernel, [move], query, -scale.INFINITY, scale.INFINITY)
-            lines.append(_outcome_of(steps))
+            lines.append(
+                _outcome_of(_MoveSolver(kernel, [move], query, -scale.INFINITY, scale.INFINITY).solve())
+            )
             lines.sort(key=lambda line: -line[0])
             yield Report(0, tuple(found for _, found in lines), False, (lines[0][1].score, float("inf")))
     found = tuple(found for _, found in lines)
@@ -56,94 +57,104 @@ def _outcome_of(steps: Generator[Report, None, tuple[int, Found]]) -> tuple[int,
             return end.value  # type: ignore[no-any-return]
 
 
-def _solve_moves(
-    kernel: Kernel, moves: list[int], query: Query, low: int, high: int
-) -> Generator[Report, None, tuple[int, Found]]:
-    """The value of the best of `moves`, known to be in [low, high], and the first move that reaches it."""
-    scale = kernel.scale
-    witness = None
-    if query.book is not None:
-        low, high, witness = _narrowed_by_book(kernel, query.book, moves, low, high)
-    order = sorted(moves, key=lambda move: move != witness)
-    if query.book is not None:
-        yield _bounds_report(kernel, order[0], low, high)
-    short_wins = _short_wins(kernel, query.weak)
-    while low < high and not (query.weak and (low > 0 or high < 0)):
-        target = next((t for t in short_wins if low < t <= high), None)
-        if target is None:
-            target = _next_target(kernel, low, high, query.weak)
-        result = kernel.search_root(order, SOLVING, EXACT_DEPTH, target - 1, target)
-        if result.value < target:
-            high = result.value
-        else:
-            low, witness = result.value, result.move
-            order.sort(key=lambda move: move != witness)
-        yield _bounds_report(kernel, order[0], low, high)
+class _MoveSolver:
+    """Finds the value of the best of `moves`, known to be in [low, high], and the first that reaches it."""
 
-    if query.weak and high < 0:
-        return -1, Found(moves[0], (), -1, "loss", None)
-    value = min(low, 1) if query.weak else low
-    rivals = moves[:-1] if witness is None else moves[: moves.index(witness)]
-    if query.book is not None:
-        rivals = [move for move in rivals if kernel.book.values_of(query.book.moves[move])[1] >= value]
-    move = first_reaching(kernel, rivals, SOLVING, EXACT_DEPTH, value)
-    if move is None:
-        move = moves[-1] if witness is None else witness
-    if query.weak:
-        return value, Found(move, (), value, "win" if value else "draw", None)
-    replies = kernel.trace(move, value, max(kernel.CHEAP_NODES, kernel.nodes // 100))
-    if not scale.scored and len(replies) + 1 < (scale.plies(value) or 0):  # callers expect a whole mate
-        replies = kernel.trace(move, value, kernel.nodes)
-    return value, proven(kernel, move, replies, value)
+    def __init__(self, kernel: Kernel, moves: list[int], query: Query, low: int, high: int) -> None:
+        self.kernel, self.moves, self.query, self.low, self.high = kernel, moves, query, low, high
+        self.order, self.is_whole = list(moves), query.lines == 1
+        self.witness: int | None = None  # a move that is worth `low`
+        self.targets = Targets(kernel, query.weak)
 
+    def solve(self) -> Generator[Report, None, tuple[int, Found]]:
+        kernel, query = self.kernel, self.query
+        if query.book is not None:
+            self._read_book(query.book)
+            yield self._report()
+        if query.method.deepening and (kernel.traits.solves_with_evaluation or query.network is not None):
+            # An easy solve ends here. A hard one learns how large its subtrees are.
+            cheap_nodes = query.method.cheap_nodes or kernel.CHEAP_NODES
+            kernel.searcher.lookahead.start_measuring(cheap_nodes)
+            yield from self._close_in_for(cheap_nodes)
+            kernel.searcher.lookahead.is_on = True
+            if self._is_open() and self.targets.takes_guess and self.targets.guess is None:
+                self._estimate()
+        yield from self._close_in()
+        return self._conclusion()
 
-def _bounds_report(kernel: Kernel, move: int, low: int, high: int) -> Report:
-    bounds = kernel.scale.to_bound(low), kernel.scale.to_bound(high)
-    return Report(0, (Found(move, (), 0, None, None),), False, bounds)
+    def _read_book(self, book: BookUse) -> None:
+        values_of = self.kernel.book.values_of
+        bounds = {move: values_of(book.moves[move]) for move in self.moves}
+        best = max(self.moves, key=lambda move: bounds[move][0])
+        lowest, highest = values_of(book.root)
+        self.low = max(self.low, bounds[best][0], lowest if self.is_whole else self.low)
+        self.high = min(self.high, highest, max(each for _, each in bounds.values()))
+        self.witness = best if bounds[best][0] == self.low else None
+        self.order.sort(key=lambda move: (move != self.witness, -book.moves[move].work))
+        if book.root.guess is not None and self.is_whole and self.targets.takes_guess:
+            self.targets.guess = self.kernel.scale.of_bounds(book.root.guess, book.root.guess)[0]
 
+    def _is_open(self) -> bool:
+        return self.low < self.high and not (self.query.weak and (self.low > 0 or self.high < 0))
 
-def _narrowed_by_book(
-    kernel: Kernel, book: BookUse, moves: list[int], low: int, high: int
-) -> tuple[int, int, int | None]:
-    """With the move that is known to reach the lower bound, if one is."""
-    bounds = {move: kernel.book.values_of(book.moves[move]) for move in moves}
-    best = max(moves, key=lambda move: bounds[move][0])
-    lowest, highest = kernel.book.values_of(book.root)
-    low = max(low, bounds[best][0], lowest if len(moves) == len(book.moves) else low)
-    high = min(high, highest, max(each for _, each in bounds.values()))
-    return low, high, best if bounds[best][0] == low else None
+    def _close_in(self) -> Iterator[Report]:
+        kernel, book = self.kernel, self.query.book
+        while self._is_open():
+            target = self.targets.next(self.low, self.high)
+            if self.targets.guess is not None and self.is_whole:
+                kernel.book.tell_of_guess(target)
+            has_best_move = self.witness is not None or self.targets.guess is not None
+            kernel.searcher.lookahead.orders_root = not (has_best_move or (book and book.has_root))
+            result = kernel.search_root(self.order, SOLVING, EXACT_DEPTH, target - 1, target)
+            if result.value < target:
+                self.high = result.value
+            else:
+                self.low, self.witness = result.value, result.move
+                self.order.sort(key=lambda move: move != result.move)
+            yield self._report()
 
-
-def _short_wins(kernel: Kernel, weak: bool) -> Iterator[int]:
-    """Targets that ask for a quick end. One may hide behind a move whose own proof would never finish."""
-    if kernel.scale.scored:
-        return
-    # A weak solve has no use for them later.
-    budget = kernel.nodes + kernel.CHEAP_NODES // (100 if weak else 1)
-    for plies in range(1, _SHORT_WIN_PLIES):
-        if kernel.nodes > budget:
+    def _close_in_for(self, nodes: int) -> Iterator[Report]:
+        limit = self.kernel.limit_nodes(self.kernel.nodes + nodes)
+        try:
+            yield from self._close_in()
+        except Stopped:  # if the job itself is over, the next search says so again
             return
-        yield kernel.scale.MATE - plies
-        yield plies + 1 - kernel.scale.MATE
+        finally:
+            self.kernel.progress.node_limit = limit
 
+    def _estimate(self) -> None:
+        """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""
+        kernel, infinity = self.kernel, self.kernel.scale.INFINITY
+        self.targets.guess = kernel.agreed_guess(self.moves)
+        if self.targets.guess is None:
+            kernel.searcher.lookahead.orders_root = True
+            result = kernel.search_root(self.order, SOLVING, NARROW, -infinity, infinity)
+            self.order.sort(key=lambda move: move != result.move)
+            self.targets.guess = kernel.agreed_guess(self.moves, result.value)
 
-def _next_target(kernel: Kernel, low: int, high: int, weak: bool) -> int:
-    """The next value to test for: above `low` and at most `high`."""
-    scale = kernel.scale
-    lowest, highest = scale.to_bound(low), scale.to_bound(high)
-    if scale.scored and not weak and math.inf not in (abs(lowest), abs(highest)):
-        # Halve the range, but from its outer side: a test far from a draw is the cheaper one.
-        lowest, highest = math.floor(lowest), math.floor(highest)  # a sum of floats could overflow
-        middle = (lowest + highest) // 2
-        middle = min(middle, -(-lowest // 2)) if middle <= 0 else max(middle, highest // 2)
-        return max(low + 1, min(high, scale.of_result(middle + 1)))
-    if low <= 0 < high:
-        return 1
-    if low < 0 <= high:
-        return 0
-    if not scale.scored:
-        return (max(low, -scale.MATE) + min(high, scale.MATE) + 1) // 2 if abs(high - low) > 1 else high
-    return low + 1 if low > 0 else high
+    def _report(self) -> Report:
+        bounds = self.kernel.scale.to_bound(self.low), self.kernel.scale.to_bound(self.high)
+        first = self.order[0] if self.witness is None else self.witness
+        return Report(0, (Found(first, (), 0, None, None),), False, bounds)
+
+    def _conclusion(self) -> tuple[int, Found]:
+        kernel, moves, book, witness = self.kernel, self.moves, self.query.book, self.witness
+        if self.query.weak and self.high < 0:
+            return -1, Found(moves[0], (), -1, "loss", None)
+        value = min(self.low, 1) if self.query.weak else self.low
+        rivals = moves[:-1] if witness is None else moves[: moves.index(witness)]
+        if book is not None:
+            rivals = [move for move in rivals if kernel.book.values_of(book.moves[move])[1] >= value]
+        move = first_reaching(kernel, rivals, SOLVING, EXACT_DEPTH, value)
+        if move is None:
+            move = moves[-1] if witness is None else witness
+        if self.query.weak:
+            return value, Found(move, (), value, "win" if value else "draw", None)
+        replies = kernel.trace(move, value, max(kernel.CHEAP_NODES, kernel.nodes // 100))
+        scale = kernel.scale
+        if not scale.scored and len(replies) + 1 < (scale.plies(value) or 0):  # callers expect a whole mate
+            replies = kernel.trace(move, value, kernel.nodes)
+        return value, proven(kernel, move, replies, value)
 
 
 def _solve_by_deepening(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:

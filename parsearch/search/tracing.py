@@ -23,6 +23,7 @@ def trace(searcher: Searcher[AnyNode], node: AnyNode, value: int) -> int:
     searcher.prepare(node, SOLVING, value - 1, value)
     if node.keyed and searcher.table.find(node):
         node.tt_move = searcher.table.move
+    searcher.booking.enter_line(node)
     searcher.splitter.enter_traced(node)
     reaches_value = searcher.search_moves(node, SOLVING) >= value
     searcher.splitter.leave_traced(node)

@@ -16,6 +16,7 @@ class Traits:
     has_solving_moves: bool
     has_symmetries: bool
     hash_is_injective: bool
+    solves_with_evaluation: bool  # the game's own; a learned one is always used
 
     reduces: bool  # the four techniques of a selective search
     uses_margins: bool
@@ -29,7 +30,7 @@ class Traits:
 
     @classmethod
     def of(cls, game: type[Board]) -> Traits:
-        rule, without = game.repetition, techniques_left_out(game)
+        rule, without, trusts = game.repetition, techniques_left_out(game), game.solves_with_evaluation
         return cls(
             scored=bool(game.scored),
             has_bounds=defines(game, "score_bounds"),
@@ -38,6 +39,8 @@ class Traits:
             has_solving_moves=defines(game, "solving_moves"),
             has_symmetries=defines(game, "symmetries"),
             hash_is_injective=bool(game.hash_is_injective),
+            solves_with_evaluation=defines(game, "evaluate")
+            and bool(not defines(game, "move_value") if trusts is None else trusts),
             reduces="reductions" not in without,
             uses_margins="margins" not in without,
             skips_late_moves="late_moves" not in without,

@@ -1,4 +1,5 @@
 import concurrent.futures
+import contextlib
 import signal
 import socket
 import subprocess
@@ -12,8 +13,12 @@ from distributed import Client
 
 import parsearch
 from parsearch import Engine, InputError, SearchError
-from parsearch.cluster import cluster_pool
+from parsearch.cluster import cluster_pool, connect
+from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.request import Request
+from parsearch.games.connect4 import Connect4
 from parsearch.parallel import job
+from parsearch.search.query import Method
 from tests.cluster.games import Broken, Maze, four
 from tests.cluster.loopback import wait_until
 from tests.engine.drift import Drift, start_narrow
@@ -277,3 +282,18 @@ def test_a_cluster_trains_and_searches_with_what_it_learned(cluster):
         assert facts(engine.search(Pile(30), depth=5, seed=1)) == local(
             Pile(30), depth=5, evaluation=evaluation
         )
+
+
+def test_hosts_write_and_read_the_clients_book(cluster, tmp_path):
+    board, book = Connect4(), tmp_path / "book"
+    board.read_position("2416615552")
+    whole = parsearch.solve(board, workers=1, seed=0)
+    request = Request(solve=True, seed=0, nodes=whole.nodes, method=Method(cheap_nodes=whole.nodes // 5000))
+    for _ in range(20):  # each run has new tables, and each host half of the nodes
+        with contextlib.closing(
+            Dispatcher(book=book, pool=connect(cluster.client, table_mb=8))
+        ) as dispatcher:
+            if (result := dispatcher.start(board, request).result()).bounds is None:
+                break
+    assert (result.score, result.move, result.bounds) == (whole.score, whole.move, None)
+    assert parsearch.solve(board, workers=1, seed=0, book=book).nodes == 0

@@ -1,14 +1,17 @@
-"""The ways to put a question: to one worker, to several in lockstep, or to worker processes."""
+"""The ways to put a question: to one worker, to several in lockstep, to worker processes, or with a book."""
 
 import contextlib
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 from parsearch import Engine
 from parsearch.bench.lockstep import Answer, Lockstep
+from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.search.query import Method
 
-MODES = ("one", "lockstep", "processes")
+MODES = ("one", "lockstep", "processes", "book")
 _TINY_MB = 0.002  # a few entries, so that they keep pushing each other out
 
 
@@ -20,11 +23,16 @@ class Setup(NamedTuple):
     split_nodes: int = 0
     turn_nodes: int = 1
 
+    @property
+    def cheap_nodes(self):
+        """So few that even these small solves look ahead, and write to a book."""
+        return None if self.split_nodes == 2 else self.turn_nodes
+
 
 def random_setup(mode, chance):
     if mode == "processes":  # they are slow to start, so there are few kinds, and each serves many games
         return chance.choice((Setup(mode, 2, 1), Setup(mode, 3, 3 * _TINY_MB)))
-    workers = 1 if mode == "one" else chance.choice((2, 2, 3, 4))
+    workers = 1 if mode in ("one", "book") else chance.choice((2, 2, 3, 4))
     return Setup(
         mode,
         workers,
@@ -52,7 +60,7 @@ class LockstepEngine:
     def __init__(self, setup):
         table_bytes = int(setup.table_mb * 2**20)
         self._lockstep = Lockstep(setup.workers, table_bytes, bounds_bytes=2**16, turn_nodes=setup.turn_nodes)
-        self._method = Method(split_nodes=setup.split_nodes)
+        self._method = Method(split_nodes=setup.split_nodes, cheap_nodes=setup.cheap_nodes)
         if setup.table_plies is not None:
             self._method = self._method._replace(table_plies=setup.table_plies)
         self.stop = self._lockstep.stop
@@ -60,6 +68,34 @@ class LockstepEngine:
     def ask(self, board, question):
         request = Request(solve=question.is_solve, method=self._method, **question.options)
         return self._lockstep.answer(board, request)
+
+
+class BookEngine:
+    """Has a book for each edition. Every other question meets empty tables, as after a crash."""
+
+    def __init__(self, setup, folder):
+        self._setup, self._folder, self._dispatchers, self._count = setup, Path(folder), {}, 0
+
+    def ask(self, board, question):
+        setup, self._count = self._setup, self._count + 1
+        if self._count % 2 == 0:
+            self.close()
+        if question.edition not in self._dispatchers:
+            book = self._folder / str(question.edition)
+            self._dispatchers[question.edition] = Dispatcher(1, setup.table_mb, book=book)
+            self._dispatchers[question.edition].book.keys_for(board, may_create=True)
+        method = Method(cheap_nodes=setup.cheap_nodes)
+        request = Request(solve=question.is_solve, method=method, **question.options)
+        result = self._dispatchers[question.edition].start(board, request).result()
+        return Answer((result, *result.lines[1:]), result.depth, result.bounds, nodes=result.nodes)
+
+    def stop(self):
+        for dispatcher in self._dispatchers.values():
+            dispatcher.stop()
+
+    def close(self):
+        while self._dispatchers:
+            self._dispatchers.popitem()[1].close()
 
 
 class Engines(contextlib.ExitStack):
@@ -73,6 +109,12 @@ class Engines(contextlib.ExitStack):
     def engine_for(self, setup):
         if setup.mode == "lockstep":
             yield LockstepEngine(setup)
+        elif setup.mode == "book":
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                contextlib.closing(BookEngine(setup, folder)) as engine,
+            ):
+                yield engine
         elif setup.mode == "one":
             with contextlib.closing(PublicEngine(setup)) as engine:
                 yield engine

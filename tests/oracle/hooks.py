@@ -42,6 +42,7 @@ class GraphBoard(Board):
     """Moves change `place`, `facing`, `turn` and `clock`. The other attributes are settings."""
 
     CLOCK_LIMIT = 0
+    solves_with_evaluation = True
 
     def __init__(self, **fields):
         for name, value in fields.items():

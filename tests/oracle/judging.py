@@ -28,7 +28,8 @@ def _expect_at_most(promise, low, high):
 class Judge:
     """For one question. Moves are compared as the slots of their edges, and worths in the game's scale."""
 
-    def __init__(self, edition, boards, question):
+    def __init__(self, edition, boards, question, has_book=False):
+        self.has_book = has_book
         self.minimax, self.scale, self.graph = edition.minimax, edition.scale, edition.graph
         self.boards, self.question, self.options = boards, question, question.options
         self.root = question.root(self.minimax)
@@ -133,7 +134,7 @@ class Judge:
     def _check_choice(self, answer, depth, ask_fresh_engine):
         if not self._is_choice_open(answer, depth):
             _expect("the tie rule", self._slots(answer), self._by_tie_rule(depth, len(answer.lines)))
-        elif self.question.kind != "depth_or_nodes":
+        elif self.question.kind != "depth_or_nodes" and not (self.has_book and depth == math.inf):
             ours, theirs = (
                 [(self.board.slot_of(line.move), line.outcome) for line in each.lines]
                 for each in (answer, ask_fresh_engine())
@@ -177,5 +178,6 @@ class Judge:
                 _expect("a solve's pv is perfect", worths[slot], max(worths))
             board.play(move)
             state = self.minimax.steps(state)[slot].state
-        if is_perfect and self.minimax.tree_size(self.root, math.inf) <= _WHOLE_PV_NODES:
+        is_small = self.minimax.tree_size(self.root, math.inf) <= _WHOLE_PV_NODES if is_perfect else False
+        if is_small and not self.has_book:  # a book's line ends where the book does
             _expect("a small solve's pv ends the game", self.minimax.outcome(state) is None, False)

@@ -87,7 +87,8 @@ class Series:
         return 1500 if self.recipe.build is not None or not features.isdisjoint({"clone", "undo"}) else 400
 
     def judge_for(self, question):
-        return Judge(self.editions[question.edition], self._boards[question.edition], question)
+        edition = question.edition
+        return Judge(self.editions[edition], self._boards[edition], question, self.recipe.mode == "book")
 
     def run(self, engines, numbers=range(QUESTIONS)):
         tally = Tally()
@@ -114,6 +115,8 @@ class Series:
             return
         counts["outcome", answer.lines[0].outcome or "unproven"] += 1
         counts["nodes", recipe.backend] += answer.nodes
+        if recipe.mode == "book" and answer.nodes == 0 and answer.lines[0].move is not None:
+            counts["answers from a book", recipe.backend] += 1
         if recipe.mode == "lockstep":
             counts["bounds adopted", recipe.backend] += answer.adopted
             counts["subtrees cut", recipe.backend] += answer.cuts

@@ -37,5 +37,9 @@ def test_mixtures_in_lockstep():
     assert counts["subtrees cut", "plain"] > 0
 
 
+def test_mixtures_with_a_book():
+    assert assert_all_right(mixed_recipes("book", 15))["answers from a book", "plain"] > 0
+
+
 def test_mixtures_on_worker_processes():
     assert_all_right(mixed_recipes("processes", 6))

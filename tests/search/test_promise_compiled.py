@@ -44,6 +44,12 @@ def test_mixtures_in_lockstep(build):
     assert counts["subtrees cut", "compiled"] > 0
 
 
+def test_mixtures_with_a_book():
+    builds = range(len(QUICK_BUILDS))
+    counts = assert_all_right([recipe for build in builds for recipe in mixed_recipes("book", 2, build)])
+    assert counts["answers from a book", "compiled"] > 0
+
+
 def test_mixtures_on_worker_processes():
     builds = range(len(QUICK_BUILDS))
     assert_all_right([recipe for build in builds for recipe in mixed_recipes("processes", 1, build)])

@@ -22,6 +22,7 @@ from parsearch.search.booking import Booking
 from parsearch.search.kernel import lone_context
 from parsearch.search.selective import Selection
 from parsearch.search.self_play import SelfPlay
+from parsearch.search.shallow_searches import look_ahead
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.traits import Traits
 
@@ -35,7 +36,7 @@ _OUT_OF_LINE = (
     *(NativeNetwork.move_to, NativeNetwork.change, SelfPlay.play_on, SelfPlay.record),
     *(Splitter.pass_on, Splitter.enter, Splitter.before_move, Splitter.publish, Splitter.resumes),
     *(Splitter.leave, Splitter.review_path, Splitter.share, Splitter.is_settled, NativeTable.grow),
-    *(Booking.is_settled, Booking.leave, Booking.tell_exact),
+    *(Booking.is_settled, Booking.leave, Booking.tell_exact, look_ahead),
 )
 
 

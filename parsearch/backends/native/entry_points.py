@@ -30,6 +30,7 @@ from parsearch.search.backend import Errand, Pacer
 from parsearch.search.booking import Booking
 from parsearch.search.constants import LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.kernel import WorkerContext
+from parsearch.search.lookahead import LOOKAHEAD_WORDS, Lookahead
 from parsearch.search.margins import MARGIN_WORDS
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
@@ -100,7 +101,10 @@ class EntryPoints:
         selection = Selection(traits, scale, progress, allocate_words(MARGIN_WORDS))
         self.book_errand = NativeErrand()
         booking = Booking(scale, progress, self.book_errand)
-        self.searcher = Searcher(self.root, self.table, ordering, selection, splitter, booking, self.pacer)
+        lookahead = Lookahead(scale, allocate_words(LOOKAHEAD_WORDS))
+        self.searcher = Searcher(
+            self.root, self.table, ordering, lookahead, selection, splitter, booking, self.pacer
+        )
         self.self_play = SelfPlay(self.searcher, self.network)
         move_to_memory(self)
 

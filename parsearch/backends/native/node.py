@@ -300,6 +300,11 @@ class NativeNode(Node):
             moves[index * MOVE_WORDS + 1] = rank
         take_order_status()  # a guess may depend on anything
 
+    def reorder(self, ranks: OwnWords, start: int) -> None:
+        for index in range(self.count):
+            self.moves[index * MOVE_WORDS + 1] = ranks[start + index]
+        self.picked = -1
+
     def promote(self, start: int, code: int) -> bool:
         for index in range(start, self.count):
             if move_code(self.in_image(self.move_at(index))) == code:
@@ -334,6 +339,11 @@ class NativeNode(Node):
         if self.traits.has_symmetries and self.keyed and self.symmetry != _NO_SYMMETRY:
             return pack_move(self.board.transform_move(unpack_move(move), self.symmetry))
         return move
+
+    def move_value(self) -> float:
+        value = float(numeric(self.board.move_value(unpack_move(self.move))))
+        take_order_status()  # a guess may depend on anything
+        return value
 
     def move_code(self) -> int:
         return move_code(self.move)

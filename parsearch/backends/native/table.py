@@ -218,6 +218,8 @@ class NativeTable(Table[NativeNode]):
                 copy_words(words_from(note, _KEY), child.key, self.sizes.key)
                 any_stored = True
             node.ascend()
+            if not any_stored:  # its siblings will hardly differ
+                break
         return any_stored
 
     def find_child(self, node: NativeNode, index: int) -> bool:

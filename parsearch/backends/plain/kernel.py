@@ -24,6 +24,7 @@ from parsearch.search.backend import Errand, Pacer
 from parsearch.search.book_client import Address
 from parsearch.search.booking import Booking
 from parsearch.search.kernel import Kernel, WorkerContext
+from parsearch.search.lookahead import LOOKAHEAD_WORDS, Lookahead
 from parsearch.search.margins import MARGIN_WORDS
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
@@ -86,9 +87,10 @@ class PlainKernel(Kernel):
         root, table = PlainNode(hooks, None, 0), PlainTable(context.table_bytes)
         ordering = MoveOrdering(hooks.traits, [])
         selection = Selection(hooks.traits, hooks.scale, splitter.progress, [0] * MARGIN_WORDS)
+        lookahead = Lookahead(hooks.scale, [0] * LOOKAHEAD_WORDS)
         booking = Booking(hooks.scale, splitter.progress, _Call(lambda: self.book.run_errand()))
         searcher = searcher_class(hooks.traits)(
-            root, table, ordering, selection, splitter, booking, self._clock
+            root, table, ordering, lookahead, selection, splitter, booking, self._clock
         )
         self._identity: GameIdentity | None = None
         super().__init__(searcher, context)
@@ -118,10 +120,10 @@ class PlainKernel(Kernel):
         return addresses
 
     def _book_keys(self) -> Keys:
-        assert self._book_use is not None
+        assert self.book.use is not None
         self._identity = self._identity or GameIdentity(self._position)
-        options = {name: getattr(self._position, name) for name in self._book_use.options}
-        return Keys(self._identity, options, self._book_use.leeway)
+        options = {name: getattr(self._position, name) for name in self.book.use.options}
+        return Keys(self._identity, options, self.book.use.leeway)
 
     def _usual_split_nodes(self) -> int:
         return 8 if self.traits.hash_is_injective else max(8, 64 // self.context.pool_size)

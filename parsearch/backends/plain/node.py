@@ -43,7 +43,6 @@ class PlainNode(Node):
         self.pv: list[Any] = []
         self.killer = self.second_killer = self.hash = self.reversible = 0
         self.extended = self.is_passing = self.follows_pass = self.keyed = self.depends_on_path = False
-        self.in_book = False
         self.symmetry: int | None = None
         self.image_move: Any = None
         # Calls between Python functions take no C stack, so only the interpreter's own limit is in the way.
@@ -214,6 +213,10 @@ class PlainNode(Node):
         value = self.board.move_value(move)
         return value if type(value) is int else checked_score(self.hooks.game, "move_value", value)
 
+    def reorder(self, ranks: OwnWords, start: int) -> None:
+        order = sorted(range(self.count), key=lambda index: -ranks[start + index])
+        self.moves[:] = [self.moves[index] for index in order]
+
     def promote(self, start: int, code: int) -> bool:
         moves, code_of = self.moves, self.hooks.code_of
         for index in range(start, len(moves)):
@@ -246,6 +249,9 @@ class PlainNode(Node):
 
     def postpone(self, index: int) -> None:
         self.moves.append(self.moves.pop(index))
+
+    def move_value(self) -> float:
+        return float(max(-1e300, min(self._checked_move_value(self.move), 1e300)))
 
     def move_code(self) -> int:
         return 0 if self.move is _NULL_MOVE else self.hooks.code_of(self.move)

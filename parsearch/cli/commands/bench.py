@@ -17,6 +17,11 @@ from parsearch.errors import InputError
 from parsearch.parallel.machine import usable_cores
 from parsearch.positions.loading import load_board
 
+_COLUMNS = (
+    *("workers", "seconds", "speed-up", "ceiling", "nodes", "extra"),
+    *("speculation", "duplicates", "ties", "other", "time a node", "idle"),
+)
+
 
 def command(
     game: options.Game,
@@ -77,8 +82,13 @@ def command(
             f"{row.workers}{' (simulated)' * row.simulated}",
             f"{row.seconds:.3f}",
             f"{row.speed_up:.2f}",
+            "" if row.ceiling is None else f"{row.ceiling:.2f}",
             f"{row.nodes:,}",
-            f"{row.extra_nodes:+.0%}",
+            *(
+                f"{share:+.0%}"
+                for share in (row.extra_nodes, row.speculation, row.duplicates, row.ties, row.other_nodes)
+            ),
+            f"{row.node_time:+.0%}",
             "" if row.idle is None else f"{row.idle:.0%}",
         )
         for row in rows
@@ -86,7 +96,7 @@ def command(
     if as_json:
         _print_json(rows, request.depth)
     else:
-        _print_table(title, ("workers", "seconds", "speed-up", "nodes", "extra nodes", "idle"), cells)
+        _print_table(title, _COLUMNS, cells)
     if plot is not None:
         scaling.plot(rows, title, plot)
 

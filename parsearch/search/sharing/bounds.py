@@ -106,9 +106,9 @@ class SharedBounds:
 
 
 def bucket_count(size: int) -> int:
-    """The buckets among this many shared words. They take half, and the rest is the backend's."""
-    half = max(1, (size - CLAIM_WORDS) // BUCKET_WORDS // 2)
-    return 1 << half.bit_length() - 1
+    """The buckets among this many shared words. They take a quarter, and the rest is the backend's."""
+    quarter = max(1, (size - CLAIM_WORDS) // BUCKET_WORDS // 4)
+    return 1 << quarter.bit_length() - 1
 
 
 def unused_words(shared_words: memoryview) -> memoryview:

@@ -16,7 +16,11 @@ ROOT_MOVE = 12  # the code of the root move being searched
 REPLY = 13  # and of the reply to it
 DEPTH = 14
 ADOPTED = 15  # how many bounds it has taken over from other workers
-EXPORTS = 16  # how many bounds it has listed for other hosts
+SPECULATION = 16  # nodes; see waste.py
+DUPLICATES = 17
+TIE_NODES = 18  # spent on finding the first of equal root moves
+SHARED_NODES = 19
+EXPORTS = 20  # how many bounds it has listed for other hosts
 
 OF_ONE_JOB = range(NODES, EXPORTS)
 

@@ -26,8 +26,9 @@ from parsearch.search.score import Scale
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import SharedBounds, job_tag, keys_of
 from parsearch.search.sharing.claims import Claims, eldest_of, is_split
+from parsearch.search.sharing.node_types import child_is_cut_node, moves_together
+from parsearch.search.sharing.waste import Waste
 
-_LIKELY_CUTOFFS = 3  # the moves of a cut node that all workers search together, since any may cut off
 _PARENT_FACTOR = 50  # how much larger a parent must be for its small children to be exported
 _RESTARTS = 2  # a claim may name a move that this worker cannot find, so stop following it
 
@@ -37,6 +38,7 @@ class Splitter:
     progress: Progress
     bounds: SharedBounds
     claims: Claims
+    waste: Waste
 
     salt: int  # keeps this job's shared keys apart from every other's
     split_nodes: int  # the size from which a subtree is split
@@ -48,6 +50,7 @@ class Splitter:
         self.scale, self.progress = scale, progress
         self.bounds = SharedBounds(shared_words, worker)
         self.claims = Claims(shared_words, worker)
+        self.waste = Waste(progress)
         self.salt = self.split_nodes = self.export_nodes = 0
         self.start()
 
@@ -78,14 +81,15 @@ class Splitter:
             self.progress.unwind_to, self.is_postponing = node.ply - 1, True
             return False
         node.split = is_split(claim) or 1 << self.bounds.work > 2 * self.split_nodes
-        node.tt_move = self.bounds.move or node.tt_move
+        node.tt_move = eldest_of(claim) or self.bounds.move or node.tt_move
         if claim == 0:
             self.claims.make(node, 0)
         return True
 
     def before_move(self, node: Node, alpha: int) -> int:
         """Fall in with the other workers. Returns alpha, which their work may have raised."""
-        together = _LIKELY_CUTOFFS if node.is_cut_node else 1
+        self.waste.note_move(node)
+        together = moves_together(node, self.progress.nodes - node.entered)
         node.may_postpone = together <= node.searched < node.count - node.postponed
         if node.searched == 0:
             eldest = self.agree_on_eldest(node)
@@ -118,10 +122,13 @@ class Splitter:
 
     def leave(self, node: Node, value: int) -> int:
         """Give up the claim. Returns the node's value: `value`, or the bound that settled the node."""
-        if self.progress.unwind_to == node.ply:
+        is_adopted = self.progress.unwind_to == node.ply
+        if is_adopted:
             value = self.adopt(node)
         elif self.progress.unwind_to == NOWHERE:
             self.publish(node, value, bound_for(value, node.alpha, node.beta))
+        if self.progress.unwind_to == NOWHERE and value >= node.beta:
+            self.waste.note_cutoff(node, is_adopted)
         self.claims.release(node)
         return value
 
@@ -133,6 +140,7 @@ class Splitter:
                 self.share(node)
             if self.is_settled(node):
                 progress.control[control.CUTS] += 1
+                self.waste.note_overtaken(node, ply)
                 progress.unwind_to = node.ply
                 return
             if node.ply > 0 and self.has_lost_claim(node):
@@ -169,8 +177,9 @@ class Splitter:
         if node.ply > 0 and not node.by_position:
             node.key_by_path(self.salt)
         node.is_cut_node = node.ply > max(0, self.traced_ply) and child_is_cut_node(node.parent(), node)
-        node.shared, node.may_postpone = True, False
-        node.postponed = node.restarts = 0
+        node.shared, node.may_postpone, node.is_ahead = True, False, False
+        node.postponed = node.restarts = node.ahead_nodes = 0
+        self.progress.control[control.SHARED_NODES] += 1
 
     def is_settled(self, node: Node) -> bool:
         """Look for a shared bound, and tell whether it ends the search of `node`."""
@@ -218,12 +227,3 @@ class Splitter:
             count = words[control.EXPORTS]
             words[control.EXPORT_RING + count % control.EXPORT_SLOTS] = place
             words[control.EXPORTS] = count + 1
-
-
-def child_is_cut_node(parent: Node, child: Node) -> bool:
-    """Knuth and Moore's node types: a move that should fail low leaves the opponent a cutoff to find.
-
-    Only a cut node's first moves should fail high, and those leave a cutoff to find if the mover stays.
-    """
-    should_fail_high = parent.is_cut_node and parent.searched < _LIKELY_CUTOFFS
-    return child.beta - child.alpha == 1 and should_fail_high == (child.mover == parent.mover)

@@ -1,0 +1,34 @@
+"""Where a cutoff is likely. A move that is searched beside the one that cuts off is wasted."""
+
+from __future__ import annotations
+
+from parsearch.search.backend import Node
+from parsearch.search.constants import SOLVING
+from parsearch.search.entry import depth_of
+
+_LIKELY_CUTOFFS = 3  # the moves of a cut node that may each well cut off
+_LARGE_MOVE_NODES = 70_000
+
+
+def child_is_cut_node(parent: Node, child: Node) -> bool:
+    """Knuth and Moore's node types: a move that should fail low leaves the opponent a cutoff to find.
+
+    Only a cut node's first moves should fail high, and those leave a cutoff to find if the mover stays.
+    """
+    should_fail_high = parent.is_cut_node and parent.searched < _LIKELY_CUTOFFS
+    return child.beta - child.alpha == 1 and should_fail_high == (child.mover == parent.mover)
+
+
+def moves_together(node: Node, nodes: int) -> int:
+    """How many of the node's moves all workers search together, where it has taken so many nodes by now.
+
+    In a solve, a later move cuts off about once in 30 below a cut node's first move, and once in 7 elsewhere.
+    Large moves have such safe nodes below them, and small ones have no room for two workers.
+    """
+    if depth_of(node.depth_mode) != SOLVING:
+        return _LIKELY_CUTOFFS if node.is_cut_node else 1
+    usual = 2 if node.is_cut_node else 1
+    if node.beta - node.alpha > 1 or nodes <= _LARGE_MOVE_NODES * node.searched:
+        return usual
+    is_below_eldest = node.ply > 0 and node.parent().is_cut_node and node.parent().searched == 0
+    return 2 if is_below_eldest and not node.is_cut_node else usual + 4

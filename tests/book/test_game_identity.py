@@ -1,0 +1,229 @@
+"""Which edits keep a book valid, and which positions count as the same."""
+
+import random
+import threading
+
+import pytest
+
+from parsearch import Board, InputError
+from parsearch.book.game_identity import GameIdentity, Keys
+from parsearch.book.opening import positions_by_ply
+from parsearch.engine.root import snapshot
+from parsearch.games.chess import Chess
+from parsearch.games.connect4 import Connect4
+from parsearch.games.kalah import Kalah
+from parsearch.games.mnk import TicTacToe
+from parsearch.positions.loading import load_board
+from tests.book.races import RACE, WITH_TABLE, class_from, solved
+from tests.parallel.processes import PROJECT
+
+GAME = RACE + WITH_TABLE
+
+
+def keys_for(board):
+    identity = GameIdentity(board)
+    return Keys(identity, identity.options(board), identity.leeway(board))
+
+
+def after(board, *moves):
+    board = snapshot(board)
+    for move in moves:
+        board.play(move)
+    return board
+
+
+@pytest.fixture
+def book(tmp_path):
+    solved(class_from(GAME)(), tmp_path / "race.book")
+    return tmp_path / "race.book"
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("self.weight * self.lead()", "7"),
+        ("self.total % 3", "self.total % 5"),
+        ('= 3, "#"', '= 4, "*"'),
+        ("self.mark * self.total", "f'{self.total}/{self.goal}'"),
+        ("    def lead(", "    def move_value(self, move):\n        return move\n\n    def lead("),
+        ("import parsearch\n", "import parsearch\n\n# a remark\n"),
+    ],
+)
+def test_edits_that_keep_a_book(book, edit):
+    result = solved(class_from(GAME, edit, module="other_name")(), book, seed=None)
+    assert (result.nodes, result.outcome) == (0, "loss")
+
+
+def test_compiling_keeps_a_book(tmp_path):
+    assert solved(Connect4(4, 4), tmp_path / "book", compile=False).nodes > 0
+    assert solved(Connect4(4, 4), tmp_path / "book").nodes == 0
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("(1, 2, 4)", "(1, 2, 5)"),
+        (">= board.goal", "> board.goal"),
+        ("return -1", "return 1"),
+        ("self.total += move", "self.total += move + (self.total == 1000)"),
+        ("    def loss(", "    scored = True\n\n    def loss("),
+        ("    def loss(", "    def score_bounds(self, target):\n        return 0, 1\n\n    def loss("),
+    ],
+)
+def test_other_rules_are_refused(book, edit):
+    before = book.read_bytes()
+    with pytest.raises(InputError, match="other code for its rules"):
+        solved(class_from(GAME, edit)(), book)
+    assert book.read_bytes() == before
+
+
+def test_the_cure_that_the_refusal_names_works(book):
+    tidied = ("list(STEPS)", "[*STEPS]")
+    with pytest.raises(InputError) as refusal:
+        solved(class_from(GAME, tidied)(), book)
+    line = str(refusal.value).rpartition(": ")[2]
+    assert (
+        solved(class_from(GAME, tidied, ("    def loss(", f"    {line}\n\n    def loss("))(), book).nodes == 0
+    )
+
+
+def test_other_options_and_other_games_are_refused(book, tmp_path):
+    with pytest.raises(InputError, match="goal is 20 there, and 21 here"):
+        solved(class_from(GAME)(goal=21), book)
+    with pytest.raises(InputError, match="is for Race, not TicTacToe"):
+        solved(TicTacToe(), book)
+    solved(Kalah(2, 2), tmp_path / "kalah.book")
+    with pytest.raises(InputError, match="total is 8 there, and 12 here"):
+        solved(Kalah(2, 3), tmp_path / "kalah.book")
+
+
+def test_a_subclass_of_a_bundled_game_keeps_its_book_unless_it_changes_a_rule():
+    class Drawn(Chess):
+        def evaluate(self):
+            return 0
+
+    class Taller(Connect4):
+        def _playable(self):
+            return super()._playable() & ~1
+
+    assert GameIdentity(Drawn()).rules == GameIdentity(Chess()).rules
+    assert GameIdentity(Taller()).rules != GameIdentity(Connect4()).rules
+
+
+def test_a_list_that_equality_overlooks_is_not_in_the_key():
+    edits = (
+        ("self.weight, self.mark", "self.log = ()\n        self.weight, self.mark"),
+        (
+            "self.total += move",
+            "self.total, self.log = self.total + move, (*self.log, move)",
+        ),
+    )
+    for text, is_same in ((GAME, True), (RACE, False)):
+        board = class_from(text, *edits)()
+        keys = keys_for(board)
+        assert (keys.of(after(board, 1, 2)) == keys.of(after(board, 2, 1))) is is_same
+
+
+def test_equality_by_the_drawing_overlooks_nothing_that_is_drawn():
+    board = class_from(
+        GAME, ("(self.total, self.turn) == (other.total, other.turn)", "str(self) == str(other)")
+    )()
+    assert keys_for(board).leeway.ignored == []
+
+
+def test_a_setting_in_a_container_keeps_positions_apart(tmp_path):
+    game = class_from(GAME, ("= goal, 0, 0", "= {'at': goal}, 0, 0"), ("board.goal", "board.goal['at']"))
+    outcomes = [solved(game(goal), tmp_path / "book").outcome for goal in (1, 5, 1)]
+    assert outcomes == ["win", "loss", "win"]
+
+
+def test_rules_that_come_with_the_board_may_read_any_attribute(tmp_path):
+    game = class_from(
+        GAME, ("= goal, 0, 0", "= [goal], 0, 0"), ("board.total >= board.goal", "board.goal[0](board)")
+    )
+
+    def outcome(weight):
+        board = game(lambda board: board.total >= board.weight)
+        board.weight = weight
+        return solved(board, tmp_path / "book").outcome
+
+    assert outcome(1) == "win"
+    with pytest.raises(InputError, match="weight is 1 there, and 5 here"):
+        outcome(5)
+
+
+class Piece:
+    pass
+
+
+WHITE, BLACK = Piece(), Piece()
+
+
+class Holder(Board):
+    def __init__(self, *held):
+        self.held, self.turn = list(held), 0
+
+    def legal_moves(self):
+        return [WHITE in self.held, BLACK in self.held]
+
+
+def test_look_alike_values_have_different_keys():
+    one, other = Piece(), Piece()
+    values = [(WHITE,), (BLACK,), (one, one), (one, other), (1,), (1.0,), ("1",), (True,), ([1],), ((1,),)]
+    values += [
+        ({1},),
+        ({1: 2, 3: 4},),
+        ({3: 4, 1: 2},),
+        ("a", "b"),
+        ("a','b",),
+        (None,),
+        (),
+        (0x1E5,),
+        (1e5,),
+    ]
+    keys = keys_for(Holder())
+    assert len({keys.of(Holder(*held)) for held in values}) == len(values)
+    assert keys.of(Holder(one, other)) == keys.of(Holder(other, one))
+
+
+def test_a_board_that_cannot_be_read_gets_a_clear_error():
+    with pytest.raises(InputError, match="holds a lock, whose state cannot be read"):
+        keys_for(Holder(threading.Lock()))
+
+
+def test_what_may_be_repeated_is_in_the_key():
+    keys = keys_for(Chess())
+    by_knights, again = Chess("Nf3 Nf6"), Chess("Nf3 Nf6 Ng1 Ng8 Nf3 Nf6")
+    assert keys.of(by_knights) != keys.of(again)
+    assert keys.of(Chess("Nf3 Nf6 e4")) == keys.of(Chess("Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 e4"))
+
+
+def test_an_opening_has_each_position_once():
+    """Without their mirror images, Connect Four has 1, 4, 25, 121 and 568 (OEIS A013582)."""
+    levels = positions_by_ply(Connect4(), 4, keys_for(Connect4()), snapshot)
+    assert list(map(len, levels)) == [1, 4, 25, 121, 568]
+
+
+@pytest.mark.parametrize("path", sorted((PROJECT / "tests/ordinary").glob("[!t]*.py")), ids=lambda x: x.stem)
+def test_keys_agree_with_equality_in_everyday_games(path):
+    start, chance, seen = load_board(str(path), [], ""), random.Random(0), {}
+    keys, board = keys_for(start), snapshot(start)
+    for _ in range(25):
+        if board.outcome() is not None:
+            break
+        assert keys.of(board) == keys.of(snapshot(board))
+        assert seen.setdefault(keys.of(board), board) == board
+        board = after(board, chance.choice(list(board.legal_moves())))
+    assert len(seen) > 3
+
+
+@pytest.mark.parametrize(
+    ("module", "game", "other"),
+    [("easyAI", "easyai:TicTacToe", "easyai:Nim"), ("pyspiel", "openspiel:tic_tac_toe", "openspiel:nim")],
+)
+def test_adapters(tmp_path, module, game, other):
+    pytest.importorskip(module)
+    first, again = (solved(load_board(game, [], ""), tmp_path / "book") for _ in range(2))
+    assert (first.outcome, again.outcome, again.move, again.nodes) == ("draw", "draw", first.move, 0)
+    with pytest.raises(InputError, match="is for"):
+        solved(load_board(other, [], ""), tmp_path / "book")
