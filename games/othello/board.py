@@ -23,7 +23,7 @@ PASS = 64
 
 _CENTRE = 0x0000_0018_1800_0000
 _X_SQUARES = 0x0042_0000_0000_4200  # diagonally beside a corner
-_STORED_ABOVE = 8  # empty squares
+_STORED_ABOVE = 7  # empty squares
 _SYMMETRIC_UNTIL = 10  # discs; later, a position's images hardly ever arise in the same search
 
 _SEPARATOR = r"""[\s,;"']"""
@@ -42,7 +42,7 @@ class Othello(Board):
     solves_with_evaluation = True
     colours: ClassVar = {"X": "red", "O": "gold"}
 
-    shortcut_empties: ClassVar[int] = 7
+    shortcut_empties: ClassVar[int] = 6
     """With no more empty squares than this, `score_bounds` solves the position itself."""
 
     own: UInt64  # the mover's discs

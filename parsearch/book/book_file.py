@@ -22,6 +22,7 @@ DEFAULT_LIMIT_MB = 1024
 
 _APPLICATION = int.from_bytes(b"pSbk")
 _BUSY_SECONDS = 20.0  # to wait for another program's transaction
+_MOST_MB = 1 << 21
 _NEARLY_FULL = 0.9
 _DROPPED_PART = 4  # one row in so many goes when the book is nearly full
 _TABLES = (
@@ -48,6 +49,15 @@ class BookFile:
 
     def close(self) -> None:
         self._database.close()
+
+    @contextlib.contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """For another program's lock."""
+        self._run(f"PRAGMA busy_timeout={int(1000 * seconds)}")
+        try:
+            yield
+        finally:
+            self._run(f"PRAGMA busy_timeout={int(1000 * _BUSY_SECONDS)}")
 
     def read_game(self) -> dict[str, Any] | None:
         """What the book says of its game; None if the file is empty."""
@@ -116,6 +126,8 @@ class BookFile:
 
     def _game(self) -> dict[str, Any] | None:
         if self._one("SELECT count(*) FROM sqlite_master") == 0 and self._one("PRAGMA application_id") == 0:
+            if self.path.stat().st_size == 1:  # SQLite takes that for empty
+                raise InputError(f"{self.path} is not a book; name another file")
             return None
         if self._one("PRAGMA application_id") != _APPLICATION:
             raise InputError(f"{self.path} is a database, but not a book; name another file")
@@ -130,7 +142,7 @@ class BookFile:
         return game
 
     def _most_pages(self) -> int:
-        return max(8, int(min(self.limit_mb * (1 << 20) // self._one("PRAGMA page_size"), 1 << 30)))
+        return max(8, int(min(self.limit_mb, _MOST_MB) * (1 << 20)) // int(self._one("PRAGMA page_size")))
 
     def _make_room(self) -> None:
         """Drop the proofs that took least work. Answers stay."""

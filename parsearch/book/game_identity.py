@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
+import inspect
 import numbers
 import random
+from collections import deque
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -49,11 +51,9 @@ class GameIdentity:
         setters = [*self._rules.functions, *reach_of(game, ["read_position"]).functions]
         uses = [uses_of(function.__code__) for function in setters]
         self._assigned = {name for each in uses for name in each.set_on_self | each.set_on_others}
+        members = {name: member for base in reversed(game.__mro__) for name, member in vars(base).items()}
         self._cached = {
-            name
-            for base in game.__mro__
-            for name, member in vars(base).items()
-            if isinstance(member, functools.cached_property)
+            name for name, member in members.items() if isinstance(member, functools.cached_property)
         }
         self._only_drawn = reach_of(game, ["__str__"]).words - reach_of(game, ["evaluate"]).words
         self._reads_all = self._rules.finds_any_name
@@ -76,13 +76,21 @@ class GameIdentity:
             texts[name] = text if is_short else f"#{hashlib.sha256(text.encode()).hexdigest()[:32]}"
         return texts
 
-    def shown_sizes(self, board: Board) -> dict[str, str]:
-        """Options that only set a game up, such as its size, leave their trace in the drawing."""
-        return {
-            name: str(value)
-            for name, value in self._fixed_attributes(board).items()
-            if name in self._only_drawn and isinstance(value, numbers.Integral) and not self._is_read(name)
+    def other_numbers(self, board: Board) -> dict[str, str]:
+        """Options of the class, and those that only set a game up and then show in its drawing."""
+        own = [base for base in self.game.__mro__ if not is_installed(base.__module__)]
+        texts = {
+            name: repr(value)[:_LONGEST_OPTION]
+            for base in reversed(own)
+            for name, value in vars(base).items()
+            if name in self._rules.wanted and isinstance(value, numbers.Real) and not hasattr(Board, name)
         }
+        given = {*inspect.signature(self.game.__init__).parameters, *_derived_fields(self.game)}
+        for name, value in self._fixed_attributes(board).items():
+            is_size = name in given & self._only_drawn and isinstance(value, numbers.Integral)
+            if is_size and not self._is_read(name):
+                texts[name] = str(value)
+        return texts
 
     def leeway(self, board: Board) -> Leeway:
         game = self.game
@@ -101,9 +109,13 @@ class GameIdentity:
         # A trial may miss what equality looks at only now and then.
         identity = reach_of_identity(game)
         ignored = set() if identity.finds_any_name else ignored - compared - identity.words
+        # A counter may follow from the position within one game, and yet start elsewhere in the next.
+        read_by_play = {
+            name for each in reach_of(game, ["play"]).functions for name in uses_of(each.__code__).handled
+        }
+        ignored -= {name for name in read_by_play if isinstance(getattr(board, name, None), numbers.Real)}
         if is_supplied(game.__eq__):
-            fields = next(filter(None, map(compiled_fields, game.__mro__)), {})
-            ignored = {name for name, field in fields.items() if field.role is Role.DERIVED}
+            ignored = _derived_fields(game)
         return Leeway(sorted(ignored - {"turn"}), sorted(unordered - ordered))
 
     def key(self, board: Board, options: dict[str, Any], leeway: Leeway) -> bytes:
@@ -130,22 +142,31 @@ class GameIdentity:
         speller, parts = Speller(board, self._name_of), [str(int(board.turn))]
         if own_key := getattr(board, "key_for_book", None):
             return f"{parts[0]};{speller.spell(own_key())}"
-        for name, value in sorted(state_of(board).items(), key=lambda item: item[0]):
+        if isinstance(board, list | tuple | set | frozenset | dict | deque):
+            parts.append(speller.spell(list(board.items() if isinstance(board, dict) else board)))
+        for name, value in sorted(self._attributes(board).items(), key=lambda item: item[0]):
             is_option = name in options and (options[name] is value or options[name] == value)
             if self._is_read(name) and not (is_option or name in leeway.ignored or name == "turn"):
                 is_unordered = name in leeway.unordered and type(value) is dict
                 parts.append(f"{name}={(speller.spell_unordered if is_unordered else speller.spell)(value)}")
         return ";".join(parts)
 
+    def _attributes(self, board: Board) -> dict[str, Any]:
+        """With the cached properties, worked out on a copy: on the board they might go stale."""
+        if not (cached := [name for name in self._cached if self._is_read(name)]):
+            return state_of(board)
+        twin = without_history(board)
+        return state_of(board) | {name: getattr(twin, name) for name in cached}
+
     def _spelled(self, board: Board, value: Any) -> str:
         return Speller(board, self._name_of).spell(value)
 
     def _is_read(self, name: str) -> bool:
         is_named = name in self._rules.wanted or self._reads_all
-        return is_named and name != HISTORY and name not in self._cached
+        return is_named and name != HISTORY
 
     def _fixed_attributes(self, board: Board) -> dict[str, Any]:
-        attributes = state_of(board).items()
+        attributes = [item for item in state_of(board).items() if item[0] not in self._cached]
         return {
             name: value for name, value in attributes if name not in self._assigned and is_unchanging(value)
         }
@@ -185,6 +206,11 @@ class Keys(NamedTuple):
 
     def of(self, board: Board) -> bytes:
         return self.identity.key(board, self.options, self.leeway)
+
+
+def _derived_fields(game: type[Board]) -> set[str]:
+    fields = next(filter(None, map(compiled_fields, game.__mro__)), {})
+    return {name for name, field in fields.items() if field.role is Role.DERIVED}
 
 
 def _images(board: Board) -> Iterator[Board]:

@@ -11,9 +11,10 @@ import os
 import sqlite3
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.book.book_file import BookFile
@@ -22,8 +23,10 @@ from parsearch.book.proof import Proof
 from parsearch.errors import InputError
 
 BookPath: TypeAlias = str | os.PathLike[str]
+_Found = TypeVar("_Found")
 
 _PAUSE_SECONDS = 0.5  # between two writes, and so the most that a kill loses
+_WAIT_SECONDS = 0.1  # for another program's lock, while a search is running
 _MOST_UNWRITTEN = 100_000  # while the file takes none
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
@@ -44,6 +47,7 @@ class Book:
         self._writer: threading.Thread | None = None
         self._warnings: set[str] = set()
         self._is_trusted = True
+        self._locked_until = 0.0
         with self._refusing():
             self._open(may_create=False)
 
@@ -61,7 +65,7 @@ class Book:
                 self._identity = GameIdentity(board)
             identity = self._identity
             ours: dict[str, Any] = {"name": type(board).__name__, "rules": identity.rules, "python": _PYTHON}
-            ours |= {"options": identity.option_texts(board), "sizes": identity.shown_sizes(board)}
+            ours |= {"options": identity.option_texts(board), "sizes": identity.other_numbers(board)}
             if self._game is None:
                 assert self._file is not None
                 self._game = self._file.start(ours | identity.leeway(board)._asdict())
@@ -70,18 +74,14 @@ class Book:
             return Keys(identity, identity.options(board), leeway)
 
     def is_empty(self) -> bool:
-        with self._lock, self._reading():
-            return not self._unwritten and (self._file is None or self._file.is_empty())
-        return True
+        with self._lock:
+            return not self._unwritten and bool(self._read(BookFile.is_empty))
 
     def find(self, position: bytes) -> Proof | None:
         with self._lock:
-            proof, later = None, self._unwritten.get(position)
-            if self._file is not None:
-                with self._reading():
-                    proof = self._file.find(position)
-                if self._file.has_damaged_rows:
-                    self._warn("rows", f"the book {self.path} has damaged entries, which are passed over")
+            proof, later = self._read(lambda file: file.find(position)), self._unwritten.get(position)
+            if self._file is not None and self._file.has_damaged_rows:
+                self._warn("rows", f"the book {self.path} has damaged entries, which are passed over")
             proof = proof.joined(later) if proof and later else proof or later
             if proof is not None and proof.lowest > proof.highest:
                 self._distrust()
@@ -97,17 +97,6 @@ class Book:
                 self._writer = threading.Thread(target=self._keep_writing, name="parsearch book", daemon=True)
                 self._writer.start()
             self._has_news.set()
-
-    def _write(self) -> bool:
-        """Whether all proofs so far are in the file."""
-        with self._lock:
-            if self._unwritten and self._file is not None:
-                try:
-                    self._file.add(self._unwritten)
-                    self._unwritten.clear()
-                except sqlite3.Error as error:
-                    self._warn("write", f"the book {self.path} takes no new proofs: {_cause_and_cure(error)}")
-            return not self._unwritten
 
     def check_writing(self) -> None:
         """Write now, for a caller whose whole purpose that is."""
@@ -131,7 +120,7 @@ class Book:
         self._is_closed.set()
         self._has_news.set()
         with self._lock:
-            self._write()
+            self._write(is_last=True)
             if self._file is not None:
                 self._file.close()
                 self._file = None
@@ -145,10 +134,10 @@ class Book:
     def _keep_writing(self) -> None:
         while self._has_news.wait() and not self._is_closed.is_set():
             self._has_news.clear()
-            if not self._write():
+            pause = _PAUSE_SECONDS if self._write() else 20 * _PAUSE_SECONDS
+            if self._unwritten:
                 self._has_news.set()
-                self._is_closed.wait(20 * _PAUSE_SECONDS)
-            self._is_closed.wait(_PAUSE_SECONDS)
+            self._is_closed.wait(pause)
 
     def _distrust(self) -> None:
         self._is_trusted = False
@@ -166,12 +155,32 @@ class Book:
         except sqlite3.Error as error:
             raise InputError(f"the book {self.path} cannot be used: {_cause_and_cure(error)}") from None
 
-    @contextlib.contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _read(self, look: Callable[[BookFile], _Found]) -> _Found | None:
+        if self._file is None or time.monotonic() < self._locked_until:
+            return None
         try:
-            yield
+            with self._file.waiting_at_most(_WAIT_SECONDS):
+                return look(self._file)
         except sqlite3.Error as error:
-            self._warn("read", f"a part of the book {self.path} is passed over: {_cause_and_cure(error)}")
+            if _is_busy(error):
+                self._locked_until = time.monotonic() + 10 * _WAIT_SECONDS
+            else:
+                self._warn("read", f"a part of the book {self.path} is passed over: {_cause_and_cure(error)}")
+            return None
+
+    def _write(self, *, is_last: bool = False) -> bool:
+        """False if the file is in trouble. Only the last write waits long for another program."""
+        with self._lock:
+            try:
+                if self._unwritten and self._file is not None:
+                    with contextlib.nullcontext() if is_last else self._file.waiting_at_most(_WAIT_SECONDS):
+                        self._file.add(self._unwritten)
+                    self._unwritten.clear()
+            except sqlite3.Error as error:
+                if is_last or not _is_busy(error):
+                    self._warn("write", f"the book {self.path} takes no new proofs: {_cause_and_cure(error)}")
+                    return False
+            return True
 
     def _warn(self, topic: str, text: str) -> None:
         if topic not in self._warnings:
@@ -190,6 +199,12 @@ def checked_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(os.fspath(path)):
         raise InputError(f"book must be the path of a file, not {path!r:.40}")
     whole = Path(path).absolute()
+    try:
+        whole.exists()
+    except OSError as error:
+        raise InputError(
+            f"the book {whole!s:.100} cannot be reached ({error.strerror}); name another file"
+        ) from None
     if os.path.isdir(whole):
         raise InputError(f"the book {whole} is a folder; name a file")
     if not os.path.isdir(whole.parent):
@@ -222,6 +237,10 @@ def _check_same_game(path: Path, theirs: dict[str, Any], ours: dict[str, Any]) -
         )
 
 
+def _is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
 def _cause_and_cure(error: sqlite3.Error) -> str:
     name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
     if name == "SQLITE_FULL":
@@ -230,6 +249,6 @@ def _cause_and_cure(error: sqlite3.Error) -> str:
         return "it is not a book, or its start is damaged; name another file"
     if name.startswith("SQLITE_CORRUPT"):
         return f"it is damaged ({error}); restore it from a copy, or name another file"
-    if name.startswith("SQLITE_BUSY"):
+    if _is_busy(error):
         return "another program keeps it locked; end that one, or name another file"
     return f"{error}; check the file, its permissions and the disk"

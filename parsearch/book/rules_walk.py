@@ -5,12 +5,18 @@ Books keep the digest, so how it is made is part of their format.
 
 from __future__ import annotations
 
+import contextlib
 import enum
+import importlib.util
 import inspect
-from collections.abc import Collection, Iterable
+import logging
+from collections.abc import Collection, Iterable, Mapping
 from types import FunctionType
+from typing import Any
 
 from parsearch.board.protocol import Board
+from parsearch.book.habits import Habits, habits_of
+from parsearch.shipping.installed import is_own_file
 from parsearch.shipping.walk import Fingerprint
 
 RULES = frozenset(
@@ -33,17 +39,18 @@ _GUESSES_AND_TEXT = frozenset(
         ),
     }
 )
-_FINDS_ANY_NAME = frozenset({"getattr", "setattr", "vars", "__dict__", "attrgetter", "astuple", "asdict"})
 _IDLE_SPECIALS = frozenset(
     {
         *("__module__", "__qualname__", "__doc__", "__dict__", "__weakref__", "__firstlineno__"),
         *("__annotations__", "__annotate__", "__annotate_func__", "__annotations_cache__", "__slots__"),
         *("__static_attributes__", "__slotnames__", "__orig_bases__", "__parameters__", "__match_args__"),
-        *("__dataclass_fields__", "__str__", "__repr__", "__format__", "__copy__", "__deepcopy__"),
+        *("__dataclass_fields__", "__copy__", "__deepcopy__"),
     }
 )
 _SET_UP = frozenset({"__init__", "__post_init__"})
-_IDENTITY = frozenset({"__eq__", "__hash__"})
+_TEXT = frozenset({"__str__", "__repr__", "__format__"})
+_TEXT_OF_PARTS = "<text>"  # among the wanted names: the code turns something into text
+_FILLED, _REBOUND = "<filled>", "<rebound>"  # before a wanted name, as in `Habits`
 
 
 class Reach(Fingerprint):
@@ -60,7 +67,12 @@ class Reach(Fingerprint):
 
     @property
     def finds_any_name(self) -> bool:
-        return not self.names.isdisjoint(_FINDS_ANY_NAME)
+        return any(each.finds_any_name for each in self.habits)
+
+    @property
+    def habits(self) -> list[Habits]:
+        entered = (each for each in self.functions if self._is_entered(each.__module__))
+        return [habits_of(each.__code__) for each in entered]
 
     @property
     def functions(self) -> list[FunctionType]:
@@ -81,6 +93,23 @@ class Reach(Fingerprint):
     def _is_own(self, module: str | None) -> bool:
         return (module or "").startswith("parsearch.adapters") or super()._is_own(module)
 
+    def _follow(self, names: Mapping[str, Any], name: str) -> None:
+        is_global = isinstance(names, dict)
+        if not _is_cache(name if is_global else f".{name}", names.get(name), self.wanted):
+            super()._follow(names, name)
+
+    def _follow_import(self, name: str, package: str | None) -> None:
+        """A module of the author's counts whether or not a move has come to import it."""
+        with contextlib.suppress(Exception):  # the game's mistake only matters if a search meets it
+            spec = importlib.util.find_spec(name, package) if name.lstrip(".") in self.names else None
+            if spec is not None and is_own_file(spec.origin or ""):
+                importlib.import_module(name, package)
+        super()._follow_import(name, package)
+
+    def _enter_data(self, value: object) -> None:
+        if not isinstance(value, logging.Logger):  # it has its module's name
+            super()._enter_data(value)
+
     def _enter_function(self, function: FunctionType) -> None:
         if not self._is_entered(function.__module__):
             self._note(function.__name__)
@@ -94,16 +123,16 @@ class Reach(Fingerprint):
         if self._is_entered(owner.__module__):
             is_enum = issubclass(owner, enum.Enum)
             for name in sorted(vars(owner)):
-                if _is_wanted(name, self.wanted) or (is_enum and name == "_member_map_"):
+                is_text = name in _TEXT and _TEXT_OF_PARTS in self.wanted
+                if is_text or _is_wanted(name, self.wanted) or (is_enum and name == "_member_map_"):
                     self._follow(vars(owner), name)
             self._visit_each(owner.__bases__)
 
 
 def _is_wanted(name: str, wanted: Collection[str]) -> bool:
     """An operator calls a special method without naming it."""
-    return (name in wanted or (name.startswith("__") and name.endswith("__"))) and (
-        name not in _IDLE_SPECIALS or (name in wanted and name in ("__str__", "__repr__"))
-    )
+    is_special = name.startswith("__") and name.endswith("__") and name not in _TEXT
+    return (is_special or name in wanted) and name not in _IDLE_SPECIALS
 
 
 def reach_of(game: type[Board], start: Iterable[str], others: Iterable[type] = ()) -> Reach:
@@ -113,6 +142,10 @@ def reach_of(game: type[Board], start: Iterable[str], others: Iterable[type] = (
         held = [other for other in others if not wanted.isdisjoint(_plain_names(other))]
         reach = Reach(game, [_members(game.__mro__, wanted), held], wanted)
         found = reach.words - _SET_UP - {"clone"}
+        for habits in reach.habits:
+            found |= {_FILLED + name for name in habits.fills} | {_REBOUND + name for name in habits.rebinds}
+            found |= {_TEXT_OF_PARTS} if habits.makes_text else set()
+            found |= _TEXT if habits.makes_text_of_self else set()
         if reach.finds_any_name:
             classes = [*game.__mro__, *(each for each in reach.objects.values() if isinstance(each, type))]
             found |= {name for each in classes for name in _plain_names(each)} - _GUESSES_AND_TEXT - {"clone"}
@@ -122,16 +155,16 @@ def reach_of(game: type[Board], start: Iterable[str], others: Iterable[type] = (
 
 
 def reach_of_identity(game: type[Board]) -> Reach:
-    """Of equality and the hash, which may go by the drawing."""
-    reach = reach_of(game, _IDENTITY)
-    uses_text = not reach.names.isdisjoint({"str", "repr", "format"})
-    return reach_of(game, {*_IDENTITY, "__str__", "__repr__"}) if uses_text else reach
+    """Of what tells two positions apart. A hash that equality backs up may be anything."""
+    return reach_of(game, ["__eq__", "__hash__"] if game.hash_is_injective else ["__eq__"])
 
 
 def reach_of_rules(game: type[Board], others: Iterable[type]) -> Reach:
     """`others` are classes whose instances a board may hold, though its rules never name them."""
-    specials = {name for base in game.__mro__ for name in vars(base) if _is_wanted(name, ())}
-    return reach_of(game, (RULES | specials | reach_of_identity(game).wanted) - _SET_UP, others)
+    others = list(others)
+    specials = {name for base in game.__mro__ for name in vars(base) if _is_wanted(name, ())} - {"__hash__"}
+    reach = reach_of(game, (RULES | specials | reach_of_identity(game).wanted) - _SET_UP, others)
+    return reach_of(game, {*reach.wanted, "__hash__"}, others) if "hash" in reach.names else reach
 
 
 def digest_of_rules(game: type[Board], rules: Reach) -> str:
@@ -147,7 +180,13 @@ def digest_of_rules(game: type[Board], rules: Reach) -> str:
 
 def _members(classes: Iterable[type], wanted: Collection[str]) -> list[tuple[str, object]]:
     own = [base for base in classes if base not in Board.__mro__]
-    return [(name, vars(base)[name]) for name in sorted(wanted) for base in own if name in vars(base)]
+    members = [(name, vars(base)[name]) for name in sorted(wanted) for base in own if name in vars(base)]
+    return [(name, member) for name, member in members if not _is_cache(f".{name}", member, wanted)]
+
+
+def _is_cache(name: str, value: object, wanted: Collection[str]) -> bool:
+    """What the rules write themselves follows from their code, and differs from run to run."""
+    return _REBOUND + name in wanted or (_FILLED + name in wanted and isinstance(value, dict | list | set))
 
 
 def _plain_names(owner: type) -> set[str]:

@@ -29,7 +29,7 @@ from parsearch.search.constants import (
     SOLVING,
     takes_deeper_values,
 )
-from parsearch.search.entry import LOWER, PROVING, answers, bound_for, settles, with_mode
+from parsearch.search.entry import LOWER, answers, bound_for, settles, with_mode
 from parsearch.search.graph_history import GraphHistory
 from parsearch.search.lookahead import NARROW_PLIES, Lookahead
 from parsearch.search.ordering import MoveOrdering
@@ -160,7 +160,7 @@ class Searcher(Generic[AnyNode]):
         if self.booking.is_open:
             value = self.booking.leave(node, value)
 
-        if self.lookahead.is_measuring and progress.unwind_to == NOWHERE:
+        if self.traits.may_look_ahead and self.lookahead.is_measuring and progress.unwind_to == NOWHERE:
             self.lookahead.note_size(node, progress.nodes - node.entered)
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply)
@@ -203,7 +203,7 @@ class Searcher(Generic[AnyNode]):
             value = self.transposition_cutoff(node)
             if value >= beta:
                 return value
-        if self.lookahead.is_on and (node.depth_mode != PROVING or self.lookahead.may_pay(node)):
+        if self.traits.may_look_ahead and self.lookahead.is_on and self.lookahead.may_pay(node):
             look_ahead(self, node)
             if self.progress.unwind_to != NOWHERE:
                 return 0

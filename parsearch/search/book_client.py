@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -44,7 +45,8 @@ Desk: TypeAlias = Callable[[BookMessage], Proof | None]
 
 class BookClient:
     def __init__(self, kernel: Kernel, booking: Booking) -> None:
-        self._kernel, self._booking, self._scale = kernel, booking, booking.scale
+        self._kernel: Kernel = weakref.proxy(kernel)  # a cycle would keep an old table until a collection
+        self._booking, self._scale = booking, booking.scale
         self.use: BookUse | None = None
         self._desk: Desk | None = None
         self._answers: dict[Address, Proof | None] = {}

@@ -90,6 +90,7 @@ class Kernel(ABC):
         searcher.use_null_windows, self.progress.is_alone = method.deepening, query.task is not None
         searcher.ordering.method = method.ordering
         searcher.lookahead.turn_off()
+        searcher.lookahead.spent = 0
         if query.network != self._network:
             self._load_network(query.network)
             self._network = query.network
@@ -161,6 +162,7 @@ class Kernel(ABC):
     def trace(self, move: int, value: int, nodes: int) -> list[Any]:
         """The replies of a perfect game after the solved `move`, as far as `nodes` more nodes find them."""
         self._choose([move])
+        self.searcher.lookahead.turn_off()  # it would take most of the nodes
         limit = self.limit_nodes(self.nodes + nodes)
         plies = self._trace_root(value)
         self.progress.node_limit = limit

@@ -27,8 +27,9 @@ NARROW_PLIES, NARROW_MOVES = (
 )  # where a search in the mode NARROW keeps to the best moves, and to how many
 
 # These were chosen on Othello endgames from self-play.
-_LEAST_NODES = 300
+_LEAST_NODES = 600
 _SHARE = 10  # a subtree's nodes, for each that its ordering may take
+_MOST_SPENT = 3  # in all, for each node of the solve itself
 _WEIGHT = 2.5  # of the searches, where `move_value` has 1
 _GROWTH = 2.0  # of a subtree with each ply, where it has not been measured
 
@@ -43,12 +44,13 @@ class Lookahead:
     is_measuring: bool  # the sizes of subtrees
     is_on: bool
     orders_root: bool
+    spent: int  # nodes, in this job
     least_nodes: int  # the size of a subtree that is worth a look
 
     def __init__(self, scale: Scale, words: OwnWords) -> None:
         self.scale, self.words = scale, words
         self.is_measuring = self.is_on = self.orders_root = False
-        self.least_nodes = _LEAST_NODES
+        self.spent, self.least_nodes = 0, _LEAST_NODES
 
     def turn_off(self) -> None:
         self.is_measuring = self.is_on = False
@@ -65,7 +67,9 @@ class Lookahead:
             words[_SAMPLES + node.ply] = min(samples + 1, _MANY_SAMPLES)
 
     def may_pay(self, node: Node) -> bool:
-        """A quick test before `budget`."""
+        """A quick test before `budget`. A narrow node must choose its moves in any case."""
+        if node.depth_mode != PROVING:
+            return True
         if node.ply >= _MOST_PLIES or node.count < 2:
             return False
         return (
@@ -73,9 +77,9 @@ class Lookahead:
             or self.words[_SIZES + node.ply] >= self.least_nodes * _FINE
         )
 
-    def budget(self, node: Node) -> int:
-        """The nodes to spend on ordering here."""
-        size = self.usual_size(node.ply)
+    def budget(self, node: Node, nodes: int) -> int:
+        """The nodes to spend on ordering here. A size may be far too high, so the job's `nodes` set a limit."""
+        size = min(self.usual_size(node.ply), _SHARE * (_MOST_SPENT * (nodes - self.spent) - self.spent) // 2)
         is_worth_it = size >= self.least_nodes and node.count <= MOST_MOVES
         return size // _SHARE + 1 if is_worth_it and (node.ply > 0 or self.orders_root) else 0
 

@@ -20,7 +20,7 @@ _NEXT_DEPTH = 3  # times the nodes of the last
 def look_ahead(searcher: Searcher[AnyNode], node: AnyNode) -> None:
     """Order the moves, unless a solve has already named the first. A narrow node keeps only the best."""
     lookahead, table = searcher.lookahead, searcher.table
-    budget, is_narrow = lookahead.budget(node), node.depth_mode != PROVING
+    budget, is_narrow = lookahead.budget(node, searcher.progress.nodes), node.depth_mode != PROVING
     is_shallow = node.keyed and table.find(node) and depth_of(table.depth_mode) != SOLVING
     if is_shallow and table.move == node.tt_move:
         node.tt_move = 0
@@ -43,12 +43,13 @@ def search_within(searcher: Searcher[AnyNode], node: AnyNode, budget: int) -> No
     mode, was_open, searcher.mode = searcher.mode, booking.is_open, SELECTIVE
     booking.is_open = lookahead.is_on = node.may_prune = False
     node.searched = 1  # or the splitter would take the current move for the eldest
-    limit = progress.nodes + budget
+    began, limit = progress.nodes, progress.nodes + budget
     for depth in range(_DEEPEST):
         before = progress.nodes
         search_each_move(searcher, node, depth)
         if progress.unwind_to != NOWHERE or progress.nodes + _NEXT_DEPTH * (progress.nodes - before) > limit:
             break
+    lookahead.spent += progress.nodes - began
     searcher.mode, booking.is_open, lookahead.is_on, node.searched = mode, was_open, True, 0
 
 

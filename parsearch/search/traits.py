@@ -28,6 +28,8 @@ class Traits:
     shortest_cycle: int
     ply_limit: int
 
+    may_look_ahead: bool = True  # a program that never will is compiled without
+
     @classmethod
     def of(cls, game: type[Board]) -> Traits:
         rule, without, trusts = game.repetition, techniques_left_out(game), game.solves_with_evaluation

@@ -16,8 +16,12 @@ def is_installed(module: str | None) -> bool:
     path = getattr(sys.modules.get(name), "__file__", None)
     if name == "__main__" or path is None:
         return False
+    return not is_own_file(path)
+
+
+def is_own_file(path: str) -> bool:
     in_package_folder = "site-packages" in path or "dist-packages" in path
-    return in_package_folder or not path.endswith(".py") or path.startswith(sysconfig.get_path("stdlib"))
+    return path.endswith(".py") and not (in_package_folder or path.startswith(sysconfig.get_path("stdlib")))
 
 
 def package_of(module: str | None) -> str:

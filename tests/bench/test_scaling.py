@@ -22,6 +22,10 @@ def test_simulated_workers_divide_the_work_and_agree(request_):
     assert len({(run.line.move, run.line.score) for run in (one, four, many)}) == 1
     assert many.clock < four.clock < one.clock / 1.5
     assert simulate(board, request_, 4, TABLE_BYTES) == four
+    assert (one.accounts.speculation, one.accounts.duplicates, one.sharing_seconds) == (0, 0, 0)
+    assert 0 < four.accounts.speculation < four.nodes - four.accounts.duplicates
+    assert 0 < four.accounts.duplicates < many.accounts.duplicates  # the tree has no room for 64
+    assert 0 < four.sharing_seconds < many.sharing_seconds
 
 
 def test_bench_reports_each_worker_count(capsys, tmp_path):
@@ -44,6 +48,10 @@ def test_bench_reports_each_worker_count(capsys, tmp_path):
     assert [(row["workers"], row["simulated"]) for row in rows] == [(1, False), (2, False), (4, True)]
     assert (rows[0]["speed_up"], rows[0]["extra_nodes"]) == (1, 0)
     assert 0 <= rows[1]["idle"] <= 1
+    assert [row["ceiling"] is None for row in rows] == [False, False, True]
+    for row in rows:
+        parts = (row[name] for name in ("speculation", "duplicates", "ties", "other_nodes"))
+        assert sum(parts) == pytest.approx(row["extra_nodes"])
     assert "simulated" in chart.read_text()
 
 

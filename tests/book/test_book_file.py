@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from parsearch import InputError, search
+from parsearch import Engine, InputError, search
 from parsearch.book.open_book import Book
 from parsearch.book.proof import ANSWER_WORK, Proof
 from parsearch.games.connect4 import Connect4
@@ -61,6 +61,7 @@ def sample_position():
     ("spoil", "words"),
     [
         (lambda path: path.write_text("notes " * 100), "not a book"),
+        (lambda path: path.write_text("x"), "not a book"),
         (lambda path: run_sql(path, "PRAGMA application_id=7"), "a database, but not a book"),
         (lambda path: run_sql(path, "PRAGMA user_version=2"), "format 2.*upgrade"),
         (lambda path: run_sql(path, "UPDATE about SET game = replace(game, '7', '8')"), "damaged"),
@@ -75,7 +76,10 @@ def test_what_is_not_a_book_is_left_as_it_was(book, spoil, words):
     assert book.read_bytes() == before
 
 
-@pytest.mark.parametrize(("name", "words"), [("", "is a folder"), ("none/book", "does not exist")])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("", "is a folder"), ("none/book", "does not exist"), ("x" * 300, "cannot be reached")],
+)
 def test_a_path_that_cannot_be_a_book(tmp_path, name, words):
     with pytest.raises(InputError, match=words):
         solved(Connect4(), tmp_path / name)
@@ -151,6 +155,13 @@ def test_a_disk_that_takes_no_more_costs_only_a_warning(book):
     assert errors.count("\n") == 1
     assert "takes no new proofs" in errors
     assert solved(sample_position(), book).nodes == 0
+
+
+def test_a_search_goes_on_while_another_program_holds_the_lock(book):
+    with Engine(1, 8, book=book) as engine, contextlib.closing(sqlite3.connect(book)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        result = engine.solve(sample_position())
+    assert (result.score, result.nodes > 0) == (11, True)
 
 
 def test_two_programs_share_a_file(tmp_path):

@@ -1,6 +1,7 @@
 """Which edits keep a book valid, and which positions count as the same."""
 
 import random
+import sys
 import threading
 
 import pytest
@@ -75,6 +76,80 @@ def test_other_rules_are_refused(book, edit):
     with pytest.raises(InputError, match="other code for its rules"):
         solved(class_from(GAME, edit)(), book)
     assert book.read_bytes() == before
+
+
+CACHED = "    @functools.cached_property\n    def end(self):\n        return self.goal\n\n    def loss("
+
+
+@pytest.mark.parametrize("rule", ["len(str(board))", "len(f'{board}')", "len(format(board))"])
+def test_a_drawing_that_the_rules_read_is_one_of_them(rule):
+    edit = ("board.total >=", f"{rule} >=")
+    redrawn = ("self.mark * self.total", "self.mark * self.total + '!'")
+    assert (
+        GameIdentity(class_from(GAME, edit)()).rules != GameIdentity(class_from(GAME, edit, redrawn)()).rules
+    )
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "if move > 9: raise ValueError(f'no move {move} in {self}')",
+        "SEEN[self.total] = True",
+        "SEEN.setdefault(self.total, move)",
+        "global CALLS; CALLS += 1",
+        "LOG.debug('a move')",
+        "assert getattr(self, 'goal', 0)",
+    ],
+)
+def test_habits_that_leave_the_rules_the_same_from_run_to_run(habit):
+    names = "import logging, random\nSEEN, CALLS, LOG = {}, 0, logging.getLogger(__name__)\n"
+    names += "SALT = random.random()\nSTEPS ="
+    edits = [("STEPS =", names), ("self.total += move", f"{habit}\n        self.total += move")]
+    edits += [("return self.total\n", "return hash((self.total, SALT))\n")]
+    first = class_from(GAME, *edits)()
+    second = after(class_from(GAME, *edits, ("self.mark * self.total", "'?'"), module="other")(), 1, 2)
+    assert GameIdentity(first).rules == GameIdentity(second).rules
+
+
+def test_a_module_that_a_move_imports_is_part_of_the_rules(tmp_path, monkeypatch):
+    digests = set()
+    for size in (1, 22):
+        (tmp_path / "race_steps.py").write_text(f"SIZE = {size}")
+        monkeypatch.syspath_prepend(tmp_path)
+        edit = "self.total += move", "from race_steps import SIZE\n        self.total += move * SIZE"
+        digests.add(GameIdentity(class_from(GAME, edit)()).rules)
+        del sys.modules["race_steps"]
+    assert len(digests) == 2
+
+
+def test_a_number_of_the_class_is_an_option_in_spite_of_rules_id(tmp_path):
+    game = class_from(
+        GAME, ("    def loss(", "    rules_id, END = 'race', 9\n\n    def loss("), ("board.goal", "board.END")
+    )
+    solved(game(), tmp_path / "book")
+    game.END = 10
+    with pytest.raises(InputError, match="END is 9 there, and 10 here"):
+        solved(game(), tmp_path / "book")
+
+
+def test_what_is_not_an_ordinary_attribute_is_in_the_key():
+    cached = class_from("import functools" + GAME, ("    def loss(", CACHED), ("board.goal", "board.end"))
+    plain, overridden = cached(), cached()
+    overridden.end = 5
+    assert keys_for(plain).of(plain) != keys_for(plain).of(overridden)
+    assert "end" not in vars(plain)
+
+    empty, filled = (class_from(RACE, ("parsearch.Board", "parsearch.Board, list"))() for _ in range(2))
+    filled.append(1)
+    assert keys_for(empty).of(empty) != keys_for(empty).of(filled)
+
+
+def test_a_counter_that_equality_overlooks_stays_in_the_key():
+    edits = (
+        ("self.weight, self.mark", "self.left = 5\n        self.weight, self.mark"),
+        ("self.total += move", "self.total += move\n        self.left -= 1"),
+    )
+    assert keys_for(class_from(GAME, *edits)()).leeway.ignored == []
 
 
 def test_the_cure_that_the_refusal_names_works(book):

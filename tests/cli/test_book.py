@@ -28,6 +28,7 @@ def test_a_book_makes_a_player_perfect_up_to_its_last_ply(cli):
     assert cli("search", "tictactoe", "a1", "--book", "t.book", "--json").records[0]["outcome"] == "draw"
     sides = "-a", "depth=1,book=t.book", "-b", "depth=1"
     assert cli("match", "tictactoe", *sides, "--pairs", 1, "--jobs", 1).status == 0
+    assert cli("book", "tictactoe", "--book", "t.book", "--limit-mb", 1e308, "--workers", 1).status == 0
     assert "at most 5" in cli("book", "tictactoe", "--book", "t.book", "--limit-mb", 5, "--workers", 1).out
 
 

@@ -40,7 +40,8 @@ def node(name):
 
 def test_bounds_arrive_whatever_the_sizes_of_the_blocks_and_as_the_ring_wraps():
     chance, sender, receivers = random.Random(1), Host(1), [Host(2, 1 << 11), Host(3, 1 << 14)]
-    sender.control[control.EXPORTS] = control.EXPORT_SLOTS - 25
+    for _ in range(control.EXPORT_SLOTS - 25):
+        sender.export(node("earlier"), 0)
     sender.mirror.changes()
     for turn in range(4):
         facts = {(turn, i): (chance.randrange(-(1 << 40), 1 << 40), UPPER) for i in range(10)}

@@ -31,7 +31,7 @@ COUNTS = [
     ("connect4", "44", {"depth": 6}, False, 1_319),
     ("connect4 width=4 height=4", "", SOLVE, False, 4_286),
     ("othello", "", {"depth": 9}, True, 4_069),
-    ("othello", OTHELLO_ENDING, SOLVE, True, 32_946),
+    ("othello", OTHELLO_ENDING, SOLVE, True, 34_944),
     ("othello", "f5d6", {"nodes": 200_000}, True, 121_241),
     ("othello", "", {"depth": 5}, False, 167),
     ("kalah", "", {"depth": 13}, True, 96_094),

@@ -103,7 +103,11 @@ class _Build:
         """A key made of the fields is always right, so the game's own hash is used only where it is safe."""
         is_usable = self.compilation.has_exact_hash and not self.compilation.layout.tail()
         is_usable &= not self._widths.inputs  # a network may read fields that the hash leaves out
-        return self._declared if is_usable else dataclasses.replace(self._declared, hash_is_injective=False)
+        return dataclasses.replace(
+            self._declared,
+            hash_is_injective=self._declared.hash_is_injective and is_usable,
+            may_look_ahead=self._declared.solves_with_evaluation or bool(self._widths.inputs),
+        )
 
     @property
     def sizes(self) -> Sizes:

@@ -88,12 +88,13 @@ class PlainKernel(Kernel):
         ordering = MoveOrdering(hooks.traits, [])
         selection = Selection(hooks.traits, hooks.scale, splitter.progress, [0] * MARGIN_WORDS)
         lookahead = Lookahead(hooks.scale, [0] * LOOKAHEAD_WORDS)
-        booking = Booking(hooks.scale, splitter.progress, _Call(lambda: self.book.run_errand()))
+        booking = Booking(hooks.scale, splitter.progress, Errand())
         searcher = searcher_class(hooks.traits)(
             root, table, ordering, lookahead, selection, splitter, booking, self._clock
         )
         self._identity: GameIdentity | None = None
         super().__init__(searcher, context)
+        booking.errand = _Call(self.book.run_errand)
 
     def has_table(self) -> bool:
         return super().has_table() and not missing_for_table(self._hooks.game)

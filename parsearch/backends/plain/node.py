@@ -43,6 +43,7 @@ class PlainNode(Node):
         self.pv: list[Any] = []
         self.killer = self.second_killer = self.hash = self.reversible = 0
         self.extended = self.is_passing = self.follows_pass = self.keyed = self.depends_on_path = False
+        self.may_prune = False  # a solve's lookahead reads it in nodes that are not selective
         self.symmetry: int | None = None
         self.image_move: Any = None
         # Calls between Python functions take no C stack, so only the interpreter's own limit is in the way.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import sys
 import time
 from pathlib import Path
@@ -55,7 +56,7 @@ def command(
     check_count("--plies", plies, least=0)
     if limit_mb is not None and not 0.1 <= limit_mb < math.inf:
         raise InputError(f"--limit-mb must be a number of 0.1 or more, not {limit_mb}")
-    if plies is None and limit_mb is None and not book.exists():
+    if plies is None and limit_mb is None and not os.path.exists(book):
         raise InputError(f"there is no book {book}; give --plies to make it")
     board = load_board(game, settings, options.position_text(position))
     check_running(board)
