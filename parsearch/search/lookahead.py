@@ -78,7 +78,7 @@ class Lookahead:
         )
 
     def budget(self, node: Node, nodes: int) -> int:
-        """The nodes to spend on ordering here. A size may be far too high, so the job's `nodes` set a limit."""
+        """The nodes to spend on ordering here. Sizes may be far too high, so the job's `nodes` limit it."""
         size = min(self.usual_size(node.ply), _SHARE * (_MOST_SPENT * (nodes - self.spent) - self.spent) // 2)
         is_worth_it = size >= self.least_nodes and node.count <= MOST_MOVES
         return size // _SHARE + 1 if is_worth_it and (node.ply > 0 or self.orders_root) else 0
