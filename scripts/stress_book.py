@@ -30,6 +30,8 @@ def solve_and_report(options):
     """Prints the nodes and the bounds so far, and at last the answer too."""
     board = load_board(options.game, options.set, options.position)
     dispatcher = Dispatcher(options.workers[0], book=options.book or None)
+    if dispatcher.book is not None:
+        dispatcher.book.keys_for(board, may_create=True)
     call_the_roll(dispatcher, board)
     analysis = dispatcher.start(board, Request(solve=True, seed=0), eager=True)
     while not analysis.done:

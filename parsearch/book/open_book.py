@@ -25,7 +25,7 @@ from parsearch.errors import InputError
 BookPath: TypeAlias = str | os.PathLike[str]
 _Found = TypeVar("_Found")
 
-_PAUSE_SECONDS = 0.5  # between two writes, and so the most that a kill loses
+_PAUSE_SECONDS = 0.25  # between two writes, and so the most that a kill loses
 _WAIT_SECONDS = 0.1  # for another program's lock, while a search is running
 _MOST_UNWRITTEN = 100_000  # while the file takes none
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"

@@ -55,7 +55,8 @@ class BookClient:
         booking, use = self._booking, query.book
         self.use, self._desk = use, desk if use else None
         booking.is_open = self._desk is not None
-        booking.reads, booking.asked = use is not None and use.reads, 0
+        booking.reads, booking.goes_on = (use.reads, use.has_root) if use else (False, False)
+        booking.asked = booking.asked_plies = 0
         large = _LARGE_FOR_A_HOST if self._kernel.context.has_peers else _LARGE
         booking.large_nodes = large * (query.method.cheap_nodes or self._kernel.CHEAP_NODES)
         self._answers.clear()

@@ -1,7 +1,8 @@
 """When the search asks a book about a node, and when it tells the book. `BookClient` does the talking.
 
-Both take far longer than a node does. So only large subtrees are written, each with the nodes above it, and a
-node is asked about only if its parent is in the book, or has itself taken long.
+Both take far longer than a node does. So only large subtrees are written, each with the nodes above it.
+A node is asked about if its parent is in the book or has taken long. A solve that goes on from the book also
+asks about all nodes near the root, since lines transpose: as deep as its allowance of questions reaches.
 """
 
 from __future__ import annotations
@@ -15,8 +16,8 @@ from parsearch.search.score import Scale
 
 ASK, TELL, TELL_ALONE = range(3)
 
-_LONG = 4  # times the size of a large subtree
-_QUESTIONS = 8  # that a search with a horizon may ask in the time of a large subtree
+_LONG = 16  # times the size of a large subtree
+_QUESTIONS = 8  # that may be asked without such a reason in the time of a large subtree
 
 
 class Booking:
@@ -27,8 +28,10 @@ class Booking:
     # Set for each job
     is_open: bool
     reads: bool
+    goes_on: bool  # whether the book had the root
     large_nodes: int
     asked: int
+    asked_plies: int
 
     # The errand. Its values count from its node, as a table's do
     kind: int
@@ -41,8 +44,8 @@ class Booking:
 
     def __init__(self, scale: Scale, progress: Progress, errand: Errand) -> None:
         self.scale, self.progress, self.errand = scale, progress, errand
-        self.is_open = self.reads = self.is_found = False
-        self.large_nodes = self.asked = self.kind = self.ply = 0
+        self.is_open = self.reads = self.goes_on = self.is_found = False
+        self.large_nodes = self.asked = self.asked_plies = self.kind = self.ply = 0
         self.lowest = self.highest = self.move = self.work = 0
 
     def is_settled(self, node: Node) -> bool:
@@ -54,6 +57,8 @@ class Booking:
         node.leads_to_book = node.in_book and self.work >= self.large_nodes.bit_length()
         if not node.in_book:
             return False
+        if node.leads_to_book and self.goes_on and self.has_allowance():
+            self.asked_plies = max(self.asked_plies, node.ply)
         node.tt_move = self.move or node.tt_move
         if node.lowest < node.beta and node.highest > node.alpha and node.lowest < node.highest:
             return False
@@ -71,6 +76,8 @@ class Booking:
             mark_path_dependent(node)
         nodes = self.progress.nodes - node.entered
         if nodes >= self.large_nodes and node.depth_mode == PROVING:
+            if self.goes_on and self.has_allowance():
+                self.asked_plies = max(self.asked_plies, min(self.asked_plies + 1, node.ply))
             is_lower = bound_for(value, node.alpha, node.beta) == LOWER
             if not node.in_book or value != (node.lowest if is_lower else node.highest):
                 self.tell(node, value, is_lower, nodes)
@@ -85,17 +92,24 @@ class Booking:
         return node.lowest if node.lowest > node.alpha else node.highest
 
     def is_worth_asking(self, node: Node) -> bool:
-        parent, nodes = node.parent(), self.progress.nodes
-        if not parent.leads_to_book and nodes - parent.entered < _LONG * self.large_nodes:
+        parent, is_solving = node.parent(), depth_of(node.depth_mode) == SOLVING
+        if is_solving and node.ply <= self.asked_plies and not parent.leads_to_book:
+            self.asked += 1
+            self.asked_plies -= node.ply == self.asked_plies and not self.has_allowance()
+            return True
+        if not parent.leads_to_book and self.progress.nodes - parent.entered < _LONG * self.large_nodes:
             return False
-        if depth_of(node.depth_mode) == SOLVING:
+        if is_solving:
             return True
         # A proof may stand in for a heuristic score only where a deeper value may.
         if not takes_deeper_values(mode_of(node.depth_mode)) or node.reversible != 0 or node.follows_pass:
             return False
-        may_ask = self.asked * self.large_nodes < _QUESTIONS * nodes
+        may_ask = self.has_allowance()
         self.asked += may_ask and node.ply > 1
         return may_ask or node.ply == 1
+
+    def has_allowance(self) -> bool:
+        return self.asked * self.large_nodes < _QUESTIONS * self.progress.nodes
 
     def ask(self, node: Node) -> bool:
         self.kind, self.ply, self.is_found = ASK, node.ply, False
