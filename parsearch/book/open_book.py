@@ -39,6 +39,7 @@ class Book:
     def __init__(self, path: BookPath) -> None:
         self.path = checked_path(path)
         self._lock = threading.RLock()
+        self._news_lock = threading.Lock()  # for `_unwritten`, so that `add` never waits for the disk
         self._file: BookFile | None = None
         self._game: dict[str, Any] | None = None
         self._identity: GameIdentity | None = None
@@ -88,7 +89,7 @@ class Book:
             return proof if self._is_trusted else None
 
     def add(self, position: bytes, proof: Proof) -> None:
-        with self._lock:
+        with self._news_lock:
             if self._is_closed.is_set() or not self._is_trusted or len(self._unwritten) >= _MOST_UNWRITTEN:
                 return
             earlier = self._unwritten.get(position)
@@ -102,8 +103,7 @@ class Book:
         """Write now, for a caller whose whole purpose that is."""
         with self._lock, self._refusing():
             assert self._file is not None
-            self._file.add(self._unwritten)
-            self._unwritten.clear()
+            self._write_to(self._file)
 
     def extent(self) -> tuple[int, float]:
         """Its positions, and its limit in MB."""
@@ -140,8 +140,9 @@ class Book:
             self._is_closed.wait(pause)
 
     def _distrust(self) -> None:
-        self._is_trusted = False
-        self._unwritten.clear()
+        with self._news_lock:
+            self._is_trusted = False
+            self._unwritten.clear()
         self._warn(
             "contradiction",
             f"the book {self.path} holds proofs that contradict each other, so it is no longer used; "
@@ -168,14 +169,22 @@ class Book:
                 self._warn("read", f"a part of the book {self.path} is passed over: {_cause_and_cure(error)}")
             return None
 
+    def _write_to(self, file: BookFile) -> None:
+        with self._news_lock:
+            proofs = self._unwritten.copy()
+        file.add(proofs)
+        with self._news_lock:
+            self._unwritten = {
+                key: proof for key, proof in self._unwritten.items() if proofs.get(key) is not proof
+            }
+
     def _write(self, *, is_last: bool = False) -> bool:
         """False if the file is in trouble. Only the last write waits long for another program."""
         with self._lock:
             try:
                 if self._unwritten and self._file is not None:
                     with contextlib.nullcontext() if is_last else self._file.waiting_at_most(_WAIT_SECONDS):
-                        self._file.add(self._unwritten)
-                    self._unwritten.clear()
+                        self._write_to(self._file)
             except sqlite3.Error as error:
                 if is_last or not _is_busy(error):
                     self._warn("write", f"the book {self.path} takes no new proofs: {_cause_and_cure(error)}")

@@ -150,9 +150,8 @@ class _MoveSolver:
             move = moves[-1] if witness is None else witness
         if self.query.weak:
             return value, Found(move, (), value, "win" if value else "draw", None)
-        least = kernel.CHEAP_NODES * (
-            1 if kernel.has_table() else 10
-        )  # without one, each move is proved anew
+        # Without a table, each move of the pv is proved anew.
+        least = kernel.CHEAP_NODES * (1 if kernel.has_table() else 10)
         replies = kernel.trace(move, value, max(least, kernel.nodes // 100))
         scale = kernel.scale
         if not scale.scored and len(replies) + 1 < (scale.plies(value) or 0):  # callers expect a whole mate
