@@ -15,6 +15,7 @@ def final_margin(own: int, other: int) -> int:
 
 def endgame_bound(own: int, other: int, target: int) -> int:
     """A lower bound on the mover's result if it is above `target`, else an upper bound."""
+    target = max(_NO_MOVE, min(target, 64))  # below that, no move would be tried
     return _bound(own, other, target, odd_quadrants(ALL ^ own ^ other))
 
 

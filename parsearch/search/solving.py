@@ -124,11 +124,11 @@ class _MoveSolver:
 
     def _estimate(self) -> None:
         """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""
-        kernel, infinity = self.kernel, self.kernel.scale.INFINITY
+        kernel = self.kernel
         self.targets.guess = kernel.agreed_guess(self.moves)
         if self.targets.guess is None:
             kernel.searcher.lookahead.orders_root = True
-            result = kernel.search_root(self.order, SOLVING, NARROW, -infinity, infinity)
+            result = kernel.search_root(self.order, SOLVING, NARROW, self.low, self.high)
             self.order.sort(key=lambda move: move != result.move)
             self.targets.guess = kernel.agreed_guess(self.moves, result.value)
 

@@ -1,4 +1,6 @@
 import itertools
+import math
+import random
 
 import pytest
 
@@ -190,3 +192,24 @@ def test_the_drawing():
     lines = str(read(Othello(), "f5")).splitlines()
     assert lines[4:6] == ["4 . . . O X . . .", "5 . . . X X X . ."]
     assert lines[-1] == "X 4, O 1"
+
+
+@pytest.mark.parametrize("target", [-math.inf, -3_000_000, -66, -65, 64, 3_000_000])
+def test_the_shortcut_holds_for_a_target_beyond_every_result(target):
+    chance = random.Random(0)
+    for _ in range(10):
+        board = Othello()
+        while board.outcome() is None and (board.own | board.other).bit_count() < 59:
+            board.play(chance.choice(list(board.legal_moves())))
+        if board.outcome() is None:
+            lowest, highest = board.score_bounds(target)
+            assert lowest <= result_of(board) <= highest
+
+
+def result_of(board):
+    if (outcome := board.outcome()) is not None:
+        return outcome
+    children = [(board.clone(), move) for move in board.legal_moves()]
+    for child, move in children:
+        child.play(move)
+    return max(-result_of(child) for child, _ in children)
