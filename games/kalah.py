@@ -92,6 +92,11 @@ class Kalah(Board):
             lowest += 2 * _sure_gain(self.own, self.other, self.holes)
         return lowest, self.lead + in_play
 
+    def reset_lead(self) -> int:
+        """What is left to win depends on the rows alone, and not even on whose they are."""
+        lead, self.lead, self.turn = self.lead, 0, 0
+        return lead
+
     # Text
 
     def format_move(self, move: int) -> str:

@@ -144,6 +144,13 @@ class Board:
         """The legal moves without those that are safe to skip: at least one perfect move must remain."""
         return self.legal_moves()
 
+    def reset_lead(self) -> int:
+        """In a scored game, make the points won so far level, in place, and return the mover's lead in them.
+
+        The moves must stay the same, and the result of every line must fall by exactly that whole number.
+        """
+        return 0
+
     def plies_to_end(self, score: Any) -> int | None:
         """In a scored game whose margin tells it, the moves of both sides until a win or loss by `score`."""
         return None

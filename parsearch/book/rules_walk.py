@@ -22,7 +22,8 @@ from parsearch.shipping.walk import Fingerprint
 RULES = frozenset(
     {
         *("turn", "legal_moves", "play", "undo", "outcome", "scored", "repetition", "reversible_plies"),
-        *("score_bounds", "solving_moves", "symmetries", "transform", "hash_is_injective", "key_for_book"),
+        *("score_bounds", "solving_moves", "reset_lead", "symmetries", "transform", "hash_is_injective"),
+        "key_for_book",
     }
 )
 _GUESSES_AND_TEXT = frozenset(

@@ -15,7 +15,7 @@ from parsearch.check import single_position
 from parsearch.check.identity import PositionIndex, check_identity, check_pair, transpositions
 from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling, obstacles_to_compiling
 from parsearch.check.shrinking import Check, Evidence, attempt, nearest_positions, shrink
-from parsearch.check.solving_hooks import check_solving
+from parsearch.check.solving_hooks import check_lead, check_solving
 from parsearch.check.subject import (
     NOTE,
     Flaw,
@@ -246,6 +246,8 @@ class _Checker:
             near_the_end = path[max(0, len(path) - rng.randint(2, 7))]
             for position in (near_the_end, rng.choice(path)):
                 self._try(check_solving, position)
+        if defines(self._game, "reset_lead"):
+            self._try(check_lead, rng.choice(path))
 
     def _advance(self, position: Position, path: list[Position]) -> None:
         """Every other game puts off its end, to reach the full boards that random play seldom sees."""

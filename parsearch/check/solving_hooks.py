@@ -1,4 +1,4 @@
-"""Checks `score_bounds` and `solving_moves` against a small tree, searched without pruning or a table."""
+"""Checks `score_bounds` and `solving_moves` against a small unpruned tree, and `reset_lead` by playing on."""
 
 from __future__ import annotations
 
@@ -7,10 +7,24 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
+from parsearch.backends.plain.hooks import checked_lead
 from parsearch.board.protocol import Board, defines
-from parsearch.check.subject import Flaw, Position, by_name, listed, name_of, outcome_of
+from parsearch.check.subject import (
+    NOTE,
+    Flaw,
+    Position,
+    by_name,
+    listed,
+    moves_of,
+    name_of,
+    outcome_of,
+    play,
+    refusals_as,
+)
+from parsearch.search.score import SCORE_LIMIT
 
 _TREE_NODES = 250
+_LONGEST_PLAYOUT = 400
 _WIN = 1 << 20  # less the plies to it, in a game that is not scored
 
 Range = tuple[float, float]
@@ -38,6 +52,34 @@ def check_solving(position: Position) -> None:
         _settle(node, len(node.position.line) - len(position.line))
 
 
+def check_lead(position: Position) -> None:
+    """Play one game to its end, from the position and from that with a level score."""
+    if not position.board.scored:
+        raise Flaw(NOTE, "reset_lead() is not used, because the class does not set scored = True.")
+    if not position.moves:
+        return
+    here, level = position, position.copy()
+    with refusals_as("lead"):
+        lead = checked_lead(level)
+    mover, level_mover = position.board.turn, level.turn
+    for _ in range(_LONGEST_PLAYOUT):
+        where = f"reset_lead(), taken {len(here.line) - len(position.line)} moves before this line's end,"
+        moves, is_movers_turn = by_name(moves_of(level)), here.board.turn == mover
+        if moves.keys() != by_name(here.moves).keys() or is_movers_turn != (level.turn == level_mover):
+            raise Flaw(
+                "lead", f"{where} changes the moves or their mover; it may change only points", here.line
+            )
+        if not moves:
+            result, level_result = outcome_of(here.copy()), outcome_of(level)
+            change = (result - level_result) * (1 if is_movers_turn else -1)
+            if change != lead:
+                raise Flaw("lead", f"{where} returns {lead}, but lowers that result by {change}", here.line)
+            return
+        move = position.subject.rng.choice(here.moves)
+        here = here.after(move)
+        play(level, moves[name_of(move)])
+
+
 def _settle(node: _Node, ply: int) -> None:
     board = node.position.copy()
     outcome = outcome_of(board)
@@ -60,7 +102,8 @@ def _settle(node: _Node, ply: int) -> None:
 def _check_bounds(node: _Node, board: Board) -> None:
     low, high = (_as_result(board, value) for value in node.proven)
     near = {int(value) - step for value in (low, high) if math.isfinite(value) for step in (0, 1)}
-    for target in sorted({-1, 0} | (near if board.scored else set())):
+    far = {-SCORE_LIMIT, SCORE_LIMIT}  # a search may ask about results that cannot come up
+    for target in sorted({-1, 0} | (near | far if board.scored else set()), key=abs):
         bounds = board.score_bounds(target)
         lowest, highest = (_as_result(board, bound) for bound in bounds)
         claim = f"false bounds: score_bounds({target}) gives ({bounds[0]}, {bounds[1]})"

@@ -34,6 +34,7 @@ SOLVING_HOOKS = (
     "legal_moves",
     "solving_moves",
     "score_bounds",
+    "reset_lead",
     "reversible_plies",
     "play",
     "undo",

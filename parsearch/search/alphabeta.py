@@ -141,7 +141,7 @@ class Searcher(Generic[AnyNode]):
         is_visible = node.parent().split if node.ply > 0 else progress.has_team()
         if node.keyed and table.find(node):
             node.tt_move = table.move
-            value = self.scale.from_table(table.value, node.ply)
+            value = self.scale.from_table(table.value, node.ply, node.lead)
             if settles(value, table.bound, alpha, beta) and self.may_use_entry(node):
                 if is_visible:
                     self.splitter.pass_on(node, value, table.bound)
@@ -163,7 +163,7 @@ class Searcher(Generic[AnyNode]):
         if self.traits.may_look_ahead and self.lookahead.is_measuring and progress.unwind_to == NOWHERE:
             self.lookahead.note_size(node, progress.nodes - node.entered)
         if node.keyed and progress.unwind_to == NOWHERE:
-            stored = self.scale.to_table(value, node.ply)
+            stored = self.scale.to_table(value, node.ply, node.lead)
             bound = bound_for(value, alpha, beta) if self.holds_elsewhere(node, stored) else 0
             table.store(node, stored, bound, progress.nodes - node.entered)
         return value
@@ -316,8 +316,10 @@ class Searcher(Generic[AnyNode]):
         if self.traits.has_null_moves:
             node.follows_pass = node.ply > 0 and (node.parent().is_passing or node.parent().follows_pass)
         node.keyed = 0 < node.ply <= self.table_plies and node.worth_storing()
+        if self.traits.has_lead:
+            node.lead = 0
         if node.keyed:
-            node.keyed = node.identify(self.use_symmetry)
+            node.keyed = node.identify(self.use_symmetry, depth == SOLVING)
 
     def poll(self, ply: int) -> bool:
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""

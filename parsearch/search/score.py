@@ -120,14 +120,23 @@ class Scale:
             return self.to_result(alpha)
         return 0 if alpha >= 0 else -1
 
-    def to_table(self, value: int, ply: int) -> int:
-        """Count a win's distance from the node rather than the root, so that it holds at any ply."""
-        if self.scored or -self.WON <= value <= self.WON:
+    def shifted(self, value: int, points: int) -> int:
+        """The value of a scored result with so many points more. There is room for twice `SCORE_LIMIT`."""
+        margin = value - self.WON if value > 0 else value + self.WON if value < 0 else 0
+        return self.of_margin(margin + points)
+
+    def to_table(self, value: int, ply: int, lead: int = 0) -> int:
+        """Count a win's distance or its points from the node, so that it holds wherever the key does."""
+        if self.scored:
+            return value if lead == 0 else self.shifted(value, -lead)
+        if -self.WON <= value <= self.WON:
             return value
         return value + ply if value > 0 else value - ply
 
-    def from_table(self, value: int, ply: int) -> int:
-        if self.scored or -self.WON <= value <= self.WON:
+    def from_table(self, value: int, ply: int, lead: int = 0) -> int:
+        if self.scored:
+            return value if lead == 0 else self.shifted(value, lead)
+        if -self.WON <= value <= self.WON:
             return value
         return value - ply if value > 0 else value + ply
 
@@ -181,6 +190,9 @@ class FloatScale(Scale):
 
     def of_margin(self, margin: int) -> int:
         return Scale.of_margin(self, margin * _MARGIN_STEP)
+
+    def shifted(self, value: int, points: int) -> int:
+        return self.of_result((_float_at(self.to_margin(value)) if value != 0 else 0.0) + points)
 
     def to_margin(self, value: int) -> int:
         """The nearest margin to a decisive value."""
@@ -263,6 +275,9 @@ class ExactScale(Scale):
 
     def difference(self, first: int, second: int) -> float:
         return _rounded(first) - _rounded(second)
+
+    def shifted(self, value: int, points: int) -> int:
+        return self.of_result(self.to_result(value) + points)
 
     def to_target(self, alpha: int) -> float:
         """A large one is a float, so that a bound worked out from it has no more digits than can be kept."""

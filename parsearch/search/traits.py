@@ -11,6 +11,7 @@ from parsearch.board.protocol import Board, defines, techniques_left_out
 class Traits:
     scored: bool
     has_bounds: bool
+    has_lead: bool
     has_move_values: bool
     has_quiescence: bool
     has_solving_moves: bool
@@ -36,6 +37,7 @@ class Traits:
         return cls(
             scored=bool(game.scored),
             has_bounds=defines(game, "score_bounds"),
+            has_lead=bool(game.scored) and defines(game, "reset_lead"),
             has_move_values=defines(game, "move_value"),
             has_quiescence=defines(game, "noisy_moves") or defines(game, "is_forcing"),
             has_solving_moves=defines(game, "solving_moves"),

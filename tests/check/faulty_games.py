@@ -271,6 +271,48 @@ class BoundsContradictEachOther(Nim):
         return (1, 1) if self.stones % 4 or self.stones == 96 else (-1, -1)
 
 
+class Hoard(Nim):
+    """Each stone that a player takes is a point."""
+
+    scored = True
+
+    def __init__(self):
+        super().__init__()
+        self.lead = 0
+
+    def play(self, move):
+        super().play(move)
+        self.lead = -self.lead - move
+
+    def outcome(self):
+        return self.lead if self.stones == 0 else None
+
+    def reset_lead(self):
+        lead, self.lead = self.lead, 0
+        return lead
+
+
+class LeadIsTheOpponents(Hoard):
+    def reset_lead(self):
+        return -super().reset_lead()
+
+
+class LeadIsNotReturned(Hoard):
+    def reset_lead(self):
+        self.lead = 0
+
+
+class LeadTakesAStone(Hoard):
+    def reset_lead(self):
+        self.stones += 1
+        return super().reset_lead()
+
+
+class BoundsEchoAFarTarget(Hoard):
+    def score_bounds(self, target):
+        return (-12, 12) if target >= -13 else (target, target)
+
+
 class SolvesByTakingOne(Nim):
     def solving_moves(self):
         return [1]

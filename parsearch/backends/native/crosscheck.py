@@ -77,6 +77,8 @@ class Comparison:
                 pairs = Pairs(board, Inputs.named(names))
             if sorted(self._kernel.root_inputs(names)) != sorted(pairs):
                 return f"what a network reads in {names} differs between the compiled and the plain game"
+        if self._program.traits.has_lead and listings and (difference := self._in_lead(board)):
+            return difference
         return self._in_images(board) if self._program.traits.has_symmetries and listings else None
 
     def in_move(self, board: Board, move: Any) -> str | None:
@@ -87,6 +89,14 @@ class Comparison:
             self._kernel.list_moves(LEGAL)
         self._kernel.call(EntryPoints.play_at_root, self._encoder.move(move))
         return self._in_fields("play", board)
+
+    def _in_lead(self, board: Board) -> str | None:
+        level = self._load(board)
+        with _plain_game():
+            lead = level.reset_lead()
+        if self._kernel.call(EntryPoints.reset_lead_at_root) != lead:
+            return _differs("reset_lead")
+        return self._in_fields("reset_lead", level)
 
     def _in_images(self, board: Board) -> str | None:
         with _plain_game():

@@ -203,6 +203,9 @@ class EntryPoints:
             self.root.board.transform(symmetry)
         return 0
 
+    def reset_lead_at_root(self) -> int:
+        return whole(self.root.board.reset_lead()) if self.traits.has_lead else 0
+
     def write_root(self) -> int:
         return write_state(self.root.board)
 
@@ -217,6 +220,7 @@ def _count_moves(board: Board) -> int:
 GAME_ENTRIES: tuple[Callable[..., int], ...] = (
     *(EntryPoints.list_root_moves, EntryPoints.play_at_root, EntryPoints.transform_root, EntryPoints.observe),
     *(EntryPoints.load_settings, EntryPoints.load_board, EntryPoints.write_root, EntryPoints.evaluate_root),
+    EntryPoints.reset_lead_at_root,
 )
 """These reach nearly all of the game and little of the search, so that the game's types are quickly found."""
 

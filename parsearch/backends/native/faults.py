@@ -10,7 +10,7 @@ from parsearch.backends.native import kernel, limits
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.moves import move_of
 from parsearch.backends.native.program import NULL_MOVE, STACK_MOVES, Program, Widths
-from parsearch.backends.plain.hooks import checked_score, try_null_move
+from parsearch.backends.plain.hooks import checked_lead, checked_score, try_null_move
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
@@ -96,6 +96,8 @@ def _exercise(board: Board, program: Program) -> None:
     board.is_forcing(), board.worth_storing(), board.reversible_plies(), hash(board)
     for bound in (*board.score_bounds(0), *board.score_bounds(-1)):
         checked_score(game, "score_bounds", bound)
+    if program.traits.has_lead:
+        checked_lead(board.clone())
     for symmetry in board.symmetries():
         board.clone().transform(symmetry)
     for move in board.legal_moves():

@@ -39,7 +39,7 @@ from parsearch.search.constants import (
     SHUFFLED,
     move_code,
 )
-from parsearch.search.score import Scale, float_order
+from parsearch.search.score import SCORE_LIMIT, Scale, float_order
 from parsearch.search.sharing.bounds import MASK_48, MASK_62
 from parsearch.search.traits import Traits
 
@@ -218,12 +218,15 @@ class NativeNode(Node):
     def hash_of_key(self, words: OwnWords) -> int:
         return words[0] if self.traits.hash_is_injective else mix(0, words, self.sizes.key)
 
-    def identify(self, use_symmetry: bool) -> bool:
-        self.symmetry = _NO_SYMMETRY
-        self.take_key(self.board, self.hash_of(self.board))
+    def identify(self, use_symmetry: bool, is_solving: bool) -> bool:
+        self.symmetry, board = _NO_SYMMETRY, self.board
+        if self.traits.has_lead and is_solving:
+            board = local_copy(self.board)
+            self.lead = _lead_in_range(whole(board.reset_lead()))
+        self.take_key(board, self.hash_of(board))
         if self.traits.has_symmetries and use_symmetry:
-            for symmetry in self.board.symmetries():
-                image = local_copy(self.board)
+            for symmetry in board.symmetries():
+                image = local_copy(board)
                 image.transform(symmetry)
                 image_hash = self.hash_of(image)
                 if image_hash < self.hash:
@@ -392,6 +395,12 @@ def _not_nan(number: float) -> float:
     if number != number:
         raise ValueError
     return number
+
+
+def _lead_in_range(lead: int) -> int:
+    if abs(lead) > SCORE_LIMIT:
+        raise ValueError
+    return lead
 
 
 def _rank_of(value: float) -> int:

@@ -44,7 +44,7 @@ _DIVIDED_A_STORE = 16
 _SHARED_WORK = 4  # the bit length of the smallest subtree that goes to the shared table
 
 # The words of a note on a child. The sign turns its value to the parent's view; 0 if it is not stored.
-_MOVE, _HASH, _SIGN, _KEY = range(4)
+_MOVE, _HASH, _SIGN, _LEAD, _KEY = range(5)
 _MOST_NOTES = 1024
 
 
@@ -210,8 +210,10 @@ class NativeTable(Table[NativeNode]):
             node.move = node.move_at(index)
             child, note = node.descend(), self.note_on(index)
             note[_MOVE], note[_SIGN] = node.move, 0
-            if child.worth_storing() and child.identify(use_symmetry):
+            if child.worth_storing() and child.identify(use_symmetry, True):
                 note[_HASH], note[_SIGN] = child.hash, 1 if child.mover == node.mover else -1
+                if node.traits.has_lead:
+                    note[_LEAD] = child.lead
                 prefetch(self.words, self.bucket_of(child.hash))
                 if self.reads_shared(child):
                     self.shared.prefetch(child.hash)
@@ -229,6 +231,8 @@ class NativeTable(Table[NativeNode]):
         if depth_mode_of(entry) != node.depth_mode:
             return False
         node.move, self.value, self.bound = note[_MOVE], self.value_in(entry), bound_of(entry)
+        if node.traits.has_lead:
+            self.value = node.scale.shifted(self.value, note[_LEAD])
         if note[_SIGN] < 0:
             self.value = -self.value
             self.bound = LOWER * (self.bound & UPPER != 0) + UPPER * (self.bound & LOWER != 0)

@@ -14,7 +14,7 @@ from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
 from parsearch.search.constants import move_code
-from parsearch.search.score import INT_LIMIT, ExactScale
+from parsearch.search.score import INT_LIMIT, SCORE_LIMIT, ExactScale
 from parsearch.search.traits import Traits
 from parsearch.shipping.content import read_content
 
@@ -85,6 +85,17 @@ def checked_score(game: type, method: str, score: Any) -> float:
     if abs(number) > INT_LIMIT and not _SCALE.holds(number):
         raise GameError(f"{game.__name__}.{method}() returned {score}; keep ints within 2**73")
     return number
+
+
+def checked_lead(board: Board) -> int:
+    """Call `reset_lead`."""
+    lead = board.reset_lead()
+    if not isinstance(lead, numbers.Integral) or abs(lead) > SCORE_LIMIT:
+        raise GameError(
+            f"{type(board).__name__}.reset_lead() returned {lead!r:.40}; it must return the mover's lead, "
+            f"as an int within {SCORE_LIMIT:,}"
+        )
+    return int(lead)
 
 
 def no_moves(game: type, method: str) -> GameError:

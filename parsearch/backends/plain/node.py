@@ -6,7 +6,14 @@ import sys
 from operator import indexOf
 from typing import Any
 
-from parsearch.backends.plain.hooks import Hooks, bad_turn, checked_score, no_moves, try_null_move
+from parsearch.backends.plain.hooks import (
+    Hooks,
+    bad_turn,
+    checked_lead,
+    checked_score,
+    no_moves,
+    try_null_move,
+)
 from parsearch.backends.plain.move_names import Siblings, name_of_value
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
@@ -41,7 +48,7 @@ class PlainNode(Node):
         self.move: Any = None
         self.siblings: Siblings | None = None
         self.pv: list[Any] = []
-        self.killer = self.second_killer = self.hash = self.reversible = 0
+        self.killer = self.second_killer = self.hash = self.lead = self.reversible = 0
         self.extended = self.is_passing = self.follows_pass = self.keyed = self.depends_on_path = False
         self.may_prune = False  # a solve's lookahead reads it in nodes that are not selective
         self.symmetry: int | None = None
@@ -127,9 +134,13 @@ class PlainNode(Node):
         self.path_hash = hash(self.board)
         return self.path_hash
 
-    def identify(self, use_symmetry: bool) -> bool:
+    def identify(self, use_symmetry: bool, is_solving: bool) -> bool:
         hooks, board = self.hooks, self.board
         least = self.own_hash = hooks.hash_of(board)
+        if is_solving and hooks.traits.has_lead:
+            board = board.clone()
+            self.lead = checked_lead(board)
+            least = hooks.hash_of(board)
         self.image, self.symmetry = board, None
         if use_symmetry and hooks.traits.has_symmetries:
             for symmetry in board.symmetries():
@@ -139,7 +150,8 @@ class PlainNode(Node):
                 if image_hash < least:
                     least, self.image, self.symmetry = image_hash, image, symmetry
         if hooks.network is not None:  # which may read fields that the game's equality leaves out
-            least = self.own_hash = (least << 64) + hash(tuple(sorted(hooks.network.rows_of(board))))
+            inputs = hash(tuple(sorted(hooks.network.rows_of(board))))
+            least, self.own_hash = (least << 64) + inputs, (self.own_hash << 64) + inputs
         self.hash = least * 2 + int(self.image.turn)
         return True
 

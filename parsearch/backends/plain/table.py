@@ -67,7 +67,7 @@ class PlainTable(Table[PlainNode]):
         elif old is not None and old[5] > worth:
             return
         elif not node.hooks.traits.hash_is_injective:
-            board = node.image.clone() if node.hooks.undo and node.symmetry is None else node.image
+            board = node.image.clone() if node.hooks.undo and node.image is node.board else node.image
         self._stores_to_sample -= 1
         if self._stores_to_sample == 0:
             self._measure(node, board)

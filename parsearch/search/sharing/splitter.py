@@ -102,7 +102,7 @@ class Splitter:
         return alpha
 
     def publish(self, node: Node, value: int, bound: int) -> None:
-        stored, nodes = self.scale.to_table(value, node.ply), self.progress.nodes - node.entered
+        stored, nodes = self.scale.to_table(value, node.ply, node.lead), self.progress.nodes - node.entered
         place = self.bounds.publish(node, stored, bound, nodes, self.progress.saw_draw)
         if self.export_nodes != 0:
             self.export(node, place)
@@ -188,7 +188,7 @@ class Splitter:
         return is_enough and node.ply > self.traced_ply
 
     def found_value(self, node: Node) -> int:
-        return self.scale.from_table(self.bounds.value, node.ply)
+        return self.scale.from_table(self.bounds.value, node.ply, node.lead)
 
     def adopt(self, node: Node) -> int:
         """Take over the bound that `is_settled` has just found."""
