@@ -1,8 +1,8 @@
-"""Two one-core Dask workers on loopback against one local worker, solving Connect Four.
+"""Two one-core Dask workers on loopback against one local worker, solving.
 
-    python scripts/bench_cluster.py FILE [--count N] [--position MOVES ...]
+    python scripts/bench_cluster.py --file begin-medium.txt --position connect4 13
 
-Each line of FILE is `moves score`. Every worker has a table of the same size, which starts empty.
+Each line of the file is `moves score`, of Connect Four. All workers have tables of one size, at first empty.
 """
 
 from __future__ import annotations
@@ -20,8 +20,8 @@ from typing import Any, NamedTuple
 import psutil
 from distributed import Client
 
-from parsearch import Engine, Result
-from parsearch.games.connect4 import Connect4
+from parsearch import Board, Engine, Result
+from parsearch.positions.loading import load_board
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.cluster.loopback import Loopback
@@ -41,30 +41,19 @@ class Run(NamedTuple):
         return sum(result.nodes for result in self.results)
 
 
-def board_after(moves: str) -> Connect4:
-    board = Connect4()
-    for column in moves:
-        board.play(board.parse_move(column))
-    return board
-
-
-def trivial_board() -> Connect4:
-    return board_after("121212")
-
-
-def solve_all(engine: Engine, boards: list[Connect4], cluster: Loopback) -> Run:
+def solve_all(engine: Engine, boards: list[Board], cluster: Loopback) -> Run:
     def overhead() -> float:
         processes = [psutil.Process(), cluster.scheduler, *cluster.workers]
         return sum(sum(process.cpu_times()[:2]) for process in processes)
 
     with engine:
-        list(engine.solve_each([trivial_board()] * 2 * HOSTS))  # every worker loads the game
+        list(engine.search_each(boards[:1] * 2 * HOSTS, depth=2))  # every worker loads the game
         began, spent = time.perf_counter(), overhead()
         results = list(engine.solve_each(boards, seed=1))
         return Run(results, time.perf_counter() - began, overhead() - spent)
 
 
-def compare(name: str, boards: list[Connect4], cluster: Loopback, client: Client, table_mb: int) -> Run:
+def compare(name: str, boards: list[Board], cluster: Loopback, client: Client, table_mb: int) -> Run:
     local = solve_all(Engine(1, table_mb), boards, cluster)
     spread = solve_all(Engine(1, table_mb, cluster=client), boards, cluster)
     if [(r.move, r.score) for r in local.results] != [(r.move, r.score) for r in spread.results]:
@@ -87,7 +76,7 @@ def median_seconds(work: Callable[[], Any]) -> float:
 
 
 def print_costs(cluster: Loopback, client: Client, nodes_per_second: float) -> None:
-    board = trivial_board()
+    board = load_board("connect4", position="121212")
     batch = solve_all(Engine(1, cluster=client), [board] * 10 * TRIALS, cluster)
     with Engine(1, cluster=client) as engine:
         costs = {
@@ -105,30 +94,33 @@ def print_costs(cluster: Loopback, client: Client, nodes_per_second: float) -> N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("file", type=Path)
+    parser.add_argument("--file", type=Path, help="to solve as a whole; then the costs are measured too")
     parser.add_argument("--count", type=int, default=200, help="how many of the file's positions to solve")
-    parser.add_argument("--position", action="append", default=[], help="a position to solve by itself")
+    parser.add_argument("--position", action="append", default=[], nargs=2, metavar=("GAME", "POSITION"))
     parser.add_argument("--table-mb", type=int, default=256, help="for each worker")
     options = parser.parse_args()
-    with options.file.open() as file:
-        lines = [line.split() for line in itertools.islice(file, options.count)]
 
     with tempfile.TemporaryDirectory() as folder, Loopback(folder) as cluster:
         for _ in range(HOSTS):
             cluster.add_worker()
         with Client(cluster.address) as client:
             client.wait_for_workers(HOSTS, timeout=60)
-            print("| Work | Local (s) | Cluster (s) | Speed-up | Nodes | Extra nodes | Relay CPU (s) |")
+            print("| Work | Local (s) | Cluster (s) | Speed-up | Nodes | Extra nodes | Dask's CPU (s) |")
             print("| --- " * 7 + "|")
-            boards = [board_after(moves) for moves, _ in lines]
-            runs = [
-                compare(f"{len(lines)} of {options.file.name}", boards, cluster, client, options.table_mb)
-            ]
-            if [result.score for result in runs[0].results] != [int(score) for _, score in lines]:
-                sys.exit("the scores differ from the file's")
-            for moves in options.position:
-                runs.append(compare(moves, [board_after(moves)], cluster, client, options.table_mb))
-            print_costs(cluster, client, sum(run.nodes for run in runs) / sum(run.seconds for run in runs))
+            for game, text in options.position:
+                compare(
+                    f"{game} {text}", [load_board(game, position=text)], cluster, client, options.table_mb
+                )
+            if options.file is not None:
+                with options.file.open() as file:
+                    lines = [line.split() for line in itertools.islice(file, options.count)]
+                boards = [load_board("connect4", position=moves) for moves, _ in lines]
+                run = compare(
+                    f"{len(lines)} of {options.file.name}", boards, cluster, client, options.table_mb
+                )
+                if [result.score for result in run.results] != [int(score) for _, score in lines]:
+                    sys.exit("the scores differ from the file's")
+                print_costs(cluster, client, run.nodes / run.seconds)
 
 
 if __name__ == "__main__":

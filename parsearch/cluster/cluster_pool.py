@@ -55,6 +55,7 @@ class ClusterPool:
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_work = asyncio.Event()
         self._is_started = False
+        self._expected_until = 0.0  # while an adaptive cluster is getting its first worker
         self._end_reason: str | None = None  # why no more jobs can be taken
         self.size = 0
         try:
@@ -117,7 +118,7 @@ class ClusterPool:
             now = time.monotonic()
             if self._refusals or self._end_reason or now > none_ready + _STRAGGLER_SECONDS:
                 break
-            if not self._numbers and now > began + _FIRST_HOST_SECONDS:
+            if not self._numbers and now > max(began + _FIRST_HOST_SECONDS, self._expected_until):
                 raise SearchError(self._no_hosts())
             none_ready = none_ready if self._scheduler.hosts else now
             await asyncio.sleep(0.01)
@@ -226,6 +227,8 @@ class ClusterPool:
                     self._add_host(address, detail)
                 elif what == relay.LEFT:
                     self._remove_host(address)
+                elif what == relay.GROWING:
+                    self._expected_until = time.monotonic() + _ANSWER_SECONDS
                 elif what == relay.SENT:
                     self._on_messages(address, pickle.loads(detail))
             self.size = self._scheduler.size or self.size
@@ -252,7 +255,7 @@ class ClusterPool:
             now = time.monotonic()
             if self._numbers or not self._scheduler.jobs:
                 had_hosts = now
-            elif now > had_hosts + NO_HOSTS_SECONDS:
+            elif now > max(had_hosts + NO_HOSTS_SECONDS, self._expected_until):
                 self._fail_jobs(self._no_hosts())
             due = self._scheduler.keep_time()
             is_renewal_due = now > renewed + _RENEW_SECONDS
@@ -273,4 +276,7 @@ class ClusterPool:
 
     async def _send(self, sending: asyncio.Queue[dict[str, bytes]]) -> None:
         while True:
-            await self._dask_scheduler.parsearch_send(session=self._session, messages=await sending.get())
+            messages = await sending.get()
+            await self._dask_scheduler.parsearch_send(
+                session=self._session, messages=messages, wanted_hosts=self._scheduler.wanted_hosts
+            )

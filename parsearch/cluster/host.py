@@ -28,7 +28,8 @@ from parsearch.search.book_client import Question
 LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
 _UPDATE_SECONDS = 0.5
 # Between exchanges with peers: a part of the job's age, so that a long search pays little for them.
-_EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.05
+_EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.1
+_TABLE_WORDS = 1 << 14  # in an exchange of two hosts. More send fewer, since all of it crosses the scheduler
 
 _log = logging.getLogger("parsearch.cluster")
 
@@ -107,7 +108,7 @@ class Host:
         self._updates: list[Update] = []
         self._book, self._book_calls = RemoteBook(self._on_call_from_pool), list[BookCall]()
         self._renewed = self._assigned = time.monotonic()
-        self._is_closed = False
+        self._is_closed, self._peers = False, 0
         self._exchange: asyncio.Task[None] | None = None
         self._watch = asyncio.create_task(self._report_and_keep_lease())
         send(CLIENT, [host_messages.Ready(pool.size)])
@@ -133,8 +134,8 @@ class Host:
                     self._cancel(assignment)
                 case host_messages.BookAnswer():
                     self._book.on_answer(message)
-                case host_messages.Sharing(is_on):
-                    self._share(is_on)
+                case host_messages.Sharing(peers):
+                    self._share(peers)
                 case host_messages.PeerJoined(address, number):
                     self._send(address, [self._mirror.recap(number)])
                 case host_messages.PeerLeft(address):
@@ -148,7 +149,7 @@ class Host:
     def close(self) -> None:
         self._is_closed = True
         self._on_close()
-        self._share(False)
+        self._share(0)
         self._watch.cancel()
         self._jobs.clear()
         del self._mirror  # its views would keep the shared memory mapped
@@ -212,22 +213,23 @@ class Host:
             await asyncio.sleep(_UPDATE_SECONDS)
         self.expire()
 
-    # SharedChanges for the peers
+    # Changes for the peers
 
-    def _share(self, is_on: bool) -> None:
+    def _share(self, peers: int) -> None:
+        self._peers, is_on = peers, peers > 0
         self._pool.share_with_peers(is_on)
         if is_on and self._exchange is None:
             self._exchange = asyncio.create_task(self._exchange_words())
         elif not is_on and self._exchange is not None:
             self._exchange.cancel()
             self._exchange = None
-            self._send(PEERS, [host_messages.SharedChanges({}, b"")])
+            self._send(PEERS, [host_messages.SharedChanges({})])
 
     async def _exchange_words(self) -> None:
         claims: dict[int, int] = {}
         while True:
-            words = self._mirror.changes()
-            if words.entries or words.claims != claims:
+            words = self._mirror.changes(_TABLE_WORDS // self._peers**2)
+            if words.bounds or words.table or words.claims != claims:
                 claims = words.claims
                 self._send(PEERS, [words])
             pause = (time.monotonic() - self._assigned) * _EXCHANGE_PART

@@ -33,9 +33,9 @@ class Cancel(NamedTuple):
 
 
 class Sharing(NamedTuple):
-    """Whether other hosts have a job in common with this one."""
+    """How many other hosts exchange bounds with this one, because they have jobs in common."""
 
-    is_on: bool
+    peers: int
 
 
 class PeerJoined(NamedTuple):
@@ -86,8 +86,16 @@ class LeaseExpired(NamedTuple):
 # From a host to its peers
 
 
+class TableEntries(NamedTuple):
+    """Entries of the shared table that have one size: a row of words each, with its place in front."""
+
+    size: int
+    rows: bytes
+
+
 class SharedChanges(NamedTuple):
-    """All the claims that a host's workers hold, by place, and some of the bounds that they published."""
+    """All the claims that a host's workers hold, by place, and some of what they have published."""
 
     claims: dict[int, int]
-    entries: bytes
+    bounds: bytes = b""
+    table: tuple[TableEntries, ...] = ()

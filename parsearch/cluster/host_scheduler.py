@@ -35,7 +35,7 @@ class _Host:
     own: dict[int, _Assignment] = field(default_factory=dict)
     helping: _Assignment | None = None
     game_key: str | None = None
-    is_sharing: bool = False
+    peers: int = 0
     quiet_seconds: float = 0.0  # that it has had work without making progress
     is_stalled: bool = False
     outbox: list[Any] = field(default_factory=list)
@@ -84,6 +84,13 @@ class HostScheduler:
     def is_well_supplied(self) -> bool:
         """Whether every host has jobs queued, so that the next messages need not hurry."""
         return all(host.load() > BATCH / 4 for host in self.hosts.values())
+
+    @property
+    def wanted_hosts(self) -> int:
+        """For an adaptive cluster: a worker for each job, but at most double, since the jobs may be quick."""
+        hosts = len(self.hosts)
+        enough = -(-len(self.jobs) * hosts // max(1, self.size))
+        return max(hosts, min(enough, 2 * hosts)) if self.jobs else 0
 
     def submit(self, job: Job) -> None:
         if not self.jobs and job.game_key == self._loaded_key and job.seconds is not None:
@@ -214,9 +221,9 @@ class HostScheduler:
         sharing = {assignment.host for team in teams for assignment in team}
         outgoing = {}
         for host in self.hosts.values():
-            if host.is_sharing != (host in sharing):
-                host.is_sharing = not host.is_sharing
-                host.outbox.append(host_messages.Sharing(host.is_sharing))
+            if host.peers != (peers := len(sharing) - 1 if host in sharing else 0):
+                host.peers = peers
+                host.outbox.append(host_messages.Sharing(peers))
             if host.outbox:
                 outgoing[host.address], host.outbox = host.outbox, []
         return outgoing

@@ -1,6 +1,6 @@
-"""Keeps one host's claims and bounds in step with the other hosts'.
+"""Keeps one host's claims, bounds and shared table in step with the other hosts'.
 
-Nothing here can change a result: a bound carries its own seal, and a claim only affects the order of work.
+Nothing here can change a result: bounds and entries are sealed, and a claim only affects the order of work.
 """
 
 from __future__ import annotations
@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.cluster.host_messages import SharedChanges
+from parsearch.cluster.host_messages import SharedChanges, TableEntries
 from parsearch.parallel.block import Block
 from parsearch.search.entry import depth_mode_of, work_of
-from parsearch.search.sharing import control
+from parsearch.search.sharing import control, exports
 from parsearch.search.sharing.bounds import (
     BOUND_WORDS,
     BUCKET_WORDS,
@@ -24,6 +24,7 @@ from parsearch.search.sharing.bounds import (
     job_tag,
     job_tag_of,
     seal_of,
+    unused_words,
 )
 from parsearch.search.sharing.claims import CLAIM_WORDS, claimant, eldest_of, is_split
 
@@ -35,27 +36,33 @@ class Mirror:
     def __init__(self, block: Block, workers: range) -> None:
         """`workers` are the numbers of this host's."""
         self._workers = workers
-        self._controls = [block.control(index) for index in range(len(workers))]
+        self._controls = [np.frombuffer(block.control(index), np.int64) for index in range(len(workers))]
         self._words = block.bounds
         words = np.frombuffer(block.bounds, np.int64)
         self._claims = words[:CLAIM_WORDS]
         bounds = words[CLAIM_WORDS:][: bucket_count(len(words)) * BUCKET_WORDS]
         self._entries = bounds.reshape(-1, BOUND_WORDS)
         self._buckets = self._entries.reshape(-1, _WAYS, BOUND_WORDS)
+        self._table = np.frombuffer(unused_words(block.bounds), np.int64)
         self._exports_read = [0] * len(workers)
         self._claims_of: dict[str, dict[int, int]] = {}
 
-    def changes(self) -> SharedChanges:
-        """This host's claims, and the bounds that its workers have listed since the last call."""
-        places: set[int] = set()
-        for index, words in enumerate(self._controls):
-            count, ring = words[control.EXPORTS], words[control.EXPORT_RING :]
-            fresh = min(count - self._exports_read[index], control.EXPORT_SLOTS)
-            start = (count - fresh) % control.EXPORT_SLOTS
-            places.update(ring[start : start + fresh], ring[: max(0, start + fresh - control.EXPORT_SLOTS)])
-            self._exports_read[index] = count
-        rows = [(place - CLAIM_WORDS) // BOUND_WORDS for place in places]
-        return SharedChanges(self._own_claims(), self._entries[rows].tobytes())
+    def changes(self, most_words: int) -> SharedChanges:
+        """This host's claims, and what its workers have listed since the last call.
+
+        Of the shared table, only the entries that took most work are sent, up to `most_words`.
+        """
+        listed = np.unique(np.concatenate([self._new_exports(index) for index in range(len(self._controls))]))
+        sizes, table = _export_size(listed), []
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            alike = listed[sizes == size]
+            costliest = np.argsort(-_export_work(alike), kind="stable")[: most_words // (size + 1)]
+            places = _export_place(alike[costliest])[:, None]
+            table.append(
+                TableEntries(size, np.hstack([places, self._table[places + np.arange(size)]]).tobytes())
+            )
+        rows = (_export_place(listed[sizes == 0]) - CLAIM_WORDS) // BOUND_WORDS
+        return SharedChanges(self._own_claims(), self._entries[rows].tobytes(), tuple(table))
 
     def recap(self, job: int) -> SharedChanges:
         """This host's claims, and the bounds of the job that took most work, whoever found them."""
@@ -65,12 +72,22 @@ class Mirror:
 
     def absorb(self, peer: str, words: SharedChanges) -> None:
         self._replace_claims(peer, words.claims)
-        if words.entries:
-            self._store(np.frombuffer(words.entries, np.int64).reshape(-1, BOUND_WORDS))
+        if words.bounds:
+            self._store(np.frombuffer(words.bounds, np.int64).reshape(-1, BOUND_WORDS))
+        for size, data in words.table:
+            rows = np.frombuffer(data, np.int64).reshape(-1, size + 1)
+            rows = rows[rows[:, 0] + size <= len(self._table)]  # the sender's may be larger
+            self._table[rows[:, :1] + np.arange(size)] = rows[:, 1:]
 
     def forget(self, peer: str) -> None:
         """Clear a dead host's claims. Its bounds stay true."""
         self._replace_claims(peer, {})
+
+    def _new_exports(self, index: int) -> Any:
+        words = self._controls[index]
+        count = int(words[control.EXPORTS])
+        first, self._exports_read[index] = max(self._exports_read[index], count - control.EXPORT_SLOTS), count
+        return words[control.EXPORT_RING + np.arange(first, count) % control.EXPORT_SLOTS]
 
     def _own_claims(self) -> dict[int, int]:
         held = ((place, self._words[place]) for place in np.flatnonzero(self._claims != 0).tolist())
@@ -100,6 +117,18 @@ class Mirror:
 def _precedence(claim: int) -> tuple[bool, bool, int]:
     """Every host keeps the same one of two rival claims: the one that says more, else the lower worker's."""
     return is_split(claim), eldest_of(claim) != 0, -claimant(claim)
+
+
+def _export_place(listed: Any) -> Any:
+    return exports.place_of(listed)
+
+
+def _export_size(listed: Any) -> Any:
+    return exports.size_of(listed)
+
+
+def _export_work(listed: Any) -> Any:
+    return exports.work_of(listed)
 
 
 def _key(entries: Any) -> Any:

@@ -15,6 +15,7 @@ from distributed import SchedulerPlugin
 MESSAGE = "parsearch-message"  # the operation, on the stream between the scheduler and a worker
 CLIENT, PEERS = "client", "peers"  # whom a host can send to, besides an address
 ARRIVED, LEFT, SENT = "arrived", "left", "sent"  # what a client hears of a Dask worker
+GROWING = "growing"  # and that an adaptive cluster, which has none, has been asked for one
 
 _QUIET_SECONDS = 2.0  # after which a client is told that nothing has happened
 
@@ -25,6 +26,7 @@ class _Session:
     def __init__(self, client: str) -> None:
         self.client = client
         self.hosts: set[str] = set()
+        self.wanted_hosts = 0
         self.events: list[tuple[str, str, Any]] = []
         self.has_events = asyncio.Event()
 
@@ -34,7 +36,7 @@ class _Session:
 
 
 class Relay(SchedulerPlugin):  # type: ignore[misc]
-    name = "parsearch-relay-2"  # a scheduler keeps the first plugin of a name, so new operations need another
+    name = "parsearch-relay-3"  # a scheduler keeps the first plugin of a name, so new operations need another
     idempotent = True
 
     def start(self, scheduler: Any) -> None:
@@ -42,6 +44,7 @@ class Relay(SchedulerPlugin):  # type: ignore[misc]
         self._sessions: dict[str, _Session] = {}
         scheduler.stream_handlers[MESSAGE] = self._forward
         scheduler.handlers.update(
+            adaptive_target=self._adaptive_target,
             parsearch_open_session=self._open,
             parsearch_send=self._send,
             parsearch_receive=self._receive,
@@ -55,7 +58,8 @@ class Relay(SchedulerPlugin):  # type: ignore[misc]
         self._sessions[session] = _Session(client)
         return {address: worker.nthreads for address, worker in self._scheduler.workers.items()}
 
-    def _send(self, session: str, messages: dict[str, bytes]) -> None:
+    def _send(self, session: str, messages: dict[str, bytes], wanted_hosts: int) -> None:
+        self._sessions[session].wanted_hosts = wanted_hosts
         for address in messages.keys() & self._sessions[session].hosts:
             self._deliver(address, session, CLIENT, messages[address])
 
@@ -72,6 +76,17 @@ class Relay(SchedulerPlugin):  # type: ignore[misc]
         if state := self._sessions.pop(session, None):
             for address in state.hosts:
                 self._deliver(address, session, CLIENT, None)
+
+    # What an adaptive cluster calls
+
+    def _adaptive_target(self, target_duration: Any = None) -> int:
+        """The workers that Dask's own tasks need, or the searches. An open engine keeps at least one."""
+        states = self._sessions.values()
+        if not self._scheduler.workers:
+            for state in states:
+                state.add_event(GROWING, "")
+        for_searches = max(1, sum(state.wanted_hosts for state in states)) if states else 0
+        return max(int(self._scheduler.adaptive_target(target_duration)), for_searches)
 
     # What hosts send
 

@@ -112,7 +112,7 @@ class Dispatcher:
         `on_start` hears of each analysis at once, perhaps on another thread.
         """
         series = Series(items, partial(self.prepare, request=request, eager=eager), on_start)
-        ahead = _POSITIONS_AHEAD * self.workers.size
+        ahead = partial(_positions_ahead, self.workers)
         attempts = series.reading_ahead(ahead) if request.is_repeatable else series.one_at_a_time()
         return with_cleanup(attempts, series.cancel)
 
@@ -164,6 +164,11 @@ def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
             f"a table of {table_mb:,} MB is larger than the {free_mb:,} MB of free memory; lower table_mb"
         )
     return count, int(table_mb * (1 << 20)) or int(table_mb > 0)
+
+
+def _positions_ahead(workers: Workers) -> int:
+    """A cluster's size may change."""
+    return _POSITIONS_AHEAD * workers.size
 
 
 def _close(runs: Runs, book: Book | None, process: int) -> None:

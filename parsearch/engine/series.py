@@ -41,8 +41,8 @@ class Series(Generic[Tag]):
             yield tag, self._start(tag, board)
             self._pending.clear()
 
-    def reading_ahead(self, count: int) -> Iterator[tuple[Tag, Attempt]]:
-        """Start up to `count` searches early, on a thread, because the next item may be slow to come."""
+    def reading_ahead(self, count: Callable[[], int]) -> Iterator[tuple[Tag, Attempt]]:
+        """Start up to `count()` searches early, on a thread, because the next item may be slow to come."""
         threading.Thread(target=self._read, args=(count,), name="parsearch reader", daemon=True).start()
         while (item := self._next_ready()) is not None:
             if isinstance(item, BaseException):
@@ -77,11 +77,14 @@ class Series(Generic[Tag]):
             self._on_start(tag, analysis)
         return analysis
 
-    def _read(self, count: int) -> None:
+    def _read(self, count: Callable[[], int]) -> None:
+        ahead = 0
         try:
-            for index, (tag, board) in enumerate(self._items):
-                if index >= count:
+            for tag, board in self._items:
+                if ahead >= count():
                     self._permits.get()
+                else:
+                    ahead += 1
                 if self._is_cancelled:
                     return
                 self._ready.put((tag, self._start(tag, board)))

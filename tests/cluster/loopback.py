@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import psutil
+from distributed import LocalCluster
 
 _ANY_PORT = "127.0.0.1:0"
 _LISTEN = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", _ANY_PORT]
@@ -20,6 +21,22 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return result
+
+
+def adaptive_cluster(most):
+    """It starts with no workers. They are threads of this process, and each one's pool has processes."""
+    cluster = LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        processes=False,
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address=_ANY_PORT,
+        worker_dashboard_address=_ANY_PORT,
+        scheduler_kwargs={"dashboard": False},
+    )
+    cluster.adapt(minimum=0, maximum=most, interval="200ms")
+    return cluster
 
 
 class Loopback:

@@ -20,7 +20,7 @@ from parsearch.games.connect4 import Connect4
 from parsearch.parallel import job
 from parsearch.search.query import Method
 from tests.cluster.games import Broken, Maze, four
-from tests.cluster.loopback import wait_until
+from tests.cluster.loopback import adaptive_cluster, wait_until
 from tests.engine.drift import Drift, start_narrow
 from tests.players.pile import Pile
 
@@ -129,6 +129,22 @@ def test_the_others_do_a_stopped_hosts_part(cluster, monkeypatch):
             assert facts(engine.search(Maze(), depth=4, seed=1)) == local(Maze(), depth=4)
         finally:
             stopped.resume()
+
+
+def test_an_adaptive_cluster_grows_from_nothing_for_a_file_and_shrinks_after_it(tmp_path):
+    boards = [Maze(state, tmp_path) for state in range(100)]
+    with adaptive_cluster(most=3) as dask, Client(dask, set_as_default=False) as client:
+        with Engine(1, 8, cluster=client) as engine, concurrent.futures.ThreadPoolExecutor() as threads:
+            assert engine.workers == 1
+            results = threads.submit(list, engine.search_each(boards, depth=4, seed=1))
+            try:
+                wait_until(lambda: engine.workers == 3)
+            finally:
+                (tmp_path / "go").touch()
+            assert list(map(facts, results.result())) == [local(board, depth=4) for board in boards]
+            wait_until(lambda: len(client.nthreads()) == 1)
+            assert facts(engine.search(Maze(), depth=3, seed=1)) == local(Maze(), depth=3)
+        wait_until(lambda: not client.nthreads())
 
 
 # Stopping

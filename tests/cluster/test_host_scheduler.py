@@ -51,7 +51,7 @@ def test_an_idle_host_takes_over_queued_positions_and_then_helps_with_the_runnin
         answer(scheduler, "b", taken)
     assert [job.is_over for job in jobs] == [False, True, True]
     sent = scheduler.schedule()
-    assert sent["a"] == [PeerJoined("b", running.job), Sharing(True)]
+    assert sent["a"] == [PeerJoined("b", running.job), Sharing(peers=1)]
     (helping,) = those(Assign, sent["b"])
 
     answer(scheduler, "b", helping, nodes=5)
@@ -68,7 +68,7 @@ def test_a_helper_leaves_for_a_new_position():
     sent = scheduler.schedule()
     assert Cancel(helping.assignment) in sent["b"]
     assert [order.job for order in those(Assign, sent["b"])] == [later.number]
-    assert sent["a"] == [Sharing(False)]
+    assert sent["a"] == [Sharing(peers=0)]
 
 
 def test_a_dead_hosts_share_of_nodes_goes_to_another():

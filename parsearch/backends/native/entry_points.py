@@ -92,9 +92,7 @@ class EntryPoints:
         self.root = self.node_at(0)
         self.root.network = self.network
         self.root.moves = allocate_words(STACK_MOVES * MOVE_WORDS)
-        # The shared table never reaches other hosts, so a host's only worker has no use for it.
-        spare = unused_words(context.bounds) if context.pool_size > 1 else context.bounds[:0]
-        self.table = NativeTable(sizes, SharedTable(sizes, spare))
+        self.table = NativeTable(sizes, SharedTable(sizes, unused_words(context.bounds), context.control))
         self.pacer = NativePacer(progress, self.table.shared)
         ordering = MoveOrdering(traits, allocate_words(HISTORY_WORDS))
         splitter = Splitter(scale, progress, context.bounds, context.worker)

@@ -128,7 +128,7 @@ class NativeKernel(Kernel):
 
     def _load_root(self, position: Position, seed: int) -> None:
         splitter = self.searcher.splitter
-        self._state.table.begin(splitter.salt, shares_everything=splitter.split_nodes == 0)
+        self._state.table.begin(splitter.salt, self.context, shares_everything=splitter.split_nodes == 0)
         self.load(position)
         self.call(EntryPoints.prepare_root, len(position.boards) - 1)
 

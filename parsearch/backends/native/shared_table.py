@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from parsearch.backends.native.program import Sizes
 from parsearch.compiler.intrinsics import OwnWords, Words, prefetch, shift_in_zeros
+from parsearch.search.entry import work_of
+from parsearch.search.sharing.exports import list_entry
 
 
 class SharedTable:
@@ -17,12 +19,15 @@ class SharedTable:
     slots: int
     salt: int
     least_work: int  # the bit length of the smallest subtree to write
+    export_work: int  # and of the smallest that other hosts hear of
+    control: Words
     is_open: bool  # whether anyone else is there to read
     rest: int  # the second word of the value last read, with wide scores
 
-    def __init__(self, sizes: Sizes, words: memoryview) -> None:
+    def __init__(self, sizes: Sizes, words: memoryview, control: Words) -> None:
         self.sizes, self.words, self.slots = sizes, words, len(words) // sizes.entry
-        self.salt, self.least_work, self.is_open = 0, 0, False
+        self.control, self.is_open = control, False
+        self.salt = self.least_work = self.export_work = 0
 
     def place_of(self, bits: int) -> int:
         return (shift_in_zeros(bits, 33) * self.slots >> 31) * self.sizes.entry
@@ -48,6 +53,8 @@ class SharedTable:
         self.words[at + self.sizes.key] = entry
         if self.sizes.wide_scores:
             self.words[at + self.sizes.key + 1] = rest
+        if work_of(entry) >= self.export_work:
+            list_entry(self.control, at, self.sizes.entry, work_of(entry))
 
     def seal_of(self, bits: int, entry: int, rest: int) -> int:
         # The hash binds a longer key's words to each other, even where two writers' entries are the same.

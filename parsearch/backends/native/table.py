@@ -34,6 +34,7 @@ from parsearch.search.entry import (
     value_of,
     work_of,
 )
+from parsearch.search.kernel import WorkerContext
 
 _FIRST_BYTES = 2 << 20
 _AGE_PENALTY = 3
@@ -42,6 +43,7 @@ _WORTHWHILE = 5  # the bit length of the work
 _BUCKETS_A_LOSS = 16  # how rare losses must stay
 _DIVIDED_A_STORE = 16
 _SHARED_WORK = 4  # the bit length of the smallest subtree that goes to the shared table
+_EXPORTED_WORK = 8  # and of the smallest that goes on to other hosts
 
 # The words of a note on a child. The sign turns its value to the parent's view; 0 if it is not stored.
 _MOVE, _HASH, _SIGN, _LEAD, _KEY = range(5)
@@ -72,9 +74,11 @@ class NativeTable(Table[NativeNode]):
         self.most_buckets, self.losses = self.buckets << doublings, 0
         self.words = allocate_words(most * self.sizes.bucket, huge_pages=True)
 
-    def begin(self, salt: int, shares_everything: bool) -> None:
+    def begin(self, salt: int, context: WorkerContext, shares_everything: bool) -> None:
         """For Python: get ready for a job."""
-        self.shared.salt, self.shared.least_work = salt, 0 if shares_everything else _SHARED_WORK
+        least_work = _SHARED_WORK if context.pool_size > 1 else _EXPORTED_WORK
+        self.shared.salt, self.shared.least_work = salt, 0 if shares_everything else least_work
+        self.shared.export_work = _EXPORTED_WORK if context.has_peers else MAX_WORK + 1
         if self.undivided == self.buckets:
             self.losses = 0
 

@@ -20,10 +20,10 @@ SPECULATION = 16  # nodes; see waste.py
 DUPLICATES = 17
 TIE_NODES = 18  # spent on finding the first of equal root moves
 SHARED_NODES = 19
-EXPORTS = 20  # how many bounds it has listed for other hosts
+EXPORTS = 20  # how many it has listed; see exports.py
 
 OF_ONE_JOB = range(NODES, EXPORTS)
 
 EXPORT_RING = 24  # where the list of exports starts
-EXPORT_SLOTS = 1000
+EXPORT_SLOTS = 4072
 CONTROL_WORDS = EXPORT_RING + EXPORT_SLOTS

@@ -8,6 +8,7 @@ from parsearch.search.entry import depth_of
 
 _LIKELY_CUTOFFS = 3  # the moves of a cut node that may each well cut off
 _LARGE_MOVE_NODES = 70_000
+_LARGE_FOR_HOSTS = 3_000_000  # who hear of each other's claims late
 
 
 def child_is_cut_node(parent: Node, child: Node) -> bool:
@@ -19,7 +20,7 @@ def child_is_cut_node(parent: Node, child: Node) -> bool:
     return child.beta - child.alpha == 1 and should_fail_high == (child.mover == parent.mover)
 
 
-def moves_together(node: Node, nodes: int) -> int:
+def moves_together(node: Node, nodes: int, has_peers: bool) -> int:
     """How many of the node's moves all workers search together, where it has taken so many nodes by now.
 
     In a solve, a later move cuts off about once in 30 below a cut node's first move, and once in 7 elsewhere.
@@ -28,7 +29,8 @@ def moves_together(node: Node, nodes: int) -> int:
     if depth_of(node.depth_mode) != SOLVING:
         return _LIKELY_CUTOFFS if node.is_cut_node else 1
     usual = 2 if node.is_cut_node else 1
-    if node.beta - node.alpha > 1 or nodes <= _LARGE_MOVE_NODES * node.searched:
+    large = _LARGE_FOR_HOSTS if has_peers else _LARGE_MOVE_NODES
+    if node.beta - node.alpha > 1 or nodes <= large * node.searched:
         return usual
     is_below_eldest = node.ply > 0 and node.parent().is_cut_node and node.parent().searched == 0
     return 2 if is_below_eldest and not node.is_cut_node else usual + 4

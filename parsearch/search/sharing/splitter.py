@@ -26,6 +26,7 @@ from parsearch.search.score import Scale
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import SharedBounds, job_tag, keys_of
 from parsearch.search.sharing.claims import Claims, eldest_of, is_split
+from parsearch.search.sharing.exports import list_bound
 from parsearch.search.sharing.node_types import child_is_cut_node, moves_together
 from parsearch.search.sharing.waste import Waste
 
@@ -77,8 +78,8 @@ class Splitter:
             self.progress.unwind_to = node.ply
             return False
         claim = self.claims.on(node)
-        if node.ply > 0 and node.parent().may_postpone and self.belongs_to_another(claim):
-            self.progress.unwind_to, self.is_postponing = node.ply - 1, True
+        if self.belongs_to_another(claim) and (ply := self.ply_to_postpone_at(node, claim)) >= 0:
+            self.progress.unwind_to, self.is_postponing = ply, True
             return False
         node.split = is_split(claim) or 1 << self.bounds.work > 2 * self.split_nodes
         node.tt_move = eldest_of(claim) or self.bounds.move or node.tt_move
@@ -89,7 +90,7 @@ class Splitter:
     def before_move(self, node: Node, alpha: int) -> int:
         """Fall in with the other workers. Returns alpha, which their work may have raised."""
         self.waste.note_move(node)
-        together = moves_together(node, self.progress.nodes - node.entered)
+        together = moves_together(node, self.progress.nodes - node.entered, self.export_nodes != 0)
         node.may_postpone = together <= node.searched < node.count - node.postponed
         if node.searched == 0:
             eldest = self.agree_on_eldest(node)
@@ -207,8 +208,21 @@ class Splitter:
 
     def has_lost_claim(self, node: Node) -> bool:
         """Whether a rival claim on this younger child has won. Hosts that both stayed would keep in step."""
-        may_yield = self.export_nodes != 0 and node.parent().may_postpone
-        return may_yield and self.claims.is_rival(self.claims.on(node))
+        claim = self.claims.on(node) if self.export_nodes != 0 else 0
+        return self.claims.is_rival(claim) and self.ply_to_postpone_at(node, claim) >= 0
+
+    def ply_to_postpone_at(self, node: Node, claim: int) -> int:
+        """Of the nearest node above with other work to do, or -1.
+
+        Workers of one host can divide a small subtree, so they leave only its own move for later.
+        """
+        while node.ply > 0:
+            node = node.parent()
+            if node.may_postpone:
+                return node.ply
+            if self.export_nodes == 0 or claim == 0:
+                break
+        return -1
 
     def agree_on_eldest(self, node: Node) -> int:
         """The move that all workers search first here. Apart, each would prove a cutoff its own way."""
@@ -220,10 +234,8 @@ class Splitter:
 
     def export(self, node: Node, place: int) -> None:
         """List a bound's place for the other hosts, if its subtree is large or its parent's very large."""
-        nodes, words = self.progress.nodes, self.progress.control
+        nodes = self.progress.nodes
         around = node.parent() if node.ply > 0 else node
         size = max(nodes - node.entered, (nodes - around.entered) // _PARENT_FACTOR)
         if node.ply <= 1 or size >= self.export_nodes:
-            count = words[control.EXPORTS]
-            words[control.EXPORT_RING + count % control.EXPORT_SLOTS] = place
-            words[control.EXPORTS] = count + 1
+            list_bound(self.progress.control, place)
