@@ -38,8 +38,9 @@ DRAWN_IN_FULL = frozenset(
 def as_board(state: Any, *, evaluate: Evaluation | None = None, key: Key | None = None) -> Board:
     """A board that holds a copy of `state`, as its attribute `state`. A game stands for its initial state.
 
-    `evaluate(state)` scores a running game for its `current_player()`. `key(state)` must tell apart any two
-    states with the same mover that can go on differently; it turns the table on where no key is known.
+    `evaluate(state)` scores a running game for its `current_player()`, or for player 0 where that is chance.
+    `key(state)` must tell apart any two states with the same mover that can go on differently; it turns the
+    table on where no key is known.
     """
     if not isinstance(state, pyspiel.State | pyspiel.Game):
         raise InputError(f"{state!r:.40} is no OpenSpiel game or state; pass pyspiel.load_game(name)")
@@ -47,12 +48,14 @@ def as_board(state: Any, *, evaluate: Evaluation | None = None, key: Key | None 
     _check_kind(game)
     name = game.get_type().short_name
     key = key or (str if name in DRAWN_IN_FULL else None)
+    has_chance = game.get_type().chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
     return board_class(
-        KeyedOpenSpielBoard if key else OpenSpielBoard,
+        _BOARDS[has_chance, key is not None],
         name,
         game_string=str(game),
         best_return=game.max_utility(),
         scored=game.max_utility() != 1,
+        score_range=None if evaluate else (game.min_utility(), game.max_utility()),
         key=key,
         evaluation=evaluate,
     )(game.new_initial_state() if state is game else state.clone())
@@ -73,7 +76,7 @@ class OpenSpielBoard(Board):
     def __init__(self, state: Any) -> None:
         self.state = state
         history = state.full_history() if state.is_terminal() else None
-        self.turn = 1 - history[-1].player if history else max(0, state.current_player())
+        self.turn = 1 - max(0, history[-1].player) if history else max(0, state.current_player())
 
     def legal_moves(self) -> Any:
         return self.state.legal_actions()
@@ -164,6 +167,33 @@ class KeyedOpenSpielBoard(OpenSpielBoard):
         return isinstance(other, type(self)) and self.__hash__() == other.__hash__()
 
 
+class ChanceOpenSpielBoard(OpenSpielBoard):
+    """Where chance moves next, `turn` is 0."""
+
+    def chances(self) -> Any:
+        return self.state.chance_outcomes() if self.state.is_chance_node() else ()
+
+    def play(self, move: int) -> None:
+        OpenSpielBoard.play(self, move)
+        if self.state.is_chance_node():
+            self.turn = 0
+
+    def format_move(self, move: int) -> str:
+        return str(self.state.action_to_string(self.state.current_player(), move))
+
+
+class KeyedChanceOpenSpielBoard(ChanceOpenSpielBoard, KeyedOpenSpielBoard):
+    pass
+
+
+_BOARDS: dict[tuple[bool, bool], type[OpenSpielBoard]] = {
+    (False, False): OpenSpielBoard,
+    (False, True): KeyedOpenSpielBoard,
+    (True, False): ChanceOpenSpielBoard,
+    (True, True): KeyedChanceOpenSpielBoard,
+}
+
+
 class Bot(pyspiel.Bot):  # type: ignore[misc]
     """Plays either seat with `player`, by default a `ParallelPlayer`. The options are `as_board`'s."""
 
@@ -251,12 +281,12 @@ def _check_kind(game: Any) -> None:
     faults = {
         f"is for {game.num_players()} player(s)": game.num_players() != 2,
         "is not sequential": kind.dynamics != types.Dynamics.SEQUENTIAL,
-        "has chance": kind.chance_mode != types.ChanceMode.DETERMINISTIC,
+        "does not list its chances": kind.chance_mode == types.ChanceMode.SAMPLED_STOCHASTIC,
         "has hidden information": kind.information != types.Information.PERFECT_INFORMATION,
         "is not zero-sum": kind.utility != types.Utility.ZERO_SUM,
     }
     if any(faults.values()):
         raise InputError(
             f"{kind.short_name} {' and '.join(fault for fault in faults if faults[fault])}; choose a "
-            "sequential, deterministic, two-player, zero-sum game of perfect information"
+            "sequential, two-player, zero-sum game of perfect information"
         )

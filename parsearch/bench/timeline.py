@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from parsearch.backends.plain.hooks import Hooks
 from parsearch.bench import charts
+from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.errors import InputError
@@ -87,7 +88,7 @@ class Timeline:
         if self._board.outcome() is not None:
             return {}
         code_of = Hooks(type(self._board)).code_of
-        return {code_of(move): self._board.format_move(move) for move in self._board.legal_moves()}
+        return {code_of(move): self._board.format_move(move) for move in options_of(self._board)}
 
     @staticmethod
     def _draw_lane(axes: Any, row: int, lane: list[Sample], colour_of: Callable[[int], Any]) -> None:

@@ -6,6 +6,7 @@ import contextlib
 import re
 from typing import TYPE_CHECKING, Any
 
+from parsearch.board.chance import is_chance_next, options_of
 from parsearch.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,14 +21,15 @@ def match_move(board: Board, text: str) -> Any:
     text = text.strip()
     if board.outcome() is not None:
         raise InputError(f"{_quote(text)} comes after the end of the game; remove it")
-    written = [(board.format_move(move), move) for move in board.legal_moves()]
+    written = [(board.format_move(move), move) for move in options_of(board)]
     matches = [move for name, move in written if name == text]
     matches = matches or [move for name, move in written if _squeeze(name) == _squeeze(text)]
     if matches:
         return matches[0]
     names = [name for name, _ in written]
     shown = " ".join(names[:_MOVES_SHOWN]) + (" ..." if len(names) > _MOVES_SHOWN else "")
-    raise InputError(f"{_quote(text)} is not a legal move; choose from: {shown}")
+    what = "an event of chance, which moves next" if is_chance_next(board) else "a legal move"
+    raise InputError(f"{_quote(text)} is not {what}; choose from: {shown}")
 
 
 def play_moves(board: Board, text: str) -> None:
@@ -48,7 +50,7 @@ def _first_move(board: Board, text: str, word: re.Match[str]) -> tuple[Any, int]
     if board.outcome() is not None:
         raise InputError(f"{_quote(word[0])} comes after the end of the game; remove it")
     start, length = word.start(), len(word[0])
-    moves = {board.format_move(move): move for move in board.legal_moves()}
+    moves = {board.format_move(move): move for move in options_of(board)}
     fitting = [name for name in moves if name and text[start : start + len(name)].lower() == name.lower()]
     sizes = set(map(len, fitting))
     if sizes and max(sizes) >= length:

@@ -29,6 +29,9 @@ class Board:
     scored: ClassVar[bool] = False
     """Whether `outcome()` is a margin to maximise. Otherwise only its sign counts."""
 
+    score_range: ClassVar[tuple[float, float] | None] = None
+    """In a game with chance, the lowest and highest that `outcome()` and `evaluate()` give."""
+
     hash_is_injective: ClassVar[bool] = False
     """Whether `__hash__` returns a different int for every position, so that no comparison is needed."""
 
@@ -65,6 +68,14 @@ class Board:
     def outcome(self) -> float | None:
         """None while the game runs; else > 0, 0 or < 0 for the player in `turn`."""
         raise GameError(f"{type(self).__name__} needs an outcome() method")
+
+    def chances(self) -> Iterable[tuple[Any, float]] | None:
+        """`(event, weight)` pairs if chance moves next in this running game; otherwise none.
+
+        An event goes to `play` like a move. With this method, a score is an expected value, so `outcome()`
+        and `evaluate()` share one unit.
+        """
+        return ()
 
     # Strength and speed
 
@@ -193,6 +204,11 @@ def defines(game: type[Board], name: str) -> bool:
     """Whether `game` has a method `name` of its own, rather than `Board`'s default."""
     method = getattr(game, name)
     return method is not None and method is not getattr(Board, name)
+
+
+def counts_margins(game: type[Board]) -> bool:
+    """Whether the size of `outcome()` counts, and not only its sign."""
+    return bool(game.scored) or defines(game, "chances")
 
 
 def techniques_left_out(game: type[Board]) -> Collection[str]:

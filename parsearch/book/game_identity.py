@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from parsearch.board.chance import options_of
 from parsearch.board.code_uses import uses_of
 from parsearch.board.compiled import compiled_fields, is_supplied
 from parsearch.board.fields import Role
@@ -228,7 +229,7 @@ def _trial_moves(start: Board) -> Iterator[tuple[Board, Board]]:
             if board.outcome() is not None:
                 break
             earlier = without_history(board)
-            board.play(chance.choice(list(board.legal_moves())))
+            board.play(chance.choice(options_of(board)))
             board = without_history(board)
             yield earlier, board
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.book.game_identity import Keys
 
@@ -16,7 +17,7 @@ def positions_by_ply(
     while len(levels) <= plies and levels[-1]:
         level = []
         for board in levels[-1]:
-            for move in board.legal_moves():
+            for move in options_of(board):
                 child = copy(board)
                 child.play(move)
                 if child.outcome() is None and (key := keys.of(child)) not in seen:

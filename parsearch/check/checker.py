@@ -12,6 +12,7 @@ from typing import TypeVar
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import single_position
+from parsearch.check.dice import check_chances, notes_on_chance
 from parsearch.check.identity import PositionIndex, check_identity, check_pair, transpositions
 from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling, obstacles_to_compiling
 from parsearch.check.shrinking import Check, Evidence, attempt, nearest_positions, shrink
@@ -122,6 +123,8 @@ class _Checker:
             self._notes.append("No random game reached its end; raise --time, or give a later position.")
         if len(self._turns) == 1 and self._finished_games > 1 and not found:
             self._notes.append("The turn never changed; play() must set it.")
+        if defines(game, "chances") and not found:
+            self._notes += notes_on_chance(game)
         is_adapted = hasattr(game, "table_cure")
         if compile and not found and compiled_fields(game) is None and not is_adapted:
             obstacles = obstacles_to_compiling(subject.new_board())
@@ -173,7 +176,7 @@ class _Checker:
         positions = int(self._most_games * _WATCHED_A_GAME * share)
         if finding := detector.find(positions, lambda: time.process_time() > deadline):
             self._games, self._positions = detector.games, detector.positions
-            message = f"{finding}; a search needs the same answer from a position every time"
+            message = f"{finding}; a search needs the same answer from a position every time; {finding.cure}"
             return Fault("unrepeatable", message, (self._as_text(finding.line),))
         if detector.ordering:
             self._notes.append(
@@ -242,6 +245,8 @@ class _Checker:
                 for other in _quietly(transpositions, path[rng.choice((-4, -5))], path[-1]) or ():
                     self._compare(other)
         self._try(check_pickling, path[-1 if self._games % 2 else len(path) // 2])
+        if defines(self._game, "chances"):
+            return
         if defines(self._game, "score_bounds") or defines(self._game, "solving_moves"):
             near_the_end = path[max(0, len(path) - rng.randint(2, 7))]
             for position in (near_the_end, rng.choice(path)):
@@ -262,6 +267,8 @@ class _Checker:
     def _examine(self, position: Position) -> bool:
         """Whether play can go on from `position`."""
         self._positions += 1
+        if defines(self._game, "chances") and self._try(check_chances, position):
+            return False
         evidence = self._try(single_position.check_rules, position)
         if evidence and (evidence.kind == "turn" or not _quietly(lambda: position.moves)):
             return False

@@ -97,6 +97,6 @@ class CompiledGame:
         self._check_fields(position)
         board = position.copy()
         with refusals_as("compiled limit"):
-            if position.moves:
+            if position.has_choice:
                 limits.check_moves(type(board), "legal_moves", position.moves)
             limits.check_score(board)

@@ -48,10 +48,12 @@ def check_rules(position: Position) -> None:
         return
     if not position.moves:
         raise Flaw("no moves", str(no_moves(game, "legal_moves")))
+    _check_score(game, "evaluate", board.evaluate())
+    if not position.has_choice:
+        return
     legal = by_name(position.moves)
     if len(legal) < len(position.moves):
         raise Flaw("repeated move", "legal_moves() gives a move twice; give each once")
-    _check_score(game, "evaluate", board.evaluate())
     for move in position.subject.sample(position.moves):
         _check_score(game, "move_value", board.move_value(move))
     for method in ("noisy_moves", "solving_moves"):
@@ -67,7 +69,7 @@ def check_rules(position: Position) -> None:
         raise Flaw("bounds", f"score_bounds() gives ({lowest}, {highest}); the lowest comes first")
 
 
-def _check_score(game: type, method: str, score: Any) -> float:
+def _check_score(game: type[Board], method: str, score: Any) -> float:
     with refusals_as("score"):
         return checked_score(game, method, score)
 
@@ -178,6 +180,7 @@ def _hooks(position: Position) -> dict[str, Callable[[Any], object]]:
     hooks: dict[str, Callable[[Any], object]] = {"outcome": outcome_of}
     if moves:
         hooks |= {
+            "chances": lambda board: listed(board.chances()),
             "legal_moves": lambda board: listed(board.legal_moves()),
             "evaluate": lambda board: board.evaluate(),
             "move_value": lambda board: [board.move_value(move) for move in moves],
@@ -190,12 +193,14 @@ def _hooks(position: Position) -> dict[str, Callable[[Any], object]]:
             "network_inputs": lambda board: Pairs(board, Inputs.named(HOOK)),
             "format_move": lambda board: board.format_move(moves[0]),
         }
+    if moves and not position.has_choice:
+        hooks = {name: call for name, call in hooks.items() if "move" not in name and name != "is_forcing"}
     hooks |= {"__hash__": hash, "__str__": str}
     return {name: call for name, call in hooks.items() if defines(game, name)}
 
 
 def check_null_move(position: Position) -> None:
-    if not position.moves:
+    if not position.has_choice:
         return
     board = position.copy()
     with refusals_as("null move"):
@@ -230,9 +235,11 @@ def _play_beside_image(position: Position, symmetry: int, move: Any) -> None:
         board = here.copy()
         ours, theirs = answers_of(board), answers_of(image)
         ours["turn"] ^= swaps_sides
+        for answers in (ours, theirs):  # the search never asks for the image of an event
+            answers["chances()"] = sorted(share for _, share in answers.get("chances()") or ())
         if difference := first_difference(ours, theirs, ignored=("legal_moves()", "noisy_moves()")):
             raise wrong(f"the position and its image differ in {difference}")
-        if not here.moves:
+        if not here.has_choice:
             return
         is_offered = symmetry in listed(board.symmetries())
         if ply > 0 and not _are_alike(_image_of(here.copy(), symmetry), image):

@@ -7,12 +7,14 @@ import functools
 import math
 import pickle
 import random
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
-from parsearch.board.protocol import Board, defines
+from parsearch.board.chance import chances_of, is_chance_next, options_of
+from parsearch.board.protocol import Board, counts_margins, defines
 from parsearch.board.repetition import HISTORY, untracked
 from parsearch.errors import GameError
 from parsearch.shipping.content import read_content
@@ -88,6 +90,11 @@ class Position:
         """None in a finished game."""
         return moves_of(self.copy())
 
+    @functools.cached_property
+    def has_choice(self) -> bool:
+        """Whether a player moves next."""
+        return bool(self.moves) and not is_chance_next(self.copy())
+
     def after(self, move: Any) -> Position:
         board, line = self.copy(), (*self.line, move)
         try:
@@ -121,7 +128,8 @@ def outcome_of(board: Board) -> Any:
 
 
 def moves_of(board: Board) -> list[Any]:
-    return listed(board.legal_moves()) if outcome_of(board) is None else []
+    """Or the events, where chance moves next."""
+    return options_of(board) if outcome_of(board) is None else []
 
 
 def listed(moves: Iterable[Any] | None) -> list[Any]:
@@ -185,11 +193,16 @@ def answers_of(board: Board) -> dict[str, Any]:
     """All that a search's result takes from one position."""
     outcome = outcome_of(board)
     if outcome is not None:
-        result = outcome if board.scored else (outcome > 0) * 1 - (outcome < 0)
+        result = outcome if counts_margins(type(board)) else (outcome > 0) * 1 - (outcome < 0)
         return {"turn": board.turn, "outcome()": result}
+    if chances := chances_of(board):
+        total = sum(weight for _, weight in chances)
+        shares = Counter((name_of(event), round(weight / total, 9)) for event, weight in chances)
+        return {"turn": board.turn, "outcome()": None, "chances()": shares, "evaluate()": board.evaluate()}
     return {
         "turn": board.turn,
         "outcome()": None,
+        "chances()": None,
         "legal_moves()": by_name(listed(board.legal_moves())).keys(),
         "evaluate()": board.evaluate(),
         "noisy_moves()": by_name(listed(board.noisy_moves())).keys(),
@@ -208,7 +221,11 @@ def first_difference(ours: dict[str, Any], theirs: dict[str, Any], ignored: Sequ
             and math.isclose(answer, other, abs_tol=1e-9)
         ):
             continue
-        return question if "moves" in question else f"{question} ({answer} and {other})"
+        return (
+            question
+            if "moves" in question or question == "chances()"
+            else f"{question} ({answer} and {other})"
+        )
     return None
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from parsearch.board.protocol import Board
+from parsearch.board.protocol import Board, counts_margins, defines
 from parsearch.book.open_book import check_book
 from parsearch.cli import wording
 from parsearch.cli.batch import Item, Work, answer_file
@@ -110,7 +110,7 @@ class _Search:
 class _Searches:
     def __init__(self, game: Game, start: Board, request: Request, dispatcher: Dispatcher) -> None:
         self.game, self.request, self.dispatcher, self._start = game, request, dispatcher, start
-        self.shows_margins = bool(start.scored) and not request.weak
+        self.shows_margins = counts_margins(type(start)) and not request.weak
         self.fields = {"move", "outcome", "score", "plies", "lines", "bounds"}
         given = {name: getattr(request, name) for name in ("depth", "time", "nodes", "seed")}
         given |= {"weak": request.weak or None, "all": request.all_moves or None}
@@ -134,7 +134,10 @@ class _Searches:
 
     def check(self, expected: Expected, answer: Answer) -> Checks:
         if self.request.solve:
-            return check_solve(expected, answer, weak=self.request.weak, scored=self._start.scored)
+            is_expected = defines(type(self._start), "chances")
+            return check_solve(
+                expected, answer, weak=self.request.weak, scored=self.shows_margins, is_expected=is_expected
+            )
         return check_search(expected, answer)
 
     def brief(self, answer: Answer) -> str:

@@ -12,10 +12,11 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
     """The whole answer for one position."""
     rows = []
     is_open = answer["bounds"] is not None
-    if answer["move"] is None:
+    if _is_over(answer):
         rows.append(("result", f"the game is over: {verdict(answer, scored=scored)} for the side to move"))
     else:
-        rows.append(("move", answer["move"] + (" (the best so far)" if is_open else "")))
+        move = answer["move"] and answer["move"] + (" (the best so far)" if is_open else "")
+        rows.append(("move", "none, since chance moves next" if move is None else move))
         rows.append(("score", verdict(answer, scored=scored)))
     if len(answer["lines"]) > 1 or (is_open and answer["outcome"]):
         verdicts = [verdict(line, scored=scored) for line in answer["lines"]]
@@ -24,7 +25,7 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
             rows.append(("" if place else "lines", f"{text:{width}}  {' '.join(line['pv'])}"))
     elif len(answer["pv"]) > 1:
         rows.append(("line", " ".join(answer["pv"])))
-    if answer["move"] is not None:
+    if not _is_over(answer):
         depth = f"depth {answer['depth']}, " if answer["depth"] or not is_open else ""
         how = (
             f"{counted(answer['workers'], 'worker')}, {'compiled' if answer['compiled'] else 'plain Python'}"
@@ -38,11 +39,11 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
 
 def brief(answer: Answer, *, scored: bool) -> str:
     """The answer on one line."""
-    if answer["move"] is None:
+    if _is_over(answer):
         return f"game over, {verdict(answer, scored=scored)}"
     is_split = len(answer["lines"]) > 1 and answer["bounds"] is None
     lines = answer["lines"] if is_split else [answer]
-    text = "; ".join(f"move {line['move']}, {verdict(line, scored=scored)}" for line in lines)
+    text = "; ".join(f"{_choice(line)}, {verdict(line, scored=scored)}" for line in lines)
     return text + (f", depth {answer['depth']}" if answer["outcome"] is None and answer.get("depth") else "")
 
 
@@ -90,6 +91,14 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 def shortened(text: str, width: int = 80) -> str:
     text = " ".join(text.split())
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _is_over(answer: Answer) -> bool:
+    return answer["move"] is None and not answer["lines"]
+
+
+def _choice(line: Answer) -> str:
+    return "chance moves next" if line["move"] is None else f"move {line['move']}"
 
 
 def _between(lowest: float | None, highest: float | None, *, scored: bool) -> str:

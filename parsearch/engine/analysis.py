@@ -129,7 +129,7 @@ class Analysis:
             table_missing=root.table_missing,
             lines=lines if root.moves else (),
             bounds=root.bounds(report),
-            selective=bool(root.request.selective),
+            selective=root.is_selective,
         )
         return drawn_on(result, root.board)
 

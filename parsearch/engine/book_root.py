@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from parsearch.backends.plain.hooks import checked_score
-from parsearch.board.protocol import Board
+from parsearch.board.protocol import Board, counts_margins
 from parsearch.book.game_identity import Keys
 from parsearch.book.open_book import Book
 from parsearch.book.proof import ANSWER_WORK, SOME_WIN, WIN, Proof, proof_of_result
@@ -23,11 +23,11 @@ _SMALLEST_MARGIN = math.ulp(0.0)
 
 class BookRoot:
     def __init__(self, book: Book, keys: Keys, root: Root) -> None:
-        self.book, self.keys, self._root, self._scored = book, keys, root, bool(root.game.scored)
+        self.book, self.keys, self._root, self._scored = book, keys, root, counts_margins(root.game)
         self.board = root.board
         self._was_empty = book.is_empty()
         self._key = keys.of(root.board)
-        self._children = [self._after(root.board, move) for move in root.moves]
+        self._children = [self._after(root.board, move) for move in root.moves if not root.is_chance_next]
         self._child_keys = [None if _has_ended(child) else keys.of(child) for child in self._children]
         self._moves = [
             self._worth(root.board, child, key)
@@ -45,6 +45,8 @@ class BookRoot:
 
     def answer(self) -> tuple[Line, ...] | None:
         request, value, moves = self._root.request, self._value(), self._moves
+        if self._root.has_chance and (request.solve or not moves):  # workers tell if the result is certain
+            return None
         if request.all_moves or request.multipv > 1:
             if not all(map(self._is_enough, moves)):
                 return None
@@ -60,7 +62,8 @@ class BookRoot:
         return (self._line(place, self._known(value)),)
 
     def _value(self) -> Proof:
-        of_moves = Proof(max(each.lowest for each in self._moves), max(each.highest for each in self._moves))
+        moves = self._moves or [Proof()]
+        of_moves = Proof(max(each.lowest for each in moves), max(each.highest for each in moves))
         return of_moves.joined(self._found or Proof())
 
     def _is_enough(self, proof: Proof) -> bool:
@@ -84,6 +87,8 @@ class BookRoot:
 
     def _line(self, place: int, value: float) -> Line:
         move, board = self._root.moves[place], self.board
+        if self._root.has_chance:
+            return Line(move=move, pv=(move,), outcome=None, score=value, plies=None)
         outcome: Outcome = "win" if value > 0 else "loss" if value < 0 else "draw"
         if self._root.request.weak:
             return Line(move=move, pv=(move,), outcome=outcome, score=value, plies=None)
@@ -143,7 +148,7 @@ class BookRoot:
         """Write a solve's final answer."""
         lines = self._root.lines(report)
         proofs = [self._proof_of(line)._replace(work=ANSWER_WORK) for line in lines]
-        for found, proof in zip(report.lines, proofs, strict=True):
+        for found, proof in zip(report.lines, proofs, strict=True) if self._moves else ():
             self.add_moves([found.move], proof)
         self.add_moves(range(report.lines[0].move), Proof(work=ANSWER_WORK))  # why no earlier move is as good
         self.book.add(self._key, proofs[0])

@@ -8,19 +8,24 @@ from parsearch.backends.native import faults, prepare
 from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
 from parsearch.backends.native.program import Position, Program
+from parsearch.backends.plain.hooks import endless_chance
+from parsearch.board.chance import is_chance_next, options_of
 from parsearch.board.compiled import compiled_fields
-from parsearch.board.protocol import Board
+from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked, without_history
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
 from parsearch.parallel.worker import start_deep_thread
-from parsearch.search.constants import MAX_DEPTH
+from parsearch.search.constants import MAX_DEPTH, MAX_PLY
 from parsearch.search.kernel import lone_context
 from parsearch.search.sharing import control
 
 
 def perft(board: Board, depth: int, *, compile: bool = True) -> int:
-    """The number of lines of `depth` plies. Repetition is ignored, and `perft_leaves` counts early ends."""
+    """The number of lines of `depth` plies. Repetition is ignored, and `perft_leaves` counts early ends.
+
+    Each event of chance before the last move begins lines of its own, and does not count as a ply.
+    """
     check_board(board)
     check_count("depth", depth, least=0, most=MAX_DEPTH)
     board = without_history(board)
@@ -33,19 +38,22 @@ def perft(board: Board, depth: int, *, compile: bool = True) -> int:
 
 def _count_plain(start: Board, depth: int) -> int:
     play, leaves = untracked(type(start), "play"), 0
-    waiting = [(start, depth)]
+    has_chance, waiting = defines(type(start), "chances"), [(start, depth, 0)]
     while waiting:
-        board, left = waiting.pop()
-        early = board.perft_leaves()
-        if early is not None:
+        board, left, ply = waiting.pop()
+        if (early := board.perft_leaves()) is not None:
             leaves += early
-        elif left == 1:
+            continue
+        is_chance = has_chance and is_chance_next(board)
+        if left == 1 and not is_chance:
             leaves += sum(1 for _ in board.legal_moves())
-        else:
-            for move in list(board.legal_moves()):
-                child = board.clone()
-                play(child, move)
-                waiting.append((child, left - 1))
+            continue
+        if ply >= MAX_PLY:
+            raise endless_chance(type(start))
+        for move in options_of(board):
+            child = board.clone()
+            play(child, move)
+            waiting.append((child, left - (not is_chance), ply + 1))
     return leaves
 
 

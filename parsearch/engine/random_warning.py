@@ -40,7 +40,7 @@ class RandomGameWatch:
             return
         _clean_solves[root.game] = 0
         self._games.add(root.game)
-        message = f"{finding}, so this solve proves nothing; make the rules depend on the position alone"
+        message = f"{finding}, so this solve proves nothing; {finding.cure}"
         if message not in self._messages:
             self._messages.add(message)
             site = finding.draw.site

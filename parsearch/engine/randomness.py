@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from parsearch.board.chance import is_chance_next, options_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.engine.random_calls import (
@@ -31,6 +32,7 @@ from parsearch.shipping.fingerprint import fingerprint, is_installed
 
 SOLVING_HOOKS = (
     "outcome",
+    "chances",
     "legal_moves",
     "solving_moves",
     "score_bounds",
@@ -42,7 +44,8 @@ SOLVING_HOOKS = (
 """Those on which a proof rests."""
 ALL_HOOKS = (*SOLVING_HOOKS, "evaluate", "noisy_moves", "is_forcing", "move_value", "transform", "__hash__")
 
-_MOVE_HOOKS = ("legal_moves", "solving_moves", "noisy_moves")
+_MOVE_HOOKS = ("chances", "legal_moves", "solving_moves", "noisy_moves")
+_FOR_PLAYERS = ("legal_moves", "solving_moves", "noisy_moves", "is_forcing", "move_value")
 _SOURCES = frozenset({"random", "numpy.random", "secrets", "uuid", "urandom", "getrandom"})
 _LONGEST_GAME = 300
 _MOVES_TRIED = 3
@@ -61,6 +64,12 @@ class Finding(NamedTuple):
         (file, line, function, call), method = self.draw.site, self.draw.method
         use = "" if function == method else f" for {method}()"
         return f"{file}, line {line}, in {function}(): {call} draws random numbers{use}"
+
+    @property
+    def cure(self) -> str:
+        if self.draw.method in ("play", "undo", "legal_moves", "chances"):
+            return "for dice, list every event in chances(), and let play() take the one that it is given"
+        return "make it depend on the position alone"
 
 
 class _Thread(threading.local):
@@ -157,6 +166,8 @@ class Detector:
     def _calls(self, board: Board) -> Iterator[tuple[str, Call]]:
         """The moves come first: other hooks may ask for them, and so repeat their draws."""
         hooks = self._hooks if self._moves else ["outcome"]
+        if self._moves and is_chance_next(board.clone()):
+            hooks = [hook for hook in hooks if hook not in _FOR_PLAYERS]
         for hook in sorted(hooks, key=lambda hook: hook not in _MOVE_HOOKS):
             if hook in _CALLS_WITH_A_MOVE:
                 yield from ((hook, functools.partial(_CALLS_WITH_A_MOVE[hook], move)) for move in self._moves)
@@ -239,7 +250,7 @@ def _ask(hook: str, board: Board) -> Any:
 
 def _moves_of(board: Board) -> list[Any]:
     """In an order that no shuffle changes."""
-    return sorted(_ask("legal_moves", board), key=_name) if _ask("outcome", board) is None else []
+    return sorted(options_of(board), key=_name) if _ask("outcome", board) is None else []
 
 
 def _play(move: Any, board: Board) -> None:

@@ -17,13 +17,13 @@ class Line:
     """One move and what is known of it."""
 
     move: Any
-    """None in a finished game."""
+    """None in a finished game, and where chance moves next."""
     pv: tuple[Any, ...]
     """The expected line, from `move` on."""
     outcome: Outcome | None
     """For the mover, when proven."""
     score: float
-    """The mover's: in `outcome()`'s unit when proven, else in `evaluate()`'s."""
+    """The mover's: in `outcome()`'s unit when proven, else in `evaluate()`'s. With chance, the expected."""
     plies: int | None
     """Moves of both sides to a proven win or loss."""
 

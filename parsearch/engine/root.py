@@ -10,9 +10,10 @@ from parsearch.backends.native import faults, prepare
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.moves import line_of
 from parsearch.backends.native.program import Widths
-from parsearch.backends.plain.hooks import checked_score, no_moves
+from parsearch.backends.plain.hooks import MORE_PLAYERS, checked_score, no_moves
+from parsearch.board.chance import declared_range, is_chance_next, options_of
 from parsearch.board.compiled import compiled_fields
-from parsearch.board.protocol import Board, defines, missing_for_table, techniques_left_out
+from parsearch.board.protocol import Board, counts_margins, defines, missing_for_table, techniques_left_out
 from parsearch.board.repetition import HISTORY
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
@@ -33,7 +34,13 @@ class Root:
         self.seed = random.SystemRandom().getrandbits(32) if request.seed is None else int(request.seed)
         outcome = self.board.outcome()
         self.outcome = None if outcome is None else checked_score(self.game, "outcome", outcome)
+        self.has_chance = defines(self.game, "chances")
+        if self.has_chance and request.weak:
+            raise InputError("a game with chance has an expected score, and seldom a sure winner; drop weak")
+        self.is_chance_next = self.has_chance and self.outcome is None and is_chance_next(self.board)
+        self.is_selective = bool(request.selective) and not self.has_chance
         self.moves = self._ordered_moves() if self.outcome is None else []
+        """Where chance moves next, one of its events stands for the position."""
         self.known_lines: tuple[Line, ...] | None = None
         """A book's answer, which spares the search."""
         self._widths: Widths | None = None
@@ -41,8 +48,9 @@ class Root:
 
     def _ordered_moves(self) -> list[Any]:
         """Best guess first; the seed decides between equals. Ties in the search go to the earlier move."""
-        offered = self.board.legal_moves()
-        moves = [] if offered is None else list(offered)
+        moves = options_of(self.board)
+        if self.is_chance_next:
+            return moves[:1]
         if not moves:
             raise no_moves(self.game, "legal_moves")
         random.Random(self.seed).shuffle(moves)
@@ -58,15 +66,17 @@ class Root:
             depth=request.depth and int(request.depth),
             nodes=request.nodes and int(request.nodes),
             any_depth=not (request.solve or request.is_repeatable or request.depth),
-            selective=bool(request.selective),
+            selective=self.is_selective,
             lines=len(self.moves) if request.all_moves else int(request.multipv),
             seed=self.seed,
             mover=int(self.board.turn),
+            is_chance_next=self.is_chance_next,
+            has_limit=not request.is_repeatable,
             method=request.method,
             network=request.network,
             task=request.task,
         )
-        if request.solve:
+        if request.solve and not self.has_chance:
             lowest, highest = (
                 checked_score(self.game, "score_bounds", x) for x in self.board.score_bounds(0)
             )
@@ -99,18 +109,24 @@ class Root:
         """The report's lines as the caller sees them. Without one there is still a legal move."""
         if self.outcome is not None:
             sign = (self.outcome > 0) - (self.outcome < 0)
-            score = self.outcome if self.game.scored and not self.request.weak else sign
+            score = self.outcome if counts_margins(self.game) and not self.request.weak else sign
             outcome: Any = ("draw", "win", "loss")[sign]
             return (Line(move=None, pv=(), outcome=outcome, score=score, plies=0 if sign else None),)
         if self.known_lines is not None:
             return self.known_lines
         if report is None:  # no evaluate() here: it may be the very thing that hangs
-            return (Line(move=self.moves[0], pv=(self.moves[0],), outcome=None, score=0, plies=None),)
+            return (self._line(Found(0, (), 0, None, None)),)
         return tuple(map(self._line, report.lines))
 
     def _line(self, found: Found) -> Line:
         move, plies = self.moves[found.move], found.plies
-        if self.game.scored and found.outcome in ("win", "loss") and not self.request.weak:
+        if self.is_chance_next:
+            return Line(move=None, pv=(), outcome=found.outcome, score=found.score, plies=None)
+        if (
+            self.game.scored
+            and found.outcome in ("win", "loss")
+            and not (self.request.weak or self.has_chance)
+        ):
             plies = self.board.plies_to_end(found.score)
         if self._prepared is None:
             pv = from_portable(self.board, move, found.replies)
@@ -121,15 +137,17 @@ class Root:
     def depth(self, report: Report | None, best: Line) -> int:
         if report is None:
             return len(best.pv) if self.known_lines else 0
-        is_solved = self.request.solve and report.final and self.game.repetition is None
+        is_solved = self.request.solve and report.is_answer and self.game.repetition is None
         return len(best.pv) if is_solved else report.depth  # a worker's pv may end in an adapter's null move
 
     def bounds(self, report: Report | None) -> tuple[float | None, float | None] | None:
-        is_answered = self.outcome is not None or self.known_lines or (report is not None and report.final)
+        is_answered = (
+            self.outcome is not None or self.known_lines or (report is not None and report.is_answer)
+        )
         if not self.request.solve or is_answered:
             return None
         lowest, highest = report.bounds if report and report.bounds else self.query().known_bounds
-        if not self.game.scored:
+        if not counts_margins(self.game):
             lowest, highest = (lowest > 0) - (lowest < 0), (highest > 0) - (highest < 0)
         return None if math.isinf(lowest) else lowest, None if math.isinf(highest) else highest
 
@@ -142,6 +160,8 @@ def check_board(board: object) -> None:
     check_turn(board)
     game = type(board)
     techniques_left_out(game)
+    if defines(game, "chances"):
+        declared_range(game)
     if board.repetition is not None and not (defines(game, "__eq__") and defines(game, "__hash__")):
         raise GameError(f"{game.__name__} has a repetition rule, so it needs __eq__ and __hash__")
 
@@ -150,6 +170,7 @@ def check_turn(board: Board) -> None:
     if (turn := getattr(board, "turn", None)) not in (0, 1):
         raise GameError(
             f"{type(board).__name__}.turn is {turn!r}; set it to 0 or 1 in __init__ and in play()"
+            + (f". {MORE_PLAYERS}" if isinstance(turn, int) else "")
         )
 
 

@@ -82,7 +82,7 @@ class Run:
         return self._endings[0] if self._endings else None
 
     def keep_answer(self, event: Event) -> None:
-        if self._book is not None and self._root.request.solve and event.report and event.report.final:
+        if self._book is not None and self._root.request.solve and event.report and event.report.is_answer:
             self._book.keep(event.report)
 
     def submit(self) -> None:

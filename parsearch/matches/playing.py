@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from parsearch.board.chance import is_chance_next, options_of, random_option
 from parsearch.board.protocol import Board
 from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.players.player import Player, RandomPlayer
 from parsearch.players.searching import ParallelPlayer
+from parsearch.search.constants import MAX_PLY
 from parsearch.shipping.fingerprint import content_of
 
 _SEEDED = (ParallelPlayer, RandomPlayer)
@@ -24,8 +27,9 @@ class Side(NamedTuple):
 
 class Pairing(NamedTuple):
     opening: tuple[int, ...]
-    """Each move by its place among the first side's legal moves."""
+    """Each move or event by its place among those of the first side's board."""
     seed: int
+    dice_seed: int
 
 
 class Played(NamedTuple):
@@ -53,7 +57,7 @@ def warm_up(sides: Sequence[Side]) -> None:
 
 
 def play_pair(sides: Sequence[Side], pairing: Pairing, max_plies: int) -> Pair:
-    """A game that is still running after `max_plies` is a draw."""
+    """A game that is still running after `max_plies` of the players is a draw."""
     first, second = (_play_with_seed(sides, pairing, seat, max_plies) for seat in (0, 1))
     return Pair((first, second), int(sides[0].board.turn))
 
@@ -65,21 +69,29 @@ def _play_with_seed(sides: Sequence[Side], pairing: Pairing, seat: int, max_plie
         for place, side in enumerate(sides):
             if isinstance(side.player, _SEEDED):
                 side.player.seed = pairing.seed + (place != seat)
-        return _play(sides, pairing.opening, seat, max_plies)
+        return _play(sides, pairing, seat, max_plies)
     finally:
         for player, seed in seeds.items():
             player.seed = seed
 
 
-def _play(sides: Sequence[Side], opening: Sequence[int], seat: int, max_plies: int) -> Played:
+def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) -> Played:
     boards, texts = [snapshot(side.board) for side in sides], list[str]()
     for side in sides:
         side.player.new_game()
-    for place in opening:
-        texts.append(_play_on_both(boards, 0, list(boards[0].legal_moves())[place]))
+    events = 0
+    for place in pairing.opening:
+        events += is_chance_next(boards[0])
+        texts.append(_play_on_both(boards, 0, options_of(boards[0])[place]))
+    # Each seat has dice of its own, so that an extra turn does not shift the other's.
+    dice = [random.Random(2 * pairing.dice_seed + turn) for turn in (0, 1)]
     while (outcome := boards[0].outcome()) is None:
-        if len(texts) >= max_plies:
+        if len(texts) - events >= max_plies or len(texts) >= MAX_PLY + max_plies:
             return Played(seat, 0.5, "ply cap", tuple(texts))
+        if is_chance_next(boards[0]):
+            texts.append(_play_on_both(boards, 0, random_option(boards[0], dice[boards[0].turn])))
+            events += 1
+            continue
         mover = 0 if boards[0].turn == seat else 1
         player = sides[mover].player
         move = player.choose_move(boards[mover])
@@ -111,7 +123,7 @@ def _play_on_both(boards: Sequence[Board], mover: int, move: Any) -> str:
 
 
 def _same_move(own: Board, other: Board, move: Any, text: str) -> Any:
-    ours, theirs = list(own.legal_moves()), list(other.legal_moves())
+    ours, theirs = options_of(own), options_of(other)
     named = [each for each in theirs if other.format_move(each) == text]
     if len(named) == 1:
         return named[0]

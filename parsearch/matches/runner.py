@@ -6,6 +6,7 @@ import itertools
 import random
 from collections.abc import Generator, Sequence
 
+from parsearch.board.chance import is_chance_next, options_of, random_place
 from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import MAX_WORKERS
 from parsearch.engine.request import Request, check_count
@@ -15,6 +16,7 @@ from parsearch.matches.playing import Pair, Pairing, Side, play_pair, warm_up
 from parsearch.matches.spreading import Spread, can_spread, usual_jobs
 from parsearch.matches.tally import MatchResult
 from parsearch.players.player import Player, check_running
+from parsearch.search.constants import MAX_PLY
 
 _TRIES_AN_OPENING = 20
 
@@ -59,8 +61,10 @@ def play_pairs(
     Request(seed=seed)
     chance = random.Random(seed)
     chosen = openings(sides[0].board, pairs, opening_plies, chance)
+    dice = random.Random(f"dice {seed}")  # apart from the seeds that the players are told
     pairings = [
-        Pairing(each, chance.getrandbits(32)) for each in itertools.islice(itertools.cycle(chosen), pairs)
+        Pairing(each, chance.getrandbits(32), dice.getrandbits(64))
+        for each in itertools.islice(itertools.cycle(chosen), pairs)
     ]
     count = min(jobs or usual_jobs(sides), pairs, MAX_WORKERS)
     if count > 1 and (jobs is not None or can_spread(sides)):
@@ -76,11 +80,11 @@ def openings(start: Board, count: int, plies: int, chance: random.Random) -> lis
     check_running(start)
     found: dict[tuple[int, ...], None] = {}
     for _ in range(_TRIES_AN_OPENING * (count + 10)):
-        board, places = snapshot(start), list[int]()
-        while len(places) < plies and board.outcome() is None:
-            moves = list(board.legal_moves())
-            places.append(chance.randrange(len(moves)))
-            board.play(moves[places[-1]])
+        board, places, moves = snapshot(start), list[int](), 0
+        while moves < plies and board.outcome() is None and len(places) < MAX_PLY + plies:
+            moves += not is_chance_next(board)
+            places.append(random_place(board, chance))
+            board.play(options_of(board)[places[-1]])
         if board.outcome() is None:
             found[tuple(places)] = None
         if len(found) == count or plies == 0:

@@ -166,6 +166,7 @@ def _check_network(network: Network) -> None:
     outputs = array.array("h", network.outputs)
     _require(len(outputs) == 2 * WIDTH and max(map(abs, outputs)) <= weights.MAX_OUTPUT_WEIGHT)
     _require(len(network.biases) == 2 and type(network.prior_scale) is float)
+    _require(type(network.unit) is float and 0 < network.unit < math.inf)
     _require(0 <= network.prior_scale < math.inf and math.copysign(1, network.prior_scale) > 0)
     numbers = network.output_factor, network.prior_factor, *network.biases
     limits = weights.MAX_OUTPUT_FACTOR, weights.MAX_PRIOR_FACTOR, weights.MAX_BIAS, weights.MAX_BIAS

@@ -10,13 +10,14 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from parsearch.board.chance import options_of
 from parsearch.board.code_uses import uses_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import without_history
 from parsearch.board.value_kinds import state_of
 from parsearch.network.inputs import HOOK
 
-_RULES = ("legal_moves", "play", "outcome")
+_RULES = ("legal_moves", "play", "outcome", "chances")
 _SAMPLE_PLIES = 300
 _ADDRESS = re.compile(r" at 0x\w+")
 
@@ -92,7 +93,7 @@ def _sample(start: Board) -> str:
             seen.append((bool(outcome > 0), bool(outcome < 0)))
             board = without_history(start)
         else:
-            moves = sorted(board.legal_moves(), key=lambda move: _ADDRESS.sub("", repr(move)))
+            moves = sorted(options_of(board), key=lambda move: _ADDRESS.sub("", repr(move)))
             seen.append((int(board.turn), len(moves)))
             board.play(moves[int(chance.random() * len(moves))])
     return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]

@@ -63,6 +63,8 @@ class Network(NamedTuple):
     prior_factor: int
     prior_scale: float
     """Brings a usual `evaluate()` to `TYPICAL_PRIOR`; 0 where there is none to call."""
+    unit: float = 1.0
+    """In a game with chance, what a sure win is worth in the game's own scores."""
 
     @property
     def row_count(self) -> int:
@@ -90,6 +92,15 @@ def bits_of(word: int, kind: int, lowest: int, highest: int, shift: int) -> int:
 
 def prior_of(score: float, scale: float) -> int:
     return int(max(-float(MAX_PRIOR), min(float(score) * scale, float(MAX_PRIOR))))
+
+
+def expected_score(score: int, unit: float) -> float:
+    """The logistic curve from -unit to unit, by sums and products, which every machine rounds alike."""
+    odds = 1 + min(abs(score), 20 * LOGIT) / (256 * LOGIT)
+    for _ in range(8):
+        odds *= odds
+    size = unit * (odds - 1) / (odds + 1)
+    return size if score >= 0 else -size
 
 
 def score_of(output: int, output_factor: int, prior: int, prior_factor: int, bias: int) -> int:

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
 
+from parsearch.board.chance import is_chance_next
 from parsearch.board.protocol import Board
 from parsearch.engine.root import check_board, snapshot
 from parsearch.errors import InputError
@@ -26,7 +27,7 @@ class Player(ABC):
         """`choose_move` for asyncio. By default it runs on a thread, which cancelling does not stop."""
         import asyncio
 
-        check_running(board)
+        check_choice(board)
         return await asyncio.to_thread(self.choose_move, snapshot(board))
 
     def new_game(self) -> None:  # noqa: B027
@@ -69,7 +70,7 @@ class RandomPlayer(Player):
         self._seed, self._rng = seed, random.Random(seed)
 
     def choose_move(self, board: Board) -> Any:
-        check_running(board)
+        check_choice(board)
         return self._rng.choice(list(board.legal_moves()))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -87,7 +88,7 @@ class HumanPlayer(Player):
         self.prompt = prompt
 
     def choose_move(self, board: Board) -> Any:
-        check_running(board)
+        check_choice(board)
         print(board)
         while True:
             text = input(self.prompt)
@@ -95,6 +96,14 @@ class HumanPlayer(Player):
                 return board.parse_move(text)
             except ValueError as error:
                 print(error)
+
+
+def check_choice(board: Board) -> None:
+    check_running(board)
+    if is_chance_next(board):
+        raise InputError(
+            "chance moves next, so there is no move to choose; play one of board.chances() first"
+        )
 
 
 def check_running(board: Board) -> None:

@@ -20,7 +20,7 @@ from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.network.learned import EvaluationOrPath, loaded
 from parsearch.players.clock import budget
-from parsearch.players.player import Player, check_running
+from parsearch.players.player import Player, check_choice
 from parsearch.players.skill import Skill, check_skill
 from parsearch.search.constants import MAX_DEPTH
 
@@ -174,7 +174,7 @@ class ParallelPlayer(Player):
     def _begin_move(self, board: Board) -> dict[str, Any]:
         """The search's arguments."""
         self._stop_pondering()
-        check_running(board)
+        check_choice(board)
         limits, remaining = self._question(board) | {"time": self.time, "nodes": self.nodes}, self.remaining
         if remaining is not None:
             limits["time"] = min(budget(remaining, self.increment), self.time or math.inf)

@@ -11,6 +11,7 @@ from parsearch.board.protocol import Board
 from parsearch.errors import InputError
 
 SIGNS = {"win": 1, "draw": 0, "loss": -1}
+_EXPECTED_WITHIN = 1e-6
 
 Answer = Mapping[str, Any]
 """A result's fields as JSON has them."""
@@ -77,16 +78,24 @@ def check_search(expected: Expected, answer: Answer) -> Checks:
     return checks
 
 
-def check_solve(expected: Expected, answer: Answer, *, weak: bool, scored: bool) -> Checks:
+def check_solve(
+    expected: Expected, answer: Answer, *, weak: bool, scored: bool, is_expected: bool = False
+) -> Checks:
+    """An expected score is rounded, in a file more than in a search."""
+    slack = _EXPECTED_WITHIN if is_expected else 0
+
     def unit(score: float) -> float:
         return score if scored and not weak else _sign(score)
+
+    def agree(first: float, second: float) -> bool:
+        return unit(first) == unit(second) or abs(first - second) < slack
 
     if answer["bounds"] is not None:  # out of time: it can be shown wrong, but not right
         lowest, highest = answer["bounds"]
         if expected.score is None:
             return []
-        is_below = lowest is not None and unit(expected.score) < unit(lowest)
-        is_above = highest is not None and unit(expected.score) > unit(highest)
+        is_below = lowest is not None and unit(expected.score) < unit(lowest) - slack
+        is_above = highest is not None and unit(expected.score) > unit(highest) + slack
         return [(False, f"{expected.score:+}")] if is_below or is_above else []
     if weak:  # any win will do, so it need not find the best or the quickest
         mate = expected.mate
@@ -94,10 +103,10 @@ def check_solve(expected: Expected, answer: Answer, *, weak: bool, scored: bool)
         expected = dataclasses.replace(expected, best=(), avoid=(), mate=None, outcome=outcome)
     checks = check_search(expected, answer)
     if expected.score is not None:
-        checks.append((unit(answer["score"]) == unit(expected.score), f"{expected.score:+}"))
+        checks.append((agree(answer["score"], expected.score), f"{expected.score:+}"))
     for line in answer["lines"]:
         if (score := expected.move_scores.get(line["move"])) is not None:
-            checks.append((unit(line["score"]) == unit(score), f"{score:+} for {line['move']}"))
+            checks.append((agree(line["score"], score), f"{score:+} for {line['move']}"))
     return checks
 
 

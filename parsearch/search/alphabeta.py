@@ -17,8 +17,6 @@ from parsearch.search.backend import AnyNode, Pacer, Table
 from parsearch.search.booking import Booking
 from parsearch.search.constants import (
     EXACT_DEPTH,
-    FAVOUR_MOVER,
-    FAVOUR_OPPONENT,
     LEGAL,
     MAX_PLY,
     NARROW,
@@ -27,9 +25,10 @@ from parsearch.search.constants import (
     QUIET_PLIES,
     SELECTIVE,
     SOLVING,
+    favours_somebody,
     takes_deeper_values,
 )
-from parsearch.search.entry import LOWER, answers, bound_for, settles, with_mode
+from parsearch.search.entry import LOWER, answers, bound_for, with_mode
 from parsearch.search.graph_history import GraphHistory
 from parsearch.search.lookahead import NARROW_PLIES, Lookahead
 from parsearch.search.ordering import MoveOrdering
@@ -88,7 +87,7 @@ class Searcher(Generic[AnyNode]):
         """Get ready for one search from the root."""
         mover = self.root.mover
         self.mode = mode
-        self.favoured = mover if mode == FAVOUR_MOVER else 1 - mover if mode == FAVOUR_OPPONENT else _NOBODY
+        self.favoured = mover ^ (mode & 1) if favours_somebody(mode) else _NOBODY
         self.progress.unwind_to = NOWHERE
         self.splitter.start()
 
@@ -119,7 +118,7 @@ class Searcher(Generic[AnyNode]):
             if lowest >= beta:
                 return lowest
 
-        if self.traits.has_quiescence and takes_deeper_values(self.mode):
+        if self.traits.extends and takes_deeper_values(self.mode):
             node.extended = not node.parent().extended and node.is_forcing()
             depth += node.extended
         if depth > 0:
@@ -142,7 +141,7 @@ class Searcher(Generic[AnyNode]):
         if node.keyed and table.find(node):
             node.tt_move = table.move
             value = self.scale.from_table(table.value, node.ply, node.lead)
-            if settles(value, table.bound, alpha, beta) and self.may_use_entry(node):
+            if self.scale.settles(value, table.bound, alpha, beta) and self.may_use_entry(node):
                 if is_visible:
                     self.splitter.pass_on(node, value, table.bound)
                 return value
@@ -164,7 +163,7 @@ class Searcher(Generic[AnyNode]):
             self.lookahead.note_size(node, progress.nodes - node.entered)
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply, node.lead)
-            bound = bound_for(value, alpha, beta) if self.holds_elsewhere(node, stored) else 0
+            bound = bound_for(value, node.alpha, node.beta) if self.holds_elsewhere(node, stored) else 0
             table.store(node, stored, bound, progress.nodes - node.entered)
         return value
 
@@ -267,7 +266,7 @@ class Searcher(Generic[AnyNode]):
     def quiesce(self, node: AnyNode, horizon: int, alpha: int, beta: int) -> int:
         """The value of a running game past the horizon, once the noisy moves are played out."""
         progress = self.progress
-        at_limit = node.ply - horizon >= QUIET_PLIES
+        at_limit = node.ply - horizon >= QUIET_PLIES or (self.traits.has_chance and node.list_events())
         forced = not at_limit and node.is_forcing()
         best = -self.scale.INFINITY
         if not forced:
@@ -306,7 +305,7 @@ class Searcher(Generic[AnyNode]):
         """Set up a node whose moves may have to be searched."""
         mode = self.mode
         if self.favoured != _NOBODY:  # not by the player's number, which an image of the position may swap
-            mode = FAVOUR_MOVER if node.mover == self.favoured else FAVOUR_OPPONENT
+            mode = mode & ~1 | (node.mover != self.favoured)
         elif mode == NARROW and node.ply >= NARROW_PLIES:
             mode = EXACT_DEPTH
         node.depth_mode = with_mode(depth, mode)

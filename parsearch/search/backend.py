@@ -30,6 +30,10 @@ class Node:
     is_passing: bool  # whether the current move is the null move
     follows_pass: bool  # whether one lies above. The game's key need not tell such a position from a real one
 
+    # Set by `list_events` and the `ChanceSearcher`
+    is_chance: bool  # if so, `count` is that of the events
+    probe_beta: int  # for the first move after the current event
+
     # Set by `MoveOrdering`
     ranked: bool
     killer: int
@@ -140,6 +144,23 @@ class Node:
         """Set the shared keys from the parent's, or `salt` for the root's, and the move between them."""
         raise NotImplementedError
 
+    # The events
+
+    def list_events(self) -> bool:
+        """Whether chance moves next. If so, each event has a row of numbers, of which the weight is set."""
+        raise NotImplementedError
+
+    def pick_event(self, row: int) -> None:
+        """Make this event the current move."""
+        raise NotImplementedError
+
+    def number(self, row: int, column: int) -> float:
+        """See expectation.py."""
+        raise NotImplementedError
+
+    def set_numbers(self, row: int, weight: float, low: float, high: float) -> None:
+        raise NotImplementedError
+
     # The moves. Those before an index are done with, and keep their places.
 
     def generate(self, kind: int) -> None:
@@ -220,6 +241,10 @@ class Learned:
     """Runs a `Network`."""
 
     def score(self, board: Board, prior: int) -> int:
+        raise NotImplementedError
+
+    def unit(self) -> float:
+        """In a game with chance, the score of a sure win."""
         raise NotImplementedError
 
     def mark_rows(self, board: Board, marks: OwnWords, start: int) -> None:

@@ -100,8 +100,9 @@ class BookClient:
         return self._answers[address]
 
     def _ask(self) -> None:
+        assert self.use is not None
         booking = self._booking
-        proof = self._proof_of_root_move() if booking.ply == 1 else self._proof_from_desk()
+        proof = self._proof_of_root_move() if booking.ply == 1 and self.use.moves else self._proof_from_desk()
         if proof is not None:
             booking.lowest, booking.highest = self.values_of(proof)
             booking.move, booking.work, booking.is_found = proof.move, proof.work, True

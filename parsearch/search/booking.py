@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from parsearch.search.backend import Errand, Node
 from parsearch.search.constants import SOLVING, takes_deeper_values
-from parsearch.search.entry import LOWER, PROVING, bound_for, depth_of, mode_of
+from parsearch.search.entry import LOWER, PROVING, UPPER, bound_for, depth_of, mode_of
 from parsearch.search.graph_history import mark_path_dependent
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
@@ -78,9 +78,12 @@ class Booking:
         if nodes >= self.large_nodes and node.depth_mode == PROVING:
             if self.goes_on and self.has_allowance():
                 self.asked_plies = max(self.asked_plies, min(self.asked_plies + 1, node.ply))
-            is_lower = bound_for(value, node.alpha, node.beta) == LOWER
-            if not node.in_book or value != (node.lowest if is_lower else node.highest):
-                self.tell(node, value, is_lower, nodes)
+            bound = bound_for(value, node.alpha, node.beta)
+            is_new = (bound & LOWER != 0 and value != node.lowest) or (
+                bound & UPPER != 0 and value != node.highest
+            )
+            if is_new or not node.in_book:
+                self.tell(node, value, bound, nodes)
         return value
 
     def enter_line(self, node: Node) -> None:
@@ -124,9 +127,10 @@ class Booking:
         self.kind, self.ply, self.move, self.work = TELL_ALONE, node.ply, 0, 1
         self.errand.run()
 
-    def tell(self, node: Node, value: int, is_lower: bool, nodes: int) -> None:
+    def tell(self, node: Node, value: int, bound: int, nodes: int) -> None:
         stored, infinity = self.scale.to_table(value, node.ply), self.scale.INFINITY
-        self.lowest, self.highest = (stored, infinity) if is_lower else (-infinity, stored)
+        self.lowest = stored if bound & LOWER != 0 else -infinity
+        self.highest = stored if bound & UPPER != 0 else infinity
         self.kind, self.ply, self.move, self.work = TELL, node.ply, node.best, nodes.bit_length()
         above = node.parent()
         while above.ply > 0:  # the client notes those whose move is new to the book

@@ -13,9 +13,9 @@ ANY_DEPTH = 1  # evaluate(); deeper values count too, and forcing lines are exte
 FAVOUR_MOVER = 2  # more than any result, to the mover of the node that is asked about
 FAVOUR_OPPONENT = 3  # the same, to the other player
 SELECTIVE = 4  # as ANY_DEPTH, but moves are reduced and pruned, so that only a decisive value is certain
-NARROW = (
-    5  # there is no horizon, but the first plies try only their best few moves, so that nothing is certain
-)
+NARROW = 5  # there is none, but the first plies try only their best few moves, so that nothing is certain
+LUCKY_MOVER = 6  # as the two that favour, and the same player chooses the events of chance
+LUCKY_OPPONENT = 7
 
 # How moves are ordered
 SHUFFLED = 0
@@ -26,10 +26,16 @@ BY_EXPERIENCE = 2  # the table's move, then move_value, then killers and history
 LEGAL = 0
 NEEDED_TO_SOLVE = 1
 NOISY = 2
+EVENTS = 3
 
 
 def takes_deeper_values(mode: int) -> bool:
     return mode in (ANY_DEPTH, SELECTIVE)
+
+
+def favours_somebody(mode: int) -> bool:
+    """If so, the mode is even for the mover, and odd for the opponent."""
+    return mode & ~1 in (FAVOUR_MOVER, LUCKY_MOVER)
 
 
 def move_code(move: int) -> int:

@@ -13,6 +13,7 @@ from parsearch.search.constants import (
     MAX_DEPTH,
     MAX_PLY,
     SELECTIVE,
+    takes_deeper_values,
 )
 from parsearch.search.kernel import Kernel, Stopped
 from parsearch.search.progress import NO_LIMIT
@@ -24,7 +25,7 @@ _WIDENINGS = 3  # of a selective search's window before it is opened, since its 
 _PROOF_SHARE = 8  # a selective search gives a try at an exact proof one node for so many of its own
 
 
-class _Line(NamedTuple):
+class RootLine(NamedTuple):
     move: int
     replies: list[Any]
     value: int
@@ -40,17 +41,17 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     """
     mode = SELECTIVE if query.selective else ANY_DEPTH if query.any_depth else EXACT_DEPTH
     last = query.depth or MAX_DEPTH
-    lines: list[_Line] = []
+    lines: list[RootLine] = []
     next_proof, ranking = 0, list(range(move_count))
-    for depth in _depths(last) if query.method.deepening else [last]:
+    for depth in depths_up_to(last) if query.method.deepening else [last]:
         earlier, lines = lines, []
         if mode == SELECTIVE:  # late moves are reduced, so those that were once best stay early
             ranking = list(dict.fromkeys([*(line.move for line in earlier), *ranking]))
         remaining, has_tried = ranking.copy(), False
         for place in range(min(query.lines, move_count)):
             before = earlier[place] if earlier else None
-            order = _with_first(remaining, before.move if before else None)
-            line = _best_line(kernel, order, depth, mode, before)
+            order = with_first(remaining, before.move if before else None)
+            line = best_line(kernel, order, depth, mode, before)
             if mode != SELECTIVE:
                 line = _settle(kernel, order, depth, mode, line)
             elif _may_settle(kernel, line) and (kernel.nodes >= next_proof or depth == MAX_DEPTH):
@@ -78,17 +79,17 @@ def first_reaching(kernel: Kernel, moves: Sequence[int], depth: int, mode: int, 
         kernel.context.control[control.TIE_NODES] += kernel.searcher.splitter.waste.useful_nodes() - began
 
 
-def _with_first(moves: list[int], first: int | None) -> list[int]:
+def with_first(moves: list[int], first: int | None) -> list[int]:
     return sorted(moves, key=lambda move: move != first)
 
 
-def _best_first(lines: list[_Line]) -> list[_Line]:
+def _best_first(lines: list[RootLine]) -> list[RootLine]:
     """A selective search may find more in a later line. Its draw proves nothing of the moves before it."""
     best, *others = sorted(lines, key=lambda line: -line.value)
     return [best if best is lines[0] else best._replace(settled=False), *others]
 
 
-def _depths(last: int) -> Iterator[int]:
+def depths_up_to(last: int) -> Iterator[int]:
     depth = 1
     while depth < last:
         yield depth
@@ -97,7 +98,7 @@ def _depths(last: int) -> Iterator[int]:
     yield last
 
 
-def _best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: _Line | None) -> _Line:
+def best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: RootLine | None) -> RootLine:
     infinity = kernel.scale.INFINITY
     alpha, beta = _aspiration(kernel, before)
     steps = _WIDENINGS if mode == SELECTIVE else 0
@@ -108,18 +109,18 @@ def _best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: 
             alpha = max(result.value - step, -infinity)
         else:
             beta = min(result.value + step, infinity)
-            order = _with_first(order, result.move) if mode == SELECTIVE else order
+            order = with_first(order, result.move) if mode == SELECTIVE else order
     move, replies = result.move, result.replies
-    if move is None or (mode == EXACT_DEPTH and not result.in_order):
+    if move is None or (not takes_deeper_values(mode) and not result.in_order):
         rivals = order if move is None else order[: order.index(move)]
         rival = first_reaching(kernel, rivals, depth, mode, result.value)
         if rival is not None or move is None:
             move = order[0] if rival is None else rival
             replies = _replies(kernel, move, depth, mode, result.value)
-    return _Line(move, replies, result.value, before.value if before else None)
+    return RootLine(move, replies, result.value, before.value if before else None)
 
 
-def _aspiration(kernel: Kernel, before: _Line | None) -> tuple[int, int]:
+def _aspiration(kernel: Kernel, before: RootLine | None) -> tuple[int, int]:
     """A window around the last two values. It needs no unit, so it suits any game's scores."""
     scale = kernel.scale
     if before is None or before.earlier_value is None:
@@ -135,20 +136,18 @@ def _replies(kernel: Kernel, move: int, depth: int, mode: int, value: int) -> li
     return kernel.search_root([move], depth, mode, value - 1, value + 1).replies
 
 
-def _may_settle(kernel: Kernel, line: _Line) -> bool:
+def _may_settle(kernel: Kernel, line: RootLine) -> bool:
     return kernel.scale.is_decisive(line.value) or (line.value == 0 and kernel.progress.saw_draw)
 
 
-def _settle_within_budget(kernel: Kernel, order: list[int], depth: int, line: _Line) -> _Line:
+def _settle_within_budget(kernel: Kernel, order: list[int], depth: int, line: RootLine) -> RootLine:
     """An exact search in place of a selective one's `line`, if it soon shows that nothing can change."""
-    order = _with_first(order, line.move)
+    order = with_first(order, line.move)
     budget = NO_LIMIT if depth == MAX_DEPTH else kernel.CHEAP_NODES // 10 + kernel.nodes // _PROOF_SHARE
     limit = kernel.limit_nodes(kernel.nodes + budget)
     depth = min(kernel.scale.plies(line.value) or depth, MAX_DEPTH)
     try:
-        exact = _settle(
-            kernel, order, depth, EXACT_DEPTH, _best_line(kernel, order, depth, EXACT_DEPTH, None)
-        )
+        exact = _settle(kernel, order, depth, EXACT_DEPTH, best_line(kernel, order, depth, EXACT_DEPTH, None))
     except Stopped:  # if the job itself is over, the next search says so again
         return line
     finally:
@@ -156,7 +155,7 @@ def _settle_within_budget(kernel: Kernel, order: list[int], depth: int, line: _L
     return exact if exact.settled else line
 
 
-def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: _Line) -> _Line:
+def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: RootLine) -> RootLine:
     """Mark `line` as settled if its value stands whoever the unfinished lines turn out to favour.
 
     docs/architecture.md says why that is a proof.
@@ -180,7 +179,7 @@ def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: _Line
     return line._replace(settled=True)
 
 
-def _describe(kernel: Kernel, line: _Line) -> Found:
+def _describe(kernel: Kernel, line: RootLine) -> Found:
     if line.settled or kernel.scale.is_decisive(line.value):
         return proven(kernel, line.move, line.replies, line.value)
     score = kernel.scale.to_score(line.value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from parsearch.search import expecting
 from parsearch.search.book_client import Desk
 from parsearch.search.deepening import deepen
 from parsearch.search.kernel import Kernel, Stopped
@@ -20,6 +21,8 @@ def answer(
     try:
         if query.task is not None:
             yield Report(0, (), True, product=query.task(kernel, position))
+        elif kernel.traits.has_chance:
+            yield from (expecting.solve if query.solve else expecting.deepen)(kernel, len(moves), query)
         else:
             yield from (solve if query.solve else deepen)(kernel, len(moves), query)
     except Stopped:

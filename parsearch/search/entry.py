@@ -8,7 +8,7 @@
      5  work    the bit length of the subtree's node count
      4  age     counts the searches, and wraps
 
-All functions but the last three give the same for Python's ints, compiled ints and NumPy's int64 arrays.
+All functions but the last two give the same for Python's ints, compiled ints and NumPy's int64 arrays.
 """
 
 from parsearch.search.constants import EXACT_DEPTH, SOLVING, takes_deeper_values
@@ -87,8 +87,3 @@ def answers(found: int, asked: int) -> bool:
 def bound_for(value: int, alpha: int, beta: int) -> int:
     """What a search within this window has proved by returning `value`."""
     return LOWER * (value > alpha) + UPPER * (value < beta)
-
-
-def settles(value: int, bound: int, alpha: int, beta: int) -> bool:
-    """Whether a stored value lies outside the window on the side that its bound proves."""
-    return (bound & LOWER != 0 and value >= beta) or (bound & UPPER != 0 and value <= alpha)

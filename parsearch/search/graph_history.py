@@ -98,6 +98,8 @@ class GraphHistory:
     def reach_of(self, depth_mode: int) -> int:
         """The plies within which a search looks for repetitions."""
         depth, mode = depth_of(depth_mode), mode_of(depth_mode)
+        if self.traits.has_chance:  # whose events add plies to any depth
+            return MAX_PLY
         if takes_deeper_values(mode):
             return 2 * depth  # every other ply may be extended
         return depth + _QUIET_REACH if self.traits.has_quiescence and mode == EXACT_DEPTH else depth

@@ -138,7 +138,7 @@ class Kernel(ABC):
         is_cutoff = value >= beta and self._root.best != 0
         pv = self._current_moves(1) if is_cutoff else self._root_pv() if alpha < value < beta else []
         if not pv:
-            if is_proof and value <= alpha:
+            if is_proof and value <= alpha and not self._root.is_chance:
                 self.book.tell_of_root(list(moves), -self.scale.INFINITY, value)
             return RootResult(value, None, [], False)
         move = self.place_of(pv[0], moves)

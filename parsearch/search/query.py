@@ -34,7 +34,7 @@ class BookUse(NamedTuple):
     has_root: bool
     root: Proof
     moves: tuple[Proof, ...]
-    """For the root's mover."""
+    """For the root's mover. There are none where chance moves next."""
     options: tuple[str, ...]
     leeway: Leeway
 
@@ -50,6 +50,9 @@ class Query(NamedTuple):
     lines: int = 1
     seed: int = 0
     mover: int = 0
+    is_chance_next: bool = False
+    has_limit: bool = False
+    """Of time or nodes, so that a solve had better find some bounds first."""
     known_bounds: tuple[float, float] = (float("-inf"), float("inf"))
     method: Method = Method()
     network: Network | None = None
@@ -77,3 +80,8 @@ class Report(NamedTuple):
     bounds: tuple[float, float] | None = None
     product: Any = None
     """What a task returned."""
+
+    @property
+    def is_answer(self) -> bool:
+        """A solve of a game with chance may end with bounds that never meet."""
+        return self.final and self.bounds is None

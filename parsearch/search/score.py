@@ -13,6 +13,7 @@ from typing import Literal
 
 from parsearch.compiler.intrinsics import float_bits, float_of_bits
 from parsearch.search.constants import MAX_PLY
+from parsearch.search.entry import LOWER, UPPER
 
 Outcome = Literal["win", "draw", "loss"]
 
@@ -140,6 +141,14 @@ class Scale:
             return value
         return value - ply if value > 0 else value + ply
 
+    def settles(self, value: int, bound: int, alpha: int, beta: int) -> bool:
+        """Whether a stored value lies outside the window on the side that its bound proves."""
+        return (bound & LOWER != 0 and value >= beta) or (bound & UPPER != 0 and value <= alpha)
+
+    def below(self, value: int) -> int:
+        """The value of the next lower score."""
+        return value - 1
+
     def is_decisive(self, value: int) -> bool:
         return abs(value) > self.WON
 
@@ -182,17 +191,20 @@ class FloatScale(Scale):
 
     def to_score(self, value: int) -> float:
         """An int where the `ExactScale` gives one. Only Python calls this."""
-        score = _float_at(value)
+        score = float_at(value)
         return int(score) if abs(score) <= INT_LIMIT and score.is_integer() else score
 
     def difference(self, first: int, second: int) -> float:
-        return _float_at(first) - _float_at(second)
+        return float_at(first) - float_at(second)
 
     def of_margin(self, margin: int) -> int:
         return Scale.of_margin(self, margin * _MARGIN_STEP)
 
     def shifted(self, value: int, points: int) -> int:
-        return self.of_result((_float_at(self.to_margin(value)) if value != 0 else 0.0) + points)
+        return self.of_result((float_at(self.to_margin(value)) if value != 0 else 0.0) + points)
+
+    def below(self, value: int) -> int:
+        return -_SMALLEST_SIZE if value == 0 else value - 1
 
     def to_margin(self, value: int) -> int:
         """The nearest margin to a decisive value."""
@@ -207,7 +219,7 @@ class FloatScale(Scale):
     def to_target(self, alpha: int) -> float:
         if self.scored:  # noqa: SIM102 (so that a game without margins is compiled for an int)
             if self.is_decisive(alpha):
-                return _float_at(self.to_margin(alpha))
+                return float_at(self.to_margin(alpha))
         return 0 if alpha >= 0 else -1
 
 
@@ -217,7 +229,7 @@ def float_order(number: float) -> int:
     return 0 if size < _SMALLEST_SIZE else size if number > 0 else -size
 
 
-def _float_at(value: int) -> float:
+def float_at(value: int) -> float:
     size = abs(value)
     if size < _SMALLEST_SIZE:
         return 0.0

@@ -15,6 +15,7 @@ from parsearch.network.weights import LOGIT
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Learned
 from parsearch.search.constants import EXACT_DEPTH, LEGAL
+from parsearch.search.expectation import WEIGHT
 from parsearch.search.progress import NOWHERE
 
 LONGEST_GAME = 400
@@ -23,6 +24,7 @@ CERTAIN = 1 << 16  # as a target
 
 _OPENING_PLIES = 8  # at most; they are random
 _MOVES_A_RANDOM_ONE = 10
+_ROLL_STEPS = 1 << 30
 _SURE_SCORE = 20.0 * LOGIT
 
 
@@ -53,7 +55,9 @@ class SelfPlay:
     def play_on(self, node: Any, opening_plies: int) -> int:
         """The target of a running game's position."""
         searcher = self.searcher
-        is_quiet = node.ply > 0 and self.is_quiet(node)
+        if searcher.traits.has_chance and node.list_events():
+            return self.roll_on(node, opening_plies)
+        is_quiet = self.may_be_leaf(node) and self.is_quiet(node)
         value, best = self.search(node)
         if searcher.progress.unwind_to != NOWHERE:
             return 0
@@ -69,6 +73,33 @@ class SelfPlay:
         if is_quiet:
             self.record_images(node, target)
         return target
+
+    def roll_on(self, node: Any, opening_plies: int) -> int:
+        """The same where chance moves next."""
+        searcher, infinity = self.searcher, self.searcher.scale.INFINITY
+        target = self.chance_at(searcher.search_interior(node, self.depth, -infinity, infinity))
+        if searcher.progress.unwind_to != NOWHERE:
+            return 0
+        if node.ply < LONGEST_GAME:
+            self.roll(node)
+            target += (self.target_of_move(node, opening_plies) - target) * self.trust_in_later // CERTAIN
+        if self.may_be_leaf(node):
+            self.record_images(node, target)
+        return target
+
+    def roll(self, node: Any) -> None:
+        node.list_events()
+        total, row = 0.0, 0
+        for each in range(node.count):
+            total += node.number(each, WEIGHT)
+        left = total * (self.random_below(_ROLL_STEPS) + 0.5) / _ROLL_STEPS
+        while row < node.count - 1 and left > node.number(row, WEIGHT):
+            left, row = left - node.number(row, WEIGHT), row + 1
+        node.pick_event(row)
+
+    def may_be_leaf(self, node: Any) -> bool:
+        """A horizon comes straight after a player's move."""
+        return bool(node.ply > 0 and not (self.searcher.traits.has_chance and node.parent().is_chance))
 
     def target_of_move(self, node: Any, opening_plies: int) -> int:
         searcher, child = self.searcher, node.descend()
@@ -111,6 +142,9 @@ class SelfPlay:
 
     def chance_at(self, value: int) -> int:
         scale = self.searcher.scale
+        if self.searcher.traits.has_chance:
+            share = max(-1.0, min(scale.difference(value, 0) / self.network.unit(), 1.0))
+            return int(CERTAIN * (1 + share) / 2)
         if scale.is_decisive(value):
             return CERTAIN if value > 0 else 0
         score = max(-_SURE_SCORE, min(scale.difference(value, 0), _SURE_SCORE))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from parsearch.board.protocol import Board, defines, techniques_left_out
+from parsearch.board.chance import WIDEST_RANGE, declared_range
+from parsearch.board.protocol import Board, counts_margins, defines, techniques_left_out
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Traits:
     has_lead: bool
     has_move_values: bool
     has_quiescence: bool
+    extends: bool  # forcing lines
     has_solving_moves: bool
     has_symmetries: bool
     hash_is_injective: bool
@@ -29,21 +31,32 @@ class Traits:
     shortest_cycle: int
     ply_limit: int
 
+    has_chance: bool
+    has_range: bool  # whether the game has declared the next two
+    lowest_score: float
+    highest_score: float
+
     may_look_ahead: bool = True  # a program that never will is compiled without
 
     @classmethod
     def of(cls, game: type[Board]) -> Traits:
         rule, without, trusts = game.repetition, techniques_left_out(game), game.solves_with_evaluation
+        has_chance = defines(game, "chances")
+        has_quiescence = defines(game, "noisy_moves") or defines(game, "is_forcing")
+        declared = declared_range(game) if has_chance else None
+        lowest, highest = declared or WIDEST_RANGE
         return cls(
-            scored=bool(game.scored),
-            has_bounds=defines(game, "score_bounds"),
-            has_lead=bool(game.scored) and defines(game, "reset_lead"),
+            scored=counts_margins(game),
+            has_bounds=defines(game, "score_bounds") and not has_chance,
+            has_lead=bool(game.scored) and defines(game, "reset_lead") and not has_chance,
             has_move_values=defines(game, "move_value"),
-            has_quiescence=defines(game, "noisy_moves") or defines(game, "is_forcing"),
+            has_quiescence=has_quiescence,
+            extends=has_quiescence and not has_chance,
             has_solving_moves=defines(game, "solving_moves"),
             has_symmetries=defines(game, "symmetries"),
             hash_is_injective=bool(game.hash_is_injective),
             solves_with_evaluation=defines(game, "evaluate")
+            and not has_chance
             and bool(not defines(game, "move_value") if trusts is None else trusts),
             reduces="reductions" not in without,
             uses_margins="margins" not in without,
@@ -53,4 +66,8 @@ class Traits:
             draw_at=int(rule.draw_at) if rule else 0,
             shortest_cycle=int(rule.shortest_cycle) if rule else 0,
             ply_limit=int(rule.ply_limit or 0) if rule else 0,
+            has_chance=has_chance,
+            has_range=declared is not None,
+            lowest_score=lowest,
+            highest_score=highest,
         )

@@ -54,7 +54,7 @@ class Course:
         allowed = max(_SURVEY_SECONDS[0], min(seconds * _SURVEY_SHARE, _SURVEY_SECONDS[1]))
         if start is None:
             found = survey(board, self._chance, allowed)
-            blank = blank_network(found.inputs, found.wires, found.prior_scale)
+            blank = blank_network(found.inputs, found.wires, found.prior_scale)._replace(unit=found.unit)
             self._weights = fitting.first_weights(blank, self._chance.getrandbits(32))
             self._network = fitting.with_weights(blank, self._weights)
             start = Evaluation(self._network, found.owner)

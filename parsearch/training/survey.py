@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from parsearch.backends.plain.hooks import checked_score, no_moves
+from parsearch.board.chance import declared_range, is_chance_next, options_of, random_option
 from parsearch.board.fields import Role
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY, untracked, without_history
@@ -35,6 +36,7 @@ class Survey(NamedTuple):
     inputs: str
     wires: list[Wire]
     prior_scale: float
+    unit: float
     owner: Owner
 
 
@@ -64,7 +66,7 @@ def survey(start: Board, chance: random.Random, seconds: float) -> Survey:
     if has_hook:
         shapes = {HOOK: list(*hook_shapes) if len(hook_shapes) == 1 else None}
     owner = Owner(game.__name__, shapes, settings_of(start, changing), samples_of(start))
-    return Survey(names, wires, _prior_scale(scores), owner)
+    return Survey(names, wires, _prior_scale(scores), _unit(start, chance, seconds / 4), owner)
 
 
 def sound_symmetries(start: Board, inputs: Inputs, chance: random.Random, seconds: float) -> list[int]:
@@ -73,6 +75,8 @@ def sound_symmetries(start: Board, inputs: Inputs, chance: random.Random, second
     if defines(type(start), "symmetries"):
         for positions in _games(start, chance, _GAMES_FOR_SYMMETRIES, seconds):
             for board in positions:
+                if is_chance_next(board):
+                    continue
                 named.update(map(int, board.symmetries()))
                 failed.update(each for each in named - failed if not _holds(board, each, inputs, chance))
     return sorted(named - failed)[:_MOST_SYMMETRIES]
@@ -108,10 +112,9 @@ def _running_positions(start: Board, chance: random.Random) -> Iterator[Board]:
         if board.outcome() is not None:
             return
         yield board
-        offered = board.legal_moves()
-        if not (moves := [] if offered is None else list(offered)):
+        if not options_of(board):
             raise no_moves(type(board), "legal_moves")
-        play(board, chance.choice(moves))
+        play(board, random_option(board, chance))
 
 
 def _changing_fields(
@@ -148,6 +151,19 @@ def _candidates(board: Board) -> dict[str, Any]:
         if name not in derived and name not in ("turn", HISTORY) and name.isidentifier()
         if not isinstance(inspect.getattr_static(game, name, None), functools.cached_property)
     }
+
+
+def _unit(start: Board, chance: random.Random, seconds: float) -> float:
+    """With chance, the largest result that random games show, or else the game's range."""
+    game = type(start)
+    if not defines(game, "chances"):
+        return 1.0
+    largest = 0.0
+    for positions in _games(start, chance, _GAMES_FOR_FIELDS, seconds):
+        *_, board = positions
+        if (outcome := board.outcome()) is not None:
+            largest = max(largest, abs(checked_score(game, "outcome", outcome)))
+    return float(largest or max(map(abs, declared_range(game) or (1,))))
 
 
 def _prior_scale(scores: list[float]) -> float:

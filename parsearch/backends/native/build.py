@@ -19,6 +19,8 @@ from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search import tracing
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.booking import Booking
+from parsearch.search.chance import ChanceSearcher
+from parsearch.search.expectation import mean_of
 from parsearch.search.kernel import lone_context
 from parsearch.search.selective import Selection
 from parsearch.search.self_play import SelfPlay
@@ -37,6 +39,8 @@ _OUT_OF_LINE = (
     *(Splitter.pass_on, Splitter.enter, Splitter.before_move, Splitter.publish, Splitter.resumes),
     *(Splitter.leave, Splitter.review_path, Splitter.share, Splitter.is_settled, NativeTable.grow),
     *(Booking.is_settled, Booking.leave, Booking.tell_exact, look_ahead),
+    *(ChanceSearcher.search_round, ChanceSearcher.search_event, ChanceSearcher.search_luckiest, mean_of),
+    SelfPlay.roll_on,
 )
 
 
@@ -106,7 +110,8 @@ class _Build:
         return dataclasses.replace(
             self._declared,
             hash_is_injective=self._declared.hash_is_injective and is_usable,
-            may_look_ahead=self._declared.solves_with_evaluation or bool(self._widths.inputs),
+            may_look_ahead=self._declared.solves_with_evaluation
+            or bool(self._widths.inputs and not self._declared.has_chance),
         )
 
     @property
@@ -121,7 +126,7 @@ class _Build:
             board=layout.words,
             state=layout.state_words,
             key=1 if is_injective else layout.state_words + TAIL_WORDS * has_tail,
-            wide_scores=self._widths.scores,
+            wide_scores=self._widths.scores or self._declared.has_chance,
             has_tail=has_tail,
             has_addresses=layout.holds_addresses(),
             uses_arena=compilation.uses_arena,

@@ -12,6 +12,7 @@ from parsearch.backends.native import entry_points, faults, limits
 from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
 from parsearch.backends.native.program import Position, Program, Widths
+from parsearch.board.chance import chances_of, options_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
@@ -60,10 +61,15 @@ class Comparison:
     def in_position(self, board: Board) -> str | None:
         board = self._load(board)
         with _plain_game():
-            answers, listings = self._plain_answers(board), self._plain_moves(board)
+            is_running = board.outcome() is None
+            chances = chances_of(board) if is_running else []
+            answers = self._plain_answers(board, is_chance=bool(chances))
+            listings = self._plain_moves(board) if is_running and not chances else []
         for name, question, expected in answers:
             if self._kernel.call(EntryPoints.observe, question) != expected:
                 return _differs(name)
+        if is_running and not self._are_same_events(chances, self._kernel.list_events()):
+            return _differs("chances")
         for name, kind, moves in listings:
             if not self._are_same_moves(moves, self._kernel.list_moves(kind)):
                 return _differs(name)
@@ -72,21 +78,21 @@ class Comparison:
                 own_hash = int(board.__hash__())
             if (self._kernel.call(EntryPoints.own_hash) ^ own_hash >> 1) & _MASK >> 1:
                 return _differs("__hash__")
-        if (names := self._program.sizes.inputs) and listings:
+        if (names := self._program.sizes.inputs) and is_running:
             with _plain_game():
                 pairs = Pairs(board, Inputs.named(names))
             if sorted(self._kernel.root_inputs(names)) != sorted(pairs):
                 return f"what a network reads in {names} differs between the compiled and the plain game"
         if self._program.traits.has_lead and listings and (difference := self._in_lead(board)):
             return difference
-        return self._in_images(board) if self._program.traits.has_symmetries and listings else None
+        return self._in_images(board) if self._program.traits.has_symmetries and is_running else None
 
     def in_move(self, board: Board, move: Any) -> str | None:
         board = self._load(board)
         with _plain_game():
             untracked(self._game, "play")(board, move)
         if not self._program.sizes.int_moves:  # which packs it
-            self._kernel.list_moves(LEGAL)
+            self._kernel.list_options()
         self._kernel.call(EntryPoints.play_at_root, self._encoder.move(move))
         return self._in_fields("play", board)
 
@@ -128,7 +134,13 @@ class Comparison:
         except Misfit:
             return False
 
-    def _plain_answers(self, board: Board) -> list[tuple[str, int, int]]:
+    def _are_same_events(self, chances: list[tuple[Any, float]], words: list[tuple[int, float]]) -> bool:
+        try:
+            return sorted((self._encoder.move(event), weight) for event, weight in chances) == sorted(words)
+        except Misfit:
+            return False
+
+    def _plain_answers(self, board: Board, is_chance: bool) -> list[tuple[str, int, int]]:
         """Without a score that is left to a wider program."""
         scale, traits, outcome = self._kernel.scale, self._program.traits, board.outcome()
         if outcome is not None:
@@ -137,7 +149,8 @@ class Comparison:
         answers = [("outcome", entry_points.OUTCOME, scale.INFINITY)]
         if scale.holds(score := limits.score_of(board)):
             answers.append(("evaluate", entry_points.EVALUATION, scale.of_score(score)))
-        answers.append(("is_forcing", entry_points.IS_FORCING, int(bool(board.is_forcing()))))
+        if not is_chance:
+            answers.append(("is_forcing", entry_points.IS_FORCING, int(bool(board.is_forcing()))))
         if traits.repeats:
             answers.append(("reversible_plies", entry_points.REVERSIBLE_PLIES, board.reversible_plies()))
         if traits.has_bounds:
@@ -150,7 +163,7 @@ class Comparison:
 
     def _plain_moves(self, board: Board) -> list[tuple[str, int, list[Any]]]:
         kinds = {"legal_moves": LEGAL, "noisy_moves": NOISY, "solving_moves": NEEDED_TO_SOLVE}
-        names = [name for name in kinds if defines(self._game, name)] if board.outcome() is None else []
+        names = [name for name in kinds if defines(self._game, name)]
         return [(name, kinds[name], list(getattr(board, name)())) for name in names]
 
 
@@ -205,7 +218,7 @@ def _random_play(start: Board, effort: Effort) -> Iterator[tuple[Board, list[Any
     for ply in range(effort.plies):
         move = []
         with contextlib.suppress(Exception):  # as for `GameRaises`
-            move = [chance.choice(list(board.legal_moves()))] if board.outcome() is None else []
+            move = [chance.choice(options_of(board))] if board.outcome() is None else []
         yield board, played, move
         if time.perf_counter() > deadline and (ply > 0 or effort is FOR_CACHED_PROGRAM):
             return

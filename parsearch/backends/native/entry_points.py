@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsearch.backends.native.network import NativeNetwork
-from parsearch.backends.native.node import MOVE_WORDS, NativeNode
+from parsearch.backends.native.node import EVENT_WORDS, MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import MAX_HISTORY, STACK_MOVES, Sizes
 from parsearch.backends.native.set_order import in_any_order
 from parsearch.backends.native.shared_table import SharedTable
@@ -28,7 +28,9 @@ from parsearch.network.inputs import Inputs
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Errand, Pacer
 from parsearch.search.booking import Booking
-from parsearch.search.constants import LEGAL, MAX_PLY, QUIET_PLIES
+from parsearch.search.chance import ChanceSearcher
+from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
+from parsearch.search.expectation import ChanceScale
 from parsearch.search.kernel import WorkerContext
 from parsearch.search.lookahead import LOOKAHEAD_WORDS, Lookahead
 from parsearch.search.margins import MARGIN_WORDS
@@ -83,6 +85,8 @@ class EntryPoints:
 
     def __init__(self, traits: Traits, sizes: Sizes, context: WorkerContext) -> None:
         scale = FloatScale(traits.scored) if sizes.wide_scores else Scale(traits.scored)
+        if traits.has_chance:
+            scale = ChanceScale.within(traits.lowest_score, traits.highest_score)
         progress = Progress(context.control)
         self.traits = traits
         self.network = Row(NativeNetwork(Inputs.named(sizes.inputs)), 1)[0]
@@ -100,7 +104,7 @@ class EntryPoints:
         self.book_errand = NativeErrand()
         booking = Booking(scale, progress, self.book_errand)
         lookahead = Lookahead(scale, allocate_words(LOOKAHEAD_WORDS))
-        self.searcher = Searcher(
+        self.searcher = (ChanceSearcher if traits.has_chance else Searcher)(
             self.root, self.table, ordering, lookahead, selection, splitter, booking, self.pacer
         )
         self.self_play = SelfPlay(self.searcher, self.network)
@@ -127,7 +131,8 @@ class EntryPoints:
             for earlier in range(history_plies + 1):
                 neighbour(self.root, earlier - history_plies).history_plies = earlier
             self.searcher.paths.read_history(neighbour(self.root, -history_plies), history_plies)
-        if not self.root.sizes.int_moves:  # a long move can be unpacked only once it has been packed
+        is_chance = self.traits.has_chance and self.root.list_events()
+        if not (is_chance or self.root.sizes.int_moves):  # a long move can be unpacked only once it is packed
             self.root.list_moves(LEGAL)
         for ply in range(_KILLER_PLIES):
             node = neighbour(self.root, ply)
@@ -153,15 +158,19 @@ class EntryPoints:
         early = in_any_order(node.board.perft_leaves)
         if early is not None:
             return whole(early)
-        if depth == 1:
+        is_chance = self.traits.has_chance and node.list_events()
+        if depth == 1 and not is_chance:
             return in_any_order(_count_moves, node.board)
-        if self.searcher.progress.is_called_off() or node.ply >= MAX_PLY:
+        if node.ply >= MAX_PLY:
+            raise ValueError
+        if self.searcher.progress.is_called_off():
             return 0
-        node.list_moves(LEGAL)
+        if not is_chance:
+            node.list_moves(LEGAL)
         leaves = 0
         for index in range(node.count):
-            node.move = node.move_at(index)
-            leaves += self.perft(node.play_on_copy(), depth - 1)
+            node.move = node.moves[index * (EVENT_WORDS if is_chance else MOVE_WORDS)]
+            leaves += self.perft(node.play_on_copy(), depth - (not is_chance))
             node.ascend()
         return leaves
 
@@ -189,6 +198,8 @@ class EntryPoints:
         return whole(self.root.board.__hash__()) >> 1 if self.traits.hash_is_injective else 0
 
     def list_root_moves(self, kind: int) -> int:
+        if kind == EVENTS:
+            return self.root.count if self.traits.has_chance and self.root.list_events() else 0
         self.root.list_moves(kind)
         return self.root.count
 

@@ -10,13 +10,21 @@ from parsearch.backends.native import kernel, limits
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.moves import move_of
 from parsearch.backends.native.program import NULL_MOVE, STACK_MOVES, Program, Widths
-from parsearch.backends.plain.hooks import checked_lead, checked_score, try_null_move
+from parsearch.backends.plain.hooks import (
+    bad_turn,
+    checked_lead,
+    checked_score,
+    endless_chance,
+    try_null_move,
+)
+from parsearch.board.chance import is_chance_next
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.stops import EXPLANATIONS, Stop, place_in
 from parsearch.errors import GameError
 from parsearch.network.inputs import Inputs, Pairs
+from parsearch.search.constants import MAX_PLY
 
 _MOVES_SHOWN = 60
 
@@ -54,6 +62,8 @@ def explanation(start: Board, program: Program, fault: Fault) -> str:
     from parsearch.backends.native.build import as_it_stands
 
     name, place = type(start).__name__, place_in(program.code.places, fault.status)
+    if len(fault.moves) >= MAX_PLY:
+        return str(endless_chance(type(start)))
     if place is None and fault.reason is Stop.RAISES:
         return (
             f"{name} fails when compiled but not as plain Python; "
@@ -84,11 +94,12 @@ def _exercise(board: Board, program: Program) -> None:
     with contextlib.suppress(Misfit):
         Encoder(program.code.schema, board).position(board)
     if board.turn not in (0, 1):
-        raise GameError(f"{game.__name__}.play() set turn to {board.turn!r}; it must be 0 or 1")
+        raise bad_turn(board)
     limits.check_score(board)
     if board.outcome() is not None:
         return
-    for name in ("legal_moves", "noisy_moves", "solving_moves"):
+    is_chance = is_chance_next(board)
+    for name in () if is_chance else ("legal_moves", "noisy_moves", "solving_moves"):
         offered = getattr(board, name)()
         limits.check_moves(game, name, [] if offered is None else list(offered))
     if program.sizes.has_network:
@@ -100,7 +111,7 @@ def _exercise(board: Board, program: Program) -> None:
         checked_lead(board.clone())
     for symmetry in board.symmetries():
         board.clone().transform(symmetry)
-    for move in board.legal_moves():
+    for move in () if is_chance else board.legal_moves():
         checked_score(game, "move_value", board.move_value(move))
         for symmetry in board.symmetries():
             board.transform_move(move, symmetry)

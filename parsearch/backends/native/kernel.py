@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable, Iterator
 
 from parsearch.backends.native.entry_points import OUTCOME, EntryPoints, NativeErrand
-from parsearch.backends.native.node import MOVE_WORDS, NativeNode
+from parsearch.backends.native.node import EVENT_WORDS, MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import Position, Program
 from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT, LoadedCode
 from parsearch.compiler.memory import WORD, address_of
@@ -16,7 +16,8 @@ from parsearch.compiler.stops import Stop, reason_of
 from parsearch.compiler.structs import memory_of
 from parsearch.network.weights import Network, blank_network
 from parsearch.search.book_client import Address
-from parsearch.search.constants import LEGAL
+from parsearch.search.constants import EVENTS, LEGAL
+from parsearch.search.expectation import WEIGHT
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
 from parsearch.search.settings import Attributes
@@ -76,6 +77,14 @@ class NativeKernel(Kernel):
         count = self.call(EntryPoints.list_root_moves, kind)
         return self._state.root.moves[: count * MOVE_WORDS : MOVE_WORDS].tolist()  # type: ignore[index,attr-defined,no-any-return]
 
+    def list_events(self) -> list[tuple[int, float]]:
+        """Those in the root's board, with their weights."""
+        root, count = self._state.root, self.call(EntryPoints.list_root_moves, EVENTS)
+        return [(root.moves[row * EVENT_WORDS], root.number(row, WEIGHT)) for row in range(count)]
+
+    def list_options(self) -> list[int]:
+        return [event for event, _ in self.list_events()] or self.list_moves(LEGAL)
+
     def written_root(self) -> bytes:
         return bytes(self._code.stream[: self.call(EntryPoints.write_root)])
 
@@ -124,7 +133,7 @@ class NativeKernel(Kernel):
                 return
             if self.call(EntryPoints.observe, OUTCOME) != self.scale.INFINITY:
                 return
-            self.call(EntryPoints.play_at_root, rng.choice(self.list_moves(LEGAL)))
+            self.call(EntryPoints.play_at_root, rng.choice(self.list_options()))
 
     def _load_root(self, position: Position, seed: int) -> None:
         splitter = self.searcher.splitter

@@ -7,7 +7,7 @@ from typing import Any
 
 from parsearch.backends.native.program import MAX_MOVES
 from parsearch.backends.plain.hooks import checked_score, no_moves
-from parsearch.board.protocol import Board
+from parsearch.board.protocol import Board, counts_margins, defines
 from parsearch.errors import GameError
 from parsearch.search.score import LARGEST_FLOAT, SMALLEST_FLOAT, FloatScale, Scale
 
@@ -26,7 +26,7 @@ def check_moves(game: type, method: str, moves: Sequence[Any]) -> None:
 
 def check_score(board: Board) -> None:
     """Refuse a score that even the widest program would have to round."""
-    if not _WIDE.holds(score := score_of(board)):
+    if not _WIDE.holds(score := score_of(board)) and not defines(type(board), "chances"):
         method = "evaluate" if board.outcome() is None else "outcome"
         raise GameError(
             f"{type(board).__name__}.{method}() returned {score}, and a compiled game's scores are ints "
@@ -36,7 +36,7 @@ def check_score(board: Board) -> None:
 
 
 def needs_wide_scores(board: Board) -> bool:
-    return not _NARROW.holds(score_of(board))
+    return not _NARROW.holds(score_of(board)) and not defines(type(board), "chances")  # which always has them
 
 
 def score_of(board: Board) -> float:
@@ -45,4 +45,4 @@ def score_of(board: Board) -> float:
     if outcome is None:
         return checked_score(game, "evaluate", board.evaluate())
     result = checked_score(game, "outcome", outcome)
-    return result if game.scored else 0
+    return result if counts_margins(game) else 0

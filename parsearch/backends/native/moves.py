@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from parsearch.backends.native.program import Program
+from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
@@ -27,11 +28,11 @@ def line_of(program: Program, board: Board, first: Any, replies: Sequence[int]) 
 
 
 def move_of(program: Program, board: Board, word: int) -> Any:
-    """Raises `Misfit` if no legal move has this word."""
+    """Raises `Misfit` if no legal move or event has this word."""
     with contextlib.suppress(Misfit):
         return _built_in_move(program.code.schema, word)
     encoder = Encoder(program.code.schema, board)
-    for move in board.legal_moves():
+    for move in options_of(board):
         if encoder.move(move) == word:
             return move
     raise Misfit

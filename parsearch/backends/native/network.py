@@ -49,6 +49,7 @@ class NativeNetwork(Learned):
     output_factor: int
     prior_factor: int
     prior_scale: int  # a float's bits
+    unit_bits: int
 
     sums: OwnWords
     slots: OwnWords
@@ -69,7 +70,7 @@ class NativeNetwork(Learned):
         self.sums, self.biases = _aligned(network.rows[: 4 * WIDTH]), allocate_words(2)
         self.biases[0], self.biases[1] = network.biases
         self.output_factor, self.prior_factor = network.output_factor, network.prior_factor
-        self.prior_scale = float_bits(network.prior_scale)
+        self.prior_scale, self.unit_bits = float_bits(network.prior_scale), float_bits(network.unit)
 
     def last_pairs(self) -> list[tuple[int, int]]:
         """For Python."""
@@ -88,6 +89,9 @@ class NativeNetwork(Learned):
         start = self.mover * _ROW
         output = weigh_squares(words_from(self.sums, start), words_from(self.outputs, start), WIDTH, ONE)
         return score_of(output, self.output_factor, prior, self.prior_factor, self.biases[self.mover])
+
+    def unit(self) -> float:
+        return float_of_bits(self.unit_bits)
 
     def mark_rows(self, board: Board, marks: OwnWords, start: int) -> None:
         self.move_to(board)

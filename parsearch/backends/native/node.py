@@ -9,6 +9,7 @@ from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.program import MAX_MOVES, NULL_MOVE, STACK_MOVES, TAIL_WORDS, Sizes
 from parsearch.backends.native.set_order import end_trial, in_any_order, other_orders, play_in_any_order
 from parsearch.backends.native.words import MULTIPLIER, absorb, copy_words, digest, mix, same_words, scramble
+from parsearch.board.chance import HEAVIEST, LIGHTEST, MOST_EVENTS
 from parsearch.board.protocol import Board
 from parsearch.compiler.encoding import FOR_REPETITION, WHOLE
 from parsearch.compiler.intrinsics import (
@@ -16,6 +17,8 @@ from parsearch.compiler.intrinsics import (
     arena_mark,
     arena_release,
     copy_board,
+    float_bits,
+    float_of_bits,
     local_copy,
     neighbour,
     numeric,
@@ -29,6 +32,7 @@ from parsearch.compiler.intrinsics import (
     write_tail,
 )
 from parsearch.compiler.structs import inline
+from parsearch.network.weights import expected_score
 from parsearch.search.backend import Node
 from parsearch.search.constants import (
     BY_EXPERIENCE,
@@ -39,11 +43,12 @@ from parsearch.search.constants import (
     SHUFFLED,
     move_code,
 )
-from parsearch.search.score import SCORE_LIMIT, Scale, float_order
+from parsearch.search.score import SCORE_LIMIT, Scale, float_at, float_order
 from parsearch.search.sharing.bounds import MASK_48, MASK_62
 from parsearch.search.traits import Traits
 
 MOVE_WORDS = 2  # a move and its rank
+EVENT_WORDS = 2 * MOVE_WORDS  # an event and its numbers
 
 _NO_SYMMETRY = -(1 << 62)
 
@@ -120,8 +125,8 @@ class NativeNode(Node):
             child.history_plies = self.history_plies + 1
         if self.sizes.has_network:
             child.network = self.network
-        child.first_move = self.first_move + self.count
-        child.moves = words_from(self.moves, self.count * MOVE_WORDS)
+        taken = 2 * self.count + 2 if self.traits.has_chance and self.is_chance else self.count
+        child.first_move, child.moves = self.first_move + taken, words_from(self.moves, taken * MOVE_WORDS)
         self.has_descended = True
         if self.sizes.uses_arena:
             self.arena = arena_mark()
@@ -141,7 +146,12 @@ class NativeNode(Node):
 
     def evaluate(self) -> int:
         if self.sizes.has_network:
-            return self.scale.of_score(self.network.score(self.board, self.prior()))
+            score = self.network.score(self.board, self.prior())
+            if self.traits.has_chance:
+                return self.scale.of_score(
+                    expected_score(score, min(self.network.unit(), float_at(self.scale.MATE)))
+                )
+            return self.scale.of_score(score)
         return self.own_evaluation()
 
     def prior(self) -> int:
@@ -265,6 +275,31 @@ class NativeNode(Node):
         self.hash_of(self.board)
         return digest(first, second, self.tail, TAIL_WORDS)
 
+    def list_events(self) -> bool:
+        if self.first_move > STACK_MOVES - MAX_MOVES:
+            raise ValueError
+        count = _list_events_into(self.moves, self.board)
+        if status := take_order_status():
+            usual = _digest_of_events(self.moves, count)
+            for _ in other_orders():
+                end_trial(
+                    status, _digest_of_events(self.moves, _list_events_into(self.moves, self.board)) == usual
+                )
+        self.is_chance = count > 0
+        if self.is_chance:
+            self.count = count
+        return self.is_chance
+
+    def pick_event(self, row: int) -> None:
+        self.move = self.moves[row * EVENT_WORDS]
+
+    def number(self, row: int, column: int) -> float:
+        return float_of_bits(self.moves[row * EVENT_WORDS + 1 + column])
+
+    def set_numbers(self, row: int, weight: float, low: float, high: float) -> None:
+        words = words_from(self.moves, row * EVENT_WORDS)
+        words[1], words[2], words[3] = float_bits(weight), float_bits(low), float_bits(high)
+
     def generate(self, kind: int) -> None:
         if self.ply > 0:
             self.list_moves(kind)
@@ -339,7 +374,7 @@ class NativeNode(Node):
         self.picked = -1
 
     def in_image(self, move: int) -> int:
-        if self.traits.has_symmetries and self.keyed and self.symmetry != _NO_SYMMETRY:
+        if self.traits.has_symmetries and self.keyed and self.symmetry != _NO_SYMMETRY and not self.is_chance:
             return pack_move(self.board.transform_move(unpack_move(move), self.symmetry))
         return move
 
@@ -388,6 +423,25 @@ def _digest_of_set(moves: OwnWords, count: int) -> int:
     total = count
     for index in range(count):
         total += scramble(moves[index * MOVE_WORDS] + 1)
+    return total
+
+
+def _list_events_into(words: OwnWords, board: Board) -> int:
+    count, offered = 0, board.chances()
+    if offered is not None:
+        for event, given in offered:
+            weight = float(numeric(given))
+            if count >= MOST_EVENTS or not LIGHTEST <= weight <= HEAVIEST:
+                raise ValueError
+            words[count * EVENT_WORDS], words[count * EVENT_WORDS + 1] = pack_move(event), float_bits(weight)
+            count += 1
+    return count
+
+
+def _digest_of_events(words: OwnWords, count: int) -> int:
+    total = count
+    for at in range(0, count * EVENT_WORDS, EVENT_WORDS):
+        total += scramble(scramble(words[at] + 1) + words[at + 1])
     return total
 
 

@@ -9,12 +9,15 @@ from __future__ import annotations
 from parsearch.backends.plain.hooks import bad_turn
 from parsearch.backends.plain.node import PlainNode
 from parsearch.search.alphabeta import Searcher
+from parsearch.search.chance import ChanceSearcher
 from parsearch.search.constants import ANY_DEPTH, BY_EXPERIENCE, EXACT_DEPTH, LEGAL
 from parsearch.search.traits import Traits
 
 
 def searcher_class(traits: Traits) -> type[Searcher[PlainNode]]:
     """The short cut serves only where a leaf is worth its `outcome()`, or else its `evaluate()`."""
+    if traits.has_chance:
+        return ChanceSearcher
     return Searcher if traits.repeats or traits.has_quiescence else FrontierSearcher
 
 

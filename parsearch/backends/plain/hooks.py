@@ -10,16 +10,21 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from parsearch.backends.plain.move_names import MoveNames
+from parsearch.board.chance import WIDEST_RANGE, declared_range
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
-from parsearch.search.constants import move_code
-from parsearch.search.score import INT_LIMIT, SCORE_LIMIT, ExactScale
+from parsearch.network.weights import expected_score
+from parsearch.search.constants import MAX_PLY, move_code
+from parsearch.search.expectation import ChanceScale
+from parsearch.search.score import INT_LIMIT, SCORE_LIMIT, ExactScale, Scale, float_at
 from parsearch.search.traits import Traits
 from parsearch.shipping.content import read_content
 
 if TYPE_CHECKING:
     from parsearch.backends.plain.network import PlainNetwork
+
+MORE_PLAYERS = 'For three or more players, see "One player, or many" in docs/games.md'
 
 _REMEMBERED = 1 << 16
 _SCALE = ExactScale(scored=False)
@@ -29,7 +34,10 @@ class Hooks:
     """What is worked out once for a game's class, rather than at every node."""
 
     def __init__(self, game: type[Board]) -> None:
-        self.game, self.traits, self.scale = game, Traits.of(game), ExactScale(bool(game.scored))
+        self.game, self.traits = game, Traits.of(game)
+        self.scale: Scale = ExactScale(self.traits.scored)
+        if self.traits.has_chance:
+            self.scale = ChanceScale.within(self.traits.lowest_score, self.traits.highest_score)
         self.play = untracked(game, "play")
         self.outcome = untracked(game, "outcome")
         # Telling a repetition takes the earlier boards, which undoing would not keep.
@@ -43,6 +51,10 @@ class Hooks:
         self.values: dict[Any, int] = {}
         self.outcome_values: dict[Any, int] = {}
         self.codes: dict[Any, int] = {}
+
+    def value_of_network(self, score: int) -> int:
+        assert self.network is not None
+        return self.scale.of_score(expected_score(score, min(self.network.unit(), float_at(self.scale.MATE))))
 
     def value_of(self, score: Any) -> int:
         try:
@@ -74,7 +86,7 @@ def _remember(known: dict[Any, int], key: Any, number: int) -> int:
     return number
 
 
-def checked_score(game: type, method: str, score: Any) -> float:
+def checked_score(game: type[Board], method: str, score: Any) -> float:
     """`score` as an int or a float, or an error that names the method that returned it."""
     if isinstance(score, numbers.Integral):
         number: float = int(score)
@@ -84,7 +96,21 @@ def checked_score(game: type, method: str, score: Any) -> float:
         raise GameError(f"{game.__name__}.{method}() returned {score!r}; it must return a number")
     if abs(number) > INT_LIMIT and not _SCALE.holds(number):
         raise GameError(f"{game.__name__}.{method}() returned {score}; keep ints within 2**73")
+    if method in ("outcome", "evaluate") and defines(game, "chances"):
+        _check_range(game, method, number)
     return number
+
+
+def _check_range(game: type[Board], method: str, score: float) -> None:
+    declared = declared_range(game)
+    lowest, highest = declared or WIDEST_RANGE
+    if not lowest <= score <= highest:
+        cure = (
+            f"that is outside its score_range {game.score_range}, so widen that, or scale the score"
+            if declared
+            else f"a game with chance averages its scores, so keep them within {highest:,.0f}"
+        )
+        raise GameError(f"{game.__name__}.{method}() returned {score}; {cure}")
 
 
 def checked_lead(board: Board) -> int:
@@ -105,8 +131,17 @@ def no_moves(game: type, method: str) -> GameError:
     )
 
 
+def endless_chance(game: type) -> GameError:
+    return GameError(
+        f"{game.__name__} has a line of over {MAX_PLY:,} plies with its events; lower the depth, "
+        "or let chance move only so often in a row"
+    )
+
+
 def bad_turn(board: Board) -> GameError:
-    return GameError(f"{type(board).__name__}.play() set turn to {board.turn!r}; it must be 0 or 1")
+    return GameError(
+        f"{type(board).__name__}.play() set turn to {board.turn!r}; it must be 0 or 1. {MORE_PLAYERS}"
+    )
 
 
 def try_null_move(board: Board) -> bool:

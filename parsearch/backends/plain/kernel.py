@@ -15,6 +15,7 @@ from parsearch.backends.plain.hooks import Hooks
 from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
 from parsearch.backends.plain.table import PlainTable
+from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
 from parsearch.book.game_identity import GameIdentity, Keys
@@ -150,7 +151,7 @@ class PlainKernel(Kernel):
         board = without_history(position)
         yield attributes_of(board, self._constants)
         while self._hooks.outcome(board) is None:
-            self._hooks.play(board, rng.choice(list(board.legal_moves())))
+            self._hooks.play(board, rng.choice(options_of(board)))
             yield attributes_of(board, self._constants)
 
     def _load_root(self, position: Board, seed: int) -> None:

@@ -35,6 +35,9 @@ class PlainNetwork(Learned):
         output = int((self._outputs[mover] * held).dot(held))
         return score_of(output, network.output_factor, prior, network.prior_factor, network.biases[mover])
 
+    def unit(self) -> float:
+        return self._network.unit
+
     def mark_rows(self, board: Board, marks: OwnWords, start: int) -> None:
         for row in self.rows_of(board):
             marks[start + (row >> 5)] |= 1 << (row & 31)

@@ -15,6 +15,7 @@ from parsearch.backends.plain.hooks import (
     try_null_move,
 )
 from parsearch.backends.plain.move_names import Siblings, name_of_value
+from parsearch.board.chance import chances_of
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.search.backend import Node
@@ -22,7 +23,7 @@ from parsearch.search.constants import BY_VALUE, CODES, LEGAL, MAX_PV, NOISY, SH
 from parsearch.search.entry import depth_of
 from parsearch.search.sharing.bounds import keys_of
 
-_FRAMES_A_PLY = 5
+_FRAMES_A_PLY = 8
 _KILLER = 1 << 25
 _NULL_MOVE = object()
 
@@ -36,7 +37,7 @@ class PlainNode(Node):
     __slots__ = (
         *Node.__annotations__,
         *("hooks", "board", "above", "below", "is_deepest", "history_plies", "moves", "move", "pv"),
-        *("siblings", "hash", "own_hash", "image", "symmetry", "image_move"),
+        *("siblings", "hash", "own_hash", "image", "symmetry", "image_move", "numbers"),
     )
 
     def __init__(self, hooks: Hooks, above: PlainNode | None, ply: int) -> None:
@@ -50,6 +51,8 @@ class PlainNode(Node):
         self.pv: list[Any] = []
         self.killer = self.second_killer = self.hash = self.lead = self.reversible = 0
         self.extended = self.is_passing = self.follows_pass = self.keyed = self.depends_on_path = False
+        self.is_chance = False
+        self.numbers: list[tuple[float, float, float]] = []
         self.may_prune = False  # a solve's lookahead reads it in nodes that are not selective
         self.symmetry: int | None = None
         self.image_move: Any = None
@@ -91,7 +94,12 @@ class PlainNode(Node):
 
     def evaluate(self) -> int:
         network = self.hooks.network
-        score = self.board.evaluate() if network is None else network.score(self.board, self.prior())
+        if network is None:
+            score = self.board.evaluate()
+        else:
+            score = network.score(self.board, self.prior())
+            if self.hooks.traits.has_chance:
+                return self.hooks.value_of_network(score)
         try:
             return self.hooks.values[score]
         except (KeyError, TypeError):
@@ -171,7 +179,7 @@ class PlainNode(Node):
 
     def name_of_move(self) -> bytes:
         hooks = self.hooks
-        if self.ply == 0:
+        if self.ply == 0 and not self.is_chance:
             return hooks.move_names.of_root_move(self.move)
         if self.move is _NULL_MOVE:
             return b"the null move"
@@ -179,11 +187,30 @@ class PlainNode(Node):
             return name
         if self.siblings is None:
             moves, is_undone = self.moves, hooks.undo is not None
-            is_complete = depth_of(self.depth_mode) != SOLVING or not hooks.traits.has_solving_moves
+            is_complete = self.is_chance or not (
+                depth_of(self.depth_mode) == SOLVING and hooks.traits.has_solving_moves
+            )
             if not is_complete and not is_undone:  # a board that is undone now shows a later position
                 moves, is_complete = list(self.board.legal_moves()), True
             self.siblings = Siblings(hooks.move_names, moves, is_complete, may_change=is_undone)
         return self.siblings.name_of(self.move)
+
+    def list_events(self) -> bool:
+        pairs = chances_of(self.board)
+        self.is_chance = bool(pairs)
+        if pairs:
+            self.moves, self.count, self.siblings = [event for event, _ in pairs], len(pairs), None
+            self.numbers = [*((weight, 0.0, 0.0) for _, weight in pairs), (0.0, 0.0, 0.0)]
+        return self.is_chance
+
+    def pick_event(self, row: int) -> None:
+        self.move = self.image_move = self.moves[row]
+
+    def number(self, row: int, column: int) -> float:
+        return self.numbers[row][column]
+
+    def set_numbers(self, row: int, weight: float, low: float, high: float) -> None:
+        self.numbers[row] = weight, low, high
 
     def generate(self, kind: int) -> None:
         if self.ply == 0:

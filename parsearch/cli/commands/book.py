@@ -99,6 +99,7 @@ class _Filling:
         self._status.print(f"solved {self._count()}; the first: {verdict}", sys.stdout)
 
     def _fill(self) -> str:
+        from parsearch.board.protocol import counts_margins
         from parsearch.book.opening import positions_by_ply
         from parsearch.cli import wording
         from parsearch.engine.request import Request
@@ -122,7 +123,7 @@ class _Filling:
                 if self._done % 1000 == 0:
                     book.check_writing()
         book.check_writing()
-        return wording.brief(as_json(result, self._start), scored=self._start.scored)
+        return wording.brief(as_json(result, self._start), scored=counts_margins(type(self._start)))
 
     def _count(self) -> str:
         return f"{self._done:,} of {self._total:,} positions"

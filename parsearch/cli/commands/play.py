@@ -7,10 +7,11 @@ import enum
 import importlib
 import random
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
+from parsearch.board.chance import is_chance_next, random_option
 from parsearch.board.protocol import Board
 from parsearch.book.open_book import check_book
 from parsearch.cli import display, options, wording
@@ -77,15 +78,16 @@ def command(
         )
     with engine:
         _say(f"You move {side}. {_HELP}")
-        _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn).run()
+        _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn, seed).run()
 
 
 class _InteractiveGame:
-    def __init__(self, board: Board, engine: ParallelPlayer, person: int) -> None:
+    def __init__(self, board: Board, engine: ParallelPlayer, person: int, seed: int | None) -> None:
         self.board, self.engine, self.person = board, engine, person
+        self.dice = random.Random(None if seed is None else f"dice {seed}")
         self.moves: list[str] = []
-        self.earlier: list[tuple[Board, int]] = []
-        """The positions in which the person has moved, each with the number of moves before it."""
+        self.earlier: list[tuple[Board, int, Any]] = []
+        """Each position in which the person has moved, with the number of moves before it, and the dice."""
 
     def run(self) -> None:
         try:
@@ -101,7 +103,11 @@ class _InteractiveGame:
     def _play_out(self) -> None:
         self._draw()
         while self.board.outcome() is None:
-            if self.board.turn != self.person:
+            if is_chance_next(self.board):
+                event = random_option(self.board, self.dice)
+                _say(f"Chance plays {self.board.format_move(event)}")
+                self._play(event)
+            elif self.board.turn != self.person:
                 move, thought = self._think()
                 _say(f"The engine plays {thought}")
                 self._play(move)
@@ -123,7 +129,8 @@ class _InteractiveGame:
                 case "quit" | "exit":
                     return False
                 case "undo" if self.earlier:
-                    self.board, count = self.earlier.pop()
+                    self.board, count, dice = self.earlier.pop()
+                    self.dice.setstate(dice)
                     del self.moves[count:]
                     return True
                 case "undo":
@@ -143,7 +150,7 @@ class _InteractiveGame:
         except ValueError as error:
             _say(str(error) or f"{text!r} is not a legal move")
             return False
-        self.earlier.append((snapshot(self.board), len(self.moves)))
+        self.earlier.append((snapshot(self.board), len(self.moves), self.dice.getstate()))
         self._play(move)
         return True
 

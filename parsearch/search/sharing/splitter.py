@@ -19,7 +19,7 @@ The splitter steers the search in one way only: it sets `unwind_to` to the node 
 from __future__ import annotations
 
 from parsearch.search.backend import Node
-from parsearch.search.entry import LOWER, bound_for, settles
+from parsearch.search.entry import LOWER, bound_for
 from parsearch.search.graph_history import mark_path_dependent
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
@@ -115,7 +115,8 @@ class Splitter:
         if self.is_postponing:
             self.is_postponing = False
             node.postponed += 1
-            node.postpone(node.searched)
+            if not node.is_chance:
+                node.postpone(node.searched)
         elif self.is_settled(node):
             return False
         self.progress.unwind_to = NOWHERE
@@ -185,7 +186,7 @@ class Splitter:
     def is_settled(self, node: Node) -> bool:
         """Look for a shared bound, and tell whether it ends the search of `node`."""
         self.bounds.find(node)
-        is_enough = settles(self.found_value(node), self.bounds.bound, node.alpha, node.beta)
+        is_enough = self.scale.settles(self.found_value(node), self.bounds.bound, node.alpha, node.beta)
         return is_enough and node.ply > self.traced_ply
 
     def found_value(self, node: Node) -> int:
@@ -197,6 +198,7 @@ class Splitter:
         self.progress.saw_draw = self.progress.saw_draw or self.bounds.saw_draw
         self.progress.control[control.ADOPTED] += self.bounds.is_foreign
         node.best = self.bounds.move if node.ply > 0 else 0
+        node.clear_pv()  # the value may be exact, and from a move that this worker has not got to
         mark_path_dependent(node)  # for all that this worker knows
         return self.found_value(node)
 

@@ -1,0 +1,192 @@
+"""Deepening and solving in a game with chance, where a score is an expected value.
+
+No value says by itself that a result is certain, or that a deeper search would agree. Searches in which the
+horizon favours one player, or the dice do too, tell that.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Generator, Iterator
+
+from parsearch.errors import GameError
+from parsearch.search.constants import (
+    ANY_DEPTH,
+    EXACT_DEPTH,
+    FAVOUR_MOVER,
+    FAVOUR_OPPONENT,
+    LUCKY_MOVER,
+    LUCKY_OPPONENT,
+    MAX_DEPTH,
+    MAX_PLY,
+    SOLVING,
+)
+from parsearch.search.deepening import RootLine, best_line, depths_up_to, first_reaching, with_first
+from parsearch.search.kernel import Kernel, Stopped, TooDeep
+from parsearch.search.query import Found, Query, Report
+from parsearch.search.score import Outcome
+
+_CONVERGED = 1e-15  # of the range: bounds so close differ only by rounding
+_TO_THE_END = 3  # nodes for trying to reach it, for each that went into bounds
+
+
+def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+    """As in a game without chance, the best of the depth before wins among equal moves."""
+    last = query.depth or MAX_DEPTH
+    lines: list[tuple[RootLine, Found]] = []
+    report = None
+    for depth in depths_up_to(last) if query.method.deepening else [last]:
+        try:
+            lines = list(_lines_at(kernel, move_count, query, depth, [line for line, _ in lines]))
+        except TooDeep:
+            if report is None or query.depth is not None:
+                raise GameError(
+                    f"at depth {depth:,}, a line has over {MAX_PLY:,} plies with its events; lower the "
+                    "depth, or let chance move only so often in a row"
+                ) from None
+            yield report._replace(final=True)
+            return
+        final = depth == last or all(line.settled for line, _ in lines)
+        yield (report := Report(depth, tuple(found for _, found in lines), final))
+        if final:
+            return
+
+
+def _lines_at(
+    kernel: Kernel, move_count: int, query: Query, depth: int, earlier: list[RootLine]
+) -> Iterator[tuple[RootLine, Found]]:
+    remaining = list(range(move_count))
+    for place in range(min(query.lines, move_count)):
+        before = earlier[place] if earlier else None
+        order = with_first(remaining, before.move if before else None)
+        line = _best(kernel, order, depth, ANY_DEPTH if query.any_depth else EXACT_DEPTH, query)
+        found = _describe(kernel, order, depth, line)
+        if found.outcome is not None or (before is not None and before.value == line.value):
+            is_most = not _reaches(kernel, order, depth, FAVOUR_MOVER, line.value + 1)
+            settled = is_most and _reaches(kernel, [line.move], depth, FAVOUR_OPPONENT, line.value)
+            line = line._replace(settled=settled)
+        remaining.remove(line.move)
+        yield line, found
+
+
+def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+    """Reports of any bounds, then the final one. That has bounds too if they never meet."""
+    answers: list[tuple[int, Found]] = []
+    for moves in [list(range(move_count))] if query.lines == 1 else [[move] for move in range(move_count)]:
+        steps, report = _solve(kernel, moves, query), Report(0, (Found(0, (), 0, None, None),), False)
+        try:
+            while True:
+                report = next(steps)
+                if query.lines > 1 and report.bounds:  # the other moves may be worth more
+                    report = report._replace(bounds=(report.bounds[0], math.inf))
+                yield report
+        except StopIteration as end:
+            if end.value is None:
+                yield report._replace(final=True, bounds=report.bounds or (-math.inf, math.inf))
+                return
+            answers.append(end.value)
+    lines = tuple(found for _, found in sorted(answers, key=lambda answer: -answer[0]))
+    yield Report(1 + len(lines[0].replies), lines, True)
+
+
+def _solve(
+    kernel: Kernel, moves: list[int], query: Query
+) -> Generator[Report, None, tuple[int, Found] | None]:
+    """Under a limit, it takes turns between bounds from ever deeper searches and a search to the end."""
+    traits, scale = kernel.traits, kernel.scale
+    if not traits.repeats and not (query.has_limit and traits.has_range):
+        try:
+            return _to_the_end(kernel, moves, query)
+        except TooDeep:
+            raise _endless(traits.has_range) from None
+    may_end = not traits.repeats
+    for depth in depths_up_to(MAX_DEPTH):
+        began = kernel.nodes
+        try:
+            low = _best(kernel, moves, depth, FAVOUR_OPPONENT, query)
+            high = _best(kernel, moves, depth, FAVOUR_MOVER, query)
+        except TooDeep:
+            break
+        if (low.move, low.value) == (high.move, high.value):
+            return low.value, _describe(kernel, moves, depth, low._replace(replies=[]))
+        lowest, highest = scale.to_score(low.value), scale.to_score(high.value)
+        if traits.has_range:
+            yield Report(depth, (Found(low.move, (), 0, None, None),), False, (lowest, highest))
+        if may_end:
+            limit = kernel.limit_nodes(
+                kernel.nodes + max(kernel.CHEAP_NODES, _TO_THE_END * (kernel.nodes - began))
+            )
+            try:
+                with contextlib.suppress(Stopped):  # if the job itself is over, the next search says so again
+                    return _to_the_end(kernel, moves, query, limit)
+            except TooDeep:
+                may_end = False
+            finally:
+                kernel.progress.node_limit = limit
+        elif query.has_limit and 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE):
+            break
+    if not (query.has_limit and traits.has_range):
+        raise _endless(traits.has_range)
+    return None
+
+
+def _to_the_end(
+    kernel: Kernel, moves: list[int], query: Query, limit: int | None = None
+) -> tuple[int, Found]:
+    """Once the value is known, the limit on nodes becomes `limit`."""
+    infinity, known = kernel.scale.INFINITY, query.book.root if query.book and query.lines == 1 else None
+    line = None
+    if known is not None and known.is_exact:
+        value = kernel.scale.of_score(known.lowest)
+        move = 0 if query.is_chance_next else first_reaching(kernel, moves, SOLVING, EXACT_DEPTH, value)
+        line = None if move is None else RootLine(move, [], value, None)
+    line = line or _best(kernel, moves, SOLVING, EXACT_DEPTH, query)
+    if not query.is_chance_next:
+        place = moves.index(line.move)
+        kernel.book.tell_of_root(moves[:place], -infinity, kernel.scale.below(line.value))
+        kernel.book.tell_of_root(moves[place:], -infinity, line.value)
+    if limit is not None:
+        kernel.progress.node_limit = limit
+    # Not at the depth SOLVING, which reads the book, and may skip a move that keeps the result open.
+    return line.value, _describe(kernel, moves, MAX_DEPTH, line)
+
+
+def _best(kernel: Kernel, order: list[int], depth: int, mode: int, query: Query) -> RootLine:
+    """Where chance moves next, the one root move only stands for the position."""
+    if not query.is_chance_next:
+        return best_line(kernel, order, depth, mode, None)
+    infinity = kernel.scale.INFINITY
+    return RootLine(order[0], [], kernel.search_root(order, depth, mode, -infinity, infinity).value, None)
+
+
+def _reaches(kernel: Kernel, moves: list[int], depth: int, mode: int, value: int) -> bool:
+    return kernel.search_root(moves, depth, mode, value - 1, value).value >= value
+
+
+def _describe(kernel: Kernel, order: list[int], depth: int, line: RootLine) -> Found:
+    try:
+        outcome = _certain_outcome(kernel, order, depth, line)
+    except TooDeep:
+        outcome = None
+    replies = kernel.portable(line.move, line.replies)
+    return Found(line.move, replies, kernel.scale.to_score(line.value), outcome, None)
+
+
+def _certain_outcome(kernel: Kernel, order: list[int], depth: int, line: RootLine) -> Outcome | None:
+    """What the line's move gets with the worst of luck, if no move could do better with the best."""
+    if line.value >= 0 and not _reaches(kernel, [line.move], depth, LUCKY_OPPONENT, min(line.value, 1)):
+        return None
+    if line.value > 0:
+        return "win"
+    if _reaches(kernel, order, depth, LUCKY_MOVER, 1 if line.value == 0 else 0):
+        return None
+    return "draw" if line.value == 0 else "loss"
+
+
+def _endless(has_range: bool) -> GameError:
+    needs = "a time limit" if has_range else "a time limit and the class a score_range"
+    return GameError(
+        f"outcome() is still None after {MAX_PLY:,} plies, so the game may go on for ever, and a solve can "
+        f"only give bounds; for those, give it {needs}"
+    )
