@@ -76,7 +76,7 @@ def beside_peer(options):
 
 
 def pruning(options):
-    depth, pruned, whole = options.depth - 1, 0, 0
+    depth, pruned, whole = options.depth - 2, 0, 0
     for _, board in positions(options.positions):
         pruned += run_once(board, Request(depth=depth, seed=0), 1).nodes
         whole += sum(perft(as_class(RollsAsMoves, board), plies) for plies in range(2 * depth))
@@ -141,9 +141,9 @@ def main():
     measures = {"peer": beside_peer, "pruning": pruning, "workers": two_workers, "mcts": against_mcts}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("what", nargs="+", choices=measures)
-    parser.add_argument("--positions", type=int, default=6)
-    parser.add_argument("--peer-depth", type=int, default=5)
-    parser.add_argument("--depth", type=int, default=7, help="for two workers; one less for the pruning")
+    parser.add_argument("--positions", type=int, default=3)
+    parser.add_argument("--peer-depth", type=int, default=6)
+    parser.add_argument("--depth", type=int, default=8, help="for two workers; two less for the pruning")
     parser.add_argument("--pairs", type=int, default=200)
     parser.add_argument("--time", type=float, default=0.01, help="seconds a move")
     parser.add_argument("--evaluation", type=Path, help="a learned one, in place of the game's own")

@@ -100,7 +100,7 @@ def _solve(
             return _to_the_end(kernel, moves, query)
         except TooDeep:
             raise _endless(traits.has_range) from None
-    may_end = not traits.repeats
+    may_end, spent, next_try = not traits.repeats, 0, 0
     for depth in depths_up_to(MAX_DEPTH):
         began = kernel.nodes
         try:
@@ -113,10 +113,10 @@ def _solve(
         lowest, highest = scale.to_score(low.value), scale.to_score(high.value)
         if traits.has_range:
             yield Report(depth, (Found(low.move, (), 0, None, None),), False, (lowest, highest))
-        if may_end:
-            limit = kernel.limit_nodes(
-                kernel.nodes + max(kernel.CHEAP_NODES, _TO_THE_END * (kernel.nodes - began))
-            )
+        spent += kernel.nodes - began
+        if may_end and spent >= next_try:
+            next_try = 2 * spent
+            limit = kernel.limit_nodes(kernel.nodes + max(kernel.CHEAP_NODES, _TO_THE_END * spent))
             try:
                 with contextlib.suppress(Stopped):  # if the job itself is over, the next search says so again
                     return _to_the_end(kernel, moves, query, limit)
@@ -124,7 +124,11 @@ def _solve(
                 may_end = False
             finally:
                 kernel.progress.node_limit = limit
-        elif query.has_limit and 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE):
+        if (
+            not may_end
+            and query.has_limit
+            and 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE)
+        ):
             break
     if not (query.has_limit and traits.has_range):
         raise _endless(traits.has_range)
