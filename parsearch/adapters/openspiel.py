@@ -170,6 +170,8 @@ class KeyedOpenSpielBoard(OpenSpielBoard):
 class ChanceOpenSpielBoard(OpenSpielBoard):
     """Where chance moves next, `turn` is 0."""
 
+    solving_moves = Board.solving_moves
+
     def chances(self) -> Any:
         return self.state.chance_outcomes() if self.state.is_chance_node() else ()
 

@@ -16,9 +16,14 @@ LIGHTEST, HEAVIEST = 1e-100, 1e100
 WIDEST_RANGE = -1e9, 1e9  # of the scores; a mean has room for no more
 
 
+def has_chance(game: type[Board]) -> bool:
+    """A game without may have an attribute of that name."""
+    return callable(game.chances) and game.chances.__module__ != "parsearch.board.protocol"
+
+
 def chances_of(board: Board) -> list[tuple[Any, float]]:
     """Of a running game: each event with its weight, or none if a player moves next."""
-    offered = board.chances()
+    offered = board.chances() if has_chance(type(board)) else None
     if offered is None:
         return []
     name = f"{type(board).__name__}.chances()"
@@ -67,6 +72,7 @@ def random_option(board: Board, chance: random.Random) -> Any:
 
 
 def declared_range(game: type[Board]) -> tuple[float, float] | None:
+    """With 0, which is the default evaluation, and the score of a repetition."""
     given: Any = game.score_range
     if given is None:
         return None
@@ -77,4 +83,4 @@ def declared_range(game: type[Board]) -> tuple[float, float] | None:
             f"{game.__name__}.score_range is {given!r:.40}; make it the lowest score and the highest, "
             f"such as (-1, 1), within {WIDEST_RANGE[1]:,.0f}"
         )
-    return float(given[0]), float(given[1])
+    return min(0.0, float(given[0])), max(0.0, float(given[1]))

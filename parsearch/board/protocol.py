@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from parsearch.board import drawing, notation
+from parsearch.board.chance import has_chance
 from parsearch.board.copying import default_copier
 from parsearch.board.repetition import Repetition, track_history
 from parsearch.errors import GameError
@@ -208,7 +209,7 @@ def defines(game: type[Board], name: str) -> bool:
 
 def counts_margins(game: type[Board]) -> bool:
     """Whether the size of `outcome()` counts, and not only its sign."""
-    return bool(game.scored) or defines(game, "chances")
+    return bool(game.scored) or has_chance(game)
 
 
 def techniques_left_out(game: type[Board]) -> Collection[str]:

@@ -23,7 +23,7 @@ RULES = frozenset(
     {
         *("turn", "legal_moves", "play", "undo", "outcome", "scored", "repetition", "reversible_plies"),
         *("score_bounds", "solving_moves", "reset_lead", "symmetries", "transform", "hash_is_injective"),
-        *("chances", "key_for_book"),
+        *("chances", "score_range", "key_for_book"),
     }
 )
 _GUESSES_AND_TEXT = frozenset(
@@ -33,7 +33,6 @@ _GUESSES_AND_TEXT = frozenset(
             "selective_without",
             "solves_with_evaluation",
             "worth_storing",
-            "score_range",
             "colours",
             "format_move",
             "parse_move",

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from parsearch.board.chance import has_chance
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import single_position
@@ -122,8 +123,10 @@ class _Checker:
         if self._games and not self._finished_games and not found:
             self._notes.append("No random game reached its end; raise --time, or give a later position.")
         if len(self._turns) == 1 and self._finished_games > 1 and not found:
-            self._notes.append("The turn never changed; play() must set it.")
-        if defines(game, "chances") and not found:
+            self._notes.append(
+                "The turn never changed; play() must set it, unless the game is for one player."
+            )
+        if has_chance(game) and not found:
             self._notes += notes_on_chance(game)
         is_adapted = hasattr(game, "table_cure")
         if compile and not found and compiled_fields(game) is None and not is_adapted:
@@ -245,7 +248,7 @@ class _Checker:
                 for other in _quietly(transpositions, path[rng.choice((-4, -5))], path[-1]) or ():
                     self._compare(other)
         self._try(check_pickling, path[-1 if self._games % 2 else len(path) // 2])
-        if defines(self._game, "chances"):
+        if has_chance(self._game):
             return
         if defines(self._game, "score_bounds") or defines(self._game, "solving_moves"):
             near_the_end = path[max(0, len(path) - rng.randint(2, 7))]
@@ -267,7 +270,7 @@ class _Checker:
     def _examine(self, position: Position) -> bool:
         """Whether play can go on from `position`."""
         self._positions += 1
-        if defines(self._game, "chances") and self._try(check_chances, position):
+        if has_chance(self._game) and self._try(check_chances, position):
             return False
         evidence = self._try(single_position.check_rules, position)
         if evidence and (evidence.kind == "turn" or not _quietly(lambda: position.moves)):

@@ -7,7 +7,7 @@ from parsearch.board.chance import chances_of, declared_range
 from parsearch.board.protocol import Board, defines
 from parsearch.check.subject import Position, outcome_of, refusals_as
 
-_UNUSED = ("score_bounds", "reset_lead", "plies_to_end", "play_null_move")
+_UNUSED = ("score_bounds", "solving_moves", "reset_lead", "plies_to_end", "play_null_move")
 
 
 def check_chances(position: Position) -> None:

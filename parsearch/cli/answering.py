@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from parsearch.board.protocol import Board, counts_margins, defines
+from parsearch.board.chance import has_chance
+from parsearch.board.protocol import Board, counts_margins
 from parsearch.book.open_book import check_book
 from parsearch.cli import wording
 from parsearch.cli.batch import Item, Work, answer_file
@@ -134,7 +135,7 @@ class _Searches:
 
     def check(self, expected: Expected, answer: Answer) -> Checks:
         if self.request.solve:
-            is_expected = defines(type(self._start), "chances")
+            is_expected = has_chance(type(self._start))
             return check_solve(
                 expected, answer, weak=self.request.weak, scored=self.shows_margins, is_expected=is_expected
             )

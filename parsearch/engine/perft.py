@@ -11,7 +11,7 @@ from parsearch.backends.native.program import Position, Program
 from parsearch.backends.plain.hooks import endless_chance
 from parsearch.board.chance import is_chance_next, options_of
 from parsearch.board.compiled import compiled_fields
-from parsearch.board.protocol import Board, defines
+from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
@@ -38,13 +38,13 @@ def perft(board: Board, depth: int, *, compile: bool = True) -> int:
 
 def _count_plain(start: Board, depth: int) -> int:
     play, leaves = untracked(type(start), "play"), 0
-    has_chance, waiting = defines(type(start), "chances"), [(start, depth, 0)]
+    waiting = [(start, depth, 0)]
     while waiting:
         board, left, ply = waiting.pop()
         if (early := board.perft_leaves()) is not None:
             leaves += early
             continue
-        is_chance = has_chance and is_chance_next(board)
+        is_chance = is_chance_next(board)
         if left == 1 and not is_chance:
             leaves += sum(1 for _ in board.legal_moves())
             continue

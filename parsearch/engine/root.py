@@ -11,7 +11,7 @@ from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.moves import line_of
 from parsearch.backends.native.program import Widths
 from parsearch.backends.plain.hooks import MORE_PLAYERS, checked_score, no_moves
-from parsearch.board.chance import declared_range, is_chance_next, options_of
+from parsearch.board.chance import declared_range, has_chance, is_chance_next, options_of
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, counts_margins, defines, missing_for_table, techniques_left_out
 from parsearch.board.repetition import HISTORY
@@ -34,7 +34,7 @@ class Root:
         self.seed = random.SystemRandom().getrandbits(32) if request.seed is None else int(request.seed)
         outcome = self.board.outcome()
         self.outcome = None if outcome is None else checked_score(self.game, "outcome", outcome)
-        self.has_chance = defines(self.game, "chances")
+        self.has_chance = has_chance(self.game)
         if self.has_chance and request.weak:
             raise InputError("a game with chance has an expected score, and seldom a sure winner; drop weak")
         self.is_chance_next = self.has_chance and self.outcome is None and is_chance_next(self.board)
@@ -160,7 +160,7 @@ def check_board(board: object) -> None:
     check_turn(board)
     game = type(board)
     techniques_left_out(game)
-    if defines(game, "chances"):
+    if has_chance(game):
         declared_range(game)
     if board.repetition is not None and not (defines(game, "__eq__") and defines(game, "__hash__")):
         raise GameError(f"{game.__name__} has a repetition rule, so it needs __eq__ and __hash__")

@@ -11,7 +11,7 @@ from parsearch.board.protocol import Board
 from parsearch.errors import InputError
 
 SIGNS = {"win": 1, "draw": 0, "loss": -1}
-_EXPECTED_WITHIN = 1e-6
+_EXPECTED_WITHIN = 1e-5  # of an expected score's size, or of 1
 
 Answer = Mapping[str, Any]
 """A result's fields as JSON has them."""
@@ -82,7 +82,7 @@ def check_solve(
     expected: Expected, answer: Answer, *, weak: bool, scored: bool, is_expected: bool = False
 ) -> Checks:
     """An expected score is rounded, in a file more than in a search."""
-    slack = _EXPECTED_WITHIN if is_expected else 0
+    slack = _EXPECTED_WITHIN * max(1, abs(expected.score or answer["score"])) * is_expected
 
     def unit(score: float) -> float:
         return score if scored and not weak else _sign(score)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
+from parsearch.board.chance import is_chance_next
 from parsearch.board.notation import play_moves
 from parsearch.board.protocol import Board, defines
 from parsearch.errors import InputError
@@ -145,6 +146,8 @@ class _LineReader:
         if not word.isdigit() or _stands_apart(head, gap):
             self._has_scores = True
             return parted, before
+        if before.outcome() is None and is_chance_next(before) and _is_move(before, word):
+            return whole, self._board(text)  # wherever a player is to move, a roll comes last
         if self._has_own_notation and not _can_play(before, word) and (board := self._try(text)) is not None:
             return whole, board  # such as FEN's counters
         moves = re.split(r"[\s,;]+", head)

@@ -13,7 +13,7 @@ from parsearch.positions.expected import SIGNS, Expected
 
 SEPARATORS = " \t,;|"
 
-_VALUE = re.compile(r"[+-]?\d{1,30}(\.\d{1,30})?", re.ASCII)
+_VALUE = re.compile(r"[+-]?\d{1,30}(\.\d{1,30})?(e-\d{2,3})?", re.ASCII)
 _COMMENT_LINE = re.compile(r"#(?!N/A|[A-Z/0]+[!?](?![^,;\t]))|//|%|```|;(?!\s*([+-]?\d+$|\w+:[+-]))")
 """Not a spreadsheet's error such as #VALUE!, nor a row whose first cell is empty."""
 _COMMENT = re.compile(r"(?<=[\s,;])(#|//|%)")
@@ -116,7 +116,7 @@ def read_value(word: str) -> Expected | None:
     if not _VALUE.fullmatch(word):
         return None
     whole, _, fraction = word.partition(".")
-    return Expected(score=float(word) if fraction.strip("0") else int(whole))
+    return Expected(score=float(word) if fraction.strip("0") or "e" in word else int(whole))
 
 
 def split_last_word(text: str) -> tuple[str, str, str]:

@@ -118,7 +118,7 @@ class Searcher(Generic[AnyNode]):
             if lowest >= beta:
                 return lowest
 
-        if self.traits.extends and takes_deeper_values(self.mode):
+        if self.traits.has_quiescence and takes_deeper_values(self.mode):
             node.extended = not node.parent().extended and node.is_forcing()
             depth += node.extended
         if depth > 0:

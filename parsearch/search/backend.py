@@ -146,6 +146,10 @@ class Node:
 
     # The events
 
+    def is_out_of_room(self) -> bool:
+        """Whether the line is too long for more moves and events to be listed."""
+        return False
+
     def list_events(self) -> bool:
         """Whether chance moves next. If so, each event has a row of numbers, of which the weight is set."""
         raise NotImplementedError

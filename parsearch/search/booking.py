@@ -79,10 +79,11 @@ class Booking:
             if self.goes_on and self.has_allowance():
                 self.asked_plies = max(self.asked_plies, min(self.asked_plies + 1, node.ply))
             bound = bound_for(value, node.alpha, node.beta)
-            is_new = (bound & LOWER != 0 and value != node.lowest) or (
-                bound & UPPER != 0 and value != node.highest
-            )
-            if is_new or not node.in_book:
+            if (
+                not node.in_book
+                or (bound & LOWER != 0 and value > node.lowest)
+                or (bound & UPPER != 0 and value < node.highest)
+            ):
                 self.tell(node, value, bound, nodes)
         return value
 

@@ -9,30 +9,36 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Generator, Iterator
+from typing import TypeAlias
 
 from parsearch.errors import GameError
 from parsearch.search.constants import (
-    ANY_DEPTH,
     EXACT_DEPTH,
     FAVOUR_MOVER,
     FAVOUR_OPPONENT,
     LUCKY_MOVER,
     LUCKY_OPPONENT,
     MAX_DEPTH,
-    MAX_PLY,
     SOLVING,
 )
 from parsearch.search.deepening import RootLine, best_line, depths_up_to, first_reaching, with_first
 from parsearch.search.kernel import Kernel, Stopped, TooDeep
+from parsearch.search.progress import NO_LIMIT
 from parsearch.search.query import Found, Query, Report
 from parsearch.search.score import Outcome
 
 _CONVERGED = 1e-15  # of the range: bounds so close differ only by rounding
 _TO_THE_END = 3  # nodes for trying to reach it, for each that went into bounds
+_ENDLESS_GAME_BUDGET = 100  # in cheap searches: how long to look for an answer beside an endless line
+
+_Answer: TypeAlias = tuple[int, Found]  # with its value
 
 
 def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
-    """As in a game without chance, the best of the depth before wins among equal moves."""
+    """As in a game without chance, the best of the depth before wins among equal moves.
+
+    Only that prefers the quickest win, since all score alike. So no search takes a table's deeper values.
+    """
     last = query.depth or MAX_DEPTH
     lines: list[tuple[RootLine, Found]] = []
     report = None
@@ -41,10 +47,7 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
             lines = list(_lines_at(kernel, move_count, query, depth, [line for line, _ in lines]))
         except TooDeep:
             if report is None or query.depth is not None:
-                raise GameError(
-                    f"at depth {depth:,}, a line has over {MAX_PLY:,} plies with its events; lower the "
-                    "depth, or let chance move only so often in a row"
-                ) from None
+                raise _endless_chance(depth) from None
             yield report._replace(final=True)
             return
         final = depth == last or all(line.settled for line, _ in lines)
@@ -60,7 +63,7 @@ def _lines_at(
     for place in range(min(query.lines, move_count)):
         before = earlier[place] if earlier else None
         order = with_first(remaining, before.move if before else None)
-        line = _best(kernel, order, depth, ANY_DEPTH if query.any_depth else EXACT_DEPTH, query)
+        line = _best(kernel, order, depth, EXACT_DEPTH, query)
         found = _describe(kernel, order, depth, line)
         if found.outcome is not None or (before is not None and before.value == line.value):
             is_most = not _reaches(kernel, order, depth, FAVOUR_MOVER, line.value + 1)
@@ -72,35 +75,63 @@ def _lines_at(
 
 def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     """Reports of any bounds, then the final one. That has bounds too if they never meet."""
-    answers: list[tuple[int, Found]] = []
+    answers: list[_Answer] = []
     for moves in [list(range(move_count))] if query.lines == 1 else [[move] for move in range(move_count)]:
-        steps, report = _solve(kernel, moves, query), Report(0, (Found(0, (), 0, None, None),), False)
+        steps, report = _solve(kernel, moves, query), None
         try:
             while True:
-                report = next(steps)
-                if query.lines > 1 and report.bounds:  # the other moves may be worth more
-                    report = report._replace(bounds=(report.bounds[0], math.inf))
-                yield report
+                yield (report := next(steps) if query.lines == 1 else _with_others(next(steps), answers))
         except StopIteration as end:
             if end.value is None:
-                yield report._replace(final=True, bounds=report.bounds or (-math.inf, math.inf))
+                if report is None:
+                    raise _endless_chance(1) from None
+                yield report._replace(final=True)
                 return
-            answers.append(end.value)
-    lines = tuple(found for _, found in sorted(answers, key=lambda answer: -answer[0]))
+            answers = sorted([*answers, end.value], key=lambda answer: -answer[0])
+    lines = tuple(found for _, found in answers)
     yield Report(1 + len(lines[0].replies), lines, True)
 
 
-def _solve(
-    kernel: Kernel, moves: list[int], query: Query
-) -> Generator[Report, None, tuple[int, Found] | None]:
-    """Under a limit, it takes turns between bounds from ever deeper searches and a search to the end."""
-    traits, scale = kernel.traits, kernel.scale
-    if not traits.repeats and not (query.has_limit and traits.has_range):
-        try:
+def _with_others(report: Report, answers: list[_Answer]) -> Report:
+    """From the bounds of one move to the position's, given the moves that are solved."""
+    assert report.bounds is not None
+    lowest, lines = report.bounds[0], report.lines
+    if answers and answers[0][1].score >= lowest:
+        lowest, lines = answers[0][1].score, tuple(found for _, found in answers)
+    return Report(report.depth, lines, False, (lowest, math.inf))
+
+
+def _solve(kernel: Kernel, moves: list[int], query: Query) -> Generator[Report, None, _Answer | None]:
+    """None where there will only ever be bounds."""
+    traits = kernel.traits
+    if query.has_limit and traits.has_range:
+        return (yield from _close_in(kernel, moves, query, may_end=not traits.repeats))
+    budget = NO_LIMIT
+    if not traits.repeats:
+        with contextlib.suppress(TooDeep):
             return _to_the_end(kernel, moves, query)
-        except TooDeep:
-            raise _endless(traits.has_range) from None
-    may_end, spent, next_try = not traits.repeats, 0, 0
+        budget = kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES  # that line may not matter
+    limit = kernel.limit_nodes(budget)
+    try:
+        if answer := (yield from _close_in(kernel, moves, query, may_end=False)):
+            return answer
+    except Stopped:
+        if not budget <= kernel.nodes < limit:
+            raise
+    finally:
+        kernel.progress.node_limit = limit
+    needs = "a time limit" if traits.has_range else "a time limit, and the class a score_range"
+    raise GameError(
+        "outcome() is still None after thousands of plies, so the game may go on for ever, and a solve can "
+        f"only give bounds; for those, give it {needs}"
+    )
+
+
+def _close_in(
+    kernel: Kernel, moves: list[int], query: Query, may_end: bool
+) -> Generator[Report, None, _Answer | None]:
+    """Bounds from ever deeper searches. While `may_end`, they take turns with searches to the end."""
+    scale, spent, next_try = kernel.scale, 0, 0
     for depth in depths_up_to(MAX_DEPTH):
         began = kernel.nodes
         try:
@@ -111,7 +142,7 @@ def _solve(
         if (low.move, low.value) == (high.move, high.value):
             return low.value, _describe(kernel, moves, depth, low._replace(replies=[]))
         lowest, highest = scale.to_score(low.value), scale.to_score(high.value)
-        if traits.has_range:
+        if kernel.traits.has_range:
             yield Report(depth, (Found(low.move, (), 0, None, None),), False, (lowest, highest))
         spent += kernel.nodes - began
         if may_end and spent >= next_try:
@@ -125,19 +156,15 @@ def _solve(
             finally:
                 kernel.progress.node_limit = limit
         if (
-            not may_end
-            and query.has_limit
+            kernel.traits.has_range
+            and not may_end
             and 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE)
         ):
             break
-    if not (query.has_limit and traits.has_range):
-        raise _endless(traits.has_range)
     return None
 
 
-def _to_the_end(
-    kernel: Kernel, moves: list[int], query: Query, limit: int | None = None
-) -> tuple[int, Found]:
+def _to_the_end(kernel: Kernel, moves: list[int], query: Query, limit: int | None = None) -> _Answer:
     """Once the value is known, the limit on nodes becomes `limit`."""
     infinity, known = kernel.scale.INFINITY, query.book.root if query.book and query.lines == 1 else None
     line = None
@@ -178,19 +205,17 @@ def _describe(kernel: Kernel, order: list[int], depth: int, line: RootLine) -> F
 
 
 def _certain_outcome(kernel: Kernel, order: list[int], depth: int, line: RootLine) -> Outcome | None:
-    """What the line's move gets with the worst of luck, if no move could do better with the best."""
-    if line.value >= 0 and not _reaches(kernel, [line.move], depth, LUCKY_OPPONENT, min(line.value, 1)):
+    """A win must keep its score with the worst of luck, a loss with the best, and a draw with both."""
+    value = line.value
+    if value >= 0 and not _reaches(kernel, [line.move], depth, LUCKY_OPPONENT, value):
         return None
-    if line.value > 0:
-        return "win"
-    if _reaches(kernel, order, depth, LUCKY_MOVER, 1 if line.value == 0 else 0):
+    if value <= 0 and _reaches(kernel, order, depth, LUCKY_MOVER, value + 1):
         return None
-    return "draw" if line.value == 0 else "loss"
+    return "win" if value > 0 else "loss" if value < 0 else "draw"
 
 
-def _endless(has_range: bool) -> GameError:
-    needs = "a time limit" if has_range else "a time limit and the class a score_range"
+def _endless_chance(depth: int) -> GameError:
     return GameError(
-        f"outcome() is still None after {MAX_PLY:,} plies, so the game may go on for ever, and a solve can "
-        f"only give bounds; for those, give it {needs}"
+        f"at depth {depth:,}, a line has thousands of plies with its events; "
+        f"{'lower the depth, or ' * (depth > 1)}let chance move only so often in a row"
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from parsearch.board.chance import WIDEST_RANGE, declared_range
+from parsearch.board.chance import WIDEST_RANGE, declared_range, has_chance
 from parsearch.board.protocol import Board, counts_margins, defines, techniques_left_out
 
 
@@ -15,7 +15,6 @@ class Traits:
     has_lead: bool
     has_move_values: bool
     has_quiescence: bool
-    extends: bool  # forcing lines
     has_solving_moves: bool
     has_symmetries: bool
     hash_is_injective: bool
@@ -41,22 +40,20 @@ class Traits:
     @classmethod
     def of(cls, game: type[Board]) -> Traits:
         rule, without, trusts = game.repetition, techniques_left_out(game), game.solves_with_evaluation
-        has_chance = defines(game, "chances")
-        has_quiescence = defines(game, "noisy_moves") or defines(game, "is_forcing")
-        declared = declared_range(game) if has_chance else None
+        is_random = has_chance(game)
+        declared = declared_range(game) if is_random else None
         lowest, highest = declared or WIDEST_RANGE
         return cls(
             scored=counts_margins(game),
-            has_bounds=defines(game, "score_bounds") and not has_chance,
-            has_lead=bool(game.scored) and defines(game, "reset_lead") and not has_chance,
+            has_bounds=defines(game, "score_bounds") and not is_random,
+            has_lead=bool(game.scored) and defines(game, "reset_lead") and not is_random,
             has_move_values=defines(game, "move_value"),
-            has_quiescence=has_quiescence,
-            extends=has_quiescence and not has_chance,
-            has_solving_moves=defines(game, "solving_moves"),
+            has_quiescence=defines(game, "noisy_moves") or defines(game, "is_forcing"),
+            has_solving_moves=defines(game, "solving_moves") and not is_random,
             has_symmetries=defines(game, "symmetries"),
             hash_is_injective=bool(game.hash_is_injective),
             solves_with_evaluation=defines(game, "evaluate")
-            and not has_chance
+            and not is_random
             and bool(not defines(game, "move_value") if trusts is None else trusts),
             reduces="reductions" not in without,
             uses_margins="margins" not in without,
@@ -66,7 +63,7 @@ class Traits:
             draw_at=int(rule.draw_at) if rule else 0,
             shortest_cycle=int(rule.shortest_cycle) if rule else 0,
             ply_limit=int(rule.ply_limit or 0) if rule else 0,
-            has_chance=has_chance,
+            has_chance=is_random,
             has_range=declared is not None,
             lowest_score=lowest,
             highest_score=highest,

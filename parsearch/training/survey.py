@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from parsearch.backends.plain.hooks import checked_score, no_moves
-from parsearch.board.chance import declared_range, is_chance_next, options_of, random_option
+from parsearch.board.chance import declared_range, has_chance, is_chance_next, options_of, random_option
 from parsearch.board.fields import Role
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY, untracked, without_history
@@ -156,7 +156,7 @@ def _candidates(board: Board) -> dict[str, Any]:
 def _unit(start: Board, chance: random.Random, seconds: float) -> float:
     """With chance, the largest result that random games show, or else the game's range."""
     game = type(start)
-    if not defines(game, "chances"):
+    if not has_chance(game):
         return 1.0
     largest = 0.0
     for positions in _games(start, chance, _GAMES_FOR_FIELDS, seconds):

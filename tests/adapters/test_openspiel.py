@@ -131,7 +131,7 @@ def test_the_bot_plays_in_openspiels_own_loop():
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("backgammon", [], "backgammon has chance"),
+        ("stones_and_gems", [], "does not list its chances"),
         ("phantom_ttt", [], "phantom_ttt has hidden information"),
         ("matrix_rps", [], "matrix_rps is not sequential"),
         ("chinese_checkers", ["players=3"], "is for 3 player"),

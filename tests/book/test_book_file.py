@@ -24,17 +24,25 @@ IN_SAMPLES = {
     "chess": ([], "r5rk/5p1p/5R2/4B3/8/8/7P/7K w - - 0 1", 1),
     "connect4": ([], "32164625", 11),
     "draughts": ([], "B:W18:B14", 1),
+    "einstein": (
+        [],
+        "2b5b41e1e23c5c41e2d36a3b32d1c22b4b33c1c23c4c36e3d44a4a33c2b35a3b21d3d41a5b45d2c23c3c26b3a35b2c23",
+        0.7548868312757202,
+    ),
     "kalah": (["holes=3", "seeds=3"], "", 2),
     "mnk": (["m=4", "n=4", "k=3"], "", 1),
     "othello": ([], "-OOOOO----OOOX--XOOOXXX-XOOXOXX-XOXOOXX-XXOXXOX--XXXOO---XXXOO-- X", -20),
     "tictactoe": ([], "", 0),
+    "ur": (["pieces=1"], "4 0-4 4 4-8 4 8-12 0 pass 3", 1),
 }
 
 
 @pytest.mark.parametrize("name", installed_games())
 def test_a_book_of_format_1_answers_at_once(name, tmp_path):
     settings, position, score = IN_SAMPLES[name]
-    result = solved(load_board(name, settings, position), shutil.copy(SAMPLES / f"{name}.book", tmp_path))
+    board, book = load_board(name, settings, position), shutil.copy(SAMPLES / f"{name}.book", tmp_path)
+    # With chance, a solve takes a few nodes to tell whether the result is certain.
+    result = search(board, time=10, workers=1, book=book) if board.score_range else solved(board, book)
     assert (result.nodes, result.score) == (0, score)
 
 

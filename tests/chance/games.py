@@ -95,6 +95,11 @@ class DuelWithoutRange(Duel):
     score_range = None
 
 
+class LongDuelWithoutRange(DuelWithoutRange):
+    def chances(self):
+        return [("miss", 1e6), ("hit", 1)] if self.phase == "flying" else None
+
+
 class DuelToRepetition(DuelWithoutRange):
     """Drawn after four misses: 1/3 - 2/9 + 4/27 - 8/81."""
 
@@ -110,6 +115,40 @@ class DuelToRepetition(DuelWithoutRange):
 class EndlessRolls(Duel):
     def play(self, move):
         self.phase = "over" if move == "hit" else "flying"
+
+
+@compiled
+class WideDuel(CompiledDuel):
+    """Its events fill a compiled line's room long before the last ply."""
+
+    def chances(self):
+        return [("miss" if face < 200 else "hit", 1) for face in range(300 * (self.phase == "flying"))]
+
+
+class DuelWithAClaim(Duel):
+    def legal_moves(self):
+        return ["shoot", "hit"]
+
+
+class Walk(Keyed):
+    """Player 0 is sure to reach square 5, and the other can only flip a coin."""
+
+    def __init__(self):
+        self.square, self.is_flipping, self.turn = 0, False, 0
+
+    def chances(self):
+        return [("heads", 1), ("tails", 1)] * self.is_flipping
+
+    def legal_moves(self):
+        return ["flip"] if self.turn else [1, -1, 0]
+
+    def play(self, move):
+        self.is_flipping = move == "flip"
+        self.square = max(0, self.square + (move if isinstance(move, int) else 0))
+        self.turn ^= move != "flip"
+
+    def outcome(self):
+        return -1 if self.square == 5 else None
 
 
 class RollsInPlay(Race):

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import math
 import random
 from fractions import Fraction
 
@@ -156,10 +157,13 @@ class Oracle:
         return self._of_edge(board, move, lambda child: self.value(child, depth - 1))
 
     def is_sure(self, board, move, outcome):
-        """Whether `move` gets that whatever the dice do, and no move could get better."""
+        """Whether the dice cannot take a win's score from `move`, or improve on a loss's with any."""
+        return self.can_force(board, move, outcome, self.value(board, math.inf))
+
+    def can_force(self, board, move, outcome, value):
         low = self._of_edge(board, move, lambda child: self._luck(child, int(child.turn != board.turn)))
         high = self._luck(board, 1)
-        return {"win": low > 0, "loss": high < 0, "draw": low == high == 0}[outcome]
+        return {"win": low >= value > 0, "loss": high <= value < 0, "draw": low == high == 0}[outcome]
 
     def _at(self, place, facing):
         board = self.start.clone()

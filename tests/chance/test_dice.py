@@ -14,9 +14,14 @@ from parsearch import (
     train,
 )
 from parsearch.check.checker import check
+from parsearch.games.ur import Ur
 from parsearch.matches.playing import Pairing, Side, play_pair
+from parsearch.positions.expected import Expected, check_solve
+from parsearch.positions.loading import load_game
+from parsearch.positions.reader import read_entries
 from tests.chance import games
 from tests.chance.games import CompiledRace, Duel, Race, after
+from tests.players.pile import Pile
 
 BOTH = pytest.mark.parametrize("race", [Race, CompiledRace])
 
@@ -59,19 +64,44 @@ def test_a_timed_search_ends_at_a_sure_win_if_the_range_says_that_none_is_better
     assert (result.depth, result.outcome, result.selective) == (1, "win", False)
 
 
-@pytest.mark.parametrize("duel", [Duel, games.CompiledDuel])
-def test_an_endless_game_gets_bounds_under_a_limit_and_else_the_reason(engine, duel):
+@pytest.mark.parametrize("duel", [Duel, games.CompiledDuel, games.WideDuel])
+def test_an_endless_game_gets_bounds_under_a_limit(engine, duel):
     result = engine.solve(duel(), time=1000)
     lowest, highest = result.bounds or (result.score, result.score)
     assert lowest - 1e-15 <= 0.2 <= highest + 1e-15
     assert (highest - lowest < 1e-14, result.outcome) == (True, None)
+
+
+def test_without_a_limit_an_endless_game_gets_the_reason(engine):
     with pytest.raises(GameError, match=r"may go on for ever.*give it a time limit$"):
-        engine.solve(duel())
+        engine.solve(Ur())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_endless_line_that_does_not_matter_hides_no_answer(engine, seed):
+    board = games.DuelWithAClaim()
+    assert facts(engine.solve(board, seed=seed)) == ("hit", 1, "win")
+    assert engine.solve(board, seed=seed, all_moves=True, time=1000).move == "hit"
+
+
+def test_a_player_does_not_put_off_a_sure_win():
+    board = games.Walk()
+    with ParallelPlayer(nodes=3000, workers=1, seed=0) as player:
+        for _ in range(4):
+            board.play(player.choose_move(board))
+            after(board, "flip heads")
+    assert board.square == 4
+
+
+def test_a_game_without_chance_may_have_an_attribute_of_that_name(engine):
+    board = Pile(5)
+    board.chances = 3
+    assert engine.solve(after(board, "1")).outcome == "loss"
 
 
 def test_without_a_range_there_are_no_bounds_to_give(engine):
     with pytest.raises(GameError, match=r"for ever.*score_range"):
-        engine.solve(games.DuelWithoutRange(), time=1000)
+        engine.solve(games.LongDuelWithoutRange(), time=1000)
 
 
 def test_a_repetition_rule_ends_the_game(engine):
@@ -188,6 +218,17 @@ def test_a_learned_evaluation_is_in_the_unit_of_results_and_keeps_the_promise(tm
         ]
         assert found[0] == found[1]
         assert found[0][1] == pytest.approx(solve(board, workers=1).score, abs=0.6)
+
+
+def test_a_file_takes_a_last_number_for_a_roll_and_a_rounded_score_for_right(tmp_path):
+    (tmp_path / "positions").write_text("3 far 1 near 2\t+2\n1 far 2\n1 near\t8e-05\n")
+    with (tmp_path / "positions").open("rb") as file:
+        entries = list(read_entries(file, "positions", load_game("tests.chance.games:Race")))
+    assert [(each.board.die, each.expected.score) for each in entries] == [(2, 2), (2, None), (0, 8e-05)]
+    answer = {"score": 14 / 3, "outcome": None, "bounds": None, "lines": []}
+    for score, is_right in ((4.66667, True), (4.667, False)):
+        ((agrees, _),) = check_solve(Expected(score=score), answer, weak=False, scored=True, is_expected=True)
+        assert agrees == is_right
 
 
 def test_a_third_value_of_turn_points_to_the_docs(engine):

@@ -71,5 +71,7 @@ def check_lines(oracle, board, lines, depth):
         assert abs(score - value) < 1e-14
         assert is_chance or abs(oracle.of_move(board, move, depth) - value) < 1e-14
     move, _, outcome = lines[0]
-    sure = [each for each in ("win", "draw", "loss") if oracle.is_sure(board, move, each)]
-    assert outcome in (None, *sure)
+    if outcome is not None and depth == math.inf:
+        assert oracle.is_sure(board, move, outcome)
+    elif outcome is not None:  # deeper down, there may be even more to win
+        assert oracle.can_force(board, move, outcome, lines[0][1])

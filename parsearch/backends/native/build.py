@@ -19,7 +19,7 @@ from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search import tracing
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.booking import Booking
-from parsearch.search.chance import ChanceSearcher
+from parsearch.search.chance_nodes import ChanceSearcher
 from parsearch.search.expectation import mean_of
 from parsearch.search.kernel import lone_context
 from parsearch.search.selective import Selection

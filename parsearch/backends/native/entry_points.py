@@ -28,7 +28,7 @@ from parsearch.network.inputs import Inputs
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import Errand, Pacer
 from parsearch.search.booking import Booking
-from parsearch.search.chance import ChanceSearcher
+from parsearch.search.chance_nodes import ChanceSearcher
 from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.expectation import ChanceScale
 from parsearch.search.kernel import WorkerContext

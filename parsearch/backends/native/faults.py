@@ -104,7 +104,7 @@ def _exercise(board: Board, program: Program) -> None:
         limits.check_moves(game, name, [] if offered is None else list(offered))
     if program.sizes.has_network:
         Pairs(board, Inputs.named(program.sizes.inputs))
-    board.is_forcing(), board.worth_storing(), board.reversible_plies(), hash(board)
+    is_chance or board.is_forcing(), board.worth_storing(), board.reversible_plies(), hash(board)
     for bound in (*board.score_bounds(0), *board.score_bounds(-1)):
         checked_score(game, "score_bounds", bound)
     if program.traits.has_lead:

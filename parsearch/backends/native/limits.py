@@ -7,7 +7,8 @@ from typing import Any
 
 from parsearch.backends.native.program import MAX_MOVES
 from parsearch.backends.plain.hooks import checked_score, no_moves
-from parsearch.board.protocol import Board, counts_margins, defines
+from parsearch.board.chance import has_chance
+from parsearch.board.protocol import Board, counts_margins
 from parsearch.errors import GameError
 from parsearch.search.score import LARGEST_FLOAT, SMALLEST_FLOAT, FloatScale, Scale
 
@@ -26,7 +27,7 @@ def check_moves(game: type, method: str, moves: Sequence[Any]) -> None:
 
 def check_score(board: Board) -> None:
     """Refuse a score that even the widest program would have to round."""
-    if not _WIDE.holds(score := score_of(board)) and not defines(type(board), "chances"):
+    if not _WIDE.holds(score := score_of(board)) and not has_chance(type(board)):
         method = "evaluate" if board.outcome() is None else "outcome"
         raise GameError(
             f"{type(board).__name__}.{method}() returned {score}, and a compiled game's scores are ints "
@@ -36,7 +37,7 @@ def check_score(board: Board) -> None:
 
 
 def needs_wide_scores(board: Board) -> bool:
-    return not _NARROW.holds(score_of(board)) and not defines(type(board), "chances")  # which always has them
+    return not _NARROW.holds(score_of(board)) and not has_chance(type(board))  # which always has them
 
 
 def score_of(board: Board) -> float:

@@ -275,8 +275,11 @@ class NativeNode(Node):
         self.hash_of(self.board)
         return digest(first, second, self.tail, TAIL_WORDS)
 
+    def is_out_of_room(self) -> bool:
+        return self.first_move > STACK_MOVES - MAX_MOVES
+
     def list_events(self) -> bool:
-        if self.first_move > STACK_MOVES - MAX_MOVES:
+        if self.is_out_of_room():
             raise ValueError
         count = _list_events_into(self.moves, self.board)
         if status := take_order_status():
@@ -308,7 +311,7 @@ class NativeNode(Node):
         self.picked = -1
 
     def list_moves(self, kind: int) -> None:
-        if self.first_move > STACK_MOVES - MAX_MOVES:
+        if self.is_out_of_room():
             raise ValueError
         if self.traits.has_quiescence and kind == NOISY:
             self.count = _list_in_any_order(self.moves, self.board.noisy_moves)

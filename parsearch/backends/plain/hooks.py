@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from parsearch.backends.plain.move_names import MoveNames
-from parsearch.board.chance import WIDEST_RANGE, declared_range
+from parsearch.board.chance import WIDEST_RANGE, declared_range, has_chance
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
@@ -96,7 +96,7 @@ def checked_score(game: type[Board], method: str, score: Any) -> float:
         raise GameError(f"{game.__name__}.{method}() returned {score!r}; it must return a number")
     if abs(number) > INT_LIMIT and not _SCALE.holds(number):
         raise GameError(f"{game.__name__}.{method}() returned {score}; keep ints within 2**73")
-    if method in ("outcome", "evaluate") and defines(game, "chances"):
+    if method in ("outcome", "evaluate") and has_chance(game):
         _check_range(game, method, number)
     return number
 

@@ -215,7 +215,8 @@ class PlainNode(Node):
     def generate(self, kind: int) -> None:
         if self.ply == 0:
             return
-        method = "legal_moves" if kind == LEGAL else "noisy_moves" if kind == NOISY else "solving_moves"
+        is_legal = kind == LEGAL or (kind != NOISY and not self.hooks.traits.has_solving_moves)
+        method = "legal_moves" if is_legal else "noisy_moves" if kind == NOISY else "solving_moves"
         moves = getattr(self.board, method)()
         self.moves = [] if moves is None else list(moves)
         self.count, self.siblings = len(self.moves), None

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from parsearch.board.chance import is_chance_next, random_option
+from parsearch.board.chance import has_chance, is_chance_next, random_option
 from parsearch.board.protocol import Board
 from parsearch.book.open_book import check_book
 from parsearch.cli import display, options, wording
@@ -97,7 +97,11 @@ class _InteractiveGame:
                 _say(f"Moves: {' '.join(self.moves)}")
         if (outcome := self.board.outcome()) is not None:
             is_persons = (outcome > 0) == (self.board.turn == self.person)
-            margin = f" by {abs(outcome):g}" if self.board.scored else ""
+            margin = (
+                f" by {abs(outcome):g}"
+                if self.board.scored or (abs(outcome) != 1 and has_chance(type(self.board)))
+                else ""
+            )
             _say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
 
     def _play_out(self) -> None:

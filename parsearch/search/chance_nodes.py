@@ -15,7 +15,7 @@ from parsearch.search.alphabeta import Searcher
 from parsearch.search.backend import AnyNode
 from parsearch.search.constants import LUCKY_MOVER, SOLVING
 from parsearch.search.expectation import HIGH, LOW, WEIGHT, mean_of, number_of, prepare_rows
-from parsearch.search.progress import NOWHERE
+from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.score import float_at, float_order
 
 _PROBE, _NARROW, _WHOLE = range(3)  # the rounds. The last is for what rounding has left open
@@ -29,6 +29,9 @@ class ChanceSearcher(Searcher[AnyNode]):
     """
 
     def search_moves(self, node: AnyNode, depth: int, is_selective: bool = False) -> int:
+        if node.is_out_of_room():
+            self.progress.unwind_to = TOO_DEEP
+            return 0
         if not node.list_events():
             return Searcher.search_moves(self, node, depth, is_selective)
         node.searched, node.postponed = 1, 0  # no event is the eldest, since all are needed
@@ -123,8 +126,6 @@ class ChanceSearcher(Searcher[AnyNode]):
         number, sums = float_at(value), node.count
         new_low = max(low, number) if value > alpha else low
         new_high = min(high, number) if value < beta else high
-        if new_low > new_high:  # a timed search may have met deeper values meanwhile
-            new_low = new_high = number
         node.set_numbers(row, weight, new_low, new_high)
         lows = node.number(sums, LOW) + weight * (new_low - low)
         node.set_numbers(
