@@ -90,6 +90,8 @@ class Evaluation:
 
     def _as_bytes(self) -> bytes:
         network = self._network._asdict()
+        if network["unit"] == 1:  # as in any game without chance
+            del network["unit"]
         arrays = [network[name] for name in _ARRAYS]
         header = {
             "format": FORMAT,

@@ -15,6 +15,7 @@ from parsearch.compiler.structs import memory_of, move_to_memory, struct_of
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import LOWER, MAX_WORK, UPPER, pack, split_value, with_mode
 from parsearch.search.score import FloatScale, Scale
+from parsearch.search.sharing.control import CONTROL_WORDS
 
 SCALE = Scale(scored=False)
 ENTRIES = [
@@ -38,7 +39,7 @@ class OneSlot:
     def __init__(self, key_words, wide=False):
         slot_words = key_words + 1 + wide
         sizes = Sizes(key_words, key_words, key_words, wide)
-        self.table = SharedTable(sizes, allocate_words(slot_words))
+        self.table = SharedTable(sizes, allocate_words(slot_words), allocate_words(CONTROL_WORDS))
         self.key: OwnWords = allocate_words(key_words)
         move_to_memory(self)
         compilation = Compilation([Board()], False, (__name__, "parsearch.backends"))

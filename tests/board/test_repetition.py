@@ -110,9 +110,18 @@ def test_memory_grows_in_step_with_the_game(replay, tmp_path, monkeypatch):
     assert peak_bytes(replay, 1200) < 5 * peak_bytes(replay, 300)
 
 
+@pytest.fixture
+def usual_recursion_limit():
+    """An earlier test's long line may have raised it."""
+    raised = sys.getrecursionlimit()
+    sys.setrecursionlimit(1000)
+    yield 1000
+    sys.setrecursionlimit(raised)
+
+
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda board: pickle.loads(pickle.dumps(board))])
-def test_a_long_history_is_copied_whole(duplicate):
-    plies = 5 * sys.getrecursionlimit()
+def test_a_long_history_is_copied_whole(duplicate, usual_recursion_limit):
+    plies = 5 * usual_recursion_limit
     twin = duplicate(walked(plies))
     assert places(twin) == [plies - 3, plies - 2, plies - 1]
     for _ in range(plies - 2):
@@ -120,8 +129,8 @@ def test_a_long_history_is_copied_whole(duplicate):
     assert places(twin) == [0, 1]
 
 
-def test_a_long_history_reaches_the_workers():
-    assert search(walked(5 * sys.getrecursionlimit()), depth=2, workers=2, table_mb=1).move == 1
+def test_a_long_history_reaches_the_workers(usual_recursion_limit):
+    assert search(walked(5 * usual_recursion_limit), depth=2, workers=2, table_mb=1).move == 1
 
 
 def test_copies_go_their_own_ways():

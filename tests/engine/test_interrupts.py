@@ -127,7 +127,7 @@ def is_idle(engine):
 def test_the_engine_stays_usable(engine, action):
     board = WideWalk() if action is searched else CompiledWalk()
     action(engine)  # so that compiling is not traced
-    interrupter = Interrupter(source=PACKAGE if action in (searched, solved) else ENGINE)
+    interrupter = Interrupter(visits=1) if action in (searched, solved) else Interrupter(ENGINE)
     while interrupter.run(lambda: action(engine)):
         # Its boards are read on another thread, which would wait for any lock that was left held.
         assert_right(next(engine.search_each([board], depth=2)), board, 2)

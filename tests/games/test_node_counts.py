@@ -35,7 +35,7 @@ COUNTS = [
     ("othello", "f5d6", {"nodes": 200_000}, True, 121_241),
     ("othello", "", {"depth": 5}, False, 167),
     ("kalah", "", {"depth": 13}, True, 96_094),
-    ("kalah holes=4 seeds=3", "", SOLVE, True, 6_940),
+    ("kalah holes=4 seeds=3", "", SOLVE, True, 5_809),
     ("kalah", "", {"nodes": 5_000}, False, 2_509),
     ("draughts", "", {"depth": 11}, True, 88_071),
     ("draughts", KINGS, {"depth": 9}, True, 41_019),
@@ -47,6 +47,9 @@ COUNTS = [
     ("chess", ROOK_ENDING, {"nodes": 200_000}, True, 126_671),
     ("chess", MATE_IN_3, SOLVE, True, 2_822),
     ("chess", ROOK_ENDING, {"depth": 4}, False, 1_014),
+    ("einstein", "3", {"depth": 5}, True, 101_558),
+    ("einstein", "", {"depth": 2}, False, 412),
+    ("ur", "", {"depth": 6}, True, 31_995),
 ]
 
 
