@@ -23,6 +23,8 @@ from tests.chance import games
 from tests.chance.games import CompiledRace, Duel, Race, after
 from tests.players.pile import Pile
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 BOTH = pytest.mark.parametrize("race", [Race, CompiledRace])
 
 

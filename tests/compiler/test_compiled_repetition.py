@@ -9,6 +9,8 @@ import parsearch
 from parsearch import Board, GameError, Repetition, compiled
 from tests.oracle.board_minimax import minimax, worth_of
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 
 def assert_scores(board, scores):
     with parsearch.Engine(1) as engine:

@@ -9,6 +9,8 @@ import parsearch
 from parsearch import UInt64, compiled
 from tests.check.faulty_games import Nim
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 
 def assert_as_plain(*boards, depth=2):
     """One after the other, so that each meets the programs of those before it."""

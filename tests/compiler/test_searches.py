@@ -13,6 +13,8 @@ from parsearch.check.checker import check
 from tests.check.faulty_games import Nim
 from tests.oracle.board_minimax import minimax, worth_of
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 
 @pytest.fixture
 def builds(monkeypatch, tmp_path):

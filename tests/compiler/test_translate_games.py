@@ -10,6 +10,8 @@ from parsearch import GameError, compiled, search
 from parsearch.shipping.fingerprint import fingerprint
 from tests.check.faulty_games import Nim
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 TYPED_AT_A_PROMPT = """
 from __future__ import annotations
 from dataclasses import dataclass, field

@@ -7,6 +7,8 @@ from parsearch.backends.native import build
 from tests.network.games import Jumble, Ring, random_evaluation, random_positions, scored_by
 from tests.oracle.board_minimax import minimax, worth_of, worth_of_move
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 
 @pytest.mark.parametrize(("game", "depth"), [(Jumble, 2), (Ring, 4)])
 def test_every_engine_gives_the_minimax_value_and_one_move(game, depth):

@@ -10,6 +10,8 @@ import parsearch
 from parsearch.positions.loading import find_class
 from tests.oracle.board_minimax import after, minimax, worth_of, worth_of_move
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 GAMES = sorted(path for path in Path(__file__).parent.glob("*.py") if not path.name.startswith("test_"))
 RANDOM_PLIES = 8
 MOST_LEAVES = 1000

@@ -11,6 +11,8 @@ from parsearch.engine.request import Request
 from parsearch.games.kalah import Kalah
 from tests.oracle.board_minimax import exact
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 
 class Coins(Board):
     """Take one or two coins from an end of the row. A coin worth 0 earns another turn."""

@@ -1,0 +1,16 @@
+import collections
+
+import pytest
+
+from parsearch.backends.native import prepare
+from parsearch.compiler import compilation, machine_code
+
+
+@pytest.fixture(scope="module")
+def unoptimised(tmp_path_factory):
+    """Halves each compile, for a module with many games and small searches. No other gets its programs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compilation, "object_file", lambda code, level: machine_code.object_file(code, 0))
+        patch.setattr(prepare, "_programs", collections.OrderedDict())
+        patch.setenv("PARSEARCH_CACHE_DIR", str(tmp_path_factory.mktemp("unoptimised")))
+        yield
