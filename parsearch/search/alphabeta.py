@@ -15,6 +15,7 @@ from typing import Generic
 
 from parsearch.search.backend import AnyNode, Pacer, Table
 from parsearch.search.booking import Booking
+from parsearch.search.child_cutoffs import cutoff_by_children
 from parsearch.search.constants import (
     EXACT_DEPTH,
     LEGAL,
@@ -111,7 +112,8 @@ class Searcher(Generic[AnyNode]):
         if self.traits.repeats and self.paths.is_repetition(node, self.mode):
             return self.final_value(node, 0)
 
-        if depth == SOLVING or alpha >= self.scale.WON or -beta >= self.scale.WON:
+        needs_result = depth == SOLVING or alpha >= self.scale.WON or -beta >= self.scale.WON
+        if needs_result and not (self.traits.has_bounds and node.parent().children_are_open):
             lowest, highest = self.proven_range(node, depth, alpha)
             if highest <= alpha:
                 return highest
@@ -199,7 +201,7 @@ class Searcher(Generic[AnyNode]):
         alpha, beta = node.alpha, node.beta
         node.generate(NEEDED_TO_SOLVE if depth == SOLVING else LEGAL)
         if depth == SOLVING and node.keyed:
-            value = self.transposition_cutoff(node)
+            value = cutoff_by_children(self, node)
             if value >= beta:
                 return value
         if self.traits.may_look_ahead and self.lookahead.is_on and self.lookahead.may_pay(node):
@@ -312,6 +314,8 @@ class Searcher(Generic[AnyNode]):
         node.alpha, node.beta, node.entered = alpha, beta, self.progress.nodes
         node.tt_move = node.best = node.searched = 0
         node.ranked = node.shared = node.split = node.is_passing = False
+        if self.traits.has_bounds:
+            node.children_are_open = False
         if self.traits.has_null_moves:
             node.follows_pass = node.ply > 0 and (node.parent().is_passing or node.parent().follows_pass)
         node.keyed = 0 < node.ply <= self.table_plies and node.worth_storing()
@@ -364,16 +368,3 @@ class Searcher(Generic[AnyNode]):
 
     def is_estimate(self, value: int) -> bool:
         return self.mode == SELECTIVE and not self.scale.is_decisive(value)
-
-    def transposition_cutoff(self, node: AnyNode) -> int:
-        """A cutoff that a child's entry proves, whose move becomes the current one; or else -INFINITY."""
-        table = self.table
-        if table.prefetch_children(node, self.use_symmetry):
-            self.ordering.rank(node, SOLVING)  # while the entries load
-            for index in range(node.count):
-                if table.find_child(node, index) and table.bound & LOWER != 0:
-                    value = self.scale.from_table(table.value, node.ply + 1)
-                    if value >= node.beta:
-                        node.best = node.table_code()
-                        return value
-        return -self.scale.INFINITY

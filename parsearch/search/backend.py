@@ -27,6 +27,7 @@ class Node:
     best: int  # and of the one that is best now, both as `table_code` gives them
     count: int  # of the moves
     searched: int  # moves that are done with
+    children_are_open: bool  # whether the game's bounds have been asked, and settle none of them
     is_passing: bool  # whether the current move is the null move
     follows_pass: bool  # whether one lies above. The game's key need not tell such a position from a real one
 
@@ -181,6 +182,10 @@ class Node:
 
     def promote(self, start: int, code: int) -> bool:
         """Put the move with this table code at `start`, if it comes there or later."""
+        raise NotImplementedError
+
+    def preview(self, index: int) -> None:
+        """Make the move at `index` the current one, in no order. Only after `Table.prefetch_children`."""
         raise NotImplementedError
 
     def pick(self, index: int) -> None:

@@ -363,6 +363,9 @@ class NativeNode(Node):
             self.bring_forward(best, index)
         self.move = moves[index * MOVE_WORDS]
 
+    def preview(self, index: int) -> None:
+        self.move = self.move_at(index)
+
     def move_at(self, index: int) -> int:
         return self.moves[index * MOVE_WORDS]
 

@@ -211,7 +211,7 @@ class NativeTable(Table[NativeNode]):
             return False
         any_stored = False
         for index in range(node.count):
-            node.move = node.move_at(index)
+            node.preview(index)
             child, note = node.descend(), self.note_on(index)
             note[_MOVE], note[_SIGN] = node.move, 0
             if child.worth_storing() and child.identify(use_symmetry, True):
