@@ -16,7 +16,7 @@ from parsearch.errors import SearchError
 from parsearch.search.sharing.claims import CLAIM_WORDS
 from parsearch.search.sharing.control import CONTROL_WORDS
 
-BOUNDS_BYTES = 16 << 20
+BOUNDS_BYTES = 32 << 20
 _LEAST_BOUNDS_BYTES = 1 << 16
 _WORD = 8
 _tracker_lock = threading.Lock()
