@@ -19,6 +19,7 @@ from parsearch.engine.request import Request
 from parsearch.games.connect4 import Connect4
 from parsearch.parallel import job
 from parsearch.search.query import Method
+from tests.chance.games import Race
 from tests.cluster.games import Broken, Maze, four
 from tests.cluster.loopback import adaptive_cluster, wait_until
 from tests.engine.drift import Drift, start_narrow
@@ -68,6 +69,12 @@ def test_one_position_gets_the_local_answer(cluster):
         solved = engine.solve(four(MIDDLE_GAME), seed=2)
         assert solved.compiled and solved.score == -3
         assert facts(solved) == facts(alone.solve(four(MIDDLE_GAME), seed=2))
+
+
+def test_a_game_with_dice_gets_the_local_answer(cluster):
+    with Engine(cluster=cluster.address, table_mb=16) as engine:
+        assert facts(engine.search(Race(), depth=6, seed=1)) == local(Race(), depth=6)
+        assert facts(engine.solve(Race(), seed=1)) == facts(parsearch.solve(Race(), workers=1, seed=1))
 
 
 def test_many_positions_come_back_in_order(cluster):
