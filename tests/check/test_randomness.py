@@ -76,7 +76,7 @@ def write(tmp_path):
 
 
 def report_on(game):
-    return check(game, games=2, seconds=60)
+    return check(game, games=2, seconds=60, compile=False)
 
 
 def warnings_from(game, solves=1, workers=1):

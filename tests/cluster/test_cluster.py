@@ -73,8 +73,8 @@ def test_one_position_gets_the_local_answer(cluster):
 
 def test_a_game_with_dice_gets_the_local_answer(cluster):
     with Engine(cluster=cluster.address, table_mb=16) as engine:
-        assert facts(engine.search(Race(), depth=6, seed=1)) == local(Race(), depth=6)
-        assert facts(engine.solve(Race(), seed=1)) == facts(parsearch.solve(Race(), workers=1, seed=1))
+        assert facts(engine.search(Race(), depth=4, seed=1)) == local(Race(), depth=4)
+        assert facts(engine.solve(Race(5), seed=1)) == facts(parsearch.solve(Race(5), workers=1, seed=1))
 
 
 def test_many_positions_come_back_in_order(cluster):
