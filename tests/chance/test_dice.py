@@ -19,6 +19,7 @@ from parsearch.matches.playing import Pairing, Side, play_pair
 from parsearch.positions.expected import Expected, check_solve
 from parsearch.positions.loading import load_game
 from parsearch.positions.reader import read_entries
+from parsearch.search import expecting
 from tests.chance import games
 from tests.chance.games import CompiledRace, Duel, Race, after
 from tests.players.pile import Pile
@@ -32,6 +33,12 @@ BOTH = pytest.mark.parametrize("race", [Race, CompiledRace])
 def engine():
     with Engine(1, 8) as engine:
         yield engine
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """Shortens the look for an answer beside an endless line, where there is none to find."""
+    monkeypatch.setattr(expecting, "_ENDLESS_GAME_BUDGET", 5)
 
 
 def facts(result):
@@ -74,7 +81,7 @@ def test_an_endless_game_gets_bounds_under_a_limit(engine, duel):
     assert (highest - lowest < 1e-14, result.outcome) == (True, None)
 
 
-def test_without_a_limit_an_endless_game_gets_the_reason(engine):
+def test_without_a_limit_an_endless_game_gets_the_reason(engine, impatient):
     with pytest.raises(GameError, match=r"may go on for ever.*give it a time limit$"):
         engine.solve(Ur())
 
@@ -101,7 +108,7 @@ def test_a_game_without_chance_may_have_an_attribute_of_that_name(engine):
     assert engine.solve(after(board, "1")).outcome == "loss"
 
 
-def test_without_a_range_there_are_no_bounds_to_give(engine):
+def test_without_a_range_there_are_no_bounds_to_give(engine, impatient):
     with pytest.raises(GameError, match=r"for ever.*score_range"):
         engine.solve(games.LongDuelWithoutRange(), time=1000)
 

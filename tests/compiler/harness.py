@@ -127,9 +127,9 @@ class CompiledMethods:
         return "same"
 
 
-def assert_same(board, names=("probe",), numbers=range(-3, 12)):
+def assert_same(board, names=("probe",), numbers=range(-3, 12), level=3):
     """Compiled code gives Python's result and board, or stops just where Python raises."""
-    compiled = CompiledMethods(board, names)
+    compiled = CompiledMethods(board, names, level=level)
     for name in names:
         verdicts = [compiled.compare(name, number) for number in numbers]
         assert set(verdicts) <= {"same", "raises"}, f"{name}: {verdicts}"

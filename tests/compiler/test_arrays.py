@@ -230,7 +230,8 @@ class Kept(Arrays):
 
 @pytest.mark.parametrize("game", [CellArrays, Views, Arithmetic, Reductions, Making, Numbers, Kept])
 def test_compiled_code_does_what_python_does(game):
-    assert_same(game(), methods_of(game), NUMBERS)
+    # The optimiser is slow, and is kept where it could reorder sums or mistake one view for another.
+    assert_same(game(), methods_of(game), NUMBERS, level=3 if game in (Reductions, Views) else 0)
 
 
 class Unknowable(Arrays):

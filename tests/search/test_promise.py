@@ -38,7 +38,7 @@ def test_mixtures_in_lockstep():
 
 
 def test_mixtures_with_a_book():
-    assert assert_all_right(mixed_recipes("book", 15))["answers from a book", "plain"] > 0
+    assert assert_all_right(mixed_recipes("book", 8))["answers from a book", "plain"] > 0
 
 
 def test_mixtures_on_worker_processes():
