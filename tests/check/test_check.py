@@ -15,7 +15,7 @@ FILE = games.__file__
 
 
 def report_on(game, **options):
-    return check(game, **{"games": 10, "seconds": 60, "compile": False} | options)
+    return check(game, **{"games": 10, "seconds": 60} | options)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_a_sound_game_passes(game):
     ],
 )
 def test_each_fault_is_found_with_a_short_line(game, kind, words, fewest_moves):
-    (fault,) = report_on(game).faults
+    (fault,) = report_on(game, compile=False).faults
     assert fault.kind == kind
     assert re.search(words, fault.message)
     assert sum(map(len, fault.lines)) <= fewest_moves + 1
@@ -107,13 +107,13 @@ def test_cells_kept_in_the_class(monkeypatch):
 
 
 def test_code_that_cannot_be_compiled():
-    (fault,) = report_on(games.BuildsAText, compile=True).faults
+    (fault,) = report_on(games.BuildsAText).faults
     assert fault.kind == "compiling"
     assert f"{FILE}, line" in fault.message
 
 
 def test_the_compiled_game_is_compared_with_the_plain_one():
-    report = report_on(games.OutgrowsItsInts, compile=True)
+    report = report_on(games.OutgrowsItsInts)
     faults = {fault.kind: fault for fault in report.faults}
     assert report.compiled
     assert faults.keys() == {"compiled", "compiled limit"}
