@@ -53,10 +53,17 @@ class Booking:
         node.noted_move = -1
         if node.ply == 0:
             return False
-        node.in_book = self.reads and self.is_worth_asking(node) and self.ask(node)
-        node.leads_to_book = node.in_book and self.work >= self.large_nodes.bit_length()
-        if not node.in_book:
+        node.in_book = node.leads_to_book = False
+        return self.reads and (node.ply <= self.asked_plies or self.is_near_book(node)) and self.look_up(node)
+
+    def is_near_book(self, node: Node) -> bool:
+        parent = node.parent()
+        return parent.leads_to_book or self.progress.nodes - parent.entered >= _LONG * self.large_nodes
+
+    def look_up(self, node: Node) -> bool:
+        if not (self.is_worth_asking(node) and self.ask(node)):
             return False
+        node.in_book, node.leads_to_book = True, self.work >= self.large_nodes.bit_length()
         if node.leads_to_book and self.goes_on and self.has_allowance():
             self.asked_plies = max(self.asked_plies, node.ply)
         node.tt_move = self.move or node.tt_move
@@ -68,6 +75,11 @@ class Booking:
 
     def leave(self, node: Node, value: int) -> int:
         """Tell the book what is new. Returns `value`, held to what the book has proved."""
+        if node.in_book or self.progress.nodes - node.entered >= self.large_nodes:
+            return self.reconcile(node, value)
+        return value
+
+    def reconcile(self, node: Node, value: int) -> int:
         if node.ply == 0 or self.progress.unwind_to != NOWHERE:
             return value
         if node.in_book and not node.lowest < value < node.highest:
@@ -101,7 +113,7 @@ class Booking:
             self.asked += 1
             self.asked_plies -= node.ply == self.asked_plies and not self.has_allowance()
             return True
-        if not parent.leads_to_book and self.progress.nodes - parent.entered < _LONG * self.large_nodes:
+        if not self.is_near_book(node):
             return False
         if is_solving:
             return True

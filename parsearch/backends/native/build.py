@@ -38,7 +38,7 @@ _OUT_OF_LINE = (
     *(NativeNetwork.move_to, NativeNetwork.change, SelfPlay.play_on, SelfPlay.record),
     *(Splitter.pass_on, Splitter.enter, Splitter.before_move, Splitter.publish, Splitter.resumes),
     *(Splitter.leave, Splitter.review_path, Splitter.share, Splitter.is_settled, NativeTable.grow),
-    *(Booking.is_settled, Booking.leave, Booking.tell_exact, look_ahead),
+    *(Booking.look_up, Booking.reconcile, Booking.tell_exact, look_ahead),
     *(ChanceSearcher.search_round, ChanceSearcher.search_event, ChanceSearcher.search_luckiest, mean_of),
     SelfPlay.roll_on,
 )
