@@ -9,6 +9,7 @@ Every solve has a new engine; start-up and compiling are left out. The figures a
 import argparse
 import contextlib
 import itertools
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -88,17 +89,19 @@ def seconds_with(board, workers, book):
 
 
 def compare_with_book(entries, options):
-    print("| Workers | Seconds | With a book | Cost |\n|" + " --- |" * 4)
+    print("| Workers | Seconds | With a book | Cost | Its standard error |\n|" + " --- |" * 5)
     for workers in (1, 2):
-        seconds = {False: 0.0, True: 0.0}
-        for turn, entry in enumerate(entries * options.runs):
-            for has_book in (False, True) if turn % 2 else (True, False):
+        pairs = []
+        for run, (place, entry) in itertools.product(range(options.runs), enumerate(entries)):
+            pairs.append(pair := {})
+            for has_book in (False, True) if (run + place) % 2 else (True, False):
                 with tempfile.TemporaryDirectory() as folder:
-                    seconds[has_book] += seconds_with(
-                        entry.board, workers, Path(folder, "book") if has_book else None
-                    )
-        cost = seconds[True] / seconds[False] - 1
-        print(f"| {workers} | {seconds[False]:.2f} | {seconds[True]:.2f} | {cost:+.1%} |", flush=True)
+                    book = Path(folder, "book") if has_book else None
+                    pair[has_book] = seconds_with(entry.board, workers, book)
+        without, with_book = (sum(pair[has_book] for pair in pairs) for has_book in (False, True))
+        ratio = with_book / without
+        error = math.hypot(*(pair[True] - ratio * pair[False] for pair in pairs)) / without
+        print(f"| {workers} | {without:.2f} | {with_book:.2f} | {ratio - 1:+.1%} | {error:.1%} |", flush=True)
 
 
 def main():

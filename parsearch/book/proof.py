@@ -18,7 +18,7 @@ class Proof(NamedTuple):
     lowest: float = -math.inf
     highest: float = math.inf
     move: int = 0
-    """The code of the move to try first."""
+    """The code of the move to try first. It is negative if that move was only under way, not found best."""
     work: int = 0
     """The bit length of the nodes that it took."""
     guess: float | None = None
@@ -32,7 +32,7 @@ class Proof(NamedTuple):
         return Proof(
             max(self.lowest, later.lowest),
             min(self.highest, later.highest),
-            later.move or self.move,
+            self.move if self.move > 0 >= later.move else later.move,
             max(self.work, later.work),
             self.guess if later.guess is None else later.guess,
         )

@@ -113,7 +113,7 @@ class BookClient:
         for node in self._kernel.nodes_on_path(booking.ply)[1:] if booking.kind == TELL else ():
             if node.has_new_move:
                 proofs[node.ply] = Proof(
-                    move=node.noted_move, work=(self._kernel.nodes - node.entered).bit_length()
+                    move=-node.noted_move, work=(self._kernel.nodes - node.entered).bit_length()
                 )
         proofs[booking.ply] = Proof(
             *self._to_book(booking.lowest, booking.highest), booking.move, booking.work

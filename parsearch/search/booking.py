@@ -50,10 +50,10 @@ class Booking:
 
     def is_settled(self, node: Node) -> bool:
         """Ask about the node if that is worth while. True if `leave` can then give its value unsearched."""
-        node.noted_move = -1
+        node.noted_move, node.in_book = -1, False
         if node.ply == 0:
             return False
-        node.in_book = node.leads_to_book = False
+        node.leads_to_book = False
         return self.reads and (node.ply <= self.asked_plies or self.is_near_book(node)) and self.look_up(node)
 
     def is_near_book(self, node: Node) -> bool:
@@ -66,10 +66,10 @@ class Booking:
         node.in_book, node.leads_to_book = True, self.work >= self.large_nodes.bit_length()
         if node.leads_to_book and self.goes_on and self.has_allowance():
             self.asked_plies = max(self.asked_plies, node.ply)
-        node.tt_move = self.move or node.tt_move
+        node.tt_move = abs(self.move) or node.tt_move
         if node.lowest < node.beta and node.highest > node.alpha and node.lowest < node.highest:
             return False
-        node.best = self.move
+        node.best = max(self.move, 0)
         node.entered -= 1 << min(self.work, 40) >> 1  # so that the table knows the entry's worth
         return True
 
@@ -87,7 +87,7 @@ class Booking:
             self.progress.saw_draw = self.progress.saw_draw or value == 0
             mark_path_dependent(node)
         nodes = self.progress.nodes - node.entered
-        if nodes >= self.large_nodes and node.depth_mode == PROVING:
+        if (nodes >= self.large_nodes or node.leads_to_book) and node.depth_mode == PROVING:
             if self.goes_on and self.has_allowance():
                 self.asked_plies = max(self.asked_plies, min(self.asked_plies + 1, node.ply))
             bound = bound_for(value, node.alpha, node.beta)

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from parsearch import AlphaBetaMemoryPlayer, Engine, search, solve
+from parsearch.book.proof import Proof
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.games.connect4 import Connect4
@@ -65,6 +66,18 @@ def rows_in(book):
     with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(book)) as database:
         return database.execute("SELECT count(*) FROM proofs").fetchone()[0]
     return 0
+
+
+def test_a_move_that_was_only_under_way_is_not_kept_as_the_best(tmp_path):
+    """Where every move failed, the last one tried is the worst."""
+    board, book = load_board("connect4", [], "2416615552"), tmp_path / "book"
+    request = Request(solve=True, seed=0, method=Method(cheap_nodes=200))
+    with contextlib.closing(Dispatcher(1, 8, book=book)) as dispatcher:
+        dispatcher.start(board, request).result()
+    with contextlib.closing(sqlite3.connect(book)) as database:
+        assert {*database.execute("SELECT move FROM proofs WHERE lowest = '-inf' AND work > 11")} == {(0,)}
+    best, under_way = Proof(lowest=1, move=5), Proof(move=-7)
+    assert (best.joined(under_way).move, under_way.joined(best).move) == (5, 5)
 
 
 def test_a_killed_solve_has_kept_its_work(tmp_path):
