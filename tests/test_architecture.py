@@ -36,7 +36,7 @@ def imported_parts(folder):
 
 def test_each_folder_imports_only_those_before_it():
     for index, layer in enumerate(LAYERS):
-        known = {"errors", "version", *LAYERS[: index + 1]}
+        known = {"errors", "extras", "start_up", "version", *LAYERS[: index + 1]}
         assert {
             (layer, part) for part in set(imported_parts(PROJECT / "parsearch" / layer)) - known
         } <= ALLOWED

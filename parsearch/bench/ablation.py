@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from parsearch.board.compiled import compiled_fields
+from parsearch.backends.native.availability import runs_compiled
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
@@ -54,7 +54,7 @@ def measure(
         result = _search(board, request, table_mb if has_table else 0, compile)
         if rows and result.score != rows[0].score:
             raise SearchError(
-                f"the score at depth {depth} is {rows[0].score} with plain alpha-beta but {result.score} at "
+                f"the score at depth {depth} is {rows[0].score} with alpha-beta in random order but {result.score} at "
                 f"the step {name!r}; run `parsearch check` on the game"
             )
         cut = 1 - result.evaluations / rows[0].evaluations if rows and rows[0].evaluations else 0.0
@@ -63,8 +63,8 @@ def measure(
 
 
 def default_depth(board: Board, *, compile: bool = True) -> int:
-    """A depth at which plain alpha-beta takes about a second, or sees the whole game."""
-    is_compiled = compile and compiled_fields(type(board)) is not None
+    """A depth at which alpha-beta in random order takes about a second, or sees the whole game."""
+    is_compiled = compile and runs_compiled(type(board))
     budget = _COMPILED_NODES if is_compiled else _PLAIN_NODES
     for depth in range(1, _DEEPEST):
         result = _search(board, Request(depth=depth, nodes=2 * budget, seed=0, method=_BASELINE), 0, compile)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import importlib.util
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from parsearch.errors import InputError
+from parsearch.extras import import_extra
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,8 +18,7 @@ _FORMATS = (".png", ".svg", ".pdf")
 
 def check_plot_path(path: Path) -> None:
     """Refuse now what would fail only after the work is done."""
-    if importlib.util.find_spec("matplotlib") is None:
-        raise InputError("--plot needs matplotlib; install it with: pip install 'parsearch[plot]'")
+    import_extra("matplotlib.figure", library="matplotlib", extra="plot")
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"--plot cannot write {path.name!r}; end the name in {', '.join(_FORMATS)}")
     if path.is_dir() or not path.parent.is_dir():

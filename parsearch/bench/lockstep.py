@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from parsearch.backends.native.kernel import Fault
 from parsearch.bench.accounts import Accounts, accounts_of
 from parsearch.board.protocol import Board
+from parsearch.engine.interrupts import WAKE_SECONDS
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.engine.root import Root
@@ -45,6 +46,7 @@ class Lockstep:
     """Like an engine, it keeps its tables while the game stays the same. `table_bytes` is their total.
 
     `turn_nodes` replaces the backend's distance between polls, so that workers meet in a small tree too.
+    With `as_hosts` they keep to the rules of a cluster's hosts, though they hear of each other at once.
     """
 
     def __init__(
@@ -55,10 +57,11 @@ class Lockstep:
         compile: bool = True,
         bounds_bytes: int = BOUNDS_BYTES,
         turn_nodes: int | None = None,
+        as_hosts: bool = False,
     ) -> None:
         block = Block.private(workers, bounds_bytes)
         self._contexts = [
-            WorkerContext(block.control(i), block.bounds, i + 1, table_bytes // workers, pool_size=workers)
+            WorkerContext(block.control(i), block.bounds, i + 1, table_bytes // workers, as_hosts, workers)
             for i in range(workers)
         ]
         self._may_compile, self._turn_nodes = compile, turn_nodes
@@ -121,7 +124,8 @@ class Lockstep:
         turns.pass_on()
         try:
             for thread in threads:
-                thread.join()
+                while thread.is_alive():
+                    thread.join(WAKE_SECONDS)
         finally:
             self._call_off()
         return next((finish for finish in finishes if finish.error is not None), finishes[0])

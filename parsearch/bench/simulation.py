@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from parsearch.backends.native.availability import runs_compiled
 from parsearch.bench.accounts import Accounts
 from parsearch.bench.lockstep import Lockstep
-from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
@@ -46,6 +46,6 @@ def simulate(
 ) -> Simulated:
     """Answer a request with no limit of time or nodes, as `workers` fresh workers would."""
     answer = Lockstep(workers, table_bytes, compile=compile).answer(board, request)
-    prices = _COMPILED if compile and compiled_fields(type(board)) is not None else _PLAIN
+    prices = _COMPILED if compile and runs_compiled(type(board)) else _PLAIN
     sharing = prices.any_node + prices.shared_node * answer.accounts.shared_nodes / max(1, answer.nodes)
     return Simulated(answer.lines[0], answer.clock, answer.nodes, answer.accounts, sharing * (workers > 1))

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from parsearch.backends.native import prepare
+from parsearch.backends.native.availability import runs_compiled
 from parsearch.backends.plain.hooks import Hooks
 from parsearch.bench import charts
 from parsearch.board.chance import options_of
@@ -18,6 +20,7 @@ from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.errors import InputError
 from parsearch.parallel.pool import Pool
+from parsearch.search.constants import move_code
 from parsearch.search.sharing import control
 
 _FIRST_INTERVAL = 0.0005
@@ -37,8 +40,8 @@ class Sample(NamedTuple):
 class Timeline:
     """Samples of each control block. The workers write those words anyway, so watching costs them little."""
 
-    def __init__(self, board: Board, workers: int) -> None:
-        self._board = board
+    def __init__(self, board: Board, workers: int, may_compile: bool) -> None:
+        self._board, self._may_compile = board, may_compile
         self.lanes: list[list[Sample]] = [[] for _ in range(workers)]
 
     def watch(self, controls: list[memoryview], ended: threading.Event) -> None:
@@ -87,8 +90,12 @@ class Timeline:
     def _move_names(self) -> dict[int, str]:
         if self._board.outcome() is not None:
             return {}
-        code_of = Hooks(type(self._board)).code_of
-        return {code_of(move): self._board.format_move(move) for move in options_of(self._board)}
+        board, moves = self._board, options_of(self._board)
+        if self._may_compile and runs_compiled(type(board)):
+            codes = map(move_code, prepare.prepare(board, moves).moves)
+        else:
+            codes = map(Hooks(type(board)).code_of, moves)
+        return dict(zip(codes, map(board.format_move, moves), strict=True))
 
     @staticmethod
     def _draw_lane(axes: Any, row: int, lane: list[Sample], colour_of: Callable[[int], Any]) -> None:
@@ -125,7 +132,7 @@ def recording(dispatcher: Dispatcher, board: Board) -> Iterator[Timeline]:
     pool = dispatcher.workers
     if not isinstance(pool, Pool):
         raise InputError("--plot watches this machine's workers; leave out --cluster")
-    timeline, ended = Timeline(board, pool.size), threading.Event()
+    timeline, ended = Timeline(board, pool.size, dispatcher.may_compile), threading.Event()
     controls = [pool.block.control(index) for index in range(pool.size)]
     watcher = threading.Thread(
         target=timeline.watch, args=(controls, ended), name="parsearch timeline", daemon=True

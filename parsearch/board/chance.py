@@ -17,7 +17,7 @@ WIDEST_RANGE = -1e9, 1e9  # of the scores; a mean has room for no more
 
 
 def has_chance(game: type[Board]) -> bool:
-    """A game without may have an attribute of that name."""
+    """Whether it defines the method `chances`. A game without dice may use that name for data."""
     return callable(game.chances) and game.chances.__module__ != "parsearch.board.protocol"
 
 
@@ -60,15 +60,15 @@ def options_of(board: Board) -> list[Any]:
     return [] if moves is None else list(moves)
 
 
-def random_place(board: Board, chance: random.Random) -> int:
+def random_place(board: Board, rng: random.Random) -> int:
     """Among `options_of`: an event by its weight, or any move."""
     if pairs := chances_of(board):
-        return chance.choices(range(len(pairs)), [weight for _, weight in pairs])[0]
-    return chance.randrange(len(options_of(board)))
+        return rng.choices(range(len(pairs)), [weight for _, weight in pairs])[0]
+    return rng.randrange(len(options_of(board)))
 
 
-def random_option(board: Board, chance: random.Random) -> Any:
-    return options_of(board)[random_place(board, chance)]
+def random_option(board: Board, rng: random.Random) -> Any:
+    return options_of(board)[random_place(board, rng)]
 
 
 def declared_range(game: type[Board]) -> tuple[float, float] | None:

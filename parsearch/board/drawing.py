@@ -3,12 +3,14 @@
 import html
 from collections.abc import Mapping
 
+from parsearch.board.value_kinds import state_of
+
 
 def list_fields(board: object) -> str:
     """The board's own `repr` if it has one, else its public attributes."""
     if type(board).__repr__ is not object.__repr__:
         return repr(board)
-    fields = getattr(board, "__dict__", {}).items()
+    fields = state_of(board).items()
     shown = ", ".join(f"{name}={value!r}" for name, value in fields if not name.startswith("_"))
     return f"{type(board).__name__}({shown})"
 

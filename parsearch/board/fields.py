@@ -12,6 +12,7 @@ from enum import Enum
 from typing import Annotated, Any, ClassVar, Final, TypeAlias, TypeVar
 
 from parsearch.board.hashable_array import HashableArray
+from parsearch.board.lazy_annotations import annotations_of
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,9 @@ def read_fields(game: type) -> tuple[Field, ...]:
     hints = {
         name: _resolve(hint, base)
         for base in reversed(game.__mro__)
-        for name, hint in _annotations(base).items()
+        for name, hint in annotations_of(base).items()
     }
     return tuple(_read_field(name, hint) for name, hint in hints.items() if _is_field(hint))
-
-
-def _annotations(owner: type) -> dict[str, Any]:
-    if sys.version_info >= (3, 14):  # where they are evaluated only now, and may name what is not there
-        import annotationlib
-
-        return annotationlib.get_annotations(owner, format=annotationlib.Format.FORWARDREF)
-    return inspect.get_annotations(owner)
 
 
 def _resolve(hint: Any, owner: type) -> Any:
@@ -120,7 +113,7 @@ def _read_field(name: str, hint: Any) -> Field:
 
 def place_of(game: type, field: str = "") -> str:
     """The file and line of a field's annotation, or else of the class."""
-    owner = next((base for base in game.__mro__[:-2] if field in inspect.get_annotations(base)), game)
+    owner = next((base for base in game.__mro__[:-2] if field in annotations_of(base)), game)
     # By its methods, which know their file even where the class's module has gone.
     functions = [inspect.unwrap(member) for member in vars(owner).values() if inspect.isfunction(member)]
     codes = [each.__code__ for each in functions if each.__code__.co_qualname.startswith(owner.__qualname__)]

@@ -142,6 +142,9 @@ class _Row:
     def __iter__(self) -> Iterator[Any]:
         return (self[column] for column in range(len(self)))
 
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, _Row | list) else NotImplemented
+
     def count(self, value: object) -> int:
         return list(self).count(value)
 

@@ -57,9 +57,8 @@ def _first_move(board: Board, text: str, word: re.Match[str]) -> tuple[Any, int]
         length = max(sizes)
     elif word[0].isdigit() and all(len(name) == 1 for name in moves):
         length = 1
-    elif fitting and not (
-        word[0].isdigit() and length <= max(map(len, moves))
-    ):  # 11 is not 1 and 1 beside 12
+    elif fitting and not (word[0].isdigit() and length <= max(map(len, moves))):
+        # Where "12" is a move, an illegal "11" is refused, and not read as "1" and "1".
         with contextlib.suppress(ValueError):  # another spelling of one move
             return board.parse_move(word[0]), length
         if len(sizes) > 1:

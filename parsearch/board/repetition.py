@@ -115,6 +115,10 @@ def _history_of(board: Board) -> History:
 
 
 def _play(board: Board, play: Callable[[], None]) -> None:
+    if not (hasattr(board, "__dict__") or hasattr(type(board), HISTORY)):
+        raise GameError(
+            f"{type(board).__name__} has a repetition rule, so it keeps a history; drop its __slots__"
+        )
     history = History(without_history(board), _history_of(board))
     play()
     setattr(board, HISTORY, history)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-import inspect
 import numbers
 import random
 from collections import deque
@@ -17,6 +16,7 @@ from parsearch.board.chance import options_of
 from parsearch.board.code_uses import uses_of
 from parsearch.board.compiled import compiled_fields, is_supplied
 from parsearch.board.fields import Role
+from parsearch.board.lazy_annotations import signature_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY, repeatable_history, without_history
 from parsearch.board.value_kinds import state_of
@@ -86,7 +86,7 @@ class GameIdentity:
             for name, value in vars(base).items()
             if name in self._rules.wanted and isinstance(value, numbers.Real) and not hasattr(Board, name)
         }
-        given = {*inspect.signature(self.game.__init__).parameters, *_derived_fields(self.game)}
+        given = {*signature_of(self.game.__init__).parameters, *_derived_fields(self.game)}
         for name, value in self._fixed_attributes(board).items():
             is_size = name in given & self._only_drawn and isinstance(value, numbers.Integral)
             if is_size and not self._is_read(name):
@@ -224,12 +224,12 @@ def _images(board: Board) -> Iterator[Board]:
 def _trial_moves(start: Board) -> Iterator[tuple[Board, Board]]:
     """The boards before and after each move of a few random games."""
     for seed in range(_TRIAL_GAMES):
-        board, chance = without_history(start), random.Random(seed)
+        board, rng = without_history(start), random.Random(seed)
         for _ in range(_TRIAL_PLIES):
             if board.outcome() is not None:
                 break
             earlier = without_history(board)
-            board.play(chance.choice(options_of(board)))
+            board.play(rng.choice(options_of(board)))
             board = without_history(board)
             yield earlier, board
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import queue
 from collections.abc import Iterator
 from types import TracebackType
@@ -119,8 +120,11 @@ class Analysis:
             self._raise(event.error)
         root, report = self._root, event.report
         lines = root.lines(report)
+        best = lines[0]
+        if report and report.bounds and best.outcome in ("loss", "draw"):  # an unsolved move may be better
+            best = dataclasses.replace(best, outcome=None, score=0, plies=None)
         result = Result(
-            **vars(lines[0]),
+            **vars(best),
             **event.effort._asdict(),
             depth=root.depth(report, lines[0]),
             workers=self._workers.size,

@@ -44,6 +44,15 @@ class BookRoot:
     # Answers that need no search
 
     def answer(self) -> tuple[Line, ...] | None:
+        places, played = self._best_places(), self._root.played
+        if places is not None and played is not None and played not in places:
+            if not self._is_enough(self._moves[played]):
+                return None
+            places[played] = self._known(self._moves[played])
+        return None if places is None else tuple(self._line(*each) for each in places.items())
+
+    def _best_places(self) -> dict[int, float] | None:
+        """The moves that are asked for, best first, with their values."""
         request, value, moves = self._root.request, self._value(), self._moves
         if self._root.has_chance and (request.solve or not moves):  # workers tell if the result is certain
             return None
@@ -52,14 +61,14 @@ class BookRoot:
                 return None
             best_first = sorted(range(len(moves)), key=lambda place: -self._known(moves[place]))
             wanted = best_first if request.all_moves else best_first[: request.multipv]
-            return tuple(self._line(place, self._known(moves[place])) for place in wanted)
+            return {place: self._known(moves[place]) for place in wanted}
         if self._found is None and not any(proof.work for proof in moves):
             return None
         if not self._is_enough(value) or (place := self._best_move(self._known(value))) is None:
             return None
         if request.solve:
             self.book.add(self._key, value._replace(work=ANSWER_WORK))
-        return (self._line(place, self._known(value)),)
+        return {place: self._known(value)}
 
     def _value(self) -> Proof:
         moves = self._moves or [Proof()]

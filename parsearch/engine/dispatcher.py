@@ -49,7 +49,7 @@ class Dispatcher:
     ) -> None:
         """A given `pool`, such as a cluster's, has sized its own workers and tables."""
         check_count("table_plies", table_plies, least=0)
-        self._table_plies, self._may_compile, self._evaluation = table_plies, compile, evaluation
+        self._table_plies, self.may_compile, self._evaluation = table_plies, compile, evaluation
         self._has_table = table_mb != 0 and table_plies != 0
         self._process = os.getpid()
         self._shipper: tuple[str, Shipper] | None = None
@@ -64,6 +64,8 @@ class Dispatcher:
         except (KeyboardInterrupt, InputError):
             if pool is not None:
                 pool.close()
+            if self.book is not None:
+                self.book.close()
             raise
 
     def start(self, board: Board, request: Request, *, eager: bool = False) -> Analysis:
@@ -83,7 +85,7 @@ class Dispatcher:
         if self._evaluation is not None:
             check_board(board)
             request = dataclasses.replace(request, network=network_for(self._evaluation, board))
-        root, run = Root(board, request, may_compile=self._may_compile), None
+        root, run = Root(board, request, may_compile=self.may_compile), None
         self._random_games.check(root)
         book = self._book_at(root)
         root.known_lines = book.answer() if book else None
@@ -105,13 +107,18 @@ class Dispatcher:
         *,
         eager: bool = False,
         on_start: Callable[[Tag, Analysis], None] | None = None,
+        played: Callable[[Tag], str | None] = lambda _: None,
     ) -> Generator[tuple[Tag, Attempt], None, None]:
         """Each item's analysis, in order. Leaving the loop stops the current one and all later ones.
 
         Where the answers do not depend on it, later positions start early, each on a worker of its own.
-        `on_start` hears of each analysis at once, perhaps on another thread.
+        `on_start` hears of each analysis at once, perhaps on another thread. `played` is as in a request.
         """
-        series = Series(items, partial(self.prepare, request=request, eager=eager), on_start)
+
+        def prepare(tag: Tag, board: Board) -> Analysis:
+            return self.prepare(board, dataclasses.replace(request, played=played(tag)), eager=eager)
+
+        series = Series(items, prepare, on_start)
         ahead = partial(_positions_ahead, self.workers)
         attempts = series.reading_ahead(ahead) if request.is_repeatable else series.one_at_a_time()
         return with_cleanup(attempts, series.cancel)
@@ -126,7 +133,7 @@ class Dispatcher:
 
     def look_up(self, board: Board, request: Request) -> Result | None:
         """The book's answer, if it has the whole of one."""
-        root = Root(board, request, may_compile=self._may_compile)
+        root = Root(board, request, may_compile=self.may_compile)
         book = self._book_at(root)
         root.known_lines = book.answer() if book else None
         if root.known_lines is None:

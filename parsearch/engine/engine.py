@@ -148,7 +148,7 @@ class Engine:
         selective: bool = False,
         seed: int | None = None,
     ) -> Iterator[Result]:
-        """`search` for many boards, in order. Whole positions are spread over the workers."""
+        """`search` for many boards, in order. With only a depth, each worker takes whole positions."""
         return self._each(boards, _search_request(depth, time, nodes, multipv, selective, seed))
 
     def solve_each(

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import queue
 
 from parsearch.backends.native import faults, prepare
+from parsearch.backends.native.availability import runs_compiled
 from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
 from parsearch.backends.native.program import Position, Program
 from parsearch.backends.plain.hooks import endless_chance
 from parsearch.board.chance import is_chance_next, options_of
-from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
+from parsearch.engine.interrupts import WAKE_SECONDS
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
 from parsearch.parallel.worker import start_deep_thread
@@ -31,7 +33,7 @@ def perft(board: Board, depth: int, *, compile: bool = True) -> int:
     board = without_history(board)
     if depth == 0:
         return 1
-    if compile and compiled_fields(type(board)) is not None:
+    if compile and runs_compiled(type(board)):
         return _count_compiled(board, int(depth))
     return _count_plain(board, depth)
 
@@ -84,6 +86,8 @@ def _run(program: Program, position: Position, depth: int) -> int | Exception:
 
     start_deep_thread(count, "parsearch perft")
     try:
-        return answers.get()
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return answers.get(timeout=WAKE_SECONDS)
     finally:
         kernel.context.control[control.JOB] = -1

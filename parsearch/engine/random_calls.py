@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from parsearch.shipping.fingerprint import is_installed
+from parsearch.shipping.installed import is_installed
 
 _SEEDERS = (random.Random.seed.__code__, random.Random.setstate.__code__)
 _NUMPY_SEEDERS = ("seed", "set_state", "state")
@@ -56,7 +56,7 @@ def generators_among(objects: Iterable[object]) -> list[Any]:
 def _has_state(generator: Any) -> bool:
     """`SystemRandom` has none, and a subclass of the user's may have none either."""
     try:
-        state_of(generator)
+        generator_state(generator)
     except Exception:
         return False
     return True
@@ -68,7 +68,7 @@ def global_generators() -> list[Any]:
     return generators_among(getattr(module.random, "__self__", None) for module in modules if module)
 
 
-def state_of(generator: Any) -> Any:
+def generator_state(generator: Any) -> Any:
     if isinstance(generator, random.Random):
         return generator.getstate()
     return generator.get_state(False) if hasattr(generator, "get_state") else generator.bit_generator.state
@@ -127,7 +127,7 @@ class Watch:
 
     def _on_frame(self, frame: FrameType, event: str, _: Any) -> Any:
         for generator, before, name, step in self._before_line.pop(frame, ()):
-            if (now := pickle.dumps(state_of(generator))) == before:
+            if (now := pickle.dumps(generator_state(generator))) == before:
                 continue
             if name in _NUMPY_SEEDERS:
                 self._seeds[id(generator)] = now
@@ -136,7 +136,7 @@ class Watch:
                 self._record(frame, generator, name, step)
         if event == "line":
             self._before_line[frame] = [
-                (generator, pickle.dumps(state_of(generator)), name, step)
+                (generator, pickle.dumps(generator_state(generator)), name, step)
                 for generator, name, step in self._numpy_calls(frame)
             ]
         return self._on_frame if event != "call" or _is_in_game(frame) else None

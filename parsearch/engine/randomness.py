@@ -22,13 +22,14 @@ from parsearch.engine.random_calls import (
     RandomCall,
     Site,
     Watch,
+    generator_state,
     generators_among,
     global_generators,
     set_state,
-    state_of,
 )
 from parsearch.shipping.content import read_content
-from parsearch.shipping.fingerprint import fingerprint, is_installed
+from parsearch.shipping.fingerprint import fingerprint
+from parsearch.shipping.installed import is_installed
 
 SOLVING_HOOKS = (
     "outcome",
@@ -122,7 +123,7 @@ class Detector:
 
     def find(self, positions: int, is_time_up: Callable[[], bool]) -> Finding | None:
         """Look at one position at least, and at most at `positions`."""
-        states = [(each, state_of(each)) for each in (*self._generators, *global_generators())]
+        states = [(each, generator_state(each)) for each in (*self._generators, *global_generators())]
         _this_thread.is_detecting = True
         try:
             for board, line in self._random_games():

@@ -26,6 +26,8 @@ class Request:
     time: float | None = None
     nodes: int | None = None
     multipv: int = 1
+    played: str | None = None
+    """The text of a move that is to have a line, even if it is not among the best."""
     selective: bool = False
     seed: int | None = None
     method: Method = field(default_factory=Method)

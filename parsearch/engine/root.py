@@ -1,4 +1,4 @@
-"""The root of a search: the caller's board, copied, and its moves in the splitter's order."""
+"""The root of a search: the caller's board, copied, and its moves in the order to search them."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ import random
 from typing import Any, NoReturn
 
 from parsearch.backends.native import faults, prepare
+from parsearch.backends.native.availability import runs_compiled
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.moves import line_of
 from parsearch.backends.native.program import Widths
 from parsearch.backends.plain.hooks import MORE_PLAYERS, checked_score, no_moves
 from parsearch.board.chance import declared_range, has_chance, is_chance_next, options_of
-from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, counts_margins, defines, missing_for_table, techniques_left_out
 from parsearch.board.repetition import HISTORY
 from parsearch.engine.request import Request
@@ -29,7 +29,7 @@ class Root:
         check_board(board)
         self.game, self.request = type(board), request
         self.board = snapshot(board)
-        self.compiled = may_compile and compiled_fields(self.game) is not None
+        self.compiled = may_compile and runs_compiled(self.game)
         self.table_missing = missing_for_table(self.game)
         self.seed = random.SystemRandom().getrandbits(32) if request.seed is None else int(request.seed)
         outcome = self.board.outcome()
@@ -41,6 +41,8 @@ class Root:
         self.is_selective = bool(request.selective) and not self.has_chance
         self.moves = self._ordered_moves() if self.outcome is None else []
         """Where chance moves next, one of its events stands for the position."""
+        texts = list(map(self.board.format_move, self.moves)) if request.played is not None else []
+        self.played = texts.index(request.played) if request.played in texts else None
         self.known_lines: tuple[Line, ...] | None = None
         """A book's answer, which spares the search."""
         self._widths: Widths | None = None
@@ -68,6 +70,7 @@ class Root:
             any_depth=not (request.solve or request.is_repeatable or request.depth),
             selective=self.is_selective,
             lines=len(self.moves) if request.all_moves else int(request.multipv),
+            played=self.played,
             seed=self.seed,
             mover=int(self.board.turn),
             is_chance_next=self.is_chance_next,

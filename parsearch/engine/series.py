@@ -27,7 +27,7 @@ class Series(Generic[Tag]):
     def __init__(
         self,
         items: Iterable[tuple[Tag, Board | None]],
-        prepare: Callable[[Board], Analysis],
+        prepare: Callable[[Tag, Board], Analysis],
         on_start: Callable[[Tag, Analysis], None] | None,
     ) -> None:
         self._items, self._prepare, self._on_start = items, prepare, on_start
@@ -62,7 +62,7 @@ class Series(Generic[Tag]):
         if board is None:
             return None
         try:
-            analysis = self._prepare(board)
+            analysis = self._prepare(tag, board)
         except Exception as error:
             return error
         self._pending.append(analysis)  # first, so that no search ever runs without being listed

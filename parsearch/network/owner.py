@@ -87,7 +87,7 @@ def samples_of(board: Board) -> list[str]:
 
 
 def _sample(start: Board) -> str:
-    chance, board, seen = random.Random(0), without_history(start), list[object]()
+    rng, board, seen = random.Random(0), without_history(start), list[object]()
     for _ in range(_SAMPLE_PLIES):
         if (outcome := board.outcome()) is not None:
             seen.append((bool(outcome > 0), bool(outcome < 0)))
@@ -95,7 +95,7 @@ def _sample(start: Board) -> str:
         else:
             moves = sorted(options_of(board), key=lambda move: _ADDRESS.sub("", repr(move)))
             seen.append((int(board.turn), len(moves)))
-            board.play(moves[int(chance.random() * len(moves))])
+            board.play(moves[int(rng.random() * len(moves))])
     return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
 
 

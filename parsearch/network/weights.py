@@ -21,11 +21,8 @@ LOGIT = 100  # the score at which the odds of winning are e to 1
 FRACTION_BITS = 32  # of the factors and biases that give the score
 TYPICAL_PRIOR = 256
 MAX_PRIOR = 16 * TYPICAL_PRIOR
-MAX_OUTPUT_FACTOR, MAX_PRIOR_FACTOR, MAX_BIAS = (
-    1 << 20,
-    1 << 37,
-    1 << 48,
-)  # so that a score is below a million
+# These keep a score below a million.
+MAX_OUTPUT_FACTOR, MAX_PRIOR_FACTOR, MAX_BIAS = 1 << 20, 1 << 37, 1 << 48
 
 # How a word turns inputs on
 BITS = 0  # one for each bit

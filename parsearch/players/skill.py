@@ -53,8 +53,8 @@ class Skill:
         scores = [line.score for line in open_lines]
         self._spreads.append(max(scores) - min(scores))
         error = doubt * statistics.median_low(self._spreads)
-        chance = random.Random(None if seed is None else f"{seed} {self._moves}")
-        return max(open_lines, key=lambda line: line.score + error * chance.random())
+        rng = random.Random(None if seed is None else f"{seed} {self._moves}")
+        return max(open_lines, key=lambda line: line.score + error * rng.random())
 
     def _doubt(self, level: int) -> float:
         return max(_DOUBTS[level], _OPENING_DOUBT * (self._moves < _OPENING_MOVES))

@@ -322,7 +322,7 @@ class Searcher(Generic[AnyNode]):
         if self.traits.has_lead:
             node.lead = 0
         if node.keyed:
-            node.keyed = node.identify(self.use_symmetry, depth == SOLVING)
+            node.identify(self.use_symmetry, depth == SOLVING)
 
     def poll(self, ply: int) -> bool:
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""

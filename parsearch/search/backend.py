@@ -21,7 +21,7 @@ class Node:
     beta: int
     extended: bool  # whether the depth was raised here, for a forcing position
     entered: int  # the node count when the search arrived
-    keyed: bool  # whether `identify` has found a key, so that the table is in use here
+    keyed: bool  # whether the table is in use here
     lead: int  # the mover's points that the key leaves out
     tt_move: int  # the code of the move that was best before
     best: int  # and of the one that is best now, both as `table_code` gives them
@@ -133,8 +133,8 @@ class Node:
         """One, and one for each time that this position stood from `nearest` to `reversible` plies back."""
         raise NotImplementedError
 
-    def identify(self, use_symmetry: bool, is_solving: bool) -> bool:
-        """Work out the table's key for this position or an image of it, and `lead`. False if it has none."""
+    def identify(self, use_symmetry: bool, is_solving: bool) -> None:
+        """Work out the table's key for this position or an image of it, and `lead`."""
         raise NotImplementedError
 
     def key_by_position(self, salt: int) -> bool:

@@ -13,7 +13,7 @@ ANY_DEPTH = 1  # evaluate(); deeper values count too, and forcing lines are exte
 FAVOUR_MOVER = 2  # more than any result, to the mover of the node that is asked about
 FAVOUR_OPPONENT = 3  # the same, to the other player
 SELECTIVE = 4  # as ANY_DEPTH, but moves are reduced and pruned, so that only a decisive value is certain
-NARROW = 5  # there is none, but the first plies try only their best few moves, so that nothing is certain
+NARROW = 5  # as in a solve, but the first plies try only their best few moves, so nothing is certain
 LUCKY_MOVER = 6  # as the two that favour, and the same player chooses the events of chance
 LUCKY_OPPONENT = 7
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -37,7 +38,7 @@ class RootLine(NamedTuple):
 def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     """One report for each depth, until the last or until nothing can change.
 
-    Among equal moves the best of the depth before wins, then the earliest in the splitter's order.
+    Among equal moves the best of the depth before wins, then the earliest in the root's order.
     """
     mode = SELECTIVE if query.selective else ANY_DEPTH if query.any_depth else EXACT_DEPTH
     last = query.depth or MAX_DEPTH
@@ -48,9 +49,7 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
         if mode == SELECTIVE:  # late moves are reduced, so those that were once best stay early
             ranking = list(dict.fromkeys([*(line.move for line in earlier), *ranking]))
         remaining, has_tried = ranking.copy(), False
-        for place in range(min(query.lines, move_count)):
-            before = earlier[place] if earlier else None
-            order = with_first(remaining, before.move if before else None)
+        for order, before in contests(query, remaining, earlier):
             line = best_line(kernel, order, depth, mode, before)
             if mode != SELECTIVE:
                 line = _settle(kernel, order, depth, mode, line)
@@ -65,6 +64,17 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
         yield Report(depth, tuple(_describe(kernel, line) for line in lines), final)
         if final:
             return
+
+
+def contests(
+    query: Query, remaining: list[int], earlier: list[RootLine]
+) -> Iterator[tuple[list[int], RootLine | None]]:
+    """For each line, the moves to choose from and the line of the depth before. Remove each winner."""
+    for place in range(min(query.lines, len(remaining))):
+        before = earlier[place] if earlier else None
+        yield with_first(remaining, before.move if before else None), before
+    if query.played is not None and query.played in remaining:
+        yield [query.played], next((line for line in earlier if line.move == query.played), None)
 
 
 def first_reaching(kernel: Kernel, moves: Sequence[int], depth: int, mode: int, value: int) -> int | None:
@@ -144,15 +154,13 @@ def _settle_within_budget(kernel: Kernel, order: list[int], depth: int, line: Ro
     """An exact search in place of a selective one's `line`, if it soon shows that nothing can change."""
     order = with_first(order, line.move)
     budget = NO_LIMIT if depth == MAX_DEPTH else kernel.CHEAP_NODES // 10 + kernel.nodes // _PROOF_SHARE
-    limit = kernel.limit_nodes(kernel.nodes + budget)
     depth = min(kernel.scale.plies(line.value) or depth, MAX_DEPTH)
-    try:
+    # If the job itself is over, the next search says so again.
+    with kernel.up_to(kernel.nodes + budget), contextlib.suppress(Stopped):
         exact = _settle(kernel, order, depth, EXACT_DEPTH, best_line(kernel, order, depth, EXACT_DEPTH, None))
-    except Stopped:  # if the job itself is over, the next search says so again
-        return line
-    finally:
-        kernel.progress.node_limit = limit
-    return exact if exact.settled else line
+        if exact.settled:
+            return exact
+    return line
 
 
 def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: RootLine) -> RootLine:

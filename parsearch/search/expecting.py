@@ -21,10 +21,10 @@ from parsearch.search.constants import (
     MAX_DEPTH,
     SOLVING,
 )
-from parsearch.search.deepening import RootLine, best_line, depths_up_to, first_reaching, with_first
+from parsearch.search.deepening import RootLine, best_line, contests, depths_up_to, first_reaching
 from parsearch.search.kernel import Kernel, Stopped, TooDeep
 from parsearch.search.progress import NO_LIMIT
-from parsearch.search.query import Found, Query, Report
+from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.score import Outcome
 
 _CONVERGED = 1e-15  # of the range: bounds so close differ only by rounding
@@ -60,9 +60,7 @@ def _lines_at(
     kernel: Kernel, move_count: int, query: Query, depth: int, earlier: list[RootLine]
 ) -> Iterator[tuple[RootLine, Found]]:
     remaining = list(range(move_count))
-    for place in range(min(query.lines, move_count)):
-        before = earlier[place] if earlier else None
-        order = with_first(remaining, before.move if before else None)
+    for order, before in contests(query, remaining, earlier):
         line = _best(kernel, order, depth, EXACT_DEPTH, query)
         found = _describe(kernel, order, depth, line)
         if found.outcome is not None or (before is not None and before.value == line.value):
@@ -88,6 +86,8 @@ def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
                 yield report._replace(final=True)
                 return
             answers = sorted([*answers, end.value], key=lambda answer: -answer[0])
+    if query.played is not None and all(found.move != query.played for _, found in answers):
+        answers += filter(None, [conclusion_of(_solve(kernel, [query.played], query._replace(lines=2)))])
     lines = tuple(found for _, found in answers)
     yield Report(1 + len(lines[0].replies), lines, True)
 
@@ -111,15 +111,13 @@ def _solve(kernel: Kernel, moves: list[int], query: Query) -> Generator[Report, 
         with contextlib.suppress(TooDeep):
             return _to_the_end(kernel, moves, query)
         budget = kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES  # that line may not matter
-    limit = kernel.limit_nodes(budget)
-    try:
-        if answer := (yield from _close_in(kernel, moves, query, may_end=False)):
-            return answer
-    except Stopped:
-        if not budget <= kernel.nodes < limit:
-            raise
-    finally:
-        kernel.progress.node_limit = limit
+    with kernel.up_to(budget) as limit:
+        try:
+            if answer := (yield from _close_in(kernel, moves, query, may_end=False)):
+                return answer
+        except Stopped:
+            if not budget <= kernel.nodes < limit:
+                raise
     needs = "a time limit" if traits.has_range else "a time limit, and the class a score_range"
     raise GameError(
         "outcome() is still None after thousands of plies, so the game may go on for ever, and a solve can "
@@ -147,14 +145,13 @@ def _close_in(
         spent += kernel.nodes - began
         if may_end and spent >= next_try:
             next_try = 2 * spent
-            limit = kernel.limit_nodes(kernel.nodes + max(kernel.CHEAP_NODES, _TO_THE_END * spent))
             try:
-                with contextlib.suppress(Stopped):  # if the job itself is over, the next search says so again
+                with kernel.up_to(kernel.nodes + max(kernel.CHEAP_NODES, _TO_THE_END * spent)) as limit:
                     return _to_the_end(kernel, moves, query, limit)
+            except Stopped:  # if the job itself is over, the next search says so again
+                pass
             except TooDeep:
                 may_end = False
-            finally:
-                kernel.progress.node_limit = limit
         if (
             kernel.traits.has_range
             and not may_end

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 import sys
 from abc import ABC, abstractmethod
@@ -120,11 +121,15 @@ class Kernel(ABC):
     def nodes(self) -> int:
         return self.progress.nodes
 
-    def limit_nodes(self, limit: int) -> int:
-        """Lower the node limit, and return the old one."""
-        old = self.progress.node_limit
-        self.progress.node_limit = min(old, limit)
-        return old
+    @contextlib.contextmanager
+    def up_to(self, limit: int) -> Iterator[int]:
+        """Lower the node limit for a while. Gives the usual one."""
+        usual = self.progress.node_limit
+        self.progress.node_limit = min(usual, limit)
+        try:
+            yield usual
+        finally:
+            self.progress.node_limit = usual
 
     def search_root(self, moves: Sequence[int], depth: int, mode: int, alpha: int, beta: int) -> RootResult:
         """Search these root moves, in this order, within a window."""
@@ -163,9 +168,8 @@ class Kernel(ABC):
         """The replies of a perfect game after the solved `move`, as far as `nodes` more nodes find them."""
         self._choose([move])
         self.searcher.lookahead.turn_off()  # it would take most of the nodes
-        limit = self.limit_nodes(self.nodes + nodes)
-        plies = self._trace_root(value)
-        self.progress.node_limit = limit
+        with self.up_to(self.nodes + nodes):
+            plies = self._trace_root(value)
         self.progress.report_counts()
         return self._current_moves(plies)[1:]
 

@@ -21,10 +21,8 @@ _SIZES, _SAMPLES = 3 * MOST_MOVES, 3 * MOST_MOVES + _MOST_PLIES
 _OF_VALUES, _OF_GUESSES = _SAMPLES + _MOST_PLIES, _SAMPLES + _MOST_PLIES + 1  # the two spreads
 LOOKAHEAD_WORDS = _OF_GUESSES + 1
 
-NARROW_PLIES, NARROW_MOVES = (
-    8,
-    3,
-)  # where a search in the mode NARROW keeps to the best moves, and to how many
+# Where a search in the mode NARROW keeps to the best moves, and to how many.
+NARROW_PLIES, NARROW_MOVES = 8, 3
 
 # These were chosen on Othello endgames from self-play.
 _LEAST_NODES = 600

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Generator
+from typing import Any, NamedTuple, TypeVar
 
 from parsearch.book.game_identity import Leeway
 from parsearch.book.proof import Proof
 from parsearch.network.weights import Network
 from parsearch.search.constants import BY_EXPERIENCE, MAX_PLY
 from parsearch.search.score import Outcome
+
+_Conclusion = TypeVar("_Conclusion")
 
 
 class Method(NamedTuple):
@@ -48,6 +50,8 @@ class Query(NamedTuple):
     """Whether deeper table entries and extensions may be used, as under a limit of time or nodes."""
     selective: bool = False
     lines: int = 1
+    played: int | None = None
+    """A root move that gets a last line of its own, if it is not among those."""
     seed: int = 0
     mover: int = 0
     is_chance_next: bool = False
@@ -62,7 +66,7 @@ class Query(NamedTuple):
 
 
 class Found(NamedTuple):
-    """One root move, by its place in the splitter's order, and what the search knows of it."""
+    """One root move, by its place in the root's order, and what the search knows of it."""
 
     move: int
     replies: tuple[Any, ...]
@@ -85,3 +89,12 @@ class Report(NamedTuple):
     def is_answer(self) -> bool:
         """A solve of a game with chance may end with bounds that never meet."""
         return self.final and self.bounds is None
+
+
+def conclusion_of(steps: Generator[Report, None, _Conclusion]) -> _Conclusion:
+    """What a solve returns, for a caller that has no use for its reports."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]

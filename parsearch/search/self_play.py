@@ -62,7 +62,7 @@ class SelfPlay:
         if searcher.progress.unwind_to != NOWHERE:
             return 0
         self.plies += 1
-        target = self.chance_at(value)
+        target = self.win_share_at(value)
         if node.ply < LONGEST_GAME:
             is_random = node.ply < opening_plies or self.random_below(_MOVES_A_RANDOM_ONE) == 0
             chosen = self.random_below(node.count) if is_random else best
@@ -77,7 +77,7 @@ class SelfPlay:
     def roll_on(self, node: Any, opening_plies: int) -> int:
         """The same where chance moves next."""
         searcher, infinity = self.searcher, self.searcher.scale.INFINITY
-        target = self.chance_at(searcher.search_interior(node, self.depth, -infinity, infinity))
+        target = self.win_share_at(searcher.search_interior(node, self.depth, -infinity, infinity))
         if searcher.progress.unwind_to != NOWHERE:
             return 0
         if node.ply < LONGEST_GAME:
@@ -105,7 +105,7 @@ class SelfPlay:
         searcher, child = self.searcher, node.descend()
         result = child.result()
         if result is not None:
-            target = self.chance_at(result + 0)
+            target = self.win_share_at(result + 0)
         elif searcher.traits.repeats and searcher.paths.is_repetition(child, EXACT_DEPTH):
             target = CERTAIN // 2
         else:
@@ -140,7 +140,7 @@ class SelfPlay:
             searcher.quiesce(node, node.ply, -infinity, infinity) == node.evaluate()
         )
 
-    def chance_at(self, value: int) -> int:
+    def win_share_at(self, value: int) -> int:
         scale = self.searcher.scale
         if self.searcher.traits.has_chance:
             share = max(-1.0, min(scale.difference(value, 0) / self.network.unit(), 1.0))

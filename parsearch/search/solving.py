@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
 from collections.abc import Generator, Iterator
 
 from parsearch.errors import GameError
 from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, NARROW, SOLVING
 from parsearch.search.deepening import deepen, first_reaching, proven
 from parsearch.search.kernel import Kernel, Stopped, TooDeep
-from parsearch.search.query import BookUse, Found, Query, Report
+from parsearch.search.query import BookUse, Found, Query, Report, conclusion_of
 from parsearch.search.targets import Targets
 
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
@@ -23,46 +25,49 @@ def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
         yield from _solve_to_the_end(kernel, move_count, query)
     except TooDeep:
         kernel.searcher.lookahead.turn_off()
-        limit = kernel.limit_nodes(kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES)
-        try:
-            yield from _solve_by_deepening(kernel, move_count, query)
-        except Stopped:
-            if kernel.nodes < kernel.progress.node_limit or kernel.nodes >= limit:
-                raise
-            raise _endless() from None
+        budget = kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES
+        with kernel.up_to(budget) as limit:
+            try:
+                yield from _solve_by_deepening(kernel, move_count, query)
+            except Stopped:
+                if not budget <= kernel.nodes < limit:
+                    raise
+                raise _endless() from None
 
 
 def _solve_to_the_end(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     scale = kernel.scale
+
+    def solve_alone(move: int, highest: int = scale.INFINITY) -> tuple[int, Found]:
+        return conclusion_of(_MoveSolver(kernel, [move], query, -scale.INFINITY, highest, False).solve())
+
     if query.lines == 1:
         low, high = scale.of_bounds(*query.known_bounds)
-        lines = [(yield from _MoveSolver(kernel, list(range(move_count)), query, low, high).solve())]
+        value, best = yield from _MoveSolver(kernel, list(range(move_count)), query, low, high, True).solve()
+        lines = [(value, best)]
+        if query.played is not None and query.played != best.move:
+            lines.append(solve_alone(query.played, scale.INFINITY if query.weak else value))
     else:
         lines = []
         for move in range(move_count):
-            lines.append(
-                _outcome_of(_MoveSolver(kernel, [move], query, -scale.INFINITY, scale.INFINITY).solve())
-            )
-            lines.sort(key=lambda line: -line[0])
-            yield Report(0, tuple(found for _, found in lines), False, (lines[0][1].score, float("inf")))
+            lines = sorted([*lines, solve_alone(move)], key=lambda line: -line[0])
+            lowest = lines[0][1].score
+            if query.weak and scale.scored:  # a sign is no margin
+                lowest = -math.inf if lowest < 0 else 0
+            yield Report(0, tuple(found for _, found in lines), False, (lowest, math.inf))
     found = tuple(found for _, found in lines)
     yield Report(1 + len(found[0].replies), found, True)
-
-
-def _outcome_of(steps: Generator[Report, None, tuple[int, Found]]) -> tuple[int, Found]:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
 
 
 class _MoveSolver:
     """Finds the value of the best of `moves`, known to be in [low, high], and the first that reaches it."""
 
-    def __init__(self, kernel: Kernel, moves: list[int], query: Query, low: int, high: int) -> None:
+    def __init__(
+        self, kernel: Kernel, moves: list[int], query: Query, low: int, high: int, is_whole: bool
+    ) -> None:
+        """`is_whole` is whether their best is the position's."""
         self.kernel, self.moves, self.query, self.low, self.high = kernel, moves, query, low, high
-        self.order, self.is_whole = list(moves), query.lines == 1
+        self.order, self.is_whole = list(moves), is_whole
         self.witness: int | None = None  # a move that is worth `low`
         self.targets = Targets(kernel, query.weak)
 
@@ -114,13 +119,9 @@ class _MoveSolver:
             yield self._report()
 
     def _close_in_for(self, nodes: int) -> Iterator[Report]:
-        limit = self.kernel.limit_nodes(self.kernel.nodes + nodes)
-        try:
+        # If the job itself is over, the next search says so again.
+        with self.kernel.up_to(self.kernel.nodes + nodes), contextlib.suppress(Stopped):
             yield from self._close_in()
-        except Stopped:  # if the job itself is over, the next search says so again
-            return
-        finally:
-            self.kernel.progress.node_limit = limit
 
     def _estimate(self) -> None:
         """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""

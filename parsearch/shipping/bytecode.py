@@ -31,7 +31,7 @@ class Reading(NamedTuple):
 def read_code(outer: CodeType) -> Reading:
     hasher = hashlib.sha256()
     paths, names, strings, imports = set[tuple[str, ...]](), set[str](), set[str](), set[str]()
-    for code in _nested_code(outer):
+    for code in nested_code(outer):
         variables = code.co_names, code.co_varnames, code.co_freevars
         signature = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
         body = code.co_code, code.co_exceptiontable, _spelled(code.co_consts)
@@ -48,11 +48,11 @@ def read_code(outer: CodeType) -> Reading:
     return Reading(hasher.digest(), sorted(paths), sorted(names), sorted(strings), sorted(imports))
 
 
-def _nested_code(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested_code(constant)
+            yield from nested_code(constant)
 
 
 def _spelled(constant: object) -> str:

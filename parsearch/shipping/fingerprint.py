@@ -13,7 +13,7 @@ from parsearch.shipping.content import read_content
 from parsearch.shipping.installed import is_installed
 from parsearch.shipping.walk import Fingerprint
 
-__all__ = ["Fingerprint", "content_of", "fingerprint", "fingerprint_of", "is_installed", "walk_of_module"]
+__all__ = ["Fingerprint", "content_of", "fingerprint", "fingerprint_of", "walk_of_module"]
 
 _WALKS_REMEMBERED = 64
 _lock = threading.RLock()

@@ -15,14 +15,15 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
-from parsearch.shipping.fingerprint import Fingerprint, fingerprint, is_installed, walk_of_module
+from parsearch.shipping.fingerprint import Fingerprint, fingerprint, walk_of_module
+from parsearch.shipping.installed import is_installed
 from parsearch.shipping.late_bindings import LateBindings
 
 _registry_lock = threading.RLock()
@@ -132,7 +133,23 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _cached, (value.__wrapped__, value.cache_parameters())  # pickle would only name it
         if type(value) is functools.cached_property:  # it holds a lock before Python 3.12
             return functools.cached_property, (value.func,), {"attrname": value.attrname}
-        return self._late.hold_back(value, super().reducer_override(value))
+        original = _with_readable_annotations(value) if type(value) is FunctionType else value
+        return self._late.hold_back(value, super().reducer_override(original))
+
+
+def _with_readable_annotations(function: FunctionType) -> FunctionType:
+    """cloudpickle evaluates them, which fails for a name that only a type checker imports."""
+    with contextlib.suppress(Exception):
+        function.__annotations__  # noqa: B018
+        return function
+    module = sys.modules.get(function.__module__)
+    if is_installed(function.__module__) and module is not None and "<" not in function.__qualname__:
+        return function  # it goes by name
+    parts = function.__globals__, function.__name__, function.__defaults__, function.__closure__
+    twin = FunctionType(function.__code__, *parts)
+    for name in ("__qualname__", "__module__", "__doc__", "__kwdefaults__", "__dict__"):
+        setattr(twin, name, getattr(function, name))
+    return twin
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:

@@ -49,22 +49,20 @@ class Stage(NamedTuple):
 
 class Course:
     def __init__(self, board: Board, start: Evaluation | None, seconds: float, seed: int) -> None:
-        began, self._chance = perf_counter(), random.Random(seed)
+        began, self._rng = perf_counter(), random.Random(seed)
         self._board, self._seconds = board, seconds
         allowed = max(_SURVEY_SECONDS[0], min(seconds * _SURVEY_SHARE, _SURVEY_SECONDS[1]))
         if start is None:
-            found = survey(board, self._chance, allowed)
+            found = survey(board, self._rng, allowed)
             blank = blank_network(found.inputs, found.wires, found.prior_scale)._replace(unit=found.unit)
-            self._weights = fitting.first_weights(blank, self._chance.getrandbits(32))
+            self._weights = fitting.first_weights(blank, self._rng.getrandbits(32))
             self._network = fitting.with_weights(blank, self._weights)
             start = Evaluation(self._network, found.owner)
         else:
             self._network = network_for(start, board)
             self._weights = fitting.weights_of(self._network)
         self._start, self._depth, self._scarcity = start, 1, 1.0
-        self._symmetries = sound_symmetries(
-            board, Inputs.named(self._network.inputs), self._chance, allowed / 4
-        )
+        self._symmetries = sound_symmetries(board, Inputs.named(self._network.inputs), self._rng, allowed / 4)
         self._spent = min(perf_counter() - began, seconds / 2)
 
     def description(self) -> str:
@@ -110,7 +108,7 @@ class Course:
         )
 
     def _round(self, dispatcher: Dispatcher, lesson: Lesson) -> list[Learnt]:
-        seeds = [self._chance.getrandbits(48) for _ in range(dispatcher.workers.size)]
+        seeds = [self._rng.getrandbits(48) for _ in range(dispatcher.workers.size)]
         requests = [
             Request(network=self._network, task=lesson._replace(seed=each).take, seed=each) for each in seeds
         ]

@@ -38,11 +38,11 @@ class _Parts(NamedTuple):
 
 def first_weights(network: Network, seed: int) -> Floats:
     """They play like the prior, with a little noise."""
-    chance, vector = np.random.default_rng(seed), np.zeros_like(weights_of(network))
+    rng, vector = np.random.default_rng(seed), np.zeros_like(weights_of(network))
     parts = _Parts.of(vector)
-    parts.rows[:] = chance.normal(0, 0.5 / network.row_count**0.5, parts.rows.shape)
+    parts.rows[:] = rng.normal(0, 0.5 / network.row_count**0.5, parts.rows.shape)
     parts.rows[: weights.MOVER_ROWS] = 0.25
-    parts.outputs[:] = chance.normal(0, 0.02, parts.outputs.shape)
+    parts.outputs[:] = rng.normal(0, 0.02, parts.outputs.shape)
     parts.prior[:] = 0.5 * (network.prior_scale != 0)
     return vector
 

@@ -40,14 +40,14 @@ class Survey(NamedTuple):
     owner: Owner
 
 
-def survey(start: Board, chance: random.Random, seconds: float) -> Survey:
+def survey(start: Board, rng: random.Random, seconds: float) -> Survey:
     game = type(start)
-    changing, shapes = _changing_fields(start, _games(start, chance, _GAMES_FOR_FIELDS, seconds / 4))
+    changing, shapes = _changing_fields(start, _games(start, rng, _GAMES_FOR_FIELDS, seconds / 4))
     has_hook = defines(game, "network_inputs")
     names = HOOK if has_hook else " ".join(changing)
     observations, inputs, scores = Observations(), Inputs.named(names), list[float]()
     hook_shapes: set[tuple[int, ...]] = set()
-    for positions in _games(start, chance, _GAMES_FOR_WIRES, seconds * 3 / 4):
+    for positions in _games(start, rng, _GAMES_FOR_WIRES, seconds * 3 / 4):
         observations.begin_game()
         for board in positions:
             observations.add(int(board.turn), Pairs(board, inputs))
@@ -66,27 +66,27 @@ def survey(start: Board, chance: random.Random, seconds: float) -> Survey:
     if has_hook:
         shapes = {HOOK: list(*hook_shapes) if len(hook_shapes) == 1 else None}
     owner = Owner(game.__name__, shapes, settings_of(start, changing), samples_of(start))
-    return Survey(names, wires, _prior_scale(scores), _unit(start, chance, seconds / 4), owner)
+    return Survey(names, wires, _prior_scale(scores), _unit(start, rng, seconds / 4), owner)
 
 
-def sound_symmetries(start: Board, inputs: Inputs, chance: random.Random, seconds: float) -> list[int]:
+def sound_symmetries(start: Board, inputs: Inputs, rng: random.Random, seconds: float) -> list[int]:
     """Those that hold all through a game. `symmetries()` need name them only where the table gains by it."""
     named, failed = set[int](), set[int]()
     if defines(type(start), "symmetries"):
-        for positions in _games(start, chance, _GAMES_FOR_SYMMETRIES, seconds):
+        for positions in _games(start, rng, _GAMES_FOR_SYMMETRIES, seconds):
             for board in positions:
                 if is_chance_next(board):
                     continue
                 named.update(map(int, board.symmetries()))
-                failed.update(each for each in named - failed if not _holds(board, each, inputs, chance))
+                failed.update(each for each in named - failed if not _holds(board, each, inputs, rng))
     return sorted(named - failed)[:_MOST_SYMMETRIES]
 
 
-def _holds(board: Board, symmetry: int, inputs: Inputs, chance: random.Random) -> bool:
+def _holds(board: Board, symmetry: int, inputs: Inputs, rng: random.Random) -> bool:
     with contextlib.suppress(Exception):  # the game has not promised it here
         image, later, moves = board.clone(), board.clone(), list(board.legal_moves())
         image.transform(symmetry)
-        offered, move = list(image.legal_moves()), chance.choice(moves)
+        offered, move = list(image.legal_moves()), rng.choice(moves)
         if len(offered) == len(moves) and (mirrored := board.transform_move(move, symmetry)) in offered:
             image.play(mirrored)
             later.play(move)
@@ -96,15 +96,15 @@ def _holds(board: Board, symmetry: int, inputs: Inputs, chance: random.Random) -
     return False
 
 
-def _games(start: Board, chance: random.Random, count: int, seconds: float) -> Iterator[Iterator[Board]]:
+def _games(start: Board, rng: random.Random, count: int, seconds: float) -> Iterator[Iterator[Board]]:
     deadline = time.perf_counter() + seconds
     for number in range(count):
         if number >= _FEWEST_GAMES and time.perf_counter() > deadline:
             return
-        yield _running_positions(start, chance)
+        yield _running_positions(start, rng)
 
 
-def _running_positions(start: Board, chance: random.Random) -> Iterator[Board]:
+def _running_positions(start: Board, rng: random.Random) -> Iterator[Board]:
     """One board, as it changes."""
     board = without_history(start)
     play = untracked(type(board), "play")
@@ -114,7 +114,7 @@ def _running_positions(start: Board, chance: random.Random) -> Iterator[Board]:
         yield board
         if not options_of(board):
             raise no_moves(type(board), "legal_moves")
-        play(board, random_option(board, chance))
+        play(board, random_option(board, rng))
 
 
 def _changing_fields(
@@ -153,13 +153,13 @@ def _candidates(board: Board) -> dict[str, Any]:
     }
 
 
-def _unit(start: Board, chance: random.Random, seconds: float) -> float:
+def _unit(start: Board, rng: random.Random, seconds: float) -> float:
     """With chance, the largest result that random games show, or else the game's range."""
     game = type(start)
     if not has_chance(game):
         return 1.0
     largest = 0.0
-    for positions in _games(start, chance, _GAMES_FOR_FIELDS, seconds):
+    for positions in _games(start, rng, _GAMES_FOR_FIELDS, seconds):
         *_, board = positions
         if (outcome := board.outcome()) is not None:
             largest = max(largest, abs(checked_score(game, "outcome", outcome)))

@@ -24,6 +24,10 @@ class Setup(NamedTuple):
     turn_nodes: int = 1
 
     @property
+    def as_hosts(self):
+        return self.workers == 4
+
+    @property
     def cheap_nodes(self):
         """So few that even these small solves look ahead, and write to a book."""
         return None if self.split_nodes == 2 else self.turn_nodes
@@ -59,7 +63,13 @@ class PublicEngine:
 class LockstepEngine:
     def __init__(self, setup):
         table_bytes = int(setup.table_mb * 2**20)
-        self._lockstep = Lockstep(setup.workers, table_bytes, bounds_bytes=2**16, turn_nodes=setup.turn_nodes)
+        self._lockstep = Lockstep(
+            setup.workers,
+            table_bytes,
+            bounds_bytes=2**16,
+            turn_nodes=setup.turn_nodes,
+            as_hosts=setup.as_hosts,
+        )
         self._method = Method(split_nodes=setup.split_nodes, cheap_nodes=setup.cheap_nodes)
         if setup.table_plies is not None:
             self._method = self._method._replace(table_plies=setup.table_plies)

@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 from parsearch.compiler.machine_code import processor
+from parsearch.version import __version__
 
 _KEPT_FILES = 500
 _DIGEST_BYTES = 32
@@ -33,7 +34,7 @@ def engine_digest() -> bytes:
     """Covers the search's own source, the compiler, the processor, and NumPy's rules for numbers."""
     import llvmlite
 
-    versions = sys.version, llvmlite.__version__, _installed_version("numpy")
+    versions = __version__, sys.version, llvmlite.__version__, _installed_version("numpy")
     digest = hashlib.sha256(repr((versions, processor())).encode())
     package = Path(__file__).parents[2]
     for part in ("board", "shipping", "network", "search", "compiler", "backends/native"):

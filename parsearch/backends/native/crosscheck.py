@@ -183,9 +183,8 @@ def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
     for board, played, move in _random_play(start, effort):
         try:
             difference = comparison.in_position(board) or (move and comparison.in_move(board, move[0]))
-        except (
-            Fault
-        ) as fault:  # a search that gets here stops too, but it may not try the same order of a set
+        except Fault as fault:
+            # A search that gets here stops too, but it may not try the same order of a set.
             if fault.reason is Stop.SET_ORDER:
                 raise GameError(
                     f"{faults.explanation(start, program, fault)}. This shows {faults.after(played)}"
@@ -213,12 +212,12 @@ def widths_shown(start: Board) -> Widths:
 
 def _random_play(start: Board, effort: Effort) -> Iterator[tuple[Board, list[Any], list[Any]]]:
     """Each position, the moves that led to it, and the next one in a list, which is empty at a game's end."""
-    chance, deadline = random.Random(0), time.perf_counter() + effort.seconds
+    rng, deadline = random.Random(0), time.perf_counter() + effort.seconds
     board, played = without_history(start), list[Any]()
     for ply in range(effort.plies):
         move = []
         with contextlib.suppress(Exception):  # as for `GameRaises`
-            move = [chance.choice(options_of(board))] if board.outcome() is None else []
+            move = [rng.choice(options_of(board))] if board.outcome() is None else []
         yield board, played, move
         if time.perf_counter() > deadline and (ply > 0 or effort is FOR_CACHED_PROGRAM):
             return

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.node import EVENT_WORDS, MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import MAX_HISTORY, STACK_MOVES, Sizes
-from parsearch.backends.native.set_order import in_any_order
+from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.table import NativeTable
 from parsearch.board.protocol import Board
@@ -155,12 +155,12 @@ class EntryPoints:
         return self.perft(self.root, depth)
 
     def perft(self, node: NativeNode, depth: int) -> int:
-        early = in_any_order(node.board.perft_leaves)
+        early = in_every_order(node.board.perft_leaves)
         if early is not None:
             return whole(early)
         is_chance = self.traits.has_chance and node.list_events()
         if depth == 1 and not is_chance:
-            return in_any_order(_count_moves, node.board)
+            return in_every_order(_count_moves, node.board)
         if node.ply >= MAX_PLY:
             raise ValueError
         if self.searcher.progress.is_called_off():

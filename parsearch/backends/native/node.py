@@ -7,7 +7,7 @@ from typing import Any
 
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.program import MAX_MOVES, NULL_MOVE, STACK_MOVES, TAIL_WORDS, Sizes
-from parsearch.backends.native.set_order import end_trial, in_any_order, other_orders, play_in_any_order
+from parsearch.backends.native.set_order import end_trial, in_every_order, other_orders, play_in_every_order
 from parsearch.backends.native.words import MULTIPLIER, absorb, copy_words, digest, mix, same_words, scramble
 from parsearch.board.chance import HEAVIEST, LIGHTEST, MOST_EVENTS
 from parsearch.board.protocol import Board
@@ -115,7 +115,7 @@ class NativeNode(Node):
 
     def play_on_copy(self) -> NativeNode:
         child = self.copy_to_child()
-        play_in_any_order(child.board, self.board, self.move)
+        play_in_every_order(child.board, self.board, self.move)
         return child
 
     def copy_to_child(self) -> NativeNode:
@@ -138,7 +138,7 @@ class NativeNode(Node):
         arena_release(self.arena)
 
     def result(self) -> int | None:
-        outcome = in_any_order(self.board.outcome)
+        outcome = in_every_order(self.board.outcome)
         if outcome is None:
             return None
         result = numeric(outcome)
@@ -157,10 +157,10 @@ class NativeNode(Node):
     def prior(self) -> int:
         if not self.network.has_prior():
             return 0
-        return self.network.prior(_not_nan(numeric(in_any_order(self.board.evaluate))))
+        return self.network.prior(_not_nan(numeric(in_every_order(self.board.evaluate))))
 
     def own_evaluation(self) -> int:
-        return self.scale.of_score(self.held(numeric(in_any_order(self.board.evaluate))))
+        return self.scale.of_score(self.held(numeric(in_every_order(self.board.evaluate))))
 
     def held(self, score: float) -> float:
         if not self.scale.holds(score):
@@ -172,7 +172,7 @@ class NativeNode(Node):
         return self.scale.of_bounds(_not_nan(numeric(lowest)), _not_nan(numeric(highest)))
 
     def is_forcing(self) -> bool:
-        return bool(in_any_order(self.board.is_forcing))
+        return bool(in_every_order(self.board.is_forcing))
 
     def count_noisy_moves(self) -> int:
         count = 0
@@ -185,7 +185,7 @@ class NativeNode(Node):
         return bool(self.board.worth_storing())
 
     def reversible_plies(self) -> int:
-        return whole(in_any_order(self.board.reversible_plies))
+        return whole(in_every_order(self.board.reversible_plies))
 
     def count_occurrences(self, nearest: int) -> int:
         count = 1
@@ -228,7 +228,7 @@ class NativeNode(Node):
     def hash_of_key(self, words: OwnWords) -> int:
         return words[0] if self.traits.hash_is_injective else mix(0, words, self.sizes.key)
 
-    def identify(self, use_symmetry: bool, is_solving: bool) -> bool:
+    def identify(self, use_symmetry: bool, is_solving: bool) -> None:
         self.symmetry, board = _NO_SYMMETRY, self.board
         if self.traits.has_lead and is_solving:
             board = local_copy(self.board)
@@ -242,7 +242,6 @@ class NativeNode(Node):
                 if image_hash < self.hash:
                     self.symmetry = symmetry
                     self.take_key(image, image_hash)
-        return True
 
     def take_key(self, board: Board, board_hash: int) -> None:
         """Of the board that `hash_of` last saw."""
@@ -314,11 +313,11 @@ class NativeNode(Node):
         if self.is_out_of_room():
             raise ValueError
         if self.traits.has_quiescence and kind == NOISY:
-            self.count = _list_in_any_order(self.moves, self.board.noisy_moves)
+            self.count = _list_in_every_order(self.moves, self.board.noisy_moves)
         elif self.traits.has_solving_moves and kind == NEEDED_TO_SOLVE:
             self.count = _list_into(self.moves, self.board.solving_moves)  # any choice of them will do
         else:
-            self.count = _list_in_any_order(self.moves, self.board.legal_moves)
+            self.count = _list_in_every_order(self.moves, self.board.legal_moves)
 
     def rank(self, start: int, method: int, history: OwnWords) -> None:
         if self.ply == 0 or self.count - start < 2:
@@ -415,7 +414,7 @@ def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
     return count
 
 
-def _list_in_any_order(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
+def _list_in_every_order(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
     """The order of the moves changes no score, so only which they are must be the same."""
     count = _list_into(moves, hook)
     if status := take_order_status():

@@ -38,7 +38,7 @@ def other_orders() -> Iterator[None]:
         yield None
 
 
-def in_any_order(function: Callable[..., _Answer], *arguments: Any) -> _Answer:
+def in_every_order(function: Callable[..., _Answer], *arguments: Any) -> _Answer:
     answer = function(*arguments)
     if status := take_order_status():
         for _ in other_orders():
@@ -46,7 +46,7 @@ def in_any_order(function: Callable[..., _Answer], *arguments: Any) -> _Answer:
     return answer
 
 
-def play_in_any_order(board: Board, before: Board, move: int) -> None:
+def play_in_every_order(board: Board, before: Board, move: int) -> None:
     """`board` is a copy of `before`."""
     board.play(unpack_move(move))
     if status := take_order_status():

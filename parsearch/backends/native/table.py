@@ -214,7 +214,8 @@ class NativeTable(Table[NativeNode]):
             node.preview(index)
             child, note = node.descend(), self.note_on(index)
             note[_MOVE], note[_SIGN] = node.move, 0
-            if child.worth_storing() and child.identify(use_symmetry, True):
+            if child.worth_storing():
+                child.identify(use_symmetry, True)
                 note[_HASH], note[_SIGN] = child.hash, 1 if child.mover == node.mover else -1
                 if node.traits.has_lead:
                     note[_LEAD] = child.lead

@@ -7,7 +7,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from parsearch.board.protocol import Board
-from parsearch.shipping.fingerprint import content_of, is_installed
+from parsearch.board.value_kinds import state_of
+from parsearch.shipping.fingerprint import content_of
+from parsearch.shipping.installed import is_installed
 
 _LEVELS = 3
 _RECORD_KEYS = 16  # a larger dict is more likely the cells of a board
@@ -39,10 +41,4 @@ def _record_fields(whole: Any) -> dict[str, Any] | None:
     )
     if not isinstance(whole, Board) and (not is_record or kind.__module__ == "builtins"):
         return None
-    return fields_of(whole)
-
-
-def fields_of(instance: object) -> dict[str, Any]:
-    """Those in its dict and those in slots."""
-    state: Any = vars(instance) if type(instance) is SimpleNamespace else object.__getstate__(instance) or {}
-    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state
+    return state_of(whole)

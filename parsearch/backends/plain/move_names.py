@@ -15,7 +15,7 @@ from enum import Enum
 from types import FunctionType
 from typing import Any
 
-from parsearch.backends.plain.attribute_bytes import fields_of
+from parsearch.board.value_kinds import state_of
 from parsearch.shipping.content import read_content
 
 ObjectNames = Callable[[], Mapping[int, str]]
@@ -69,9 +69,7 @@ class Siblings:
             return bool(anonymous)
         if isinstance(move, list | dict):
             return not self._names.is_evident(tuple(move.values() if isinstance(move, dict) else move))
-        return not self._names.is_evident(move) and not self._names.is_evident(
-            tuple(fields_of(move).values())
-        )
+        return not self._names.is_evident(move) and not self._names.is_evident(tuple(state_of(move).values()))
 
     def _equals_no_other(self, move: Any) -> bool:
         """A shortcut: comparing is far quicker than reading."""

@@ -142,7 +142,7 @@ class PlainNode(Node):
         self.path_hash = hash(self.board)
         return self.path_hash
 
-    def identify(self, use_symmetry: bool, is_solving: bool) -> bool:
+    def identify(self, use_symmetry: bool, is_solving: bool) -> None:
         hooks, board = self.hooks, self.board
         least = self.own_hash = hooks.hash_of(board)
         if is_solving and hooks.traits.has_lead:
@@ -161,7 +161,6 @@ class PlainNode(Node):
             inputs = hash(tuple(sorted(hooks.network.rows_of(board))))
             least, self.own_hash = (least << 64) + inputs, (self.own_hash << 64) + inputs
         self.hash = least * 2 + int(self.image.turn)
-        return True
 
     def key_by_position(self, salt: int) -> bool:
         if not self.hooks.traits.hash_is_injective:

@@ -7,7 +7,7 @@ Each word has one writer, so no lock is needed.
 JOB = 0  # the job to work on; any other number stops the search
 TEAM = 1  # nonzero while other workers have the same job
 
-# Written by the worker, in a cache line of their own
+# Written by the worker, apart from those, so that no cache line has both
 COUNTED_JOB = 8  # the job that the words in OF_ONE_JOB describe
 NODES = 9
 EVALUATIONS = 10

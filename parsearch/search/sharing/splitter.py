@@ -78,8 +78,7 @@ class Splitter:
             self.progress.unwind_to = node.ply
             return False
         claim = self.claims.on(node)
-        if self.belongs_to_another(claim) and (ply := self.ply_to_postpone_at(node, claim)) >= 0:
-            self.progress.unwind_to, self.is_postponing = ply, True
+        if self.belongs_to_another(claim) and self.postpones(node, claim):
             return False
         node.split = is_split(claim) or 1 << self.bounds.work > 2 * self.split_nodes
         node.tt_move = eldest_of(claim) or self.bounds.move or node.tt_move
@@ -145,8 +144,7 @@ class Splitter:
                 self.waste.note_overtaken(node, ply)
                 progress.unwind_to = node.ply
                 return
-            if node.ply > 0 and self.has_lost_claim(node):
-                progress.unwind_to = node.ply - 1
+            if self.export_nodes != 0 and self.yields_to_rival(node):
                 return
             if not node.split and progress.nodes - node.entered < self.split_nodes:
                 return
@@ -208,23 +206,24 @@ class Splitter:
         # Claims reach other hosts late, so there a node stays with whoever searched it last.
         return self.export_nodes != 0 and self.bounds.is_foreign
 
-    def has_lost_claim(self, node: Node) -> bool:
-        """Whether a rival claim on this younger child has won. Hosts that both stayed would keep in step."""
-        claim = self.claims.on(node) if self.export_nodes != 0 else 0
-        return self.claims.is_rival(claim) and self.ply_to_postpone_at(node, claim) >= 0
+    def yields_to_rival(self, node: Node) -> bool:
+        """Postpone a node where another host's claim has won. Hosts that both stayed would keep in step."""
+        claim = self.claims.on(node)
+        return self.claims.is_rival(claim) and self.postpones(node, claim)
 
-    def ply_to_postpone_at(self, node: Node, claim: int) -> int:
-        """Of the nearest node above with other work to do, or -1.
+    def postpones(self, node: Node, claim: int) -> bool:
+        """Unwind to the nearest node above with other work to do, if there is one. It is in its move loop.
 
         Workers of one host can divide a small subtree, so they leave only its own move for later.
         """
         while node.ply > 0:
             node = node.parent()
             if node.may_postpone:
-                return node.ply
+                self.progress.unwind_to, self.is_postponing = node.ply, True
+                return True
             if self.export_nodes == 0 or claim == 0:
                 break
-        return -1
+        return False
 
     def agree_on_eldest(self, node: Node) -> int:
         """The move that all workers search first here. Apart, each would prove a cutoff its own way."""
