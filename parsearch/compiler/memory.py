@@ -18,7 +18,7 @@ def signed(number: int, bits: int = 64) -> int:
 
 
 def allocate(size: int, huge_pages: bool = False) -> memoryview:
-    """Zeroed bytes that the system provides only as they are touched."""
+    """Zeroed bytes that the system provides only as they are touched. Windows counts them all at once."""
     slack = _HUGE_PAGE if huge_pages and size >= 4 * _HUGE_PAGE else 0
     if sys.platform == "win32":
         pages = mmap.mmap(-1, size + slack)

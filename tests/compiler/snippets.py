@@ -14,7 +14,7 @@ import random  # noqa: F401
 import textwrap
 from array import array
 
-from parsearch import Board, Int8, compiled  # noqa: F401
+from parsearch import Board, HashableArray, Int8, compiled  # noqa: F401
 
 DEBUG = False
 MASK = (1 << 64) - 1
@@ -25,6 +25,7 @@ WEIGHTS = {1: 3, 2: 0.5}
 NAMES = {f"n{number}": number for number in range(20)}
 OPTIONS = {"extra": 0}
 WALL = object()
+MAP = " " + ".#" * 200
 total = 0
 
 
@@ -55,6 +56,52 @@ def scaled(number, factor=2, *, extra=3):
 
 def triangle(number):
     return number + triangle(number - 1) if number > 0 else 0
+
+
+class Coin:
+    def __init__(self, worth):
+        self.worth = worth
+
+    def __eq__(self, other):
+        return self.worth == other.worth
+
+    def __add__(self, other):
+        return self.worth + other.worth
+
+
+class FalseCoin(Coin):
+    def __eq__(self, other):
+        return False
+
+    def __radd__(self, other):
+        return other.worth
+
+
+class Wildcard:
+    def __eq__(self, other):
+        return True
+
+
+class Clamped:
+    def __set__(self, owner, value):
+        vars(owner)["level"] = max(0, value)
+
+
+class Gauge:
+    level = Clamped()
+
+
+class Unique:
+    def __init__(self):
+        self.count = 0
+
+    def __deepcopy__(self, memo):
+        return self
+
+
+class Watched:
+    def __getattribute__(self, name):
+        return 0
 
 
 class Scout:

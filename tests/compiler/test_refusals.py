@@ -20,6 +20,9 @@ MISTAKES = {
     "while n > 0: n, self.cells[2] = n - 1, self.cells[2] + 'ab'[n % 2]": "fixed set of labels",
     "import os": "move it to the top",
     "n = type(self)()": "use self.clone()",
+    "Gauge().level = n": "use a property",
+    "copy.deepcopy(Unique()).count += n": "__deepcopy__ cannot be compiled",
+    "n = Watched().row": "a class with only `__init__`",
     "del self.row": "set it to None",
 }
 

@@ -1,7 +1,10 @@
 """What compiles gives Python's answer and leaves Python's board, or stops where Python raises."""
 
+import operator
+
 import pytest
 
+from parsearch import Board, UInt64, compiled
 from parsearch.compiler.stops import Stop
 from tests.compiler.harness import CompiledMethods, assert_same
 from tests.compiler.snippets import board_with
@@ -33,6 +36,8 @@ TOPICS = {
         "for k in self.row:\n    pass\nlast = lambda: k\nk += n\nreturn last()",
         "late = [lambda: k for k in range(3)]\nreturn [f() + n for f in late]",
         "items = (k * n for k in range(3))\nn += 1\nreturn list(items)",
+        "return Coin(n) == FalseCoin(n), Coin(n) + FalseCoin(1), FalseCoin(n) + Coin(1)",
+        "return [n] == Wildcard(), {n} != Wildcard(), Wildcard() != (n, 1), Coin(n) != Coin(1)",
         "return scaled(n, **OPTIONS), functools.partial(scaled, extra=n)(1)",
         "return functools.reduce(operator.mul, self.row[:2], n), sum(range(n), 0.5)",
     ],
@@ -53,6 +58,10 @@ TOPICS = {
         "self.row.sort(key=lambda cell: len(self.row) or -cell * n)",
         "return (n, 1)[::0] if n > 2 else (n, 1)[::-1]",
         "return bisect.bisect(sorted(self.row), n)",
+        "cells = iter(self.row)\nnext(itertools.islice(cells, n % 4, n % 4), None)\nreturn next(cells)",
+        "return isinstance(self.cells[n % 3], str | None), isinstance(n, int | float), MAP.strip()[n]",
+        "grid = HashableArray([[1, n], [1, 2]])\n"
+        "return grid[0] == grid[1], grid[0] != [1, 1], [1, 3] == grid[0]",
     ],
     "clones and generators that are kept": [
         "best = self.clone()\nfor gain in (5, n, 7):\n    twin = self.clone()\n    twin.row[0] += gain\n"
@@ -87,6 +96,20 @@ TOPICS = {
 def test_compiled_code_does_what_python_does(topic):
     bodies = TOPICS[topic]
     assert_same(board_with(*bodies), [f"probe_{number}" for number in range(len(bodies))], NUMBERS)
+
+
+def test_a_bitboard_shifts_in_zeros_by_any_route():
+    @compiled
+    class Bits(Board):
+        bits: UInt64
+
+        def __init__(self):
+            self.bits, self.turn = 1 << 63, 0
+
+        def shifted(self, n):
+            return self.bits >> n, operator.rshift(self.bits, n)
+
+    assert_same(Bits(), ["shifted"], (1, 2, 70))
 
 
 def test_what_cannot_be_the_same_stops_at_its_line():

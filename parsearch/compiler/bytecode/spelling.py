@@ -79,6 +79,7 @@ _TAKING_THE_VALUE = {
     "LOAD_FAST_CHECK": "load",
     "LOAD_FAST_BORROW": "load",
     "LOAD_DEREF": "load",
+    "LOAD_CLOSURE": "load",
     "LOAD_FAST_AND_CLEAR": "save",  # resolved by `hidden_slots`
     "STORE_FAST": "store",
     "STORE_DEREF": "store",

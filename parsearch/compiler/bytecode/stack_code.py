@@ -76,8 +76,6 @@ class _Reader:
                 self.absorbed.add(index + 1)
             case "LOAD_FAST" | "LOAD_FAST_BORROW" if self.loops_over_argument(index):
                 self.emit([("load", opcode.value), ("iter", None)])
-            case "LOAD_CLOSURE":
-                self.emit([("load", opcode.value)])
             case "MAKE_FUNCTION":
                 self.read_function(index)
             case "CALL":

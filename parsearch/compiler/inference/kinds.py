@@ -37,7 +37,7 @@ class Type:
 class Scalar(Type):
     def __init__(self, name: str, *words: str) -> None:
         super().__init__(name)
-        self.name, self._words = name, words
+        self._words = words
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -181,7 +181,7 @@ class Cell:
 
 
 ITEM = "[]"
-ALLOCATED, MUTATED, COMPARED = "made by compiled code", "changed", "told apart by identity"
+MUTATED, COMPARED = "changed", "told apart by identity"
 CONSTANT, IN_BOARD, ANNOTATED = "may be a constant", "may be part of a board", "has an annotated item"
 ONLY_INTS = "has an annotation that names the size of its ints"
 

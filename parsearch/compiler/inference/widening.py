@@ -7,7 +7,6 @@ from typing import Any
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import (
-    ALLOCATED,
     ANNOTATED,
     BOARD,
     BOOL,
@@ -31,8 +30,10 @@ from parsearch.compiler.inference.kinds import (
 from parsearch.compiler.stops import ANOTHER_BOARD, BUILT_TEXT, Unsupported
 
 LONGEST_TUPLE = 8  # of those that come from Python, with inner ones; a longer one is kept like a list
-_MOST_LABELS = 4096
+_MOST_LABELS = 4096  # in one variable
+_MOST_LABELS_IN_ALL = 1 << 16  # a board keeps one in two bytes
 _MOST_LENGTHENINGS = 32  # of one text, each of which costs a pass
+_LONGEST_TEXT = 256
 _MOST_LENGTHS = 5  # of the tuples in one union
 _DEEPEST = 16
 _CODES = "bhiq"
@@ -60,6 +61,8 @@ class Inference:
         number = self._label_numbers.setdefault(identity_of(label), len(self.labels))
         if number == len(self.labels):
             self.labels.append(label)
+        if number >= _MOST_LABELS_IN_ALL:
+            raise Unsupported(BUILT_TEXT)
         return number
 
     def labels_of(self, kind: Type) -> list[Any]:
@@ -79,7 +82,7 @@ class Inference:
         sources = [each for each in operands if type(each) is str]
         if sources and len(text) > max(map(len, sources)):
             steps = 1 + max(self._lengthenings.get(source, 0) for source in sources)
-            if self._lengthenings.setdefault(text, steps) > _MOST_LENGTHENINGS:
+            if len(text) > _LONGEST_TEXT or self._lengthenings.setdefault(text, steps) > _MOST_LENGTHENINGS:
                 raise Unsupported(BUILT_TEXT)
 
     def is_few_labels(self, kind: Type, below: int) -> bool:
@@ -119,7 +122,6 @@ class Inference:
         """The type of what is made at one place in the code."""
         if (site, kind) not in self._nodes:
             self._nodes[site, kind] = Node(kind)
-            self._nodes[site, kind].facts.flags.add(ALLOCATED)
         return self._nodes[site, kind]
 
     def widen(self, node: Node, field: str, kind: Type) -> Type:
@@ -226,7 +228,6 @@ class Inference:
             node = self.node_at(tuple(tuples.values()), tuple)
         assert isinstance(node, Node)
         self.unfix(node)
-        self.mark(node, ALLOCATED)
         for item in items:
             self.widen(node, ITEM, item)
         for tag in tuples:

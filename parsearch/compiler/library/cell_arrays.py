@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from parsearch.board.hashable_array import HashableArray
-from parsearch.compiler.library.primitives import hash_of, peek, poke, refuse
+from parsearch.compiler.library.primitives import hash_of, peek, poke
 from parsearch.compiler.library.registry import ORIGINALS, StandIn, converts, fresh, replaces
 from parsearch.compiler.library.sequences import GOLDEN_RATIO
 
@@ -135,9 +135,7 @@ class CellRow:
             yield peek(self.cells, self.start + column)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, CellRow):
-            refuse("rows of a HashableArray are equal only by identity; compare list(row) instead")
-        return False
+        return isinstance(other, CellRow | list) and list(self) == list(other)
 
     def count(self, value: Any) -> int:
         total = 0

@@ -11,7 +11,7 @@ REPLACEMENTS: dict[Any, Any] = {}
 """What is called instead of one of Python's functions or classes."""
 
 METHODS: dict[type, type] = {}
-"""Where the methods are of a type that the compiler lays out itself: list, tuple, int, float and range."""
+"""Where the methods are of a type that the compiler lays out itself, such as list, tuple or range."""
 
 ORIGINALS: dict[type, type] = {}
 """What `isinstance` and `type` take a class of the library for."""

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
-from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import never
 from parsearch.compiler.library.key_table import KeyTable
 from parsearch.compiler.library.primitives import (
@@ -64,7 +63,7 @@ class SetStorage(KeyTable):
 
     def __len__(self) -> int:
         if holds_only_labels(self.members, 64):
-            return _count_bits(self.bits)
+            return self.bits.bit_count()
         return len(self.members)
 
     def __bool__(self) -> bool:
@@ -88,7 +87,7 @@ class SetStorage(KeyTable):
         if holds_only_labels(self.members, 64):
             bits = left = self.bits
             while left != 0:
-                step = length - _count_bits(left)
+                step = length - left.bit_count()
                 number = _lowest_bit(left) if order == 0 else _nth_bit(bits, _place_at(step, length, order))
                 left ^= 1 << number
                 yield label_in(self.members, number)
@@ -188,13 +187,6 @@ def _bit_of(item: Any) -> int:
     hash_of(item)  # What has no hash is an error, here as in Python.
     number = label_number(item.value if isinstance(item, Enum) and isinstance(item, str) else item)
     return 1 << number if 0 <= number < 64 else 0
-
-
-# The top bit makes the word negative, and Python's own methods count the bits of the absolute value.
-
-
-def _count_bits(bits: int) -> int:
-    return shift_in_zeros(bits, 1).bit_count() + (bits & 1)
 
 
 def _nth_bit(bits: int, place: int) -> int:

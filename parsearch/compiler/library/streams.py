@@ -44,7 +44,8 @@ def islice(iterable: Any, first: Any, second: Any = MISSING, step: Any = None, /
 
 
 def _between(iterable: Any, wanted: int, stop: int | None, stride: int) -> Iterator[Any]:
-    if stop is not None and wanted >= stop:
+    end = None if stop is None else max(wanted, stop)  # the items before the start are always taken
+    if end == 0:
         return
     index = 0
     for item in iterable:
@@ -52,7 +53,7 @@ def _between(iterable: Any, wanted: int, stop: int | None, stride: int) -> Itera
             yield item
             wanted += stride
         index += 1  # noqa: SIM113
-        if stop is not None and index >= stop:
+        if end is not None and index >= end:
             return
 
 

@@ -41,10 +41,15 @@ def number_of(out: Emitter, value: Value) -> Value:
 
 
 def _ints(out: Emitter) -> Ints:
-    body = out.version.body
-    wraps = not isinstance(body, Routine) or out.version.origin is Origin.ENGINE
-    wraps = wraps or (out.version.origin is Origin.LIBRARY and "WRAPS" in body.host.__globals__)
-    return Ints.WRAPPED if wraps else out.unit.ints
+    return Ints.WRAPPED if _has_signed_words(out) else out.unit.ints
+
+
+def _has_signed_words(out: Emitter) -> bool:
+    """Whether this code's ints are the machine's, whatever the game's are."""
+    body, origin = out.version.body, out.version.origin
+    if not isinstance(body, Routine) or origin is Origin.ENGINE:
+        return True
+    return origin is Origin.LIBRARY and "WRAPS" in body.host.__globals__
 
 
 def _constant(value: Value) -> Any:
@@ -248,7 +253,7 @@ def _divide(out: Emitter, symbol: str, left: str, right: str) -> str:
 
 def _shift(out: Emitter, symbol: str, number: str, count: str, wraps: bool) -> str:
     """The processor's own shifts are undefined from 64 places on."""
-    is_signed = symbol == ">>" and not (wraps and out.version.origin is Origin.GAME)
+    is_signed = symbol == ">>" and (not wraps or _has_signed_words(out))
 
     def far() -> Value:
         out.fail_if(out.op(f"icmp slt i64 {count}, 0"))

@@ -163,6 +163,8 @@ def set_attribute(out: Emitter, owner: Value, name: str, value: Value, is_direct
             _set_in_struct(out, each, name, value)
         elif isinstance(member, property):
             out.invoke(member.fset, each, value) if member.fset else out.fail()
+        elif inspect.isfunction(getattr(type(member), "__set__", None)):
+            raise Unsupported(f"the descriptor `{name}` cannot be compiled; use a property")
         elif isinstance(each.kind, Const | Labels) and samples.is_plain_class(out.class_of(each.kind)):
             if isinstance(owner.kind, Const):
                 raise Unsupported(CHANGES_CONSTANT)

@@ -10,6 +10,7 @@ import types
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+from parsearch.board.lazy_annotations import signature_of
 from parsearch.compiler import library, samples
 from parsearch.compiler.inference.kinds import UNKNOWN, Const, Labels, Node, Union
 from parsearch.compiler.library import sequences
@@ -227,7 +228,7 @@ def _positional_count(callee: Value, keywords: _Keywords) -> int | None:
     function: Any = kind.form.detail if is_method else kind.value if isinstance(kind, Const) else None
     try:
         parameters = [
-            each for each in inspect.signature(function).parameters.values() if each.name not in keywords
+            each for each in signature_of(function).parameters.values() if each.name not in keywords
         ]
     except (TypeError, ValueError):
         return None

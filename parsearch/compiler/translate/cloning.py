@@ -107,6 +107,8 @@ def _copy(out: Emitter, value: Value) -> Value:
 
 def _copy_node(out: Emitter, source: Value) -> Value:
     node = heap.node_of(source)
+    if hasattr(node.facts.kind, "__deepcopy__"):
+        raise Unsupported(f"{node.facts.kind.__name__}.__deepcopy__ cannot be compiled; take it out")
 
     def of_list() -> Value:
         count = heap.length(out, source)
@@ -144,3 +146,11 @@ def shallow_copy(out: Emitter, source: Value) -> Value:
     target, origin = (out.offset(each.word, heap.PRESENT) for each in (twin, source))
     out.copy_bytes(target, origin, heap.object_size(node) - heap.PRESENT)
     return twin
+
+
+def next_number(out: Emitter) -> str:
+    """For the next object that a walk over a board meets."""
+    note = out.unit.alias_note("walk")
+    number = out.op(f"add i64 {out.load('i64', '@numbered', note=note)}, 1")
+    out.store("i64", number, "@numbered", note=note)
+    return number

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from parsearch.board.compiled import is_supplied
-from parsearch.compiler import samples
+from parsearch.compiler import library, samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import (
     BOARD,
@@ -174,13 +174,30 @@ def _of_classes(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
         if each.kind is BOARD and left.kind is right.kind and is_supplied(member_of(out, each, "__eq__")):
             raise Unsupported("comparing whole boards cannot be compiled; compare their attributes")
     attempts = [(left, name, right), (right, f"__{_REFLECTED[symbol]}__", left)]
-    if (
-        symbol in ("==", "!=")
-        and samples.is_from_library(out.class_of(right.kind))
-        and isinstance(right.kind, kinds.Tuple)
-    ):
-        attempts.reverse()  # a list does not answer for an array
+    if is_subclass_of(out, right, left) or (symbol in ("==", "!=") and _knows_better(out, right, left)):
+        attempts.reverse()
+    first = attempts[0][0]
+    if symbol == "!=" and special(out, first, "__eq__") and not special(out, first, "__ne__"):
+        return by_default()
     return first_that_answers(out, attempts, by_default)
+
+
+def _knows_better(out: Emitter, right: Value, left: Value) -> bool:
+    """The library's containers call a stranger unequal, where Python's would leave the answer to it."""
+
+    def is_array(value: Value) -> bool:
+        return samples.is_from_library(out.class_of(value.kind)) and isinstance(value.kind, kinds.Tuple)
+
+    ours, theirs = (special(out, each, "__eq__") for each in (left, right))
+    if is_array(right) or is_array(left) or not (ours and theirs):
+        return is_array(right)
+    return ours.__module__.startswith(library.__name__) and not theirs.__module__.startswith(library.__name__)
+
+
+def is_subclass_of(out: Emitter, value: Value, other: Value) -> bool:
+    """If so, Python asks it first, even on the right of an operator."""
+    kind, base = out.class_of(value.kind), out.class_of(other.kind)
+    return kind is not base and issubclass(kind, base)
 
 
 def first_that_answers(

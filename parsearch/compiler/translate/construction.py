@@ -8,6 +8,7 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from parsearch.board.lazy_annotations import signature_of
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.library import fallbacks
@@ -28,7 +29,8 @@ def construct(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Map
         raise Unsupported("a new board cannot be made in compiled code; use self.clone()")
     if samples.field_names(kind) is not None:
         return _value(out, kind, arguments, keywords)
-    if not samples.is_plain_class(kind) or kind.__new__ is not object.__new__:
+    has_hooks = inspect.isfunction(type(kind).__call__) or inspect.isfunction(kind.__getattribute__)
+    if not samples.is_plain_class(kind) or kind.__new__ is not object.__new__ or has_hooks:
         raise Unsupported(
             f"making a {kind.__name__} cannot be compiled; use a dataclass, or a class with only `__init__`"
         )
@@ -65,7 +67,7 @@ def _value(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Mappin
 
 
 def _default_in(function: Any, name: str) -> Any:
-    return inspect.signature(function).parameters[name].default
+    return signature_of(function).parameters[name].default
 
 
 def replace(out: Emitter, value: Value, /, **changes: Value) -> Value:

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from enum import Enum
+from types import UnionType
 from typing import Any
 
 from parsearch.compiler import samples
@@ -15,7 +16,7 @@ from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.emitter import Emitter, Value, const
 
 _LARGEST_TABLE = 1 << 16
-_LONGEST_TEXT = 256
+_LONGEST_INTERNED = 256
 _MOST_TEXTS = 1000  # from one operation
 _RAISED = object()
 
@@ -28,7 +29,7 @@ def is_immutable(value: Any) -> bool:
     items = tuple(value) if type(value) is frozenset else samples.items_of(value)
     if items is not None:
         return all(map(is_immutable, items))
-    return value is None or isinstance(value, int | float | str | bytes | Enum | type)
+    return value is None or isinstance(value, int | float | str | bytes | Enum | type | UnionType)
 
 
 def fold(
@@ -80,12 +81,10 @@ def _result(out: Emitter, function: Callable[..., Any], arguments: Sequence[Any]
     if not finds and not is_immutable(result):
         return None
     if not finds and isinstance(result, str):
-        if len(result) > _LONGEST_TEXT:
-            raise Unsupported(BUILT_TEXT)
         out.inference.note_text(result, arguments)
     if type(result) in (*samples.NUMBERS, str, list, set, dict):
         return (result,)
-    is_large = finds and type(result) is tuple and len(result) > _LONGEST_TEXT
+    is_large = finds and type(result) is tuple and len(result) > _LONGEST_INTERNED
     return (result if is_large else out.inference.intern(result),)
 
 

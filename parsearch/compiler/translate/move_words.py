@@ -14,7 +14,6 @@ from parsearch.compiler.inference.kinds import (
     Labels,
     Tuple,
     Type,
-    Union,
     is_tracked,
     nodes_in,
 )
@@ -110,7 +109,7 @@ def unpack(out: Emitter, word: Value) -> Value:
     def from_stream() -> Value:
         return out.run_written(_unpack, word)
 
-    if isinstance(kind, Union) or not _is_flat(kind) or len(kind.words) > LONGEST_PACKED:
+    if not _is_flat(kind) or len(kind.words) > LONGEST_PACKED:
         return from_stream()
     is_unusual = out.op(f"icmp ne i64 {out.op(f'and i64 {word.word}, {_HIGH_BITS | 0x01010101010101}')}, 0")
     return out.either(is_unusual, from_stream, from_bytes, UNLIKELY)

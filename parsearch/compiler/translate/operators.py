@@ -8,7 +8,7 @@ from parsearch.compiler.inference.kinds import FLOAT, INT, Const, Union
 from parsearch.compiler.inference.widening import LONGEST_TUPLE
 from parsearch.compiler.stops import BUILT_TEXT, Stop, Unsupported
 from parsearch.compiler.translate import arithmetic
-from parsearch.compiler.translate.comparisons import first_that_answers
+from parsearch.compiler.translate.comparisons import first_that_answers, is_subclass_of
 from parsearch.compiler.translate.conversions import negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
 from parsearch.compiler.translate.folding import fold
@@ -72,7 +72,12 @@ def binary(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
 def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:
     symbol = written.removesuffix("=")
     name = _BINARY[symbol]
-    attempts = [(left, f"__{name}__", right), (right, f"__r{name}__", left)]
+    reflected = f"__r{name}__"
+    attempts = [(left, f"__{name}__", right), (right, reflected, left)]
+    if is_subclass_of(out, right, left) and special(out, right, reflected) is not special(
+        out, left, reflected
+    ):
+        attempts.reverse()
     if written != symbol and special(out, left, f"__i{name}__"):
         attempts.insert(0, (left, f"__i{name}__", right))
     elif folded := fold(out, getattr(operator, f"__{name}__"), [left, right]):

@@ -39,7 +39,7 @@ from parsearch.compiler.translate.members import member_of, part_of
 
 PRIMITIVES: dict[Any, Callable[..., Value | None]] = {}
 SEES_ORDER = "depends on the order of a set"
-_EXACT_IN_C = {"sqrt": "sqrt", "floor": "floor", "ceil": "ceil", "rint": "rint", "copysign": "copysign"}
+_EXACT_IN_C = ("sqrt", "floor", "ceil", "rint", "copysign")
 
 
 def _primitive(code: Callable[..., Value]) -> Callable[..., Value]:

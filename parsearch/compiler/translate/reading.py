@@ -23,7 +23,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import heap, records
-from parsearch.compiler.translate.cloning import SPARE_ITEMS
+from parsearch.compiler.translate.cloning import SPARE_ITEMS, next_number
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, cut
 from parsearch.compiler.translate.members import library_hook
 
@@ -98,9 +98,7 @@ def _read_node(out: Emitter, like: Value) -> Value:
 
     def noted(made: Value) -> Value:
         if is_marked(node):
-            note = out.unit.alias_note("walk")
-            count = out.op(f"add i64 {out.load('i64', '@numbered', note=note)}, 1")
-            out.store("i64", count, "@numbered", note=note)
+            count = next_number(out)
             out.store("ptr", made.word, _place_of_numbered(out, count))
         return made
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from types import CodeType, FunctionType
@@ -53,7 +54,7 @@ def is_foreign(function: FunctionType) -> bool:
     """Whether it belongs to Python's own library or to NumPy, whose insides are no use to the author."""
     package = (function.__globals__.get("__name__") or "").partition(".")[0]
     is_standard = package in sys.stdlib_module_names and function.__code__.co_filename.startswith(
-        (sys.base_prefix, "<frozen")
+        (os.path.dirname(inspect.__file__), "<frozen")
     )
     return (is_standard and package not in _PLAIN_STANDARD_MODULES) or package == "numpy"
 
@@ -194,5 +195,9 @@ def _passed(out: Emitter, routine: Routine, origin: Origin, name: str, value: Va
         and type(value.kind.value) not in samples.NUMBERS
     ):
         return value
-    is_container = isinstance(value.kind, Const) and type(value.kind.value) not in (int, bool)
-    return value if "KEEPS_CONSTANTS" in routine.host.__globals__ and not is_container else out.stored(value)
+    is_other_constant = isinstance(value.kind, Const) and type(value.kind.value) not in (int, bool)
+    return (
+        value
+        if "KEEPS_CONSTANTS" in routine.host.__globals__ and not is_other_constant
+        else out.stored(value)
+    )

@@ -17,7 +17,7 @@ class Writer(Emitter):
         super().__init__(unit, version)
         version.room = 0
         self.parameters = [llvm for kind in version.arguments for llvm in kind.words]
-        self.arguments = cut(version.arguments, parameter_names(first_parameter, len(self.parameters)))
+        self.arguments = cut(version.arguments, _registers(first_parameter, len(self.parameters)))
         self.exits: list[Edge] = []
 
     def call(
@@ -49,9 +49,7 @@ class Writer(Emitter):
         version = self.version
         version.result, version.can_stop = result, self.can_stop
         version.effects, version.callees = self.effects, self.callees
-        version.header = (
-            f"{result_type(taken)} {version.symbol}({typed(given, parameter_names(0, len(given)))})"
-        )
+        version.header = f"{result_type(taken)} {version.symbol}({typed(given, _registers(0, len(given)))})"
         version.lines = self.body(taken)
 
     def _is_self_contained(self, result: Type) -> bool:
@@ -73,5 +71,5 @@ class Writer(Emitter):
         )
 
 
-def parameter_names(first: int, count: int) -> list[str]:
+def _registers(first: int, count: int) -> list[str]:
     return [f"%s{number}" for number in range(first, first + count)]

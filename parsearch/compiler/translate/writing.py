@@ -119,19 +119,12 @@ def _write_array(out: Emitter, array: Value) -> Value:
     def as_view() -> Value:
         if is_marked(node):
             with out.when(has_mode(out, encoding.MARKS_CONTAINERS)):
-                _next_number(out)
+                cloning.next_number(out)
             put(out, 0)
         return out.invoke(library_hook(out, array, "write_view"), array)
 
     is_whole = condition(out, out.invoke(library_hook(out, array, "is_written_whole"), array))
     return out.either(is_whole, lambda: _write_parts(out, array), as_view)
-
-
-def _next_number(out: Emitter) -> str:
-    note = out.unit.alias_note("walk")
-    number = out.op(f"add i64 {out.load('i64', '@numbered', note=note)}, 1")
-    out.store("i64", number, "@numbered", note=note)
-    return number
 
 
 def _why_not_kept(kind: Type) -> str:
@@ -180,7 +173,7 @@ def _write_node(out: Emitter, value: Value) -> Value:
         return NOTHING
 
     def numbered() -> Value:
-        cloning.forward(out, value, "i64", _next_number(out))
+        cloning.forward(out, value, "i64", cloning.next_number(out))
         return NOTHING
 
     def whole() -> Value:
