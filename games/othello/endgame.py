@@ -3,7 +3,7 @@
 from .bitboards import ALL, CORNERS, flips, last_flips, lowest, neighbours, odd_quadrants, playable, quadrant
 
 _NO_MOVE = -65
-_LISTED_ABOVE = 6  # empty squares; with fewer, trying a square is quicker than finding all the moves
+_LISTED_ABOVE = 6  # empty squares; with no more, trying a square is quicker than finding all the moves
 _BESIDE_CORNERS = 0x42C3_0000_0000_C342
 
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from parsearch.board.protocol import Board
 
-_MODULE = "parsearch_adapted"  # nobody can import it, so its classes travel by value
+ADAPTED_MODULE = "parsearch_adapted"  # nobody can import it, so its classes travel by value
 
 Base = TypeVar("Base", bound=Board)
 
@@ -40,4 +40,4 @@ def board_class(base: type[Base], name: str, **members: Any) -> type[Base]:
 def _subclass(base: type, name: str, **members: _Member) -> type[Any]:
     values = {key: member.value for key, member in members.items()}
     functions = {key: staticmethod(value) for key, value in values.items() if callable(value)}
-    return type(name, (base,), {**values, **functions, "__module__": _MODULE})
+    return type(name, (base,), {**values, **functions, "__module__": ADAPTED_MODULE})

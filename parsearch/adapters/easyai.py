@@ -19,8 +19,9 @@ from parsearch.adapters.object_state import key_of
 from parsearch.board.copying import deep_copy
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError, InputError
+from parsearch.extras import import_extra
 from parsearch.players.player import Player
-from parsearch.positions.game_options import arguments_for, options_of
+from parsearch.positions.game_options import arguments_for, named_parameters
 from parsearch.positions.loading import find_object
 from parsearch.shipping.fingerprint import content_of, fingerprint
 
@@ -218,10 +219,7 @@ def load(name: str, options: Mapping[str, Any]) -> Callable[[], Board]:
 
     `options` go to the game's constructor, except for `scored`, and `scoring`, which names a function.
     """
-    try:
-        easy_ai = importlib.import_module("easyAI")
-    except ImportError:
-        raise InputError("easyAI is not installed; run: pip install 'parsearch[easyai]'") from None
+    easy_ai = import_extra("easyAI", library="easyAI", extra="easyai")
     if name.lower().endswith(".py"):
         raise InputError(f"name the game's class too, as easyai:{name}:MyGame")
     kind = find_object(name) if ":" in name else _bundled_game(name)
@@ -234,7 +232,7 @@ def load(name: str, options: Mapping[str, Any]) -> Callable[[], Board]:
         raise InputError("scoring must name a function, as scoring=my_game.py:my_scoring")
 
     def constructor() -> Callable[..., Any]:
-        players, parameters = [easy_ai.Human_Player(), easy_ai.Human_Player()], options_of(kind)
+        players, parameters = [easy_ai.Human_Player(), easy_ai.Human_Player()], named_parameters(kind)
         if "players" in parameters and next(iter(parameters)) != "players":
             return functools.partial(kind, players=players)
         first = next(iter(parameters.values()), None)

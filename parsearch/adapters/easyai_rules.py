@@ -6,7 +6,6 @@ every transposition and every deeper iteration asks again.
 
 from __future__ import annotations
 
-import contextlib
 import dis
 import functools
 import inspect
@@ -16,9 +15,12 @@ from time import perf_counter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from parsearch.adapters.board_class import ADAPTED_MODULE
 from parsearch.adapters.object_state import key_of
 from parsearch.board.copying import deep_copy
 from parsearch.engine.randomness import is_detecting
+from parsearch.shipping.anatomy import cell_value
+from parsearch.shipping.bytecode import nested_code
 
 _RULES = ("possible_moves", "is_over", "lose", "win")
 _MOST_ANSWERS = 20_000  # for each rule
@@ -115,7 +117,7 @@ def remembering(game: type, digest: str) -> type:
         if isinstance(rule, FunctionType)
         and not (name == "is_over" and rules.keys() & rule.__code__.co_names)
     }  # an is_over() that asks another rule is spared through that one
-    return type(game.__name__, (game,), {**members, "__module__": "parsearch_adapted"})
+    return type(game.__name__, (game,), {**members, "__module__": ADAPTED_MODULE})
 
 
 def may_write(start: Callable[[Any], Any], game: Any) -> bool:
@@ -126,20 +128,13 @@ def may_write(start: Callable[[Any], Any], game: Any) -> bool:
     waiting, seen = [start], {start}
     while waiting:
         function = waiting.pop()
-        for code in _codes(function.__code__):
+        for code in nested_code(function.__code__):
             if _writes(code):
                 return True
             named = set(_functions_named(code.co_names, function, owners)) - seen
             seen |= named
             waiting += named
     return False
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _codes(inner)
 
 
 @functools.lru_cache(maxsize=256)
@@ -162,9 +157,7 @@ def _functions_named(names: tuple[str, ...], user: FunctionType, owners: list[ty
     holders = [user.__globals__.get(name) for name in names]
     scopes += [vars(holder) for holder in holders if isinstance(holder, type | ModuleType)]
     values = [scope[name] for scope in scopes for name in names if name in scope]
-    for cell in user.__closure__ or ():
-        with contextlib.suppress(ValueError):  # a variable that is not yet assigned
-            values.append(cell.cell_contents)
+    values += map(cell_value, user.__closure__ or ())
     for value in values:
         value = getattr(value, "fget", None) or getattr(value, "__func__", value)
         if isinstance(value, FunctionType):

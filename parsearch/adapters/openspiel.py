@@ -13,13 +13,11 @@ from parsearch.adapters.board_class import board_class
 from parsearch.adapters.object_state import key_of
 from parsearch.board.protocol import Board
 from parsearch.errors import InputError
+from parsearch.extras import import_extra
 from parsearch.players.player import Player
 from parsearch.players.searching import ParallelPlayer
 
-try:
-    import pyspiel
-except ImportError:
-    raise InputError("OpenSpiel is not installed; run: pip install 'parsearch[openspiel]'") from None
+pyspiel: Any = import_extra("pyspiel", library="open_spiel", extra="openspiel")
 
 __all__ = ["Bot", "as_board", "load"]
 

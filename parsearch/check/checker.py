@@ -9,13 +9,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from parsearch.adapters.board_class import ADAPTED_MODULE
+from parsearch.backends.native.availability import runs_compiled
 from parsearch.board.chance import has_chance
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import single_position
 from parsearch.check.dice import check_chances, notes_on_chance
 from parsearch.check.identity import PositionIndex, check_identity, check_pair, transpositions
-from parsearch.check.shipped_game import CompiledGame, check_accepted, check_pickling, obstacles_to_compiling
+from parsearch.check.shipped_game import (
+    CompiledChecks,
+    check_accepted,
+    check_pickling,
+    obstacles_to_compiling,
+)
 from parsearch.check.shrinking import Check, Evidence, attempt, nearest_positions, shrink
 from parsearch.check.solving_hooks import check_lead, check_solving
 from parsearch.check.subject import (
@@ -88,7 +95,7 @@ class _Checker:
         self._found: dict[tuple[str, str], Evidence] = {}
         self._index = PositionIndex()
         self._has_identity = defines(self._game, "__eq__") or self._game.hash_is_injective
-        self._compiled: CompiledGame | None = None
+        self._compiled: CompiledChecks | None = None
         self._checks: list[Check] = [
             single_position.check_hooks_only_read,
             single_position.check_play_repeats,
@@ -106,7 +113,7 @@ class _Checker:
             return self._report((fault,))
         if not self._found:
             self._check_clones()
-            if compile and compiled_fields(game) is not None:
+            if compile and runs_compiled(game):
                 self._try(self._compile)
             self._check_games()
         if refusal and not any(each.message == refusal.message for each in self._found.values()):
@@ -128,7 +135,7 @@ class _Checker:
             )
         if has_chance(game) and not found:
             self._notes += notes_on_chance(game)
-        is_adapted = hasattr(game, "table_cure")
+        is_adapted = game.__module__ == ADAPTED_MODULE
         if compile and not found and compiled_fields(game) is None and not is_adapted:
             obstacles = obstacles_to_compiling(subject.new_board())
             return replace(self._report(()), would_compile=not obstacles, obstacles=obstacles)
@@ -215,7 +222,7 @@ class _Checker:
         return tuple(line)
 
     def _compile(self) -> None:
-        self._compiled = CompiledGame(self._subject.new_board())
+        self._compiled = CompiledChecks(self._subject.new_board())
 
     # Games
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
-import typing
 from collections import deque
 from collections.abc import Hashable
 
 from parsearch.board.compiled import compiled_fields
-from parsearch.board.fields import Role
+from parsearch.board.fields import Role, read_fields
 from parsearch.board.protocol import Board, defines
+from parsearch.board.value_kinds import per_class
 from parsearch.check.subject import (
     NOTE,
     Flaw,
@@ -78,7 +77,7 @@ def check_pair(first: Position, second: Position) -> None:
                 "put all of the position into __hash__, or drop the declaration",
             )
         return
-    derived = [name for name in changed if is_derived(game, name)]
+    derived = [name for name in changed if name in _derived_fields(game)]
     if difference and derived and derived == changed:
         raise Flaw(
             "derived field",
@@ -110,7 +109,7 @@ def check_identity(position: Position) -> None:
         raise Flaw(
             "hash", "equal boards have different hashes: a board and its copy; hash the fields' values"
         )
-    if "turn" not in fields_of(board) or is_derived(game, "turn") or not position.moves:
+    if "turn" not in fields_of(board) or "turn" in _derived_fields(game) or not position.moves:
         return
     try:
         twin.turn = 1 - board.turn  # type: ignore[misc]
@@ -128,12 +127,9 @@ def check_identity(position: Position) -> None:
         )
 
 
-def is_derived(game: type[Board], name: str) -> bool:
-    if (fields := compiled_fields(game)) is not None:
-        return name in fields and fields[name].role is Role.DERIVED
-    hints = (inspect.get_annotations(base).get(name) for base in game.__mro__)
-    hint = next((hint for hint in hints if hint is not None), None)
-    return "Derived[" in hint if isinstance(hint, str) else Role.DERIVED in typing.get_args(hint)
+@per_class
+def _derived_fields(game: type) -> frozenset[str]:
+    return frozenset(field.name for field in read_fields(game) if field.role is Role.DERIVED)
 
 
 def _hash_of(board: Board) -> int:

@@ -6,9 +6,9 @@ import contextlib
 from collections.abc import Callable
 
 from parsearch.backends.native import crosscheck, faults, limits, prepare
+from parsearch.backends.native.availability import runs_compiled
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.program import Widths
-from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board
 from parsearch.check.subject import Flaw, Line, Position, refusals_as
 from parsearch.compiler.encoding import Encoder, Misfit
@@ -28,7 +28,7 @@ def check_accepted(board: Board, *, compile: bool) -> None:
 
 
 def check_pickling(position: Position) -> None:
-    if compiled_fields(type(position.board)) is None:
+    if not runs_compiled(type(position.board)):
         with refusals_as("pickling"):
             Shipper(type(position.board)).pack(position.copy(), position.moves)
 
@@ -44,7 +44,7 @@ def obstacles_to_compiling(board: Board) -> tuple[str, ...]:
     return ()
 
 
-class CompiledGame:
+class CompiledChecks:
     def __init__(self, start: Board) -> None:
         self._start = start
         self._compile(None)

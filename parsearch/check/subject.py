@@ -16,6 +16,7 @@ from typing import Any
 from parsearch.board.chance import chances_of, is_chance_next, options_of
 from parsearch.board.protocol import Board, counts_margins, defines
 from parsearch.board.repetition import HISTORY, untracked
+from parsearch.board.value_kinds import state_of
 from parsearch.errors import GameError
 from parsearch.shipping.content import read_content
 
@@ -87,7 +88,7 @@ class Position:
 
     @functools.cached_property
     def moves(self) -> list[Any]:
-        """None in a finished game."""
+        """Empty in a finished game."""
         return moves_of(self.copy())
 
     @functools.cached_property
@@ -165,9 +166,7 @@ def by_name(moves: Iterable[Any]) -> dict[Hashable, Any]:
 
 def fields_of(board: Board) -> dict[str, Hashable]:
     """A snapshot that owes nothing to the game's own methods. Equal snapshots mean equal boards."""
-    slots = [name for base in type(board).__mro__ for name in vars(base).get("__slots__", ())]
-    values = {name: getattr(board, name, None) for name in slots} | getattr(board, "__dict__", {})
-    return {name: _snapshot(value) for name, value in values.items() if name != HISTORY}
+    return {name: _snapshot(value) for name, value in state_of(board).items() if name != HISTORY}
 
 
 def _snapshot(value: Any) -> Hashable:

@@ -18,11 +18,11 @@ _WEB_COLOURS = {"gold": "gold1", "orange": "orange1", "gray": "grey58", "grey": 
 _WEB_COLOURS |= {"pink": "pink1", "silver": "grey74", "teal": "dark_cyan", "crimson": "red3"}
 
 
-def console(*, stderr: bool = False) -> Console:
+def _console() -> Console:
     """A rich console that prints strings as they are."""
     from rich.console import Console
 
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def board_text(board: Board) -> Text:
@@ -44,9 +44,9 @@ def board_text(board: Board) -> Text:
     return text
 
 
-def draw(board: Board, *, stderr: bool = False) -> None:
+def draw(board: Board) -> None:
     """Print the board, in colour on a terminal."""
-    console(stderr=stderr).print(board_text(board))
+    _console().print(board_text(board))
 
 
 def printable(text: str) -> str:

@@ -93,7 +93,7 @@ def write_game(name: str) -> tuple[Path, str]:
     stem = given.name.removesuffix(".py")
     if not _NAME.fullmatch(stem):
         raise InputError(
-            f"{name!r:.70} cannot name a game; use up to 60 letters, digits and underscores, "
+            f"{name!r:.70} cannot name a game; use up to 60 letters, digits, underscores and hyphens, "
             "a letter first, as in my_game"
         )
     module = stem.replace("-", "_")

@@ -18,7 +18,7 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
         move = answer["move"] and answer["move"] + (" (the best so far)" if is_open else "")
         rows.append(("move", "none, since chance moves next" if move is None else move))
         rows.append(("score", verdict(answer, scored=scored)))
-    if len(answer["lines"]) > 1 or (is_open and answer["outcome"]):
+    if len(answer["lines"]) > 1 or (is_open and answer["lines"] and answer["lines"][0]["outcome"]):
         verdicts = [verdict(line, scored=scored) for line in answer["lines"]]
         width = max(map(len, verdicts))
         for place, (line, text) in enumerate(zip(answer["lines"], verdicts, strict=True)):

@@ -119,6 +119,9 @@ def _precedence(claim: int) -> tuple[bool, bool, int]:
     return is_split(claim), eldest_of(claim) != 0, -claimant(claim)
 
 
+# These take arrays too, which their annotations do not say.
+
+
 def _export_place(listed: Any) -> Any:
     return exports.place_of(listed)
 

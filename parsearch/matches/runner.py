@@ -58,12 +58,12 @@ def play_pairs(
     check_count("opening_plies", opening_plies, least=0)
     check_count("max_plies", max_plies, least=opening_plies + 1)
     check_count("jobs", jobs, most=MAX_WORKERS)
-    Request(seed=seed)
-    chance = random.Random(seed)
-    chosen = openings(sides[0].board, pairs, opening_plies, chance)
+    Request(seed=seed)  # refuses a bad one
+    rng = random.Random(seed)
+    chosen = openings(sides[0].board, pairs, opening_plies, rng)
     dice = random.Random(f"dice {seed}")  # apart from the seeds that the players are told
     pairings = [
-        Pairing(each, chance.getrandbits(32), dice.getrandbits(64))
+        Pairing(each, rng.getrandbits(32), dice.getrandbits(64))
         for each in itertools.islice(itertools.cycle(chosen), pairs)
     ]
     count = min(jobs or usual_jobs(sides), pairs, MAX_WORKERS)
@@ -75,7 +75,7 @@ def play_pairs(
         yield place, play_pair(sides, pairing, max_plies)
 
 
-def openings(start: Board, count: int, plies: int, chance: random.Random) -> list[tuple[int, ...]]:
+def openings(start: Board, count: int, plies: int, rng: random.Random) -> list[tuple[int, ...]]:
     """`count` different random lines that leave the game running, or as many as turn up."""
     check_running(start)
     found: dict[tuple[int, ...], None] = {}
@@ -83,7 +83,7 @@ def openings(start: Board, count: int, plies: int, chance: random.Random) -> lis
         board, places, moves = snapshot(start), list[int](), 0
         while moves < plies and board.outcome() is None and len(places) < MAX_PLY + plies:
             moves += not is_chance_next(board)
-            places.append(random_place(board, chance))
+            places.append(random_place(board, rng))
             board.play(options_of(board)[places[-1]])
         if board.outcome() is None:
             found[tuple(places)] = None

@@ -7,6 +7,7 @@ import queue
 from collections.abc import Generator, Sequence
 from typing import Any, ClassVar
 
+from parsearch.backends.native import availability
 from parsearch.board.protocol import Board
 from parsearch.engine.interrupts import WAKE_SECONDS
 from parsearch.errors import GameError, InputError
@@ -55,7 +56,7 @@ class Spread:
         from parsearch.shipping.shipper import Shipper
 
         self._sides, self._jobs = sides, jobs
-        classes = [type(part) for side in sides for part in side]
+        classes = [type(part) for side in sides for part in side]  # named, so that the walk enters them
         self._fixture: Any = type("Match", (_Fixture,), {"sides": tuple(sides), "classes": classes})
         try:
             shipper = Shipper(self._fixture)
@@ -107,6 +108,7 @@ def _compile_here(sides: Sequence[Side]) -> None:
 def _play_in_worker(pairing: Pairing, max_plies: int, kernel: object, fixture: _Fixture) -> Pair:
     held = type(fixture)
     if not held.is_warm:
+        availability.log.disabled = True  # the caller has had its warning
         held.sides = [
             Side(board, player.with_workers(player.workers or 1))
             if isinstance(player, ParallelPlayer)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from inspect import Parameter
 from typing import Any
 
+from parsearch.board.lazy_annotations import signature_of
 from parsearch.errors import InputError
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
@@ -28,7 +29,7 @@ def split_settings(settings: Iterable[str]) -> dict[str, str]:
     return texts
 
 
-def options_of(constructor: Callable[..., Any]) -> dict[str, Parameter]:
+def named_parameters(constructor: Callable[..., Any]) -> dict[str, Parameter]:
     """The arguments that can be given by name."""
     by_name = Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY
     return {each.name: each for each in _parameters(constructor) if each.kind in by_name}
@@ -36,7 +37,7 @@ def options_of(constructor: Callable[..., Any]) -> dict[str, Parameter]:
 
 def arguments_for(constructor: Callable[..., Any], game: str, texts: Mapping[str, str]) -> dict[str, Any]:
     """`texts` as the types that the constructor's annotations, or else its defaults, show."""
-    options = options_of(constructor)
+    options = named_parameters(constructor)
     takes_any = any(each.kind is Parameter.VAR_KEYWORD for each in _parameters(constructor))
     arguments = {}
     for key, text in texts.items():
@@ -62,7 +63,7 @@ def guess_value(text: str) -> Any:
 
 def _parameters(constructor: Callable[..., Any]) -> list[Parameter]:
     try:
-        return list(inspect.signature(constructor).parameters.values())
+        return list(signature_of(constructor).parameters.values())
     except (TypeError, ValueError):
         return []
 

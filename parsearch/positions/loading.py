@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from parsearch.board.protocol import Board, defines
 from parsearch.errors import InputError, ParsearchError
-from parsearch.positions.game_options import arguments_for, guess_value, options_of, split_settings
+from parsearch.positions.game_options import arguments_for, guess_value, named_parameters, split_settings
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -76,7 +76,7 @@ def load_game(name: str, settings: Iterable[str] | None = None) -> Game:
         if isinstance(error, ParsearchError) or not arguments:
             raise
         raise InputError(f"{name} refuses these options: {error}") from None
-    defaults = {key: option.default for key, option in options_of(game).items()}
+    defaults = {key: option.default for key, option in named_parameters(game).items()}
     return Game(name, _identity(game, name), defaults | arguments, new_board)
 
 

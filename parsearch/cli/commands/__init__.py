@@ -1,1 +1,1 @@
-"""One module a command, each with a function `command` whose heavy imports are inside it."""
+"""One module a command, with a function `command`. `--help` imports all, so none loads NumPy at its top."""

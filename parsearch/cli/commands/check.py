@@ -12,6 +12,7 @@ import typer
 
 from parsearch.cli import options
 from parsearch.cli.display import printable
+from parsearch.cli.wording import counted
 
 if TYPE_CHECKING:
     from parsearch.check.checker import Report
@@ -37,13 +38,14 @@ def command(
     if as_json:
         print(json.dumps({"table": not report.table_missing, **dataclasses.asdict(report)}))
     else:
-        for line in _describe(report, "the position given" if text else "the start"):
+        cure = getattr(new_board(), "table_cure", None)  # an adapter has its own
+        for line in _describe(report, "the position given" if text else "the start", cure):
             print(printable(line))
     if report.faults:
         raise typer.Exit(1)
 
 
-def _describe(report: Report, start: str) -> Iterator[str]:
+def _describe(report: Report, start: str, table_cure: str | None) -> Iterator[str]:
     for fault in report.faults:
         yield f"FAULT [{fault.kind}] {fault.message}"
         for label, line in zip(("moves", "  and"), fault.lines, strict=False):
@@ -57,13 +59,10 @@ def _describe(report: Report, start: str) -> Iterator[str]:
         yield from (f"  {obstacle}" for obstacle in report.obstacles)
     if report.table_missing:
         methods = ", ".join(f"{name}()" for name in report.table_missing)
-        yield f"The table is off. To turn it on, add {methods}; or use @compiled, which derives them."
+        cure = table_cure or f"add {methods}; or use @compiled, which derives them"
+        yield f"The table is off. To turn it on, {cure}."
     else:
         yield "The table is on."
-    verdict = _counted(len(report.faults), "fault") if report.faults else "No faults"
+    verdict = counted(len(report.faults), "fault") if report.faults else "No faults"
     how = ", compiled and plain" if report.compiled else ""
-    yield f"{verdict} in {_counted(report.games, 'game')} and {_counted(report.positions, 'position')}{how}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    yield f"{verdict} in {counted(report.games, 'game')} and {counted(report.positions, 'position')}{how}."

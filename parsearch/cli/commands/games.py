@@ -9,7 +9,7 @@ from typing import Any
 from parsearch.board.compiled import compiled_fields
 from parsearch.cli import options
 from parsearch.cli.display import printable, tell
-from parsearch.positions.game_options import options_of
+from parsearch.positions.game_options import named_parameters
 from parsearch.positions.loading import find_class, installed_games
 
 
@@ -38,7 +38,7 @@ def _describe(name: str) -> dict[str, Any]:
     game = find_class(name)
     defaults = {
         key: None if option.default is inspect.Parameter.empty else option.default
-        for key, option in options_of(game).items()
+        for key, option in named_parameters(game).items()
     }
     return {
         "name": name,
