@@ -54,7 +54,7 @@ def measure(
         result = _search(board, request, table_mb if has_table else 0, compile)
         if rows and result.score != rows[0].score:
             raise SearchError(
-                f"the score at depth {depth} is {rows[0].score} with alpha-beta in random order but {result.score} at "
+                f"the score at depth {depth} is {rows[0].score} in random order, but {result.score} at "
                 f"the step {name!r}; run `parsearch check` on the game"
             )
         cut = 1 - result.evaluations / rows[0].evaluations if rows and rows[0].evaluations else 0.0

@@ -44,7 +44,9 @@ class BookFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.has_damaged_rows = False
-        self._database = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self._database = sqlite3.connect(
+            path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         self._database.text_factory = lambda data: data.decode(errors="replace")  # damage is for the checksum
 
     def close(self) -> None:

@@ -29,7 +29,7 @@ class Proof(NamedTuple):
         return self.lowest == self.highest
 
     def joined(self, later: Proof) -> Proof:
-        """A best move stays. One that was only under way gives way even to none, as when every move failed."""
+        """A best move stays. One that was only under way gives way even to none, as when all moves fail."""
         return Proof(
             max(self.lowest, later.lowest),
             min(self.highest, later.highest),
