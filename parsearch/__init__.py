@@ -1,5 +1,8 @@
 """Exact, parallel game-tree search for two-player games written as one Python class."""
 
+from parsearch import start_up  # noqa: F401
+
+# isort: split
 from parsearch.board.compiled import compiled
 from parsearch.board.fields import Derived, Int8, Int16, Int32, UInt64
 from parsearch.board.hashable_array import HashableArray

@@ -134,9 +134,8 @@ def check_hooks_only_read(position: Position) -> None:
             call(board)
             changed = changed_fields(board, position.board)
             if changed and _change_matters(position, call):
-                message = f"{name}() changes the board{listing(changed)}; "
-            "only play(), undo(), transform(), reset_lead() and play_null_move() may"
-                raise Flaw("side effect", message)
+                allowed = "play(), undo(), transform(), reset_lead() and play_null_move()"
+                raise Flaw("side effect", f"{name}() changes the board{listing(changed)}; only {allowed} may")
     if difference := first_difference(answers_of(position.copy()), answers_of(position.copy())):
         message = f"one position gives two answers to {difference}; keep chance and outside state out of it"
         raise Flaw("unrepeatable", message)

@@ -16,11 +16,13 @@ from typing import Annotated, TextIO
 import typer
 
 import parsearch
+from parsearch import start_up
 from parsearch.cli import commands
 from parsearch.cli.display import complain, tell
 from parsearch.cli.supervision import Terminated
 from parsearch.errors import InputError, ParsearchError
 from parsearch.parallel.messages import WorkerTraceback
+from parsearch.parallel.shortages import as_shortage
 
 FAILED, BAD_INPUT, INTERRUPTED, TERMINATED = 1, 2, 130, 143
 _OWN_MODULE = re.compile(r"parsearch\.(?!games)|typer\.|click\.")
@@ -37,22 +39,33 @@ def run(arguments: Sequence[str]) -> int:
         return status
     except (KeyboardInterrupt, typer.Abort) as interrupt:
         return TERMINATED if isinstance(interrupt, Terminated) else INTERRUPTED
-    except BrokenPipeError:
-        _discard(sys.stdout, sys.stderr)
-        return 0
     except ParsearchError as error:
         complain(str(error))
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except Exception as error:
+        if _is_closed_pipe(error):
+            _discard(sys.stdout, sys.stderr)
+            return 0
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # an import may wrap it
+            return INTERRUPTED
         if hasattr(error, "format_message") and hasattr(error, "exit_code"):  # typer's; its class has moved
             complain(" ".join(error.format_message().split()))
             return BAD_INPUT
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             complain("the disk is full; make room, or write somewhere else")
             _discard(sys.stdout)
+        elif shortage := as_shortage(error):
+            complain(str(shortage))
         else:
             _show_traceback(error)
         return FAILED
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows calls a write to one an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.filename is None:
+        return error.errno in (errno.EPIPE, errno.EINVAL)
+    return isinstance(error, BrokenPipeError)
 
 
 def _discard(*streams: TextIO) -> None:
@@ -81,6 +94,7 @@ def _invoke(arguments: list[str]) -> int:
     program = typer.main.get_command(_app(arguments[0]))
     try:
         with program.make_context("parsearch", arguments) as context:
+            start_up.end()
             program.invoke(context)
     except typer.Exit as end:
         return int(end.exit_code)

@@ -163,7 +163,8 @@ def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
     if count > 1 and count * _WORKER_MB > free_mb:
         raise InputError(f"{count} workers need more than the {free_mb:,} MB of free memory; use fewer")
     if table_mb is None:
-        return count, min(DEFAULT_TABLE_MB, max(1, free_mb // 4)) << 20
+        mapped_mb = count * ((machine.address_space() or 1 << 60) >> 20)
+        return count, max(1, min(DEFAULT_TABLE_MB, free_mb // 4, mapped_mb // 16)) << 20
     if isinstance(table_mb, bool) or not isinstance(table_mb, int | float) or not table_mb >= 0:
         raise InputError(f"table_mb must be a number of 0 or more, not {table_mb!r}")
     if table_mb > free_mb:

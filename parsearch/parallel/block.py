@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import mmap
 import os
 import sys
@@ -65,6 +66,8 @@ class SharedBlock:
                 self._memory = _reserve(_size(workers, bounds_bytes))
                 break
             except OSError as error:
+                if error.errno in (errno.EMFILE, errno.ENFILE):
+                    raise
                 bounds_bytes //= 2
                 if bounds_bytes < _LEAST_BOUNDS_BYTES:
                     raise SearchError(

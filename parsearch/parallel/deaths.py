@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import signal
+import sys
 import time
 
 from parsearch.errors import SearchError
+from parsearch.parallel import shortages
 
 # Each limit is beyond one death for every worker.
 _CRASHES = 2
 _KILLS_A_MINUTE = 25
 _KILLS = 250
 
-_FROM_OUTSIDE = {-getattr(signal, "SIGKILL", signal.SIGTERM), -signal.SIGTERM}
+FAILED, SHORT_OF_MEMORY = 70, 71  # a worker's own exit statuses
+
+if sys.platform == "win32":
+    _FROM_OUTSIDE = {1, 9, 15, 0xFFFF_FFFF}  # what taskkill, os.kill, psutil and PowerShell leave
+else:
+    _FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM}
 _SIGNAL_NAMES = {-number: f"signal {number.name}" for number in signal.Signals}
 
 
@@ -32,6 +39,8 @@ class Deaths:
 
     def as_error(self) -> SearchError:
         last = self._statuses[-1]
+        if last == SHORT_OF_MEMORY:
+            return shortages.of_memory()
         how = _SIGNAL_NAMES.get(last, f"exit status {last}")
         return SearchError(
             f"workers died {len(self._statuses)} times, last with {how}: "

@@ -76,9 +76,8 @@ class ProcessLink:
     def __init__(self, handle: Handle, index: int, context: WorkerContext, listener: Listener) -> None:
         # Equal seeds give every worker the same order for a set of moves, which helps them work together.
         environment = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
-        paths = [*(str(Path(entry).absolute()) for entry in sys.path), str(Path(__file__).parents[2])]
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, *paths],
+            _worker_command(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -89,7 +88,12 @@ class ProcessLink:
         self._reader = threading.Thread(
             target=self._read, args=(listener,), name="parsearch link", daemon=True
         )
-        self._reader.start()
+        try:
+            self._reader.start()
+        except RuntimeError:
+            with self._process:
+                self._process.kill()
+            raise
 
     def send(self, order: Order) -> None:
         frame = messages.framed(order)
@@ -131,3 +135,16 @@ class ProcessLink:
         with contextlib.suppress(OSError):
             self._process.stdin.close()
         listener(self, status)
+
+
+def _worker_command() -> list[str]:
+    if not getattr(sys, "frozen", False):
+        paths = [*(str(Path(entry).absolute()) for entry in sys.path), str(Path(__file__).parents[2])]
+        return [sys.executable, "-c", _START, *paths]
+    # There is no interpreter but the application, which must be ready to turn into a worker.
+    if (flag := getattr(sys, "parsearch_worker_flag", None)) is None:
+        raise SearchError(
+            "this frozen application cannot start workers; build it with PyInstaller, in an environment "
+            "where parsearch is installed, or use workers=1"
+        )
+    return [sys.executable, flag]

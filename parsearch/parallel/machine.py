@@ -1,9 +1,12 @@
-"""The cores and memory that this process may use, which in a container is less than the machine has."""
+"""The cores and memory that this process may use, which in a container or a job is less than the machine has."""
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
+import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +14,7 @@ import psutil
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
+_CACHES = ("active_file", "inactive_file", "slab_reclaimable")
 
 
 def usable_cores(cgroups: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> int:
@@ -22,6 +26,9 @@ def usable_cores(cgroups: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> in
         )
         if len(quota) == 2:
             cores = min(cores, math.ceil(quota[0] / quota[1]))
+    granted = os.environ.get("SLURM_CPUS_PER_TASK", "").strip()
+    if re.fullmatch(r"0*[1-9][0-9]{0,8}", granted):
+        cores = min(cores, int(granted))
     return max(1, cores)
 
 
@@ -29,10 +36,29 @@ def free_memory(cgroups: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> int
     """In bytes."""
     free = int(psutil.virtual_memory().available)
     for folder in _group_folders(cgroups, membership, "memory"):
-        limit = _numbers(folder / "memory.max") or _numbers(folder / "memory.limit_in_bytes")
-        if limit:  # less only our own use: the group's includes file caches, which give way
-            free = min(free, limit[0] - psutil.Process().memory_info().rss)
+        if limit := _numbers(folder / "memory.max") or _numbers(folder / "memory.limit_in_bytes"):
+            free = min(free, limit[0] - _memory_held(folder))
     return max(0, free)
+
+
+def address_space() -> int | None:
+    """The bytes that each process may map, if they are limited."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else limit
+
+
+def _memory_held(folder: Path) -> int:
+    """By all of a group's processes, without its caches of files, which give way."""
+    used = _numbers(folder / "memory.current") or _numbers(folder / "memory.usage_in_bytes") or [0]
+    counts: dict[str, str] = {}
+    with contextlib.suppress(OSError):
+        counts = dict(re.findall(r"^(\w+) ([0-9]+)$", (folder / "memory.stat").read_text(), re.MULTILINE))
+    caches = sum(int(counts.get(f"total_{name}", counts.get(name, 0))) for name in _CACHES)
+    return max(used[0] - caches, int(psutil.Process().memory_info().rss))
 
 
 def _group_folders(cgroups: Path, membership: Path, controller: str) -> Iterator[Path]:
@@ -42,10 +68,12 @@ def _group_folders(cgroups: Path, membership: Path, controller: str) -> Iterator
     except OSError:
         return
     for line in lines:
-        _, controllers, path = line.split(":", 2)
-        if not controllers or controller in controllers.split(","):
-            group = Path(path.lstrip("/"))
-            yield from (cgroups / controllers / part for part in (group, *group.parents))
+        _, listed, path = line.split(":", 2)
+        controllers, group = listed.split(","), Path(path.lstrip("/"))
+        if not listed or controller in controllers:
+            # The mount of several controllers need not name them in the order of this list.
+            mounts = {listed, ",".join(sorted(controllers)), listed and controller}
+            yield from (cgroups / mount / part for mount in mounts for part in (group, *group.parents))
 
 
 def _numbers(*files: Path) -> list[int]:

@@ -17,6 +17,7 @@ from typing import Any
 
 from parsearch.book.proof import Proof
 from parsearch.errors import SearchError
+from parsearch.parallel import shortages
 from parsearch.parallel.block import BOUNDS_BYTES, Block, SharedBlock
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
@@ -52,7 +53,8 @@ class Pool:
             target=self._manage, args=(set_up, spawned), name="parsearch pool", daemon=True
         )
         try:
-            self._manager.start()
+            with shortages.explained():
+                self._manager.start()
             if error := spawned.get():  # a fork in the meantime would inherit half-made pipes
                 raise error
         except BaseException:
@@ -128,9 +130,8 @@ class Pool:
                 pass
             self._closing = SearchError("the engine was closed during the search")
         except Exception as error:
-            failure = (
-                error if isinstance(error, SearchError) else SearchError(f"the engine failed: {error!r}")
-            )
+            failure = error if isinstance(error, SearchError) else shortages.as_shortage(error)
+            failure = failure or SearchError(f"the engine failed: {error!r}")
             failure.__cause__ = None if failure is error else error
             self._closing = failure
             spawned.put(failure)

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from typing import Any
 
 from parsearch.errors import SearchError
+from parsearch.parallel import shortages
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link
 from parsearch.parallel.messages import Done, Order, Progress, Started
@@ -215,8 +216,11 @@ class Scheduler:
     def _spawn(self, slot: Slot) -> Link:
         try:
             slot.link = self._new_link(slot.index, slot.context)
-        except (OSError, RuntimeError) as error:
-            raise SearchError(f"a worker could not be started ({error}); use fewer workers") from None
+        except SearchError:
+            raise
+        except (OSError, RuntimeError, MemoryError) as error:
+            unexplained = SearchError(f"a worker could not be started ({error}); use fewer workers")
+            raise shortages.as_shortage(error) or unexplained from None
         return slot.link
 
     def _kill(self, slot: Slot, *, is_hung: bool = False) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from parsearch.backends.native.program import Program
 from parsearch.backends.plain.move_names import ObjectNames
 from parsearch.errors import SearchError
+from parsearch.parallel import shortages
 from parsearch.parallel.messages import Done, Order, Progress, Started
 from parsearch.search.book_client import Desk
 from parsearch.search.driver import answer
@@ -34,7 +35,8 @@ class Worker:
         began = time.thread_time()
         try:
             if order.game is not None:
-                self._load(order.game)
+                with shortages.explained():
+                    self._load(order.game)
                 began = time.thread_time()
                 self._send(Started(order.job))
             if self._kernel is None:
@@ -82,7 +84,8 @@ def start_deep_thread(target: Callable[[], None], name: str) -> threading.Thread
     with _stack_size_lock:
         usual = threading.stack_size(STACK_BYTES)
         try:
-            thread.start()
+            with shortages.explained():
+                thread.start()
         finally:
             threading.stack_size(usual)
     return thread

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import gc
 import os
@@ -9,10 +10,11 @@ import signal
 import sys
 import time
 import traceback
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from parsearch.backends.plain.table import PlainTable
-from parsearch.parallel import messages
+from parsearch.parallel import deaths, messages, shortages
 from parsearch.parallel.block import Block
 from parsearch.parallel.messages import Done, Failure, Progress, Started
 from parsearch.parallel.worker import Worker, start_deep_thread
@@ -24,6 +26,24 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
+    _exit_after(_serve)
+
+
+def _exit_after(work: Callable[[], None]) -> NoReturn:
+    status = deaths.FAILED
+    try:
+        work()
+        status = 0
+    except BaseException as error:
+        if shortages.as_shortage(error.__context__ or error) is None:
+            traceback.print_exc()
+        else:  # the engine says so, and only once
+            status = deaths.SHORT_OF_MEMORY
+    finally:
+        os._exit(status)
+
+
+def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the engine decides what Ctrl-C means
     if sys.platform == "linux":  # this ends even a worker that is stopped, or that never lets go of the GIL
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
@@ -56,19 +76,12 @@ def main() -> None:
         return messages.read(orders) if isinstance(message, Question) else None
 
     def work() -> None:
-        try:
-            worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send, desk)
-            while (order := messages.read(orders)) is not None:
-                worker.carry_out(order)
-            os._exit(0)
-        except BaseException:
-            traceback.print_exc()
-        finally:
-            os._exit(1)
+        worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send, desk)
+        while (order := messages.read(orders)) is not None:
+            worker.carry_out(order)
 
-    start_deep_thread(work, "search")
+    start_deep_thread(lambda: _exit_after(work), "search")
     _wait_for_end_of(parent)
-    os._exit(0)
 
 
 def _wait_for_end_of(parent: int) -> None:
@@ -76,7 +89,8 @@ def _wait_for_end_of(parent: int) -> None:
     if sys.platform == "win32":
         import psutil
 
-        psutil.Process(parent).wait()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
     else:
         while os.getppid() == parent:
             time.sleep(_ORPHAN_CHECK_SECONDS)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import itertools
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
@@ -19,7 +18,7 @@ from parsearch.positions.expected import Expected
 from parsearch.positions.headers import Header, looks_like_title, read_header
 from parsearch.positions.loading import Game
 from parsearch.positions.shapes import Reading
-from parsearch.positions.text_lines import MAX_LINE, numbered_lines
+from parsearch.positions.text_lines import MAX_LINE, numbered_lines, standard_input
 
 _MAX_TITLES = 20
 _LINES_SURVEYED = 200
@@ -47,7 +46,7 @@ class Diagnostic:
 def open_positions(path: str) -> IO[bytes]:
     """Unbuffered, so that a line is seen as soon as it comes. `-` is standard input."""
     try:
-        return open(sys.stdin.fileno() if path == "-" else path, "rb", buffering=0, closefd=path != "-")
+        return standard_input() if path == "-" else open(path, "rb", buffering=0)
     except (OSError, ValueError, AttributeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path} ({reason}); give --file a text file, or -") from None

@@ -5,7 +5,9 @@ from __future__ import annotations
 import codecs
 import io
 import itertools
+import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -81,3 +83,14 @@ def _tidy(line: str) -> str:
     if _NOT_UTF8.search(line):
         line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
     return line.translate(_PLAIN).strip()
+
+
+def standard_input() -> io.FileIO:
+    """On Windows, a library that loads waits for any read of descriptor 0 to end, so this leaves it empty."""
+    descriptor = sys.stdin.fileno()
+    if sys.platform != "win32" or sys.stdin.isatty():
+        return io.FileIO(descriptor, closefd=False)
+    private = io.FileIO(os.dup(descriptor))
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), descriptor)
+    return private

@@ -21,7 +21,10 @@ def is_installed(module: str | None) -> bool:
 
 def is_own_file(path: str) -> bool:
     in_package_folder = "site-packages" in path or "dist-packages" in path
-    return path.endswith(".py") and not (in_package_folder or path.startswith(sysconfig.get_path("stdlib")))
+    libraries = getattr(sys, "_MEIPASS", None) or sysconfig.get_path(
+        "stdlib"
+    )  # the first in a frozen program
+    return path.endswith(".py") and not (in_package_folder or path.startswith(libraries))
 
 
 def package_of(module: str | None) -> str:

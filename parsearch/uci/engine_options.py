@@ -18,6 +18,7 @@ _RANGES = {
     "Hash": (0, 1 << 20),
     "MultiPV": (1, 256),
     "Skill Level": (0, HIGHEST),
+    "Move Overhead": (0, 5000),
 }
 _NO_FILE = "<empty>"
 _SETTING = re.compile(r"name (.+?)(?: value(?: (.*))?)?", re.IGNORECASE)
@@ -31,7 +32,13 @@ class Options:
         pool_size(threads, hash_mb)
         check_skill(skill)
         self._start = start
-        self.values = {"Threads": threads, "Hash": hash_mb, "MultiPV": 1, "Skill Level": skill}
+        self.values = {
+            "Threads": threads,
+            "Hash": hash_mb,
+            "MultiPV": 1,
+            "Skill Level": skill,
+            "Move Overhead": 0,
+        }
         self.evaluation, self.book = self._load(evaluation), self._checked_book(book)
         self.declarations = [
             *(

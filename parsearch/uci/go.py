@@ -23,6 +23,8 @@ class Go:
     infinite: bool = False
     ponder: bool = False
     searchmoves: list[str] = field(default_factory=list)
+    overhead: int = 0
+    """What each move loses on its way to the GUI."""
 
     @property
     def depth(self) -> int | None:

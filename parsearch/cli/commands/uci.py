@@ -1,5 +1,6 @@
 """`parsearch uci`."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -17,11 +18,12 @@ def command(
 ) -> None:
     """Play chess in a GUI, by the Universal Chess Interface."""
     from parsearch.positions.loading import find_class
+    from parsearch.positions.text_lines import standard_input
     from parsearch.uci.session import Session
 
     Session(
         find_class("chess"),
-        sys.stdin.buffer,
+        io.BufferedReader(standard_input()),
         sys.stdout.buffer,
         threads=workers,
         hash_mb=table_mb,

@@ -1,0 +1,1 @@
+"""What a frozen application runs before its own script."""
