@@ -4,12 +4,14 @@ Each column takes `height + 1` bits, lowest cell first. The spare bit keeps line
 A move is a column from 0; people read and write it from 1.
 """
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar, Final
 
 from parsearch import Board, Derived, InputError, UInt64, compiled
 
 _NO_BOUND = 99
+_PLAYERS = {"x": 0, "o": 1, "1": 0, "2": 1}
 _MIRROR_UNTIL = 10  # stones; later, a position's mirror image hardly ever arises in the same search
 
 
@@ -211,6 +213,45 @@ class Connect4(Board):
         if name in map(str, range(1, self.width + 1)) and not self._playable() & self._column(int(name) - 1):
             raise InputError(f"column {name} is full; choose another")
         return int(super().parse_move(text))
+
+    def read_position(self, text: str) -> None:
+        """Moves, after a board if there is one: a drawing, x, o and b by columns, or 0, 1 and 2 by rows."""
+        size, text = self.width * self.height, text.strip().lower()
+        if found := re.match(r"[\s|/]*+(?:[xob._-][\s|/,]*+){2,}+", text):
+            marks = re.findall(r"[xob._-]", found[0])
+            legend = r"[\s|]*".join(map(str, range(1, self.width + 1)))
+            self._set_up(marks, by_columns="b" in marks or "," in found[0].rstrip(", "))
+            text = re.sub(rf"^{legend}[\s|]*", "", text[found.end() :])
+        elif found := re.match(rf"[\s\[]*+(?:[012][\s,\[\]]*+){{{size}}}", text):
+            if "0" in found[0] or "[" in found[0] or self.width > 2:  # else they may be moves
+                self._set_up(re.findall(r"\d", found[0]), by_columns=False)
+                text = text[found.end() :]
+        elif re.fullmatch(r"\[[012\s,\[\]]*|0[\s,]*0[012\s,]*", text):
+            self._set_up(re.findall(r"\d", text), by_columns=False)
+        super().read_position(text)
+
+    def _set_up(self, marks: list[str], *, by_columns: bool) -> None:
+        if len(marks) != self.width * self.height:
+            raise InputError(
+                f"the board has {len(marks)} cells, not {self.width} by {self.height}; check it, or set the "
+                "width and the height"
+            )
+        stones = [0, 0]
+        for place, mark in enumerate(marks):
+            column, row = divmod(place, self.height)
+            if not by_columns:
+                column, row = place % self.width, self.height - 1 - place // self.width
+            if mark in _PLAYERS:
+                stones[_PLAYERS[mark]] |= 1 << column * (self.height + 1) + row
+        filled, turn = stones[0] | stones[1], stones[0].bit_count() - stones[1].bit_count()
+        if floating := filled & ~(filled << 1 | self.bottom):
+            column = (floating.bit_length() - 1) // (self.height + 1) + 1
+            raise InputError(f"a stone in column {column} has none beneath it; check the order of the cells")
+        if turn not in (0, 1):
+            raise InputError("the first player (X or 1) must have as many stones as the other, or one more")
+        if self._fours(stones[turn]):
+            raise InputError("the player to move has four in a line already; take back the moves after that")
+        self.own, self.filled, self.stones, self.turn = stones[turn], filled, filled.bit_count(), turn
 
     def __str__(self) -> str:
         first = self.own if self.turn == 0 else self.own ^ self.filled

@@ -20,8 +20,9 @@ from parsearch.bench.simulation import simulate
 from parsearch.book.proof import Proof
 from parsearch.engine.dispatcher import DEFAULT_TABLE_MB, Dispatcher
 from parsearch.engine.request import Request
+from parsearch.positions.entries import Entry
 from parsearch.positions.loading import load_game
-from parsearch.positions.reader import Entry, read_entries
+from parsearch.positions.reader import read_entries
 
 SOLVE = Request(solve=True, seed=0)
 

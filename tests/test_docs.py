@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.peers import can_run
+
 PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
@@ -25,10 +27,12 @@ def run(arguments, folder):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:python|console)")], ids=lambda p: p.name)
 def test_examples_run(page, tmp_path):
-    (tmp_path / "examples.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    (tmp_path / "examples.py").write_text(
+        "\n".join(filter(can_run, blocks(page, "python"))), encoding="utf-8"
+    )
     run(["examples.py"], tmp_path)
     for block in blocks(page, "console"):
-        for command in re.findall(r"^\$ parsearch (.*)", block, re.MULTILINE):
+        for command in filter(can_run, re.findall(r"^\$ parsearch (.*)", block, re.MULTILINE)):
             run(["-m", "parsearch", *shlex.split(command, comments=True)], tmp_path)
 
 

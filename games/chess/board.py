@@ -1,10 +1,10 @@
 """`Chess`: the rules and tactics, joined with the evaluation and the notation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from parsearch import Repetition, compiled
+from parsearch import InputError, Repetition, compiled
 
 from . import evaluation, notation
 from .fen import START, ranks_of, read_fen, write_fen
@@ -12,6 +12,7 @@ from .rules import FIFTY_MOVES
 from .tactics import Tactics
 
 _FEN_FIRST = re.compile(r"(?:fen\s+)?(?=[^\s/{]+\s*/)", re.IGNORECASE)
+_USUAL_VARIANTS = ("", "?", "standard", "chess", "normal", "classical", "from position", "fromposition")
 _KEYWORDS = re.compile(r"^(?:startpos\b\s*)?(?:moves\b)?", re.IGNORECASE)
 # What may follow a FEN and is not a move: `bm Qg6;`, `c0 "a comment"`, `;D1 20`, `# a remark`
 _OPERATION = re.compile(r"""[;#"]|[A-Za-z_]{2,}(?:[\s;]|$)|[cv][0-9]\s+"|c[09]\s|D[0-9]+\s+[0-9]+(?![.\d])""")
@@ -67,6 +68,18 @@ class Chess(Tactics):
             if _OPERATION.match(text) and not text.lower().startswith("moves"):
                 return
         notation.play_moves(self, _KEYWORDS.sub("", text, count=1))
+
+    def record_start(self, tags: Mapping[str, str]) -> str:
+        if (variant := tags.get("variant", "")).lower() not in _USUAL_VARIANTS:
+            raise InputError(f"its variant is {variant!r:.40}; only standard chess is played here")
+        return super().record_start(tags)
+
+    def record_tags(self, names: tuple[str, str]) -> Mapping[str, str]:
+        set_up = {} if self.fen() == START else {"SetUp": "1", "FEN": self.fen()}
+        return {"White": names[0], "Black": names[1], **set_up}
+
+    def record_move(self, move: int) -> str:
+        return notation.write_algebraic(self, move)
 
     def __str__(self) -> str:
         rows = [f"{8 - row} {' '.join(rank)}" for row, rank in enumerate(ranks_of(self))]

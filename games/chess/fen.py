@@ -129,9 +129,31 @@ def _read_rights(field: str, letters: str) -> int:
     ]
     if not field and possible:
         raise InputError("the FEN does not say who may castle; add letters of KQkq, or - for nobody")
+    if _is_of_chess960(field, letters, possible):
+        raise InputError(
+            f"the castling rights {quote(field)} are those of Chess960, which is not played here; "
+            "in standard chess, name only those whose king and rook are at home"
+        )
     if field != "-" and not set(field) <= set(_RIGHTS):
         raise InputError(f"the FEN's castling rights are {quote(field)}; use letters of KQkq, or - for none")
     return sum(1 << right for right in possible if _RIGHTS[right] in field)
+
+
+def _is_of_chess960(field: str, letters: str, possible: list[int]) -> bool:
+    """Whether they name files, or all make sense only with the pieces set up in another order."""
+    if re.fullmatch(r"[A-Ha-hKQkq]{1,4}", field) and not set(field) <= set(_RIGHTS):
+        return True
+    homes = set()
+    for right in (right for right, letter in enumerate(_RIGHTS) if letter in field):
+        rank = letters[56:] if right // 2 else letters[:8]
+        before, king, after = rank.partition(_letter(KING, right // 2))
+        side = before if right % 2 else after
+        if not (king and 0 < len(before) < 7 and _letter(ROOK, right // 2) in side):
+            return False
+        homes.add(len(before))
+    return len(homes) == 1 and any(
+        _RIGHTS.index(letter) not in possible for letter in set(field) & set(_RIGHTS)
+    )
 
 
 def _read_passed_square(field: str, letters: str, turn: int) -> int:

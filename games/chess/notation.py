@@ -4,6 +4,7 @@ import re
 
 from parsearch import InputError
 
+from ..movetext import main_line
 from .fen import quote
 from .position import KING, LETTERS, PAWN, SQUARE_NAMES
 from .rules import Rules
@@ -14,7 +15,7 @@ _LONGEST_MOVE = len("Pe7xd8=Q+!?")
 _MOVES_SHOWN = 20
 _NOT_MOVES = re.compile(
     r"""
-    \{[^{}]*\} | \$[0-9]+ | e\.p\.              # comments
+    e\.p\. | (?<!\S) (?!--) [-+#!?=/±∓∞]+ (?!\S)   # marks that stand alone
     | (?<![\w-]) [0-9]+ \s* [.…]+ | [.…]+       # move numbers
     | (?<!\S) (?: 1-0 | 0-1 | 1/2-1/2 | ½-½ | \* ) \s*$
     | [,;]
@@ -26,6 +27,23 @@ _NOT_MOVES = re.compile(
 def write_move(move: int) -> str:
     promotion = LETTERS[move >> 12].lower() if move >> 12 else ""
     return SQUARE_NAMES[move & 63] + SQUARE_NAMES[move >> 6 & 63] + promotion
+
+
+def write_algebraic(board: Rules, move: int) -> str:
+    """In the standard algebraic notation of PGN."""
+    start, end = move & 63, move >> 6 & 63
+    origin, kind, after = SQUARE_NAMES[start], board.piece_at(start), board.clone()
+    after.play(move)
+    check = "" if not after.checkers else "#" if after.outcome() == -1 else "+"
+    if kind == KING and abs(start - end) == 2:
+        return ("O-O" if end > start else "O-O-O") + check
+    if kind == PAWN:
+        promotion = f"={LETTERS[move >> 12]}" if move >> 12 else ""
+        return f"{origin[0]}x" * bool((start ^ end) & 7) + SQUARE_NAMES[end] + promotion + check
+    starts = [each & 63 for each in board.legal_moves() if each >> 6 & 63 == end and each != move]
+    rivals = [SQUARE_NAMES[square] for square in starts if board.piece_at(square) == kind]
+    hint = next(text for text in ("", *origin, origin) if not any(text in rival for rival in rivals))
+    return LETTERS[kind] + hint + "x" * (board.other >> end & 1) + SQUARE_NAMES[end] + check
 
 
 def read_move(board: Rules, text: str) -> int:
@@ -48,9 +66,9 @@ def read_move(board: Rules, text: str) -> int:
 
 
 def play_moves(board: Rules, text: str) -> None:
-    """Play a game's score. Move numbers, comments in braces and a result at the end are skipped."""
+    """Play a game's score. Move numbers, comments, variations and a result at the end are skipped."""
     played = 0
-    for word in _NOT_MOVES.sub(" ", text).split():
+    for word in _NOT_MOVES.sub(" ", main_line(text)).split():
         is_one_move = _ONE_MOVE.fullmatch(_MARKS.sub("", word)) is not None
         while word:
             played += 1

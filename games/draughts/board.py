@@ -5,12 +5,12 @@ that it takes. A route is a 1 and then two bits for each jump's direction; no pi
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from parsearch import Board, Derived, InputError, Repetition, compiled
 
-from .notation import bit_of, read_fen, split_fen, square_of
+from .notation import bit_of, read_fen, split_fen, square_of, write_fen
 
 
 def _squares(*numbers: int) -> int:
@@ -141,7 +141,7 @@ class Draughts(Board):
     def parse_move(self, text: str) -> int:
         """Either separator or none will do, and a jump needs only its ends if no other shares them."""
         wanted = re.sub(r"[-x\s]+", " ", text.lower()).strip()
-        moves = list(self.legal_moves()) if self.outcome() is None else []
+        moves = list(self.legal_moves())
         routes = {move: re.split("[-x]", self.format_move(move)) for move in moves}
         for written in (routes, {move: [route[0], route[-1]] for move, route in routes.items()}):
             found = [move for move, route in written.items() if wanted in (" ".join(route), "".join(route))]
@@ -160,6 +160,17 @@ class Draughts(Board):
             self.own, self.other = (white, black) if self.turn else (black, white)
             self.king_steps = 0
         super().read_position(moves)
+
+    def record_start(self, tags: Mapping[str, str]) -> str:
+        if (kind := tags.get("gametype", "21").partition(",")[0].strip()) not in ("21", "", "?"):
+            raise InputError(f"its GameType is {kind!r:.20}; only English draughts, 21, is played here")
+        fen = super().record_start(tags)
+        return fen and f"{fen.rstrip('.')}."
+
+    def record_tags(self, names: tuple[str, str]) -> Mapping[str, str]:
+        black, white = (self.other, self.own) if self.turn else (self.own, self.other)
+        set_up = {} if self == type(self)() else {"FEN": write_fen(self.turn, black, white, self.kings)}
+        return {"Black": names[0], "White": names[1], "GameType": "21", **set_up}
 
     def __str__(self) -> str:
         """Kings are capitals. The squares' numbers stand beside the board."""

@@ -4,12 +4,13 @@ import re
 
 from parsearch import InputError
 
+from ..movetext import main_line
+
 _FEN = re.compile(r"""[\s"'\[]*(?:FEN[\s"']*)?(\w\s*:[^"'\].]*)[\s"'\].]*(.*)""", re.DOTALL)
 _PIECES = re.compile(r"(K?)\s*([0-9]+)(?:\s*-\s*([0-9]+))?|[^\s,;]")
 _COUNTER = re.compile(r"[HF]\s*[0-9]+")
 _NOT_MOVES = re.compile(
-    r"\{[^{}]*\}"  # a comment
-    r"|(?<![\w-])[0-9]+\.+"  # a move's number
+    r"(?<![\w-])[0-9]+\.+"  # a move's number
     r"|(?<![\w-])(?:1-0|0-1|2-0|0-2|1-1|1/2-1/2)\s*$"  # the result
     r"|[!?*]"
 )
@@ -30,7 +31,7 @@ def split_fen(text: str) -> tuple[str | None, str]:
     """The FEN at the start of `text`, if there is one, and the moves, without PDN's decorations."""
     found = _FEN.fullmatch(text.upper())
     fen, moves = (found[1], found[2]) if found else (None, text)
-    return fen, re.sub(r"(?<!\s)\s*([-xX])\s*", r"\1", _NOT_MOVES.sub(" ", moves))
+    return fen, re.sub(r"(?<!\s)\s*([-xX])\s*", r"\1", _NOT_MOVES.sub(" ", main_line(moves)))
 
 
 def read_fen(fen: str) -> tuple[int, int, int, int]:
@@ -56,6 +57,14 @@ def read_fen(fen: str) -> tuple[int, int, int, int]:
     if not pieces[waiting]:
         raise InputError(f"{_SIDES[waiting]} has just moved but has no piece; add one, or change the mover")
     return int(mover == "W"), pieces["B"], pieces["W"], kings
+
+
+def write_fen(turn: int, black: int, white: int, kings: int) -> str:
+    def listed(pieces: int) -> str:
+        squares = (square for square in range(1, 33) if pieces >> bit_of(square) & 1)
+        return ",".join("K" * (kings >> bit_of(square) & 1) + str(square) for square in squares)
+
+    return f"{'BW'[turn]}:W{listed(white)}:B{listed(black)}"
 
 
 def _read_pieces(text: str) -> list[tuple[int, bool]]:

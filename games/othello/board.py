@@ -1,11 +1,12 @@
 """Othello on bitboards. A move is a square, from 0 for a1 to 63 for h8, or `PASS`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from parsearch import Board, InputError, UInt64, compiled
 
+from ..movetext import main_line
 from .bitboards import (
     ALL,
     CORNERS,
@@ -28,7 +29,8 @@ _SYMMETRIC_UNTIL = 10  # discs; later, a position's images hardly ever arise in 
 
 _SEPARATOR = r"""[\s,;"']"""
 _MOVE = re.compile(r"""pass|[a-z]\s*\d+|[^\s,;"']+""")
-_MOVE_NUMBER = re.compile(r"(?<!\w)\d+\.")
+_MOVE_NUMBER = re.compile(r"(?<!\w)\d+\.+|[!?]|(?<!\S)(?:\d+-\d+|\*)\s*$")  # or a mark, or the result
+_RANKS = re.compile(r"((?:[pP1-8]+/){7}[pP1-8]+)\s+([bw])\b")
 _DIAGRAM = re.compile(rf"(?:{_SEPARATOR}*+[-._*xobw]++(?={_SEPARATOR}|$))+")
 _BLACK, _WHITE = "x*b", "ow"
 
@@ -139,13 +141,36 @@ class Othello(Board):
             self._read_diagram(marks)
             rest = text[diagram.end() :]
             text = "" if rest.lstrip().startswith(";") or ":" in rest else rest
-        for number, word in enumerate(_MOVE.findall(_MOVE_NUMBER.sub(" ", text)), 1):
+        for number, word in enumerate(_MOVE.findall(_MOVE_NUMBER.sub(" ", main_line(text))), 1):
             if word[-1].isdigit() and self.outcome() is None and not playable(self.own, self.other):
                 self.play(PASS)
             try:
                 self.play(self.parse_move(word))
             except InputError as error:
                 raise InputError(f"move {number}: {error}") from None
+
+    def record_start(self, tags: Mapping[str, str]) -> str:
+        """GGF's board follows its size. A FEN is a line of OBF, or ranks from the eighth with p for Black."""
+        if (name := tags.get("gm", "othello")).lower() not in ("othello", "reversi"):
+            raise InputError(f"it is a game of {name!r:.40}; give the game that it is")
+        kind, size, squares = tags.get("ty", ""), *tags.get("bo", "8").partition(" ")[::2]
+        if size != "8" or "a" in kind.lower():
+            raise InputError(
+                f"its type is {kind or size!r:.20}; only the usual game on 8 by 8 is played here"
+            )
+        if ranks := _RANKS.match(tags.get("fen", "")):
+            marks = re.sub(r"\d", lambda gap: "-" * int(gap[0]), "".join(reversed(ranks[1].split("/"))))
+            return f"{marks.replace('p', 'X').replace('P', 'O')} {'XO'[ranks[2] == 'w']}"
+        return " ".join(squares.split()) or tags.get("fen", "")
+
+    def record_tags(self, names: tuple[str, str]) -> Mapping[str, str]:
+        set_up = (
+            {} if self == type(self)() else {"FEN": f"{self._marks().replace('.', '-')} {'XO'[self.turn]}"}
+        )
+        return {"Black": names[0], "White": names[1], **set_up}
+
+    def record_move(self, move: int) -> str:
+        return "" if move == PASS else self.format_move(move).upper()
 
     def _read_diagram(self, marks: str) -> None:
         if len(marks) != 65 or marks[64] not in _BLACK + _WHITE:
@@ -168,11 +193,14 @@ class Othello(Board):
         self.turn = int(marks[64] in _WHITE)
         self.own, self.other = (white, black) if self.turn else (black, white)
 
-    def __str__(self) -> str:
+    def _marks(self) -> str:
         black, white = (self.other, self.own) if self.turn else (self.own, self.other)
-        marks = ["X" if black >> square & 1 else "O" if white >> square & 1 else "." for square in range(64)]
+        return "".join("X" if black >> at & 1 else "O" if white >> at & 1 else "." for at in range(64))
+
+    def __str__(self) -> str:
+        marks = self._marks()
         ranks = [f"{rank + 1} {' '.join(marks[8 * rank : 8 * rank + 8])}" for rank in range(8)]
-        return "\n".join(["  a b c d e f g h", *ranks, f"X {black.bit_count()}, O {white.bit_count()}"])
+        return "\n".join(["  a b c d e f g h", *ranks, f"X {marks.count('X')}, O {marks.count('O')}"])
 
 
 def _prospects(own: int, other: int) -> int:

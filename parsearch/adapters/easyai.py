@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Self
 
 from parsearch.adapters.board_class import board_class
 from parsearch.adapters.easyai_rules import may_write, read, remembering
+from parsearch.adapters.easyai_script import FROM_1X, find_in_script
 from parsearch.adapters.object_state import key_of
 from parsearch.board.copying import deep_copy
 from parsearch.board.protocol import Board
@@ -22,7 +23,6 @@ from parsearch.errors import GameError, InputError
 from parsearch.extras import import_extra
 from parsearch.players.player import Player
 from parsearch.positions.game_options import arguments_for, named_parameters
-from parsearch.positions.loading import find_object
 from parsearch.shipping.fingerprint import content_of, fingerprint
 
 __all__ = ["as_board", "load"]
@@ -49,6 +49,8 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
         raise InputError(f"pass a game, not its class: {game.__name__}(players)")
     kind: Any = type(game)
     _check_game_class(kind, kind.__name__)
+    if not hasattr(game, "current_player") and hasattr(game, "nplayer"):
+        raise GameError(f"{kind.__name__} {FROM_1X}")
     if getattr(game, "current_player", None) not in (1, 2):
         raise GameError(f"{kind.__name__}.current_player must be 1 or 2; set it in __init__")
     twin, scoring = _without_algorithms(game), scoring or _default_scoring(game)
@@ -222,13 +224,13 @@ def load(name: str, options: Mapping[str, Any]) -> Callable[[], Board]:
     easy_ai = import_extra("easyAI", library="easyAI", extra="easyai")
     if name.lower().endswith(".py"):
         raise InputError(f"name the game's class too, as easyai:{name}:MyGame")
-    kind = find_object(name) if ":" in name else _bundled_game(name)
+    kind = find_in_script(name) if ":" in name else _bundled_game(name)
     _check_game_class(kind, name)
     arguments = dict(options)
     scored, scoring = arguments.pop("scored", True), arguments.pop("scoring", None)
     if scored not in (True, False):
         raise InputError(f"scored must be true or false, not {scored!r}")
-    if scoring is not None and not (":" in str(scoring) and callable(scoring := find_object(scoring))):
+    if scoring is not None and not (":" in str(scoring) and callable(scoring := find_in_script(scoring))):
         raise InputError("scoring must name a function, as scoring=my_game.py:my_scoring")
 
     def constructor() -> Callable[..., Any]:

@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from parsearch.board.chance import is_chance_next, options_of
+from parsearch.board.repetition import untracked
 from parsearch.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _MOVES_SHOWN = 20
 def match_move(board: Board, text: str) -> Any:
     """The legal move written as `text`, in any case unless case tells two moves apart."""
     text = text.strip()
-    if board.outcome() is not None:
+    if has_ended(board):
         raise InputError(f"{_quote(text)} comes after the end of the game; remove it")
     written = [(board.format_move(move), move) for move in options_of(board)]
     matches = [move for name, move in written if name == text]
@@ -45,9 +46,21 @@ def play_moves(board: Board, text: str) -> None:
         start = word.start() + length
 
 
+def has_ended(board: Board) -> bool:
+    """Not by repetition: that draw is claimed, and people play on past it."""
+    return untracked(type(board), "outcome")(board) is not None
+
+
+def first_move(board: Board, text: str) -> tuple[Any, int]:
+    """The move with which `text` begins, and the length of its text."""
+    if (word := _WORD.match(text)) is None:
+        raise InputError(f"{_quote(text)} is not a move")
+    return _first_move(board, text, word)
+
+
 def _first_move(board: Board, text: str, word: re.Match[str]) -> tuple[Any, int]:
-    """The move with which `word` begins, and its length. A move's own text may hold separators."""
-    if board.outcome() is not None:
+    """A move's own text may hold separators."""
+    if has_ended(board):
         raise InputError(f"{_quote(word[0])} comes after the end of the game; remove it")
     start, length = word.start(), len(word[0])
     moves = {board.format_move(move): move for move in options_of(board)}

@@ -160,6 +160,7 @@ class Board:
         """In a scored game, make the points won so far level, in place, and return the mover's lead in them.
 
         The moves must stay the same, and the result of every line must fall by exactly that whole number.
+        It may reset `turn` too, if nothing else depends on which player the mover is.
         """
         return 0
 
@@ -192,6 +193,21 @@ class Board:
     def read_position(self, text: str) -> None:
         """Turn a new board into the position in `text`; by default, moves from the start."""
         notation.play_moves(self, text)
+
+    def record_start(self, tags: Mapping[str, str]) -> str:
+        """The position at which a record with these tags begins, for `read_position`; "" for the start.
+
+        The tags' names are in lower case. Raises `InputError` if they name another game or variant.
+        """
+        return tags.get("fen") or tags.get("bo", "")
+
+    def record_tags(self, names: tuple[str, str]) -> Mapping[str, str]:
+        """For a record that begins here: first the `names` of players 0 and 1, then what sets it up."""
+        return {"First": names[0], "Second": names[1]}
+
+    def record_move(self, move: Any) -> str:
+        """A legal move as records write it, for `parse_move`; "" for a forced one that they leave out."""
+        return self.format_move(move)
 
     def __str__(self) -> str:
         """A drawing; by default, the fields."""

@@ -29,15 +29,8 @@ RULES = frozenset(
 _GUESSES_AND_TEXT = frozenset(
     {
         *("evaluate", "move_value", "network_inputs", "noisy_moves", "is_forcing", "play_null_move"),
-        *(
-            "selective_without",
-            "solves_with_evaluation",
-            "worth_storing",
-            "colours",
-            "format_move",
-            "parse_move",
-            "read_position",
-        ),
+        *("selective_without", "solves_with_evaluation", "worth_storing", "colours"),
+        *("format_move", "parse_move", "read_position", "record_start", "record_tags", "record_move"),
     }
 )
 _IDLE_SPECIALS = frozenset(

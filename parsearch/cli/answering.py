@@ -16,6 +16,7 @@ from parsearch.cli import wording
 from parsearch.cli.batch import Item, Work, answer_file
 from parsearch.cli.display import draw
 from parsearch.cli.options import named_as_options
+from parsearch.cli.played_move import judged
 from parsearch.cli.source import Source
 from parsearch.cli.status import Status
 from parsearch.cli.supervision import Background, partial_result, sigterm_as_interrupt
@@ -24,10 +25,10 @@ from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.engine.result import as_json
 from parsearch.network.learned import Evaluation, digest_of, network_for
+from parsearch.positions.entries import Entry
 from parsearch.positions.expected import Answer, Checks, Expected, check_search, check_solve
 from parsearch.positions.journal import json_line
 from parsearch.positions.loading import Game
-from parsearch.positions.reader import Entry
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ def answer(
         task = _Searches(game, board, request, dispatcher)
         if machinery.evaluation is not None and not request.solve:
             task.settings["evaluation"] = digest_of(machinery.evaluation)
+        if source.every_move:
+            task.settings["every_move"] = True
         if source.file is not None:
             return answer_file(task, source)
         if plot is None:
@@ -89,11 +92,11 @@ def answer(
 
 
 class _Search:
-    def __init__(self, analysis: Analysis, board: Board) -> None:
-        self.analysis, self._board = analysis, board
+    def __init__(self, analysis: Analysis, board: Board, judge: Callable[[Answer], Answer] = dict) -> None:
+        self.analysis, self._board, self._judge = analysis, board, judge
 
     def answer(self) -> Answer:
-        return as_json(self.analysis.result(), self._board)
+        return self._judge(as_json(self.analysis.result(), self._board))
 
     def has_ended(self) -> bool:
         return self.analysis.done
@@ -123,15 +126,22 @@ class _Searches:
     def start_each(
         self, items: Iterable[tuple[Item, Board | None]], on_start: Callable[[Entry, Work], None]
     ) -> Iterator[tuple[Item, Work | Exception | None]]:
+        def work(entry: Any, analysis: Analysis) -> Work:
+            if entry.ply is None:
+                return _Search(analysis, entry.board)
+            return _Search(analysis, entry.board, lambda found: judged(found, entry, self.request))
+
         def note(entry: Any, analysis: Analysis) -> None:
-            on_start(entry, _Search(analysis, entry.board))
+            on_start(entry, work(entry, analysis))
 
-        item: Any
-        for item, started in self.dispatcher.start_each(items, self.request, on_start=note):
-            yield item, _Search(started, item.board) if isinstance(started, Analysis) else started
+        def played(entry: Any) -> Any:
+            return entry.played
 
-    def can_reuse(self, expected: Expected, answer: Answer) -> bool:
-        return True
+        for item, started in self.dispatcher.start_each(items, self.request, on_start=note, played=played):
+            yield item, work(item, started) if isinstance(started, Analysis) else started
+
+    def can_reuse(self, entry: Entry, answer: Answer) -> bool:
+        return answer.get("played") == entry.played
 
     def check(self, expected: Expected, answer: Answer) -> Checks:
         if self.request.solve:

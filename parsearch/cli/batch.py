@@ -15,10 +15,11 @@ from parsearch.cli.source import Source
 from parsearch.cli.status import Status
 from parsearch.cli.supervision import Background, partial_result
 from parsearch.errors import InputError, ParsearchError
+from parsearch.positions.entries import Diagnostic, Entry
 from parsearch.positions.expected import Answer, Checks, Expected
 from parsearch.positions.journal import Journal, json_line
 from parsearch.positions.loading import Game
-from parsearch.positions.reader import Diagnostic, Entry, open_positions, read_entries
+from parsearch.positions.reader import open_positions, read_entries
 
 _TICKS_BETWEEN_SAVES = 10
 
@@ -50,7 +51,7 @@ class Task(Protocol):
     def start_each(
         self, items: Iterable[tuple[Item, Board | None]], on_start: Callable[[Entry, Work], None]
     ) -> Iterator[tuple[Item, Work | Exception | None]]: ...
-    def can_reuse(self, expected: Expected, answer: Answer) -> bool:
+    def can_reuse(self, entry: Entry, answer: Answer) -> bool:
         """Whether an earlier answer for the same position holds all that this line asks for."""
 
     def check(self, expected: Expected, answer: Answer) -> Checks: ...
@@ -73,7 +74,8 @@ def answer_file(task: Task, source: Source) -> int:
 
     def entries() -> Iterator[Entry | Diagnostic]:
         with stream:
-            yield from read_entries(stream, name, task.game, perft=task.settings["command"] == "perft")
+            is_perft = task.settings["command"] == "perft"
+            yield from read_entries(stream, name, task.game, perft=is_perft, every_move=source.every_move)
 
     return _Batch(task, journal, source.as_json).run(entries(), name)
 
@@ -83,6 +85,15 @@ def _open_journal(task: Task, source: Source) -> Journal | None:
         return None
     question = {"game": task.game.identity, "options": dict(task.game.options), **task.settings}
     return Journal(source.output, question, task.fields, resume=source.resume)
+
+
+def _label(entry: Entry) -> str:
+    game = entry.game and f"game {entry.game}"
+    if entry.ply is not None:
+        return f"{game}, ply {entry.ply}" if game else f"ply {entry.ply}"
+    if game:
+        return f"{game} ({wording.shortened(entry.name)})" if entry.name else game
+    return wording.shortened(entry.name or entry.position or "start")
 
 
 class _Batch:
@@ -129,7 +140,7 @@ class _Batch:
 
     def _recall(self, entry: Entry) -> Answer | None:
         def judge(answer: Answer) -> dict[str, Any] | None:
-            return self._from_input(entry, answer) if self._task.can_reuse(entry.expected, answer) else None
+            return self._from_input(entry, answer) if self._task.can_reuse(entry, answer) else None
 
         with self._lock:
             return (
@@ -186,7 +197,8 @@ class _Batch:
     def _from_input(self, entry: Entry, answer: Answer) -> dict[str, Any]:
         """The fields of a record that change when the input is edited."""
         checks = self._task.check(entry.expected, answer)
-        name = {} if entry.name is None else {"id": entry.name}
+        given = {"id": entry.name, "game": entry.game, "ply": entry.ply}
+        name = {field: value for field, value in given.items() if value is not None}
         correct = all(agrees for agrees, _ in checks) if checks else None
         return {"line": entry.line, **name, "expected": entry.expected.as_json() or None, "correct": correct}
 
@@ -203,8 +215,7 @@ class _Batch:
             mark = (
                 f"  WRONG, expected {', '.join(dict.fromkeys(what for agrees, what in checks if not agrees))}"
             )
-        label = wording.shortened(entry.name or entry.position or "start")
-        return f"{entry.line:>4}  {label}  {self._task.brief(record)}{mark}"
+        return f"{entry.line:>4}  {_label(entry)}  {self._task.brief(record)}{mark}"
 
     def _summary(self) -> str:
         tally = self._tally

@@ -15,10 +15,10 @@ from parsearch.cli.status import Status
 from parsearch.cli.supervision import Background, sigterm_as_interrupt
 from parsearch.engine.perft import perft
 from parsearch.errors import InputError
+from parsearch.positions.entries import Entry
 from parsearch.positions.expected import Answer, Checks, Expected, check_perft
 from parsearch.positions.journal import json_line
 from parsearch.positions.loading import Game
-from parsearch.positions.reader import Entry
 from parsearch.search.constants import MAX_DEPTH
 
 
@@ -107,9 +107,9 @@ class _Counts:
             depth for depth in counts if self._max_nodes is None or counts[depth] <= self._max_nodes
         )
 
-    def can_reuse(self, expected: Expected, answer: Answer) -> bool:
+    def can_reuse(self, entry: Entry, answer: Answer) -> bool:
         try:
-            depths = self._depths(expected)
+            depths = self._depths(entry.expected)
         except InputError:  # reported when the line is started
             return False
         return bool(depths) and all(str(depth) in answer["counts"] for depth in depths)

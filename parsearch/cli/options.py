@@ -63,12 +63,16 @@ BookFile = Annotated[
 
 Json = Annotated[bool, Option("--json", help="Print JSON, one line for each result.")]
 File = Annotated[
-    str | None, Option("--file", metavar="PATH", help="Answer each line of this file; - for standard input.")
+    str | None, Option("--file", metavar="PATH", help="Answer each line or game in it; - for standard input.")
 ]
 Output = Annotated[
     Path | None,
     Option("--output", metavar="PATH", help="With --file: also write each answer here, as JSON Lines."),
 ]
+EveryMove = Annotated[
+    bool, Option("--every-move", help="With --file: answer each position of each game, and judge its move.")
+]
+Save = Annotated[Path | None, Option("--save", metavar="FILE", help="Add the games to this file, as PGN.")]
 Resume = Annotated[bool, Option("--resume", help="Skip the positions that --output already holds.")]
 
 

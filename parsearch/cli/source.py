@@ -15,10 +15,15 @@ class Source:
     output: Path | None
     resume: bool
     as_json: bool
+    every_move: bool = False
 
     def __post_init__(self) -> None:
         if self.file is not None and self.position:
             raise InputError("give a POSITION or --file, not both")
+        if self.every_move and self.file is None:
+            raise InputError(
+                "--every-move goes with --file; put the moves in a file, or pipe them to --file -"
+            )
         if self.resume and self.output is None:
             raise InputError("--resume needs the --output of the run to go on with")
         if self.output is not None and self.file is None:

@@ -44,7 +44,22 @@ def brief(answer: Answer, *, scored: bool) -> str:
     is_split = len(answer["lines"]) > 1 and answer["bounds"] is None
     lines = answer["lines"] if is_split else [answer]
     text = "; ".join(f"{_choice(line)}, {verdict(line, scored=scored)}" for line in lines)
-    return text + (f", depth {answer['depth']}" if answer["outcome"] is None and answer.get("depth") else "")
+    text += f", depth {answer['depth']}" if answer["outcome"] is None and answer.get("depth") else ""
+    return text + (f"; played {_played(answer, scored=scored)}" if answer.get("played") else "")
+
+
+def _played(answer: Answer, *, scored: bool) -> str:
+    move, line, lost = answer["played"], answer["played_line"], answer["lost"]
+    if line is None:
+        return f"{move}, which is not judged"
+    if all(line[name] == answer[name] for name in ("outcome", "score", "plies")):
+        return f"{move}, {'the best' if move == answer['move'] else 'as good'}"
+    text = f"{move}, {verdict(line, scored=scored)}"
+    if lost and (scored or None in (line["outcome"], answer["outcome"])):
+        return f"{text}, which loses {_signed(lost).lstrip('+')}"
+    if line["outcome"] == answer["outcome"]:
+        return f"{text}, which only changes the distance"
+    return f"{text}, which loses the {'win' if answer['outcome'] == 'win' else 'game'}"
 
 
 def verdict(line: Answer, *, scored: bool) -> str:

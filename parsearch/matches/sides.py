@@ -37,7 +37,7 @@ def side_from(
     parts = [part for text in texts for part in _BETWEEN_SETTINGS.split(text)]
     for part in parts:
         if not all(part.partition("=")[:2]):
-            raise InputError(f"a side takes KEY=VALUE, such as depth=6, not {part!r}")
+            raise InputError(f"a side takes KEY=VALUE, such as depth=6, not {part!r:.60}")
     own = {key.replace("-", "_"): text for key, text in split_settings(parts).items()}
     game, kind = own.pop("game", game), own.pop("player", "search")
     options = arguments_for(ParallelPlayer, game, {key: own.pop(key) for key in _PLAYER_KEYS if key in own})
@@ -53,7 +53,7 @@ def _player(kind: str, options: dict[str, Any], shared: Mapping[str, Any]) -> Pl
             raise InputError(f"a random player has no use for {', '.join(options)}; leave it out")
         return RandomPlayer()
     if kind != "search":
-        raise InputError(f"player must be search or random, not {kind!r}")
+        raise InputError(f"player must be search or random, not {kind!r:.60}")
     has_own_limit = any(limit in options for limit in LIMITS)
     options = {key: value for key, value in shared.items() if not (has_own_limit and key in LIMITS)} | options
     if all(options.get(limit) is None for limit in LIMITS):

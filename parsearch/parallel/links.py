@@ -16,6 +16,7 @@ from typing import Any, Protocol
 
 import psutil
 
+from parsearch.errors import SearchError
 from parsearch.parallel import messages
 from parsearch.parallel.block import Handle
 from parsearch.parallel.messages import Order

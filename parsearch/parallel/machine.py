@@ -1,4 +1,4 @@
-"""The cores and memory that this process may use, which in a container or a job is less than the machine has."""
+"""The cores and memory that this process may use, which a container or a scheduler may limit."""
 
 from __future__ import annotations
 

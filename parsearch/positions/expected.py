@@ -25,13 +25,16 @@ class Expected:
     best: tuple[str, ...] = ()
     avoid: tuple[str, ...] = ()
     mate: int | None = None
-    """In the winner's moves; negative where the mover loses."""
+    """In the winner's moves; negative where the mover loses, and 0 for a draw."""
     move_scores: Mapping[str, float] = field(default_factory=dict)
     counts: Mapping[int, int] = field(default_factory=dict)
     """`perft` by depth."""
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value or value == 0}
+
+    def for_opponent(self) -> Expected:
+        return Expected(outcome=self.outcome and ("draw", "loss", "win")[SIGNS[self.outcome]])
 
     def in_notation_of(self, board: Board) -> Expected:
         """With every move as `board` writes it."""
@@ -64,7 +67,9 @@ def check_search(expected: Expected, answer: Answer) -> Checks:
         checks.append((answer["move"] in expected.best, " or ".join(expected.best)))
     if expected.avoid:
         checks.append((answer["move"] not in expected.avoid, "not " + " or ".join(expected.avoid)))
-    if expected.mate is not None:
+    if expected.mate == 0:
+        checks.append((answer["outcome"] in (None, "draw"), "draw"))
+    elif expected.mate is not None:
         outcome = "win" if expected.mate > 0 else "loss"
         plies = 2 * abs(expected.mate) - (expected.mate > 0)
         checks.append(
@@ -99,7 +104,7 @@ def check_solve(
         return [(False, f"{expected.score:+}")] if is_below or is_above else []
     if weak:  # any win will do, so it need not find the best or the quickest
         mate = expected.mate
-        outcome = expected.outcome if mate is None else "win" if mate > 0 else "loss"
+        outcome = expected.outcome if mate is None else ("draw", "win", "loss")[_sign(mate)]
         expected = dataclasses.replace(expected, best=(), avoid=(), mate=None, outcome=outcome)
     checks = check_search(expected, answer)
     if expected.score is not None:

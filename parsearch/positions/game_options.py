@@ -23,9 +23,9 @@ def split_settings(settings: Iterable[str]) -> dict[str, str]:
     for setting in settings:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not key or not equals:
-            raise InputError(f"--set takes KEY=VALUE, not {setting!r}")
+            raise InputError(f"--set takes KEY=VALUE, not {setting!r:.60}")
         if texts.setdefault(key, text) != text:
-            raise InputError(f"--set gives {key} twice, as {texts[key]!r} and {text!r}; keep one")
+            raise InputError(f"--set gives {key:.60} twice, as {texts[key]!r:.60} and {text!r:.60}; keep one")
     return texts
 
 
@@ -43,7 +43,7 @@ def arguments_for(constructor: Callable[..., Any], game: str, texts: Mapping[str
     for key, text in texts.items():
         if key not in options and not takes_any:
             cure = f"choose from: {', '.join(options)}" if options else "it takes none"
-            raise InputError(f"{game} has no option {key!r}; {cure}")
+            raise InputError(f"{game} has no option {key!r:.60}; {cure}")
         arguments[key] = _convert(options[key], text) if key in options else guess_value(text)
     for key, option in options.items():
         if option.default is Parameter.empty and key not in arguments:
@@ -74,7 +74,7 @@ def _convert(option: Parameter, text: str) -> Any:
     if issubclass(kind, enum.Enum):
         members = {name.lower(): member for name, member in kind.__members__.items()}
         if text.lower() not in members:
-            raise InputError(f"{option.name} must be one of {', '.join(members)}, not {text!r}")
+            raise InputError(f"{option.name} must be one of {', '.join(members)}, not {text!r:.60}")
         return members[text.lower()]
     written = kind.__name__ if annotation is Parameter.empty else inspect.formatannotation(annotation)
     names = re.findall(r"\w+", written.lower())  # a postponed annotation is only text
@@ -102,5 +102,5 @@ def _convert_one(key: str, type_names: list[str], text: str) -> Any:
         except (ValueError, KeyError):
             continue
     if allowed:
-        raise InputError(f"{key} must be {allowed[-1][1]}, not {text!r}")
+        raise InputError(f"{key} must be {allowed[-1][1]}, not {text!r:.60}")
     return guess_value(text)

@@ -23,7 +23,7 @@ from parsearch.errors import InputError, SearchError
 FORMAT = 1
 _OPENING = b'{"format": '
 _MAX_RECORD = 1 << 26
-_FROM_INPUT = ("line", "id", "expected", "correct")
+_FROM_INPUT = ("line", "id", "game", "ply", "expected", "correct")
 _NOT_IN_INPUT = {"line": None, "expected": None, "correct": None}
 
 Record = dict[str, Any]
@@ -39,7 +39,7 @@ class Journal:
         """The offsets of the earlier runs' records that no line has claimed, last first."""
         self._revised: dict[int, str | None] = {}
         """By offset, the JSON of what the input now says of a record; None for one that was replaced."""
-        self._last_line, self._is_in_order = 0.0, True
+        self._last_place, self._is_in_order = (0.0, 0, 0), True
         with contextlib.ExitStack() as cleanup:
             try:
                 self._is_file = path.is_file() or not path.exists()
@@ -166,13 +166,14 @@ class Journal:
             not is_whole
             or not isinstance(record["position"], str)
             or not isinstance(record["line"], int | None)
+            or not all(isinstance(record.get(name, 0), int) for name in ("game", "ply"))
         ):
             raise damaged
         return record
 
     def _note_order(self, record: Mapping[str, Any]) -> None:
-        self._is_in_order &= _place(record) >= self._last_line
-        self._last_line = _place(record)
+        self._is_in_order &= _place(record) >= self._last_place
+        self._last_place = _place(record)
 
     def _rewrite(self) -> None:
         """In the input's order. The file is replaced in one step, so a kill leaves the old one or the new."""
@@ -208,9 +209,9 @@ def _with(record: Record, fields: Record) -> Record:
     return kept | fields | {"question": record["question"]}
 
 
-def _place(record: Mapping[str, Any]) -> float:
+def _place(record: Mapping[str, Any]) -> tuple[float, int, int]:
     line: int | None = record["line"]
-    return math.inf if line is None else line
+    return math.inf if line is None else line, record.get("game", 0), record.get("ply", 0)
 
 
 def json_line(fields: Mapping[str, Any]) -> str:

@@ -30,6 +30,10 @@ _NAMES_IN_ANSWER_FILES = {  # a game keeps its identity when its class moves
 }
 
 
+class StopReading(BaseException):
+    """Raised within a game's file, it ends the file there."""
+
+
 @dataclass(frozen=True)
 class Game:
     """A game with its options set."""
@@ -155,6 +159,8 @@ def _module_from_file(name: str) -> ModuleType:
     try:
         # Not through the loader: its bytecode cache misses an edit of equal size within one second.
         exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    except StopReading:
+        pass
     except BaseException:
         del sys.modules[module_name]
         raise

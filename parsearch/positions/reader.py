@@ -1,46 +1,32 @@
-"""A file of positions, read one line at a time. docs/files.md states the rules."""
+"""A file of positions and of games' records, read as it comes. docs/files.md states the rules."""
 
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import itertools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import IO
+from collections.abc import Iterable, Iterator
+from typing import IO, NamedTuple
 
-from parsearch.board.chance import is_chance_next
-from parsearch.board.notation import play_moves
-from parsearch.board.protocol import Board, defines
 from parsearch.errors import InputError
-from parsearch.positions import shapes
+from parsearch.positions import pgn, shapes
+from parsearch.positions.entries import Diagnostic, Entry
+from parsearch.positions.every_move import entries_along, moves_of_line
 from parsearch.positions.expected import Expected
-from parsearch.positions.headers import Header, looks_like_title, read_header
+from parsearch.positions.ggf import GgfScanner
+from parsearch.positions.line_reader import LineReader
 from parsearch.positions.loading import Game
-from parsearch.positions.shapes import Reading
+from parsearch.positions.record import Record, replay
 from parsearch.positions.text_lines import MAX_LINE, numbered_lines, standard_input
 
-_MAX_TITLES = 20
 _LINES_SURVEYED = 200
-_HOW_TO_MARK_A_SCORE = "put a tab or a sign before it, or start the file with the line 'moves score'"
+_TOO_LONG = f"longer than {MAX_LINE:,} characters"
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
+class _Line(NamedTuple):
     line: int
-    position: str
-    board: Board
-    expected: Expected
-    name: str | None = None
-
-
-@dataclass(frozen=True)
-class Diagnostic:
-    """Why a line is bad, or how one was understood."""
-
-    line: int
-    message: str
-    is_error: bool = True
+    text: str | None
 
 
 def open_positions(path: str) -> IO[bytes]:
@@ -53,150 +39,92 @@ def open_positions(path: str) -> IO[bytes]:
 
 
 def read_entries(
-    stream: IO[bytes], name: str, game: Game, *, perft: bool = False
+    stream: IO[bytes], name: str, game: Game, *, perft: bool = False, every_move: bool = False
 ) -> Iterator[Entry | Diagnostic]:
-    reader = _LineReader(game, perft, has_scores=_shows_scores(stream, name))
-    for number, line in numbered_lines(stream, name):
+    early = _early_lines(stream, name)
+    reader = _Reader(game, LineReader(game, perft, has_scores=_shows_scores(early)), every_move)
+    has_records = name.lower().endswith((".pgn", ".pdn")) or _shows_records(early)
+    for item in _lines_and_records(numbered_lines(stream, name), has_records):
         try:
-            if line is None:
-                raise InputError(f"it is longer than {MAX_LINE:,} characters; put one position on each line")
-            yield from reader.read(number, line)
+            yield from reader.read_record(item) if isinstance(item, Record) else reader.read_line(item)
         except InputError as error:
-            yield Diagnostic(number, str(error))
+            yield Diagnostic(item.line, str(error))
         except Exception as error:
-            error.add_note(f"while reading line {number} of {name}")
+            error.add_note(f"while reading line {item.line} of {name}")
             raise
 
 
-def _shows_scores(stream: IO[bytes], name: str) -> bool:
-    """Whether an early line ends in a signed number, which is never a move. A pipe cannot be read twice."""
-    if not stream.seekable():
-        return False
-    start = stream.tell()
-    try:
+class _Reader:
+    def __init__(self, game: Game, lines: LineReader, every_move: bool) -> None:
+        self._game, self._lines, self._every_move = game, lines, every_move
+        self._records = 0
+
+    def read_line(self, line: _Line) -> Iterator[Entry | Diagnostic]:
+        if line.text is None:
+            raise InputError(f"it is {_TOO_LONG}; put one position on each line")
+        for item in self._lines.read(line.line, line.text):
+            if isinstance(item, Entry) and self._every_move:
+                yield from entries_along(self._game, moves_of_line(self._game, item), item)
+            else:
+                yield item
+
+    def read_record(self, record: Record) -> Iterator[Entry | Diagnostic]:
+        self._records += 1
+        # As a line, it may say what is expected, and keeps its text as its name in an answer file.
+        if record.only_line is not None and self._lines.understands(record.only_line):
+            yield from self.read_line(_Line(record.line, record.only_line))
+            return
+        try:
+            played = replay(self._game, record)
+        except InputError as error:
+            players = f" ({record.players:.80})" if record.players else ""
+            raise InputError(f"game {self._records}{players}: {error}") from None
+        last = Entry(record.line, played.position(), played.board, Expected(), record.players)
+        last = dataclasses.replace(last, game=self._records)
+        yield from entries_along(self._game, played, last) if self._every_move else [last]
+
+
+def _lines_and_records(
+    lines: Iterable[tuple[int, str | None]], has_records: bool
+) -> Iterator[_Line | Record]:
+    scanners = GgfScanner(), pgn.PgnScanner(has_records=has_records)
+    for number, line in lines:
+        if line is None:
+            if not any(each.skip(f"line {number} is {_TOO_LONG}; wrap it") for each in scanners):
+                yield _Line(number, None)
+            continue
+        taker = next((each for each in scanners if each.takes(line.strip())), None)
+        for scanner in scanners:
+            if scanner is not taker:
+                yield from scanner.finish()
+        yield from [_Line(number, line)] if taker is None else taker.feed(number, line.strip())
+    for scanner in scanners:
+        yield from scanner.finish()
+
+
+def _early_lines(stream: IO[bytes], name: str) -> list[str]:
+    """None from a pipe, which cannot be read twice."""
+    lines: list[str] = []
+    if stream.seekable():
+        start = stream.tell()
         with contextlib.suppress(InputError):  # the second reading reports it in its place
             for _, line in itertools.islice(numbered_lines(stream, name), _LINES_SURVEYED):
-                if re.search(r"[\s,;][+-]\d+$", shapes.clean(line or "").text):
-                    return True
-        return False
-    finally:
+                lines.append((line or "").strip())
         stream.seek(start)
+    return lines
 
 
-class _LineReader:
-    """Remembers what earlier lines have shown of the file's layout."""
-
-    def __init__(self, game: Game, perft: bool, *, has_scores: bool) -> None:
-        self._game, self._perft, self._has_scores = game, perft, has_scores
-        self._has_own_notation = defines(type(game.new_board()), "read_position")
-        self._header: Header | None = None
-        self._titles_left = _MAX_TITLES
-        self._doubt: str | None = None
-        self._has_told_doubt = False
-
-    def read(self, number: int, line: str) -> Iterator[Entry | Diagnostic]:
-        text, name = shapes.clean(line)
-        if not text:
-            return
-        if (header := read_header(line)) and self._try(text) is None:
-            self._header, self._has_scores, self._titles_left = header, "value" in header.roles, 0
-            return
-        try:
-            (position, expected), board = self._understand(line, text)
-        except InputError:
-            if not self._is_title(text):
-                raise
-            self._titles_left -= 1
-            yield Diagnostic(number, f"skipped {text[:40]!r} as a title", is_error=False)
-            return
-        self._titles_left = 0
-        if self._doubt and not self._has_told_doubt:
-            self._has_told_doubt = True
-            yield Diagnostic(number, self._doubt, is_error=False)
-        yield Entry(number, position, board, expected.in_notation_of(board), name)
-
-    def _is_title(self, text: str) -> bool:
-        if not self._titles_left or not looks_like_title(text):
-            return False
-        return self._try(re.split(r"[\s,;]", text)[0] or text) is None
-
-    def _understand(self, line: str, text: str) -> tuple[Reading, Board]:
-        reading = self._header and self._header.read(line)
-        reading = reading or shapes.read_epd(text) or shapes.read_obf(text)
-        if not reading and (self._perft or re.search(r";\s?D\d+ \d+ ?;", text)):  # else a move and a score
-            reading = shapes.read_counts(text)
-        if reading:
-            return reading, self._board(reading.position)
-        return self._with_or_without_value(text)
-
-    def _with_or_without_value(self, text: str) -> tuple[Reading, Board]:
-        """The last word may be the expected value, a move, or part of the game's own notation."""
-        head, gap, word = shapes.split_last_word(text)
-        value, whole = shapes.read_value(word) if gap else None, Reading(text, Expected())
-        if value is None or (self._header and self._header.roles == ("position",)):
-            return whole, self._board(text)
-        parted = Reading(head, value)
-        try:
-            before = self._board(head)
-        except InputError:
-            if (board := self._try(text)) is None:
-                raise
-            return whole, board
-        if not word.isdigit() or _stands_apart(head, gap):
-            self._has_scores = True
-            return parted, before
-        if before.outcome() is None and is_chance_next(before) and _is_move(before, word):
-            return whole, self._board(text)  # wherever a player is to move, a roll comes last
-        if self._has_own_notation and not _can_play(before, word) and (board := self._try(text)) is not None:
-            return whole, board  # such as FEN's counters
-        moves = re.split(r"[\s,;]+", head)
-        if len(moves) == 1 and not _is_move(self._game.new_board(), head):  # moves run together
-            self._has_scores = True
-        if self._has_scores:
-            return parted, before
-        if _is_move(before, word):
-            self._doubt = f"a last number is read as a move; if it is a score, {_HOW_TO_MARK_A_SCORE}"
-            return whole, self._board(text)
-        if not any(move.isdigit() and len(move) >= len(word) for move in moves):
-            return parted, before
-        try:
-            return whole, self._board(text)
-        except InputError as error:
-            raise InputError(f"{error}. If {word} is the score, {_HOW_TO_MARK_A_SCORE}") from None
-
-    def _board(self, position: str) -> Board:
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", position, re.IGNORECASE):
-            raise InputError(
-                f"a spreadsheet has rounded the moves to {position}; format their column as text"
-            )
-        return self._game.board(re.sub(r"^(\d+)\.0$", r"\1", position))  # as pandas writes a number
-
-    def _try(self, position: str) -> Board | None:
-        try:
-            return self._board(position)
-        except InputError:
-            return None
+def _shows_scores(lines: list[str]) -> bool:
+    """Whether one ends in a signed number, which is never a move."""
+    return any(re.search(r"[\s,;][+-]\d+$", shapes.clean(line).text) for line in lines)
 
 
-def _stands_apart(head: str, gap: str) -> bool:
-    """Whether `gap` is of another kind than the separators within `head`."""
-    within = set(head) & set(shapes.SEPARATORS)
-    if not within:
-        return not head or "\t" in gap
-    return bool(set(gap) - within - {" "}) or not set(gap) & within
-
-
-def _is_move(board: Board, word: str) -> bool:
-    try:
-        board.parse_move(word)
-    except ValueError:
-        return False
-    return board.outcome() is None
-
-
-def _can_play(board: Board, moves: str) -> bool:
-    try:
-        play_moves(board.clone(), moves)
-    except InputError:
-        return False
-    return True
+def _shows_records(lines: list[str]) -> bool:
+    """Whether they have tags, or a game's numbered moves go on from one line to the next."""
+    if any(pgn.TAG_START.match(line) and not re.match(r"\[\s*fen", line, re.IGNORECASE) for line in lines):
+        return True
+    for line, following in itertools.pairwise(lines):
+        numbers = [re.findall(r"(?<![^\s(])(\d{1,4})\.(?![0.]|\d+$)", each) for each in (line, following)]
+        if pgn.FIRST_MOVE.match(line) and all(numbers) and int(numbers[1][0]) == int(numbers[0][-1]) + 1:
+            return len(line.split()) <= 4 or len(numbers[0]) > 1  # or it may be a numbered list of games
+    return False

@@ -12,15 +12,22 @@ from parsearch.errors import InputError
 from parsearch.positions.expected import SIGNS, Expected
 
 SEPARATORS = " \t,;|"
+EMPTY_CELL = "the position's cell is empty; fill it in, or write start for the start"
 
 _VALUE = re.compile(r"[+-]?\d{1,30}(\.\d{1,30})?(e-\d{2,3})?", re.ASCII)
 _COMMENT_LINE = re.compile(r"#(?!N/A|[A-Z/0]+[!?](?![^,;\t]))|//|%|```|;(?!\s*([+-]?\d+$|\w+:[+-]))")
 """Not a spreadsheet's error such as #VALUE!, nor a row whose first cell is empty."""
-_COMMENT = re.compile(r"(?<=[\s,;])(#|//|%)")
+_COMMENT = re.compile(r"(?<=[\s,;])(#(?! *;)|//|%)")
 _MATE_FOLLOWS = re.compile(r"\bbm[\s,]+$", re.IGNORECASE)
 _ONE_CELL = re.compile(r"""=?(["'])((?:(?!\1).|\1\1)*+)\1[\s,;]*""")
 _CELL = re.compile(r"""(?<![^\s,;|])=?(["'])((?:(?!\1).){0,4096}+)\1(?![^\s,;|])""")
 _TEXT_OPERATION = re.compile(r"""(?<![^\s,;"])(id|eco|nic|[cv]\d) +("{1,2}|')(.{0,1000}?)\2""", re.IGNORECASE)
+_OTHER_TEXT_OPERATION = re.compile(
+    r"""(?<![^\s;])(?!(?:bm|am|dm|fen)\b)[a-z][a-z_]\w{0,13}"""
+    r"""(?: +[+-]?\d+){0,9}+(?: +"[^"]{0,1000}"){1,9}+(?= *(?:;|$))""",
+    re.IGNORECASE,
+)
+_MARK = re.compile(r"[+#!?=]+|e\.?p\.?")
 _OPCODES = ("bm", "am", "dm", "id", "ce", "pv", "pm", "sm", "sv", "acd", "acn", "acs", "hmvc", "fmvn", "noop")
 _FIRST_OPCODE = re.compile(rf"(?<=[\s,;])({'|'.join(_OPCODES)})(?![^\s,;])", re.IGNORECASE)
 _MOVE_SCORE = re.compile(
@@ -35,6 +42,8 @@ _BROKEN_ITEM = re.compile(r";\s?([a-zA-Z]\d+ ?:|D\d+\s)[^;]{0,20}")
 class Reading(NamedTuple):
     position: str
     expected: Expected
+    puzzle: str | None = None
+    """A puzzle's id."""
 
 
 class Cleaned(NamedTuple):
@@ -50,7 +59,7 @@ def clean(line: str) -> Cleaned:
     if whole := _ONE_CELL.fullmatch(line):
         line = whole[2].replace(whole[1] * 2, whole[1])
     names = [found[3] for found in _TEXT_OPERATION.finditer(line) if found[1].lower() == "id"]
-    line = _TEXT_OPERATION.sub("noop", line)
+    line = _OTHER_TEXT_OPERATION.sub(_unless_a_value, _TEXT_OPERATION.sub("noop", line))
     for mark in _COMMENT.finditer(line):
         if not _MATE_FOLLOWS.search(line, max(0, mark.start() - 20), mark.start()):
             line = line[: mark.start()]
@@ -58,9 +67,19 @@ def clean(line: str) -> Cleaned:
     first = _CELL.match(line)
     rest = _CELL.sub(r"\2", line[first.end() if first else 0 :])
     if first and read_value(rest.strip(SEPARATORS)) is not None:
-        return Cleaned(f"{first[2].strip() or 'start'}\t{rest.strip(SEPARATORS)}", None)
+        return Cleaned(f"{first[2].strip()}\t{rest.strip(SEPARATORS)}", None)
     text = (first[2] if first else "") + rest
     return Cleaned(text.strip().rstrip(SEPARATORS), names[0] if names else None)
+
+
+def _unless_a_value(operation: re.Match[str]) -> str:
+    """`pass "3"` may be a move and a score."""
+    return "noop" if read_value(operation[0].split('"')[1]) is None else operation[0]
+
+
+def is_row_of_cells(text: str) -> bool:
+    """The UCI Machine Learning Repository's layout, in which the outcome is the first player's."""
+    return re.fullmatch(r"(?:[xob], ?){9,}+(?:win|draw|loss)", text, re.IGNORECASE) is not None
 
 
 def read_epd(text: str) -> Reading | None:
@@ -75,7 +94,7 @@ def read_epd(text: str) -> Reading | None:
             operands = operations.setdefault(word.lower(), [])
         elif word == ";":
             operands = None
-        elif operands is not None:
+        elif operands is not None and not _MARK.fullmatch(word):
             operands.append(word)
     for opcode in ("bm", "am", "dm"):
         if operations.get(opcode) == []:

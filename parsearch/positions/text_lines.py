@@ -23,6 +23,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_PADDING = re.compile(r"(?<=[^\0])\0++(?=[\r\n]|\Z)")  # which some programs leave at a line's end
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 # What word processors put in place of plain characters, and what they add unseen.
 _PLAIN = str.maketrans(
@@ -60,7 +61,7 @@ def _decoded(chunks: Iterable[bytes], name: str) -> Iterator[str]:
     encoding = _encoding(start)
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     sample = start.decode(encoding, errors)
-    if len(_CONTROL.findall(sample)) > len(sample) // 50:
+    if len(_CONTROL.findall(_PADDING.sub("", sample))) > len(sample) // 50:
         raise InputError(f"{name} is not a text file; unpack it, or save it as text, one position a line")
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
     for chunk in itertools.chain([start], chunks):
@@ -82,7 +83,8 @@ def _encoding(start: bytes) -> str:
 def _tidy(line: str) -> str:
     if _NOT_UTF8.search(line):
         line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
-    return line.translate(_PLAIN).strip()
+    line = line.translate(_PLAIN).strip("\0 ")
+    return "\t" * line.startswith("\t") + line.strip().strip("\0")  # a tab may follow an empty cell
 
 
 def standard_input() -> io.FileIO:

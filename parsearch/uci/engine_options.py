@@ -21,6 +21,8 @@ _RANGES = {
     "Move Overhead": (0, 5000),
 }
 _NO_FILE = "<empty>"
+# A client such as lichess-bot may set these unasked, and gives up on an engine that lacks them.
+_WITHOUT_EFFECT = {"SyzygyPath": f"string default {_NO_FILE}", "UCI_ShowWDL": "check default false"}
 _SETTING = re.compile(r"name (.+?)(?: value(?: (.*))?)?", re.IGNORECASE)
 _WARM_UP_NODES = 1000  # for each worker
 
@@ -45,6 +47,7 @@ class Options:
                 f"option name {name} type spin default {self.values[name]} min {least} max {most}"
                 for name, (least, most) in _RANGES.items()
             ),
+            *(f"option name {name} type {kind}" for name, kind in _WITHOUT_EFFECT.items()),
             "option name Ponder type check default false",
             f"option name EvalFile type string default {evaluation or _NO_FILE}",
             f"option name BookFile type string default {book or _NO_FILE}",
@@ -60,6 +63,10 @@ class Options:
             if text.lower() not in ("true", "false"):
                 raise InputError(f"Ponder must be true or false, not {text!r:.40}")
             return
+        if wanted in map(str.lower, _WITHOUT_EFFECT):
+            if text.lower() in ("", _NO_FILE, "false"):
+                return
+            raise InputError(f"{setting[1]} has no effect, since there are no tablebases and no odds to show")
         if wanted == "evalfile":
             self.evaluation = self._load(text)
             return

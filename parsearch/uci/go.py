@@ -41,13 +41,13 @@ class Go:
         if self.infinite or f"{side}time" not in self.numbers:
             return None
         remaining, increment = self.numbers[f"{side}time"], max(0, self.numbers.get(f"{side}inc", 0))
-        return budget(remaining / 1000, increment / 1000, self.numbers.get("movestogo"))
+        return budget(remaining / 1000, increment / 1000, self.numbers.get("movestogo"), self.overhead / 1000)
 
     def seconds(self, turn: int) -> float | None:
         """The time to think, counted from `go` or from `ponderhit`."""
         if self.infinite:
             return None
-        limits = [self.numbers["movetime"] / 1000] if "movetime" in self.numbers else []
+        limits = [(self.numbers["movetime"] - self.overhead) / 1000] if "movetime" in self.numbers else []
         if (share := self.share_of_clock(turn)) is not None:
             limits.append(share)
         if not limits and self.depth is None and self.nodes is None:

@@ -115,6 +115,7 @@ class Session:
             self._thinking.stop()
             self._thinking.finish()
         go, board = read_go(words, self._wire.info_string), self._game.board_to_search()
+        go.overhead = self._options.values["Move Overhead"]
         self._thinking = Thinking(self._wire, self._engines, board, go, self._options.values, self._skill)
 
     def _stop(self, _: list[str]) -> None:

@@ -8,7 +8,7 @@ from easyAI.games import ConnectFour, GameOfBones, Nim, ThreeMusketeers, TicTacT
 from easyAI.games.Hexapawn import Hexapawn
 from easyAI.games.Reversi import Reversi
 
-from parsearch import AlphaBetaMemoryPlayer, Engine, InputError, ParallelPlayer, solve
+from parsearch import AlphaBetaMemoryPlayer, Engine, InputError, ParallelPlayer, ParsearchError, search, solve
 from parsearch.adapters import easyai
 from parsearch.adapters.easyai_rules import may_write
 from parsearch.positions.loading import load_board
@@ -276,3 +276,41 @@ def test_a_missing_library_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "easyAI", None)
     with pytest.raises(InputError, match=r"parsearch\[easyai\]"):
         easyai.load("Nim", {})
+
+
+SCRIPT = """
+from easyAI import AI_Player, Human_Player, Negamax, {base}, solve_with_iterative_deepening
+
+class Pile({base}):
+    def __init__(self, players=None):
+        self.players, self.{mover}, self.left = players, 1, 6
+    def possible_moves(self): return [1, 2, 3][: self.left]
+    def make_move(self, take): self.left -= take
+    def is_over(self): return self.left == 0
+    def scoring(self): return -100 * (self.left == 0)
+
+print("Welcome")
+{last}
+raise SystemExit("it ran on")
+"""
+PLAY = "Pile([Human_Player(), AI_Player(Negamax(6))]).play()"
+
+
+@pytest.mark.parametrize("last", [PLAY, "input()", "solve_with_iterative_deepening(Pile(), [99], 100)"])
+def test_a_script_without_a_guard_is_read_up_to_where_it_plays(tmp_path, monkeypatch, capsys, last):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "unguarded.py").write_text(
+        SCRIPT.format(base="TwoPlayerGame", mover="current_player", last=last)
+    )
+    assert search(load_board(f"easyai:{tmp_path / 'unguarded.py'}:Pile"), depth=3, workers=1).move == 2
+    with pytest.raises(InputError, match="starts to play when it is imported"):
+        load_board("easyai:unguarded:Pile")
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("base", ["TwoPlayerGame", "TwoPlayersGame"])
+def test_a_game_for_easyai_1_is_named_as_such(tmp_path, monkeypatch, base):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "old.py").write_text(SCRIPT.format(base=base, mover="nplayer", last=PLAY))
+    with pytest.raises(ParsearchError, match=r"is for easyAI 1\.x"):
+        load_board(f"easyai:{tmp_path / 'old.py'}:Pile")

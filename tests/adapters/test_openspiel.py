@@ -3,13 +3,16 @@ import random
 import sys
 import zlib
 
-import pyspiel
 import pytest
-from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from parsearch import AlphaBetaMemoryPlayer, Engine, InputError, RandomPlayer
-from parsearch.adapters import openspiel
 from parsearch.positions.loading import load_board
+
+pyspiel = pytest.importorskip("pyspiel")
+
+from open_spiel.python.algorithms.minimax import alpha_beta_search  # noqa: E402
+
+from parsearch.adapters import openspiel  # noqa: E402
 
 SMALL = [
     "breakthrough(rows=4,columns=2)",

@@ -59,6 +59,14 @@ def test_a_signal_prints_what_is_known_and_leaves_no_worker(launch, tmp_path, wo
     assert len(workers) == 2 and not any(worker.is_running() for worker in workers)
 
 
+@pytest.mark.parametrize("module", ["parsearch.start_up", "parsearch.engine.root", "typer"])
+def test_ctrl_c_while_importing(launch, module):
+    process = launch("solve", *ENDLESS, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    next(line for line in process.stderr if line.split()[-1] == module)
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.stderr.read() and process.wait() == 130
+
+
 def test_ctrl_c_while_compiling(launch, tmp_path):
     environment = os.environ | {"PARSEARCH_CACHE_DIR": str(tmp_path), "PYTHONPROFILEIMPORTTIME": "1"}
     process = launch("solve", "connect4", "--workers", 1, env=environment)

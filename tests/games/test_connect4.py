@@ -99,3 +99,31 @@ def test_any_text_is_a_position_or_a_clear_error(text):
         assert "\n" not in str(error)
     else:
         assert board.stones == sum(character in "1234567" for character in text)
+
+
+@pytest.mark.parametrize("size", [(7, 6), (5, 4), (12, 4)])
+def test_a_board_is_read_in_each_layout(size):
+    rng, board = random.Random(0), Connect4(*size)
+    while board.outcome() is None:
+        board.play(rng.choice(list(board.legal_moves())))
+        rows = [row.split() for row in str(board).splitlines()[:-1]]
+        by_columns = ",".join(mark for column in zip(*reversed(rows), strict=True) for mark in column)
+        numbers = [".XO".index(mark) for row in rows for mark in row]
+        for text in str(board), "/".join(map("".join, rows)), by_columns.replace(".", "b"), str(numbers):
+            (twin := Connect4(*size)).read_position(text)
+            assert vars(twin) == vars(board)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("X" + "." * 41, "none beneath it"),
+        ("." * 41 + "O", "as many stones"),
+        ("." * 28 + "OOO....XXXX..O", "four in a line already"),
+        ("." * 40, "40 cells"),
+        (str([0] * 41), "41 cells"),
+    ],
+)
+def test_an_impossible_board_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Connect4().read_position(text)

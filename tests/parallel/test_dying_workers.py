@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 
+import psutil
 import pytest
 
 from parsearch import Engine, SearchError
@@ -11,7 +12,7 @@ from tests.parallel.walks import CompiledWalk, Trap, Walk, assert_right, hang, o
 
 
 def kill_self():
-    os.kill(os.getpid(), signal.SIGKILL)
+    psutil.Process().kill()
 
 
 def test_workers_killed_as_they_start_or_idle_are_replaced():
@@ -23,7 +24,6 @@ def test_workers_killed_as_they_start_or_idle_are_replaced():
         wait_until(lambda: engine.search(Walk(), nodes=10) and len(workers()) == 2)
 
 
-@posix_only
 @pytest.mark.parametrize("limit", [{}, {"nodes": 100_000}, {"time": 200}])
 def test_a_worker_killed_in_a_subtree_changes_no_answer(tmp_path, limit):
     with Engine(2) as engine:
@@ -48,9 +48,8 @@ def test_a_game_that_always_crashes_its_worker_gets_an_error(crash, cause):
         assert_right(engine.search(Walk(), depth=4), Walk(), 4)
 
 
-@posix_only
 def test_a_game_that_always_gets_its_worker_killed_gets_an_error():
-    with Engine(2) as engine, pytest.raises(SearchError, match=r"SIGKILL.*memory"):
+    with Engine(2) as engine, pytest.raises(SearchError, match=r"died (2[89]|\d\d\d) times, .*memory"):
         engine.search(Trap(kill_self), depth=6)
 
 

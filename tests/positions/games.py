@@ -33,6 +33,19 @@ class Heap(Nim):
         self.stones, self.most = map(int, [*text.split(), "3"][:2])
 
 
+class Awkward(Nim):
+    """Its moves look like the other parts of a record."""
+
+    def legal_moves(self):
+        return range(1, 10)
+
+    def outcome(self):
+        return -1 if self.stones < -200 else None
+
+    def format_move(self, move):
+        return ["(0, 1)", "1-0", "*", "2.", 'a "b"', "{c}", "%d", "$1", "e\\"][move - 1]
+
+
 class Faulty(Heap):
     def play(self, move):
         if self.stones == 7:

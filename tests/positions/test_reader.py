@@ -6,12 +6,14 @@ import tracemalloc
 import pytest
 
 from parsearch import InputError
+from parsearch.positions.entries import Diagnostic, Entry
 from parsearch.positions.loading import load_game
-from parsearch.positions.reader import Diagnostic, Entry, read_entries
+from parsearch.positions.reader import read_entries
 from tests.positions import games
 
 CLEAN = "44536 2\n1234567 -11\n771 0\n"
 FEN = "4k3/8/8/8/8/8/8/4K2R w K -"
+TWO_MATES = "7k/8/6K1/8/8/8/8/RR6 b - -"
 OBF = "-" * 27 + "OX" + "-" * 6 + "XO" + "-" * 27 + " X"
 
 
@@ -102,7 +104,6 @@ def test_a_pipe_may_split_the_text_anywhere(encoding):
         ("4453 1\n4 2", "4", 2),
         ("moves\n4 4 5 3 2", "44532", None),
         ("start 1", "", 1),
-        ('"",1', "", 1),
     ],
 )
 def test_a_last_number_is_settled_without_doubt(content, moves, score):
@@ -141,6 +142,29 @@ def test_numbers_of_a_games_own_notation_are_no_scores():
         ("chess", f"{FEN} dm 2;", FEN, {"mate": 2}),
         ("chess", f"fen,bm\n{FEN},Rh8", FEN, {"best": ("h1h8",)}),
         ("chess", f"{FEN} 0 1 ;D1 15 ;D2 66", FEN, {"counts": {1: 15, 2: 66}}),
+        ("chess", f'{FEN} note "am Rh8"; bm Rh8; c0 "a" "am Rh8"; xy 1 "dm 1";', FEN, {"best": ("h1h8",)}),
+        (
+            "chess",
+            f"{FEN} ; bm Rh8 + ! ; am Rh2 # ; dm 0;",
+            FEN,
+            {"best": ("h1h8",), "avoid": ("h1h2",), "mate": 0},
+        ),
+        ("chess", f"{FEN} ;D1 15; D2 66\0\0\0\r\n", FEN, {"counts": {1: 15, 2: 66}}),
+        ("chess", f"PuzzleId,FEN,Moves,Rating\nx,{FEN},h1h2 e8e7 h2h3,9", f"{FEN} h1h2", {"best": ("e8e7",)}),
+        (
+            "chess",
+            f"x,{TWO_MATES},h8g8 a1a8,9,8,-7,6,mate,a#1,",
+            f"{TWO_MATES} h8g8",
+            {"best": ("a1a8", "b1b8")},
+        ),
+        ("chess", "1r4kr/8/8/8/8/8/8/1R4KR w KQkq -", None, None),
+        ("connect4", "b," * 18 + "x," + "b," * 23 + "win", "4", {"outcome": "loss"}),
+        ("connect4", f"{[0] * 38 + [1, 2, 0, 0]},-1", "45", {"score": -1}),
+        ("connect4", ",".join("0" * 41 + "1"), "7", {}),
+        *(
+            ("connect4", line, None, None)
+            for line in (",-1", '"",1', "moves\tscore\n\t4", "id,moves,score\n1,,4")
+        ),
         ("chess", f"{FEN} bm Qg6;", None, None),
         ("chess", f"{FEN} bm ;", None, None),
         ("chess", "rnbqkbnr/pppppppp/8/8/8/8/8/8 w - -", None, None),

@@ -1,7 +1,7 @@
 """Describes the public interface of whichever parsearch is imported, as plain data."""
 
 import enum
-import importlib
+import importlib.util
 import inspect
 import json
 import subprocess
@@ -15,10 +15,11 @@ import parsearch
 from parsearch.cli.app import _app
 
 GAMES = Path(__file__).with_name("games.py")
+ADAPTERS = ["easyai", "openspiel"] if importlib.util.find_spec("pyspiel") else ["easyai"]
 MODULES = [
     "parsearch",
     "parsearch.errors",
-    *(f"parsearch.adapters.{name}" for name in ("easyai", "openspiel")),
+    *(f"parsearch.adapters.{name}" for name in ADAPTERS),
     *(f"parsearch.games.{name}" for name in ("chess", "connect4", "draughts", "kalah", "mnk", "othello")),
 ]
 PROTOCOLS = {"__call__", "__enter__", "__exit__", "__iter__", "__next__", "__len__", "__getitem__"}
@@ -112,15 +113,10 @@ def attributes_of(kind):
 
 
 def adapted_attributes():
-    import pyspiel
-    from easyAI.games import GameOfBones
-
-    for name, game, key in [
-        ("parsearch.adapters.easyai", GameOfBones(), "game"),
-        ("parsearch.adapters.openspiel", pyspiel.load_game("tic_tac_toe"), "state"),
-    ]:
-        if hasattr(importlib.import_module(name).as_board(game), key):
-            yield name, key
+    for name, game, key in [("easyai", "GameOfBones", "game"), ("openspiel", "tic_tac_toe", "state")]:
+        module = f"parsearch.adapters.{name}"
+        if name in ADAPTERS and hasattr(importlib.import_module(module).load(game, {})(), key):
+            yield module, key
 
 
 # The command line

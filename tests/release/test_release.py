@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from parsearch.cli.app import run
+from tests.peers import can_run
 from tests.release import interface
 
 HERE = Path(__file__).parent
@@ -22,7 +23,11 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: f
 
 
 def recorded(release, part):
-    return json.loads((release / f"{part}.json").read_text())
+    return {
+        name: entry
+        for name, entry in json.loads((release / f"{part}.json").read_text()).items()
+        if can_run(name)
+    }
 
 
 def exports(release):
@@ -62,7 +67,9 @@ def test_json_fields(sample, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "answers", sorted(HERE.glob("*/answers/*.jsonl")), ids=lambda path: f"{path.parts[-3]}-{path.stem}"
+    "answers",
+    sorted(path for path in HERE.glob("*/answers/*.jsonl") if can_run(path.stem)),
+    ids=lambda path: f"{path.parts[-3]}-{path.stem}",
 )
 def test_answer_files_resume_and_are_still_written_so(answers, tmp_path, monkeypatch, capsys):
     shutil.copytree(answers.parent, tmp_path, dirs_exist_ok=True)
@@ -88,7 +95,7 @@ def test_no_submodule_takes_the_place_of_an_export():
 import importlib, pkgutil, types, parsearch
 exports = {name: getattr(parsearch, name) for name in parsearch.__all__}
 for module in pkgutil.walk_packages(parsearch.__path__, "parsearch."):
-    if not module.name.endswith("__main__"):
+    if not any(word in module.name for word in ("__main__", "pyinstaller", "openspiel")):
         importlib.import_module(module.name)
 assert exports == {name: getattr(parsearch, name) for name in exports}
 assert not [value for value in exports.values() if isinstance(value, types.ModuleType)]

@@ -1,9 +1,9 @@
 import pytest
 
 from parsearch import Engine, InputError, train
-from parsearch.adapters import openspiel
 from parsearch.matches.playing import Pair, Played
 from parsearch.matches.tally import MatchResult
+from parsearch.positions.loading import load_board
 from parsearch.training import judging
 from parsearch.training.trainer import Training
 from tests.network.games import Ring, random_positions
@@ -46,7 +46,8 @@ def test_a_compiled_game_learns_to_play_perfectly_one_ply_deep():
 
 
 def test_it_shows_progress_and_ends_with_a_match(capsys):
-    evaluation = train(openspiel.load("tic_tac_toe", {})(), time=0.3, workers=1)
+    pytest.importorskip("pyspiel")
+    evaluation = train(load_board("openspiel:tic_tac_toe"), time=0.3, workers=1)
     shown = capsys.readouterr()
     assert shown.out == ""
     assert "games at depth" in shown.err

@@ -30,7 +30,9 @@ def client():
     ],
 )
 def test_a_whole_game_on_the_clock(client, fen, depths, threads, ponder):
-    client.configure({"Threads": threads, "Hash": 16})
+    client.configure(
+        {"Threads": threads, "Hash": 16, "Move Overhead": 100, "SyzygyPath": "x", "UCI_ShowWDL": True}
+    )
     client.ping()
     board, clocks, increment = chess.Board(fen), {chess.WHITE: 20.0, chess.BLACK: 20.0}, 0.5
     while not board.is_game_over():

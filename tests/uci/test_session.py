@@ -226,3 +226,10 @@ def test_another_games_evaluation_is_refused(gui):
     lines = gui.ask(f"setoption name EvalFile value {SAMPLE}\ngo depth 1", "bestmove")
     assert "does not fit Chess" in lines[0]
     assert lines[-1] != "bestmove 0000"
+
+
+def test_the_move_overhead_is_taken_from_the_time_to_think():
+    for words, lost in ("movetime 1000", 0.3), ("wtime 10000 movestogo 3", 0.4):
+        go = read_go(words.split(), pytest.fail)
+        usual, go.overhead = go.seconds(0), 300
+        assert usual - go.seconds(0) == pytest.approx(lost)

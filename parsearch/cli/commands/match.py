@@ -5,19 +5,22 @@ from __future__ import annotations
 import contextlib
 import json
 import math
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from parsearch.cli import options
+from parsearch.cli.status import Status
+from parsearch.cli.supervision import sigterm_as_interrupt
 from parsearch.engine.dispatcher import MAX_WORKERS
 from parsearch.engine.request import check_count
 
 if TYPE_CHECKING:
     from parsearch.matches.playing import Pair
     from parsearch.matches.tally import MatchResult
+    from parsearch.positions.saving import SavedGames
 
+_ENDS = {"rules": "normal", "ply cap": "adjudication", "clock": "time forfeit"}  # in PGN's words
 _SIDE_HELP = (
     "Side A: depth, time, nodes, clock, increment, ponder, selective, skill, evaluation, book, workers, "
     "table_mb, table_plies, compile, player=random, game=GAME for another class with the same rules, or an "
@@ -47,6 +50,7 @@ def command(
     table_mb: options.TableMb = None,
     plain: options.Plain = False,
     settings: options.Settings = None,
+    save: options.Save = None,
     as_json: options.Json = False,
 ) -> None:
     """Play two settings or two evaluations against each other, and estimate the Elo difference.
@@ -56,6 +60,8 @@ def command(
     from parsearch.matches.runner import play_pairs
     from parsearch.matches.sides import side_from
     from parsearch.matches.tally import MatchResult, standing
+    from parsearch.positions.loading import load_game
+    from parsearch.positions.saving import SavedGames
 
     check_count("--pairs", pairs)
     check_count("--opening-plies", opening_plies, least=0)
@@ -65,21 +71,31 @@ def command(
     shared |= {"workers": workers, "table_mb": table_mb, "compile": not plain}
     start, names = options.position_text(position), [",".join(texts or ()) or "default" for texts in (a, b)]
     sides = [side_from(texts or (), game, settings or (), start, shared) for texts in (a, b)]
+    saved = None if save is None else SavedGames(save, load_game(game, settings), settings or (), start)
     playing = play_pairs(
         sides, pairs=pairs, seed=seed, opening_plies=opening_plies, max_plies=max_plies, jobs=jobs
     )
     played: dict[int, Pair] = {}
+    status = Status()
     try:
-        with sides[0].player, sides[1].player, contextlib.closing(playing):
+        with sigterm_as_interrupt(), sides[0].player, sides[1].player, contextlib.closing(playing):
             for number, pair in playing:
                 played[number] = pair
-                if sys.stderr.isatty():
-                    _show_progress(f"pair {len(played)} of {pairs}: {standing(MatchResult.of(played))}")
+                if saved:
+                    _save(saved, number, pair, f"A: {names[0]}", f"B: {names[1]}")
+                if status.is_visible:
+                    status.show(f"pair {len(played)} of {pairs}: {standing(MatchResult.of(played))}")
     finally:  # an interrupted match still has a result
-        _show_progress("")
+        status.clear()
         if played:
             result = MatchResult.of(played)
             print(_as_json(result, *names) if as_json else f"A: {names[0]}\nB: {names[1]}\n{result}")
+
+
+def _save(saved: SavedGames, number: int, pair: Pair, a: str, b: str) -> None:
+    for seat, points, end, moves in pair.games:
+        tags = {"Event": "parsearch match", "Round": f"{number + 1}.{seat + 1}", "Termination": _ENDS[end]}
+        saved.add(moves, (b, a) if seat else (a, b), 1 - points if seat else points, tags)
 
 
 def _as_json(result: MatchResult, a: str, b: str) -> str:
@@ -87,8 +103,3 @@ def _as_json(result: MatchResult, a: str, b: str) -> str:
     for name in ("elo", "elo_low", "elo_high"):
         record[name] = round(record[name], 1) if math.isfinite(record[name]) else None
     return json.dumps(record)
-
-
-def _show_progress(line: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r{line:<70}\r", end="", file=sys.stderr, flush=True)

@@ -20,7 +20,8 @@ from parsearch.engine.root import snapshot
 from parsearch.network.learned import loaded, network_for
 from parsearch.players.player import check_running
 from parsearch.players.searching import ParallelPlayer
-from parsearch.positions.loading import load_board
+from parsearch.positions.loading import load_game
+from parsearch.positions.saving import SavedGames
 
 _HELP = "Type a move, or: moves, hint, undo, quit."
 
@@ -49,9 +50,11 @@ def command(
     table_mb: options.TableMb = None,
     plain: options.Plain = False,
     settings: options.Settings = None,
+    save: options.Save = None,
 ) -> None:
     """Play against the engine, which takes a second a move unless you set a limit."""
-    board = load_board(game, settings, options.position_text(position))
+    rules, start = load_game(game, settings), options.position_text(position)
+    board = rules.board(start)
     check_running(board)
     if side is Side.RANDOM:
         side = random.Random(seed).choice([Side.FIRST, Side.SECOND])
@@ -77,8 +80,9 @@ def command(
             book=book,
         )
     with engine:
+        saved = None if save is None else SavedGames(save, rules, settings or (), start)
         _say(f"You move {side}. {_HELP}")
-        _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn, seed).run()
+        _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn, seed).run(saved)
 
 
 class _InteractiveGame:
@@ -89,12 +93,14 @@ class _InteractiveGame:
         self.earlier: list[tuple[Board, int, Any]] = []
         """Each position in which the person has moved, with the number of moves before it, and the dice."""
 
-    def run(self) -> None:
+    def run(self, saved: SavedGames | None) -> None:
         try:
             self._play_out()
         finally:
             if self.moves:
                 _say(f"Moves: {' '.join(self.moves)}")
+                if saved is not None:
+                    self._save(saved)
         if (outcome := self.board.outcome()) is not None:
             is_persons = (outcome > 0) == (self.board.turn == self.person)
             margin = (
@@ -103,6 +109,13 @@ class _InteractiveGame:
                 else ""
             )
             _say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
+
+    def _save(self, saved: SavedGames) -> None:
+        outcome, points = self.board.outcome(), None
+        if outcome is not None:
+            points = 0.5 if outcome == 0 else float((outcome > 0) == (self.board.turn == 0))
+        names = ("parsearch", "Human") if self.person else ("Human", "parsearch")
+        saved.add(self.moves, names, points, {"Event": "parsearch play"})
 
     def _play_out(self) -> None:
         self._draw()

@@ -25,6 +25,7 @@ def command(
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
+    every_move: options.EveryMove = False,
     output: options.Output = None,
     resume: options.Resume = False,
     workers: options.Workers = None,
@@ -47,7 +48,7 @@ def command(
     from parsearch.network.learned import loaded
     from parsearch.positions.loading import load_game
 
-    source = Source(options.position_text(position), file, output, resume, as_json)
+    source = Source(options.position_text(position), file, output, resume, as_json, every_move)
     if depth is None and time is None and nodes is None:
         time = DEFAULT_SECONDS
     with options.named_as_options():

@@ -23,6 +23,7 @@ def command(
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
+    every_move: options.EveryMove = False,
     output: options.Output = None,
     resume: options.Resume = False,
     workers: options.Workers = None,
@@ -41,7 +42,7 @@ def command(
     from parsearch.network.learned import loaded
     from parsearch.positions.loading import load_game
 
-    source = Source(options.position_text(position), file, output, resume, as_json)
+    source = Source(options.position_text(position), file, output, resume, as_json, every_move)
     with options.named_as_options():
         request = Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
     machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation), book)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -177,16 +178,54 @@ def test_an_affinity_mask_limits_the_default_workers():
         ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "50000 100000"}, 1),
         ("0::/", {"cpu.max": "max 100000"}, 16),
         ("3:cpu,cpuacct:/docker/x", {"cpu,cpuacct/cpu.cfs_quota_us": "400000"}, 4),
+        ("3:cpuacct,cpu:/", {"cpu,cpuacct/cpu.cfs_quota_us": "200000"}, 2),
         ("3:cpu,cpuacct:/", {"cpu,cpuacct/cpu.cfs_quota_us": "-1"}, 16),
         ("", {}, 16),
     ],
 )
 def test_a_cgroup_quota_limits_the_default_workers(tmp_path, monkeypatch, membership, files, cores):
     monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _: list(range(16)), raising=False)
+    monkeypatch.delenv("SLURM_CPUS_PER_TASK", raising=False)
     for name, text in {**files, "cpu,cpuacct/cpu.cfs_period_us": "100000", "member": membership}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert machine.usable_cores(tmp_path, tmp_path / "member") == cores
+    for granted, most in ("3", 3), ("99", 99), ("0", 16), ("2(x3)", 16):
+        monkeypatch.setenv("SLURM_CPUS_PER_TASK", granted)
+        assert machine.usable_cores(tmp_path, tmp_path / "member") == min(cores, most)
+
+
+@pytest.mark.parametrize(
+    ("membership", "limit", "used", "prefix"),
+    [
+        ("0::/", "memory.max", "memory.current", ""),
+        ("4:memory:/", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    ],
+)
+def test_the_rest_of_a_cgroup_takes_memory_but_its_file_caches_do_not(
+    tmp_path, membership, limit, used, prefix
+):
+    (tmp_path / "member").write_text(membership)
+    (folder := tmp_path / membership.split(":")[1]).mkdir(exist_ok=True)
+    (folder / limit).write_text(str(4096 << 20))
+    (folder / used).write_text(str(4000 << 20))
+    (folder / "memory.stat").write_text(f"{prefix}active_file {40 << 20}\n{prefix}inactive_file {60 << 20}\n")
+    assert machine.free_memory(tmp_path, tmp_path / "member") == 196 << 20
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("limit", "words", "cure"),
+    [
+        ("-n 9", "--workers 4", "ulimit -n"),
+        ("-v 900000", "--workers 1 --table-mb 1000", "ulimit -v"),
+        ("-v 90000", "--plain", "ulimit -v"),
+    ],
+)
+def test_running_out_of_descriptors_or_address_space_gets_one_line(limit, words, cure):
+    command = f'ulimit {limit}; exec "$0" -m parsearch search connect4 --depth 3 {words}'
+    done = subprocess.run(["bash", "-c", command, sys.executable], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and cure in done.stderr
 
 
 def test_a_cgroups_memory_limit_counts_as_the_free_memory(tmp_path, monkeypatch):
