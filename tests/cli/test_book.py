@@ -7,8 +7,7 @@ import pytest
 from parsearch import AlphaBetaPlayer, solve
 from parsearch.cli.commands import book as book_command
 from parsearch.games.mnk import TicTacToe
-from tests.cluster.loopback import wait_until
-from tests.parallel.processes import posix_only
+from tests.parallel.processes import posix_only, wait_until
 
 
 def test_a_book_makes_a_player_perfect_up_to_its_last_ply(cli):
