@@ -31,6 +31,9 @@ _POSITION_WITH_A_DASH = re.compile(r"-([^=]{30}|[^=]*\s)")
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status. A command sets its own with `typer.Exit`."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # it was closed, or the program has no console
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a drawing may hold what the console's code page lacks
     try:

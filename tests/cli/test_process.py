@@ -10,12 +10,11 @@ import time
 import psutil
 import pytest
 
+from tests.parallel.processes import posix_only
 from tests.positions import games
 
 HEAP = f"{games.__file__}:Heap"
 ENDLESS = f"{games.__file__}:Endless", "--set", "sign=sign"
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
 
 
 def wait_for(condition, process):
@@ -24,6 +23,7 @@ def wait_for(condition, process):
         time.sleep(0.02)
 
 
+@posix_only
 def test_a_slow_input_is_answered_line_by_line_until_ctrl_c(launch):
     process = launch("solve", HEAP, "--file", "-", "--json", "--workers", 1)
     for stones, outcome in ((4, "loss"), (5, "win")):
@@ -32,6 +32,25 @@ def test_a_slow_input_is_answered_line_by_line_until_ctrl_c(launch):
     process.send_signal(signal.SIGINT)
     assert process.wait() == 130
     assert process.stderr.read().startswith("interrupted after 2 positions")
+
+
+@posix_only
+@pytest.mark.parametrize("descriptor", range(3))
+def test_a_stream_may_be_closed_from_the_start(launch, descriptor):
+    process = launch("play", HEAP, "--side", "second", "--depth", 1, preexec_fn=lambda: os.close(descriptor))
+    assert (process.communicate("")[1], process.returncode) == ("", 0)
+
+
+def test_uci_compiles_while_it_waits_for_the_next_line(launch, tmp_path):
+    """Libraries then load on one thread while another reads, which Windows does not like."""
+    cold = {"PARSEARCH_CACHE_DIR": str(tmp_path)} if sys.platform == "win32" else {}
+    process = launch("uci", env=os.environ | cold)
+    print("position startpos\ngo depth 1", file=process.stdin, flush=True)
+    next(line for line in process.stdout if line.startswith("bestmove"))
+    process.stdout.close()
+    print("go depth 1", file=process.stdin, flush=True)
+    process.stdin.close()
+    assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
 def test_a_closed_pipe_ends_quietly(launch):
@@ -47,6 +66,7 @@ def test_a_closed_pipe_ends_quietly(launch):
     ("words", "number", "status"),
     [(("search", "--depth", 50), signal.SIGINT, 130), (("solve",), signal.SIGTERM, 143)],
 )
+@posix_only
 def test_a_signal_prints_what_is_known_and_leaves_no_worker(launch, tmp_path, words, number, status):
     process = launch(*words, *ENDLESS, "--json", "--workers", 2, start_new_session=True)
     wait_for((tmp_path / "sign").exists, process)
@@ -60,6 +80,7 @@ def test_a_signal_prints_what_is_known_and_leaves_no_worker(launch, tmp_path, wo
 
 
 @pytest.mark.parametrize("module", ["parsearch.start_up", "parsearch.engine.root", "typer"])
+@posix_only
 def test_ctrl_c_while_importing(launch, module):
     process = launch("solve", *ENDLESS, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     next(line for line in process.stderr if line.split()[-1] == module)
@@ -67,6 +88,7 @@ def test_ctrl_c_while_importing(launch, module):
     assert "Traceback" not in process.stderr.read() and process.wait() == 130
 
 
+@posix_only
 def test_ctrl_c_while_compiling(launch, tmp_path):
     environment = os.environ | {"PARSEARCH_CACHE_DIR": str(tmp_path), "PYTHONPROFILEIMPORTTIME": "1"}
     process = launch("solve", "connect4", "--workers", 1, env=environment)
@@ -77,6 +99,7 @@ def test_ctrl_c_while_compiling(launch, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
+@posix_only
 def test_answers_behind_a_slow_position_survive_an_interruption(launch, cli, tmp_path, number):
     output = tmp_path / "out.jsonl"
     (tmp_path / "in.txt").write_text("9\n2\n3\n")
@@ -96,6 +119,7 @@ def test_answers_behind_a_slow_position_survive_an_interruption(launch, cli, tmp
     ]
 
 
+@posix_only
 def test_a_terminal_gets_the_board_and_progress(launch, tmp_path):
     ours, theirs = os.openpty()
     terminal = {"stdout": theirs, "stderr": theirs, "env": {**os.environ, "TERM": "xterm", "NO_COLOR": ""}}

@@ -127,8 +127,12 @@ def test_mypy_sees_the_functions_in_an_installed_copy(tmp_path):
         "assert_type(solve(Othello()), Result)\n"
         "assert_type(perft(Othello(), 1), int)\n"
     )
+    unread = ",".join(f"{name}.*" for name in ("distributed", "matplotlib", "numpy", "rich", "typer"))
+    (tmp_path / "user" / "mypy.ini").write_text(
+        f"[mypy]\n[mypy-{unread}]\nfollow_imports = skip\nfollow_imports_for_stubs = True\n"
+    )
     done = subprocess.run(
-        [sys.executable, "-m", "mypy", "--strict", "--config-file=", "script.py"],
+        [sys.executable, "-m", "mypy", "--strict", "script.py"],
         cwd=tmp_path / "user",
         env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
         capture_output=True,
