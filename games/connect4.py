@@ -217,10 +217,12 @@ class Connect4(Board):
     def read_position(self, text: str) -> None:
         """Moves, after a board if there is one: a drawing, x, o and b by columns, or 0, 1 and 2 by rows."""
         size, text = self.width * self.height, text.strip().lower()
-        if found := re.match(r"[\s|/]*+(?:[xob._-][\s|/,]*+){2,}+", text):
+        if found := re.match(r"(?![-_]+$)[\s|/]*+(?:[xob._-][\s|/,]*+){2,}+", text):
             marks = re.findall(r"[xob._-]", found[0])
             legend = r"[\s|]*".join(map(str, range(1, self.width + 1)))
-            self._set_up(marks, by_columns="b" in marks or "," in found[0].rstrip(", "))
+            self._set_up(
+                marks, by_columns="b" in marks or ("," in found[0].rstrip(", ") and set(marks) <= set("xo"))
+            )
             text = re.sub(rf"^{legend}[\s|]*", "", text[found.end() :])
         elif found := re.match(rf"[\s\[]*+(?:[012][\s,\[\]]*+){{{size}}}", text):
             if "0" in found[0] or "[" in found[0] or self.width > 2:  # else they may be moves

@@ -4,7 +4,7 @@ import re
 
 from parsearch import InputError
 
-_PART = re.compile(r"\{[^}]*\}|\$\d+|(?<=\d)\([NBRQnbrq]\)|[()]|[^{$()]+|.", re.DOTALL)
+_PART = re.compile(r"\{[^}]*\}|\$\d+|(?<=[\d=])\([NBRQnbrq]\)|[()]|[^{$()]+|.", re.DOTALL)
 
 
 def main_line(text: str) -> str:

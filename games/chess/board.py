@@ -12,7 +12,17 @@ from .rules import FIFTY_MOVES
 from .tactics import Tactics
 
 _FEN_FIRST = re.compile(r"(?:fen\s+)?(?=[^\s/{]+\s*/)", re.IGNORECASE)
-_USUAL_VARIANTS = ("", "?", "standard", "chess", "normal", "classical", "from position", "fromposition")
+_USUAL_VARIANTS = (
+    "",
+    "?",
+    "standard",
+    "chess",
+    "normal",
+    "classical",
+    "from position",
+    "fromposition",
+    "odds chess",
+)
 _KEYWORDS = re.compile(r"^(?:startpos\b\s*)?(?:moves\b)?", re.IGNORECASE)
 # What may follow a FEN and is not a move: `bm Qg6;`, `c0 "a comment"`, `;D1 20`, `# a remark`
 _OPERATION = re.compile(r"""[;#"]|[A-Za-z_]{2,}(?:[\s;]|$)|[cv][0-9]\s+"|c[09]\s|D[0-9]+\s+[0-9]+(?![.\d])""")
@@ -61,7 +71,7 @@ class Chess(Tactics):
 
     def read_position(self, text: str) -> None:
         """A FEN or EPD line, moves from the start, or a FEN and then moves."""
-        text = text.strip()
+        text = re.sub(r"^\(([^()]*)\)$", r"\1", text.strip())  # a tuple of moves is no variation
         if keyword := _FEN_FIRST.match(text):
             read_fen(self.clone(), text[keyword.end() :])  # a refusal must leave this board as it was
             text = read_fen(self, text[keyword.end() :])

@@ -143,7 +143,7 @@ def _is_of_chess960(field: str, letters: str, possible: list[int]) -> bool:
     """Whether they name files, or all make sense only with the pieces set up in another order."""
     if re.fullmatch(r"[A-Ha-hKQkq]{1,4}", field) and not set(field) <= set(_RIGHTS):
         return True
-    homes = set()
+    homes, rooks = set(), [set(range(8)), set(range(8))]
     for right in (right for right, letter in enumerate(_RIGHTS) if letter in field):
         rank = letters[56:] if right // 2 else letters[:8]
         before, king, after = rank.partition(_letter(KING, right // 2))
@@ -151,8 +151,12 @@ def _is_of_chess960(field: str, letters: str, possible: list[int]) -> bool:
         if not (king and 0 < len(before) < 7 and _letter(ROOK, right // 2) in side):
             return False
         homes.add(len(before))
-    return len(homes) == 1 and any(
-        _RIGHTS.index(letter) not in possible for letter in set(field) & set(_RIGHTS)
+        files = range(len(before)) if right % 2 else range(len(before) + 1, 8)
+        rooks[right % 2] &= {file for file in files if rank[file] == _letter(ROOK, right // 2)}
+    return (
+        len(homes) == 1
+        and all(rooks)
+        and any(_RIGHTS.index(letter) not in possible for letter in set(field) & set(_RIGHTS))
     )
 
 

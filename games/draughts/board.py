@@ -140,7 +140,7 @@ class Draughts(Board):
 
     def parse_move(self, text: str) -> int:
         """Either separator or none will do, and a jump needs only its ends if no other shares them."""
-        wanted = re.sub(r"[-x\s]+", " ", text.lower()).strip()
+        wanted = re.sub(r"\b0(?=[1-9])", "", re.sub(r"[-x\s]+", " ", text.lower())).strip()
         moves = list(self.legal_moves())
         routes = {move: re.split("[-x]", self.format_move(move)) for move in moves}
         for written in (routes, {move: [route[0], route[-1]] for move, route in routes.items()}):

@@ -39,13 +39,14 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
 
 def brief(answer: Answer, *, scored: bool) -> str:
     """The answer on one line."""
+    played = f"; played {_played(answer, scored=scored)}" if answer.get("played") else ""
     if _is_over(answer):
-        return f"game over, {verdict(answer, scored=scored)}"
+        return f"game over, {verdict(answer, scored=scored)}{played}"
     is_split = len(answer["lines"]) > 1 and answer["bounds"] is None
     lines = answer["lines"] if is_split else [answer]
     text = "; ".join(f"{_choice(line)}, {verdict(line, scored=scored)}" for line in lines)
     text += f", depth {answer['depth']}" if answer["outcome"] is None and answer.get("depth") else ""
-    return text + (f"; played {_played(answer, scored=scored)}" if answer.get("played") else "")
+    return text + played
 
 
 def _played(answer: Answer, *, scored: bool) -> str:

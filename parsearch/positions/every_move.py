@@ -17,6 +17,7 @@ from parsearch.positions.expected import Expected
 from parsearch.positions.loading import Game
 from parsearch.positions.pgn import words_in
 from parsearch.positions.record import Replay, play_words
+from parsearch.positions.shapes import without_fraction
 
 _MOST_WORDS_OF_A_START = 100
 
@@ -40,18 +41,23 @@ def moves_of_line(game: Game, entry: Entry) -> Replay:
     """Only the game knows where a start in its own notation ends, so each place is tried."""
     if not defines(type(entry.board), "read_position"):
         return _by_default_notation(game, entry)
-    ends = [0, *(word.end() for word in re.finditer(r"\S+", entry.position))]
+    text, found = without_fraction(entry.position), None
+    ends = [0, *(word.end() for word in re.finditer(r"\S+", text))]
     for end in ends[:_MOST_WORDS_OF_A_START]:
-        start, words = entry.position[:end], words_in(entry.position[end:].replace(";", " "))
         with contextlib.suppress(InputError):
-            played = play_words(game, start, words or ())
-            if (str(played.board), played.board.turn) == (str(entry.board), entry.board.turn):
+            played = play_words(game, text[:end], words_in(text[end:].replace(";", " ")) or ())
+            if (str(played.board), played.board.turn) != (str(entry.board), entry.board.turn):
+                continue
+            if found is not None and len(played.moves) < len(found.moves):
+                break
+            if not end:
                 return played
-    return Replay(entry.position, [], [], entry.board)
+            found = played  # a longer start may hold more, such as a FEN's counters
+    return found or Replay(text, [], [], entry.board)
 
 
 def _by_default_notation(game: Game, entry: Entry) -> Replay:
-    played, text = Replay("", [], [], game.board()), entry.position
+    played, text = Replay("", [], [], game.board()), without_fraction(entry.position)
     with contextlib.suppress(InputError):  # as for the word "start"
         while text := text.lstrip(" \t,;"):
             move, length = first_move(played.board, text)

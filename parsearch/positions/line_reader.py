@@ -123,7 +123,7 @@ class LineReader:
             raise InputError(
                 f"a spreadsheet has rounded the moves to {position}; format their column as text"
             )
-        return self._game.board(re.sub(r"^(\d+)\.0$", r"\1", position))  # as pandas writes a number
+        return self._game.board(shapes.without_fraction(position))
 
     def _try(self, position: str) -> Board | None:
         try:

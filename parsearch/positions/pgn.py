@@ -49,7 +49,7 @@ class PgnScanner:
     def feed(self, number: int, line: str) -> Iterator[Record]:
         if self._comment_line is not None and re.match(r'\[Event\s+"', line):
             yield from self.finish()
-        if not line or (line[0] == "%" and self._comment_line is None):
+        if not line or (line.startswith(("%", "# ", "//")) and self._comment_line is None):
             return
         if self._has_moves and not (self._depth or self._comment_line) and FIRST_MOVE.match(line):
             yield from self.finish()
@@ -102,7 +102,9 @@ class PgnScanner:
 
     def _add_tag(self, number: int, token: re.Match[str]) -> Iterator[Record]:
         name = token["name"].lower()
-        if self._record is not None and (self._has_moves or name in self._record.tags):
+        tags = self._record.tags if self._record else {}
+        # Some programs repeat a tag within a game, so only these show that one without moves has ended.
+        if self._has_moves or (name in tags and name in ("event", "fen", next(iter(tags)))):
             yield from self.finish()
         self._has_records |= name != "fen"
         self._record = self._record or Record(number)

@@ -17,7 +17,7 @@ from parsearch.positions.expected import Expected
 from parsearch.positions.ggf import GgfScanner
 from parsearch.positions.line_reader import LineReader
 from parsearch.positions.loading import Game
-from parsearch.positions.record import Record, replay
+from parsearch.positions.record import Record, play_words, replay
 from parsearch.positions.text_lines import MAX_LINE, numbered_lines, standard_input
 
 _LINES_SURVEYED = 200
@@ -43,8 +43,12 @@ def read_entries(
 ) -> Iterator[Entry | Diagnostic]:
     early = _early_lines(stream, name)
     reader = _Reader(game, LineReader(game, perft, has_scores=_shows_scores(early)), every_move)
-    has_records = name.lower().endswith((".pgn", ".pdn")) or _shows_records(early)
-    for item in _lines_and_records(numbered_lines(stream, name), has_records):
+    has_records = name.lower().endswith((".pgn", ".pdn")) or _shows_records(early, game)
+    items = _lines_and_records(numbered_lines(stream, name), has_records)
+    for item in items if stream.seekable() else _noting_wrapped_game(items, game):
+        if isinstance(item, Diagnostic):
+            yield item
+            continue
         try:
             yield from reader.read_record(item) if isinstance(item, Record) else reader.read_line(item)
         except InputError as error:
@@ -69,6 +73,8 @@ class _Reader:
                 yield item
 
     def read_record(self, record: Record) -> Iterator[Entry | Diagnostic]:
+        if not (record.tags or record.words or record.fault or record.only_line):
+            return  # a remark or a variation after a result
         self._records += 1
         # As a line, it may say what is expected, and keeps its text as its name in an answer file.
         if record.only_line is not None and self._lines.understands(record.only_line):
@@ -102,6 +108,22 @@ def _lines_and_records(
         yield from scanner.finish()
 
 
+def _noting_wrapped_game(
+    items: Iterator[_Line | Record], game: Game
+) -> Iterator[_Line | Record | Diagnostic]:
+    """In a pipe, the line before has been answered by the time that the next shows it to go on."""
+    before = ""
+    for item in items:
+        text = (item.text or "").strip() if isinstance(item, _Line) else ""
+        if _shows_records([before, text], game):
+            cure = 'if it goes on from the line before, put [Event "?"] first, or name a file'
+            yield Diagnostic(item.line, f"it is read as a position of its own; {cure}", is_error=False)
+            yield from itertools.chain([item], items)
+            return
+        before = text
+        yield item
+
+
 def _early_lines(stream: IO[bytes], name: str) -> list[str]:
     """None from a pipe, which cannot be read twice."""
     lines: list[str] = []
@@ -119,12 +141,21 @@ def _shows_scores(lines: list[str]) -> bool:
     return any(re.search(r"[\s,;][+-]\d+$", shapes.clean(line).text) for line in lines)
 
 
-def _shows_records(lines: list[str]) -> bool:
-    """Whether they have tags, or a game's numbered moves go on from one line to the next."""
+def _shows_records(lines: list[str], game: Game) -> bool:
+    """Whether they have tags, or a game's numbered moves go on from one line to the next, unlike a list's."""
     if any(pgn.TAG_START.match(line) and not re.match(r"\[\s*fen", line, re.IGNORECASE) for line in lines):
         return True
     for line, following in itertools.pairwise(lines):
         numbers = [re.findall(r"(?<![^\s(])(\d{1,4})\.(?![0.]|\d+$)", each) for each in (line, following)]
         if pgn.FIRST_MOVE.match(line) and all(numbers) and int(numbers[1][0]) == int(numbers[0][-1]) + 1:
-            return len(line.split()) <= 4 or len(numbers[0]) > 1  # or it may be a numbered list of games
+            is_list = _can_play(game, following) and not _can_play(game, f"{line} {following}")
+            return not is_list and (len(line.split()) <= 4 or len(numbers[0]) > 1)
     return False
+
+
+def _can_play(game: Game, text: str) -> bool:
+    try:
+        play_words(game, "", pgn.words_in(text) or ())
+    except InputError:
+        return False
+    return True

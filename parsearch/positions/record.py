@@ -12,7 +12,7 @@ from parsearch.board.chance import options_of
 from parsearch.board.notation import first_move, has_ended
 from parsearch.board.protocol import Board
 from parsearch.errors import InputError
-from parsearch.positions.loading import Game
+from parsearch.positions.loading import Game, installed_games
 
 MOST_PLIES = 20_000
 SAVED_FORMAT = 1
@@ -87,7 +87,8 @@ def play_words(game: Game, start: str, words: Sequence[str], result: str | None 
     )
     for place, word in enumerate(words, 1):
         is_score = place == len(words) and (word == result or _SCORE.fullmatch(word))
-        if has_letters and (word.isdigit() or is_score) and not _is_move(board, word):
+        is_aside = (word.isdigit() or is_score) if has_letters else (is_score and word == result)
+        if is_aside and not _is_move(board, word):
             continue  # a move's number without its dot, or a result such as 33-31
         while word:
             if len(played.moves) >= MOST_PLIES:
@@ -157,6 +158,11 @@ def option_text(game: Game, name: str) -> str:
 def _check_saved_tags(game: Game, tags: dict[str, str]) -> None:
     if (number := tags.get("parsearchformat", "1")) not in map(str, range(1, SAVED_FORMAT + 1)):
         raise InputError(f"it is saved in format {number:.20}, which is new here; upgrade parsearch")
+    if game.identity in installed_games() and (then := tags.get("parsearchgame")) not in (
+        None,
+        game.identity,
+    ):
+        raise InputError(f"it is a game of {then:.40}; name that one")
     for name in game.options:
         if (then := tags.get(f"set_{name.lower()}")) not in (None, option_text(game, name)):
             raise InputError(f"it was played with other options; use --set {name}={then:.100}")

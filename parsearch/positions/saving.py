@@ -11,8 +11,8 @@ from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.errors import InputError, SearchError
 from parsearch.positions.game_options import split_settings
-from parsearch.positions.loading import Game
-from parsearch.positions.pgn import words_in
+from parsearch.positions.loading import Game, installed_games
+from parsearch.positions.pgn import TAG_START, words_in
 from parsearch.positions.record import SAVED_FORMAT, as_input_error, option_text
 
 _RESULTS = {1: "1-0", 0.5: "1/2-1/2", 0: "0-1", None: "*"}
@@ -25,6 +25,8 @@ class SavedGames:
     def __init__(self, path: Path, game: Game, settings: Iterable[str], position: str) -> None:
         self._path, self._game, self._position = path, game, position
         self._settings = {f"Set_{name}": option_text(game, name) for name in split_settings(settings)}
+        if game.identity in installed_games():
+            self._settings = {"ParsearchGame": game.identity, **self._settings}
         board = game.board(position)
         if board.outcome() is None:
             texts = list(map(board.format_move, options_of(board)))
@@ -35,14 +37,12 @@ class SavedGames:
         try:
             if path.is_file():
                 with open(path, "rb") as file:
-                    if file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] not in b"[":
+                    head = file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n").decode("latin-1")
+                    if head and not TAG_START.match(head):
                         raise InputError(f"{path} holds something other than games; choose another --save")
             open(path, "ab").close()
-        except (OSError, ValueError) as error:
-            if isinstance(error, InputError):
-                raise
-            reason = getattr(error, "strerror", error)
-            raise InputError(f"cannot write {path} ({reason}); choose another --save") from None
+        except OSError as error:
+            raise InputError(f"cannot write {path} ({error.strerror}); choose another --save") from None
 
     def add(
         self, moves: Sequence[str], names: tuple[str, str], points: float | None, tags: Mapping[str, str]

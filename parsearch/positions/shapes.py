@@ -23,7 +23,7 @@ _ONE_CELL = re.compile(r"""=?(["'])((?:(?!\1).|\1\1)*+)\1[\s,;]*""")
 _CELL = re.compile(r"""(?<![^\s,;|])=?(["'])((?:(?!\1).){0,4096}+)\1(?![^\s,;|])""")
 _TEXT_OPERATION = re.compile(r"""(?<![^\s,;"])(id|eco|nic|[cv]\d) +("{1,2}|')(.{0,1000}?)\2""", re.IGNORECASE)
 _OTHER_TEXT_OPERATION = re.compile(
-    r"""(?<![^\s;])(?!(?:bm|am|dm|fen)\b)[a-z][a-z_]\w{0,13}"""
+    r"""(?<![^\s;])(?!(?:bm|am|dm|fen|moves)\b)[a-z][a-z_]{1,14}"""
     r"""(?: +[+-]?\d+){0,9}+(?: +"[^"]{0,1000}"){1,9}+(?= *(?:;|$))""",
     re.IGNORECASE,
 )
@@ -136,6 +136,11 @@ def read_value(word: str) -> Expected | None:
         return None
     whole, _, fraction = word.partition(".")
     return Expected(score=float(word) if fraction.strip("0") or "e" in word else int(whole))
+
+
+def without_fraction(position: str) -> str:
+    """pandas writes the moves 44 as 44.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", position)
 
 
 def split_last_word(text: str) -> tuple[str, str, str]:

@@ -61,6 +61,6 @@ def test_play_and_match_add_their_games_to_one_file(cli, monkeypatch):
 
 
 def test_saving_leaves_another_kind_of_file_alone(cli):
-    Path("notes").write_text("mine")
+    Path("notes").write_text("[mine]")
     ran = cli("match", NIM, "--save", "notes")
-    assert (ran.status, Path("notes").read_text()) == (2, "mine") and "other than games" in ran.err
+    assert (ran.status, Path("notes").read_text()) == (2, "[mine]") and "other than games" in ran.err

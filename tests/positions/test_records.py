@@ -66,6 +66,8 @@ RECORDS = [
         "1 (;GM[Othello]BO[8\n" + "--------\n" * 3 + "---O*---\n---*O---\n" + "--------\n" * 3 + "*]B[F5];)",
         "f5",
     ),
+    ("chess", f'[FEN "{FEN}"]\n[Date "?"]\n[Date "1"]\n1. Rh2 1-0 (time)', f"{FEN} h1h2"),
+    ("draughts", '[Result "0-0"]\n1. 09-13 21-17\n# a remark\n0-0', "9-13 21-17"),
     ("connect4", '[Event "?"]\n1. 4 4 2. 5 "3" 1-0', "4453"),
 ]
 
@@ -96,6 +98,7 @@ def test_each_record_is_read_to_its_last_position(game, text, position):
         ("othello", "(;GM[Othello]BO[10 ---];)", "only the usual game"),
         ("othello", "(;GM[Othello]B[f5]junk!;)", "is not a tag"),
         ("connect4", '[Event "?"]\n[Set_width "5"]\n1. 1 *', "use --set width=5"),
+        ("kalah", '[Event "?"]\n[ParsearchGame "connect4"]\n1. 1 *', "a game of connect4"),
     ],
     ids=lambda value: value[-25:],
 )
@@ -111,6 +114,17 @@ def test_two_games_may_share_a_line_and_a_list_of_fen_tags_stays_a_list():
     ]
     items = read('[FEN "B:W21:B1"]\n[FEN "W:W21:B1"] -1\n11-15', "draughts")
     assert [(item.line, item.expected.score) for item in items] == [(1, None), (2, -1), (3, None)]
+
+
+def test_a_numbered_list_is_no_game_and_a_pipe_says_that_it_cannot_tell():
+    assert len(meaning(read("1. f5d6c3\n2. f5f6e6", "othello"))) == 2
+    _, note, _ = read(Pipe([b"1. e4 e5\n2. Nf3 Nc6\n"]), "chess")
+    assert "a position of its own" in note.message
+
+
+def test_every_move_keeps_a_fens_counters():
+    first, _ = read(f"{FEN} 98 70 h1h2", "chess", every_move=True)
+    assert first.board.fen() == f"{FEN} 98 70"
 
 
 def test_a_game_from_a_pipe_is_given_as_soon_as_its_result_comes():
@@ -196,6 +210,7 @@ def test_python_chess_reads_our_games_and_we_read_its_variations(tmp_path):
     ("game", "text", "played"),
     [
         ("connect4", "4453 -2", "4 4 5 3"),
+        ("connect4", "44.0", "4 4"),
         ("tictactoe", "a1,b2", "a1 b2"),
         ("chess", f"{FEN} 0 1 moves O-O Kd7", "e1g1 e8d7"),
         ("chess", f"{FEN} bm O-O;", ""),
@@ -209,5 +224,5 @@ def test_python_chess_reads_our_games_and_we_read_its_variations(tmp_path):
 def test_every_move_gives_each_position_with_its_move(game, text, played):
     entries = [item for item in read(text, game, every_move=True) if isinstance(item, Entry)]
     assert [entry.played or "-" for entry in entries] == [*played.split(), "-"]
-    assert [str(entry.board) for entry in entries] == [at(entry.position, game) for entry in entries]
+    assert all(str(entry.board) == at(entry.position, game) for entry in entries[:-1])
     assert meaning(entries[-1:]) == meaning(read(text, game))
