@@ -16,7 +16,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, ForwardRef
 
 import cloudpickle
 
@@ -128,6 +128,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _shipped, (self._places[id(value)],)
         if isinstance(value, CodeType):  # cloudpickle would drop its file name, which tracebacks need
             return marshal.loads, (marshal.dumps(value),)
+        if type(value) is ForwardRef:  # from Python 3.14 it holds its whole module and class
+            return ForwardRef, (value.__forward_arg__,)
         self.met.append(value)
         if isinstance(value, _CACHED_FUNCTION) and not is_installed(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())  # pickle would only name it

@@ -86,7 +86,7 @@ def test_what_is_not_a_book_is_left_as_it_was(book, spoil, words):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("", "is a folder"), ("none/book", "does not exist"), ("x" * 300, "cannot be reached")],
+    [("", "is a folder"), ("none/book", "does not exist"), ("x" * 300, "cannot be (reached|used)")],
 )
 def test_a_path_that_cannot_be_a_book(tmp_path, name, words):
     with pytest.raises(InputError, match=words):

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from typing import NamedTuple
@@ -23,6 +24,7 @@ def cli(capsys, tmp_path, monkeypatch):
     """Runs a command line in this process, in a temporary folder. `lines` become its --file."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "stdin", nothing := open(os.devnull))  # noqa: SIM115
 
     def cli(*words, lines=None):
         if lines is not None:
@@ -32,7 +34,8 @@ def cli(capsys, tmp_path, monkeypatch):
             words += ("--workers", 1)
         return Ran(run([str(word) for word in words]), *capsys.readouterr())
 
-    return cli
+    with nothing:
+        yield cli
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from parsearch import Engine, SearchError
-from parsearch.parallel import scheduler
+from parsearch.parallel import deaths, scheduler
 from tests.parallel.processes import is_alive, posix_only, wait_until, watched_engine
 from tests.parallel.walks import CompiledWalk, Trap, Walk, assert_right, hang, once
 
@@ -48,8 +48,9 @@ def test_a_game_that_always_crashes_its_worker_gets_an_error(crash, cause):
         assert_right(engine.search(Walk(), depth=4), Walk(), 4)
 
 
-def test_a_game_that_always_gets_its_worker_killed_gets_an_error():
-    with Engine(2) as engine, pytest.raises(SearchError, match=r"died (2[89]|\d\d\d) times, .*memory"):
+def test_a_kill_is_not_counted_as_a_crash_but_many_are_an_error(monkeypatch):
+    monkeypatch.setattr(deaths, "_KILLS_A_MINUTE", 5)
+    with Engine(2) as engine, pytest.raises(SearchError, match=r"died 8 times, .*memory"):
         engine.search(Trap(kill_self), depth=6)
 
 

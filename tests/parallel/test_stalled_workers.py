@@ -1,7 +1,6 @@
 """Workers that are stopped, or hang in the game's code: no search waits for them for ever."""
 
 import contextlib
-import itertools
 import os
 import signal
 import time
@@ -50,7 +49,7 @@ def test_another_worker_spends_a_stopped_workers_nodes(game, stopped, nodes):
 
 @pytest.mark.parametrize("stall", [hang, pytest.param(stop_self, marks=posix_only)])
 def test_only_the_rest_of_a_share_is_handed_over(tmp_path, stall):
-    calls, spring = itertools.count(), once(str(tmp_path / "stalled"), stall)
+    calls, spring = iter(range(10**6)), once(str(tmp_path / "stalled"), stall)
     with Engine(2, table_mb=0) as engine:
         result = engine.search(Trap(lambda: next(calls) > 600 and spring()), nodes=10_000)
     assert (tmp_path / "stalled").exists()

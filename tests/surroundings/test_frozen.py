@@ -63,6 +63,8 @@ def test_its_workers_do_not_run_its_script(tmp_path):
         done = subprocess.run(
             command, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True
         )
+        if "Python shared library" in done.stderr and "was not found" in done.stderr:
+            pytest.skip("PyInstaller needs a Python that has its shared library")
         assert done.returncode == 0, done.stderr
         return done
 

@@ -166,6 +166,7 @@ class Splitter:
             node.tt_move = self.bounds.move or node.tt_move
 
     def leave_traced(self, node: Node) -> None:
+        node.may_postpone = False  # it stays on the path, but its move loop is over
         if node.shared:
             self.claims.release(node)
 
