@@ -74,14 +74,14 @@ class OpenSpielBoard(Board):
     def __init__(self, state: Any) -> None:
         self.state = state
         history = state.full_history() if state.is_terminal() else None
-        self.turn = 1 - max(0, history[-1].player) if history else max(0, state.current_player())
+        self.turn = 1 - max(0, history[-1].player) if history else max(0, int(state.current_player()))
 
     def legal_moves(self) -> Any:
         return self.state.legal_actions()
 
     def play(self, move: int) -> None:
         self.state.apply_action(move)
-        mover = self.state.current_player()
+        mover = int(self.state.current_player())  # a game written in Python may give an enum
         self.turn = mover if mover >= 0 else 1 - self.turn  # a finished state has no mover
 
     def outcome(self) -> Any:
@@ -142,7 +142,7 @@ class OpenSpielBoard(Board):
 
 
 def _can_win_at_once(state: Any, player: int, best_return: float) -> bool:
-    if state.current_player() != player:
+    if int(state.current_player()) != player:
         return False
     for child in map(state.child, state.legal_actions()):
         if child.is_terminal() and child.returns()[player] == best_return:

@@ -122,7 +122,8 @@ def test_answers_behind_a_slow_position_survive_an_interruption(launch, cli, tmp
 @posix_only
 def test_a_terminal_gets_the_board_and_progress(launch, tmp_path):
     ours, theirs = os.openpty()
-    terminal = {"stdout": theirs, "stderr": theirs, "env": {**os.environ, "TERM": "xterm", "NO_COLOR": ""}}
+    variables = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"}
+    terminal = {"stdout": theirs, "stderr": theirs, "env": variables}
     process = launch("search", "connect4", "44", "--plain", "--depth", 40, "--workers", 1, **terminal)
     os.close(theirs)
     screen = b""

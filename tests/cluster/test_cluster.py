@@ -292,9 +292,8 @@ def test_what_is_no_address(address):
 
 
 def test_the_test_cluster_listens_on_loopback_only(cluster):
-    sockets = [
-        each for process in (cluster.scheduler, *cluster.living()) for each in process.net_connections()
-    ]
+    sockets_of = getattr(psutil.Process, "net_connections", None) or psutil.Process.connections  # before 6.0
+    sockets = [each for process in (cluster.scheduler, *cluster.living()) for each in sockets_of(process)]
     assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
