@@ -71,7 +71,10 @@ def object_file(assembly: bytes, level: int = 3) -> bytes:
     from llvmlite import binding
 
     machine = target_machine(level)
-    module = binding.parse_assembly(zlib.decompress(assembly).decode())
+    text = zlib.decompress(assembly).decode()
+    if not machine.triple.startswith("x86_64"):  # LLVM ends the process where it lacks this convention
+        text = text.replace(" coldcc i1 @", " fastcc i1 @")
+    module = binding.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     if level > 0:

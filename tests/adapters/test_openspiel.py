@@ -137,7 +137,7 @@ def test_the_bot_plays_in_openspiels_own_loop():
         ("stones_and_gems", [], "does not list its chances"),
         ("phantom_ttt", [], "phantom_ttt has hidden information"),
         ("matrix_rps", [], "matrix_rps is not sequential"),
-        ("chinese_checkers", ["players=3"], "is for 3 player"),
+        ("pig", ["players=3"], "is for 3 player"),
         ("conect_four", [], "try: connect_four"),
         ("hex", ["size=3"], "choose from: board_size"),
         ("hex", ["board_size=big"], "like 11"),

@@ -8,6 +8,7 @@ from parsearch import Board, UInt64, compiled
 from parsearch.compiler.stops import Stop
 from tests.compiler.harness import CompiledMethods, assert_same
 from tests.compiler.snippets import board_with
+from tests.parallel.processes import run
 
 NUMBERS = (-7, -2, -1, 0, 1, 2, 3, 70)
 TOPICS = {
@@ -128,3 +129,25 @@ def test_what_cannot_be_the_same_stops_at_its_line():
             reason,
             ("game.py", 4 + 2 * number, f"Game.probe_{number}"),
         )
+
+
+def test_the_code_can_be_made_for_arm_too():
+    """In a process of its own, which LLVM ends if it cannot."""
+    code = """
+        from llvmlite import binding
+        from parsearch.compiler import compilation, machine_code
+        from tests.compiler.harness import CompiledMethods
+        from tests.compiler.snippets import board_with
+
+        def for_both(assembly, level):
+            binding.initialize_all_targets(), binding.initialize_all_asmprinters()
+            here = machine_code.processor
+            machine_code.processor = lambda: ("aarch64-linux-gnu", "generic", "")
+            print(machine_code.object_file(assembly, 0)[18])  # ELF's number for the processor
+            machine_code.processor = here
+            return machine_code.object_file(assembly, 0)
+
+        compilation.object_file = for_both
+        CompiledMethods(board_with("self.row.append(n)\\nreturn (n << 70) // 3"), ["probe_0"], True)
+    """
+    assert run(code) == ["183"]
