@@ -88,7 +88,7 @@ def play_words(game: Game, start: str, words: Sequence[str], result: str | None 
     for place, word in enumerate(words, 1):
         is_score = place == len(words) and (word == result or _SCORE.fullmatch(word))
         is_aside = (word.isdigit() or is_score) if has_letters else (is_score and word == result)
-        if is_aside and not _is_move(board, word):
+        if is_aside and not _is_legal(board, word):
             continue  # a move's number without its dot, or a result such as 33-31
         while word:
             if len(played.moves) >= MOST_PLIES:
@@ -140,7 +140,7 @@ def _parse(board: Board, word: str) -> Any:
     return move
 
 
-def _is_move(board: Board, word: str) -> bool:
+def _is_legal(board: Board, word: str) -> bool:
     try:
         _parse(board, word)
     except ValueError:
