@@ -60,14 +60,14 @@ def test_what_it_calls_proven_is_true_and_exact_searches_after_it_stay_exact(com
                 continue
             truths = {line.move: line.outcome for line in solver.solve(board, all_moves=True).lines}
             for depth in (3, 6, 8, 11):
-                guess = engine.search(board, depth=depth, multipv=3, selective=True)
+                guess = engine.search(board, depth=depth, multipv=3, selective=True, seed=seed)
                 assert all(line.outcome in (None, truths[line.move]) for line in guess.lines)
                 scores = [line.score for line in guess.lines if line.outcome is None]
                 assert scores == sorted(scores, reverse=True)
                 proofs += guess.outcome is not None
             ours, fresh = (each.search(board, depth=6, seed=0) for each in (engine, solver))
             assert (ours.score, ours.outcome, ours.move) == (fresh.score, fresh.outcome, fresh.move)
-            differences += engine.search(board, depth=6, selective=True).score != ours.score
+            differences += engine.search(board, depth=6, selective=True, seed=seed).score != ours.score
     assert proofs > 10
     assert differences > 0
 
