@@ -16,9 +16,13 @@ def _ray(square: int, right: int, down: int) -> int:
     return sum(1 << 8 * rank + file for file, rank in places if 0 <= file < 8 and 0 <= rank < 8)
 
 
+# Compiled, a loop over the four directions takes them all at once, if it needs no checks. So these tables are
+# flat, and masks keep each index and shift in range.
 _DIRECTIONS = ((1, 0), (-1, 1), (0, 1), (1, 1))
-_RISING_RAYS = tuple(tuple(_ray(square, x, y) for x, y in _DIRECTIONS) for square in range(64))
-_FALLING_RAYS = tuple(tuple(_ray(square, -x, -y) for x, y in _DIRECTIONS) for square in range(64))
+_STEPS = tuple(x + 8 * y for x, y in _DIRECTIONS)
+_CROSSABLE = tuple(_INNER_FILES if x else ALL for x, _ in _DIRECTIONS)
+_RISING_RAYS = tuple(_ray(square, x, y) for square in range(64) for x, y in _DIRECTIONS)
+_FALLING_RAYS = tuple(_ray(square, -x, -y) for square in range(64) for x, y in _DIRECTIONS)
 
 
 def _flips_in_line(place: int, own: int) -> int:
@@ -39,35 +43,32 @@ def lowest(squares: int) -> int:
 
 def playable(own: int, other: int) -> int:
     """The squares where `own` would flip a disc."""
-    inner = other & _INNER_FILES
-    beyond = _beyond(own, inner, 1) | _beyond(own, inner, 7) | _beyond(own, other, 8) | _beyond(own, inner, 9)
+    beyond = 0
+    for direction in range(4):  # along it both ways, one step past each run that starts beside `own`
+        step, runs = _STEPS[direction] & 15, other & _CROSSABLE[direction]
+        pairs, stride = runs & runs << step, 2 * step
+        rising = runs & own << step
+        rising |= runs & rising << step
+        rising |= pairs & rising << stride
+        rising |= pairs & rising << stride
+        pairs >>= step
+        falling = runs & own >> step
+        falling |= runs & falling >> step
+        falling |= pairs & falling >> stride
+        falling |= pairs & falling >> stride
+        beyond |= rising << step | falling >> step
     return beyond & ~(own | other) & ALL
-
-
-def _beyond(own: int, other: int, step: int) -> int:
-    """The squares one step past each run of `other` that starts beside `own`, both ways along a line."""
-    pairs = other & other << step
-    rising = other & own << step
-    rising |= other & rising << step
-    rising |= pairs & rising << 2 * step
-    rising |= pairs & rising << 2 * step
-    pairs >>= step
-    falling = other & own >> step
-    falling |= other & falling >> step
-    falling |= pairs & falling >> 2 * step
-    falling |= pairs & falling >> 2 * step
-    return rising << step | falling >> step
 
 
 def flips(own: int, other: int, square: int) -> int:
     """The discs that `own` turns over by playing on the empty `square`."""
-    flipped = 0
+    flipped, first = 0, 4 * (square & 63)
     for direction in range(4):  # a ray's run ends at its nearest square that is not the opponent's
-        ray = _RISING_RAYS[square][direction]
+        ray = _RISING_RAYS[first + direction]
         stops = ray & ~other
         anchor = stops & -stops & own
         flipped |= anchor - (anchor != 0) & ray
-        ray = _FALLING_RAYS[square][direction]
+        ray = _FALLING_RAYS[first + direction]
         anchor = 1 << ((ray & ~other | 1).bit_length() - 1 & 63) & own & ray
         flipped |= -2 * anchor & ray
     return flipped

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from parsearch.compiler.memory import address_of, allocate
 from parsearch.compiler.schema import Schema
 from parsearch.compiler.stops import Place
+from parsearch.compiler.vectorising import vectorise_short_loops
 from parsearch.errors import GameError
 
 ENTRY_ARGUMENTS = 4
@@ -78,8 +79,10 @@ def object_file(assembly: bytes, level: int = 3) -> bytes:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     if level > 0:
+        if "+avx2" in processor()[2]:  # the narrowest vectors that hold four words
+            vectorise_short_loops(module, text, machine)
         tuning = binding.PipelineTuningOptions(speed_level=level)
-        tuning.slp_vectorization = tuning.loop_vectorization = False  # loops here are short
+        tuning.slp_vectorization = tuning.loop_vectorization = False  # other loops are too short to gain
         builder = binding.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(module, builder)
     return bytes(machine.emit_object(module))
