@@ -25,8 +25,8 @@ LOOKAHEAD_WORDS = _OF_GUESSES + 1
 NARROW_PLIES, NARROW_MOVES = 8, 3
 
 # These were chosen on Othello endgames from self-play.
-_LEAST_NODES = 600
-_SHARE = 10  # a subtree's nodes, for each that its ordering may take
+_LEAST_NODES = 300
+_SHARE = 25  # a subtree's nodes, for each that its ordering may take
 _MOST_SPENT = 3  # in all, for each node of the solve itself
 _WEIGHT = 2.5  # of the searches, where `move_value` has 1
 _GROWTH = 2.0  # of a subtree with each ply, where it has not been measured
