@@ -217,7 +217,7 @@ class Connect4(Board):
     def read_position(self, text: str) -> None:
         """Moves, after a board if there is one: a drawing, x, o and b by columns, or 0, 1 and 2 by rows."""
         size, text = self.width * self.height, text.strip().lower()
-        if found := re.match(r"(?![-_]+$)[\s|/]*+(?:[xob._-][\s|/,]*+){2,}+", text):
+        if found := re.match(r"(?![-_]+$)[\s|/]*+(?>(?:[xob._-][\s|/,]*+){2,})", text):
             marks = re.findall(r"[xob._-]", found[0])
             legend = r"[\s|]*".join(map(str, range(1, self.width + 1)))
             self._set_up(

@@ -46,6 +46,14 @@ def test_games_use_only_the_public_interface():
     assert set(imported_parts(PROJECT / "games")) <= {"games"}
 
 
+@pytest.mark.parametrize("top", ["parsearch", "games"])
+def test_no_pattern_repeats_a_group_possessively(top):
+    """Early releases of Python 3.11, such as Debian 12's, match that wrongly. An atomic group is sound."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    sources = (PROJECT / top).rglob("*.py")
+    assert not [path for path in sources if possessive.search(path.read_text(encoding="utf-8"))]
+
+
 def test_every_folder_is_documented_and_installed():
     folders = {
         path.parent.relative_to(PROJECT)

@@ -9,8 +9,8 @@ from parsearch.positions.record import Record
 from parsearch.positions.text_lines import MAX_LINE
 
 _OPENING = re.compile(r"(?:\d+\s+)?\(;")  # a server's archive first counts the games of the line
-_TOKEN = re.compile(r"\s*+(?:(?P<end>;\s*\))|(?P<name>[A-Za-z]{1,8})\s*+\[(?P<value>(?:\\.|[^\\\]])*+)\])")
-_UNFINISHED = re.compile(r"\s*+(?:;\s*+|[A-Za-z]{0,8}\s*+(?:\[(?:\\.|[^\\\]])*+)?)\Z")
+_TOKEN = re.compile(r"\s*+(?:(?P<end>;\s*\))|(?P<name>[A-Za-z]{1,8})\s*+\[(?P<value>(?>(?:\\.|[^\\\]])*))\])")
+_UNFINISHED = re.compile(r"\s*+(?:;\s*+|[A-Za-z]{0,8}\s*+(?:\[(?>(?:\\.|[^\\\]])*))?)\Z")
 _MOVE_TAGS = ("B", "W")
 
 

@@ -19,12 +19,12 @@ _COMMENT_LINE = re.compile(r"#(?!N/A|[A-Z/0]+[!?](?![^,;\t]))|//|%|```|;(?!\s*([
 """Not a spreadsheet's error such as #VALUE!, nor a row whose first cell is empty."""
 _COMMENT = re.compile(r"(?<=[\s,;])(#(?! *;)|//|%)")
 _MATE_FOLLOWS = re.compile(r"\bbm[\s,]+$", re.IGNORECASE)
-_ONE_CELL = re.compile(r"""=?(["'])((?:(?!\1).|\1\1)*+)\1[\s,;]*""")
-_CELL = re.compile(r"""(?<![^\s,;|])=?(["'])((?:(?!\1).){0,4096}+)\1(?![^\s,;|])""")
+_ONE_CELL = re.compile(r"""=?(["'])((?>(?:(?!\1).|\1\1)*))\1[\s,;]*""")
+_CELL = re.compile(r"""(?<![^\s,;|])=?(["'])((?>(?:(?!\1).){0,4096}))\1(?![^\s,;|])""")
 _TEXT_OPERATION = re.compile(r"""(?<![^\s,;"])(id|eco|nic|[cv]\d) +("{1,2}|')(.{0,1000}?)\2""", re.IGNORECASE)
 _OTHER_TEXT_OPERATION = re.compile(
     r"""(?<![^\s;])(?!(?:bm|am|dm|fen|moves)\b)[a-z][a-z_]{1,14}"""
-    r"""(?: +[+-]?\d+){0,9}+(?: +"[^"]{0,1000}"){1,9}+(?= *(?:;|$))""",
+    r"""(?>(?: +[+-]?\d+){0,9})(?>(?: +"[^"]{0,1000}"){1,9})(?= *(?:;|$))""",
     re.IGNORECASE,
 )
 _MARK = re.compile(r"[+#!?=]+|e\.?p\.?")
@@ -79,7 +79,7 @@ def _unless_a_value(operation: re.Match[str]) -> str:
 
 def is_row_of_cells(text: str) -> bool:
     """The UCI Machine Learning Repository's layout, in which the outcome is the first player's."""
-    return re.fullmatch(r"(?:[xob], ?){9,}+(?:win|draw|loss)", text, re.IGNORECASE) is not None
+    return re.fullmatch(r"(?>(?:[xob], ?){9,})(?:win|draw|loss)", text, re.IGNORECASE) is not None
 
 
 def read_epd(text: str) -> Reading | None:
