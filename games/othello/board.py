@@ -66,6 +66,8 @@ class Othello(Board):
 
     def play(self, move: int) -> None:
         own, other = self.own, self.other
+        if move > PASS:  # `flips` would take it for another square
+            raise IndexError("a move is a square from 0 to 63, or PASS")
         if move != PASS:
             flipped = flips(own, other, move)
             own, other = own | flipped | 1 << move, other ^ flipped

@@ -213,3 +213,11 @@ def result_of(board):
     for child, move in children:
         child.play(move)
     return max(-result_of(child) for child, _ in children)
+
+
+@pytest.mark.parametrize(("move", "error"), [(65, IndexError), (83, IndexError), (-1, ValueError)])
+def test_a_move_off_the_board_raises_and_changes_nothing(move, error):
+    board = Othello()
+    with pytest.raises(error):
+        board.play(move)
+    assert board == Othello()
