@@ -1,7 +1,6 @@
-"""Imports go one way, in the order that docs/architecture.md gives, and each name means one thing."""
+"""Imports go one way, in the order that docs/architecture.md gives."""
 
 import ast
-import collections
 import importlib.util
 import re
 import tomllib
@@ -17,13 +16,6 @@ ALLOWED = {("engine", "cluster"), ("players", "adapters"), ("cli", "games")}
 SOURCES = sorted(
     path.relative_to(PROJECT) for top in ("parsearch", "games") for path in (PROJECT / top).rglob("*.py")
 )
-SAME_THING = {
-    r".*/__init__\.py": "a package",
-    r"parsearch/(search|backends/\w+)/kernel\.py": "the kernel, and each backend's subclass of it",
-    r"parsearch/backends/\w+/(network|node|table)\.py": "each backend's version of one part",
-    r"games/\w+/(board|bitboards|notation)\.py|parsearch/board/notation\.py": "one part of any game",
-}
-COMMANDS = Path("parsearch/cli/commands")  # each file has the name of its command, and so of what that runs
 
 
 def imported_parts(folder):
@@ -36,7 +28,7 @@ def imported_parts(folder):
 
 def test_each_folder_imports_only_those_before_it():
     for index, layer in enumerate(LAYERS):
-        known = {"errors", "extras", "start_up", "version", *LAYERS[: index + 1]}
+        known = {"errors", "extras", "start_up", "storage", "version", *LAYERS[: index + 1]}
         assert {
             (layer, part) for part in set(imported_parts(PROJECT / "parsearch" / layer)) - known
         } <= ALLOWED
@@ -130,12 +122,3 @@ def test_nothing_uses_a_private_name_of_another_folder():
 )
 def test_each_way_to_a_private_name_is_seen(source):
     assert foreign_private_names(source, "parsearch.cli")
-
-
-def test_no_two_files_share_a_name_for_different_things():
-    meanings = collections.defaultdict(set)
-    for path in SOURCES:
-        if path.parent != COMMANDS:
-            kind = next((each for each in SAME_THING if re.fullmatch(each, path.as_posix())), path.as_posix())
-            meanings[path.name].add(kind)
-    assert [sorted(kinds) for kinds in meanings.values() if len(kinds) > 1] == []

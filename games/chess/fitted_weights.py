@@ -1,4 +1,4 @@
-"""The evaluation's weights, each as `middlegame/endgame`. scripts/fit_chess.py fits every such pair in place.
+"""The evaluation's weights, each as `middlegame/endgame`. scripts/bench/fit_chess.py fits them in place.
 
 They count only together: a piece's worth, for one, is spread over its placement, mobility and approach.
 """

@@ -17,13 +17,13 @@ from parsearch.adapters.board_class import board_class
 from parsearch.adapters.easyai_rules import may_write, read, remembering
 from parsearch.adapters.easyai_script import FROM_1X, find_in_script
 from parsearch.adapters.object_state import key_of
-from parsearch.board.copying import deep_copy
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError, InputError
 from parsearch.extras import import_extra
 from parsearch.players.player import Player
 from parsearch.positions.game_options import arguments_for, named_parameters
-from parsearch.shipping.fingerprint import content_of, fingerprint
+from parsearch.reflection.copying import deep_copy
+from parsearch.reflection.fingerprint import content_of, fingerprint
 
 __all__ = ["as_board", "load"]
 

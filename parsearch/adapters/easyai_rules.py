@@ -17,10 +17,10 @@ from typing import Any
 
 from parsearch.adapters.board_class import ADAPTED_MODULE
 from parsearch.adapters.object_state import key_of
-from parsearch.board.copying import deep_copy
 from parsearch.engine.randomness import is_detecting
-from parsearch.shipping.anatomy import cell_value
-from parsearch.shipping.bytecode import nested_code
+from parsearch.reflection.anatomy import cell_value
+from parsearch.reflection.bytecode import nested_code
+from parsearch.reflection.copying import deep_copy
 
 _RULES = ("possible_moves", "is_over", "lose", "win")
 _MOST_ANSWERS = 20_000  # for each rule

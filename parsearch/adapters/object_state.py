@@ -8,7 +8,7 @@ import marshal
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from parsearch.shipping.fingerprint import fingerprint
+from parsearch.reflection.fingerprint import fingerprint
 
 _ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None)})
 _MARSHAL_VERSION = 2  # later ones write equal values differently, depending on which objects they share

@@ -7,13 +7,13 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from parsearch.board.copying import make_copier
-from parsearch.board.equality import are_same, compare_flat, form_of, form_of_value
 from parsearch.board.fields import Field, Role, read_fields
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY
-from parsearch.board.value_kinds import per_class, state_of
 from parsearch.errors import GameError
+from parsearch.reflection.copying import make_copier
+from parsearch.reflection.equality import are_same, compare_flat, form_of, form_of_value
+from parsearch.reflection.value_kinds import per_class, state_of
 
 Game = TypeVar("Game", bound=type[Board])
 

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Mapping
 
-from parsearch.board.value_kinds import state_of
+from parsearch.reflection.value_kinds import state_of
 
 
 def list_fields(board: object) -> str:

@@ -12,7 +12,7 @@ from enum import Enum
 from typing import Annotated, Any, ClassVar, Final, TypeAlias, TypeVar
 
 from parsearch.board.hashable_array import HashableArray
-from parsearch.board.lazy_annotations import annotations_of
+from parsearch.reflection.annotations import annotations_of
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 
 from parsearch.board import drawing, notation
 from parsearch.board.chance import has_chance
-from parsearch.board.copying import default_copier
 from parsearch.board.repetition import Repetition, track_history
 from parsearch.errors import GameError
+from parsearch.reflection.copying import default_copier
 
 _TECHNIQUES = ("reductions", "margins", "late_moves", "null_moves")
 

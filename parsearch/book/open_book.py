@@ -18,9 +18,9 @@ from typing import Any, TypeAlias, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.book.book_file import BookFile
-from parsearch.book.game_identity import GameIdentity, Keys, Leeway
 from parsearch.book.proof import Proof
 from parsearch.errors import InputError
+from parsearch.identity.game_identity import GameIdentity, Keys, Leeway
 
 BookPath: TypeAlias = str | os.PathLike[str]
 _Found = TypeVar("_Found")

@@ -8,7 +8,6 @@ from collections.abc import Hashable
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.fields import Role, read_fields
 from parsearch.board.protocol import Board, defines
-from parsearch.board.value_kinds import per_class
 from parsearch.check.subject import (
     NOTE,
     Flaw,
@@ -18,6 +17,7 @@ from parsearch.check.subject import (
     fields_of,
     listing,
 )
+from parsearch.reflection.value_kinds import per_class
 
 _KEPT_ALIKE = 3
 _MOST_GROUPS = 200_000

@@ -16,9 +16,9 @@ from typing import Any
 from parsearch.board.chance import chances_of, is_chance_next, options_of
 from parsearch.board.protocol import Board, counts_margins, defines
 from parsearch.board.repetition import HISTORY, untracked
-from parsearch.board.value_kinds import state_of
 from parsearch.errors import GameError
-from parsearch.shipping.content import read_content
+from parsearch.reflection.content import read_content
+from parsearch.reflection.value_kinds import state_of
 
 Line = tuple[Any, ...]
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from distributed import WorkerPlugin
 
+from parsearch.book.client import Question
 from parsearch.cluster import host_messages
 from parsearch.cluster.compiled_game import CompiledGame
 from parsearch.cluster.host_messages import Assign, BookCall, Update
@@ -23,7 +24,6 @@ from parsearch.engine.dispatcher import pool_size
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
-from parsearch.search.book_client import Question
 
 LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
 _UPDATE_SECONDS = 0.5

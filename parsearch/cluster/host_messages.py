@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from parsearch.book.client import BookMessage
 from parsearch.book.proof import Proof
 from parsearch.parallel.job import Effort
-from parsearch.search.book_client import BookMessage
 from parsearch.search.query import Query, Report
 
 # From the client. Any batch, even an empty one, renews the host's lease.

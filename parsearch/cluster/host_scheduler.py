@@ -17,10 +17,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from parsearch.backends.native.program import Program
+from parsearch.book.client import Question
 from parsearch.cluster import host_messages
 from parsearch.cluster.compiled_game import CompiledGame
 from parsearch.parallel.job import Effort, Event, Job
-from parsearch.search.book_client import Question
 
 BATCH = 32  # jobs that a host holds for each of its workers
 _STALL_FACTOR = 3  # a host gets longer than a worker, so that its own pool can deal with that first

@@ -6,9 +6,9 @@ import concurrent.futures
 import itertools
 from collections.abc import Callable
 
+from parsearch.book.client import BookMessage, Question
 from parsearch.book.proof import Proof
 from parsearch.cluster.host_messages import BookAnswer, BookCall
-from parsearch.search.book_client import BookMessage, Question
 
 _ANSWER_SECONDS = 2.0  # after which the worker goes on as if the book knew nothing
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
-from parsearch.board.named_objects import variables_read
 from parsearch.board.protocol import Board
 from parsearch.compiler.samples import constants_of, is_from_library
-from parsearch.shipping.fingerprint import fingerprint_of
+from parsearch.reflection.constants import variables_read
+from parsearch.reflection.fingerprint import fingerprint_of
 
 NONE, TEXT = "None", '"'  # the name of a text is this mark and then the text
 

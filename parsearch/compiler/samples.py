@@ -22,10 +22,10 @@ from typing import Any
 
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.fields import Field, Role, read_fields
-from parsearch.board.named_objects import named_objects, records_in_final
 from parsearch.board.protocol import Board
 from parsearch.compiler import library
 from parsearch.compiler.library.registry import CONVERSIONS, StandIn
+from parsearch.reflection.constants import named_objects, records_in_final
 
 NUMBERS = (bool, int, float)
 _PYTHON_FRAMES = 5000

@@ -16,7 +16,7 @@ from parsearch.engine.root import Root
 from parsearch.engine.runs import Run, Workers
 from parsearch.parallel.job import Effort, Event
 from parsearch.parallel.messages import Failure
-from parsearch.shipping.fingerprint import fingerprint
+from parsearch.reflection.fingerprint import fingerprint
 
 
 class Analysis:

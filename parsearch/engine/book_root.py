@@ -9,11 +9,11 @@ from typing import Any
 
 from parsearch.backends.plain.hooks import checked_score
 from parsearch.board.protocol import Board, counts_margins
-from parsearch.book.game_identity import Keys
 from parsearch.book.open_book import Book
 from parsearch.book.proof import ANSWER_WORK, SOME_WIN, WIN, Proof, proof_of_result
 from parsearch.engine.result import Line
 from parsearch.engine.root import Root, snapshot
+from parsearch.identity.game_identity import Keys
 from parsearch.search.constants import MAX_PLY, MAX_PV
 from parsearch.search.query import BookUse, Report
 from parsearch.search.score import Outcome

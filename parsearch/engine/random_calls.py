@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from parsearch.shipping.installed import is_installed
+from parsearch.reflection.installed import is_installed
 
 _SEEDERS = (random.Random.seed.__code__, random.Random.setstate.__code__)
 _NUMPY_SEEDERS = ("seed", "set_state", "state")

@@ -27,9 +27,9 @@ from parsearch.engine.random_calls import (
     global_generators,
     set_state,
 )
-from parsearch.shipping.content import read_content
-from parsearch.shipping.fingerprint import fingerprint
-from parsearch.shipping.installed import is_installed
+from parsearch.reflection.content import read_content
+from parsearch.reflection.fingerprint import fingerprint
+from parsearch.reflection.installed import is_installed
 
 SOLVING_HOOKS = (
     "outcome",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import random
 from typing import Any, NoReturn
 
@@ -18,9 +19,9 @@ from parsearch.board.repetition import HISTORY
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
+from parsearch.reflection.fingerprint import fingerprint
 from parsearch.search.constants import SHUFFLED
 from parsearch.search.query import Found, Query, Report
-from parsearch.shipping.fingerprint import fingerprint
 from parsearch.shipping.portable import from_portable
 
 
@@ -72,6 +73,7 @@ class Root:
             lines=len(self.moves) if request.all_moves else int(request.multipv),
             played=self.played,
             seed=self.seed,
+            settings=os.urandom(8).hex(),
             mover=int(self.board.turn),
             is_chance_next=self.is_chance_next,
             has_limit=not request.is_repeatable,

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from parsearch.backends.native.kernel import Fault
-from parsearch.engine.book_desk import BookDesk
+from parsearch.book.server import BookDesk
 from parsearch.engine.book_root import BookRoot
 from parsearch.engine.root import Root
 from parsearch.errors import SearchError

@@ -12,8 +12,8 @@ from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.players.player import Player, RandomPlayer
 from parsearch.players.searching import ParallelPlayer
+from parsearch.reflection.fingerprint import content_of
 from parsearch.search.constants import MAX_PLY
-from parsearch.shipping.fingerprint import content_of
 
 _SEEDED = (ParallelPlayer, RandomPlayer)
 

@@ -18,8 +18,8 @@ from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
 from parsearch.players.player import RandomPlayer
 from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
+from parsearch.reflection.fingerprint import fingerprint
 from parsearch.search.query import Query
-from parsearch.shipping.fingerprint import fingerprint
 
 _OUR_PLAYERS = (AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer, RandomPlayer)
 

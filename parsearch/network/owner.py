@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from parsearch.board.chance import options_of
-from parsearch.board.code_uses import uses_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import without_history
-from parsearch.board.value_kinds import state_of
 from parsearch.network.inputs import HOOK
+from parsearch.reflection.code_uses import uses_of
+from parsearch.reflection.value_kinds import state_of
 
 _RULES = ("legal_moves", "play", "outcome", "chances")
 _SAMPLE_PLIES = 300

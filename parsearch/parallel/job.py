@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from parsearch.book.client import Desk
 from parsearch.parallel.deaths import Deaths
-from parsearch.search.book_client import Desk
 from parsearch.search.query import Query, Report
 
 STALL_SECONDS = 1.0  # without progress, after which others first take over a worker's part

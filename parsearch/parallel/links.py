@@ -16,12 +16,12 @@ from typing import Any, Protocol
 
 import psutil
 
+from parsearch.book.client import Question
 from parsearch.errors import SearchError
 from parsearch.parallel import messages
 from parsearch.parallel.block import Handle
 from parsearch.parallel.messages import Order
 from parsearch.parallel.worker import Worker, start_deep_thread
-from parsearch.search.book_client import Question
 from parsearch.search.kernel import WorkerContext
 
 _NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the start-up message

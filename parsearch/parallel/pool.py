@@ -15,6 +15,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from parsearch.book.client import BookMessage
 from parsearch.book.proof import Proof
 from parsearch.errors import SearchError
 from parsearch.parallel import shortages
@@ -22,7 +23,6 @@ from parsearch.parallel.block import BOUNDS_BYTES, Block, SharedBlock
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
 from parsearch.parallel.scheduler import Scheduler
-from parsearch.search.book_client import BookMessage
 from parsearch.search.kernel import WorkerContext
 
 _CLOSE_SECONDS = 10.0

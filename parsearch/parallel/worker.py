@@ -9,10 +9,10 @@ from typing import Any
 
 from parsearch.backends.native.program import Program
 from parsearch.backends.plain.move_names import ObjectNames
+from parsearch.book.client import Desk
 from parsearch.errors import SearchError
 from parsearch.parallel import shortages
 from parsearch.parallel.messages import Done, Order, Progress, Started
-from parsearch.search.book_client import Desk
 from parsearch.search.driver import answer
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.query import Report

@@ -14,11 +14,11 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from parsearch.backends.plain.table import PlainTable
+from parsearch.book.client import BookMessage, Question
 from parsearch.parallel import deaths, messages, shortages
 from parsearch.parallel.block import Block
 from parsearch.parallel.messages import Done, Failure, Progress, Started
 from parsearch.parallel.worker import Worker, start_deep_thread
-from parsearch.search.book_client import BookMessage, Question
 from parsearch.search.kernel import WorkerContext
 
 _ORPHAN_CHECK_SECONDS = 0.1

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from inspect import Parameter
 from typing import Any
 
-from parsearch.board.lazy_annotations import signature_of
 from parsearch.errors import InputError
+from parsearch.reflection.annotations import signature_of
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTHS |= {"false": False, "no": False, "off": False, "0": False}

@@ -13,9 +13,7 @@ from __future__ import annotations
 
 from typing import Generic
 
-from parsearch.search.backend import AnyNode, Pacer, Table
 from parsearch.search.booking import Booking
-from parsearch.search.child_cutoffs import cutoff_by_children
 from parsearch.search.constants import (
     EXACT_DEPTH,
     LEGAL,
@@ -31,13 +29,15 @@ from parsearch.search.constants import (
 )
 from parsearch.search.entry import LOWER, answers, bound_for, with_mode
 from parsearch.search.graph_history import GraphHistory
-from parsearch.search.lookahead import NARROW_PLIES, Lookahead
+from parsearch.search.node import AnyNode, Pacer, Table
 from parsearch.search.ordering import MoveOrdering
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
 from parsearch.search.score import Scale
-from parsearch.search.selective import FORCING_DEPTH, NOISY_MOVES, Selection
-from parsearch.search.shallow_searches import look_ahead
+from parsearch.search.selective.selection import FORCING_DEPTH, NOISY_MOVES, Selection
 from parsearch.search.sharing.splitter import Splitter
+from parsearch.search.solving.lookahead import NARROW_PLIES, Lookahead
+from parsearch.search.solving.shallow_searches import look_ahead
+from parsearch.search.solving.transposition_cutoffs import cutoff_by_children
 from parsearch.search.traits import Traits
 
 _NOBODY = -1

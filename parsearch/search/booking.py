@@ -7,10 +7,10 @@ asks about all nodes near the root, since lines transpose: as deep as its allowa
 
 from __future__ import annotations
 
-from parsearch.search.backend import Errand, Node
 from parsearch.search.constants import SOLVING, takes_deeper_values
 from parsearch.search.entry import LOWER, PROVING, UPPER, bound_for, depth_of, mode_of
 from parsearch.search.graph_history import mark_path_dependent
+from parsearch.search.node import Errand, Node
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
 

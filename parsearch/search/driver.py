@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from parsearch.search import expecting
-from parsearch.search.book_client import Desk
+from parsearch.book.client import Desk
+from parsearch.search.chance import deepening as expecting
 from parsearch.search.deepening import deepen
 from parsearch.search.kernel import Kernel, Stopped
 from parsearch.search.query import Query, Report
-from parsearch.search.solving import solve
+from parsearch.search.solving.solve import solve
 
 
 def answer(

@@ -5,9 +5,9 @@ Nothing before an irreversible move can come back, so a node whose `reversible` 
 
 from __future__ import annotations
 
-from parsearch.search.backend import Node
 from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, QUIET_PLIES, SELECTIVE, takes_deeper_values
 from parsearch.search.entry import depth_of, mode_of
+from parsearch.search.node import Node
 from parsearch.search.score import Scale
 from parsearch.search.traits import Traits
 

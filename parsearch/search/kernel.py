@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import random
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from parsearch.book.client import Address, BookClient, Desk
 from parsearch.network.weights import Network
 from parsearch.search.alphabeta import Searcher
-from parsearch.search.backend import Node
-from parsearch.search.book_client import Address, BookClient, Desk
 from parsearch.search.constants import EXACT_DEPTH, SOLVING
 from parsearch.search.entry import LOWER, MAX_WORK, with_mode
+from parsearch.search.node import Node
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.query import Query
-from parsearch.search.self_play import SelfPlay
-from parsearch.search.settings import Attributes, SettingsWatch
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import keys_of
+from parsearch.training.self_play import SelfPlay
 
 STACK_BYTES = (16 if sys.platform == "win32" else 64) << 20  # Windows commits it all; others, what is touched
 """The stack of a thread that runs a kernel. It has room for a line of `MAX_PLY`."""
@@ -76,7 +74,7 @@ class Kernel(ABC):
         self.traits, self.scale, self.progress = searcher.traits, searcher.scale, searcher.progress
         self.book = BookClient(self, searcher.booking)
         self._moves: Sequence[Any] = ()
-        self._settings = SettingsWatch()
+        self._settings = ""
         self._network: Network | None = None
         self._was_selective = False
 
@@ -96,7 +94,8 @@ class Kernel(ABC):
             self._load_network(query.network)
             self._network = query.network
             self.forget()
-        if self.has_table() and self._settings.has_changed(self._random_game(position, random.Random(0))):
+        if query.settings != self._settings:
+            self._settings = query.settings
             self.forget()
         searcher.table.age += 1
         self._moves = moves
@@ -226,10 +225,6 @@ class Kernel(ABC):
 
     @abstractmethod
     def _play_game(self) -> None: ...
-
-    @abstractmethod
-    def _random_game(self, position: Any, rng: random.Random) -> Iterator[Attributes]:
-        """The attributes that the table's key may leave out: the root's, then those after each move."""
 
     @abstractmethod
     def _load_root(self, position: Any, seed: int) -> None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from parsearch.compiler.intrinsics import OwnWords
-from parsearch.search.backend import Node
 from parsearch.search.constants import BY_EXPERIENCE, BY_VALUE, CODES, SELECTIVE, SOLVING
 from parsearch.search.entry import mode_of
+from parsearch.search.node import Node
 from parsearch.search.traits import Traits
 
 _COUNTERMOVES = 2 * CODES  # where they begin, after each mover's history

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from parsearch.compiler.intrinsics import Words
-from parsearch.search.backend import Node
 from parsearch.search.constants import MAX_PLY
+from parsearch.search.node import Node
 from parsearch.search.sharing import control
 
 NO_LIMIT = 1 << 62

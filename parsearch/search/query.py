@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Generator
 from typing import Any, NamedTuple, TypeVar
 
-from parsearch.book.game_identity import Leeway
 from parsearch.book.proof import Proof
+from parsearch.identity.game_identity import Leeway
 from parsearch.network.weights import Network
 from parsearch.search.constants import BY_EXPERIENCE, MAX_PLY
 from parsearch.search.score import Outcome
@@ -53,6 +53,8 @@ class Query(NamedTuple):
     played: int | None = None
     """A root move that gets a last line of its own, if it is not among those."""
     seed: int = 0
+    settings: str = ""
+    """Two jobs of one game may share a table only if they have the same."""
     mover: int = 0
     is_chance_next: bool = False
     has_limit: bool = False

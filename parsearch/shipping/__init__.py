@@ -1,1 +1,1 @@
-"""A game's fingerprint, and how classes, boards and moves travel between processes."""
+"""How classes, boards and moves travel between processes."""

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator
 from types import CellType, FunctionType
 from typing import Any, NamedTuple
 
-from parsearch.shipping.bytecode import read_code
-from parsearch.shipping.content import read_content
-from parsearch.shipping.installed import is_installed
+from parsearch.reflection.bytecode import read_code
+from parsearch.reflection.content import read_content
+from parsearch.reflection.installed import is_installed
 
 _RUN_BY_UNPICKLING = ("__new__", "__init__", "__setstate__", "__setattr__", "__hash__", "__eq__")
 _PICKLING_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__")

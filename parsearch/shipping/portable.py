@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from parsearch.board.protocol import Board
-from parsearch.shipping.content import read_content
+from parsearch.reflection.content import read_content
 
 
 class MoveName(NamedTuple):

@@ -22,8 +22,8 @@ import cloudpickle
 
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
-from parsearch.shipping.fingerprint import Fingerprint, fingerprint, walk_of_module
-from parsearch.shipping.installed import is_installed
+from parsearch.reflection.fingerprint import Fingerprint, fingerprint, walk_of_module
+from parsearch.reflection.installed import is_installed
 from parsearch.shipping.late_bindings import LateBindings
 
 _registry_lock = threading.RLock()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parsearch.network import weights
 from parsearch.network.weights import LOGIT, ONE, TYPICAL_PRIOR, WIDTH, Network
-from parsearch.search.self_play import CERTAIN, MARKS, MOVER, PRIOR, TARGET
+from parsearch.training.self_play import CERTAIN, MARKS, MOVER, PRIOR, TARGET
 
 Floats: TypeAlias = NDArray[np.float32]
 

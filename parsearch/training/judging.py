@@ -13,7 +13,7 @@ from parsearch.matches.spreading import can_spread
 from parsearch.matches.tally import MatchResult, elo_in_words
 from parsearch.network.learned import Evaluation
 from parsearch.players.searching import ParallelPlayer
-from parsearch.search.self_play import LONGEST_GAME
+from parsearch.training.self_play import LONGEST_GAME
 
 if TYPE_CHECKING:
     from parsearch.training.course import Stage

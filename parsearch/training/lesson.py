@@ -12,8 +12,8 @@ from threadpoolctl import ThreadpoolController
 
 from parsearch.compiler.memory import allocate_words
 from parsearch.search.kernel import Kernel
-from parsearch.search.self_play import CERTAIN, LONGEST_GAME, MARKS
 from parsearch.training.fitting import Adam, Floats, Replay
+from parsearch.training.self_play import CERTAIN, LONGEST_GAME, MARKS
 
 _PLAY_SHARE = 0.65  # of the time, at least
 _BATCH = 512

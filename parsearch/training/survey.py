@@ -16,14 +16,14 @@ from parsearch.board.chance import declared_range, has_chance, is_chance_next, o
 from parsearch.board.fields import Role
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY, untracked, without_history
-from parsearch.board.value_kinds import state_of
 from parsearch.compiler.samples import annotations_of
 from parsearch.errors import GameError
 from parsearch.network.inputs import HOOK, Inputs, Pairs
 from parsearch.network.owner import Owner, samples_of, settings_of, shape_of
 from parsearch.network.weights import TYPICAL_PRIOR, Wire
-from parsearch.search.self_play import LONGEST_GAME
-from parsearch.shipping.fingerprint import content_of
+from parsearch.reflection.fingerprint import content_of
+from parsearch.reflection.value_kinds import state_of
+from parsearch.training.self_play import LONGEST_GAME
 from parsearch.training.wiring import Observations
 
 _GAMES_FOR_FIELDS, _GAMES_FOR_WIRES, _GAMES_FOR_SYMMETRIES = 40, 1000, 6

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from parsearch.adapters.object_state import key_of
-from parsearch.board.copying import deep_copy
+from parsearch.reflection.copying import deep_copy
 
 
 class Colour(enum.Enum):

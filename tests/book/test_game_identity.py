@@ -7,13 +7,13 @@ import threading
 import pytest
 
 from parsearch import Board, InputError
-from parsearch.book.game_identity import GameIdentity, Keys
 from parsearch.book.opening import positions_by_ply
 from parsearch.engine.root import snapshot
 from parsearch.games.chess import Chess
 from parsearch.games.connect4 import Connect4
 from parsearch.games.kalah import Kalah
 from parsearch.games.mnk import TicTacToe
+from parsearch.identity.game_identity import GameIdentity, Keys
 from parsearch.positions.loading import load_board
 from tests.book.races import RACE, WITH_TABLE, class_from, solved
 from tests.parallel.processes import PROJECT

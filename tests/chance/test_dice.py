@@ -19,7 +19,7 @@ from parsearch.matches.playing import Pairing, Side, play_pair
 from parsearch.positions.expected import Expected, check_solve
 from parsearch.positions.loading import load_game
 from parsearch.positions.reader import read_entries
-from parsearch.search import expecting
+from parsearch.search.chance import deepening as expecting
 from tests.chance import games
 from tests.chance.games import CompiledRace, Duel, Race, after
 from tests.players.pile import Pile

@@ -1,4 +1,4 @@
-"""Puts questions about random graphs to several engines. scripts/stress_chance.py runs many."""
+"""Puts questions about random graphs to several engines. scripts/stress/chance.py runs many."""
 
 import contextlib
 import math

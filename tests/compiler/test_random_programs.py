@@ -1,4 +1,4 @@
-"""A quick sample of what scripts/stress_compiler.py runs at length."""
+"""A quick sample of what scripts/stress/compiler.py runs at length."""
 
 import collections
 

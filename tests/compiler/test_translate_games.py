@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from parsearch import GameError, compiled, search
-from parsearch.shipping.fingerprint import fingerprint
+from parsearch.reflection.fingerprint import fingerprint
 from tests.check.faulty_games import Nim
 
 pytestmark = pytest.mark.usefixtures("unoptimised")

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import parsearch
-from parsearch.shipping.fingerprint import fingerprint
+from parsearch.reflection.fingerprint import fingerprint
 from tests.parallel.walks import CompiledWalk, Walk, assert_right, minimax
 
 SOURCE = """

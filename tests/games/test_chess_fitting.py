@@ -1,4 +1,4 @@
-"""scripts/fit_chess.py repeats the evaluation's last steps in NumPy, so the two must be kept alike."""
+"""scripts/bench/fit_chess.py repeats the evaluation's last steps in NumPy, so the two must be kept alike."""
 
 import random
 
@@ -16,7 +16,7 @@ def scored_positions(seed):
 def test_the_fit_scores_positions_as_the_game_does():
     lines = [line for seed in range(4) for line in scored_positions(seed)]
     (error,) = run(f"""
-        from scripts import fit_chess
+        from scripts.bench import fit_chess
 
         fit_chess.count_instead_of_weighing()
         print(fit_chess.Batch({lines}).error_and_slope(fit_chess.present_weights())[0])

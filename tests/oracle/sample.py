@@ -1,4 +1,4 @@
-"""The quick, seeded sample that the tests run. scripts/stress_oracle.py is the long one."""
+"""The quick, seeded sample that the tests run. scripts/stress/oracle.py is the long one."""
 
 import random
 import zlib

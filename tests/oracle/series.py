@@ -48,7 +48,7 @@ class Failure(NamedTuple):
     facts: str
 
     def __str__(self):
-        replay = f"python scripts/stress_oracle.py --replay {self.recipe} --question {self.number}"
+        replay = f"python scripts/stress/oracle.py --replay {self.recipe} --question {self.number}"
         return f"{self.promise}: {self.facts}\n    {replay}"
 
 

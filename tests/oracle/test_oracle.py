@@ -50,7 +50,7 @@ def test_a_recipe_comes_back_from_its_text():
     ],
 )
 def test_the_script(options, last_words):
-    command = [sys.executable, PROJECT / "scripts" / "stress_oracle.py", *options.split()]
+    command = [sys.executable, PROJECT / "scripts" / "stress/oracle.py", *options.split()]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.stderr, done.returncode) == ("", 0), done.stdout
     assert last_words in done.stdout

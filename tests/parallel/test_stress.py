@@ -9,7 +9,7 @@ from tests.parallel.processes import PROJECT
 
 
 @pytest.mark.parametrize(
-    "command", [("stress_kills.py", "--kills", "8"), ("stress_searches.py", "--searches", "300")]
+    "command", [("stress/kills.py", "--kills", "8"), ("stress/searches.py", "--searches", "300")]
 )
 def test_stress(command):
     script, *options = command

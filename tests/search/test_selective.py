@@ -5,7 +5,7 @@ import random
 import pytest
 
 from parsearch import AlphaBetaMemoryPlayer, Board, Engine, GameError, compiled, search
-from parsearch.search.margins import MARGIN_WORDS, Margins, gap_of
+from parsearch.search.selective.margins import MARGIN_WORDS, Margins, gap_of
 from tests.oracle.board_minimax import exact, minimax, worth_of, worth_of_move
 
 TECHNIQUES = ("reductions", "margins", "late_moves", "null_moves")

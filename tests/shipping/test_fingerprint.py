@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from parsearch.shipping import walk
-from parsearch.shipping.fingerprint import content_of, fingerprint, fingerprint_of
+from parsearch.reflection import walk
+from parsearch.reflection.fingerprint import content_of, fingerprint, fingerprint_of
 from tests.shipping.routes import ROUTES, THROUGH_MODULES, define, game, write_modules
 
 PRINT_DIGESTS = """
 import json
-from parsearch.shipping.fingerprint import fingerprint, fingerprint_of
+from parsearch.reflection.fingerprint import fingerprint, fingerprint_of
 from tests.shipping.routes import ROUTES, define
 games = {name: define(source)["Game"] for name, source in ROUTES.items()}
 print(json.dumps({name: [fingerprint(game).digest, fingerprint_of([game])] for name, game in games.items()}))

@@ -4,8 +4,8 @@ import pytest
 from parsearch.backends.plain.network import PlainNetwork
 from parsearch.network.learned import network_for
 from parsearch.network.weights import LOGIT, TYPICAL_PRIOR, WIDTH
-from parsearch.search.self_play import CERTAIN, MARKS
 from parsearch.training import fitting
+from parsearch.training.self_play import CERTAIN, MARKS
 from tests.network.games import Ring, random_evaluation, random_positions
 
 BOARDS = list(random_positions(Ring(), 200))

@@ -13,20 +13,19 @@ from parsearch.backends.native.table import NativeTable
 from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import Board, defines
 from parsearch.compiler.compilation import Compilation
-from parsearch.compiler.memory import WORD
 from parsearch.compiler.stops import Place
 from parsearch.compiler.structs import Struct, struct_of
-from parsearch.search import tracing
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.booking import Booking
-from parsearch.search.chance_nodes import ChanceSearcher
-from parsearch.search.expectation import mean_of
+from parsearch.search.chance.expectation import mean_of
+from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.kernel import lone_context
-from parsearch.search.selective import Selection
-from parsearch.search.self_play import SelfPlay
-from parsearch.search.shallow_searches import look_ahead
+from parsearch.search.selective.selection import Selection
 from parsearch.search.sharing.splitter import Splitter
+from parsearch.search.solving import tracing
+from parsearch.search.solving.shallow_searches import look_ahead
 from parsearch.search.traits import Traits
+from parsearch.training.self_play import SelfPlay
 
 _ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
 
@@ -143,11 +142,4 @@ class _Build:
         return self._structs[facts]
 
     def finish(self) -> Program:
-        code, layout = self.compilation.finish(_OUT_OF_LINE), self.compilation.layout
-        keyed_bytes = 0 if self.traits.hash_is_injective else layout.state_words * WORD
-        unkeyed = [
-            (name, field.offset, field.offset + field.size)
-            for name, field in layout.state().items()
-            if field.offset >= keyed_bytes and field.lies_in_place and not field.is_in_tail
-        ]
-        return Program.of(code, self.traits, self.sizes, self._widths, unkeyed)
+        return Program.of(self.compilation.finish(_OUT_OF_LINE), self.traits, self.sizes, self._widths)

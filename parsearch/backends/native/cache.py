@@ -10,10 +10,10 @@ import functools
 import hashlib
 import os
 import sys
-import tempfile
 from pathlib import Path
 
 from parsearch.compiler.machine_code import processor
+from parsearch.storage import writing_whole
 from parsearch.version import __version__
 
 _KEPT_FILES = 500
@@ -37,7 +37,7 @@ def engine_digest() -> bytes:
     versions = __version__, sys.version, llvmlite.__version__, _installed_version("numpy")
     digest = hashlib.sha256(repr((versions, processor())).encode())
     package = Path(__file__).parents[2]
-    for part in ("board", "shipping", "network", "search", "compiler", "backends/native"):
+    for part in ("reflection", "board", "network", "search", "training", "compiler", "backends/native"):
         for path in sorted((package / part).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.digest()
@@ -66,10 +66,8 @@ def save(key: str, code: bytes) -> None:
     with contextlib.suppress(*_NO_CACHE):
         place = folder()
         place.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=place) as scratch:
-            draft = Path(scratch) / "draft"
-            draft.write_bytes(hashlib.sha256(key.encode() + code).digest() + code)
-            draft.replace(place / f"{key}.bin")  # at once, for others who are reading
+        with writing_whole(place / f"{key}.bin") as file:
+            file.write(hashlib.sha256(key.encode() + code).digest() + code)
         ours = place.glob("?" * len(key) + ".bin")
         for old in sorted(ours, key=lambda path: path.stat().st_mtime)[:-_KEPT_FILES]:
             old.unlink()

@@ -26,23 +26,23 @@ from parsearch.compiler.memory import allocate_words
 from parsearch.compiler.structs import Row, move_to_memory
 from parsearch.network.inputs import Inputs
 from parsearch.search.alphabeta import Searcher
-from parsearch.search.backend import Errand, Pacer
 from parsearch.search.booking import Booking
-from parsearch.search.chance_nodes import ChanceSearcher
+from parsearch.search.chance.expectation import ChanceScale
+from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
-from parsearch.search.expectation import ChanceScale
 from parsearch.search.kernel import WorkerContext
-from parsearch.search.lookahead import LOOKAHEAD_WORDS, Lookahead
-from parsearch.search.margins import MARGIN_WORDS
+from parsearch.search.node import Errand, Pacer
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
 from parsearch.search.score import FloatScale, Scale
-from parsearch.search.selective import Selection
-from parsearch.search.self_play import SelfPlay
+from parsearch.search.selective.margins import MARGIN_WORDS
+from parsearch.search.selective.selection import Selection
 from parsearch.search.sharing.bounds import unused_words
 from parsearch.search.sharing.splitter import Splitter
-from parsearch.search.tracing import trace_root
+from parsearch.search.solving.lookahead import LOOKAHEAD_WORDS, Lookahead
+from parsearch.search.solving.tracing import trace_root
 from parsearch.search.traits import Traits
+from parsearch.training.self_play import SelfPlay
 
 OUTCOME, EVALUATION, IS_FORCING, REVERSIBLE_PLIES, LOWEST, HIGHEST = range(6)  # what `observe` can be asked
 

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from parsearch.backends.native.entry_points import OUTCOME, EntryPoints, NativeErrand
+from parsearch.backends.native.entry_points import EntryPoints, NativeErrand
 from parsearch.backends.native.node import EVENT_WORDS, MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import Position, Program
+from parsearch.book.client import Address
 from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT, LoadedCode
 from parsearch.compiler.memory import WORD, address_of
 from parsearch.compiler.stops import Stop, reason_of
 from parsearch.compiler.structs import memory_of
 from parsearch.network.weights import Network, blank_network
-from parsearch.search.book_client import Address
+from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.constants import EVENTS, LEGAL
-from parsearch.search.expectation import WEIGHT
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
-from parsearch.search.settings import Attributes
 
 SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
 _ANY_THREADS_STACK_BYTES = 256 << 10
@@ -122,18 +120,6 @@ class NativeKernel(Kernel):
 
     def _play_game(self) -> None:
         self.call(EntryPoints.play_game)
-
-    def _random_game(self, position: Position, rng: random.Random) -> Iterator[Attributes]:
-        board, unkeyed = memory_of(self._state.root, "board"), self._program.unkeyed_fields
-        if unkeyed:
-            self.load(position._replace(boards=position.boards[-1:]))
-        while True:
-            yield {"": position.settings, **{name: bytes(board[start:end]) for name, start, end in unkeyed}}
-            if not unkeyed:
-                return
-            if self.call(EntryPoints.observe, OUTCOME) != self.scale.INFINITY:
-                return
-            self.call(EntryPoints.play_at_root, rng.choice(self.list_options()))
 
     def _load_root(self, position: Position, seed: int) -> None:
         splitter = self.searcher.splitter

@@ -27,7 +27,7 @@ from parsearch.network.weights import (
     score_of,
     wires_of,
 )
-from parsearch.search.backend import Learned
+from parsearch.search.node import Learned
 
 _ROW = WIDTH // 4  # words
 _INDEX_BITS = (2 * MAX_ROWS - 1).bit_length()

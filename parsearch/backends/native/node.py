@@ -33,7 +33,6 @@ from parsearch.compiler.intrinsics import (
 )
 from parsearch.compiler.structs import inline
 from parsearch.network.weights import expected_score
-from parsearch.search.backend import Node
 from parsearch.search.constants import (
     BY_EXPERIENCE,
     CODES,
@@ -43,6 +42,7 @@ from parsearch.search.constants import (
     SHUFFLED,
     move_code,
 )
+from parsearch.search.node import Node
 from parsearch.search.score import SCORE_LIMIT, Scale, float_at, float_order
 from parsearch.search.sharing.bounds import MASK_48, MASK_62
 from parsearch.search.traits import Traits

@@ -21,7 +21,7 @@ from parsearch.board.repetition import repeatable_history
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.samples import final_values
 from parsearch.errors import GameError
-from parsearch.shipping.fingerprint import fingerprint, fingerprint_of
+from parsearch.reflection.fingerprint import fingerprint, fingerprint_of
 
 _GAMES_REMEMBERED = 32
 _PROGRAMS_A_GAME = 16  # of the same widths

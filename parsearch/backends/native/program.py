@@ -83,25 +83,21 @@ class Program(NamedTuple):
     traits: Traits
     sizes: Sizes
     widths: Widths
-    unkeyed_fields: list[tuple[str, int, int]]
-    """The fields that the table's key may leave out, and where each starts and ends in a board's record."""
 
     @classmethod
-    def of(
-        cls, code: Code, traits: Traits, sizes: Sizes, widths: Widths, unkeyed: list[tuple[str, int, int]]
-    ) -> Program:
+    def of(cls, code: Code, traits: Traits, sizes: Sizes, widths: Widths) -> Program:
         key = hashlib.sha256(code.assembly + json.dumps(code.schema).encode()).hexdigest()[:40]
-        return cls(key, code, traits, sizes, widths, unkeyed)
+        return cls(key, code, traits, sizes, widths)
 
     def to_bytes(self) -> bytes:
         code, facts = self.code, (dataclasses.astuple(self.traits), dataclasses.astuple(self.sizes))
-        text = json.dumps([self.key, code.schema, code.places, code.uses_arena, *facts, *self[-2:]]).encode()
+        text = json.dumps([self.key, code.schema, code.places, code.uses_arena, *facts, self.widths]).encode()
         return _LENGTHS.pack(len(text), len(code.assembly)) + text + code.assembly + code.object_file
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Program:
         (text, assembly), data = _LENGTHS.unpack_from(data), data[_LENGTHS.size :]
-        key, schema, places, uses_arena, traits, sizes, widths, unkeyed = json.loads(data[:text])
+        key, schema, places, uses_arena, traits, sizes, widths = json.loads(data[:text])
         code = Code(
             data[text : text + assembly],
             data[text + assembly :],
@@ -109,4 +105,4 @@ class Program(NamedTuple):
             tuple(Place(*place) for place in places),
             uses_arena,
         )
-        return cls(key, code, Traits(*traits), Sizes(*sizes), Widths(*widths), list(map(tuple, unkeyed)))
+        return cls(key, code, Traits(*traits), Sizes(*sizes), Widths(*widths))

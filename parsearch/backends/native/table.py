@@ -16,7 +16,6 @@ from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.words import copy_words, same_words
 from parsearch.compiler.intrinsics import OwnWords, prefetch, shift_in_zeros, words_from
 from parsearch.compiler.memory import WORD, allocate_words
-from parsearch.search.backend import Table
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import (
     LOWER,
@@ -35,6 +34,7 @@ from parsearch.search.entry import (
     work_of,
 )
 from parsearch.search.kernel import WorkerContext
+from parsearch.search.node import Table
 
 _FIRST_BYTES = 2 << 20
 _AGE_PENALTY = 3

@@ -9,7 +9,7 @@ from __future__ import annotations
 from parsearch.backends.plain.hooks import bad_turn
 from parsearch.backends.plain.node import PlainNode
 from parsearch.search.alphabeta import Searcher
-from parsearch.search.chance_nodes import ChanceSearcher
+from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.constants import ANY_DEPTH, BY_EXPERIENCE, EXACT_DEPTH, LEGAL
 from parsearch.search.traits import Traits
 

@@ -15,11 +15,11 @@ from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
 from parsearch.network.weights import expected_score
+from parsearch.reflection.content import read_content
+from parsearch.search.chance.expectation import ChanceScale
 from parsearch.search.constants import MAX_PLY, move_code
-from parsearch.search.expectation import ChanceScale
 from parsearch.search.score import INT_LIMIT, SCORE_LIMIT, ExactScale, Scale, float_at
 from parsearch.search.traits import Traits
-from parsearch.shipping.content import read_content
 
 if TYPE_CHECKING:
     from parsearch.backends.plain.network import PlainNetwork

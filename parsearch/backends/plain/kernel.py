@@ -3,40 +3,36 @@
 from __future__ import annotations
 
 import os
-import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from parsearch.backends.plain.attribute_bytes import attributes_of
 from parsearch.backends.plain.collector import rare_collections
 from parsearch.backends.plain.frontier import searcher_class
 from parsearch.backends.plain.hooks import Hooks
 from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
 from parsearch.backends.plain.table import PlainTable
-from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
-from parsearch.book.game_identity import GameIdentity, Keys
+from parsearch.book.client import Address
+from parsearch.identity.game_identity import GameIdentity, Keys
 from parsearch.network.weights import Network
+from parsearch.reflection.content import read_content
+from parsearch.reflection.fingerprint import fingerprint
 from parsearch.search.alphabeta import Searcher
-from parsearch.search.backend import Errand, Pacer
-from parsearch.search.book_client import Address
 from parsearch.search.booking import Booking
 from parsearch.search.kernel import Kernel, WorkerContext
-from parsearch.search.lookahead import LOOKAHEAD_WORDS, Lookahead
-from parsearch.search.margins import MARGIN_WORDS
+from parsearch.search.node import Errand, Pacer
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
-from parsearch.search.selective import Selection
-from parsearch.search.self_play import SelfPlay
-from parsearch.search.settings import Attributes
+from parsearch.search.selective.margins import MARGIN_WORDS
+from parsearch.search.selective.selection import Selection
 from parsearch.search.sharing.splitter import Splitter
-from parsearch.search.tracing import trace_root
-from parsearch.shipping.content import read_content
-from parsearch.shipping.fingerprint import fingerprint
+from parsearch.search.solving.lookahead import LOOKAHEAD_WORDS, Lookahead
+from parsearch.search.solving.tracing import trace_root
 from parsearch.shipping.portable import to_portable
+from parsearch.training.self_play import SelfPlay
 
 _POLL_SECONDS = 0.004
 _SLOW_GAME_NODES = 16  # in that time
@@ -146,13 +142,6 @@ class PlainKernel(Kernel):
 
     def _play_game(self) -> None:
         self.self_play.play_game()
-
-    def _random_game(self, position: Board, rng: random.Random) -> Iterator[Attributes]:
-        board = without_history(position)
-        yield attributes_of(board, self._constants)
-        while self._hooks.outcome(board) is None:
-            self._hooks.play(board, rng.choice(options_of(board)))
-            yield attributes_of(board, self._constants)
 
     def _load_root(self, position: Board, seed: int) -> None:
         self._position = position

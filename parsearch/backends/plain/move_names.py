@@ -15,8 +15,8 @@ from enum import Enum
 from types import FunctionType
 from typing import Any
 
-from parsearch.board.value_kinds import state_of
-from parsearch.shipping.content import read_content
+from parsearch.reflection.content import read_content
+from parsearch.reflection.value_kinds import state_of
 
 ObjectNames = Callable[[], Mapping[int, str]]
 """Gives, by `id`, a name for each object that every worker of the job has a counterpart of."""

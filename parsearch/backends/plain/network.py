@@ -8,7 +8,7 @@ from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.network.inputs import Inputs, Pairs
 from parsearch.network.weights import ONE, WIDTH, Network, bits_of, prior_of, score_of, wires_of
-from parsearch.search.backend import Learned
+from parsearch.search.node import Learned
 
 _REMEMBERED = 1 << 14
 _WORD_MASK = (1 << 64) - 1

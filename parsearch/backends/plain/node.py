@@ -18,9 +18,9 @@ from parsearch.backends.plain.move_names import Siblings, name_of_value
 from parsearch.board.chance import chances_of
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
-from parsearch.search.backend import Node
 from parsearch.search.constants import BY_VALUE, CODES, LEGAL, MAX_PV, NOISY, SHUFFLED, SOLVING
 from parsearch.search.entry import depth_of
+from parsearch.search.node import Node
 from parsearch.search.sharing.bounds import keys_of
 
 _FRAMES_A_PLY = 8

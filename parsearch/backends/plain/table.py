@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import psutil
 
 from parsearch.backends.plain.node import PlainNode
-from parsearch.search.backend import Table
+from parsearch.search.node import Table
 
 _ENTRY_BYTES = 360  # the tuple, its ints, and the dict's slot while the dict grows
 _STORES_A_SAMPLE = 512

@@ -10,7 +10,6 @@ import types
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from parsearch.board.lazy_annotations import signature_of
 from parsearch.compiler import library, samples
 from parsearch.compiler.inference.kinds import UNKNOWN, Const, Labels, Node, Union
 from parsearch.compiler.library import sequences
@@ -23,6 +22,7 @@ from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.intrinsic_code import INTRINSICS
 from parsearch.compiler.translate.members import special
 from parsearch.compiler.translate.primitive_code import PRIMITIVES
+from parsearch.reflection.annotations import signature_of
 
 _Keywords = Mapping[str, Value]
 _TEXT_FUNCTIONS = (str, chr, repr, ascii, format, bin, hex, oct)

@@ -8,7 +8,6 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from parsearch.board.lazy_annotations import signature_of
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.library import fallbacks
@@ -17,6 +16,7 @@ from parsearch.compiler.translate import heap, routines
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of
 from parsearch.compiler.translate.flow import parameter_names
 from parsearch.compiler.translate.folding import fold
+from parsearch.reflection.annotations import signature_of
 
 
 def construct(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:

@@ -14,7 +14,6 @@ from __future__ import annotations
 import hashlib
 
 from parsearch.compiler.intrinsics import Words
-from parsearch.search.backend import Node
 from parsearch.search.entry import (
     MAX_WORK,
     bound_of,
@@ -25,6 +24,7 @@ from parsearch.search.entry import (
     split_value,
     work_of,
 )
+from parsearch.search.node import Node
 from parsearch.search.sharing.claims import CLAIM_WORDS
 
 KEY, CHECK, ENTRY, REST = range(4)

@@ -7,8 +7,8 @@ move. It only ever affects the order of work, so one that is lost, or left by a 
 from __future__ import annotations
 
 from parsearch.compiler.intrinsics import Words
-from parsearch.search.backend import Node
 from parsearch.search.constants import CODES
+from parsearch.search.node import Node
 
 CLAIM_WORDS = 1 << 16
 

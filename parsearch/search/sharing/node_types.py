@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from parsearch.search.backend import Node
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import depth_of
+from parsearch.search.node import Node
 
 _LIKELY_CUTOFFS = 3  # the moves of a cut node that may each well cut off
 _LARGE_MOVE_NODES = 70_000

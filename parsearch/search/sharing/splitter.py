@@ -18,9 +18,9 @@ The splitter steers the search in one way only: it sets `unwind_to` to the node 
 
 from __future__ import annotations
 
-from parsearch.search.backend import Node
 from parsearch.search.entry import LOWER, bound_for
 from parsearch.search.graph_history import mark_path_dependent
+from parsearch.search.node import Node
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
 from parsearch.search.sharing import control

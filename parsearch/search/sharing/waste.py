@@ -6,7 +6,7 @@ duplicates   in a subtree too small to split, which another worker finished firs
 
 from __future__ import annotations
 
-from parsearch.search.backend import Node
+from parsearch.search.node import Node
 from parsearch.search.progress import Progress
 from parsearch.search.sharing import control
 

@@ -1,0 +1,1 @@
+"""Games with chance: expectiminimax, and its scale of values."""

@@ -1,0 +1,1 @@
+"""The selective search: what it reduces and prunes."""

@@ -1,0 +1,139 @@
+"""What a selective search leaves out. `Searcher` asks here only in the mode `SELECTIVE`.
+
+A decisive value stays a proof. Pruning returns only heuristic scores, a move is skipped only once another has
+avoided a loss, and a win or loss that a reduced search finds is a win or loss at any depth.
+
+The numbers were chosen by matches in chess and Othello.
+"""
+
+from __future__ import annotations
+
+from parsearch.compiler.intrinsics import OwnWords
+from parsearch.search.node import Node
+from parsearch.search.progress import Progress
+from parsearch.search.score import Scale
+from parsearch.search.selective.margins import DEEPEST, NO_GAP, Margins, gap_of
+from parsearch.search.traits import Traits
+
+NOISY_MOVES = 2  # that a position past the horizon tries
+FORCING_DEPTH = 2  # from which it pays to play each late move, and spare those that force a reply
+
+_FULL_MOVES = 2  # quiet ones, before any is reduced
+_UNKNOWN_DEPTH = 4  # from which a node with no move in the table loses a ply
+
+
+class Selection:
+    traits: Traits
+    scale: Scale
+    progress: Progress
+    margins: Margins
+
+    def __init__(self, traits: Traits, scale: Scale, progress: Progress, margin_words: OwnWords) -> None:
+        self.traits, self.scale, self.progress = traits, scale, progress
+        self.margins = Margins(margin_words)
+
+    def assess(self, node: Node, depth: int) -> None:
+        """Decide whether the node may be pruned at all, and if so, find its static value and its gap."""
+        won = self.scale.WON
+        node.gap, node.noisy_count, node.is_beyond_margin = NO_GAP, -1, False
+        node.may_reduce = node.alpha < won and node.beta > -won and not self.is_forcing(node)
+        node.may_prune = (
+            node.may_reduce and node.beta - node.alpha == 1 and abs(node.beta) < won and node.ply > 0
+        )
+        node.is_improving = True
+        if not node.may_prune:
+            return
+        self.progress.evaluations += 1
+        node.static = node.evaluate()
+        if node.ply > 1:
+            before = node.parent().parent()
+            node.is_improving = (
+                not before.may_prune or before.mover != node.mover or before.static < node.static
+            )
+        if self.traits.uses_margins and depth <= DEEPEST:
+            node.gap = gap_of(self.scale.difference(node.static, node.beta))
+            node.is_beyond_margin = self.margins.is_beyond(node.gap, depth, self.case_of(node))
+
+    def is_forcing(self, node: Node) -> bool:
+        return self.traits.has_quiescence and node.is_forcing()
+
+    # Margins
+
+    def case_of(self, node: Node) -> int:
+        return 2 * (node.static >= node.beta) + node.is_improving
+
+    def is_settled_by_margin(self, node: Node) -> bool:
+        """Far below the window, the noisy moves still get their chance."""
+        return node.is_beyond_margin and (node.static >= node.beta or not self.traits.has_quiescence)
+
+    def learn(self, node: Node, depth: int, value: int) -> None:
+        """From a node that was searched in full. A noisy move's cutoff would not have been missed."""
+        if node.gap != NO_GAP and not node.is_beyond_margin:
+            is_above = node.static >= node.beta
+            has_misled = (value >= node.beta) != is_above
+            if is_above or not has_misled or self.quiet_place(node) > 0:
+                self.margins.learn(node.gap, depth, self.case_of(node), has_misled)
+
+    # The null move
+
+    def wants_null_move(self, node: Node, depth: int) -> bool:
+        is_ahead = node.may_prune and node.static >= node.beta
+        return is_ahead and depth > 1 and not node.parent().is_passing
+
+    def depth_after_null_move(self, depth: int) -> int:
+        return max(0, depth - 3 - depth // 4)
+
+    # Late moves
+
+    def is_late(self, node: Node, depth: int, best: int) -> bool:
+        """Whether to skip the moves that are left. A shared node's may be early ones that were postponed."""
+        if not node.may_prune or best <= -self.scale.WON or node.shared:
+            return False
+        if node.is_beyond_margin:
+            return self.quiet_place(node) >= 0
+        enough = 3 + 7 * depth * depth // 4
+        enough = enough if node.is_improving else (enough + 1) // 2
+        return self.traits.skips_late_moves and node.searched >= enough and self.quiet_place(node) >= enough
+
+    def is_quiet_move(self, node: Node) -> bool:
+        """Whether the current move neither ends the game nor forces a reply."""
+        child = node.descend()
+        is_quiet = child.result() is None and not child.is_forcing()
+        node.ascend()
+        return is_quiet
+
+    def quiet_place(self, node: Node) -> int:
+        """How many moves come before the current one, not counting the noisy ones, which should be first."""
+        place = node.searched + (node.postponed if node.shared else 0)
+        if not self.traits.has_quiescence:
+            return place
+        if node.noisy_count < 0:
+            node.noisy_count = node.count_noisy_moves()
+        return place - node.noisy_count
+
+    # Reductions
+
+    def depth_for_moves(self, node: Node, depth: int) -> int:
+        """With no good move known, a node is dear to search, and was of no account at the depth before."""
+        return depth - (
+            self.traits.reduces and depth >= _UNKNOWN_DEPTH and node.tt_move == 0 and node.ply > 0
+        )
+
+    def reduction(self, node: Node, depth: int) -> int:
+        """For the current move. It grows with the logarithms of the depth and of the move's place."""
+        if not (self.traits.reduces and node.may_reduce) or node.searched == 0 or depth < 2:
+            return 0
+        place = self.quiet_place(node)
+        if place < _FULL_MOVES:
+            return 0
+        sixteenths = 10 + 3 * _log(depth) * _log(place + 1) // 256
+        sixteenths += 8 * (not node.is_improving) - 16 * (node.beta - node.alpha > 1)
+        if sixteenths < 16 or (self.traits.has_quiescence and not self.is_quiet_move(node)):
+            return 0
+        return min(sixteenths >> 4, depth - 1)
+
+
+def _log(number: int) -> int:
+    """To base 2, in sixteenths, along straight lines between the powers."""
+    whole = number.bit_length() - 1
+    return 16 * whole + (16 * number >> whole) - 16

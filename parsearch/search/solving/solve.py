@@ -1,0 +1,186 @@
+"""Solving: null-window searches with no horizon close in on the exact value."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Generator, Iterator
+
+from parsearch.errors import GameError
+from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, NARROW, SOLVING
+from parsearch.search.deepening import deepen, first_reaching, proven
+from parsearch.search.kernel import Kernel, Stopped, TooDeep
+from parsearch.search.query import BookUse, Found, Query, Report, conclusion_of
+from parsearch.search.solving.mtd import Targets
+
+_ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
+
+
+def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+    """Reports of the bounds as they close in, then the final one."""
+    if kernel.traits.repeats:
+        yield from _solve_by_deepening(kernel, move_count, query)
+        return
+    try:
+        yield from _solve_to_the_end(kernel, move_count, query)
+    except TooDeep:
+        kernel.searcher.lookahead.turn_off()
+        budget = kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES
+        with kernel.up_to(budget) as limit:
+            try:
+                yield from _solve_by_deepening(kernel, move_count, query)
+            except Stopped:
+                if not budget <= kernel.nodes < limit:
+                    raise
+                raise _endless() from None
+
+
+def _solve_to_the_end(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+    scale = kernel.scale
+
+    def solve_alone(move: int, highest: int = scale.INFINITY) -> tuple[int, Found]:
+        return conclusion_of(_MoveSolver(kernel, [move], query, -scale.INFINITY, highest, False).solve())
+
+    if query.lines == 1:
+        low, high = scale.of_bounds(*query.known_bounds)
+        value, best = yield from _MoveSolver(kernel, list(range(move_count)), query, low, high, True).solve()
+        lines = [(value, best)]
+        if query.played is not None and query.played != best.move:
+            lines.append(solve_alone(query.played, scale.INFINITY if query.weak else value))
+    else:
+        lines = []
+        for move in range(move_count):
+            lines = sorted([*lines, solve_alone(move)], key=lambda line: -line[0])
+            lowest = lines[0][1].score
+            if query.weak and scale.scored:  # a sign is no margin
+                lowest = -math.inf if lowest < 0 else 0
+            yield Report(0, tuple(found for _, found in lines), False, (lowest, math.inf))
+    found = tuple(found for _, found in lines)
+    yield Report(1 + len(found[0].replies), found, True)
+
+
+class _MoveSolver:
+    """Finds the value of the best of `moves`, known to be in [low, high], and the first that reaches it."""
+
+    def __init__(
+        self, kernel: Kernel, moves: list[int], query: Query, low: int, high: int, is_whole: bool
+    ) -> None:
+        """`is_whole` is whether their best is the position's."""
+        self.kernel, self.moves, self.query, self.low, self.high = kernel, moves, query, low, high
+        self.order, self.is_whole = list(moves), is_whole
+        self.witness: int | None = None  # a move that is worth `low`
+        self.targets = Targets(kernel, query.weak)
+
+    def solve(self) -> Generator[Report, None, tuple[int, Found]]:
+        kernel, query = self.kernel, self.query
+        if query.book is not None:
+            self._read_book(query.book)
+            yield self._report()
+        if query.method.deepening and (kernel.traits.solves_with_evaluation or query.network is not None):
+            # An easy solve ends here. A hard one learns how large its subtrees are.
+            cheap_nodes = query.method.cheap_nodes or kernel.CHEAP_NODES
+            kernel.searcher.lookahead.start_measuring(cheap_nodes)
+            yield from self._close_in_for(cheap_nodes)
+            kernel.searcher.lookahead.is_on = True
+            if self._is_open() and self.targets.takes_guess and self.targets.guess is None:
+                self._estimate()
+        yield from self._close_in()
+        return self._conclusion()
+
+    def _read_book(self, book: BookUse) -> None:
+        values_of = self.kernel.book.values_of
+        bounds = {move: values_of(book.moves[move]) for move in self.moves}
+        best = max(self.moves, key=lambda move: bounds[move][0])
+        lowest, highest = values_of(book.root)
+        self.low = max(self.low, bounds[best][0], lowest if self.is_whole else self.low)
+        self.high = min(self.high, highest, max(each for _, each in bounds.values()))
+        self.witness = best if bounds[best][0] == self.low else None
+        self.order.sort(key=lambda move: (move != self.witness, -book.moves[move].work))
+        if book.root.guess is not None and self.is_whole and self.targets.takes_guess:
+            self.targets.guess = self.kernel.scale.of_bounds(book.root.guess, book.root.guess)[0]
+
+    def _is_open(self) -> bool:
+        return self.low < self.high and not (self.query.weak and (self.low > 0 or self.high < 0))
+
+    def _close_in(self) -> Iterator[Report]:
+        kernel, book = self.kernel, self.query.book
+        while self._is_open():
+            target = self.targets.next(self.low, self.high)
+            if self.targets.guess is not None and self.is_whole:
+                kernel.book.tell_of_guess(target)
+            has_best_move = self.witness is not None or self.targets.guess is not None
+            kernel.searcher.lookahead.orders_root = not (has_best_move or (book and book.has_root))
+            result = kernel.search_root(self.order, SOLVING, EXACT_DEPTH, target - 1, target)
+            if result.value < target:
+                self.high = result.value
+            else:
+                self.low, self.witness = result.value, result.move
+                self.order.sort(key=lambda move: move != result.move)
+            yield self._report()
+
+    def _close_in_for(self, nodes: int) -> Iterator[Report]:
+        # If the job itself is over, the next search says so again.
+        with self.kernel.up_to(self.kernel.nodes + nodes), contextlib.suppress(Stopped):
+            yield from self._close_in()
+
+    def _estimate(self) -> None:
+        """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""
+        kernel = self.kernel
+        self.targets.guess = kernel.agreed_guess(self.moves)
+        if self.targets.guess is None:
+            kernel.searcher.lookahead.orders_root = True
+            result = kernel.search_root(self.order, SOLVING, NARROW, self.low, self.high)
+            self.order.sort(key=lambda move: move != result.move)
+            self.targets.guess = kernel.agreed_guess(self.moves, result.value)
+
+    def _report(self) -> Report:
+        bounds = self.kernel.scale.to_bound(self.low), self.kernel.scale.to_bound(self.high)
+        first = self.order[0] if self.witness is None else self.witness
+        return Report(0, (Found(first, (), 0, None, None),), False, bounds)
+
+    def _conclusion(self) -> tuple[int, Found]:
+        kernel, moves, book, witness = self.kernel, self.moves, self.query.book, self.witness
+        if self.query.weak and self.high < 0:
+            return -1, Found(moves[0], (), -1, "loss", None)
+        value = min(self.low, 1) if self.query.weak else self.low
+        rivals = moves[:-1] if witness is None else moves[: moves.index(witness)]
+        if book is not None:
+            rivals = [move for move in rivals if kernel.book.values_of(book.moves[move])[1] >= value]
+        move = first_reaching(kernel, rivals, SOLVING, EXACT_DEPTH, value)
+        if move is None:
+            move = moves[-1] if witness is None else witness
+        if self.query.weak:
+            return value, Found(move, (), value, "win" if value else "draw", None)
+        # Without a table, each move of the pv is proved anew.
+        least = kernel.CHEAP_NODES * (1 if kernel.has_table() else 10)
+        replies = kernel.trace(move, value, max(least, kernel.nodes // 100))
+        scale = kernel.scale
+        if not scale.scored and len(replies) + 1 < (scale.plies(value) or 0):  # callers expect a whole mate
+            replies = kernel.trace(move, value, kernel.nodes)
+        return value, proven(kernel, move, replies, value)
+
+
+def _solve_by_deepening(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+    """Where lines can go round in circles, deepen until the horizon no longer matters."""
+    for report in deepen(kernel, move_count, query):
+        is_proven = all(line.outcome is not None for line in report.lines)
+        if report.final and not is_proven:
+            raise _endless()
+        if query.weak:
+            report = report._replace(lines=tuple(map(_as_weak, report.lines)), final=is_proven)
+        yield report
+        if report.final:
+            return
+
+
+def _as_weak(line: Found) -> Found:
+    if line.outcome is None:
+        return line
+    return line._replace(score={"win": 1, "draw": 0, "loss": -1}[line.outcome], plies=None)
+
+
+def _endless() -> GameError:
+    return GameError(
+        f"outcome() is still None after {MAX_PLY:,} plies, and no shorter proof was found; make the game "
+        "end, give it a `repetition` rule, or use search() with a limit"
+    )
