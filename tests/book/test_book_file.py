@@ -17,7 +17,7 @@ from parsearch.positions.loading import installed_games, load_board
 from tests.book.races import RACE, WITH_TABLE, class_from, solved
 from tests.parallel.processes import output_of, posix_only, start
 
-SAMPLES = Path(__file__).parent / "format-1"
+SAMPLES = Path(__file__).parents[1] / "release" / "1.0.0" / "books"
 
 # The game with its options, a position, and its score.
 IN_SAMPLES = {

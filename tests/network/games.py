@@ -16,7 +16,7 @@ from parsearch.network.weights import blank_network
 from parsearch.training import fitting
 from parsearch.training.survey import survey
 
-SAMPLE = Path(__file__).with_name("format-1.eval")
+SAMPLE = Path(__file__).parents[1] / "release" / "1.0.0" / "jumble.eval"
 """Of `Jumble`, whose fields must therefore stay as they are."""
 
 

@@ -185,7 +185,8 @@ def test_saved_games_are_read_again(tmp_path, name, settings, start):
 
 
 def test_the_first_saved_format_is_still_read():
-    first, second = read(Path(__file__).with_name("format-1.pgn").read_bytes(), settings=["width=5"])
+    sample = Path(__file__).parents[1] / "release" / "1.0.0" / "connect4.pgn"
+    first, second = read(sample.read_bytes(), settings=["width=5"])
     assert (first.position, first.name, second.board.outcome()) == ("33 2 3", "Human - parsearch", -8)
 
 
