@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import re
+import sys
 import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -88,12 +90,24 @@ def object_file(assembly: bytes, level: int = 3) -> bytes:
     return bytes(machine.emit_object(module))
 
 
+def take_math_from(library: ctypes.CDLL, code: Code) -> None:
+    """Left to itself, LLVM takes `pow` and the rest from whichever loaded library has them."""
+    from llvmlite import binding
+
+    for name in re.findall(
+        r"^declare double @(\w+)\(", zlib.decompress(code.assembly).decode(), re.MULTILINE
+    ):
+        binding.add_symbol(name, ctypes.cast(library[name], ctypes.c_void_p).value)
+
+
 class LoadedCode:
     """An object file in this process's memory, with an arena of its own. Calls release the GIL."""
 
     def __init__(self, code: Code) -> None:
         from llvmlite import binding
 
+        if sys.platform == "win32":  # where Python's own come from; those of msvcrt round otherwise
+            take_math_from(ctypes.CDLL("ucrtbase"), code)
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target_machine())
         self._engine.add_object_file(binding.ObjectFileRef.from_data(code.object_file))
         self._engine.finalize_object()

@@ -138,10 +138,10 @@ def test_async_code_is_refused(body):
     assert arguments_of("unsupported", code) == [(advice.ASYNC, 0, 0)]
 
 
-def test_unknown_opcode_names_the_supported_pythons():
+def test_unknown_opcode_is_refused():
     (op, (sentence, *_)), ending = spell(Opcode("FROM_THE_FUTURE", 0, None, "", 1))
     assert (op, ending) == ("unsupported", ("raise", None))
-    assert "3.11 to 3.15" in sentence
+    assert "put it another way" in sentence
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,4 @@ def changed_global(name: str) -> str:
 
 
 def unknown_construct() -> str:
-    return (
-        f"this line cannot be compiled as Python {platform.python_version()} writes it: "
-        "put it another way, or use one of Python 3.11 to 3.15, which are supported"
-    )
+    return f"this line cannot be compiled as Python {platform.python_version()} writes it: put it another way"

@@ -21,6 +21,7 @@ from parsearch.compiler.bytecode.spelling import (
     refusal,
     spell,
 )
+from parsearch.compiler.bytecode.versions import unknown_python
 
 _DEFAULTS, _KEYWORD_DEFAULTS, _ANNOTATIONS, _LAZY_ANNOTATIONS = 1, 2, 4, 16
 _ASYNC_FLAGS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -34,8 +35,8 @@ def read(code: CodeType) -> tuple[Instruction, ...]:
 @lru_cache(maxsize=4096)
 def _read(code: CodeType, *origin: str) -> tuple[Instruction, ...]:
     """`origin` is in the cache's key because code objects from different places can compare equal."""
-    if code.co_flags & _ASYNC_FLAGS:
-        return tuple(Instruction(op, arg, code.co_firstlineno) for op, arg in final_refusal(advice.ASYNC))
+    if reason := advice.ASYNC if code.co_flags & _ASYNC_FLAGS else unknown_python():
+        return tuple(Instruction(op, arg, code.co_firstlineno) for op, arg in final_refusal(reason))
     return tuple(without_hidden_slots(_without_dead_code(_Reader(code).read())))
 
 
