@@ -142,7 +142,7 @@ class Lockstep:
         error: BaseException | None = None
         turns.wait(index)
         try:
-            kernel.set_tick(lambda: turns.give_way(index, kernel.nodes))
+            kernel.searcher.pacer.attach(lambda: turns.give_way(index, kernel.nodes))
             for report in answer(kernel, self._job, position, moves, root.query()):
                 last = report
         except BaseException as raised:

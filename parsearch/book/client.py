@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from parsearch.board.protocol import Board
 from parsearch.book.proof import WIN, Proof
-from parsearch.search.booking import ASK, TELL, Booking
-from parsearch.search.query import BookUse, Query
+from parsearch.identity.game_identity import GameIdentity, Keys, Leeway
+from parsearch.search.booking import ASK, TELL, Known
+from parsearch.search.kernel import Address, Kernel
 from parsearch.search.score import Scale
 
-if TYPE_CHECKING:
-    from parsearch.search.kernel import Kernel
-
-Address: TypeAlias = bytes | tuple[int, ...]
-"""A plain position's key in the book, or the compiled moves that lead to a position from the root."""
-
-_LARGE = 4  # the size of a subtree that is worth a row, in cheap searches
-_LARGE_FOR_A_HOST = 64  # whose questions cross a network
 _ANSWERS_KEPT = 10_000
+
+
+class BookUse(NamedTuple):
+    """What a worker must know of the book before it asks anything."""
+
+    is_empty: bool
+    has_root: bool
+    root: Proof
+    moves: tuple[Proof, ...]
+    """For the root's mover. There are none where chance moves next."""
+    options: tuple[str, ...]
+    leeway: Leeway
 
 
 class Question(NamedTuple):
@@ -39,88 +46,84 @@ class RootNews(NamedTuple):
 
 
 BookMessage: TypeAlias = Question | News | RootNews
-Desk: TypeAlias = Callable[[BookMessage], Proof | None]
+SendToBook: TypeAlias = Callable[[BookMessage], Proof | None]
 """Takes a message to the book. Only a question has an answer, and waits for it."""
 
 
 class BookClient:
-    def __init__(self, kernel: Kernel, booking: Booking) -> None:
+    """The `BookLink` of one job."""
+
+    def __init__(self, kernel: Kernel, position: Any, use: BookUse, send: SendToBook) -> None:
         self._kernel: Kernel = weakref.proxy(kernel)  # a cycle would keep an old table until a collection
-        self._booking, self._scale = booking, booking.scale
-        self.use: BookUse | None = None
-        self._desk: Desk | None = None
+        self._scale, self._position, self._use, self._send = kernel.scale, position, use, send
         self._answers: dict[Address, Proof | None] = {}
+        self.is_empty, self.has_root = use.is_empty, use.has_root
+        self.root, self.moves = self._known(use.root), list(map(self._known, use.moves))
 
-    def begin(self, query: Query, desk: Desk | None) -> None:
-        booking, use = self._booking, query.book
-        self.use, self._desk = use, desk if use else None
-        booking.is_open = self._desk is not None
-        booking.reads, booking.goes_on = (use.reads, use.has_root) if use else (False, False)
-        booking.asked = booking.asked_plies = 0
-        large = _LARGE_FOR_A_HOST if self._kernel.context.has_peers else _LARGE
-        booking.large_nodes = large * (query.method.cheap_nodes or self._kernel.CHEAP_NODES)
-        self._answers.clear()
-
-    def run_errand(self) -> None:
-        if self._booking.kind == ASK:
+    def serve(self) -> None:
+        if self._kernel.searcher.booking.kind == ASK:
             self._ask()
         else:
             self._tell()
 
     def tell_of_root(self, moves: list[int], lowest: int, highest: int) -> None:
-        if self._desk is not None:
-            proof = Proof(*self._to_book(lowest, highest), work=self._kernel.nodes.bit_length())
-            self._desk(RootNews(moves, proof))
+        proof = Proof(*self._to_book(lowest, highest), work=self._kernel.nodes.bit_length())
+        self._send(RootNews(moves, proof))
 
     def tell_of_guess(self, value: int) -> None:
-        if self._desk is not None:
-            self._desk(RootNews([], Proof(guess=self._scale.to_result(value))))
+        self._send(RootNews([], Proof(guess=self._scale.to_result(value))))
 
-    def values_of(self, proof: Proof) -> tuple[int, int]:
-        """A proof's bounds, as values."""
-        if self._scale.scored:
-            return self._scale.of_bounds(proof.lowest, proof.highest)
-        return _value_of_distance(self._scale, proof.lowest), _value_of_distance(self._scale, proof.highest)
+    def _key_of(self, board: Board) -> bytes:
+        """Only a plain kernel asks for one."""
+        return self._keys.of(board)
+
+    @functools.cached_property
+    def _keys(self) -> Keys:
+        options = {name: getattr(self._position, name) for name in self._use.options}
+        return Keys(GameIdentity(self._position), options, self._use.leeway)
+
+    def _ask(self) -> None:
+        booking = self._kernel.searcher.booking
+        is_root_move = booking.ply == 1 and self.moves
+        if proof := self._proof_of_root_move() if is_root_move else self._proof_at(booking.ply):
+            booking.lowest, booking.highest, booking.work, _ = self._known(proof)
+            booking.move, booking.is_found = proof.move, True
 
     def _proof_of_root_move(self) -> Proof | None:
         """It came with the job."""
-        assert self.use is not None
         root, child = self._kernel.nodes_on_path(2)
-        proof = self.use.moves[self._kernel.place_of(root.move, range(len(self.use.moves)))]
+        proof = self._use.moves[self._kernel.place_of(root.move, range(len(self.moves)))]
         is_same_mover = child.mover == root.mover
         return proof.moved(-1, scored=self._scale.scored, is_same_mover=is_same_mover) if proof.work else None
 
-    def _proof_from_desk(self) -> Proof | None:
-        assert self._desk is not None
-        (address,) = self._kernel.addresses([self._booking.ply])
+    def _proof_at(self, ply: int) -> Proof | None:
+        (address,) = self._kernel.addresses([ply], self._key_of)
         if address not in self._answers:
             if len(self._answers) >= _ANSWERS_KEPT:
                 self._answers.clear()
-            self._answers[address] = self._desk(Question(address))
+            self._answers[address] = self._send(Question(address))
         return self._answers[address]
 
-    def _ask(self) -> None:
-        assert self.use is not None
-        booking = self._booking
-        proof = self._proof_of_root_move() if booking.ply == 1 and self.use.moves else self._proof_from_desk()
-        if proof is not None:
-            booking.lowest, booking.highest = self.values_of(proof)
-            booking.move, booking.work, booking.is_found = proof.move, proof.work, True
-
     def _tell(self) -> None:
-        assert self._desk is not None
-        booking, proofs = self._booking, {}
-        for node in self._kernel.nodes_on_path(booking.ply)[1:] if booking.kind == TELL else ():
-            if node.has_new_move:
-                proofs[node.ply] = Proof(
-                    move=-node.noted_move, work=(self._kernel.nodes - node.entered).bit_length()
-                )
-        proofs[booking.ply] = Proof(
-            *self._to_book(booking.lowest, booking.highest), booking.move, booking.work
-        )
-        addresses = self._kernel.addresses(list(proofs))
+        kernel, booking = self._kernel, self._kernel.searcher.booking
+        proofs = {
+            node.ply: Proof(move=-node.noted_move, work=(kernel.nodes - node.entered).bit_length())
+            for node in (kernel.nodes_on_path(booking.ply)[1:] if booking.kind == TELL else ())
+            if node.has_new_move
+        }
+        bounds = self._to_book(booking.lowest, booking.highest)
+        proofs[booking.ply] = Proof(*bounds, booking.move, booking.work)
+        addresses = kernel.addresses(list(proofs), self._key_of)
         self._answers.pop(addresses[-1], None)
-        self._desk(News(list(zip(addresses, proofs.values(), strict=True))))
+        self._send(News(list(zip(addresses, proofs.values(), strict=True))))
+
+    def _known(self, proof: Proof) -> Known:
+        scale = self._scale
+        if not scale.scored:
+            lowest, highest = (_value_of_distance(scale, bound) for bound in (proof.lowest, proof.highest))
+            return Known(lowest, highest, proof.work, None)
+        guess = None if proof.guess is None else scale.of_bounds(proof.guess, proof.guess)[0]
+        return Known(*scale.of_bounds(proof.lowest, proof.highest), proof.work, guess)
 
     def _to_book(self, lowest: int, highest: int) -> tuple[float, float]:
         scale = self._scale

@@ -124,9 +124,9 @@ class Host:
                     self._game_key, self._game = key, asyncio.ensure_future(_runnable(game))
                 case Assign():
                     job = _HostedJob(message, self._game_key, self._on_update_from_pool)
-                    self._jobs[job.assignment], job.desk = (
+                    self._jobs[job.assignment], job.book_server = (
                         job,
-                        functools.partial(self._book.desk, job.assignment),
+                        functools.partial(self._book.send, job.assignment),
                     )
                     self._game.add_done_callback(functools.partial(self._submit, job))
                     self._assigned = self._renewed

@@ -198,9 +198,9 @@ class HostScheduler:
 
     def on_book_call(self, address: str, call: host_messages.BookCall) -> None:
         assignment, proof = self._assignments.get(call.assignment), None
-        if assignment is not None and assignment.job.desk is not None:
+        if assignment is not None and assignment.job.book_server is not None:
             try:
-                proof = assignment.job.desk(call.message)
+                proof = assignment.job.book_server(call.message)
             except Exception as error:  # it runs the game's own code
                 self.finish(assignment.job, error)
         if isinstance(call.message, Question) and address in self.hosts:

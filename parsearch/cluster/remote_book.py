@@ -18,7 +18,7 @@ class RemoteBook:
         self._post, self._numbers = post, itertools.count()
         self._waiting: dict[int, concurrent.futures.Future[Proof | None]] = {}
 
-    def desk(self, assignment: int, message: BookMessage) -> Proof | None:
+    def send(self, assignment: int, message: BookMessage) -> Proof | None:
         """For the pool's threads."""
         call = BookCall(assignment, next(self._numbers), message)
         if not isinstance(message, Question):

@@ -9,13 +9,15 @@ from typing import Any
 
 from parsearch.backends.plain.hooks import checked_score
 from parsearch.board.protocol import Board, counts_margins
+from parsearch.book.client import BookUse
 from parsearch.book.open_book import Book
 from parsearch.book.proof import ANSWER_WORK, SOME_WIN, WIN, Proof, proof_of_result
+from parsearch.book.server import BookServer
 from parsearch.engine.result import Line
 from parsearch.engine.root import Root, snapshot
 from parsearch.identity.game_identity import Keys
 from parsearch.search.constants import MAX_PLY, MAX_PV
-from parsearch.search.query import BookUse, Report
+from parsearch.search.query import Report
 from parsearch.search.score import Outcome
 
 _SMALLEST_MARGIN = math.ulp(0.0)
@@ -39,7 +41,10 @@ class BookRoot:
     def use(self) -> BookUse:
         is_known = self._found is not None or any(proof.work for proof in self._moves)
         moves, options = tuple(self._moves), tuple(self.keys.options)
-        return BookUse(not self._was_empty, is_known, self._value(), moves, options, self.keys.leeway)
+        return BookUse(self._was_empty, is_known, self._value(), moves, options, self.keys.leeway)
+
+    def server_for(self, game: Any) -> BookServer:
+        return BookServer(self.book, self.keys, self.board, game, lambda news: self.add_moves(*news))
 
     # Answers that need no search
 

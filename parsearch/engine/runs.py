@@ -12,7 +12,6 @@ from collections.abc import Callable
 from typing import Protocol
 
 from parsearch.backends.native.kernel import Fault
-from parsearch.book.server import BookDesk
 from parsearch.engine.book_root import BookRoot
 from parsearch.engine.root import Root
 from parsearch.errors import SearchError
@@ -75,7 +74,7 @@ class Run:
         self._endings: list[Event] = []  # threads may race to end it, and the first counts
         self.on_end: Callable[[], object] = lambda: None
         """Called on any thread, perhaps more than once. Set it before `submit`."""
-        job.on_end, job.desk = self._on_end, BookDesk(book, job.game) if book else None
+        job.on_end, job.book_server = self._on_end, book.server_for(job.game) if book else None
 
     @property
     def last(self) -> Event | None:
@@ -119,7 +118,7 @@ class Run:
         seconds = None if old.seconds is None else max(0.0, old.seconds - spent + old.earlier_seconds)
         job = Job(*self._root.for_workers(), old.query, seconds=seconds, eager=old.eager)
         job.events, job.on_end = self.events, self._on_end
-        job.desk = BookDesk(self._book, job.game) if self._book else None
+        job.book_server = self._book.server_for(job.game) if self._book else None
         job.best, job.earlier_seconds = event.report, spent  # what was found before the fault still holds
         if self.last is None:
             self.job, self._so_far = job, None

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from parsearch.book.client import Desk
+from parsearch.book.client import SendToBook
 from parsearch.parallel.deaths import Deaths
 from parsearch.search.query import Query, Report
 
@@ -45,7 +45,7 @@ class Job:
         self.last: Event | None = None
         self.on_end: Callable[[Event], None] | None = None
         """Gets the last event in place of `events`, on the pool's thread."""
-        self.desk: Desk | None = None
+        self.book_server: SendToBook | None = None
         """Serves the book that the query speaks of."""
         self.earlier_seconds = 0.0
         """Of a job that this one replaces. They count in its effort, and no longer against `seconds`."""

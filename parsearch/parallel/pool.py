@@ -112,9 +112,9 @@ class Pool:
         if not isinstance(message, BookMessage):
             if self._closing is None:
                 self._commands.put(partial(self._scheduler.on_message, link, message))
-        elif (job := self._scheduler.job_of(link)) is not None and job.desk is not None:
+        elif (job := self._scheduler.job_of(link)) is not None and job.book_server is not None:
             try:
-                return job.desk(message)
+                return job.book_server(message)
             except Exception as error:  # it runs the game's own code
                 self._commands.put(partial(self._scheduler.fail, job, error))
         return None

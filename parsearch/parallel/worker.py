@@ -9,7 +9,7 @@ from typing import Any
 
 from parsearch.backends.native.program import Program
 from parsearch.backends.plain.move_names import ObjectNames
-from parsearch.book.client import Desk
+from parsearch.book.client import BookClient, SendToBook
 from parsearch.errors import SearchError
 from parsearch.parallel import shortages
 from parsearch.parallel.messages import Done, Order, Progress, Started
@@ -23,9 +23,9 @@ _stack_size_lock = threading.Lock()
 
 class Worker:
     def __init__(
-        self, context: WorkerContext, send: Callable[[Started | Progress | Done], None], desk: Desk
+        self, context: WorkerContext, send: Callable[[Started | Progress | Done], None], to_book: SendToBook
     ) -> None:
-        self._context, self._send, self._desk = context, send, desk
+        self._context, self._send, self._to_book = context, send, to_book
         self._kernel: Kernel | None = None
         self._receiver: Any = None
 
@@ -42,7 +42,8 @@ class Worker:
             if self._kernel is None:
                 raise SearchError("the worker could not load the game; see the error before this one")
             position, moves = self._receiver.unpack(order.position) if self._receiver else order.position
-            for last in answer(self._kernel, order.job, position, moves, order.query, self._desk):
+            book = order.query.book and BookClient(self._kernel, position, order.query.book, self._to_book)
+            for last in answer(self._kernel, order.job, position, moves, order.query, book):
                 if order.eager and not last.final:
                     self._send(Progress(order.job, last))
         except BaseException as raised:  # even a game's sys.exit() is the caller's to see

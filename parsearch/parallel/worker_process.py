@@ -71,12 +71,12 @@ def _serve() -> None:
         except OSError:
             os._exit(0)
 
-    def desk(message: BookMessage) -> Any:
+    def to_book(message: BookMessage) -> Any:
         send(message)
         return messages.read(orders) if isinstance(message, Question) else None
 
     def work() -> None:
-        worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send, desk)
+        worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send, to_book)
         while (order := messages.read(orders)) is not None:
             worker.carry_out(order)
 

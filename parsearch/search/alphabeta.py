@@ -29,7 +29,7 @@ from parsearch.search.constants import (
 )
 from parsearch.search.entry import LOWER, answers, bound_for, with_mode
 from parsearch.search.graph_history import GraphHistory
-from parsearch.search.node import AnyNode, Pacer, Table
+from parsearch.search.node import AnyNode, Callback, Table
 from parsearch.search.ordering import MoveOrdering
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
 from parsearch.search.score import Scale
@@ -55,7 +55,7 @@ class Searcher(Generic[AnyNode]):
     progress: Progress
     splitter: Splitter
     booking: Booking
-    pacer: Pacer
+    pacer: Callback  # at every poll
 
     # Set for each job
     table_plies: int
@@ -75,7 +75,7 @@ class Searcher(Generic[AnyNode]):
         selection: Selection,
         splitter: Splitter,
         booking: Booking,
-        pacer: Pacer,
+        pacer: Callback,
     ) -> None:
         self.root, self.table, self.ordering, self.selection = root, table, ordering, selection
         self.lookahead, self.splitter, self.booking, self.pacer = lookahead, splitter, booking, pacer
@@ -326,7 +326,7 @@ class Searcher(Generic[AnyNode]):
 
     def poll(self, ply: int) -> bool:
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""
-        self.pacer.tick()
+        self.pacer.run()
         self.progress.poll(self.root, ply)
         if self.progress.unwind_to == NOWHERE and self.progress.has_team():
             self.splitter.review_path(self.root, ply)

@@ -1,4 +1,4 @@
-"""When the search asks a book about a node, and when it tells the book. `BookClient` does the talking.
+"""When the search asks a book about a node, and when it tells the book. A `BookLink` does the talking.
 
 Both take far longer than a node does. So only large subtrees are written, each with the nodes above it.
 A node is asked about if its parent is in the book or has taken long. A solve that goes on from the book also
@@ -7,10 +7,12 @@ asks about all nodes near the root, since lines transpose: as deep as its allowa
 
 from __future__ import annotations
 
+from typing import NamedTuple, Protocol
+
 from parsearch.search.constants import SOLVING, takes_deeper_values
 from parsearch.search.entry import LOWER, PROVING, UPPER, bound_for, depth_of, mode_of
 from parsearch.search.graph_history import mark_path_dependent
-from parsearch.search.node import Errand, Node
+from parsearch.search.node import Callback, Node
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
 
@@ -20,10 +22,36 @@ _LONG = 16  # times the size of a large subtree
 _QUESTIONS = 8  # that may be asked without such a reason in the time of a large subtree
 
 
+class Known(NamedTuple):
+    """What a book has proved of the root or of one of its moves, in values."""
+
+    lowest: int
+    highest: int
+    work: int
+    guess: int | None
+
+
+class BookLink(Protocol):
+    """One job's way to a book."""
+
+    is_empty: bool
+    has_root: bool
+    root: Known
+    moves: list[Known]
+    """There are none where chance moves next."""
+
+    def serve(self) -> None:
+        """Carry out the call that stands in the fields of the `Booking`."""
+
+    def tell_of_root(self, moves: list[int], lowest: int, highest: int) -> None: ...
+
+    def tell_of_guess(self, value: int) -> None: ...
+
+
 class Booking:
     scale: Scale
     progress: Progress
-    errand: Errand
+    callback: Callback
 
     # Set for each job
     is_open: bool
@@ -33,7 +61,7 @@ class Booking:
     asked: int
     asked_plies: int
 
-    # The errand. Its values count from its node, as a table's do
+    # The call. Its values count from its node, as a table's do
     kind: int
     ply: int
     is_found: bool
@@ -42,11 +70,15 @@ class Booking:
     move: int
     work: int
 
-    def __init__(self, scale: Scale, progress: Progress, errand: Errand) -> None:
-        self.scale, self.progress, self.errand = scale, progress, errand
-        self.is_open = self.reads = self.goes_on = self.is_found = False
-        self.large_nodes = self.asked = self.asked_plies = self.kind = self.ply = 0
-        self.lowest = self.highest = self.move = self.work = 0
+    def __init__(self, scale: Scale, progress: Progress, callback: Callback) -> None:
+        self.scale, self.progress, self.callback = scale, progress, callback
+
+    def begin(self, book: BookLink | None, large_nodes: int) -> None:
+        self.is_open, self.large_nodes = book is not None, large_nodes
+        self.reads, self.goes_on = (not book.is_empty, book.has_root) if book else (False, False)
+        self.asked = self.asked_plies = 0
+        if book is not None:
+            self.callback.attach(book.serve)
 
     def is_settled(self, node: Node) -> bool:
         """Ask about the node if that is worth while. True if `leave` can then give its value unsearched."""
@@ -129,16 +161,18 @@ class Booking:
 
     def ask(self, node: Node) -> bool:
         self.kind, self.ply, self.is_found = ASK, node.ply, False
-        self.errand.run()
+        self.callback.run()
+        if not self.is_found:
+            return False
         node.lowest = self.scale.from_table(self.lowest, node.ply)
         node.highest = self.scale.from_table(self.highest, node.ply)
-        return self.is_found
+        return True
 
     def tell_exact(self, node: Node, value: int) -> None:
         """Of a node on the pv."""
         self.lowest = self.highest = self.scale.to_table(value, node.ply)
         self.kind, self.ply, self.move, self.work = TELL_ALONE, node.ply, 0, 1
-        self.errand.run()
+        self.callback.run()
 
     def tell(self, node: Node, value: int, bound: int, nodes: int) -> None:
         stored, infinity = self.scale.to_table(value, node.ply), self.scale.INFINITY
@@ -150,4 +184,4 @@ class Booking:
             code = above.table_code()
             above.has_new_move, above.noted_move = code != above.noted_move, code
             above = above.parent()
-        self.errand.run()
+        self.callback.run()

@@ -6,11 +6,12 @@ import contextlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from parsearch.book.client import Address, BookClient, Desk
+from parsearch.board.protocol import Board
 from parsearch.network.weights import Network
 from parsearch.search.alphabeta import Searcher
+from parsearch.search.booking import BookLink
 from parsearch.search.constants import EXACT_DEPTH, SOLVING
 from parsearch.search.entry import LOWER, MAX_WORK, with_mode
 from parsearch.search.node import Node
@@ -22,6 +23,12 @@ from parsearch.training.self_play import SelfPlay
 
 STACK_BYTES = (16 if sys.platform == "win32" else 64) << 20  # Windows commits it all; others, what is touched
 """The stack of a thread that runs a kernel. It has room for a line of `MAX_PLY`."""
+
+Address: TypeAlias = bytes | tuple[int, ...]
+"""A plain position's key in a book, or the compiled moves that lead to a position from the root."""
+
+_BOOKED_SIZE = 4  # of a subtree that is worth a row in a book, in cheap searches
+_BOOKED_SIZE_FOR_A_HOST = 64  # whose questions cross a network
 
 
 class WorkerContext(NamedTuple):
@@ -72,13 +79,15 @@ class Kernel(ABC):
     def __init__(self, searcher: Searcher[Any], context: WorkerContext) -> None:
         self.searcher, self.context = searcher, context
         self.traits, self.scale, self.progress = searcher.traits, searcher.scale, searcher.progress
-        self.book = BookClient(self, searcher.booking)
+        self.book: BookLink | None = None
         self._moves: Sequence[Any] = ()
         self._settings = ""
         self._network: Network | None = None
         self._was_selective = False
 
-    def begin(self, job: int, position: Any, moves: Sequence[Any], query: Query, desk: Desk | None) -> None:
+    def begin(
+        self, job: int, position: Any, moves: Sequence[Any], query: Query, book: BookLink | None
+    ) -> None:
         searcher, method = self.searcher, query.method
         split_nodes = self._usual_split_nodes() if method.split_nodes is None else method.split_nodes
         self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES, split_nodes))
@@ -104,8 +113,9 @@ class Kernel(ABC):
         self._was_selective = query.selective
         self._load_root(position, query.seed)
         self._root.mover = query.mover
-        self._root.leads_to_book = query.book is not None and query.book.has_root
-        self.book.begin(query, desk)
+        self._root.leads_to_book = book is not None and book.has_root
+        self.book, size = book, _BOOKED_SIZE_FOR_A_HOST if self.context.has_peers else _BOOKED_SIZE
+        searcher.booking.begin(book, size * (method.cheap_nodes or self.CHEAP_NODES))
 
     def has_table(self) -> bool:
         return self.context.table_bytes > 0
@@ -138,16 +148,16 @@ class Kernel(ABC):
         self.progress.report_counts()
         if self.progress.unwind_to != NOWHERE:
             raise TooDeep if self.progress.unwind_to == TOO_DEEP else Stopped
-        is_proof = depth == SOLVING and mode == EXACT_DEPTH
+        book = self.book if depth == SOLVING and mode == EXACT_DEPTH else None
         is_cutoff = value >= beta and self._root.best != 0
         pv = self._current_moves(1) if is_cutoff else self._root_pv() if alpha < value < beta else []
         if not pv:
-            if is_proof and value <= alpha and not self._root.is_chance:
-                self.book.tell_of_root(list(moves), -self.scale.INFINITY, value)
+            if book and value <= alpha and not self._root.is_chance:
+                book.tell_of_root(list(moves), -self.scale.INFINITY, value)
             return RootResult(value, None, [], False)
         move = self.place_of(pv[0], moves)
-        if is_proof:
-            self.book.tell_of_root([move], value, self.scale.INFINITY)
+        if book:
+            book.tell_of_root([move], value, self.scale.INFINITY)
         return RootResult(value, move, pv[1:], in_order=not self._root.shared)
 
     def agreed_guess(self, moves: Sequence[int], value: int | None = None) -> int | None:
@@ -203,11 +213,7 @@ class Kernel(ABC):
     # What a backend adds
 
     @abstractmethod
-    def set_tick(self, tick: Callable[[], None]) -> None:
-        """Have `tick` called at every poll, and keep the polls independent of the clock."""
-
-    @abstractmethod
-    def addresses(self, plies: list[int]) -> list[Address]:
+    def addresses(self, plies: list[int], key_of: Callable[[Board], bytes]) -> list[Address]:
         """For a book, of some nodes on the path. The last is the one that the search is at."""
 
     @abstractmethod

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Generic, Self, TypeVar
 
 from parsearch.board.protocol import Board
@@ -261,15 +262,11 @@ class Learned:
         raise NotImplementedError
 
 
-class Errand:
+class Callback:
     """A call from the search to Python."""
 
+    def attach(self, function: Callable[[], None]) -> None:
+        self._function = function
+
     def run(self) -> None:
-        raise NotImplementedError
-
-
-class Pacer:
-    """What a backend does at every poll."""
-
-    def tick(self) -> None:
-        raise NotImplementedError
+        self._function()

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Generator
 from typing import Any, NamedTuple, TypeVar
 
-from parsearch.book.proof import Proof
-from parsearch.identity.game_identity import Leeway
 from parsearch.network.weights import Network
 from parsearch.search.constants import BY_EXPERIENCE, MAX_PLY
 from parsearch.search.score import Outcome
@@ -26,19 +24,6 @@ class Method(NamedTuple):
     """The size from which a subtree is split; None for the backend's own choice."""
     cheap_nodes: int | None = None
     """In place of `Kernel.CHEAP_NODES`, for when a subtree goes into a book and a solve looks ahead."""
-
-
-class BookUse(NamedTuple):
-    """What a worker must know of the book before it asks anything."""
-
-    reads: bool
-    """Whether there is anything in it."""
-    has_root: bool
-    root: Proof
-    moves: tuple[Proof, ...]
-    """For the root's mover. There are none where chance moves next."""
-    options: tuple[str, ...]
-    leeway: Leeway
 
 
 class Query(NamedTuple):
@@ -62,7 +47,8 @@ class Query(NamedTuple):
     known_bounds: tuple[float, float] = (float("-inf"), float("inf"))
     method: Method = Method()
     network: Network | None = None
-    book: BookUse | None = None
+    book: Any = None
+    """What a worker makes its `BookLink` from, if there is a book."""
     task: Callable[[Any, Any], Any] | None = None
     """Work in place of a search, for one worker alone. It is given the kernel and the position."""
 

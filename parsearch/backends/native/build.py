@@ -27,7 +27,7 @@ from parsearch.search.solving.shallow_searches import look_ahead
 from parsearch.search.traits import Traits
 from parsearch.training.self_play import SelfPlay
 
-_ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
+_ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends", "parsearch.training")
 
 # What recurses, and what is rare: inlined, it would only slow the compile and crowd the move loop.
 _OUT_OF_LINE = (

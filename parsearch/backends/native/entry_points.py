@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable
 
 from parsearch.backends.native.network import NativeNetwork
@@ -31,7 +32,7 @@ from parsearch.search.chance.expectation import ChanceScale
 from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.kernel import WorkerContext
-from parsearch.search.node import Errand, Pacer
+from parsearch.search.node import Callback
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
 from parsearch.search.score import FloatScale, Scale
@@ -49,28 +50,28 @@ OUTCOME, EVALUATION, IS_FORCING, REVERSIBLE_PLIES, LOWEST, HIGHEST = range(6)  #
 _KILLER_PLIES = 256
 
 
-class NativeErrand(Errand):
-    callback: int  # the address of a C function, or 0
+class NativeCallback(Callback):
+    address: int  # of a C function, or 0
 
-    def __init__(self) -> None:
-        self.callback = 0
+    def attach(self, function: Callable[[], None]) -> None:
+        self._function = pointer = ctypes.CFUNCTYPE(None)(function)  # which must be kept while it may run
+        self.address = ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
     def run(self) -> None:
-        if self.callback != 0:
-            call_address(self.callback)
+        if self.address != 0:
+            call_address(self.address)
 
 
-class NativePacer(Pacer):
+class NativePacer(NativeCallback):
     progress: Progress
     shared_table: SharedTable
-    errand: NativeErrand
 
     def __init__(self, progress: Progress, shared_table: SharedTable) -> None:
-        self.progress, self.shared_table, self.errand = progress, shared_table, NativeErrand()
+        self.progress, self.shared_table = progress, shared_table
 
-    def tick(self) -> None:
+    def run(self) -> None:
         self.shared_table.is_open = self.progress.has_team() and self.shared_table.slots > 0
-        self.errand.run()
+        NativeCallback.run(self)
 
 
 class EntryPoints:
@@ -79,7 +80,6 @@ class EntryPoints:
     root: NativeNode
     table: NativeTable
     pacer: NativePacer
-    book_errand: NativeErrand
     self_play: SelfPlay
     empty_arena: int
 
@@ -101,8 +101,7 @@ class EntryPoints:
         ordering = MoveOrdering(traits, allocate_words(HISTORY_WORDS))
         splitter = Splitter(scale, progress, context.bounds, context.worker)
         selection = Selection(traits, scale, progress, allocate_words(MARGIN_WORDS))
-        self.book_errand = NativeErrand()
-        booking = Booking(scale, progress, self.book_errand)
+        booking = Booking(scale, progress, NativeCallback())
         lookahead = Lookahead(scale, allocate_words(LOOKAHEAD_WORDS))
         self.searcher = (ChanceSearcher if traits.has_chance else Searcher)(
             self.root, self.table, ordering, lookahead, selection, splitter, booking, self.pacer

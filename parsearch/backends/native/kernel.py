@@ -6,10 +6,10 @@ import ctypes
 import functools
 from collections.abc import Callable
 
-from parsearch.backends.native.entry_points import EntryPoints, NativeErrand
+from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.node import EVENT_WORDS, MOVE_WORDS, NativeNode
 from parsearch.backends.native.program import Position, Program
-from parsearch.book.client import Address
+from parsearch.board.protocol import Board
 from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT, LoadedCode
 from parsearch.compiler.memory import WORD, address_of
 from parsearch.compiler.stops import Stop, reason_of
@@ -17,7 +17,7 @@ from parsearch.compiler.structs import memory_of
 from parsearch.network.weights import Network, blank_network
 from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.constants import EVENTS, LEGAL
-from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
+from parsearch.search.kernel import STACK_BYTES, Address, Kernel, WorkerContext
 from parsearch.search.ordering import HISTORY_WORDS
 
 SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
@@ -53,7 +53,6 @@ class NativeKernel(Kernel):
         super().__init__(self._state.searcher, context)
         self.self_play = self._state.self_play
         self._path: list[NativeNode] = []
-        self._book_errand = _attached(self._state.book_errand, self.book.run_errand)
         self.forget()
 
     def call(self, entry: Callable[..., int], *arguments: int) -> int:
@@ -92,10 +91,7 @@ class NativeKernel(Kernel):
         self.call(EntryPoints.evaluate_root)
         return self._state.network.last_pairs()
 
-    def set_tick(self, tick: Callable[[], None]) -> None:
-        self._tick = _attached(self._state.pacer.errand, tick)
-
-    def addresses(self, plies: list[int]) -> list[Address]:
+    def addresses(self, plies: list[int], key_of: Callable[[Board], bytes]) -> list[Address]:
         path = tuple(self._current_moves(plies[-1]))
         return [path[:ply] for ply in plies]
 
@@ -151,13 +147,6 @@ class NativeKernel(Kernel):
             node.has_descended = False
             moves.append(node.move)
         return moves
-
-
-def _attached(errand: NativeErrand, function: Callable[[], None]) -> object:
-    """The result must be kept for as long as the errand may run."""
-    callback = ctypes.CFUNCTYPE(None)(function)
-    errand.callback = ctypes.cast(callback, ctypes.c_void_p).value or 0
-    return callback
 
 
 def _address_of_bytes(data: bytes) -> int:

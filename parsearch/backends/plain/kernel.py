@@ -15,15 +15,13 @@ from parsearch.backends.plain.node import PlainNode
 from parsearch.backends.plain.table import PlainTable
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
-from parsearch.book.client import Address
-from parsearch.identity.game_identity import GameIdentity, Keys
 from parsearch.network.weights import Network
 from parsearch.reflection.content import read_content
 from parsearch.reflection.fingerprint import fingerprint
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.booking import Booking
-from parsearch.search.kernel import Kernel, WorkerContext
-from parsearch.search.node import Errand, Pacer
+from parsearch.search.kernel import Address, Kernel, WorkerContext
+from parsearch.search.node import Callback
 from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
 from parsearch.search.selective.margins import MARGIN_WORDS
@@ -38,7 +36,7 @@ _POLL_SECONDS = 0.004
 _SLOW_GAME_NODES = 16  # in that time
 
 
-class _ClockPacer(Pacer):
+class _Clock:
     """Keeps polls a few milliseconds apart, however slow the game is, and splits a slow game finely."""
 
     def __init__(self, splitter: Splitter, shares_positions: bool) -> None:
@@ -58,16 +56,6 @@ class _ClockPacer(Pacer):
         self._splitter.split_nodes = 0 if is_slow else self.coarse_split_nodes
 
 
-class _Call(Pacer, Errand):
-    def __init__(self, callback: Callable[[], None]) -> None:
-        self._callback = callback
-
-    def run(self) -> None:
-        self._callback()
-
-    tick = run
-
-
 class PlainKernel(Kernel):
     POLL_NODES = 8
     CHEAP_NODES = 1000
@@ -80,18 +68,17 @@ class PlainKernel(Kernel):
         self._hooks = hooks = Hooks(game)
         self._constants = fingerprint(game).objects
         splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
-        self._clock = _ClockPacer(splitter, hooks.traits.hash_is_injective)
+        self._clock = _Clock(splitter, hooks.traits.hash_is_injective)
         root, table = PlainNode(hooks, None, 0), PlainTable(context.table_bytes)
         ordering = MoveOrdering(hooks.traits, [])
         selection = Selection(hooks.traits, hooks.scale, splitter.progress, [0] * MARGIN_WORDS)
         lookahead = Lookahead(hooks.scale, [0] * LOOKAHEAD_WORDS)
-        booking = Booking(hooks.scale, splitter.progress, Errand())
+        booking = Booking(hooks.scale, splitter.progress, Callback())
         searcher = searcher_class(hooks.traits)(
-            root, table, ordering, lookahead, selection, splitter, booking, self._clock
+            root, table, ordering, lookahead, selection, splitter, booking, Callback()
         )
-        self._identity: GameIdentity | None = None
         super().__init__(searcher, context)
-        booking.errand = _Call(self.book.run_errand)
+        searcher.pacer.attach(self._clock.tick)
 
     def has_table(self) -> bool:
         return super().has_table() and not missing_for_table(self._hooks.game)
@@ -99,29 +86,20 @@ class PlainKernel(Kernel):
     def portable(self, move: int, replies: list[Any]) -> tuple[Any, ...]:
         return to_portable(self._position, self._moves[move], replies)
 
-    def set_tick(self, tick: Callable[[], None]) -> None:
-        self.searcher.pacer = _Call(tick)
-
-    def addresses(self, plies: list[int]) -> list[Address]:
+    def addresses(self, plies: list[int], key_of: Callable[[Board], bytes]) -> list[Address]:
         """A board that is undone shows only the last node, so it goes back to the others and returns."""
-        nodes, keys, hooks = self.nodes_on_path(plies[-1] + 1), self._book_keys(), self._hooks
+        nodes, hooks = self.nodes_on_path(plies[-1] + 1), self._hooks
         if hooks.undo is None or len(plies) == 1:
-            return [keys.of(nodes[ply].board) for ply in plies]
+            return [key_of(nodes[ply].board) for ply in plies]
         for node in reversed(nodes[plies[0] : -1]):
             hooks.undo(node.board, node.move)
         addresses: list[Address] = []
         for node in nodes[plies[0] :]:
             if node.ply in plies:
-                addresses.append(keys.of(node.board))
+                addresses.append(key_of(node.board))
             if node is not nodes[-1]:
                 hooks.play(node.board, node.move)
         return addresses
-
-    def _book_keys(self) -> Keys:
-        assert self.book.use is not None
-        self._identity = self._identity or GameIdentity(self._position)
-        options = {name: getattr(self._position, name) for name in self.book.use.options}
-        return Keys(self._identity, options, self.book.use.leeway)
 
     def _usual_split_nodes(self) -> int:
         return 8 if self.traits.hash_is_injective else max(8, 64 // self.context.pool_size)

@@ -163,17 +163,15 @@ def _close_in(
 
 def _to_the_end(kernel: Kernel, moves: list[int], query: Query, limit: int | None = None) -> _Answer:
     """Once the value is known, the limit on nodes becomes `limit`."""
-    infinity, known = kernel.scale.INFINITY, query.book.root if query.book and query.lines == 1 else None
-    line = None
-    if known is not None and known.is_exact:
-        value = kernel.scale.of_score(known.lowest)
+    infinity, book, line = kernel.scale.INFINITY, kernel.book, None
+    if book is not None and query.lines == 1 and (value := book.root.lowest) == book.root.highest:
         move = 0 if query.is_chance_next else first_reaching(kernel, moves, SOLVING, EXACT_DEPTH, value)
         line = None if move is None else RootLine(move, [], value, None)
     line = line or _best(kernel, moves, SOLVING, EXACT_DEPTH, query)
-    if not query.is_chance_next:
+    if book is not None and not query.is_chance_next:
         place = moves.index(line.move)
-        kernel.book.tell_of_root(moves[:place], -infinity, kernel.scale.below(line.value))
-        kernel.book.tell_of_root(moves[place:], -infinity, line.value)
+        book.tell_of_root(moves[:place], -infinity, kernel.scale.below(line.value))
+        book.tell_of_root(moves[place:], -infinity, line.value)
     if limit is not None:
         kernel.progress.node_limit = limit
     # Not at the depth SOLVING, which reads the book, and may skip a move that keeps the result open.

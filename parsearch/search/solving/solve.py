@@ -7,10 +7,11 @@ import math
 from collections.abc import Generator, Iterator
 
 from parsearch.errors import GameError
+from parsearch.search.booking import BookLink
 from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, NARROW, SOLVING
 from parsearch.search.deepening import deepen, first_reaching, proven
 from parsearch.search.kernel import Kernel, Stopped, TooDeep
-from parsearch.search.query import BookUse, Found, Query, Report, conclusion_of
+from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.solving.mtd import Targets
 
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
@@ -73,8 +74,8 @@ class _MoveSolver:
 
     def solve(self) -> Generator[Report, None, tuple[int, Found]]:
         kernel, query = self.kernel, self.query
-        if query.book is not None:
-            self._read_book(query.book)
+        if kernel.book is not None:
+            self._read_book(kernel.book)
             yield self._report()
         if query.method.deepening and (kernel.traits.solves_with_evaluation or query.network is not None):
             # An easy solve ends here. A hard one learns how large its subtrees are.
@@ -87,27 +88,25 @@ class _MoveSolver:
         yield from self._close_in()
         return self._conclusion()
 
-    def _read_book(self, book: BookUse) -> None:
-        values_of = self.kernel.book.values_of
-        bounds = {move: values_of(book.moves[move]) for move in self.moves}
-        best = max(self.moves, key=lambda move: bounds[move][0])
-        lowest, highest = values_of(book.root)
-        self.low = max(self.low, bounds[best][0], lowest if self.is_whole else self.low)
-        self.high = min(self.high, highest, max(each for _, each in bounds.values()))
-        self.witness = best if bounds[best][0] == self.low else None
-        self.order.sort(key=lambda move: (move != self.witness, -book.moves[move].work))
-        if book.root.guess is not None and self.is_whole and self.targets.takes_guess:
-            self.targets.guess = self.kernel.scale.of_bounds(book.root.guess, book.root.guess)[0]
+    def _read_book(self, book: BookLink) -> None:
+        root, known = book.root, book.moves
+        best = max(self.moves, key=lambda move: known[move].lowest)
+        self.low = max(self.low, known[best].lowest, root.lowest if self.is_whole else self.low)
+        self.high = min(self.high, root.highest, max(known[move].highest for move in self.moves))
+        self.witness = best if known[best].lowest == self.low else None
+        self.order.sort(key=lambda move: (move != self.witness, -known[move].work))
+        if self.is_whole and self.targets.takes_guess:
+            self.targets.guess = root.guess
 
     def _is_open(self) -> bool:
         return self.low < self.high and not (self.query.weak and (self.low > 0 or self.high < 0))
 
     def _close_in(self) -> Iterator[Report]:
-        kernel, book = self.kernel, self.query.book
+        kernel, book = self.kernel, self.kernel.book
         while self._is_open():
             target = self.targets.next(self.low, self.high)
-            if self.targets.guess is not None and self.is_whole:
-                kernel.book.tell_of_guess(target)
+            if book is not None and self.targets.guess is not None and self.is_whole:
+                book.tell_of_guess(target)
             has_best_move = self.witness is not None or self.targets.guess is not None
             kernel.searcher.lookahead.orders_root = not (has_best_move or (book and book.has_root))
             result = kernel.search_root(self.order, SOLVING, EXACT_DEPTH, target - 1, target)
@@ -139,13 +138,13 @@ class _MoveSolver:
         return Report(0, (Found(first, (), 0, None, None),), False, bounds)
 
     def _conclusion(self) -> tuple[int, Found]:
-        kernel, moves, book, witness = self.kernel, self.moves, self.query.book, self.witness
+        kernel, moves, book, witness = self.kernel, self.moves, self.kernel.book, self.witness
         if self.query.weak and self.high < 0:
             return -1, Found(moves[0], (), -1, "loss", None)
         value = min(self.low, 1) if self.query.weak else self.low
         rivals = moves[:-1] if witness is None else moves[: moves.index(witness)]
         if book is not None:
-            rivals = [move for move in rivals if kernel.book.values_of(book.moves[move])[1] >= value]
+            rivals = [move for move in rivals if book.moves[move].highest >= value]
         move = first_reaching(kernel, rivals, SOLVING, EXACT_DEPTH, value)
         if move is None:
             move = moves[-1] if witness is None else witness
