@@ -47,6 +47,8 @@ def test_a_recipe_comes_back_from_its_text():
     [
         ("--questions 40 --only plain lockstep", "subtrees cut"),
         ("--replay plain:lockstep:clone+equality:1 --question 3", "0 wrong"),
+        ("--questions 0 --edits 3 --only plain one engine constant", "3 edited games, 0 wrong"),
+        ("--replay-edits book:reload:constant:limit:deep:default:plain:one:1", "0 wrong"),
     ],
 )
 def test_the_script(options, last_words):

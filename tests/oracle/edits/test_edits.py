@@ -1,0 +1,118 @@
+"""A quick, seeded sample of games that are edited between runs. scripts/stress/oracle.py is the long one."""
+
+import random
+
+import pytest
+
+from tests.oracle.edits.author import author_of
+from tests.oracle.edits.cases import Case, random_case
+from tests.oracle.edits.holders import HOLDERS
+from tests.oracle.edits.judging import minimax, mistake_in, worth_of_moves
+from tests.oracle.edits.runs import Answer, Question
+from tests.oracle.edits.source import RULES, Edition
+from tests.oracle.edits.trial import OPENINGS, Trial, steps_of
+
+QUICK = {"backend": "plain", "workers": "one"}
+
+
+def case_with(**fixed):
+    return random_case(random.Random(str(fixed)), **fixed)
+
+
+def assert_right(**fixed):
+    failures = Trial(case_with(**fixed)).run().failures
+    assert not failures, str(failures[0])
+
+
+def ways_for(holder):
+    return (
+        ["reload"] + ["in_place"] * bool(HOLDERS[holder].in_place) + ["argument"] * HOLDERS[holder].is_option
+    )
+
+
+each_holder_and_way = pytest.mark.parametrize(
+    ("holder", "way"), [(holder, way) for holder in HOLDERS for way in ways_for(holder)]
+)
+
+
+@each_holder_and_way
+def test_a_warm_engine(holder, way):
+    assert_right(sharing="engine", holder=holder, way=way, equality="equality", **QUICK)
+
+
+@each_holder_and_way
+def test_a_book(holder, way):
+    assert_right(sharing="book", holder=holder, way=way, **QUICK)
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_an_answer_file(holder):
+    assert_right(sharing="resume", holder=holder, way="reimport", **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("holder", "way"),
+    [
+        ("import_in_function", "reload"),
+        ("computed_import", "in_place"),
+        ("file_in_cached_function", "cell"),
+        ("player_in_list", "argument"),
+    ],
+)
+def test_warm_worker_processes(holder, way):
+    assert_right(sharing="engine", holder=holder, way=way, backend="plain", workers="processes")
+
+
+@pytest.mark.parametrize(("sharing", "holder"), [("book", "lambda_on_board"), ("resume", "imported_module")])
+def test_a_new_process(sharing, holder):
+    assert_right(sharing=sharing, holder=holder, way="restart", **QUICK)
+
+
+@pytest.mark.usefixtures("unoptimised")
+@pytest.mark.parametrize(
+    ("sharing", "holder", "way"),
+    [("cache", "helper_table_named_as_log", "in_place"), ("engine", "player_in_list", "argument")],
+)
+def test_a_compiled_game(sharing, holder, way):
+    assert_right(
+        sharing=sharing, holder=holder, way=way, equality="equality", backend="compiled", workers="one"
+    )
+
+
+# The oracle itself
+
+
+@each_holder_and_way
+def test_each_edit_gives_the_game_that_the_judge_plays(holder, way):
+    case, question = case_with(holder=holder, way=way, reach="shallow"), Question((1, 1, 1), 5)
+    with author_of(case) as author:
+        for step in steps_of(case):
+            author.change_to(step.edition)
+            assert minimax(author.new_board, *question) == max(
+                worth_of_moves(case, step.edition, question).values()
+            )
+
+
+@pytest.mark.parametrize("reach", ["shallow", "deep"])
+@pytest.mark.parametrize("rule", RULES)
+def test_each_rule_changes_the_values_of_two_openings(rule, reach):
+    """A run leaves one question out."""
+    case, changed = case_with(rule=rule, reach=reach), 0
+    for question in (Question(moves, None) for moves in OPENINGS):
+        old, new = (worth_of_moves(case, Edition(value, 3), question) for value in RULES[rule].values)
+        changed += max(old.values()) != max(new.values())
+    assert changed >= 2
+
+
+def test_the_judge_refuses_an_altered_answer():
+    worths = worth_of_moves(case_with(rule="limit", reach="shallow"), Edition(2, 3), Question((), None))
+    right = Answer("win", 1, plies=7, move=1, is_recalled=False)
+    assert mistake_in(right, worths) is None
+    assert all(
+        mistake_in(right._replace(**change), worths) for change in [{"plies": 5}, {"move": 2}, {"score": -1}]
+    )
+
+
+def test_a_case_comes_back_from_its_text():
+    case = case_with()
+    assert Case.parse(str(case)) == case
