@@ -5,9 +5,7 @@ Books keep the digest, so how it is made is part of their format.
 
 from __future__ import annotations
 
-import contextlib
 import enum
-import importlib.util
 import inspect
 import logging
 from collections.abc import Collection, Iterable, Mapping
@@ -16,7 +14,6 @@ from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.identity.habits import Habits, habits_of
-from parsearch.reflection.installed import is_own_file
 from parsearch.reflection.walk import Fingerprint
 
 RULES = frozenset(
@@ -91,14 +88,6 @@ class Reach(Fingerprint):
         is_global = isinstance(names, dict)
         if not _is_cache(name if is_global else f".{name}", names.get(name), self.wanted):
             super()._follow(names, name)
-
-    def _follow_import(self, name: str, package: str | None) -> None:
-        """A module of the author's counts whether or not a move has come to import it."""
-        with contextlib.suppress(Exception):  # the game's mistake only matters if a search meets it
-            spec = importlib.util.find_spec(name, package) if name.lstrip(".") in self.names else None
-            if spec is not None and is_own_file(spec.origin or ""):
-                importlib.import_module(name, package)
-        super()._follow_import(name, package)
 
     def _enter_data(self, value: object) -> None:
         if not isinstance(value, logging.Logger):  # it has its module's name

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import copyreg
 import dataclasses
 import enum
 import functools
 import numbers
 import operator
+import random
 import re
 import sys
 import types
@@ -16,19 +18,19 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from parsearch.board.fields import Field
-from parsearch.reflection.bulk_data import read_in_bulk
+from parsearch.reflection.bulk_data import ATOMS, read_in_bulk
 from parsearch.reflection.bytecode import read_code
-from parsearch.reflection.content import is_random_generator, read_content, recipe_of
-from parsearch.reflection.installed import is_installed
+from parsearch.reflection.installed import is_installed, package_of
+
+CACHED_FUNCTION = type(functools.cache(len))
 
 _SKETCH_LEVELS = 4
+_NUMPY_GENERATORS = ("numpy.random._generator", "numpy.random.mtrand")
 _NOTES_OF_AN_ENUM = ("_inverted_",)
 _DICT_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 _CONTAINERS = (tuple, list, deque, dict, set, frozenset, types.MappingProxyType)
 _CACHES = (weakref.WeakKeyDictionary, weakref.WeakValueDictionary, weakref.WeakSet)
 _UNCHANGING = (
-    Field,
     numbers.Number,
     range,
     re.Pattern,
@@ -77,8 +79,7 @@ def sketch(value: Any, levels: int = _SKETCH_LEVELS) -> bytes:
     if bulk := read_in_bulk([value]):
         return bulk.data
     if isinstance(value, types.FunctionType):
-        held = [value.__defaults__, *(cell_value(cell) for cell in value.__closure__ or ())]
-        anatomy = Anatomy(value.__qualname__.encode() + read_code(value.__code__).digest, held)
+        anatomy = Anatomy(value.__qualname__.encode() + read_code(value.__code__).digest, held_by(value))
     elif isinstance(value, type | types.ModuleType):
         return repr(value).encode()
     else:
@@ -95,6 +96,31 @@ def cell_value(cell: types.CellType, default: object = None) -> Any:
         return cell.cell_contents
     except ValueError:  # a variable that is not yet assigned
         return default
+
+
+def held_by(function: types.FunctionType) -> list[Any]:
+    """Its default arguments, and the values of its closure."""
+    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    return [*defaults, *map(cell_value, function.__closure__ or ())]
+
+
+def is_random_generator(value: object) -> bool:
+    return isinstance(value, random.Random) or type(value).__module__ in _NUMPY_GENERATORS
+
+
+def recipe_of(value: Any) -> list[Any] | str:
+    """The parts that pickle would save, or its name. Of a bare wrapper, the function in it."""
+    kind = type(value)
+    is_wrapper = callable(value) and hasattr(value, "__wrapped__")
+    if is_wrapper and (
+        kind in (staticmethod, CACHED_FUNCTION) or package_of(kind.__module__) in ("numba", "numpy")
+    ):
+        return [str, (value.__wrapped__,)]
+    reducer = copyreg.dispatch_table.get(kind)
+    recipe = reducer(value) if reducer else value.__reduce_ex__(4)  # 5 would give buffers
+    if isinstance(recipe, str):
+        return [str, (value.__wrapped__,)] if is_wrapper else recipe
+    return [*recipe[:3], *(items and list(items) for items in recipe[3:5])]
 
 
 def watched(read: Callable[[Any], list[Any]], value: object) -> Anatomy:
@@ -115,7 +141,7 @@ def _take_apart(value: Any, kind: type) -> Anatomy:
         return Anatomy(parts=value, views=[value])
     if kind is dict:
         return Anatomy(parts=[*value, *value.values()], views=[value, value.values()])
-    if is_random_generator(value) or issubclass(kind, _CACHES):
+    if is_random_generator(value) or issubclass(kind, _CACHES):  # their state changes all the time
         return Anatomy()
     if kind is types.CodeType:
         return Anatomy(read_code(value).digest)
@@ -217,16 +243,14 @@ def _by_recipe(value: Any, kind: type) -> Anatomy:
         parts = _recipe_parts(value)
     except Exception:
         return _opaque(value)
-    if issubclass(kind, _UNCHANGING):
+    if issubclass(kind, _UNCHANGING) or getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
         return Anatomy(parts=parts)
     return Anatomy(parts=parts, checks=[lambda: _is_alike(parts, _recipe_parts(value))])
 
 
 def _recipe_parts(value: Any) -> list[Any]:
-    recipe = recipe_of(value, protocol=4)  # 5 would give buffers
-    if isinstance(recipe, str):
-        return [getattr(value, "__module__", None), recipe]
-    return [*recipe[:3], *(items and list(items) for items in recipe[3:5])]
+    recipe = recipe_of(value)
+    return [getattr(value, "__module__", None), recipe] if isinstance(recipe, str) else recipe
 
 
 def _is_alike(old: Any, new: Any) -> bool:
@@ -239,7 +263,11 @@ def _is_alike(old: Any, new: Any) -> bool:
         return len(old) == len(new) and all(map(_is_alike, old, new))
     if type(old) is dict:
         return _is_alike(_entries(old), _entries(new))
-    return read_content(old).data == read_content(new).data
+    if type(old) in ATOMS:
+        return bool(old == new)
+    first, second = take_apart(old), take_apart(new)
+    is_same_data = first.data == second.data and set(first.members) == set(second.members)
+    return is_same_data and _is_alike(list(first.parts), list(second.parts))
 
 
 def _opaque(value: Any) -> Anatomy:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 import sysconfig
+from pathlib import Path
 
 
 @functools.lru_cache(maxsize=1024)
@@ -21,10 +22,13 @@ def is_installed(module: str | None) -> bool:
 
 def is_own_file(path: str) -> bool:
     in_package_folder = "site-packages" in path or "dist-packages" in path
-    libraries = getattr(sys, "_MEIPASS", None) or sysconfig.get_path(
-        "stdlib"
-    )  # the first in a frozen program
-    return path.endswith(".py") and not (in_package_folder or path.startswith(libraries))
+    return path.endswith(".py") and not (in_package_folder or Path(path).resolve().is_relative_to(_library()))
+
+
+@functools.cache
+def _library() -> Path:
+    """Where Python's own modules really are: Homebrew names that folder by a link."""
+    return Path(getattr(sys, "_MEIPASS", None) or sysconfig.get_path("stdlib")).resolve()
 
 
 def package_of(module: str | None) -> str:

@@ -81,6 +81,15 @@ def is_array(kind: type) -> bool:
     return kind.__name__ == "ndarray" and kind.__module__ == "numpy"
 
 
+@per_class
+def is_cell_array(kind: type) -> bool:
+    """A `HashableArray`."""
+    return any(
+        base.__module__ == "parsearch.board.hashable_array" and hasattr(base, "clone")
+        for base in kind.__mro__
+    )
+
+
 def is_named_tuple(kind: type) -> bool:
     hooks = set(_COPY_HOOKS) - {"__getnewargs__"}
     return issubclass(kind, tuple) and hasattr(kind, "_fields") and not _customises_copying(kind, hooks)

@@ -15,7 +15,7 @@ from typing import Any
 from parsearch.reflection.anatomy import cell_value, sketch, take_apart, watched
 from parsearch.reflection.bulk_data import ATOMS, ContainerWatch, read_in_bulk
 from parsearch.reflection.bytecode import read_code
-from parsearch.reflection.installed import is_installed, package_of
+from parsearch.reflection.installed import is_installed, is_own_file, package_of
 
 _ABSENT = object()
 _BOOKKEEPING = frozenset(
@@ -47,6 +47,8 @@ class Fingerprint:
         """The user's own classes on the walk."""
         self.modules: set[str] = set()
         """The user's own modules on the walk, which go to workers by value."""
+        self.imported: set[str] = set()
+        """Those of `modules` that a function imports as it runs."""
         self.objects: dict[int, object] = {}
         """The classes, functions and instances on the walk, by `id`."""
         self.names: set[str] = set()
@@ -98,12 +100,9 @@ class Fingerprint:
                 return
 
     def _finish_imports(self) -> None:
-        """They stay out of `modules`: a worker imports them too, and would have two of each class."""
-        modules = set(self.modules)
         while self._imported:
             self._visit(self._imported.popleft())
             self._finish(self._all_members)
-        self.modules = modules
 
     def _named_members(self, module: ModuleType) -> set[str]:
         return vars(module).keys() & (self.names | self._strings)
@@ -222,7 +221,9 @@ class Fingerprint:
             self._follow_path(function.__globals__, path)
         if self._is_own(home):
             for name in reading.imports:
-                self._follow_import(name, function.__globals__.get("__package__"))
+                self._follow_import(
+                    name, function.__globals__.get("__package__"), name.lstrip(".") in reading.names
+                )
 
     def _follow_path(self, names: Mapping[str, Any], path: tuple[str, ...]) -> None:
         """`module.NAME` reads one member, so the rest of the module may change."""
@@ -238,13 +239,16 @@ class Fingerprint:
             names = vars(module)
         return self._follow(names, path[-1])
 
-    def _follow_import(self, name: str, package: str | None) -> None:
-        """Only if it is loaded: importing would run code that the game may never ask for."""
-        with contextlib.suppress(ImportError):
+    def _follow_import(self, name: str, package: str | None, is_certain: bool) -> None:
+        """A module of the author's counts whether or not a move has come to import it."""
+        with contextlib.suppress(Exception):  # the game's mistake only matters if a search meets it
             name = importlib.util.resolve_name(name, package)
+            if is_certain and name not in sys.modules and _is_own_on_disk(name):
+                importlib.import_module(name)
         module = self._look_up(sys.modules, name)
         if isinstance(module, ModuleType) and self._is_own(name):
             self._imported.append(module)
+            self.imported |= set() if is_installed(name) else {name}
 
     def _hold_module(self, module: ModuleType) -> None:
         self._note("module", module.__name__)
@@ -254,6 +258,14 @@ class Fingerprint:
             self._held_modules.append((module, set(_MODULE_BOOKKEEPING)))
             self._members.append((vars(module), {*vars(module), *_MODULE_BOOKKEEPING}))
             self._visit(type(module))
+
+
+def _is_own_on_disk(module: str) -> bool:
+    """Without importing a library to find out."""
+    spec = importlib.util.find_spec(package_of(module))
+    return spec is not None and is_own_file(
+        spec.origin or f"{next(iter(spec.submodule_search_locations or ()))}.py"
+    )
 
 
 def _function_state(function: FunctionType) -> list[Any]:

@@ -1,0 +1,71 @@
+"""The objects that a value holds, at any depth."""
+
+from __future__ import annotations
+
+import gc
+import weakref
+from collections.abc import Callable, Mapping
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from parsearch.reflection.anatomy import held_by, take_apart
+from parsearch.reflection.bulk_data import ATOMS
+from parsearch.reflection.value_kinds import is_atom
+
+_tied_code: weakref.WeakSet[CodeType] = weakref.WeakSet()
+_free_functions: weakref.WeakSet[FunctionType] = weakref.WeakSet()
+
+
+def parts_of(value: object, leave: Callable[[Any], bool] = lambda part: False) -> list[Any]:
+    """`value` and all in it but numbers and texts, outermost first: containers, instances, and their classes.
+
+    A class, function, module or member of an enum is listed and not entered. Nor is a part to `leave`.
+    """
+    found: dict[int, Any] = {}
+    waiting = [value]
+    for part in waiting:
+        if type(part) not in ATOMS and id(part) not in found:
+            found[id(part)] = part
+            if not (_is_leaf(part) or leave(part)):
+                anatomy = take_apart(part)
+                for inner in (anatomy.parts, anatomy.members):
+                    waiting += () if ATOMS.issuperset(map(type, inner)) else inner
+    return list(found.values())
+
+
+def _is_leaf(value: object) -> bool:
+    return isinstance(value, type | FunctionType | ModuleType) or is_atom(value)
+
+
+def is_tied_to(function: FunctionType, board: object) -> bool:
+    """Whether it holds the board or a part of it, as a lambda over `self` does. A copy then needs its own."""
+    if not (function.__closure__ or function.__defaults__ or function.__kwdefaults__) or board is None:
+        return False
+    if function.__code__ in _tied_code or function in _free_functions:
+        return function not in _free_functions
+    own = {id(part): part for part in parts_of(board) if not _is_leaf(part) and not _is_fixed(part)}
+    functions, is_tied = [function], False
+    for each in functions:
+        held = parts_of(held_by(each))
+        is_tied |= any(id(part) in own or type(part) is type(board) for part in held)
+        functions += [part for part in held if type(part) is FunctionType and part not in functions]
+    _tied_code.add(function.__code__) if is_tied else _free_functions.add(function)
+    return is_tied
+
+
+def _is_fixed(value: object) -> bool:
+    return isinstance(value, tuple | frozenset | range) or type(value) is object
+
+
+def cache_entries(function: Any) -> Mapping[Any, Any]:
+    """The results that a function with `functools.cache` or `lru_cache` holds, by their keys.
+
+    A key is the tuple of the arguments, or a single int or text itself. Without a `maxsize` the mapping is
+    the live one, so it must not be changed.
+    """
+    held = gc.get_referents(function)  # it has no other way to show them
+    if function.cache_parameters()["maxsize"] is None:
+        return next((each for each in held if type(each) is dict and each is not vars(function)), {})
+    count = function.cache_info().currsize
+    links = held[1 : 1 + 3 * count]  # after its class: the key, the result and the class of each link
+    return dict(zip(links[::3], links[1::3], strict=True))
