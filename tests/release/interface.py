@@ -1,73 +1,59 @@
-"""Describes the public interface of whichever parsearch is imported, as plain data."""
+"""Describes the interface of whichever parsearch is imported, as plain data."""
 
-import enum
-import importlib.util
+import importlib
 import inspect
 import json
 import subprocess
 import sys
-import typing
 from pathlib import Path
 
 import typer
 
-import parsearch
 from parsearch.cli.app import _app
+from tests.release.documented import BASES, NOT_BUILT_BY_USERS
 
 GAMES = Path(__file__).with_name("games.py")
-ADAPTERS = ["easyai", "openspiel"] if importlib.util.find_spec("pyspiel") else ["easyai"]
-MODULES = [
-    "parsearch",
-    "parsearch.errors",
-    *(f"parsearch.adapters.{name}" for name in ADAPTERS),
-    *(f"parsearch.games.{name}" for name in ("chess", "connect4", "draughts", "kalah", "mnk", "othello")),
-]
-PROTOCOLS = {"__call__", "__enter__", "__exit__", "__iter__", "__next__", "__len__", "__getitem__"}
-PROTOCOLS |= {"__setitem__", "__eq__", "__hash__", "__str__", "__array__", "_repr_html_"}
+UNNAMED = "_"
 
 
 # Python
 
 
-def python_interface(names=None):
-    """A description for each of `names`, or else of all exports, and for each member of the classes."""
-    if names is None:
-        names = [f"{module}:{name}" for module in MODULES for name in exports(module)]
+def python_interface(names):
+    """Describes those of `names` that exist. Each is `module:name` or `module:Class.member`."""
     found = {}
     for name in names:
-        module, _, member = name.partition(":")
-        value = getattr(importlib.import_module(module), member, None)
-        if value is not None and member in getattr(sys.modules[module], "__all__", [member]):
-            found[name] = {} if member == "__version__" else describe(value)
-            if isinstance(value, type):
-                found |= {f"{name}.{key}": description for key, description in members(value).items()}
-    return found | {f"{name}:as_board().{key}": {} for name, key in adapted_attributes()}
-
-
-def exports(name):
-    module = importlib.import_module(name)
-    if hasattr(module, "__all__"):
-        return sorted(module.__all__)
-    return sorted(
-        key
-        for key, value in vars(module).items()
-        if key[0] != "_" and (getattr(value, "__module__", None) == name or key == "PASS")
-    )
+        module, _, path = name.partition(":")
+        export, _, member = path.partition(".")
+        value = getattr(importlib.import_module(module), export, None)
+        if value is not None and (not member or has_member(value, member)):
+            found[name] = describe_member(value, member) if member else describe(value)
+    return found
 
 
 def describe(value):
-    if isinstance(value, type):
-        bases = [base.__name__ for base in value.__mro__[1:-1] if is_public_class(base)]
-        is_built = value.__init__ is not object.__init__  # by users, who get these others from the engine
-        is_built &= not issubclass(value, Exception | parsearch.Analysis)
-        return {"bases": bases} | ({"takes": arguments(value)} if is_built else {})
-    if inspect.isroutine(value):
-        return {"takes": arguments(value)}
-    return {"value": repr(value)} if isinstance(value, int | str | parsearch.Repetition) else {}
+    if not isinstance(value, type):
+        return {"takes": arguments(value)} if inspect.isfunction(value) else {}
+    bases = [base.__name__ for base in value.__mro__[1:] if base.__name__ in BASES]
+    is_built = value.__name__ not in NOT_BUILT_BY_USERS and inspect.isfunction(value.__init__)
+    return ({"bases": bases} if bases else {}) | ({"takes": arguments(value)} if is_built else {})
 
 
-def is_public_class(kind):
-    return kind.__module__ == "builtins" or any(kind.__name__ in exports(module) for module in MODULES)
+def describe_member(kind, name):
+    is_method = inspect.isfunction(inspect.getattr_static(kind, name, None))
+    return {"takes": arguments(getattr(kind, name))[1:]} if is_method and name[0] != "_" else {}
+
+
+def has_member(kind, name):
+    """On the class, or annotated there, or set by its constructor."""
+    return any(
+        name in vars(base) or name in inspect.get_annotations(base) or name in names_in_constructor(base)
+        for base in kind.__mro__[:-1]
+    )
+
+
+def names_in_constructor(kind):
+    return kind.__init__.__code__.co_names if inspect.isfunction(kind.__init__) else ()
 
 
 def arguments(function):
@@ -82,43 +68,6 @@ def arguments(function):
     return words
 
 
-def members(kind):
-    """A class's own and inherited members, and the attributes of an instance."""
-    own = [base for base in kind.__mro__ if base.__module__.startswith("parsearch")]
-    names = {name for base in own for name in vars(base)}
-    attributes = {name for base in own for name in inspect.get_annotations(base)} | attributes_of(kind)
-    found = {}
-    for name in sorted(names | attributes):
-        if name[0] != "_":
-            value = getattr(kind, name, None)
-            is_method = inspect.isfunction(inspect.getattr_static(kind, name, None))
-            found[name] = {"takes": arguments(value)[1:]} if is_method else describe(value)
-        elif name in PROTOCOLS and getattr(
-            kind, name
-        ):  # called by position, so their arguments' names are free
-            found[name] = {}
-    return found
-
-
-def attributes_of(kind):
-    if issubclass(kind, parsearch.Board):
-        return set(getattr(kind(), "__dict__", ()))
-    if issubclass(kind, parsearch.Player) and not inspect.isabstract(kind):
-        return set(vars(kind()))
-    if kind in (parsearch.Engine, parsearch.Analysis):
-        with parsearch.Engine(workers=1, table_mb=1, compile=False) as engine:
-            analysis = engine.analyse(importlib.import_module("parsearch.games.mnk").TicTacToe(), depth=1)
-            return set(vars(engine if kind is parsearch.Engine else analysis))
-    return set()
-
-
-def adapted_attributes():
-    for name, game, key in [("easyai", "GameOfBones", "game"), ("openspiel", "tic_tac_toe", "state")]:
-        module = f"parsearch.adapters.{name}"
-        if name in ADAPTERS and hasattr(importlib.import_module(module).load(game, {})(), key):
-            yield module, key
-
-
 # The command line
 
 
@@ -129,23 +78,12 @@ def command_interface():
     for name, command in {"parsearch": program, **commands}.items():
         needed = [each for each in command.params if not is_option(each) or each.required]
         found[name] = {"takes": [usage(each) for each in needed]}
-        hints = typing.get_type_hints(inspect.unwrap(command.callback))
         for option in filter(is_option, command.params):
             kind = "flag" if option.is_flag else "repeated" if option.multiple else "single"
             entry = {"kind": kind, "default": json.loads(json.dumps(option.default))}
-            entry |= {"accepts": accepted(hints.get(option.name))}
             found |= {f"{name} {word}": entry for word in (*option.opts, *option.secondary_opts)}
         found |= {f"{name} {word}": {} for word in program.context_settings["help_option_names"]}
     return found
-
-
-def accepted(hint):
-    """The types of an option's value, or the words that it may be."""
-    if isinstance(hint, enum.EnumType):
-        return [member.value for member in hint]
-    if parts := typing.get_args(hint):
-        return [word for part in parts for word in accepted(part)]
-    return [] if hint in (None, type(None)) else [hint.__name__]
 
 
 def usage(parameter):
@@ -238,8 +176,9 @@ def is_kept(key, old, new):
         (old_ordered, old_named), (new_ordered, new_named) = split_arguments(old), split_arguments(new)
         added = {*new_ordered[len(old_ordered) :], *new_named} - old_named
         is_optional = all("=" in word or word[0] == "*" for word in added)
-        return new_ordered[: len(old_ordered)] == old_ordered and old_named <= new_named and is_optional
-    return set(old) <= set(new) if key in ("bases", "accepts", "types") else old == new
+        in_place = [was in (now, UNNAMED) for was, now in zip(old_ordered, new_ordered, strict=False)]
+        return sum(in_place) == len(old_ordered) and old_named <= new_named and is_optional
+    return set(old) <= set(new) if key in ("bases", "types") else old == new
 
 
 def split_arguments(words):

@@ -1,17 +1,25 @@
-"""Records the installed version's interface and answer files, in a folder named after that version.
+"""Records what this version's user docs show, and the files that it stores, in a folder named after it.
 
-At each release, run `python tests/release/record.py` and commit the folder. Never edit an earlier one.
+At each release, add its new names to `documented.py`, run `python -m tests.release.record`, and commit
+the folder. Never edit an earlier one.
 """
 
 import json
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-import interface
-
 import parsearch
+from tests.release import interface, own_games
+from tests.release.documented import EXPORTS
+
+HERE = Path(__file__).parent
+PROJECT = Path(parsearch.__file__).parents[1]
+PAGES = [PROJECT / "README.md", *(page for page in PROJECT.glob("docs/*.md") if page.stem != "architecture")]
+DOCS = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+CODE = "\n".join(re.findall(r"```.*?```|`[^`]+`", DOCS, re.DOTALL))
 
 OTHELLO = "-" + "X" * 61 + "O- X"
 DRAUGHTS = "B:W18:B14"
@@ -36,15 +44,59 @@ ANSWERS = {
 }
 
 
-def record_answers(folder):
-    """Each input begins with a comment that holds its command."""
-    folder.mkdir()
-    shutil.copy(interface.GAMES, folder)  # its digest is part of the question
-    for name, (command, lines) in ANSWERS.items():
-        command += " --plain" + " --workers 1 --table-mb 1" * (not command.startswith("perft"))
-        (folder / f"{name}.txt").write_text(f"# parsearch {command}\n{lines}\n")
-        done = interface.run([*command.split(), "--file", f"{name}.txt", "--output", f"{name}.jsonl"], folder)
-        assert done.returncode == 0, (name, done.stdout, done.stderr)
+def is_shown(word):
+    return re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", CODE) is not None
+
+
+def python_names():
+    names = [
+        f"{module}:{export}{member}"
+        for module, exports in EXPORTS.items()
+        for export, members in exports.items()
+        for member in ("", *(f".{each}" for each in members.split()))
+    ]
+    found = interface.python_interface(names)
+    assert list(found) == names, f"missing: {set(names) - set(found)}"
+    for entry in filter(lambda entry: "takes" in entry, found.values()):
+        entry["takes"] = shown_arguments(entry["takes"])
+    return found
+
+
+def shown_arguments(words):
+    """One whose name the docs never show keeps only its place, if it has one."""
+    ordered, _ = interface.split_arguments(words)
+    shown = [word for word in words if word[0] == "*" or is_shown(word.partition("=")[0])]
+    return [word if word in shown else interface.UNNAMED for word in words if word in (*shown, *ordered)]
+
+
+def commands():
+    found = {
+        name: entry for name, entry in interface.command_interface().items() if is_shown(name.split()[-1])
+    }
+    for name, entry in found.items():
+        if "default" in entry and not is_default_shown(name.split()[-1], entry["default"]):
+            found[name] = {"kind": entry["kind"]}
+    return found
+
+
+def is_default_shown(option, default):
+    if default is None or isinstance(default, bool):
+        return False
+    text = default if isinstance(default, str) else f"{default:g}"
+    return re.search(rf"^\| `{option}\b.*\b{text}\b", DOCS, re.MULTILINE) is not None
+
+
+def json_fields(folder):
+    """Each field of a command once, under the first sample that shows it."""
+    found, seen = {}, set()
+    for sample, (line, _) in interface.SAMPLES.items():
+        for path, entry in interface.json_interface(sample, folder).items():
+            fact = line.split()[0], path, str(entry)
+            is_field = all(name.isidentifier() and is_shown(name) for name in re.findall(r"\w+", path))
+            if path == "exit status" or (is_field and fact not in seen):
+                found[f"{sample}: {path}"] = entry
+                seen.add(fact)
+    return found
 
 
 def write(path, entries):
@@ -53,25 +105,50 @@ def write(path, entries):
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def record(folder):
-    write(folder / "python.json", interface.python_interface())
-    write(folder / "commands.json", interface.command_interface())
-    write(folder / "uci.json", interface.uci_interface(folder))
-    fields = {
-        f"{sample}: {name}": entry
-        for sample in interface.SAMPLES
-        for name, entry in interface.json_interface(sample, folder).items()
-    }
-    write(folder / "fields.json", fields)
-    record_answers(folder / "answers")
+def record_interface(folder):
+    write(folder / "python.json", python_names())
+    write(folder / "commands.json", commands())
+    write(folder / "fields.json", json_fields(folder))
+    options = interface.uci_interface(folder)
+    write(folder / "uci.json", {name: entry for name, entry in options.items() if is_shown(name)})
+
+
+def run(words, folder):
+    done = interface.run(words, folder)
+    assert done.returncode == 0, (words, done.stdout, done.stderr)
+
+
+def record_answers(folder):
+    """Each input begins with a comment that holds its command."""
+    folder.mkdir()
+    shutil.copy(interface.GAMES, folder)
+    for name, (command, lines) in ANSWERS.items():
+        command += " --plain" + " --workers 1 --table-mb 1" * (not command.startswith("perft"))
+        (folder / f"{name}.txt").write_text(f"# parsearch {command}\n{lines}\n")
+        run([*command.split(), "--file", f"{name}.txt", "--output", f"{name}.jsonl"], folder)
+
+
+def record_own_games(folder):
+    folder.mkdir()
+    for source in HERE.glob("1.0.0/own/*.py"):
+        shutil.copy(source, folder)
+    for name, sample in own_games.SAMPLES.items():
+        (folder / f"{name}.txt").write_text("\n".join(["moves", "start", *sample.positions, ""]))
+        run([*own_games.solving(name), "--book", f"{name}.book", "--output", f"{name}.jsonl"], folder)
+        if sample.is_trained:
+            training = ["train", *sample.game.split(), "--plain", "--workers", "1", "--time", "0.3"]
+            run([*training, "--output", f"{name}.eval"], folder)
+            run([*own_games.evaluating(name), "--output", f"{name}-evaluated.jsonl"], folder)
 
 
 if __name__ == "__main__":
-    target = Path(__file__).with_name(parsearch.__version__)
+    target = HERE / parsearch.__version__
     if target.exists():
         sys.exit(f"{target} is recorded already; raise the version first")
     with tempfile.TemporaryDirectory() as scratch:
-        record(Path(scratch))
+        record_interface(Path(scratch))
+        record_answers(Path(scratch, "answers"))
+        record_own_games(Path(scratch, "own"))
         shutil.copytree(scratch, target, ignore=shutil.ignore_patterns("__pycache__"))
     target.chmod(target.parent.stat().st_mode)
-    print(f"Recorded {Path(parsearch.__file__).parent} in {target}")
+    print(f"Recorded {PROJECT} in {target}")

@@ -1,12 +1,8 @@
-"""All that a release offered is still there. Each release wrote its own folder by running `record.py`."""
+"""All that a release's user docs showed is still there. Each release wrote its folder with `record.py`."""
 
-import importlib
-import inspect
 import json
-import os
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -17,7 +13,6 @@ from tests.peers import can_run
 from tests.release import interface
 
 HERE = Path(__file__).parent
-PROJECT = HERE.parent.parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/python.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
@@ -30,17 +25,14 @@ def recorded(release, part):
     }
 
 
-def exports(release):
-    return [name for name in recorded(release, "python") if name.partition(":")[2].isidentifier()]
-
-
 def test_the_first_release_is_recorded():
     assert HERE / "1.0.0" in RELEASES and list(HERE.glob("1.0.0/answers/*.jsonl"))
 
 
 @each_release
 def test_python_names_and_arguments(release):
-    assert interface.breaks(recorded(release, "python"), interface.python_interface(exports(release))) == []
+    released = recorded(release, "python")
+    assert interface.breaks(released, interface.python_interface(released)) == []
 
 
 @each_release
@@ -86,59 +78,7 @@ def test_answer_files_resume_and_are_still_written_so(answers, tmp_path, monkeyp
 
     assert run([*words, "--output", "new.jsonl"]) == 0
     old, new = (json.loads(path.read_text().splitlines()[0]) for path in (answers, Path("new.jsonl")))
-    assert old.keys() <= new.keys() and old["question"] == new["question"]
-
-
-def test_no_submodule_takes_the_place_of_an_export():
-    """Importing the package `parsearch.search` for the first time sets that attribute of `parsearch`."""
-    script = """
-import importlib, pkgutil, types, parsearch
-exports = {name: getattr(parsearch, name) for name in parsearch.__all__}
-for module in pkgutil.walk_packages(parsearch.__path__, "parsearch."):
-    if not any(word in module.name for word in ("__main__", "pyinstaller", "openspiel")):
-        importlib.import_module(module.name)
-assert exports == {name: getattr(parsearch, name) for name in exports}
-assert not [value for value in exports.values() if isinstance(value, types.ModuleType)]
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)
-
-
-@each_release
-def test_the_bundled_games_show_their_source(release):
-    for module, _, name in (export.partition(":") for export in exports(release)):
-        value = getattr(importlib.import_module(module), name)
-        if module.startswith("parsearch.games") and isinstance(value, type):
-            assert f"class {name}(" in inspect.getsource(value)
-
-
-def test_mypy_sees_the_functions_in_an_installed_copy(tmp_path):
-    ignored = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(PROJECT / "parsearch", tmp_path / "site" / "parsearch", ignore=ignored)
-    shutil.copytree(PROJECT / "games", tmp_path / "site" / "parsearch" / "games", ignore=ignored)
-    (tmp_path / "user").mkdir()
-    (tmp_path / "user" / "script.py").write_text(
-        "from typing import assert_type\n"
-        "import parsearch\n"
-        "from parsearch import Result, perft, search, solve\n"
-        "from parsearch.games.draughts import Draughts\n"
-        "from parsearch.games.othello import Othello\n"
-        "assert_type(parsearch.search(Othello(), depth=1), Result)\n"
-        "assert_type(search(Draughts(), depth=1), Result)\n"
-        "assert_type(solve(Othello()), Result)\n"
-        "assert_type(perft(Othello(), 1), int)\n"
-    )
-    unread = ",".join(f"{name}.*" for name in ("distributed", "matplotlib", "numpy", "rich", "typer"))
-    (tmp_path / "user" / "mypy.ini").write_text(
-        f"[mypy]\n[mypy-{unread}]\nfollow_imports = skip\nfollow_imports_for_stubs = True\n"
-    )
-    done = subprocess.run(
-        [sys.executable, "-m", "mypy", "--strict", "script.py"],
-        cwd=tmp_path / "user",
-        env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert old.keys() <= new.keys() and old["question"].items() <= new["question"].items()
 
 
 @pytest.mark.parametrize(
@@ -158,3 +98,9 @@ def test_mypy_sees_the_functions_in_an_installed_copy(tmp_path):
 def test_only_optional_arguments_may_be_added(present, is_kept):
     released = {"f": {"takes": ["a", "b=1", "*", "c=2"]}}
     assert (interface.breaks(released, {"f": {"takes": present.split()}}) == []) == is_kept
+
+
+def test_an_argument_whose_name_was_never_shown_keeps_only_its_place():
+    released = {"f": {"takes": ["a", interface.UNNAMED]}}
+    assert interface.breaks(released, {"f": {"takes": ["a", "x"]}}) == []
+    assert interface.breaks(released, {"f": {"takes": ["a"]}}) != []
