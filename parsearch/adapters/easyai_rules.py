@@ -17,7 +17,7 @@ from typing import Any
 
 from parsearch.adapters.board_class import ADAPTED_MODULE
 from parsearch.adapters.object_state import key_of
-from parsearch.engine.randomness import is_detecting
+from parsearch.identity.random_calls import is_detecting
 from parsearch.reflection.anatomy import cell_value
 from parsearch.reflection.bytecode import nested_code
 from parsearch.reflection.copying import deep_copy

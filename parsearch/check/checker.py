@@ -37,8 +37,8 @@ from parsearch.check.subject import (
     outcome_of,
     play,
 )
-from parsearch.engine.randomness import ALL_HOOKS, Detector, may_be_random
 from parsearch.engine.request import check_count, check_seconds
+from parsearch.identity.random_calls import PROVING_HOOKS, Detector
 
 T = TypeVar("T")
 
@@ -176,21 +176,19 @@ class _Checker:
                 raise Flaw("shared state", message)
 
     def _random_call(self) -> Fault | None:
-        board = self._subject.new_board()
+        hooks = ("evaluate", "noisy_moves", "is_forcing", "move_value", "transform", "__hash__")
+        detector = Detector(self._subject.new_board(), (*PROVING_HOOKS, *hooks), self._seed)
         # A game that names no generator may still call a library that has one.
-        share = 1 / 2 if may_be_random(board) else 1 / 20
-        detector, deadline = (
-            Detector(board, ALL_HOOKS, self._seed),
-            time.process_time() + self._seconds * share,
-        )
+        share = 1 / 2 if detector.may_be_random else 1 / 20
+        deadline = time.process_time() + self._seconds * share
         positions = int(self._most_games * _WATCHED_A_GAME * share)
         if finding := detector.find(positions, lambda: time.process_time() > deadline):
             self._games, self._positions = detector.games, detector.positions
             message = f"{finding}; a search needs the same answer from a position every time; {finding.cure}"
-            return Fault("unrepeatable", message, (self._as_text(finding.line),))
-        if detector.ordering:
+            return Fault("unrepeatable", message, (self._as_text(finding.moves),))
+        for draw in list(detector.orderings.values())[:1]:
             self._notes.append(
-                f"{detector.ordering}, which only seem to order the moves. No exact score depends on that, "
+                f"{draw}, which only seem to order the moves. No exact score depends on that, "
                 "but a seed may no longer repeat a search."
             )
         return None

@@ -9,8 +9,8 @@ import weakref
 from typing import Any
 
 from parsearch.board.protocol import Board, defines
-from parsearch.engine.randomness import SOLVING_HOOKS, Detector, Finding, may_be_random
 from parsearch.engine.root import Root
+from parsearch.identity.random_calls import PROVING_HOOKS, Detector, Draw
 
 _POSITIONS = 40
 _PROCESSOR_SECONDS, _CLOCK_SECONDS = 0.02, 0.25
@@ -24,11 +24,10 @@ class RandomGameWarning(RuntimeWarning):
 
 
 class RandomGameWatch:
-    """One engine's. It warns once for each random call."""
+    """One engine's. It warns once for each game."""
 
     def __init__(self) -> None:
         self._games: weakref.WeakSet[type] = weakref.WeakSet()
-        self._messages: set[str] = set()
 
     def check(self, root: Root) -> None:
         # A compiled game cannot draw.
@@ -36,26 +35,22 @@ class RandomGameWatch:
             return
         # Only a game's 1st, 2nd, 4th, 8th... solve pays for a look.
         count = _clean_solves[root.game] = _clean_solves.get(root.game, 0) + 1
-        if count.bit_count() > 1 or not (finding := _find(root.board, root.request.time, seed=count)):
-            return
-        _clean_solves[root.game] = 0
-        self._games.add(root.game)
-        message = f"{finding}, so this solve proves nothing; {finding.cure}"
-        if message not in self._messages:
-            self._messages.add(message)
-            site = finding.draw.site
-            warnings.warn_explicit(message, RandomGameWarning, site.file, site.line, registry=_shown)
+        if count.bit_count() == 1 and (draw := _find(root.board, root.request.time, seed=count)):
+            _clean_solves[root.game] = 0
+            self._games.add(root.game)
+            message = f"{draw}, so this solve proves nothing; {draw.cure}"
+            warnings.warn_explicit(message, RandomGameWarning, *draw.site[:2], registry=_shown)
 
 
-def _find(board: Board, seconds: float | None, seed: int) -> Finding | None:
-    if not may_be_random(board):
-        return None
+def _find(board: Board, seconds: float | None, seed: int) -> Draw | None:
     if defines(type(board), "undo"):  # the search may never rely on its clone(), so neither can this
         try:
             board = copy.deepcopy(board)
         except Exception:
             return None
-    detector = Detector(board, SOLVING_HOOKS, seed)
+    detector = Detector(board, PROVING_HOOKS, seed)
+    if not detector.may_be_random:
+        return None
     processor_limit = time.thread_time() + _PROCESSOR_SECONDS
     clock_limit = time.perf_counter() + min(_CLOCK_SECONDS, seconds / 10 if seconds else _CLOCK_SECONDS)
     return detector.find(

@@ -13,6 +13,7 @@ import pytest
 from parsearch import Engine
 from parsearch.adapters import easyai
 from parsearch.check.checker import check
+from parsearch.identity.random_calls import PROVING_HOOKS, Detector
 
 GAME = """\
 import collections, itertools, os, random, secrets, time
@@ -112,11 +113,11 @@ def holding(generator):
         ("sorted(random.randrange(2) for _ in 'ab')[0]", "random.randrange(2)"),
         ("secrets.randbelow(2)", None),
         ("os.urandom(1)[0] % 2", "os.urandom(1)"),
-        ("np.random.randint(2)", "np.random.randint()"),
-        ("numpy_roll(2)", "numpy_roll()"),
+        ("np.random.randint(2)", None),
+        ("numpy_roll(2)", None),
         ("int(GENERATOR.random() < 1e-12)", "GENERATOR.random()"),
-        ("[GENERATOR][0].integers(2)", "[GENERATOR][0].integers()"),
-        ("LEGACY.choice(2)", "LEGACY.choice()"),
+        ("[GENERATOR][0].integers(2)", None),
+        ("LEGACY.choice(2)", None),
         ("np.random.default_rng().integers(2)", "np.random.default_rng()"),
         ("np.random.RandomState().randint(2)", "np.random.RandomState()"),
     ],
@@ -130,8 +131,7 @@ def test_every_source_is_named(write, expression, call):
     [
         ("random.Random(1)", "self.dice.randrange(2)", "self.dice.randrange(2)"),
         ("random.Random(1)", "self.dice.sample(range(3), 1)[0]", "self.dice.sample(range(3), 1)"),
-        ("np.random.default_rng(1).integers", "self.dice(2)", "self.dice()"),
-        ("np.random.default_rng(1)", "self.dice.integers(2)", "self.dice.integers()"),
+        ("np.random.default_rng(1)", "self.dice.integers(2)", "self.dice.integers(2)"),
     ],
 )
 def test_a_generator_on_the_board(write, generator, expression, call):
@@ -248,7 +248,7 @@ def test_a_random_order_of_moves_is_only_noted(write, base, lines):
 
 
 def test_another_threads_draws_are_not_the_games(write):
-    game = write("def slip(self): time.sleep(0); return np.random.default_rng(self.left).choice(2)")[0]
+    game = write("def slip(self): time.sleep(0); return random.Random(self.left).randrange(2)")[0]
     done = threading.Event()
 
     def draw():
@@ -269,6 +269,16 @@ def test_many_solves_give_one_warning_and_leave_the_generators_alone(write):
     before = random.getstate(), np.random.get_state()[1:3]
     assert len(warnings_from(game, solves=20, workers=2)) == 1
     np.testing.assert_equal((random.getstate(), np.random.get_state()[1:3]), before)
+
+
+def test_a_table_that_the_look_fills_gets_no_key_twice(write):
+    game = write(SHUFFLES.format("random"), "def slip(self): return LAZY_KEYS[self.left] * 0")[0]
+    random.seed(1)
+    detector = Detector(game(), PROVING_HOOKS, seed=0)
+    assert detector.find(10, lambda: False) is None
+    keys = game.slip.__globals__["LAZY_KEYS"].values()
+    next_words = {random.getrandbits(32) for _ in range(5000)}
+    assert keys and next_words.isdisjoint(key % 2**32 for key in keys)
 
 
 def test_few_of_many_solves_pay_for_a_look(write):
