@@ -2,7 +2,6 @@
 
 Each version has a process of its own, and they take turns. A figure is the median over the turns of the
 ratio between the two. One worker is timed by the processor's time, and several by the clock.
-Release 1.0.0 compiles with Numba, so first run `pip install "numba==0.68.*"`.
 """
 
 from __future__ import annotations
@@ -122,7 +121,7 @@ def speed(server: subprocess.Popen[str], case: object) -> float:
 
 def compare_solves(options: argparse.Namespace) -> None:
     """Of positions that take longer than a turn."""
-    from bench_solves import entries_in  # not where an earlier release serves
+    from solves import entries_in  # here, since it may not import beside an earlier commit
 
     print(f"| Line | {options.commit}, seconds | Now | Times as fast |\n| --- | ---: | ---: | ---: |")
     rows = []
@@ -142,7 +141,7 @@ def compare_solves(options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", metavar="GAME", help="by default all")
-    parser.add_argument("--commit", default="eeec228", help="by default release 1.0.0")
+    parser.add_argument("--commit", default="648036f", help="to compare with; by default %(default)s")
     parser.add_argument("--only", choices=("compiled", "plain"))
     parser.add_argument("--first-run", action="store_true", help="instead, time a run that has to compile")
     parser.add_argument(
