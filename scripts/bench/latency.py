@@ -1,5 +1,6 @@
 """What a small search costs: on a warm engine with one worker and two, and as a whole process."""
 
+import argparse
 import statistics
 import subprocess
 import sys
@@ -43,6 +44,7 @@ def whole_processes():
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     print("| Warm search of connect4 | One worker, ms | Two, ms | Difference |\n| --- | --- | --- | --- |")
     for name, depth, compile in (("compiled", 2, True), ("compiled", 7, True), ("plain", 2, False)):
         one, two = warm_searches(depth, compile)
