@@ -21,6 +21,8 @@ MASK = (1 << 64) - 1
 STEPS = [(0, 1), (1, 0), (1, -1)]
 RAGGED = ((1,), (2, 3), ())
 CORNERS = {0, 2, 70}
+SCATTERED = [{8 * (k * k % step) for k in range(step // 2)} for step in range(3, 30)]
+SCATTERED[-1] -= {0, 8}
 WEIGHTS = {1: 3, 2: 0.5}
 NAMES = {f"n{number}": number for number in range(20)}
 OPTIONS = {"extra": 0}
@@ -38,6 +40,12 @@ class Rank(enum.IntEnum):
 class Piece:
     rank: Rank
     moves: int = 0
+
+
+@dataclasses.dataclass(frozen=True)
+class Spot:
+    x: int
+    y: int
 
 
 @functools.cache

@@ -84,6 +84,17 @@ TOPICS = {
         "move = [('burn',), ('take', Rank.MAN), ('sell', 'gold', n), ('sell', n, n)][n % 4]\n"
         "return move[1] * move[2] if len(move) == 3 and move[1] != 'gold' else bin(n).count('1')",
     ],
+    "iterators": [
+        "cells = iter(self.row)\nseen = list(cells)\nself.row.append(n)\nreturn seen, next(cells, None)",
+        "cells = iter(self.row)\nfor _ in range(n % 7):\n    next(cells, None)\n"
+        "self.row.append(n)\nreturn list(cells)",
+        "cells = iter(self.row)\nname, _ = next(itertools.groupby(cells, lambda cell: cell > n))\n"
+        "return name, list(cells)",
+        "runs = []\nfor name, run in itertools.groupby(self.row, lambda cell: cell % 2):\n"
+        "    self.row[n % 5] += 1\n    runs.append((name, list(itertools.islice(run, n % 3))))\nreturn runs",
+        "return [(name, list(run)) for name, run in list(itertools.groupby(self.row, lambda cell: cell < n))]",
+        "return next(next(itertools.groupby(itertools.count(n), lambda _: 0))[1])",
+    ],
     "patterns": [
         "match self.pieces.get((n, n)):\n    case Piece(Rank.KING):\n        return 2\n"
         "    case Piece(moves=moves):\n        return moves\n    case None:\n        return -1",

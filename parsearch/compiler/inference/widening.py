@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable
+from enum import Enum
 from typing import Any
 
 from parsearch.compiler import samples
@@ -38,6 +39,7 @@ _MOST_LENGTHS = 5  # of the tuples in one union
 _DEEPEST = 16
 _CODES = "bhiq"
 IDENTITY = object.__eq__, type(None).__eq__
+_HASHES_BY_CHANCE = object.__hash__, type(None).__hash__, str.__hash__, Enum.__hash__
 
 
 class Inference:
@@ -86,11 +88,13 @@ class Inference:
                 raise Unsupported(BUILT_TEXT)
 
     def is_few_labels(self, kind: Type, below: int) -> bool:
-        """Whether it is only labels with low numbers, each of which equals nothing but itself."""
+        """Whether it is only labels with low numbers, each equal only to itself, and with no fixed hash."""
         if not isinstance(kind, Const | Labels):
             return kind is NEVER
         return all(
-            self.number_of(label) < below and (type(label) is str or type(label).__eq__ in IDENTITY)
+            self.number_of(label) < below
+            and (type(label) is str or type(label).__eq__ in IDENTITY)
+            and type(label).__hash__ in _HASHES_BY_CHANCE
             for label in self.labels_of(kind)
         )
 

@@ -207,30 +207,55 @@ class _View:
             self.source.check_unchanged(length, reorderings)
 
 
+@fresh
+def _new_set(items: Any) -> Any:
+    return Set(items.source if isinstance(items, Keys) else items)
+
+
+@fresh
+def _changed_set(items: Any, change: Any, other: Any) -> Any:
+    result = _new_set(items)
+    change(result, other)
+    return result
+
+
 class _SetOperators(SetComparisons, SetView):
     @fresh
     def __or__(self, other: Any) -> Any:
-        return Set(self).union(other)
+        return _changed_set(self, Set.update, other)
 
     @fresh
-    def __and__(self, other: Any) -> Any:
-        return Set(self).intersection(other)
+    def __ror__(self, other: Any) -> Any:
+        return _changed_set(other, Set.update, self)
 
     @fresh
     def __sub__(self, other: Any) -> Any:
-        return Set(self).difference(other)
-
-    @fresh
-    def __xor__(self, other: Any) -> Any:
-        return Set(self).symmetric_difference(other)
+        return _changed_set(self, Set.difference_update, other)
 
     @fresh
     def __rsub__(self, other: Any) -> Any:
-        return Set(other).difference(self)
+        return _changed_set(other, Set.difference_update, self)
 
-    __ror__ = __or__
+    @fresh
+    def __xor__(self, other: Any) -> Any:
+        return _changed_set(self, Set.symmetric_difference_update, other)
+
+    @fresh
+    def __rxor__(self, other: Any) -> Any:
+        return _changed_set(other, Set.symmetric_difference_update, self)
+
+    @fresh
+    def __and__(self: Any, other: Any) -> Any:
+        result = Set()
+        if (type(other) is set and len(self) <= len(other)) or (
+            isinstance(other, SetView) and len(self) < len(other)  # type: ignore[arg-type]
+        ):
+            result._include_found(self, other)
+        else:
+            result._include_found(other, self)
+        return result
+
     __rand__ = __and__
-    __rxor__ = __xor__
 
 
 @dataclass(frozen=True, eq=False)
@@ -263,3 +288,11 @@ class Items(_SetOperators, _View):
             return False
         position = self.source.position_of(pair[0])
         return position >= 0 and is_same(peek(self.source.contents, position), pair[1])
+
+    @fresh
+    def __xor__(self, other: Any) -> Any:
+        if not isinstance(other, Items):
+            return super().__xor__(other)
+        result = Set(pair for pair in other if pair not in self)
+        result.update(pair for pair in self if pair not in other)
+        return result

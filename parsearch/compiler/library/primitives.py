@@ -72,11 +72,31 @@ def order_of_set(length: int) -> int:
     raise NotImplementedError
 
 
+def show_order(members: Any) -> None:
+    """Note that the order of this set can show, and so that of each set that may be in its place."""
+    raise NotImplementedError
+
+
+def shows_order(members: Any) -> bool:
+    """Whether `show_order` may be called with it. A constant, and the same all over the finished program."""
+    raise NotImplementedError
+
+
+def are_one(first: Any, second: Any) -> bool:
+    """`first is second` for two containers, but a copy of a board need not keep the answer."""
+    raise NotImplementedError
+
+
+def is_constant_data(container: Any) -> bool:
+    """Whether it is one of the program's constants, as opposed to made or read while that runs."""
+    raise NotImplementedError
+
+
 # Hashing and numbers
 
 
 def hash_of(value: Any) -> int:
-    """The same for equal values, but not well mixed. An int's is itself. It calls a class's `__hash__`."""
+    """Python's `hash`, wherever that is the same in every run. It calls a class's `__hash__`."""
     raise NotImplementedError
 
 

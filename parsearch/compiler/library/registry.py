@@ -32,6 +32,8 @@ class StandIn:
         self.kind, self.fields = kind, fields
         self.code: str | None = None
         """For an array: the `struct` code in which a board may keep the ints of its first field, a list."""
+        self.as_constant: Callable[[], dict[str, Any]] = dict
+        """Further fields, which only a constant is given."""
 
 
 def replaces(*originals: Any) -> Callable[[_Code], _Code]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import first_difference, is_same, item_at
 from parsearch.compiler.library.primitives import as_tuple, hash_of, peek, poke, refuse, reserve, truncate
 from parsearch.compiler.library.registry import fresh, methods_of, replaces
@@ -23,6 +24,8 @@ from parsearch.compiler.library.sorting import sort
 WRAPS = True
 
 GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
+TUPLE_HASH_START = 0x27D4EB2F165667C5
+_XXHASH_PRIME_1, _XXHASH_PRIME_2 = 0x9E3779B185EBCA87 - (1 << 64), 0xC2B2AE3D27D4EB4F - (1 << 64)
 _MOST_REPEATS = 1 << 31
 
 
@@ -274,7 +277,17 @@ class TupleMethods(_SequenceMethods):
     __rmul__ = __mul__
 
     def __hash__(self: Any) -> int:
-        code = 0
+        code = TUPLE_HASH_START
         for item in self:
-            code = (code + hash_of(item)) * GOLDEN_RATIO
-        return code
+            code = hash_with_item(code, hash_of(item))
+        return hash_with_length(code, len(self))
+
+
+def hash_with_item(code: int, item_hash: int) -> int:
+    """A round of xxHash, by which Python hashes a tuple."""
+    code += item_hash * _XXHASH_PRIME_2
+    return (code << 31 | shift_in_zeros(code, 33)) * _XXHASH_PRIME_1
+
+
+def hash_with_length(code: int, length: int) -> int:
+    return code + (length ^ TUPLE_HASH_START ^ 3527539)

@@ -7,25 +7,28 @@ from enum import Enum
 from typing import Any
 
 from parsearch.compiler.library.comparing import never
-from parsearch.compiler.library.key_table import KeyTable
 from parsearch.compiler.library.primitives import (
+    are_one,
     hash_of,
     holds_only_labels,
     in_any_order,
+    is_constant_data,
     label_in,
     label_number,
     order_of_set,
     peek,
     poke,
+    show_order,
     truncate,
     write,
     write_item,
 )
+from parsearch.compiler.library.set_layout import SetLayout
 
 WRAPS = True
 
 
-class SetStorage(KeyTable):
+class SetStorage(SetLayout):
     """While the members are in `bits`, the list `members` is empty, and serves only to carry their type."""
 
     STORED = ("members",)
@@ -38,6 +41,9 @@ class SetStorage(KeyTable):
         self.slots = None
         self.reorderings = 0
         self.bits = 0
+        if self.is_laid_out():
+            self.empty_table()
+            self.finger = 0
         self._include_all(items)
 
     def restore(self) -> None:
@@ -50,6 +56,11 @@ class SetStorage(KeyTable):
             truncate(self.members, 0)
         else:
             self.build_index()
+        if self.is_laid_out() and not is_constant_data(self):
+            self.empty_table()
+            self.finger = 0
+            for position in range(len(self.members)):
+                self.enter(position)
 
     def write_key(self) -> None:
         members = self.members
@@ -77,46 +88,102 @@ class SetStorage(KeyTable):
         return self.position_of(item) >= 0
 
     def __iter__(self) -> Iterator[Any]:
-        return self._walk(order_of_set(len(self)))
+        show_order(self)
+        return self._walk(order_of_set(len(self)), True)
 
     def _unordered(self) -> Iterator[Any]:
-        return self._walk(0)
+        return self._walk(0, False)
 
-    def _walk(self, order: int) -> Iterator[Any]:
-        length = len(self)
+    def _in_order_for(self, target: SetStorage) -> Iterator[Any]:
+        """For members that go into another set, whose own order depends on theirs."""
+        if target.is_laid_out():
+            show_order(self)
+        return self._walk(0, target.is_laid_out())
+
+    def _walk(self, order: int, is_shown: bool) -> Iterator[Any]:
+        """Order 0 is Python's if it `is_shown`, and otherwise the quickest."""
         if holds_only_labels(self.members, 64):
-            bits = left = self.bits
-            while left != 0:
-                step = length - left.bit_count()
-                number = _lowest_bit(left) if order == 0 else _nth_bit(bits, _place_at(step, length, order))
-                left ^= 1 << number
-                yield label_in(self.members, number)
-                if self.bits != bits:
-                    raise RuntimeError("a set changed during iteration")
-        else:
-            reorderings = self.reorderings
-            for step in range(length):
-                yield peek(self.members, _place_at(step, length, order))
-                self.check_unchanged(length, reorderings)
+            return self._walk_bits(order, self.bits)
+        return self._walk_members(order, is_shown, len(self.members), self.reorderings)
+
+    def _walk_bits(self, order: int, bits: int) -> Iterator[Any]:
+        left, length = bits, bits.bit_count()
+        while True:
+            if self.bits != bits:
+                raise RuntimeError("a set changed during iteration")
+            if left == 0:
+                return
+            step = length - left.bit_count()
+            number = _lowest_bit(left) if order == 0 else _nth_bit(bits, _place_at(step, length, order))
+            left ^= 1 << number
+            yield label_in(self.members, number)
+
+    def _walk_members(self, order: int, is_shown: bool, length: int, reorderings: int) -> Iterator[Any]:
+        place = -1
+        self.check_unchanged(length, reorderings)
+        for step in range(length):
+            if self.is_laid_out() and is_shown and order == 0:
+                place = self.next_place(place + 1)
+                position = self.position_in(place)
+            else:
+                position = _place_at(step, length, order)
+            yield peek(self.members, position)
+            self.check_unchanged(length, reorderings)
+
+    def _first_to_pop(self) -> Any:
+        show_order(self)
+        order = order_of_set(len(self))
+        if self.is_laid_out() and order == 0:
+            self.finger = self.next_place(self.finger) + 1
+            return peek(self.members, self.position_in(self.finger - 1))
+        return next(self._walk(order, False))
 
     def _include(self, item: Any) -> None:
         if holds_only_labels(self.members, 64):
             if never(self.members):
                 self.members.append(item)
             self.bits |= _bit_of(item)
-        else:
-            self.position_or_append(item)
+        elif self.position_or_append(item) < 0 and self.is_laid_out():
+            self.enter(len(self.members) - 1)
 
     def _include_all(self, items: Any) -> None:
         if not isinstance(items, SetStorage):
+            if self.is_laid_out() and type(items) is dict:
+                self.make_room(len(items))
             for item in in_any_order(items):
                 self._include(item)
         elif holds_only_labels(self.members, 64) and holds_only_labels(items.members, 64):
             if never(self.members):
                 self.members.append(peek(items.members, 0))
             self.bits |= items.bits
-        else:
+        elif not self.is_laid_out():
             for item in items._unordered():
+                self._include(item)
+        elif len(items) > 0 and not are_one(self, items):
+            self._merge(items)
+
+    def _merge(self, other: SetStorage) -> None:
+        show_order(other)
+        self.make_room(len(other))
+        is_clean = other.is_laid_out() and self.filled == 0 and other.filled == len(other)
+        if is_clean and len(self.table) == len(other.table):
+            self._become(other)
+        else:
+            for item in other._in_order_for(self):
+                self._include(item)
+
+    def _become(self, other: SetStorage) -> None:
+        """Take over the members of another set, and their order. This one is empty."""
+        if self.is_laid_out():
+            show_order(other)
+        if self.is_laid_out() and other.is_laid_out():
+            self.members.extend(other.members)
+            self.build_index()
+            self.copy_table(other)
+        elif holds_only_labels(self.members, 64):
+            self._include_all(other)
+        else:
+            for item in other._unordered():
                 self._include(item)
 
     def _exclude(self, item: Any) -> bool:
@@ -136,8 +203,12 @@ class SetStorage(KeyTable):
                 self._exclude(item)
         elif holds_only_labels(self.members, 64) and holds_only_labels(items.members, 64):
             self.bits &= ~items.bits
+        elif are_one(self, items):
+            self._remove_all()
         else:
             self._keep_if_in(items, False)
+        if self.is_laid_out():
+            self.purge()
 
     def _keep_if_in(self, other: SetStorage, is_in: bool) -> None:
         if holds_only_labels(self.members, 64):
@@ -157,17 +228,24 @@ class SetStorage(KeyTable):
     def _remove_at(self, position: int) -> None:
         members = self.members
         last = len(members) - 1
+        self.reorderings += 1
         self.unindex(position)
+        if self.is_laid_out():
+            self.vacate(position)
         if position != last:
             self.reindex(last, position)
+            if self.is_laid_out():
+                self.renumber(last, position)
             poke(members, position, peek(members, last))
-            self.reorderings += 1
         truncate(members, last)
 
     def _remove_all(self) -> None:
         truncate(self.members, 0)
         self.slots = None
         self.bits = 0
+        self.reorderings += 1
+        if self.is_laid_out():
+            self.empty_table()
 
 
 def _place_at(step: int, length: int, order: int) -> int:

@@ -1,13 +1,15 @@
-"""Sets and frozensets."""
+"""Sets and frozensets. Each operation adds and removes in Python's steps, which decide the order."""
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
+from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import never
-from parsearch.compiler.library.key_table import tag_of
-from parsearch.compiler.library.primitives import holds_only_labels, in_any_order, peek
+from parsearch.compiler.library.primitives import are_one, hash_of, holds_only_labels, in_any_order, peek
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
+from parsearch.compiler.library.set_layout import layout_of
 from parsearch.compiler.library.set_storage import SetStorage
 
 WRAPS = True
@@ -88,16 +90,13 @@ def _as_set(items: Any) -> Any:
 class _AnySet(SetComparisons, SetStorage):
     @fresh
     def _new(self, items: Any) -> Any:
-        return FrozenSet(items) if isinstance(self, FrozenSet) else Set(items)
-
-    @fresh
-    def _first_operand(self, other: Any) -> Any:
-        """With a view of a dict, even a frozenset gives a set."""
-        return Set(self) if isinstance(_operand(other), SetView) else self
+        result = FrozenSet() if isinstance(self, FrozenSet) else Set()
+        result._include_all(items)
+        return result
 
     @fresh
     def copy(self) -> Any:
-        return self._new(self)
+        return FrozenSet(self) if isinstance(self, FrozenSet) else Set(self)
 
     def issubset(self, items: Any, /) -> bool:
         return is_within(self, _as_set(items))
@@ -109,14 +108,21 @@ class _AnySet(SetComparisons, SetStorage):
     def union(self, *others: Any) -> Any:
         result = self._new(self)
         for other in others:
-            result._include_all(other)
+            if not are_one(self, other):
+                result._include_all(other)
         return result
 
     @fresh
     def difference(self, *others: Any) -> Any:
-        result = self._new(self)
+        result, is_first = self._new(()), True
         for other in others:
-            result._exclude_all(other)
+            if is_first:
+                result._include_difference(self, other)
+            else:
+                result._exclude_all(other)
+            is_first = False
+        if is_first:
+            result._include_all(self)
         return result
 
     @fresh
@@ -131,9 +137,19 @@ class _AnySet(SetComparisons, SetStorage):
 
     @fresh
     def symmetric_difference(self, items: Any, /) -> Any:
-        result = self._new(self)
-        result._toggle_all(_as_set(items))
+        result = self._new(items)
+        result._toggle_all(self)
         return result
+
+    def _include_difference(self, first: Any, second: Any) -> None:
+        can_look_up = isinstance(second, SetStorage) or type(second) is dict
+        if not holds_only_labels(first.members, 64) and can_look_up and len(first) >> 2 <= len(second):
+            for item in first._in_order_for(self):
+                if item not in second:
+                    self._include(item)
+        else:
+            self._include_all(first)
+            self._exclude_all(second)
 
     def _include_common(self, first: Any, second: Any) -> None:
         if (
@@ -145,53 +161,69 @@ class _AnySet(SetComparisons, SetStorage):
             if never(self.members):
                 self.members.append(peek(first.members, 0))
             self.bits = first.bits & second.bits
-        # Of two equal members, Python keeps that of the set that it goes through.
-        elif isinstance(second, SetStorage) and len(second) > len(first):
-            for item in first._unordered():
-                if item in second:
-                    self._include(item)
+        elif not isinstance(second, SetStorage):
+            self._include_found(second, first)
+        elif are_one(first, second):
+            self._include_all(first)
+        elif len(second) > len(first):
+            self._include_found(first, second)
         else:
-            for item in in_any_order(second):
-                if item in first:
-                    self._include(item)
+            self._include_found(second, first)
+
+    def _include_found(self, items: Any, container: Any) -> None:
+        for item in items._in_order_for(self) if isinstance(items, SetStorage) else items:
+            if item in container:
+                self._include(item)
 
     def _toggle_all(self, other: Any) -> None:
         if holds_only_labels(self.members, 64) and holds_only_labels(other.members, 64):
             if never(self.members):
                 self.members.append(peek(other.members, 0))
             self.bits ^= other.bits
-        elif other is self:
+        elif are_one(self, other):
             self._remove_all()
         else:
-            for item in other._unordered():
-                if not self._exclude(item):
-                    self._include(item)
+            self._toggle_each(other._in_order_for(self))
+
+    def _toggle_each(self, items: Any) -> None:
+        for item in items:
+            if not self._exclude(item):
+                self._include(item)
 
     @fresh
     def __or__(self, other: Any) -> Any:
-        return self._first_operand(other).union(other)
+        return self.union(other) if isinstance(other, SetStorage) else NotImplemented
 
     @fresh
     def __and__(self, other: Any) -> Any:
-        return self._first_operand(other).intersection(other)
+        return self.intersection(other) if isinstance(other, SetStorage) else NotImplemented
 
     @fresh
     def __sub__(self, other: Any) -> Any:
-        return self._first_operand(other).difference(other)
+        return self.difference(other) if isinstance(other, SetStorage) else NotImplemented
 
     @fresh
     def __xor__(self, other: Any) -> Any:
-        return self._first_operand(other).symmetric_difference(other)
+        return self.symmetric_difference(other) if isinstance(other, SetStorage) else NotImplemented
 
 
 @replaces(frozenset)
 class FrozenSet(_AnySet):
+    def __init__(self, items: Any = (), /) -> None:
+        if isinstance(items, FrozenSet):  # Python gives back that very one
+            super().__init__()
+            self._become(items)
+        else:
+            super().__init__(items)
+
     def __hash__(self) -> int:
-        code = 0
+        """Python's, to the bit."""
+        code = (len(self) + 1) * 1927868237
         for member in self._unordered():
-            tag = tag_of(member) + 1
-            code += tag * tag
-        return code
+            part = hash_of(member)
+            code ^= (part ^ 89869747 ^ part << 16) * 3644798167
+        code ^= shift_in_zeros(code, 11) ^ shift_in_zeros(code, 25)
+        return code * 69069 + 907133923
 
 
 @replaces(set)
@@ -207,10 +239,11 @@ class Set(_AnySet):
             raise KeyError("the item is not in the set")
 
     def pop(self) -> Any:
-        for member in self:
-            self._exclude(member)
-            return member
-        raise KeyError("pop from an empty set")
+        if not self:
+            raise KeyError("pop from an empty set")
+        member = self._first_to_pop()
+        self._exclude(member)
+        return member
 
     def clear(self) -> None:
         self._remove_all()
@@ -226,43 +259,41 @@ class Set(_AnySet):
     def intersection_update(self, *others: Any) -> None:
         common = self.intersection(*others)
         self._remove_all()
-        self._include_all(common)
+        self._become(common)
 
     def symmetric_difference_update(self, items: Any, /) -> None:
-        self._toggle_all(_as_set(items))
+        if type(items) is dict:
+            self._toggle_each(items)
+        else:
+            self._toggle_all(_as_set(items))
 
-    # With a view of a dict on the right, Python makes a new set and leaves this one as it is.
-
-    @fresh
     def __ior__(self, other: Any) -> Any:
-        result = self._first_operand(other)
-        result._include_all(other)
-        return result
+        if not isinstance(other, SetStorage):
+            return NotImplemented
+        self._include_all(other)
+        return self
 
-    @fresh
     def __iand__(self, other: Any) -> Any:
-        result = self._first_operand(other)
-        result.intersection_update(other)
-        return result
+        if not isinstance(other, SetStorage):
+            return NotImplemented
+        self.intersection_update(other)
+        return self
 
-    @fresh
     def __isub__(self, other: Any) -> Any:
-        result = self._first_operand(other)
-        result._exclude_all(other)
-        return result
+        if not isinstance(other, SetStorage):
+            return NotImplemented
+        self._exclude_all(other)
+        return self
 
-    @fresh
     def __ixor__(self, other: Any) -> Any:
-        result = self._first_operand(other)
-        result._toggle_all(_as_set(other))
-        return result
+        if not isinstance(other, SetStorage):
+            return NotImplemented
+        self._toggle_all(other)
+        return self
 
 
-@converts(set)
-def _convert_set(value: set[Any]) -> StandIn:
-    return StandIn(Set, members=list(value))
-
-
-@converts(frozenset)
-def _convert_frozenset(value: frozenset[Any]) -> StandIn:
-    return StandIn(FrozenSet, members=list(value))
+@converts(set, frozenset)
+def _convert(value: set[Any] | frozenset[Any]) -> StandIn:
+    stand_in = StandIn(Set if isinstance(value, set) else FrozenSet, members=list(value))
+    stand_in.as_constant = functools.partial(layout_of, value)
+    return stand_in

@@ -149,29 +149,38 @@ def pairwise(iterable: Any, /) -> Iterator[Any]:
         last = (item,)
 
 
+class _Lookahead:
+    """The source that `groupby` shares with its groups, and the item that was read but not yet given out."""
+
+    def __init__(self, iterable: Any) -> None:
+        self.source = iter(iterable)
+        self.waiting: Any = None  # or its key and the item
+        self.group = 0  # the number of the one that may read
+
+    def has_item(self, key: Any) -> bool:
+        if self.waiting is None:
+            for item in self.source:
+                self.waiting = item if key is None else key(item), item
+                break
+        return self.waiting is not None
+
+
 @replaces(itertools.groupby)
 def groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
-    """A group is gathered before it is handed out, as two iterators cannot share their source."""
-    finished = [0]
-    group: Any = None
-    for item in iterable:
-        name = item if key is None else key(item)
-        if group is not None and is_same(group[0], name):
-            group[1].append(item)
-            continue
-        if group is not None:
-            yield group[0], _while_current(group[1], finished, finished[0])
-            finished[0] += 1
-        group = (name, [item])
-    if group is not None:
-        yield group[0], _while_current(group[1], finished, finished[0])
-        finished[0] += 1
-
-
-def _while_current(items: list[Any], finished: list[int], number: int) -> Iterator[Any]:
-    for item in items:
-        if finished[0] != number:
+    ahead = _Lookahead(iterable)
+    while ahead.has_item(key):
+        name = ahead.waiting[0]
+        yield name, _group(ahead, ahead.group, name, key)
+        ahead.group += 1
+        while ahead.has_item(key) and is_same(name, ahead.waiting[0]):
+            ahead.waiting = None
+        if ahead.waiting is None:
             return
+
+
+def _group(ahead: _Lookahead, number: int, name: Any, key: Any) -> Iterator[Any]:
+    while ahead.group == number and ahead.has_item(key) and is_same(name, ahead.waiting[0]):
+        item, ahead.waiting = ahead.waiting[1], None
         yield item
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
 from typing import Any
 
 from parsearch.board.compiled import is_supplied
@@ -15,18 +16,16 @@ from parsearch.compiler.inference.kinds import (
     FLOAT,
     INT,
     LABELS_TAG,
-    WIDE,
     Const,
     Labels,
     Node,
     Type,
     Union,
 )
-from parsearch.compiler.library import comparing, fallbacks
-from parsearch.compiler.library.sequences import GOLDEN_RATIO
+from parsearch.compiler.library import comparing, fallbacks, hashing, sequences
 from parsearch.compiler.stops import Stop, Unsupported
-from parsearch.compiler.translate import arithmetic, wide_ints
-from parsearch.compiler.translate.conversions import as_word, condition, index_of, negated, truth
+from parsearch.compiler.translate import arithmetic
+from parsearch.compiler.translate.conversions import as_word, index_of, negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, parts_of
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import class_name, member_of, special, without_label
@@ -36,6 +35,7 @@ _REFLECTED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "l
 _PLAIN_EQUALITY = (object.__eq__, str.__eq__, type(None).__eq__)
 _MOST_UNROLLED = 8
 _SHARED_INTS = range(-5, 257)
+_HASH_OF_NONE = 0xFCA86420  # from Python 3.12 on; before that, it is left to chance
 
 
 def compare(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
@@ -303,30 +303,21 @@ def _hash(out: Emitter, value: Value) -> str:
     if function is None:
         out.fail()
     if (items := _items_if_static(out, value, "__hash__")) is not None:
-        code = "0"
+        code = const(sequences.TUPLE_HASH_START)
         for item in items:
-            code = out.op(f"mul i64 {out.op(f'add i64 {code}, {hash_of(out, item).word}')}, {GOLDEN_RATIO}")
-        return code
+            code = out.invoke(sequences.hash_with_item, code, hash_of(out, item))
+        return index_of(out, out.invoke(sequences.hash_with_length, code, const(len(items))))
     if arithmetic.is_number(out, value):
-        return _hash_of_number(out, out.stored(arithmetic.number_of(out, value)))
-    if _is_only_labels(value.kind) and kind.__eq__ in _PLAIN_EQUALITY:
+        number = out.stored(arithmetic.number_of(out, value))
+        return index_of(out, out.invoke(hashing.of_float if number.kind is FLOAT else hashing.of_int, number))
+    if value.kind == kinds.NONE:
+        return str(_HASH_OF_NONE)
+    has_own_hash = special(out, value, "__hash__") not in (None, Enum.__hash__)
+    if _is_only_labels(value.kind) and kind.__eq__ in _PLAIN_EQUALITY and not has_own_hash:
         label = (
             (fold(out, str.__str__, [value]) or value) if issubclass(kind, str) and kind is not str else value
         )
         return label.word if label.words else str(out.inference.number_of(label.kind.value))  # type: ignore[attr-defined]
     if special(out, value, "__hash__"):
-        result = out.invoke(function, value)
-        return _hash_of_number(out, result) if result.kind is WIDE else index_of(out, result)
+        return index_of(out, out.invoke(hashing.of_returned, out.invoke(function, value)))
     return "0"  # an address would not outlast the copying of the board
-
-
-def _hash_of_number(out: Emitter, value: Value) -> str:
-    if value.kind is WIDE:
-        return out.op(f"trunc i128 {wide_ints.exact(out, value)} to i64")
-    if value.kind is not FLOAT:
-        return arithmetic.int_word(out, value)
-    whole = out.op(f"call i64 @llvm.fptosi.sat.i64.f64(double {value.word})")
-    is_whole = condition(
-        out, arithmetic.compare(out, "==", value, Value(FLOAT, (out.op(f"sitofp i64 {whole} to double"),)))
-    )
-    return out.choose(is_whole, "i64", whole, out.op(f"bitcast double {value.word} to i64"))

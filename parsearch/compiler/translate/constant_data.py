@@ -22,6 +22,7 @@ from parsearch.compiler.inference.kinds import (
     is_tracked,
 )
 from parsearch.compiler.inference.widening import Inference
+from parsearch.compiler.library.registry import StandIn
 from parsearch.compiler.memory import signed
 from parsearch.compiler.translate.builder import float_literal
 
@@ -106,7 +107,8 @@ class ConstantData:
                 *self._items(value, node),
             ]
         else:
-            fields = self._object(samples.attributes(value), node)
+            further = value.as_constant() if isinstance(value, StandIn) else {}
+            fields = self._object(samples.attributes(value) | further, node)
         is_written = (
             is_tracked(node)
             or board_layout.is_marked(node)

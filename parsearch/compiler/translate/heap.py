@@ -112,13 +112,14 @@ def changes(out: Emitter, owner: Value, is_new: bool = False) -> None:
         out.inference.mark(node, kinds.MUTATED)
         if kinds.CONSTANT in node.facts.flags:
             out.inference.unfix(node)
-            note = out.unit.alias_note("arena's limits")
-            start, end = (out.load("ptr", name, note=note) for name in ("@start", "@end"))
-            below, above = (
-                out.op(f"icmp ult ptr {owner.word}, {start}"),
-                out.op(f"icmp uge ptr {owner.word}, {end}"),
-            )
-            out.fail_if(out.op(f"or i1 {below}, {above}"), Stop.CONSTANT_CHANGED)
+            out.fail_if(is_outside_arena(out, owner), Stop.CONSTANT_CHANGED)
+
+
+def is_outside_arena(out: Emitter, owner: Value) -> str:
+    note = out.unit.alias_note("arena's limits")
+    start, end = (out.load("ptr", name, note=note) for name in ("@start", "@end"))
+    below, above = out.op(f"icmp ult ptr {owner.word}, {start}"), out.op(f"icmp uge ptr {owner.word}, {end}")
+    return out.op(f"or i1 {below}, {above}")
 
 
 def _keeps(out: Emitter, node: Node) -> None:

@@ -17,6 +17,7 @@ from parsearch.compiler.translate.subscripts import as_table, item_of_static
 from parsearch.compiler.translate.unit import Version
 
 _RANGE, _UNPACKED = Form("range"), Form("unpacked")
+_BEYOND_ANY_LIST = 1 << 62
 
 
 def iterate(out: Emitter, value: Value) -> Value:
@@ -86,7 +87,7 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
             has_item, after, item = _resume(out, content)
             heap.write(out, after, iterator.word, "")
             return iterator, _item_if(out, has_item, item, exhausted)
-        after, item = _step(out, content, exhausted)
+        after, item = _step(out, content, _ending(out, content, iterator.word, exhausted))
         heap.write(out, after, iterator.word, "")
         return iterator, item
     if role_of(kind) == "range":
@@ -101,6 +102,19 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
         raise Dead
     item = heap.peek(out, items, index.word) if parts is None else item_of_static(out, parts, index.word)
     return bundle([items, an_int(out.op(f"add nuw nsw i64 {index.word}, 1"))], kind.form), item  # type: ignore[attr-defined]
+
+
+def _ending(out: Emitter, iterator: Value, box: str, exhausted: Block) -> Block:
+    """The way to `exhausted` for an iterator that is kept. It stays ended, even if its list grows."""
+    if role_of(iterator.kind) != "items":
+        return exhausted
+    here, ending = out.block, out.new_block()
+    items, _ = parts_of(iterator) or []
+    out.block = ending
+    heap.write(out, bundle([items, an_int(_BEYOND_ANY_LIST)]), box, "")
+    out.jump(exhausted)
+    out.block = here
+    return ending
 
 
 def _step_range(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value]:

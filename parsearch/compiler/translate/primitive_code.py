@@ -169,6 +169,31 @@ def _order_of_set(out: Emitter, length: Value) -> Value:
 
 
 @_primitive
+def _show_order(out: Emitter, members: Value) -> Value:
+    out.inference.mark(heap.node_of(members), kinds.SHOWS_ORDER)
+    return NOTHING
+
+
+@_primitive
+def _shows_order(out: Emitter, members: Value) -> Value:
+    return const(kinds.SHOWS_ORDER in heap.node_of(members).facts.flags)
+
+
+@_primitive
+def _are_one(out: Emitter, first: Value, second: Value) -> Value:
+    def of_nodes(left: Value, right: Value) -> Value:
+        are_alike = isinstance(right.kind, kinds.Node) and out.class_of(left.kind) is out.class_of(right.kind)
+        return a_bool(out.op(f"icmp eq ptr {left.word}, {right.word}") if are_alike else "false")
+
+    return out.split(first, lambda left: out.split(second, lambda right: of_nodes(left, right)))
+
+
+@_primitive
+def _is_constant_data(out: Emitter, container: Value) -> Value:
+    return a_bool(heap.is_outside_arena(out, container))
+
+
+@_primitive
 def _hash_of(out: Emitter, value: Value) -> Value:
     return hash_of(out, value)
 
