@@ -3,6 +3,7 @@
 from parsearch import start_up  # noqa: F401
 
 # isort: split
+from parsearch.adapters import easyai_player  # noqa: F401
 from parsearch.board.compiled import compiled
 from parsearch.board.fields import Derived, Int8, Int16, Int32, UInt64
 from parsearch.board.hashable_array import HashableArray

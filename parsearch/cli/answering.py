@@ -42,13 +42,9 @@ class Machinery:
     book: Path | None
 
     def dispatcher(self) -> Dispatcher:
-        table_mb, pool = self.table_mb, None
+        table_mb = self.table_mb
         if table_mb is not None and table_mb.is_integer():
             table_mb = int(table_mb)
-        if self.cluster is not None:
-            from parsearch.cluster import connect
-
-            pool = connect(self.cluster, workers=self.workers, table_mb=table_mb)
         return Dispatcher(
             self.workers,
             table_mb,
@@ -56,7 +52,7 @@ class Machinery:
             compile=not self.plain,
             evaluation=self.evaluation,
             book=self.book,
-            pool=pool,
+            cluster=self.cluster,
         )
 
 

@@ -45,6 +45,16 @@ async def install_relay(client: Client) -> None:
     await client.register_plugin(relay.Relay())
 
 
+async def is_managed(client: Client) -> bool:
+    return bool(await client.scheduler.get_metadata(keys=["cluster-manager-info"], default=None))
+
+
+def is_adaptive(cluster: Any) -> bool:
+    """Dask has no public way to ask. Should this one go, the relay still hears the cluster ask for a size."""
+    adaptive = getattr(cluster, "_adaptive", None)
+    return getattr(adaptive, "periodic_callback", None) is not None and adaptive.maximum > 0
+
+
 async def start_host(
     client: Client, address: str, session: str, numbers: range, table_mb: float | None
 ) -> None:

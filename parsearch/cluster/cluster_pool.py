@@ -21,10 +21,9 @@ from typing import Any
 
 from parsearch.cluster import admission, host_messages, relay
 from parsearch.cluster.host_scheduler import HostScheduler
-from parsearch.engine.dispatcher import MAX_WORKERS
-from parsearch.engine.request import check_count
 from parsearch.errors import InputError, ParsearchError, SearchError
 from parsearch.parallel.job import Effort, Job
+from parsearch.parallel.sizing import MAX_WORKERS
 
 NO_HOSTS_SECONDS = 10.0  # that a search waits for a host, when the last has died
 _FIRST_HOST_SECONDS = 3.0
@@ -42,7 +41,6 @@ class ClusterPool:
     uses_processes = True
 
     def __init__(self, cluster: Any, workers: int | None, table_mb: float | None) -> None:
-        check_count("workers", workers, most=MAX_WORKERS)
         self._workers, self._table_mb = workers, table_mb
         self._client = admission.client_for(cluster)
         self._owns_client = self._client is not cluster
@@ -55,6 +53,7 @@ class ClusterPool:
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_work = asyncio.Event()
         self._is_started = False
+        self._is_managed = False  # by a Dask `Cluster`, which may be adaptive
         self._expected_until = 0.0  # while an adaptive cluster is getting its first worker
         self._end_reason: str | None = None  # why no more jobs can be taken
         self.size = 0
@@ -109,6 +108,7 @@ class ClusterPool:
             threads = await self._dask_scheduler.parsearch_open_session(
                 session=self._session, client=self._client.id
             )
+            self._is_managed = await admission.is_managed(self._client)
         for address, count in threads.items():
             self._add_host(address, count)
         self._start_task(self._receive())
@@ -118,7 +118,7 @@ class ClusterPool:
             now = time.monotonic()
             if self._refusals or self._end_reason or now > none_ready + _STRAGGLER_SECONDS:
                 break
-            if not self._numbers and now > max(began + _FIRST_HOST_SECONDS, self._expected_until):
+            if not self._numbers and self._has_waited_in_vain(began, _FIRST_HOST_SECONDS):
                 raise SearchError(self._no_hosts())
             none_ready = none_ready if self._scheduler.hosts else now
             await asyncio.sleep(0.01)
@@ -167,6 +167,14 @@ class ClusterPool:
             f"the connection to the Dask scheduler at {self._address} was lost "
             f"({admission.one_line(error)}); check that it runs, and make a new engine"
         )
+
+    def _has_waited_in_vain(self, since: float, seconds: float) -> bool:
+        """For a host. An adaptive cluster shows itself to its scheduler only once an interval."""
+        if self._client.cluster is None:
+            seconds = max(seconds, _ANSWER_SECONDS * self._is_managed)
+        elif admission.is_adaptive(self._client.cluster):
+            return False
+        return time.monotonic() > max(since + seconds, self._expected_until)
 
     def _no_hosts(self) -> str:
         if self._refusals:
@@ -255,7 +263,7 @@ class ClusterPool:
             now = time.monotonic()
             if self._numbers or not self._scheduler.jobs:
                 had_hosts = now
-            elif now > max(had_hosts + NO_HOSTS_SECONDS, self._expected_until):
+            elif self._has_waited_in_vain(had_hosts, NO_HOSTS_SECONDS):
                 self._fail_jobs(self._no_hosts())
             due = self._scheduler.keep_time()
             is_renewal_due = now > renewed + _RENEW_SECONDS

@@ -20,10 +20,10 @@ from parsearch.cluster.host_messages import Assign, BookCall, Update
 from parsearch.cluster.mirror import Mirror
 from parsearch.cluster.relay import CLIENT, MESSAGE, PEERS
 from parsearch.cluster.remote_book import RemoteBook
-from parsearch.engine.dispatcher import pool_size
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
+from parsearch.parallel.sizing import fit_to_machine
 
 LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
 _UPDATE_SECONDS = 0.5
@@ -39,7 +39,7 @@ async def open_host(session: str, numbers: range, table_mb: float | None, dask_w
     if _Hosts.name not in dask_worker.plugins:
         await dask_worker.plugin_add(plugin=_Hosts(), name=_Hosts.name, catch_errors=False)
     hosts = dask_worker.plugins[_Hosts.name].by_session
-    pool = await asyncio.to_thread(Pool, *pool_size(len(numbers), table_mb), first_worker=numbers.start)
+    pool = await asyncio.to_thread(Pool, *fit_to_machine(len(numbers), table_mb), first_worker=numbers.start)
 
     def send(to: str, messages: list[Any]) -> None:
         body = pickle.dumps(messages)

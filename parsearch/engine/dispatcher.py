@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
 from parsearch.book.open_book import Book, BookPath
+from parsearch.cluster import connect
 from parsearch.engine.analysis import Analysis, submit
 from parsearch.engine.book_root import BookRoot
 from parsearch.engine.interrupts import with_cleanup
@@ -20,18 +21,15 @@ from parsearch.engine.result import Result
 from parsearch.engine.root import Root, check_board
 from parsearch.engine.runs import Run, Runs, Workers
 from parsearch.engine.series import Attempt, Series, Tag
-from parsearch.errors import InputError, SearchError
+from parsearch.errors import SearchError
 from parsearch.network.learned import Evaluation, network_for
-from parsearch.parallel import machine
 from parsearch.parallel.job import Job
 from parsearch.parallel.pool import Pool
+from parsearch.parallel.sizing import MAX_WORKERS, fit_to_machine
 
 if TYPE_CHECKING:
     from parsearch.shipping.shipper import Shipper
 
-MAX_WORKERS = 255
-DEFAULT_TABLE_MB = 256
-_WORKER_MB = 25  # what a worker process takes before it has a table
 _POSITIONS_AHEAD = 64  # for each worker: how far a file's reader may get ahead of a slow position
 
 
@@ -45,9 +43,11 @@ class Dispatcher:
         compile: bool = True,
         evaluation: Evaluation | None = None,
         book: BookPath | None = None,
+        cluster: object = None,
         pool: Workers | None = None,
     ) -> None:
-        """A given `pool`, such as a cluster's, has sized its own workers and tables."""
+        """A given `pool` has sized its own workers and tables."""
+        check_count("workers", workers, most=MAX_WORKERS)
         check_count("table_plies", table_plies, least=0)
         self._table_plies, self.may_compile, self._evaluation = table_plies, compile, evaluation
         self._has_table = table_mb != 0 and table_plies != 0
@@ -57,11 +57,13 @@ class Dispatcher:
         self.book: Book | None = None
         try:
             self.book = None if book is None else Book(book)
-            pool = pool or Pool(*pool_size(workers, table_mb))
+            if cluster is not None:
+                pool = connect(cluster, workers=workers, table_mb=table_mb)
+            pool = pool or Pool(*fit_to_machine(workers, table_mb))
             self.workers: Workers = pool
             self._runs = Runs(pool)
             self._finalizer = weakref.finalize(self, _close, self._runs, self.book, self._process)
-        except (KeyboardInterrupt, InputError):
+        except BaseException:
             if pool is not None:
                 pool.close()
             if self.book is not None:
@@ -158,20 +160,7 @@ class Dispatcher:
 def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
     """The number of workers and the bytes of all their tables, checked against this machine."""
     check_count("workers", workers, most=MAX_WORKERS)
-    count = int(workers or min(machine.usable_cores(), MAX_WORKERS))
-    free_mb = machine.free_memory() >> 20
-    if count > 1 and count * _WORKER_MB > free_mb:
-        raise InputError(f"{count} workers need more than the {free_mb:,} MB of free memory; use fewer")
-    if table_mb is None:
-        mapped_mb = count * ((machine.address_space() or 1 << 60) >> 20)
-        return count, max(1, min(DEFAULT_TABLE_MB, free_mb // 4, mapped_mb // 16)) << 20
-    if isinstance(table_mb, bool) or not isinstance(table_mb, int | float) or not table_mb >= 0:
-        raise InputError(f"table_mb must be a number of 0 or more, not {table_mb!r}")
-    if table_mb > free_mb:
-        raise InputError(
-            f"a table of {table_mb:,} MB is larger than the {free_mb:,} MB of free memory; lower table_mb"
-        )
-    return count, int(table_mb * (1 << 20)) or int(table_mb > 0)
+    return fit_to_machine(workers, table_mb)
 
 
 def _positions_ahead(workers: Workers) -> int:

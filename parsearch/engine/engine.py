@@ -12,7 +12,7 @@ from parsearch.book.open_book import BookPath
 from parsearch.engine.analysis import Analysis, awaited, submit
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.interrupts import with_cleanup
-from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count
+from parsearch.engine.request import DEFAULT_SECONDS, Request
 from parsearch.engine.result import Result
 from parsearch.engine.root import check_board, snapshot
 from parsearch.engine.series import Attempt
@@ -48,20 +48,14 @@ class Engine:
         evaluation: EvaluationOrPath | None = None,
         book: BookPath | None = None,
     ) -> None:
-        learned, pool = loaded(evaluation), None
-        if cluster is not None:
-            from parsearch.cluster import connect
-
-            check_count("table_plies", table_plies, least=0)  # before there is a connection to close
-            pool = connect(cluster, workers=workers, table_mb=table_mb)
         self._dispatcher = Dispatcher(
             workers,
             table_mb,
             table_plies=table_plies,
             compile=compile,
-            evaluation=learned,
+            evaluation=loaded(evaluation),
             book=book,
-            pool=pool,
+            cluster=cluster,
         )
         self._this_thread = threading.local()
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import collections
-import contextlib
 import queue
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeAlias, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis, submit
-from parsearch.engine.interrupts import WAKE_SECONDS
+from parsearch.engine.interrupts import next_in
+from parsearch.parallel.threads import start_thread
 
 Tag = TypeVar("Tag")
 Attempt: TypeAlias = Analysis | Exception | None
@@ -43,8 +42,8 @@ class Series(Generic[Tag]):
 
     def reading_ahead(self, count: Callable[[], int]) -> Iterator[tuple[Tag, Attempt]]:
         """Start up to `count()` searches early, on a thread, because the next item may be slow to come."""
-        threading.Thread(target=self._read, args=(count,), name="parsearch reader", daemon=True).start()
-        while (item := self._next_ready()) is not None:
+        start_thread(lambda: self._read(count), "parsearch reader")
+        while (item := next_in(self._ready)) is not None:
             if isinstance(item, BaseException):
                 raise item
             yield item
@@ -91,8 +90,3 @@ class Series(Generic[Tag]):
             self._ready.put(None)
         except BaseException as error:
             self._ready.put(error)
-
-    def _next_ready(self) -> tuple[Tag, Attempt] | BaseException | None:
-        while True:
-            with contextlib.suppress(queue.Empty):
-                return self._ready.get(timeout=WAKE_SECONDS)

@@ -8,13 +8,13 @@ from collections.abc import Generator, Sequence
 
 from parsearch.board.chance import is_chance_next, options_of, random_place
 from parsearch.board.protocol import Board
-from parsearch.engine.dispatcher import MAX_WORKERS
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.matches.playing import Pair, Pairing, Side, play_pair, warm_up
 from parsearch.matches.spreading import Spread, can_spread, usual_jobs
 from parsearch.matches.tally import MatchResult
+from parsearch.parallel.sizing import MAX_WORKERS
 from parsearch.players.player import Player, check_running
 from parsearch.search.constants import MAX_PLY
 

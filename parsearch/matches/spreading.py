@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from parsearch.backends.native import availability
 from parsearch.board.protocol import Board
-from parsearch.engine.interrupts import WAKE_SECONDS
+from parsearch.engine.interrupts import next_in
 from parsearch.errors import GameError, InputError
 from parsearch.matches.playing import Pair, Pairing, Side, play_pair, warm_up
 from parsearch.parallel import machine
@@ -79,7 +79,7 @@ class Spread:
                 job.on_end = lambda event, place=place: ended.put((place, event))
                 pool.submit(job)
             for _ in pairings:
-                place, event = _next_in(ended)
+                place, event = next_in(ended)
                 if isinstance(event.error, Failure):
                     raise event.error.rebuild(fingerprint(self._fixture).classes)
                 if event.report is None:
@@ -87,14 +87,6 @@ class Spread:
                 yield place, event.report.product
         finally:
             pool.close()
-
-
-def _next_in(ended: queue.SimpleQueue[tuple[int, Event]]) -> tuple[int, Event]:
-    while True:
-        try:
-            return ended.get(timeout=WAKE_SECONDS)
-        except queue.Empty:
-            continue
 
 
 def _compile_here(sides: Sequence[Side]) -> None:

@@ -25,6 +25,7 @@ from parsearch.parallel.worker import Worker, start_deep_thread
 from parsearch.search.kernel import WorkerContext
 
 _NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the start-up message
+_F_SETNOSIGPIPE = 73  # in macOS's fcntl.h, but not in every Python's fcntl
 _START = "import sys; sys.path[:] = sys.argv[1:]; import parsearch.parallel.worker_process as w; w.main()"
 
 Listener = Callable[["Link", Any], Any]
@@ -46,6 +47,7 @@ class Link(Protocol):
 class ThreadLink:
     def __init__(self, context: WorkerContext, listener: Listener) -> None:
         self._orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
+        self._has_ended = threading.Event()
 
         def work() -> None:
             with contextlib.suppress(SystemExit):
@@ -53,6 +55,7 @@ class ThreadLink:
                 worker = Worker(context, send, send)
                 while (order := self._orders.get()) is not None:
                     worker.carry_out(order)
+            self._has_ended.set()
 
         self._thread = start_deep_thread(work, "parsearch worker")
 
@@ -64,12 +67,13 @@ class ThreadLink:
 
     def end(self, *, is_hung: bool = False) -> None:
         self._orders.put(None)
-        if is_hung and self._thread.is_alive():  # a loop in the game's code would take a core for ever
-            thread = ctypes.c_ulong(self._thread.ident or 0)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(SystemExit))
+        if is_hung and not self._has_ended.is_set():  # a loop in the game's code would take a core for ever
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(self._thread), ctypes.py_object(SystemExit)
+            )
 
     def wait_until_ended(self) -> None:
-        self._thread.join(timeout=0.5)
+        self._has_ended.wait(timeout=0.5)
         self.end(is_hung=True)
 
 
@@ -85,6 +89,7 @@ class ProcessLink:
             pass_fds=() if sys.platform == "win32" else (handle.descriptor,),
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # out of Ctrl-C's reach
         )
+        _refuse_sigpipe(self._process.stdin)
         self._write(messages.framed((os.getpid(), handle, index, *context[2:])))
         self._reader = threading.Thread(
             target=self._read, args=(listener,), name="parsearch link", daemon=True
@@ -136,6 +141,14 @@ class ProcessLink:
         with contextlib.suppress(OSError):
             self._process.stdin.close()
         listener(self, status)
+
+
+def _refuse_sigpipe(pipe: Any) -> None:
+    """For a write to a dead worker, macOS signals the whole process, whatever the thread has blocked."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        fcntl.fcntl(pipe, _F_SETNOSIGPIPE, 1)
 
 
 def _worker_command() -> list[str]:

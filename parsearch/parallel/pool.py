@@ -11,6 +11,7 @@ import queue
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -23,9 +24,10 @@ from parsearch.parallel.block import BOUNDS_BYTES, Block, SharedBlock
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
 from parsearch.parallel.scheduler import Scheduler
+from parsearch.parallel.threads import start_thread
 from parsearch.search.kernel import WorkerContext
 
-_CLOSE_SECONDS = 10.0
+_CLOSE_SECONDS, _CLOSE_POLL_SECONDS = 10.0, 0.0002
 
 
 class Pool:
@@ -49,12 +51,9 @@ class Pool:
         self._closing: SearchError | None = None
         set_up = partial(self._set_up, table_bytes, first_worker, bounds_bytes)
         spawned: queue.SimpleQueue[SearchError | None] = queue.SimpleQueue()
-        self._manager = threading.Thread(
-            target=self._manage, args=(set_up, spawned), name="parsearch pool", daemon=True
-        )
+        self._thread_name = f"parsearch pool {id(self):x}"
         try:
-            with shortages.explained():
-                self._manager.start()
+            start_thread(partial(self._manage, set_up, spawned), self._thread_name)
             if error := spawned.get():  # a fork in the meantime would inherit half-made pipes
                 raise error
         except BaseException:
@@ -84,9 +83,13 @@ class Pool:
 
     def close(self) -> None:
         self._commands.put(None)
-        # A finalizer may run on any thread, even one that the manager is about to wait for.
-        if self._manager.is_alive() and not threading.current_thread().name.startswith("parsearch "):
-            self._manager.join(_CLOSE_SECONDS)
+        if threading.current_thread().name.startswith("parsearch "):
+            return  # a finalizer may run on any thread, even one that the pool's is about to wait for
+        deadline = time.monotonic() + _CLOSE_SECONDS
+        while any(thread.name == self._thread_name for thread in threading.enumerate()):
+            if time.monotonic() > deadline:
+                return
+            time.sleep(_CLOSE_POLL_SECONDS)
 
     # The pool's thread
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -13,12 +12,11 @@ from parsearch.book.client import BookClient, SendToBook
 from parsearch.errors import SearchError
 from parsearch.parallel import shortages
 from parsearch.parallel.messages import Done, Order, Progress, Started
+from parsearch.parallel.threads import start_thread
 from parsearch.search.driver import answer
 from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
-
-_stack_size_lock = threading.Lock()
 
 
 class Worker:
@@ -79,14 +77,6 @@ def kernel_for(game: Any, context: WorkerContext, object_names: ObjectNames | No
     return PlainKernel(game, context, object_names)
 
 
-def start_deep_thread(target: Callable[[], None], name: str) -> threading.Thread:
-    """A daemon thread whose stack holds the longest line."""
-    thread = threading.Thread(target=target, name=name, daemon=True)
-    with _stack_size_lock:
-        usual = threading.stack_size(STACK_BYTES)
-        try:
-            with shortages.explained():
-                thread.start()
-        finally:
-            threading.stack_size(usual)
-    return thread
+def start_deep_thread(target: Callable[[], None], name: str) -> int:
+    """A thread whose stack holds the longest line."""
+    return start_thread(target, name, STACK_BYTES)

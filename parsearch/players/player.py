@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -38,11 +39,7 @@ class Player(ABC):
 
     def __call__(self, game: Any) -> Any:
         """Choose a move in an easyAI game, so that `AI_Player` can take a player as its algorithm."""
-        if isinstance(game, Board):
-            return self.choose_move(game)
-        from parsearch.adapters import easyai
-
-        return easyai.own_move(game, self.choose_move(easyai.as_board(game, scoring=self.scoring)))
+        return self.choose_move(game) if isinstance(game, Board) else choose_in_foreign_game(game, self)
 
     def __enter__(self) -> Self:
         return self
@@ -52,6 +49,12 @@ class Player(ABC):
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+
+@functools.singledispatch
+def choose_in_foreign_game(game: object, player: Player) -> Any:
+    """A move of another library's game. An adapter registers itself here for the classes that it takes."""
+    check_board(game)
 
 
 class RandomPlayer(Player):

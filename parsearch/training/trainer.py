@@ -110,12 +110,7 @@ class Training:
         )
 
     def _dispatcher(self) -> Dispatcher:
-        pool = None
-        if self._cluster is not None:
-            from parsearch.cluster import connect
-
-            pool = connect(self._cluster, workers=self._workers, table_mb=0)
-        return Dispatcher(self._workers, 0, compile=self._compile, pool=pool)
+        return Dispatcher(self._workers, 0, compile=self._compile, cluster=self._cluster)
 
 
 def _to_standard_error(text: str) -> None:

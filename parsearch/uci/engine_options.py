@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from parsearch.board.protocol import Board
 from parsearch.book.open_book import check_book
-from parsearch.engine.dispatcher import MAX_WORKERS, pool_size
+from parsearch.engine.dispatcher import pool_size
 from parsearch.engine.engine import Engine
 from parsearch.errors import InputError
 from parsearch.network.learned import Evaluation, network_for
+from parsearch.parallel.sizing import MAX_WORKERS
 from parsearch.players.skill import HIGHEST, check_skill
 
 _RANGES = {

@@ -18,8 +18,9 @@ from parsearch.bench.accounts import Accounts
 from parsearch.bench.scaling import Run, call_the_roll, row_for, run_once, unrelated_speed
 from parsearch.bench.simulation import simulate
 from parsearch.book.proof import Proof
-from parsearch.engine.dispatcher import DEFAULT_TABLE_MB, Dispatcher
+from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
+from parsearch.parallel.sizing import DEFAULT_TABLE_MB
 from parsearch.positions.entries import Entry
 from parsearch.positions.loading import load_game
 from parsearch.positions.reader import read_entries

@@ -13,7 +13,7 @@ from distributed import Client
 
 import parsearch
 from parsearch import Engine, InputError, SearchError
-from parsearch.cluster import cluster_pool, connect
+from parsearch.cluster import cluster_pool
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.games.connect4 import Connect4
@@ -154,6 +154,25 @@ def test_an_adaptive_cluster_grows_from_nothing_for_a_file_and_shrinks_after_it(
         wait_until(lambda: not client.nthreads())
 
 
+@pytest.mark.parametrize("by_address", [False, True])
+def test_an_engine_waits_for_an_adaptive_cluster_that_seldom_looks(by_address, monkeypatch):
+    monkeypatch.setattr(cluster_pool, "_FIRST_HOST_SECONDS", 0.0)
+    with adaptive_cluster(most=1) as dask, Client(dask, set_as_default=False) as client:
+        dask.adapt(interval="2s")
+        result = parsearch.search(
+            Maze(), depth=3, seed=1, cluster=dask.scheduler_address if by_address else client
+        )
+    assert facts(result) == local(Maze(), depth=3)
+
+
+def test_an_engine_does_not_wait_for_a_cluster_that_has_stopped_adapting(monkeypatch):
+    monkeypatch.setattr(cluster_pool, "_FIRST_HOST_SECONDS", 0.0)
+    with adaptive_cluster(most=1) as dask, Client(dask, set_as_default=False) as client:
+        dask.adapt().stop()
+        with pytest.raises(SearchError, match="has no workers"):
+            Engine(cluster=client)
+
+
 # Stopping
 
 
@@ -233,7 +252,7 @@ def test_a_host_with_another_processor_compiles_for_itself(empty_cluster, tmp_pa
 @pytest.mark.parametrize(
     ("preload", "complaint"),
     [
-        ("import parsearch; parsearch.__version__ = '0.0.0'", "has parsearch 0.0.0 and this machine has"),
+        ("import parsearch; parsearch.__version__ = '1.0.0'", "has parsearch 1.0.0 and this machine has"),
         ("import sys; sys.modules['parsearch'] = None", "has no parsearch"),
         (
             "from distributed import versions; versions.get_system_info = lambda: {'python': '3.2.1'}",
@@ -312,9 +331,7 @@ def test_hosts_write_and_read_the_clients_book(cluster, tmp_path):
     whole = parsearch.solve(board, workers=1, seed=0)
     request = Request(solve=True, seed=0, nodes=whole.nodes, method=Method(cheap_nodes=whole.nodes // 5000))
     for _ in range(20):  # each run has new tables, and each host half of the nodes
-        with contextlib.closing(
-            Dispatcher(book=book, pool=connect(cluster.client, table_mb=8))
-        ) as dispatcher:
+        with contextlib.closing(Dispatcher(table_mb=8, book=book, cluster=cluster.client)) as dispatcher:
             if (result := dispatcher.start(board, request).result()).bounds is None:
                 break
     assert (result.score, result.move, result.bounds) == (whole.score, whole.move, None)

@@ -2,10 +2,12 @@
 
 import contextlib
 import gc
+import inspect
 import linecache
 import re
 import sys
 import threading
+import weakref
 from pathlib import Path
 
 import psutil
@@ -135,6 +137,33 @@ def test_the_engine_stays_usable(engine, action):
     assert len(interrupter.done) > 50
     assert_right(engine.search(Walk(), depth=4), Walk(), 4)
     wait_until(lambda: all(thread.name != "parsearch reader" for thread in threading.enumerate()))
+
+
+def on_an_engine_of_its_own(engine):
+    parsearch.search(CompiledWalk(), depth=2, workers=engine.workers, table_mb=1)
+
+
+def counted(engine):
+    parsearch.perft(CompiledWalk(), 2)
+
+
+@pytest.mark.parametrize("action", [each_solved, each_left_early, solved, on_an_engine_of_its_own, counted])
+def test_an_interrupt_within_pythons_own_threads_and_weak_references_reaches_the_caller(engine, action):
+    arrived = []
+
+    def noting():
+        try:
+            action(engine)
+        except KeyboardInterrupt as error:
+            arrived.append(error)
+
+    action(engine)
+    gc.collect()  # what other tests have left
+    files = threading.__file__, weakref.__file__, inspect.getfile(weakref.WeakSet)
+    interrupter = Interrupter(files)
+    while interrupter.run(noting):
+        assert arrived.pop() is interrupter.error
+    assert_right(engine.search(Walk(), depth=4), Walk(), 4)
 
 
 def test_an_interrupted_wait_for_an_analysis_can_be_repeated(engine):

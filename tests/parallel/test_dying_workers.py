@@ -1,13 +1,15 @@
 import os
 import signal
+import sys
 import threading
+import types
 
 import psutil
 import pytest
 
 from parsearch import Engine, SearchError
-from parsearch.parallel import deaths, scheduler
-from tests.parallel.processes import is_alive, posix_only, wait_until, watched_engine
+from parsearch.parallel import deaths, links, scheduler
+from tests.parallel.processes import is_alive, posix_only, run, wait_until, watched_engine
 from tests.parallel.walks import CompiledWalk, Trap, Walk, assert_right, hang, once
 
 
@@ -46,6 +48,43 @@ def test_a_game_that_always_crashes_its_worker_gets_an_error(crash, cause):
         with pytest.raises(SearchError, match=f"died 5 times, last with {cause}"):
             engine.search(Trap(crash), depth=6)
         assert_right(engine.search(Walk(), depth=4), Walk(), 4)
+
+
+@posix_only
+def test_macos_is_told_to_send_no_signal_for_a_dead_workers_pipe(monkeypatch):
+    import fcntl
+
+    calls = []
+    monkeypatch.setattr(links, "sys", types.SimpleNamespace(**vars(sys) | {"platform": "darwin"}))
+    monkeypatch.setitem(
+        sys.modules, "fcntl", types.SimpleNamespace(**vars(fcntl) | {"fcntl": noting(fcntl.fcntl, calls)})
+    )
+    with Engine(2) as engine:
+        assert_right(engine.search(Walk(), depth=3), Walk(), 3)
+    assert calls == [("wb", 1), ("wb", 1)]
+
+
+def noting(fcntl, calls):
+    def call(file, command, argument):
+        return calls.append((file.mode, argument)) if command == 73 else fcntl(file, command, argument)
+
+    return call
+
+
+@posix_only
+def test_a_program_that_dies_of_sigpipe_outlives_its_workers():
+    run("""
+        import signal, psutil
+        from parsearch import Engine
+        from tests.parallel.walks import Walk, assert_right
+
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        with Engine(2) as engine:
+            for _ in range(3):
+                for worker in psutil.Process().children():
+                    worker.kill()
+                assert_right(engine.search(Walk(), depth=3), Walk(), 3)
+    """)
 
 
 def test_a_kill_is_not_counted_as_a_crash_but_many_are_an_error(monkeypatch):

@@ -11,10 +11,10 @@ from typer import Option
 from parsearch.board.protocol import Board
 from parsearch.cli import options
 from parsearch.cli.display import printable
-from parsearch.engine.dispatcher import MAX_WORKERS
 from parsearch.engine.request import Request, check_count
 from parsearch.errors import InputError
 from parsearch.parallel.machine import usable_cores
+from parsearch.parallel.sizing import MAX_WORKERS
 from parsearch.positions.loading import load_board
 
 _COLUMNS = (

@@ -12,8 +12,8 @@ from typer import Option
 from parsearch.cli import options
 from parsearch.cli.status import Status
 from parsearch.cli.supervision import sigterm_as_interrupt
-from parsearch.engine.dispatcher import MAX_WORKERS
 from parsearch.engine.request import check_count
+from parsearch.parallel.sizing import MAX_WORKERS
 
 if TYPE_CHECKING:
     from parsearch.matches.playing import Pair
