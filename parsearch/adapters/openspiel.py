@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 
 from parsearch.adapters.board_class import board_class
 from parsearch.adapters.object_state import key_of
+from parsearch.adapters.openspiel_set_up import full_record, rebuilt, recipe_for
 from parsearch.board.protocol import Board
 from parsearch.errors import InputError
 from parsearch.extras import import_extra
@@ -73,8 +74,12 @@ class OpenSpielBoard(Board):
 
     def __init__(self, state: Any) -> None:
         self.state = state
-        history = state.full_history() if state.is_terminal() else None
-        self.turn = 1 - max(0, history[-1].player) if history else max(0, int(state.current_player()))
+        if not state.is_terminal():
+            self.turn = max(0, int(state.current_player()))
+        elif history := state.full_history():
+            self.turn = 1 - max(0, history[-1].player)
+        else:  # it was set up as finished, and the winner has usually made the last move
+            self.turn = int(state.returns()[0] > 0)
 
     def legal_moves(self) -> Any:
         return self.state.legal_actions()
@@ -100,9 +105,15 @@ class OpenSpielBoard(Board):
         twin.state, twin.turn = self.state.clone(), self.turn
         return twin
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "state": recipe_for(self.state)}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, state=rebuilt(*attributes["state"]))
+
     def key_for_book(self) -> object:
         """Naming the game makes it part of the rules."""
-        return self.game_string, self.key(self.state) if self.key else self.state.history()
+        return self.game_string, self.key(self.state) if self.key else full_record(self.state)
 
     def solving_moves(self) -> Any:
         """Just a move that wins outright, or else those that let the opponent have none.

@@ -1,18 +1,28 @@
 import collections
+import importlib
 import random
 import sys
 import zlib
 
+import cloudpickle
 import pytest
 
-from parsearch import AlphaBetaMemoryPlayer, Engine, InputError, RandomPlayer
+from parsearch import (
+    AlphaBetaMemoryPlayer,
+    Engine,
+    GameError,
+    InputError,
+    ParallelPlayer,
+    RandomPlayer,
+    solve,
+)
 from parsearch.positions.loading import load_board
 
 pyspiel = pytest.importorskip("pyspiel")
 
 from open_spiel.python.algorithms.minimax import alpha_beta_search  # noqa: E402
 
-from parsearch.adapters import openspiel  # noqa: E402
+from parsearch.adapters import openspiel, openspiel_set_up  # noqa: E402
 
 SMALL = [
     "breakthrough(rows=4,columns=2)",
@@ -117,6 +127,94 @@ def test_a_finished_state_has_a_result(engine):
     board = load_board("openspiel:tic_tac_toe", position="0 3 1 4 x(0,2)")
     for finished in (board, openspiel.as_board(board.state)):
         assert (finished.turn, engine.solve(finished).outcome) == (1, "loss")
+
+
+SET_UP = {
+    "clobber": ("clobber(rows=3,columns=3)", "0ox....xo."),
+    "clobber, second to move": ("clobber(rows=3,columns=4)", "1oxo.xo.x.oxo"),
+    "dots": ("dots_and_boxes", "110100101000"),
+    "dots with a box taken": ("dots_and_boxes(utility_margin=True)", "101000110001"),
+    "gomoku": ("gomoku(size=3,connect=3)", '"Wb.w.b...."'),
+    "tic-tac-toe": ("tic_tac_toe", {"board": list("xo......."), "current_player": "x"}),
+    "in Python": ("python_tic_tac_toe", {"board": list("xo..x...."), "current_player": "o"}),
+}
+MATE_IN_ONE, FIFTY_MOVES = "7k/8/6K1/8/8/8/8/R7 w - - 0 1", "7k/8/8/8/8/8/8/R6K w - - 99 80"
+
+
+def set_up(name, text):
+    importlib.import_module("open_spiel.python.games")
+    return pyspiel.load_game(name).new_initial_state(text)
+
+
+def value_of(state):
+    return alpha_beta_search(state.get_game(), state, maximum_depth=60)[0]
+
+
+@pytest.mark.parametrize("case", SET_UP)
+def test_a_state_that_was_set_up_and_those_after_it(engine, case):
+    state, chance = set_up(*SET_UP[case]), random.Random(0)
+    while not state.is_terminal():
+        board = openspiel.as_board(state)
+        assert engine.solve(board).score == value_of(state)
+        twin = cloudpickle.loads(cloudpickle.dumps(board)).state
+        assert (str(twin), twin.history()) == (str(state), state.history())
+        state.apply_action(chance.choice(state.legal_actions()))
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("clobber(rows=2,columns=4)", 8), ("dots_and_boxes(num_rows=1)", 7)]
+)
+def test_set_up_states_share_an_engine_and_a_book(engine, name, size, tmp_path):
+    chance, (movers, cells) = random.Random(0), ("01", "ooxx.") if "clobber" in name else ([""], "001")
+    states = [set_up(name, chance.choice(movers) + "".join(chance.choices(cells, k=size))) for _ in range(25)]
+    with Engine(engine.workers, 8, book=tmp_path / "book") as with_book:
+        for state in [state for state in states if not state.is_terminal()] * 2:
+            assert with_book.solve(openspiel.as_board(state)).score == value_of(state)
+
+
+def test_a_book_tells_set_up_states_apart_without_a_key(engine, tmp_path):
+    after = set_up("chess", "7k/8/6K1/8/8/8/8/R7 b - - 0 1")
+    after.apply_action(after.legal_actions()[0])
+    late = set_up("chess", "7k/8/6K1/8/8/8/8/1R6 b - - 98 80")
+    late.apply_action(after.history()[0])
+    states = [set_up("chess", MATE_IN_ONE), set_up("chess", FIFTY_MOVES), after, late]
+    assert len({repr(openspiel.as_board(state).key_for_book()) for state in states}) == len(states)
+    for is_known in (False, True):
+        with Engine(engine.workers, 8, book=tmp_path / "book") as with_book:
+            results = [with_book.solve(openspiel.as_board(state)) for state in states[:2]]
+        assert [result.outcome for result in results] == ["win", "draw"]
+        assert not is_known or results[1].nodes == 0
+
+
+@pytest.mark.parametrize("name", [*WITHOUT_KEY, "chess", "hive", "pig", "python_tic_tac_toe"])
+def test_a_book_knows_a_state_from_the_start_by_its_history(name):
+    board, chance = load_board(f"openspiel:{name}"), random.Random(0)
+    for _ in range(5):
+        assert board.key_for_book() == (board.game_string, board.state.history())
+        board.play(chance.choice(board.state.legal_actions()))
+
+
+def test_the_bot_plays_on_from_a_set_up_state():
+    state = set_up(*SET_UP["dots with a box taken"])
+    mover, value = state.current_player(), value_of(state)
+    with ParallelPlayer(depth=12, workers=2) as player:
+        assert pyspiel.evaluate_bots(state, [openspiel.Bot(player)] * 2, 0)[mover] == value
+
+
+def test_a_state_that_was_set_up_as_a_mate_is_lost(engine):
+    board = openspiel.as_board(set_up("chess", "R6k/8/6K1/8/8/8/8/8 b - - 1 1"))
+    assert engine.solve(board).outcome == "loss"
+
+
+def test_a_state_whose_start_is_lost_is_refused_where_that_matters(tmp_path, monkeypatch):
+    monkeypatch.delitem(openspiel_set_up._START_TEXTS, "clobber")
+    monkeypatch.setattr(openspiel, "DRAWN_IN_FULL", frozenset())
+    board = openspiel.as_board(set_up(*SET_UP["clobber"]))
+    assert solve(board, workers=1).outcome == "loss"
+    with pytest.raises(GameError, match=r"does not record how .* workers=1"):
+        solve(board, workers=2)
+    with pytest.raises(GameError, match=r"does not record how .* a key function"):
+        solve(board, workers=1, book=tmp_path / "book")
 
 
 def test_a_game_written_in_python(engine):
