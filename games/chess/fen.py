@@ -15,6 +15,17 @@ _FIELD = re.compile(r"[\s,]*([^\s,;]*)")
 _NUMBER = re.compile(r"[-+]?[0-9]+")
 _COUNTER_OPERATION = re.compile(r"\b(hmvc|fmvn)\s+([-+]?[0-9]+)")
 _QUOTED = re.compile(r'"[^"]*"')
+_OPERATION = re.compile(  # what may follow a FEN and is not a move
+    r"""
+    [;#"] | c[09] \s | [cv][0-9] \s+ " | D[0-9]+ \s+ [0-9]+ (?![.\d])
+    | (?!(?i:moves)) (?:
+        [A-Za-z_]{2,} (?: [\s;] | $ )
+        | [A-Za-z]\w* (?: \s+ (?: [-+]?[0-9.]*[0-9] | "[^"]*" ) )+ \s* ;  # named like a move: d1 20;
+        | (?! [KQRBN]\w{2,3}\b | \w{0,3} (?i:[a-h][0-9]) ) [A-Za-z]\w{2,} (?: [\s;] | $ )  # pv2, depth10
+    )
+    """,
+    re.VERBOSE,
+)
 
 
 def quote(text: str) -> str:
@@ -22,7 +33,7 @@ def quote(text: str) -> str:
 
 
 def read_fen(board: Position, text: str) -> str:
-    """Set every field of `board`, and return the text that follows the FEN."""
+    """Set every field of `board`, and return the moves that follow the FEN."""
     placement, rest = _next_field(re.sub(r"\s*/\s*", "/", " ".join(text.split())))
     letters = _read_placement(placement)
     side, rest = _next_field(rest)
@@ -45,7 +56,7 @@ def read_fen(board: Position, text: str) -> str:
     board.move_number = max(1, _read_counter(counters["fmvn"]))
     board._settle(_read_passed_square(passed, letters, turn))
     _check_checks(board)
-    return rest.strip(" ,")
+    return "" if _OPERATION.match(rest := rest.strip(" ,")) else rest
 
 
 def write_fen(board: Position) -> str:

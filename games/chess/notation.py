@@ -13,6 +13,7 @@ _MARKS = re.compile(r"e\.p\.|[-xX:=+#!?()\s]")
 _ONE_MOVE = re.compile(r"[pnbrqk]?[a-h]?[1-8]?[a-h][1-8][nbrq]?", re.IGNORECASE)
 _LONGEST_MOVE = len("Pe7xd8=Q+!?")
 _MOVES_SHOWN = 20
+_NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 _NOT_MOVES = re.compile(
     r"""
     e\.p\. | (?<!\S) (?!--) [-+#!?=/±∓∞]+ (?!\S)   # marks that stand alone
@@ -69,6 +70,10 @@ def play_moves(board: Rules, text: str) -> None:
     """Play a game's score. Move numbers, comments, variations and a result at the end are skipped."""
     played = 0
     for word in _NOT_MOVES.sub(" ", main_line(text)).split():
+        if word in _NULL_MOVES:
+            played += 1
+            _give_turn_away(board, played)
+            continue
         is_one_move = _ONE_MOVE.fullmatch(_MARKS.sub("", word)) is not None
         while word:
             played += 1
@@ -78,6 +83,13 @@ def play_moves(board: Rules, text: str) -> None:
             except InputError as error:
                 raise InputError(f"move {played}: {error}") from None
             word = word[length:]
+
+
+def _give_turn_away(board: Rules, number: int) -> None:
+    if board.checkers or not any(board.legal_moves()):
+        raise InputError(f"move {number}: a null move cannot answer a check or a stalemate; remove it")
+    board.halfmove_clock = 0  # no repetition may reach across it
+    board._end_turn(0)
 
 
 def _first_move_length(board: Rules, word: str) -> int:

@@ -6,7 +6,7 @@ from parsearch import InputError
 
 from ..movetext import main_line
 
-_FEN = re.compile(r"""[\s"'\[]*(?:FEN[\s"']*)?(\w\s*:[^"'\].]*)[\s"'\].]*(.*)""", re.DOTALL)
+_FEN = re.compile(r"""[\s"'\[/]*(?:FEN[\s"']*)?(\w\s*:[^"'\]./]*)[\s"'\]./]*(.*)""", re.DOTALL)
 _PIECES = re.compile(r"(K?)\s*([0-9]+)(?:\s*-\s*([0-9]+))?|[^\s,;]")
 _COUNTER = re.compile(r"[HF]\s*[0-9]+")
 _NOT_MOVES = re.compile(

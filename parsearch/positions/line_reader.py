@@ -10,33 +10,47 @@ from parsearch.board.chance import is_chance_next
 from parsearch.board.notation import play_moves
 from parsearch.board.protocol import Board, defines
 from parsearch.errors import InputError
-from parsearch.positions import shapes
+from parsearch.positions import pgn, shapes
+from parsearch.positions.cells import SEPARATORS, rest_of_row
 from parsearch.positions.entries import Diagnostic, Entry
 from parsearch.positions.expected import Expected
-from parsearch.positions.headers import Header, looks_like_title, read_header, read_puzzle
+from parsearch.positions.headers import Header, looks_like_title, read_header
 from parsearch.positions.loading import Game
+from parsearch.positions.replay import replay
 from parsearch.positions.shapes import EMPTY_CELL, Reading
+from parsearch.positions.text_lines import MAX_LINE, TOO_LONG, Line, Lines
 
 _MAX_TITLES = 20
+_SIGNED_SCORE = re.compile(r"[\s,;][+-]\d+$")
 _HOW_TO_MARK_A_SCORE = "put a tab or a sign before it, or start the file with the line 'moves score'"
 
 
 class LineReader:
-    """Remembers what earlier lines have shown of the file's layout."""
+    """Remembers what earlier lines have shown of the layout."""
 
-    def __init__(self, game: Game, perft: bool, *, has_scores: bool) -> None:
-        self._game, self._perft, self._has_scores = game, perft, has_scores
+    def __init__(self, game: Game, perft: bool, opening: list[str]) -> None:
+        self._game, self._perft = game, perft
+        self._has_scores = any(_SIGNED_SCORE.search(shapes.clean(line)[0]) for line in opening)
         self._has_own_notation = defines(type(game.new_board()), "read_position")
         self._header: Header | None = None
         self._titles_left = _MAX_TITLES
-        self._doubt: str | None = None
-        self._has_told_doubt = False
+        self._doubtful_line: int | None = None
+        """The first whose last number was taken for a move, and could be a score."""
 
-    def read(self, number: int, line: str) -> Iterator[Entry | Diagnostic]:
-        text, name = shapes.clean(line.strip())
+    def whole_row(self, line: Line, lines: Lines) -> Line:
+        """With the next lines, where a quoted cell has line breaks."""
+        start, delimiters = shapes.without_comment(line.text), SEPARATORS
+        if start and self._header and self._header.delimiter != " ":
+            start, delimiters = line.text, self._header.delimiter
+        return Line(line.number, " ".join([line.text, *rest_of_row(start, lines, delimiters)]))
+
+    def read(self, line: Line) -> Iterator[Entry | Diagnostic]:
+        if line.text == TOO_LONG:
+            raise InputError(f"it is longer than {MAX_LINE:,} characters; put one position on each line")
+        number, (text, name), had_scores = line.number, shapes.clean(line.text.strip()), self._has_scores
         if not text:
             return
-        if (header := read_header(line.strip())) and self._try(text) is None:
+        if (header := read_header(line.text)) and self._try(text) is None:
             self._header, self._has_scores, self._titles_left = header, "value" in header.roles, 0
             if header.remark:
                 yield Diagnostic(number, header.remark, is_error=False)
@@ -47,12 +61,16 @@ class LineReader:
             if not self._is_title(text):
                 raise
             self._titles_left -= 1
-            yield Diagnostic(number, f"skipped {text[:40]!r} as a title", is_error=False)
+            hint = "; if it is a header, name a column 'moves'" if re.search(r"\w[\t,;|]\w", text) else ""
+            yield Diagnostic(number, f"skipped {text[:40]!r} as a title{hint}", is_error=False)
             return
         self._titles_left = 0
-        if self._doubt and not self._has_told_doubt:
-            self._has_told_doubt = True
-            yield Diagnostic(number, self._doubt, is_error=False)
+        if self._doubtful_line == number:
+            message = f"a last number is read as a move; if it is a score, {_HOW_TO_MARK_A_SCORE}"
+            yield Diagnostic(number, message, is_error=False)
+        elif self._doubtful_line and not had_scores and _SIGNED_SCORE.search(text):
+            cause = f"its last number was read as a move, but line {number} ends in a score"
+            yield Diagnostic(self._doubtful_line, f"{cause}; if it is one too, {_HOW_TO_MARK_A_SCORE}")
         expected = reading.expected.in_notation_of(board)
         if reading.puzzle is not None:
             expected = _with_equal_wins(expected, board)
@@ -60,9 +78,9 @@ class LineReader:
             expected = expected.for_opponent()
         yield Entry(number, reading.position, board, expected, reading.puzzle or name)
 
-    def understands(self, line: str) -> bool:
+    def understands(self, line: Line) -> bool:
         try:
-            self._understand(line, shapes.clean(line).text)
+            self._understand(line, shapes.clean(line.text)[0])
         except InputError:
             return False
         return True
@@ -72,57 +90,58 @@ class LineReader:
             return False
         return self._try(re.split(r"[\s,;]", text)[0] or text) is None
 
-    def _understand(self, line: str, text: str) -> tuple[Reading, Board]:
-        reading = self._header.read(line) if self._header else read_puzzle(line)
+    def _understand(self, line: Line, text: str) -> tuple[Reading, Board]:
+        reading = self._header.read(line.text) if self._header else shapes.read_puzzle(line.text.strip())
         reading = reading or shapes.read_epd(text) or shapes.read_obf(text)
         if not reading and (self._perft or re.search(r";\s?D\d+ \d+ ?;", text)):  # else a move and a score
             reading = shapes.read_counts(text)
         if reading:
             return reading, self._board(reading.position)
-        return self._with_or_without_value(text)
-
-    def _with_or_without_value(self, text: str) -> tuple[Reading, Board]:
-        """The last word may be the expected value, a move, or part of the game's own notation."""
         head, gap, word = shapes.split_last_word(text)
-        value, whole = shapes.read_value(word) if gap else None, Reading(text, Expected())
-        if value is None or (self._header and self._header.roles == ("position",)):
-            return whole, self._board(text)
+        value = shapes.read_value(word)
+        if gap and value is not None and self._is_value(line.number, head, gap, word):
+            return Reading(head, value), self._board(head)
+        return Reading(text, Expected()), self._board(text)
+
+    def _is_value(self, number: int, head: str, gap: str, word: str) -> bool:
+        """A last word may also be a move, or part of the game's own notation."""
+        text = head + gap + word
+        if self._header and self._header.roles == ("position",):
+            return False
         if not head:
             raise InputError(EMPTY_CELL)
-        parted = Reading(head, value)
-        try:
-            before = self._board(head)
-        except InputError:
-            if (board := self._try(text)) is None:
-                raise
-            return whole, board
+        if (before := self._try(head)) is None:
+            return self._try(text) is None
         if not word.isdigit() or _stands_apart(head, gap):
             self._has_scores = True
-            return parted, before
-        if before.outcome() is None and is_chance_next(before) and _is_move(before, word):
-            return whole, self._board(text)  # wherever a player is to move, a roll comes last
-        if self._has_own_notation and not _can_play(before, word) and (board := self._try(text)) is not None:
-            return whole, board  # such as FEN's counters
+            return True
+        if _is_move(before, word) and is_chance_next(before):
+            return False  # wherever a player is to move, a roll comes last
+        if self._has_own_notation and not _can_play(before, word) and self._try(text) is not None:
+            return False  # such as FEN's counters
         moves = re.split(r"[\s,;]+", head)
         if len(moves) == 1 and not _is_move(self._game.new_board(), head):  # moves run together
             self._has_scores = True
         if self._has_scores:
-            return parted, before
+            return True
         if _is_move(before, word):
-            self._doubt = f"a last number is read as a move; if it is a score, {_HOW_TO_MARK_A_SCORE}"
-            return whole, self._board(text)
+            self._doubtful_line = self._doubtful_line or number
+            return False
         if not any(move.isdigit() and len(move) >= len(word) for move in moves):
-            return parted, before
+            return True
         try:
-            return whole, self._board(text)
+            self._board(text)
         except InputError as error:
             raise InputError(f"{error}. If {word} is the score, {_HOW_TO_MARK_A_SCORE}") from None
+        return False
 
     def _board(self, position: str) -> Board:
         if re.fullmatch(r"\d[.,]\d+E\+\d+", position, re.IGNORECASE):
             raise InputError(
                 f"a spreadsheet has rounded the moves to {position}; format their column as text"
             )
+        if self._header and pgn.is_game(position):
+            return replay(self._game, pgn.record_in(position)).board
         return self._game.board(shapes.without_fraction(position))
 
     def _try(self, position: str) -> Board | None:
@@ -145,7 +164,7 @@ def _with_equal_wins(expected: Expected, board: Board) -> Expected:
 
 def _stands_apart(head: str, gap: str) -> bool:
     """Whether `gap` is of another kind than the separators within `head`."""
-    within = set(head) & set(shapes.SEPARATORS)
+    within = set(head) & set(SEPARATORS)
     if not within:
         return "\t" in gap
     return bool(set(gap) - within - {" "}) or not set(gap) & within

@@ -2,144 +2,167 @@
 
 from __future__ import annotations
 
+import itertools
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from parsearch.positions.record import Record
+from parsearch.positions.text_lines import MAX_LINE, TOO_LONG, Line, Lines
 
-TAG_START = re.compile(r"""\[\s*([A-Za-z]\w*)\s+"(?!\s*[,\]])|\[[A-Z]\w*\s+""\]""")
+TAG_START = re.compile(r"""\[\s*[A-Za-z]\w*\s+"(?!\s*[,\]])|\[[A-Z]\w*\s+""\]|/\s*FEN\s*\"""")
+RESULT = r"(?:1/2\s*-\s*1/2|½-½|0[.,]5-0[.,]5|[12](?:- ?| - )0|0(?:- ?| - )[12]|1-1|\*)"
+
 FIRST_MOVE = re.compile(r"1\s*\.(?!\s*\.)")
-
-_OPENING = re.compile(r"\{|\d+\s*\.|\[[A-Za-z]\w*\s|(?:\*|1-0|0-1|1/2-1/2)$")
+MOVE_NUMBER = re.compile(r"(?<![^\s(])(\d{1,4})\.(?!\d+(?![-x\d]))")  # and no fraction
+_OPENING = re.compile(rf"\{{|\d+\s*\.|\[[A-Za-z]\w*\s|{RESULT}$")
 _TOKEN = re.compile(
     r"""
       (?P<tag> \[ \s* (?P<name>[A-Za-z]\w*+) \s*+
           (?: " (?P<value> (?:\\.|[^\\])*? ) " \s* \] | (?P<loose>[^\]]*+) \]? ) )
+    | / \s* FEN \s* " (?P<setup> [^"]*+ ) " \s* /
     | (?P<comment> \{ ) | (?P<rest> ; ) | (?P<open> \( ) | (?P<close> \) ) | (?P<stray> [}\[\]] )
-    | (?P<result> (?: 1/2 \s*-\s* 1/2 | ½-½ | 0[.,]5-0[.,]5 | [12]\ ?-\ ?0 | 0\ ?-\ ?[12] | 1-1 | \* )
-          (?! [^\s(){};\[] ) )
+    | (?P<result> RESULT (?! [^\s(){};\[] ) )
     | (?P<number> \d++ \ ? [.…] (?> (?: \s*+ [.…] )* ) )
     | (?P<nothing> \$\d++ | [.…]++ | (?:[a-z]\.){2}(?!\S) )
-    | " (?P<quoted> (?> (?:\\.|[^\\"])* ) ) "
-    | (?P<spaced> \d++ (?> (?: \ *+[-x]\ *+\d++ )+ ) [!?*]*+ (?! [^\s(){};\[$,] ) )
+    | " (?P<quoted> (?> (?:\\.|[^\\"])* ) ) " (?! \w )
     | (?P<word> [^\s(){}\[\];$,] (?> (?: [^\s(){}\[\];$,] | \([A-Za-z]\) )* ) )
-    """,
+    """.replace("RESULT", RESULT.replace(" ", r"\ ")),
     re.VERBOSE,
 )
+_ESCAPES = re.compile(r'(?:\\["\\bfnrt]|\\u[0-9a-f]{4})+')
 _MOST_TAGS_IN_A_LINE = 100  # each may have to look for its end in all the rest
+_MOST_LINES_OF_A_TAG = 20
 
 
 class PgnScanner:
-    """Takes lines one by one. With `has_records`, a game may also begin without tags."""
+    """Takes lines one by one. With `has_records`, a game may also begin without tags.
 
-    def __init__(self, *, has_records: bool) -> None:
-        self._has_records = has_records
+    `is_reply` says whether a line that begins with `1.` goes on with a record.
+    """
+
+    def __init__(self, has_records: bool, is_reply: Callable[[Record, str], bool]) -> None:
+        self._has_records, self._is_reply = has_records, is_reply
         self._record: Record | None = None
         self._comment_line: int | None = None
         self._depth = 0
         self._has_moves = False
 
-    def takes(self, line: str) -> bool:
-        if self._comment_line is not None or TAG_START.match(line):
+    def takes(self, text: str) -> bool:
+        if self._comment_line is not None or TAG_START.match(text):
             return True
         if self._record is not None:  # a lone FEN tag may be one line of a list of positions
-            return self._has_records or not line or bool(_OPENING.match(line))
-        return self._has_records and bool(_OPENING.match(line))
+            return self._has_records or text in ("", TOO_LONG) or bool(_OPENING.match(text))
+        return self._has_records and bool(_OPENING.match(text))
 
-    def feed(self, number: int, line: str) -> Iterator[Record]:
-        if self._comment_line is not None and re.match(r'\[Event\s+"', line):
+    def feed(self, number: int, text: str) -> Iterator[Record]:
+        if self._begins_next_game(text):
             yield from self.finish()
-        if not line or (line.startswith(("%", "# ", "//")) and self._comment_line is None):
-            return
-        if self._has_moves and not (self._depth or self._comment_line) and FIRST_MOVE.match(line):
-            yield from self.finish()
-        earlier, records = self._record, list(self._scan(number, line))
-        touched = [each for each in (*records, self._record) if each is not None and each.line == number]
-        if len(touched) == 1 and (earlier is None or line[0] == "["):
-            touched[0].only_line = line
-        if earlier is not None and (earlier is self._record or line[0] != "["):
-            earlier.only_line = None
-        yield from records
-
-    def skip(self, fault: str) -> bool:
-        """A line that cannot be read. False if it is not within a record."""
-        if self._record is not None:
-            self._record.refuse(fault)
-            self._record.only_line = None
-        return self._record is not None
+        if text == TOO_LONG:
+            self._open(number).refuse(f"line {number} is longer than {MAX_LINE:,} characters; wrap it")
+        elif self._comment_line is not None or not text.startswith(("%", "# ", "//")):
+            yield from self._scan(number, text)
 
     def finish(self) -> Iterator[Record]:
-        record = self._record
         if self._comment_line is not None:
-            record = record or Record(self._comment_line)
-            record.refuse(f"the comment that opens in line {self._comment_line} has no end; add a }}")
-        elif record is not None and self._depth:
+            fault = f"the comment that opens in line {self._comment_line} has no end; add a }}"
+            self._open(self._comment_line).refuse(fault)
+        record = self._record
+        if record is not None and self._depth:
             record.refuse("a variation has no end; add a )")
         self._record, self._comment_line, self._depth, self._has_moves = None, None, 0, False
-        if record is not None:
-            yield record
+        if record is not None and (record.tags or record.words or record.fault or record.only_line):
+            yield record  # and not a remark or a variation after a result
 
-    def _scan(self, number: int, line: str) -> Iterator[Record]:
+    def _begins_next_game(self, text: str) -> bool:
+        if self._comment_line is not None:
+            return bool(re.match(r'\[Event\s+"', text))
+        if self._record is None or not self._has_moves or self._depth or not FIRST_MOVE.match(text):
+            return False
+        return not self._is_reply(self._record, text)
+
+    def _open(self, number: int, only_line: str | None = None) -> Record:
+        record = self._record = self._record or Record(number, only_line=only_line)
+        if record.line != number:
+            record.only_line = None
+        return record
+
+    def _scan(self, number: int, text: str) -> Iterator[Record]:
         place = tags = 0
         while True:
             if self._comment_line is not None:
-                if not (place := line.find("}", place) + 1):
+                if not (place := text.find("}", place) + 1):
                     return
                 self._comment_line = None
-            token = _TOKEN.search(line, place)
+            token = _TOKEN.search(text, place)
             if token is None or token["rest"] or (tags := tags + bool(token["tag"])) > _MOST_TAGS_IN_A_LINE:
                 return
-            place = token.end()
+            place, only_line = token.end(), None if token.start() else text
             if token["comment"]:
                 self._comment_line = number
-            elif token["tag"]:
-                yield from self._add_tag(number, token)
+            elif token["tag"] or token["setup"]:
+                yield from self._add_tag(number, token, only_line)
             elif token["result"]:
-                if not self._depth:
+                if not self._depth and self._record:
+                    self._open(
+                        number if place == len(text) else 0
+                    )  # more follows, so it has not all the line
                     yield from self.finish()
-            elif not token["nothing"] and not (token["word"] and _is_mark(token["word"])):
-                self._add_to_moves(number, token)
+            elif token["word"] and not self._has_moves and not any(map(str.isalnum, token["word"])):
+                continue  # a mark after a tag or a result
+            elif not token["nothing"]:
+                self._add_to_moves(self._open(number, only_line), number, token)
 
-    def _add_tag(self, number: int, token: re.Match[str]) -> Iterator[Record]:
-        name = token["name"].lower()
+    def _add_tag(self, number: int, token: re.Match[str], only_line: str | None) -> Iterator[Record]:
+        name = (token["name"] or "fen").lower()
         tags = self._record.tags if self._record else {}
+        if token["setup"] and self._depth:
+            return
+        if token["setup"] and self._record and (self._has_moves or tags.keys() - {"fen"}):
+            self._record.words.clear()  # the game goes on from there
         # Some programs repeat a tag within a game, so only these show that one without moves has ended.
-        if self._has_moves or (name in tags and name in ("event", "fen", next(iter(tags)))):
+        elif self._has_moves or (name in tags and name in ("event", "fen", next(iter(tags)))):
             yield from self.finish()
         self._has_records |= name != "fen"
-        self._record = self._record or Record(number)
-        self._record.add_tag(name, _unescaped(token["value"] or (token["loose"] or "").strip('"')).strip())
+        value = token["value"] or token["setup"] or (token["loose"] or "").strip('"')
+        self._open(number, only_line).add_tag(name, _unescaped(value).strip())
 
-    def _add_to_moves(self, number: int, token: re.Match[str]) -> None:
-        record = self._record = self._record or Record(number)
+    def _add_to_moves(self, record: Record, number: int, token: re.Match[str]) -> None:
         self._has_moves = True
         if token["stray"] or (token["close"] and not self._depth):
             record.refuse(f"line {number} has a {token[0]} without its partner; remove it")
         elif token["open"] or token["close"]:
             self._depth += 1 if token["open"] else -1
         elif not self._depth and not token["number"]:
-            word = token[0].replace(" ", "") if token["quoted"] is None else _unescaped(token["quoted"])
-            if (
-                word[:1].isdigit()
-                and record.words
-                and re.fullmatch(r"[\d\-x]{1,40}\d?[-x]", record.words[-1])
-            ):
-                word = record.words.pop() + word  # a line was wrapped within the move
-            record.add_word(word)
+            record.add_word(token["word"] or _unescaped(token["quoted"]))
 
 
-def words_in(text: str) -> list[str] | None:
-    """Of the moves of one game; None if `text` is something else."""
-    scanner = PgnScanner(has_records=True)
-    records = [*scanner.feed(1, text), *scanner.finish()]
-    is_moves = len(records) <= 1 and not any(record.fault or record.tags for record in records)
-    return [word for record in records for word in record.words] if is_moves else None
+def with_whole_tag(line: Line, lines: Lines) -> Line:
+    """With the next lines, if they end a tag that `line` leaves open."""
+    if not re.match(r'\s*\[\s*[A-Za-z]\w*\s*(?:"|$)', re.split(r'"\s*\]', line.text)[-1]):
+        return line
+    taken = []
+    for following in itertools.islice(lines, _MOST_LINES_OF_A_TAG):
+        taken.append(following)
+        if TAG_START.match(following.text):
+            break
+        if re.search(r'(?:^|")\s*\](?!\s*\[[^\]]*$)', following.text):
+            return Line(line.number, " ".join(each.text for each in (line, *taken)))
+    lines.put_back(*taken)
+    return line
 
 
-def _is_mark(word: str) -> bool:
-    """Such as ! or +/-. Two dashes are a move."""
-    return word != "--" and not any(map(str.isalnum, word))
+def is_game(text: str) -> bool:
+    """Whether it begins with a tag, or with the number of the first move."""
+    return bool(TAG_START.match(text) or (re.match(r"1\. *[^\s.]", text) and MOVE_NUMBER.match(text)))
+
+
+def record_in(text: str) -> Record:
+    """The first game in one line."""
+    scanner = PgnScanner(True, lambda *_: False)
+    return next(itertools.chain(scanner.feed(1, text), scanner.finish()), Record(1))
 
 
 def _unescaped(text: str) -> str:
-    return re.sub(r'\\(["\\])', r"\1", text)
+    """PGN has the first two of JSON's escapes, and saved games have them all."""
+    return _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)

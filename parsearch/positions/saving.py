@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import datetime
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.errors import InputError, SearchError
 from parsearch.positions.game_options import split_settings
-from parsearch.positions.loading import Game, installed_games
-from parsearch.positions.pgn import TAG_START, words_in
-from parsearch.positions.record import SAVED_FORMAT, as_input_error, option_text
+from parsearch.positions.loading import Game
+from parsearch.positions.pgn import RESULT, TAG_START
+from parsearch.positions.replay import as_input_error, is_left_out, moves_by_text
+from parsearch.positions.saved_tags import saved_tags
 
 _RESULTS = {1: "1-0", 0.5: "1/2-1/2", 0: "0-1", None: "*"}
 _WIDTH = 79
+_NEEDS_NO_QUOTES = re.compile(rf"(?!{RESULT}\Z)[A-Za-z0-9][\w+#=-]*", re.ASCII)
+_MOVE_NUMBER_OF_FEN = re.compile(
+    r"(?:/\S+ [wb] \S+ \S+ \d+ |:\s*F\s*)(\d{1,6})[\s.\"\]/]*$", re.I
+)  # or PDN's
 
 
 class SavedGames:
@@ -24,16 +29,9 @@ class SavedGames:
 
     def __init__(self, path: Path, game: Game, settings: Iterable[str], position: str) -> None:
         self._path, self._game, self._position = path, game, position
-        self._settings = {f"Set_{name}": option_text(game, name) for name in split_settings(settings)}
-        if game.identity in installed_games():
-            self._settings = {"ParsearchGame": game.identity, **self._settings}
-        board = game.board(position)
-        if board.outcome() is None:
-            texts = list(map(board.format_move, options_of(board)))
-            if any(" at 0x" in text for text in texts):
-                raise InputError(
-                    f"the moves have no text to save; give {type(board).__name__} a format_move()"
-                )
+        self._saved_tags, board = saved_tags(game, split_settings(settings)), game.board(position)
+        if any(" at 0x" in text for text in moves_by_text(board)):
+            raise InputError(f"the moves have no text to save; give {type(board).__name__} a format_move()")
         try:
             if path.is_file():
                 with open(path, "rb") as file:
@@ -55,12 +53,13 @@ class SavedGames:
         # PGN wants seven tags first, in this order. The game's begin with its players.
         tags = {"Event": "?", "Site": "?", "Date": date, "Round": "?", **tags}
         tags = {**dict([*tags.items()][:4]), **dict([*own.items()][:2]), "Result": result, **own, **tags}
-        tags = {**tags, **self._settings, "ParsearchFormat": str(SAVED_FORMAT)}
-        head = "".join(f"[{name} {_quoted(text)}]\n" for name, text in tags.items())
+        head = "".join(f"[{name} {json.dumps(text)}]\n" for name, text in (tags | self._saved_tags).items())
+        start = _MOVE_NUMBER_OF_FEN.search(own.get("FEN", "")) or _MOVE_NUMBER_OF_FEN.search(self._position)
         with as_input_error():
-            text = f"{head}\n{_wrapped([*_movetext(board, moves), result])}\n\n"
+            words = _movetext(board, moves, int(start[1]) if start else 1)
+            text = f"{head}\n{_wrapped([*words, result])}\n\n"
         try:
-            with open(self._path, "a", encoding="utf-8", errors="replace") as file:
+            with open(self._path, "a", encoding="utf-8") as file:
                 file.write(text if self._ends_its_line() else f"\n\n{text}")
         except OSError as error:
             raise SearchError(f"cannot write {self._path} ({error.strerror}); make room") from None
@@ -73,15 +72,18 @@ class SavedGames:
             return file.read() == b"\n"
 
 
-def _movetext(board: Board, moves: Sequence[str]) -> Iterator[str]:
-    number, last_turn = 0, None
-    for text in moves:
-        move = board.parse_move(text)
-        if word := board.record_move(move):
-            word = word if words_in(word) == [word] and word[0] != "%" else _quoted(word)
+def _movetext(board: Board, moves: Sequence[str], number: int) -> Iterator[str]:
+    last_turn = None
+    for place, text in enumerate(moves, 1):
+        known = moves_by_text(board)
+        move = known[text] if text in known else board.parse_move(text)
+        # Only the next word shows a reader that a move was left out.
+        if not (is_left_out(board) and text and place < len(moves) and moves[place] != text):
+            word = board.record_move(move) or text
+            word = word if _NEEDS_NO_QUOTES.fullmatch(word) else json.dumps(word)
             if last_turn is None or (board.turn, last_turn) == (0, 1):
-                number += 1
                 word = f"{number}{'...' if board.turn else '.'} {word}"
+                number += 1
             last_turn = board.turn
             yield word
         board.play(move)
@@ -95,7 +97,3 @@ def _wrapped(parts: list[str]) -> str:
         else:
             lines.append(part)
     return "\n".join(lines)
-
-
-def _quoted(text: str) -> str:
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", " ".join(text.split())) + '"'

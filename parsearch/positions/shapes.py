@@ -1,4 +1,4 @@
-"""The shapes of a line, told apart by the text alone: EPD, OBF, perft counts, or a last value.
+"""The shapes of a line, told apart by the text alone: EPD, OBF, perft counts, puzzles, or a last value.
 
 Each reader returns the position's text and what is expected of it, or None if the shape is not its own.
 """
@@ -9,24 +9,25 @@ import re
 from typing import NamedTuple
 
 from parsearch.errors import InputError
+from parsearch.positions.cells import SEPARATORS, unquoted
 from parsearch.positions.expected import SIGNS, Expected
 
-SEPARATORS = " \t,;|"
 EMPTY_CELL = "the position's cell is empty; fill it in, or write start for the start"
 
 _VALUE = re.compile(r"[+-]?\d{1,30}(\.\d{1,30})?(e-\d{2,3})?", re.ASCII)
 _COMMENT_LINE = re.compile(r"#(?!N/A|[A-Z/0]+[!?](?![^,;\t]))|//|%|```|;(?!\s*([+-]?\d+$|\w+:[+-]))")
 """Not a spreadsheet's error such as #VALUE!, nor a row whose first cell is empty."""
-_COMMENT = re.compile(r"(?<=[\s,;])(#(?! *;)|//|%)")
-_MATE_FOLLOWS = re.compile(r"\bbm[\s,]+$", re.IGNORECASE)
-_ONE_CELL = re.compile(r"""=?(["'])((?>(?:(?!\1).|\1\1)*))\1[\s,;]*""")
-_CELL = re.compile(r"""(?<![^\s,;|])=?(["'])((?>(?:(?!\1).){0,4096}))\1(?![^\s,;|])""")
-_TEXT_OPERATION = re.compile(r"""(?<![^\s,;"])(id|eco|nic|[cv]\d) +("{1,2}|')(.{0,1000}?)\2""", re.IGNORECASE)
-_OTHER_TEXT_OPERATION = re.compile(
-    r"""(?<![^\s;])(?!(?:bm|am|dm|fen|moves)\b)[a-z][a-z_]{1,14}"""
-    r"""(?>(?: +[+-]?\d+){0,9})(?>(?: +"[^"]{0,1000}"){1,9})(?= *(?:;|$))""",
-    re.IGNORECASE,
+_STRING_OR_COMMENT = re.compile(
+    r"""(?<![^\s,;|])(?:"[^"]*"|'[^']*'|bm[\s,]{1,20}#)|(?P<comment>(?<=[\s,;])(?:#(?! *;)|//|%).*)""", re.I
 )
+_TEXT_OPERATION = re.compile(
+    r"""
+    (?<![^\s,;]) (?: (id|eco|nic|[cv]\d) \ + (["']) (.{0,1000}?) \2
+    | (?!(?:bm|am|dm|fen|moves)\b) [a-z]\w{1,14} (?: \ +[+-]?\d+ ){0,9}+ (?: \ +"[^"]*" ){1,9}+ (?=\ *;) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_PUZZLE = re.compile(r"(\w+),([^, ]+ [^,]+),([^, ]+ [^,]+),\d+,\d+,-?\d+,\d+,")
 _MARK = re.compile(r"[+#!?=]+|e\.?p\.?")
 _OPCODES = ("bm", "am", "dm", "id", "ce", "pv", "pm", "sm", "sv", "acd", "acn", "acs", "hmvc", "fmvn", "noop")
 _FIRST_OPCODE = re.compile(rf"(?<=[\s,;])({'|'.join(_OPCODES)})(?![^\s,;])", re.IGNORECASE)
@@ -46,35 +47,25 @@ class Reading(NamedTuple):
     """A puzzle's id."""
 
 
-class Cleaned(NamedTuple):
-    text: str
-    name: str | None
-    """From EPD's `id`."""
-
-
-def clean(line: str) -> Cleaned:
-    """`line` without its comment and its quotes. A value after a quoted position gets a tab."""
+def without_comment(line: str) -> str:
     if _COMMENT_LINE.match(line):
-        return Cleaned("", None)
-    if whole := _ONE_CELL.fullmatch(line):
-        line = whole[2].replace(whole[1] * 2, whole[1])
-    names = [found[3] for found in _TEXT_OPERATION.finditer(line) if found[1].lower() == "id"]
-    line = _OTHER_TEXT_OPERATION.sub(_unless_a_value, _TEXT_OPERATION.sub("noop", line))
-    for mark in _COMMENT.finditer(line):
-        if not _MATE_FOLLOWS.search(line, max(0, mark.start() - 20), mark.start()):
-            line = line[: mark.start()]
-            break
-    first = _CELL.match(line)
-    rest = _CELL.sub(r"\2", line[first.end() if first else 0 :])
-    if first and read_value(rest.strip(SEPARATORS)) is not None:
-        return Cleaned(f"{first[2].strip()}\t{rest.strip(SEPARATORS)}", None)
-    text = (first[2] if first else "") + rest
-    return Cleaned(text.strip().rstrip(SEPARATORS), names[0] if names else None)
+        return ""
+    return _STRING_OR_COMMENT.sub(lambda found: "" if found["comment"] else found[0], line).strip()
 
 
-def _unless_a_value(operation: re.Match[str]) -> str:
-    """`pass "3"` may be a move and a score."""
-    return "noop" if read_value(operation[0].split('"')[1]) is None else operation[0]
+def clean(line: str) -> tuple[str, str | None]:
+    """`line` without its comment, its quotes and EPD's strings; and EPD's `id`."""
+    line = without_comment(line)
+    line = line.removeprefix("=") if line.startswith('="') else line  # a spreadsheet's way to keep text
+    if line.startswith(('"', "'")):
+        (first, *others), delimiter = unquoted(line)
+        rest = delimiter.join(others).strip(SEPARATORS)
+        if read_value(rest) is not None:
+            return f"{first}\t{rest}", None  # a tab sets a value apart, as the quotes did
+        line = f"{first}{delimiter}{rest}" if rest else without_comment(first)
+    names = [found[3] for found in _TEXT_OPERATION.finditer(line) if (found[1] or "").lower() == "id"]
+    cells, delimiter = unquoted(_TEXT_OPERATION.sub("noop", line))
+    return delimiter.join(cells).rstrip(SEPARATORS), names[0] if names else None
 
 
 def is_row_of_cells(text: str) -> bool:
@@ -109,6 +100,8 @@ def read_epd(text: str) -> Reading | None:
         mate=int(mates[0]) if mates else None,
     )
     position = text[: first.start()].rstrip(SEPARATORS)
+    if re.search(r" [A-Za-z]+\d\w* [-+\d. ]+; *$", text[: first.start()][-200:]):
+        position += ";"  # which alone tells the operation `d1 20;` from a move
     if operations.get("hmvc"):  # the counters belong to the position
         position += f" hmvc {operations['hmvc'][0]};"
     return Reading(position, expected)
@@ -126,6 +119,20 @@ def read_counts(text: str) -> Reading | None:
     position, items = _split_items(_COUNT, text)
     counts = {int(item[1]): int(item[2]) for item in items}
     return Reading(position, Expected(counts=counts)) if counts else None
+
+
+def read_puzzle(line: str) -> Reading | None:
+    """A row of Lichess's puzzles, in a file without their header."""
+    row = _PUZZLE.match(line)
+    return as_puzzle(*row.groups()) if row else None
+
+
+def as_puzzle(name: str, start: str, solution: str) -> Reading:
+    """The first move is the opponent's, which sets the puzzle."""
+    moves = solution.split()
+    if len(moves) < 2:
+        raise InputError("a puzzle's moves are the opponent's and then the answer; give at least those two")
+    return Reading(f"{start} {moves[0]}", Expected(best=(moves[1],)), name)
 
 
 def read_value(word: str) -> Expected | None:

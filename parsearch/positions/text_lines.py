@@ -9,82 +9,88 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from typing import IO
+from typing import IO, NamedTuple
 
 from parsearch.errors import InputError
 
 MAX_LINE = 1 << 16
+TOO_LONG = "\0"
+"""Stands for the text of a line of more than `MAX_LINE` characters."""
+
+_OPENING_LINES = 200
 _ENDLESS_LINE = 1 << 26  # past this, stop looking for a line's end
-_CHUNK = 1 << 16
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_PADDING = re.compile(r"(?<=[^\0])\0++(?=[\r\n]|\Z)")  # which some programs leave at a line's end
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ASCII_TEXT = re.compile(rb"(?>[\t-\r\x1a\x1b -~]+|\0+[\r\n])*+")  # some programs pad a line with zeros
 # What word processors put in place of plain characters, and what they add unseen.
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u201c\u201d\u201e", '"')
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
-    | dict.fromkeys("\ufeff\u200b\u200e\u200f\x1a", "")
+    | dict.fromkeys("\ufeff\u200b\u200e\u200f\x1a\0", "")
     | {chr(0xFEE0 + code): chr(code) for code in range(0x21, 0x7F)}  # the full-width forms
 )
 
 
-def numbered_lines(stream: IO[bytes], name: str) -> Iterator[tuple[int, str | None]]:
-    """Each line as soon as an unbuffered `stream` has it; None for one longer than `MAX_LINE`."""
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+class Lines(Iterator[Line]):
+    """Each line as soon as an unbuffered `stream` has it."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        texts = _decoded(stream, name)
+        first = next(texts)
+        self.opening = [line.strip() for line in in_plain_characters(first).split("\n")[:_OPENING_LINES]]
+        """The lines that came with the first. More are not waited for, since a pipe's writer may wait too."""
+        self._unread, self._put_back = _numbered(itertools.chain([first], texts), name), list[Line]()
+
+    def __next__(self) -> Line:
+        return self._put_back.pop() if self._put_back else next(self._unread)
+
+    def put_back(self, *lines: Line) -> None:
+        self._put_back += reversed(lines)
+
+
+def in_plain_characters(text: str) -> str:
+    return text.translate(_PLAIN)
+
+
+def _numbered(texts: Iterable[str], name: str) -> Iterator[Line]:
     number, rest, dropped = 1, "", 0
-    for text in _decoded(iter(lambda: stream.read(_CHUNK), b""), name):
+    for text in texts:
         *lines, rest = (rest + text).split("\n")
         for line in lines:
-            yield number, None if dropped or len(line) > MAX_LINE else _tidy(line)
+            is_whole = not dropped and len(line) <= MAX_LINE
+            yield Line(number, in_plain_characters(line).strip(" ") if is_whole else TOO_LONG)
             number, dropped = number + 1, 0
         if len(rest) > MAX_LINE:
             rest, dropped = "", dropped + len(rest)
         if dropped > _ENDLESS_LINE:
             raise InputError(f"line {number} of {name} has no end in sight; put one position on each line")
-    if rest or dropped:
-        yield number, None if dropped else _tidy(rest)
 
 
-def _decoded(chunks: Iterable[bytes], name: str) -> Iterator[str]:
-    chunks, start = iter(chunks), b""
-    for chunk in chunks:
-        start += chunk
-        if len(start) >= 4 or b"\n" in start:
-            break
-    encoding = _encoding(start)
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    sample = start.decode(encoding, errors)
-    if len(_CONTROL.findall(_PADDING.sub("", sample))) > len(sample) // 50:
-        raise InputError(f"{name} is not a text file; unpack it, or save it as text, one position a line")
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
-    for chunk in itertools.chain([start], chunks):
-        yield decoder.decode(chunk)
-    yield decoder.decode(b"", final=True)
+def _decoded(stream: IO[bytes], name: str) -> Iterator[str]:
+    """A pipe cannot be read ahead, so the first piece that is more than ASCII tells the encoding."""
+    decoder, line_ends = None, io.IncrementalNewlineDecoder(None, translate=True)
+    while piece := stream.read(MAX_LINE):
+        if decoder is None and not _ASCII_TEXT.fullmatch(piece):
+            while len(piece) < 2 * MAX_LINE and piece[-1] > 127 and (more := stream.read(4)):
+                piece += more  # a character that is cut in two would hide its encoding
+            decoder = codecs.getincrementaldecoder(_encoding(piece, name))("replace")
+        yield line_ends.decode(decoder.decode(piece) if decoder else piece.decode("ascii"))
+    yield line_ends.decode("\n", final=True)
 
 
-def _encoding(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows by the zero in every other byte.
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > 0.4 * len(start) and min(even, odd) <= 0.01 * len(start):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+def _encoding(sample: bytes, name: str) -> str:
+    import chardet
 
-
-def _tidy(line: str) -> str:
-    if _NOT_UTF8.search(line):
-        line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
-    line = line.translate(_PLAIN).strip("\0 ")
-    return "\t" * line.startswith("\t") + line.strip().strip("\0")  # a tab may follow an empty cell
+    sample *= 1 + 10 // len(sample)  # chardet wants ten bytes to know UTF-16
+    if encoding := chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]:
+        return encoding
+    raise InputError(f"{name} is not a text file; unpack it, or save it as text, one position a line")
 
 
 def standard_input() -> io.FileIO:

@@ -2,6 +2,7 @@
 
 import enum
 import os
+import random
 import time
 
 from parsearch import Board
@@ -44,6 +45,80 @@ class Awkward(Nim):
 
     def format_move(self, move):
         return ["(0, 1)", "1-0", "*", "2.", 'a "b"', "{c}", "%d", "$1", "e\\"][move - 1]
+
+
+class Steer(Board):
+    """Its moves 0 and -1 look like the result 0-1."""
+
+    def __init__(self):
+        self.played, self.turn = (), 0
+
+    def legal_moves(self):
+        return [-1, 0, 1, 2, "-", "x", "--", "1/2", "a\N{EN DASH}b"]
+
+    def play(self, move):
+        self.played, self.turn = (*self.played, move), 1 - self.turn
+
+    def outcome(self):
+        return None
+
+
+class Babble(Steer):
+    """`seed` draws its moves' texts, and says where one is forced or gives another turn."""
+
+    PIECES = (
+        *(
+            "0",
+            "1",
+            "2",
+            "-",
+            "-1",
+            "1-0",
+            "0-1",
+            "1/2",
+            "*",
+            "1.",
+            "2...",
+            ".",
+            "x",
+            "--",
+            "Z0",
+            "e.p.",
+            "!",
+        ),
+        *("{", "}", "(", ")", "[", "]", "(;", ";", ",", "$1", "%", "#", "//", '/FEN "', '[Event "', "a", "A"),
+        *(
+            " ",
+            "  ",
+            "\t",
+            "\n",
+            "\r",
+            "\0",
+            '"',
+            "'",
+            "\\",
+            "\\n",
+            "é",
+            "\N{EN DASH}",
+            "\u201c",
+            "\U0001f3b2",
+            "",
+        ),
+    )
+
+    def __init__(self, seed=0, label=""):
+        super().__init__()
+        rng, self.seed = random.Random(seed), seed
+        self.texts = sorted(
+            {"".join(rng.choices(self.PIECES, k=rng.choice((0, 1, 1, 1, 2, 3)))) for _ in range(6)}
+        )
+
+    def legal_moves(self):
+        rng = random.Random(self.seed * 1000 + len(self.played))
+        return rng.sample(self.texts, min(len(self.texts), rng.choice((1, 4, 6))))
+
+    def play(self, move):
+        self.played, self.turn = (*self.played, move), (self.turn + len(move) + 1) % 2
 
 
 class Faulty(Heap):

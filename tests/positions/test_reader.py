@@ -64,6 +64,16 @@ UNTIDY = {
     "title": "Connect Four, 7x6\n=====\n" + CLEAN,
     "header": "Moves\tScore\n" + rows("{}\t{}"),
     "other columns": "id;score;position;remark\n" + rows('1;{1},0;{0};"a;b"'),
+    "line breaks in cells": 'moves,score,"a\nnote"\n' + rows('{},{},"see ""b"",\n\n6146\n# 44"'),
+    "line breaks in tab-separated cells": "note\tmoves\tscore\n" + rows('"a\n44"\t{}\t{}'),
+    "line breaks without a header": rows('"\n{}\n";{}'),
+    "stray quotes in comments": '44536 2 # a "b\n1234567 -11 # c"\n771 0',
+    "an index without a name": "\tmoves\tscore\n" + rows("1\t{}\t{}"),
+    "cells left off": "id,moves,score,note\n" + rows("1,{},{}"),
+    "a column of PGN": "name,pgn,score\n" + rows("a,1. {},{}"),
+    "whole games in cells": "pgn,score\n" + rows('"[Event ""?""]\n\n1. {} *",{}'),
+    "windows-1252 far down": ("# a\n" * 20_000 + CLEAN.replace("-", "\N{EN DASH}")).encode("cp1252"),
+    "a character across two reads": "#" * 65_534 + "\n\N{NO-BREAK SPACE}" + CLEAN.replace("-", "\u2212"),
     "commas": rows("{}, {},"),
     "semicolons": rows("{};{}"),
     "quoted cells": rows('"{}","{}"'),
@@ -118,6 +128,35 @@ def test_a_last_number_that_could_be_either_is_a_move_and_noted_once():
     assert meaning(entries) == [(at("4453"), {}), (at("12"), {})]
 
 
+def test_a_pipe_has_the_positions_of_a_file():
+    content = b"4 4 5 3\n4 4 -2"
+    expected = [(at("445"), {"score": 3}), (at("44"), {"score": -2})]
+    assert meaning(read(content)) == meaning(read(Pipe([content]))) == expected
+
+
+def test_a_line_that_was_answered_before_the_scores_showed_is_named():
+    _, _, error, last = read(Pipe([b"4 4 5 3\n", b"4 4 -2\n"]))
+    assert (error.line, error.is_error, last.position) == (
+        1,
+        True,
+        "4 4",
+    ) and "line 2 ends in a" in error.message
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_the_shortest_file_shows_its_encoding(encoding):
+    assert meaning(read("4\n".encode(encoding))) == [(at("4"), {})]
+
+
+def test_an_open_quote_spoils_only_its_line():
+    bad, *others = read('"44,1\n55,1\n"66",1\n')
+    assert bad.is_error and [entry.position for entry in others] == ["55", "66"]
+
+
+def test_a_table_whose_columns_are_unknown_gets_a_hint():
+    assert "name a column 'moves'" in read("code,title,line\nX,One,44")[0].message
+
+
 def test_a_last_zero_that_could_be_either_is_refused():
     (remark,) = read("3 3 0")
     assert remark.is_error and "no column 0" in remark.message and "If 0 is the score" in remark.message
@@ -139,6 +178,23 @@ def test_numbers_of_a_games_own_notation_are_no_scores():
         ("chess", f"{FEN} 0 1\tam Rh8, xx 3", None, None),
         ("chess", f"{FEN} am Rh8; xx 3; # why", FEN, {"avoid": ("h1h8",)}),
         ("chess", f"{FEN} bm #-3;", FEN, {"mate": -3}),
+        *(
+            ("chess", f"{FEN} {operation} bm Rh8; {operation}", FEN, {"best": ("h1h8",)})
+            for operation in (
+                'note2 "am Rh8";',
+                "pv2 h1h2 e8e7;",
+                "d1 20;",
+                'h2 "a";',
+                "ce2 -0.5;",
+                "x_1;",
+                "Tb5a 1;",
+            )
+        ),
+        ("chess", f"{FEN} depth10 3; pv2 Rh2;", FEN, {}),
+        ("chess", f"{FEN} Rh2 3", f"{FEN} h1h2", {"score": 3}),
+        *(("chess", f"{FEN} {typo}", None, None) for typo in ("Rh9", "Sf3 e5", "e5 3", 'Rh2 "a"')),
+        ("chess", "code\tpgn\nX02\t1. d4 d5", "d4 d5", {}),
+        ("chess", f"pgn,fen\n1. d4,{FEN}", FEN, {}),
         ("chess", f"{FEN} dm 2;", FEN, {"mate": 2}),
         ("chess", f"fen,bm\n{FEN},Rh8", FEN, {"best": ("h1h8",)}),
         ("chess", f"{FEN} 0 1 ;D1 15 ;D2 66", FEN, {"counts": {1: 15, 2: 66}}),
@@ -204,7 +260,9 @@ def test_bad_lines_are_numbered_and_the_rest_is_read():
 
 
 @pytest.mark.parametrize(
-    "content", [gzip.compress(CLEAN.encode()), bytes(5000), random.Random(1).randbytes(5000)], ids=range(3)
+    "content",
+    [gzip.compress(str(list(range(200))).encode()), bytes(5000), random.Random(1).randbytes(5000)],
+    ids=range(3),
 )
 def test_a_binary_file_is_refused(content):
     with pytest.raises(InputError, match="not a text file"):

@@ -69,6 +69,20 @@ RECORDS = [
     ("chess", f'[FEN "{FEN}"]\n[Date "?"]\n[Date "1"]\n1. Rh2 1-0 (time)', f"{FEN} h1h2"),
     ("draughts", '[Result "0-0"]\n1. 09-13 21-17\n# a remark\n0-0', "9-13 21-17"),
     ("connect4", '[Event "?"]\n1. 4 4 2. 5 "3" 1-0', "4453"),
+    ("chess", HEAD + "1. e4 {a comment}\n1. e5 2. Nf3 Nc6 3. Bc4 *", ITALIAN),
+    ("chess", "1. e4 (1. d4)\n1. e5 2. Nf3 Nc6 3. Bc4", ITALIAN),
+    ("connect4", '[Event "?"]\n1. 4\n1. 4 2. 5 *', "445"),
+    ("kalah", '[Event "?"]\n1. 3 1\n1. 2 *', "3 1 2"),
+    (
+        "chess",
+        f'[Event "a [b]\nc\nd"]\n[Site\n"e"] [FEN "{FEN[:20]}\n{FEN[20:]}"\n]\n1. Rh2 *',
+        f"{FEN} h1h2",
+    ),
+    ("chess", '[Event "no bracket"\n[Site "?"]\n1. e4 *', "e4"),
+    ("draughts", '[Event "?"]\n/FEN "W:W18,K32:B6,14"/\n1... 18x2 *', "W:W18,K32:B6,14. 18x9x2"),
+    ("draughts", '/FEN "B:W21:B1"/ 1. 1-5 *', "W:W21:B5"),
+    ("draughts", '[Event "?"]\n1. 11-15 /FEN "B:W21:B1"/ 2. 1-5 (2. 1-6 /FEN "B:W22:B2"/) *', "W:W21:B5"),
+    ("draughts", '[Event "?"]\n[FEN "B:W32:B1,15"]\n1. 15\n- 19 *', "W:W32:B1,19"),
 ]
 
 
@@ -84,14 +98,15 @@ def test_each_record_is_read_to_its_last_position(game, text, position):
     ("game", "text", "cause"),
     [
         ("chess", HEAD + "1. e4 e4 *", "game 1 (A - B): move 2: 'e4' is not a legal move"),
-        ("chess", HEAD + "1. e4 -- 2. d4 *", "move 2: '--' is not a legal move"),
+        ("chess", HEAD + "1. e4 f5 2. Qh5+ -- *", "move 4: '--' is a null move"),
+        ("connect4", '[Event "?"]\n1. 4 Z0 2. 4 *', "move 2: 'Z0' is a null move"),
         ("chess", HEAD + "1. e4 e5 2. 0-0", "move 3: '0-0' is not a legal move"),
         ("chess", HEAD + "1. e4 { e5 *", "the comment that opens in line 4 has no end"),
         ("chess", HEAD + "1. e4 (1. d4 e5 *", "a variation has no end"),
         ("chess", HEAD + "1. e4 ) e5 *", "line 4 has a ) without its partner"),
         ("chess", HEAD + "e4 " * 30_000, "line 4 is longer than"),
         ("chess", '[Event "?"]\n[Variant "Atomic"]\n1. e4 *', "its variant is 'Atomic'"),
-        ("chess", '[Event "?"]\n[ParsearchFormat "2"]\n*', "upgrade parsearch"),
+        ("chess", '[Event "?"]\n[ParsearchFormat "3"]\n*', "upgrade parsearch"),
         ("draughts", '[Event "?"]\n[GameType "20"]\n1. 32-28 *', "its GameType is '20'"),
         ("draughts", '[Event "?"]\n1. 11-15 9-14', "move 2"),
         ("othello", "(;GM[Othello]TY[8a]B[f5];)", "its type is '8a'"),
@@ -116,10 +131,42 @@ def test_two_games_may_share_a_line_and_a_list_of_fen_tags_stays_a_list():
     assert [(item.line, item.expected.score) for item in items] == [(1, None), (2, -1), (3, None)]
 
 
-def test_a_numbered_list_is_no_game_and_a_pipe_says_that_it_cannot_tell():
-    assert len(meaning(read("1. f5d6c3\n2. f5f6e6", "othello"))) == 2
-    _, note, _ = read(Pipe([b"1. e4 e5\n2. Nf3 Nc6\n"]), "chess")
-    assert "a position of its own" in note.message
+@pytest.mark.parametrize(
+    ("game", "text", "positions"),
+    [
+        ("othello", "1. f5d6c3\n2. f5f6e6", ["f5d6c3", "f5f6e6"]),
+        ("chess", "1. e4 e5\n2. Nf3 Nc6\n", ["e4 e5 Nf3 Nc6"]),
+        ("chess", '1. e4\ne5 *\n[Event "?"]\n1. d4 *', ["e4 e5", "d4"]),
+        ("chess", "1. e4 {one}\n1. d4 {another}", ["e4", "d4"]),
+        ("chess", '[Event "?"]\n1. e4 e5\n1. d4 d5', ["e4 e5", "d4 d5"]),
+    ],
+)
+def test_lines_belong_together_in_a_pipe_as_in_a_file(game, text, positions):
+    expected = [(at(position, game), {}) for position in positions]
+    assert meaning(read(text, game)) == meaning(read(Pipe([text.encode()]), game)) == expected
+
+
+def test_a_line_that_goes_on_from_one_that_was_answered_is_bad():
+    first, second = read(Pipe([b"1. e4 e5\n", b"2. Nf3 Nc6\n"]), "chess")
+    assert (
+        first.position == "1. e4 e5" and second.is_error and "goes on from the line before" in second.message
+    )
+
+
+@pytest.mark.parametrize("null", ["--", "Z0", "0000", "@@@@"])
+@pytest.mark.parametrize(
+    ("start", "moves"),
+    [(chess.STARTING_FEN, "e4 {} d4 Nf6"), ("4k3/7p/8/8/8/8/P7/4K3 w - - 0 1", "a4 {} a5 h6")],
+)
+def test_a_null_move_gives_the_turn_away(null, start, moves):
+    theirs, moves = chess.Board(start), moves.format(null)
+    for word in moves.split():
+        theirs.push_san(word)
+    for text in (f'[Event "?"]\n[FEN "{start}"]\n{moves} *', f"{start} {moves}"):
+        entries = read(text, "chess", every_move=True)
+        assert [entry.played is None for entry in entries] == [False, True, False, False, True]
+        assert entries[-1].board.fen().split()[:4] == theirs.fen().split()[:4]
+        assert all(entry.board == load_game("chess").board(entry.position) for entry in entries)
 
 
 def test_every_move_keeps_a_fens_counters():
@@ -184,10 +231,63 @@ def test_saved_games_are_read_again(tmp_path, name, settings, start):
     ] == ends
 
 
+def test_whatever_is_saved_reads_back_the_same(tmp_path):
+    for seed in range(150):
+        rng, path = random.Random(seed), tmp_path / f"{seed}.pgn"
+        label, *names = ("a" + "".join(rng.choices(games.Babble.PIECES, k=3)) + "z" for _ in range(3))
+        game = load_game(f"{games.__name__}:Babble", settings := [f"seed={seed}", f"label={label}"])
+        saved = [list(random_game(game.board(), rng, rng.choice((0, 1, 2, 40)))) for _ in range(4)]
+        for moves in saved:
+            SavedGames(path, game, settings, "").add(moves, tuple(names), rng.choice((0, 0.5, 1, None)), {})
+        entries = read(path.read_bytes(), f"{games.__name__}:Babble", settings)
+        assert [(list(entry.board.played), entry.name) for entry in entries] == [
+            (moves, " - ".join(names)) for moves in saved
+        ], seed
+
+
+def test_a_forced_pass_is_saved_where_nothing_follows_it(tmp_path):
+    for moves in (f"{PASSING} pass", f"{PASSING} pass e3"):
+        SavedGames(tmp_path / "games", load_game("othello"), [], "").add(moves.split(), ("A", "B"), None, {})
+    assert [item.position for item in read((tmp_path / "games").read_bytes(), "othello")] == [
+        f"{PASSING} pass",
+        f"{PASSING} pass e3",
+    ]
+    assert (tmp_path / "games").read_text().count("pass") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "moves", "movetext"),
+    [
+        ("chess", f"{FEN} 0 30", "h1h2 e8e7 h2h3", "30. Rh2 Ke7 31. Rh3 *"),
+        ("chess", f"{FEN} 0 30 h1h2", "e8e7 h2h3", "30... Ke7 31. Rh3 *"),
+        ("chess", "e4 e5", "g1f3", "2. Nf3 *"),
+        ("draughts", "W:W21:B1:H0:F30", "21-17 1-5", "30... 21-17 31. 1-5 *"),
+    ],
+)
+def test_saved_moves_are_numbered_from_the_start_position(tmp_path, name, start, moves, movetext):
+    SavedGames(tmp_path / "games", load_game(name), [], start).add(moves.split(), ("A", "B"), None, {})
+    assert (tmp_path / "games").read_text().split("\n\n")[1] == movetext
+
+
 def test_the_first_saved_format_is_still_read():
     sample = Path(__file__).parents[1] / "release" / "1.0.0" / "connect4.pgn"
     first, second = read(sample.read_bytes(), settings=["width=5"])
     assert (first.position, first.name, second.board.outcome()) == ("33 2 3", "Human - parsearch", -8)
+
+
+@pytest.mark.parametrize("sample", ["format-1-steer.pgn", "format-2-steer.pgn"])
+def test_each_saved_format_keeps_moves_apart_from_results(sample):
+    entries = read(Path(__file__).with_name(sample).read_bytes(), f"{games.__name__}:Steer")
+    assert [entry.board.played for entry in entries] == [
+        (0, -1, 1, -1, 0, -1),
+        (1, "-", 0, "-", 1, "x", 2),
+        ("1/2", "--", "a\N{EN DASH}b", 0, -1),
+    ]
+
+
+def test_moves_that_look_like_marks_need_no_quotes():
+    (entry,) = read('[Event "?"]\n1. 0 -1 ! 2. - -- +/- 3. 1 x 4. 2 *', f"{games.__name__}:Steer")
+    assert entry.board.played == (0, -1, "-", "--", 1, "x", 2)
 
 
 def test_python_chess_reads_our_games_and_we_read_its_variations(tmp_path):
