@@ -92,7 +92,7 @@ class BookClient:
     def _proof_of_root_move(self) -> Proof | None:
         """It came with the job."""
         root, child = self._kernel.nodes_on_path(2)
-        proof = self._use.moves[self._kernel.place_of(root.move, range(len(self.moves)))]
+        proof = self._use.moves[self._kernel.place_of(root.move, self._kernel.moves)]
         is_same_mover = child.mover == root.mover
         return proof.moved(-1, scored=self._scale.scored, is_same_mover=is_same_mover) if proof.work else None
 

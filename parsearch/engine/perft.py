@@ -7,7 +7,6 @@ import queue
 
 from parsearch.backends.native import faults, prepare
 from parsearch.backends.native.availability import runs_compiled
-from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
 from parsearch.backends.native.program import Position, Program
 from parsearch.backends.plain.hooks import endless_chance
@@ -80,7 +79,7 @@ def _run(program: Program, position: Position, depth: int) -> int | Exception:
 
     def count() -> None:  # in a thread, so that this one can hear Ctrl-C
         try:
-            answers.put(kernel.call(EntryPoints.perft_root, depth))
+            answers.put(kernel.perft(depth))
         except Exception as error:
             answers.put(error)
 

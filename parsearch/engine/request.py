@@ -11,6 +11,7 @@ from typing import Any
 from parsearch.errors import InputError
 from parsearch.network.weights import Network
 from parsearch.search.constants import MAX_DEPTH
+from parsearch.search.driver import RootAlgorithm
 from parsearch.search.query import Method
 
 DEFAULT_SECONDS = 1.0
@@ -32,6 +33,7 @@ class Request:
     seed: int | None = None
     method: Method = field(default_factory=Method)
     network: Network | None = None
+    algorithm: type[RootAlgorithm] | None = None
     task: Callable[[Any, Any], Any] | None = None
 
     def __post_init__(self) -> None:

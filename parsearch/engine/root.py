@@ -79,6 +79,7 @@ class Root:
             has_limit=not request.is_repeatable,
             method=request.method,
             network=request.network,
+            algorithm=request.algorithm,
             task=request.task,
         )
         if request.solve and not self.has_chance:
@@ -97,7 +98,9 @@ class Root:
             board = adapted() if adapted else snapshot(self.board)
             return f"{walk.digest}:{walk.serial}", self.game, (board, self.moves)
         inputs = self.request.network.inputs if self.request.network else ""
-        self._prepared = prepared = prepare.prepare(self.board, self.moves, self._widths, inputs)
+        self._prepared = prepared = prepare.prepare(
+            self.board, self.moves, self._widths, inputs, self.request.algorithm
+        )
         return prepared.program.key, prepared.program, (prepared.position, prepared.moves)
 
     def widen(self, fault: Fault) -> bool:

@@ -1,4 +1,4 @@
-"""Fail-soft alpha-beta with null windows. This source runs interpreted, and is compiled with each game.
+"""Fail-soft principal variation search (PVS). This source runs interpreted, and is compiled with each game.
 
 For a true value `t`, a search with the window (alpha, beta) returns `v` such that:
 
@@ -11,9 +11,14 @@ While the search unwinds (see `Progress.unwind_to`), returned values mean nothin
 
 from __future__ import annotations
 
-from typing import Generic
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
-from parsearch.search.booking import Booking
+from parsearch.compiler.intrinsics import OwnWords
+from parsearch.search.backend import Callback, Table
+from parsearch.search.booking import Booking, BookNode
+from parsearch.search.chance.expectation import ChanceNode
+from parsearch.search.compiling import entry_point, out_of_line
 from parsearch.search.constants import (
     EXACT_DEPTH,
     LEGAL,
@@ -24,23 +29,30 @@ from parsearch.search.constants import (
     QUIET_PLIES,
     SELECTIVE,
     SOLVING,
+    favoured_player,
     favours_somebody,
     takes_deeper_values,
+    turned_to,
 )
 from parsearch.search.entry import LOWER, answers, bound_for, with_mode
 from parsearch.search.graph_history import GraphHistory
-from parsearch.search.node import AnyNode, Callback, Table
-from parsearch.search.ordering import MoveOrdering
+from parsearch.search.ordering import MoveOrdering, OrderedNode
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
 from parsearch.search.score import Scale
-from parsearch.search.selective.selection import FORCING_DEPTH, NOISY_MOVES, Selection
+from parsearch.search.selective.futility import MARGIN_WORDS, FutilityMargins
+from parsearch.search.selective.selection import FORCING_DEPTH, NOISY_MOVES, Selection, SelectiveNode
 from parsearch.search.sharing.splitter import Splitter
-from parsearch.search.solving.lookahead import NARROW_PLIES, Lookahead
-from parsearch.search.solving.shallow_searches import look_ahead
-from parsearch.search.solving.transposition_cutoffs import cutoff_by_children
+from parsearch.search.solving.lookahead import LOOKAHEAD_WORDS, NARROW_PLIES, Lookahead
 from parsearch.search.traits import Traits
 
 _NOBODY = -1
+
+
+class SearchNode(BookNode, SelectiveNode, ChanceNode, OrderedNode):
+    """The fields of all the parts, in one record."""
+
+
+AnyNode = TypeVar("AnyNode", bound=SearchNode)
 
 
 class Searcher(Generic[AnyNode]):
@@ -68,30 +80,32 @@ class Searcher(Generic[AnyNode]):
 
     def __init__(
         self,
+        traits: Traits,
         root: AnyNode,
         table: Table[AnyNode],
-        ordering: MoveOrdering,
-        lookahead: Lookahead,
-        selection: Selection,
         splitter: Splitter,
-        booking: Booking,
         pacer: Callback,
+        to_book: Callback,
+        new_words: Callable[[int], OwnWords],
     ) -> None:
-        self.root, self.table, self.ordering, self.selection = root, table, ordering, selection
-        self.lookahead, self.splitter, self.booking, self.pacer = lookahead, splitter, booking, pacer
-        self.traits, self.scale, self.progress = ordering.traits, splitter.scale, splitter.progress
-        self.paths = GraphHistory(self.traits, self.scale)
+        self.traits, self.root, self.table, self.splitter, self.pacer = traits, root, table, splitter, pacer
+        self.scale, self.progress = scale, progress = splitter.scale, splitter.progress
+        self.ordering = MoveOrdering(traits, new_words)
+        self.lookahead = Lookahead(scale, new_words(LOOKAHEAD_WORDS))
+        self.selection = Selection(traits, scale, progress, FutilityMargins(new_words(MARGIN_WORDS)))
+        self.booking = Booking(scale, progress, to_book)
+        self.paths = GraphHistory(traits, scale)
         self.table_plies, self.use_symmetry, self.use_null_windows = MAX_PLY, True, True
         self.mode, self.favoured = EXACT_DEPTH, _NOBODY
 
     def start(self, mode: int) -> None:
         """Get ready for one search from the root."""
-        mover = self.root.mover
         self.mode = mode
-        self.favoured = mover ^ (mode & 1) if favours_somebody(mode) else _NOBODY
+        self.favoured = favoured_player(mode, self.root.mover) if favours_somebody(mode) else _NOBODY
         self.progress.unwind_to = NOWHERE
         self.splitter.start()
 
+    @entry_point
     def search_root(self, depth: int, mode: int, alpha: int, beta: int) -> int:
         self.start(mode)
         self.progress.nodes += 1
@@ -132,6 +146,7 @@ class Searcher(Generic[AnyNode]):
         progress.evaluations += 1
         return node.evaluate()
 
+    @out_of_line
     def search_interior(self, node: AnyNode, depth: int, alpha: int, beta: int) -> int:
         """Ask the table, the book and the other workers, search the moves if need be, and tell them all."""
         progress, table = self.progress, self.table
@@ -169,11 +184,12 @@ class Searcher(Generic[AnyNode]):
             table.store(node, stored, bound, progress.nodes - node.entered)
         return value
 
+    @out_of_line
     def search_selectively(self, node: AnyNode, depth: int) -> int:
-        """Forward pruning and the null move, and the move loop only if neither settles the node."""
+        """Futility pruning and the null move, and the move loop only if neither settles the node."""
         selection = self.selection
         selection.assess(node, depth)
-        if selection.is_settled_by_margin(node):
+        if selection.is_futile(node):
             node.keyed = False
             return node.static
         value = -self.scale.INFINITY
@@ -186,6 +202,7 @@ class Searcher(Generic[AnyNode]):
             selection.learn(node, depth, value)
         return value
 
+    @out_of_line
     def search_null_move(self, node: AnyNode, depth: int) -> int:
         """What the mover would get by passing, which stands for a lower bound, but proves no win."""
         if not node.descend_by_null_move():
@@ -200,14 +217,10 @@ class Searcher(Generic[AnyNode]):
         """The move loop."""
         alpha, beta = node.alpha, node.beta
         node.generate(NEEDED_TO_SOLVE if depth == SOLVING else LEGAL)
-        if depth == SOLVING and node.keyed:
-            value = cutoff_by_children(self, node)
-            if value >= beta:
+        if depth == SOLVING:
+            value = self.survey_moves(node)
+            if value >= beta or self.progress.unwind_to != NOWHERE:
                 return value
-        if self.traits.may_look_ahead and self.lookahead.is_on and self.lookahead.may_pay(node):
-            look_ahead(self, node)
-            if self.progress.unwind_to != NOWHERE:
-                return 0
         self.ordering.put_best_first(node, depth)
 
         best = -self.scale.INFINITY
@@ -247,24 +260,40 @@ class Searcher(Generic[AnyNode]):
                 self.ordering.remember_failure(node)
         return best
 
-    def search_move(self, node: AnyNode, depth: int, reduction: int, alpha: int, beta: int) -> int:
-        """The value of the current move for the node's mover.
+    def survey_moves(self, node: AnyNode) -> int:
+        """Before a solve searches them. A value that reaches beta spares it that; see `SolvingSearcher`."""
+        return -self.scale.INFINITY
 
-        After the first, a null window tests it. One that passes a reduced test is tested at its full depth.
-        """
+    def search_move(self, node: AnyNode, depth: int, reduction: int, alpha: int, beta: int) -> int:
+        """The value of the current move for the node's mover. After the first, a null window tests it."""
         child = node.descend()
-        same_mover = child.mover == node.mover
-        upto = alpha + 1 if node.searched > 0 and self.use_null_windows else beta
-        while True:
-            low, high = (alpha, upto) if same_mover else (-upto, -alpha)
-            value = self.search(child, depth - reduction, low, high)
-            value = value if same_mover else -value
-            if value < upto or (value >= beta and reduction == 0) or self.progress.unwind_to != NOWHERE:
-                break
-            upto, reduction, node.may_postpone = upto if reduction > 0 else beta, 0, False
+        test = alpha + 1 if node.searched > 0 and self.use_null_windows else beta
+        is_same_mover = child.mover == node.mover  # `search_child`, without its call at every node
+        low, high = (alpha, test) if is_same_mover else (-test, -alpha)
+        value = self.search(child, depth - reduction, low, high)
+        value = value if is_same_mover else -value
+        if value >= test:
+            if reduction > 0:  # the LMR re-search: the same test, at the full depth
+                value = self.search_again(child, depth, alpha, test)
+            if test <= value < beta:  # the PVS re-search: the move is better, so find by how much
+                value = self.search_again(child, depth, alpha, beta)
         node.ascend()
         return value
 
+    @out_of_line
+    def search_again(self, child: AnyNode, depth: int, alpha: int, beta: int) -> int:
+        if self.progress.unwind_to != NOWHERE:
+            return 0
+        child.parent().may_postpone = False
+        return self.search_child(child, depth, alpha, beta)
+
+    def search_child(self, child: AnyNode, depth: int, alpha: int, beta: int) -> int:
+        """The window and the value are those of the parent's mover."""
+        sign = 1 if child.mover == child.parent().mover else -1
+        low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
+        return sign * self.search(child, depth, low, high)
+
+    @out_of_line
     def quiesce(self, node: AnyNode, horizon: int, alpha: int, beta: int) -> int:
         """The value of a running game past the horizon, once the noisy moves are played out."""
         progress = self.progress
@@ -306,8 +335,8 @@ class Searcher(Generic[AnyNode]):
     def prepare(self, node: AnyNode, depth: int, alpha: int, beta: int) -> None:
         """Set up a node whose moves may have to be searched."""
         mode = self.mode
-        if self.favoured != _NOBODY:  # not by the player's number, which an image of the position may swap
-            mode = mode & ~1 | (node.mover != self.favoured)
+        if self.favoured != _NOBODY:
+            mode = turned_to(mode, node.mover == self.favoured)
         elif mode == NARROW and node.ply >= NARROW_PLIES:
             mode = EXACT_DEPTH
         node.depth_mode = with_mode(depth, mode)
@@ -324,6 +353,7 @@ class Searcher(Generic[AnyNode]):
         if node.keyed:
             node.identify(self.use_symmetry, depth == SOLVING)
 
+    @out_of_line
     def poll(self, ply: int) -> bool:
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""
         self.pacer.run()

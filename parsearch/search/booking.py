@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from typing import NamedTuple, Protocol
 
+from parsearch.search.backend import Callback
+from parsearch.search.compiling import out_of_line
 from parsearch.search.constants import SOLVING, takes_deeper_values
 from parsearch.search.entry import LOWER, PROVING, UPPER, bound_for, depth_of, mode_of
-from parsearch.search.graph_history import mark_path_dependent
-from parsearch.search.node import Callback, Node
+from parsearch.search.graph_history import PathNode, mark_path_dependent
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
 
@@ -48,6 +49,15 @@ class BookLink(Protocol):
     def tell_of_guess(self, value: int) -> None: ...
 
 
+class BookNode(PathNode):
+    in_book: bool  # if so, the next two are what the book has proved
+    lowest: int
+    highest: int
+    leads_to_book: bool  # whether it is there for a subtree so large that its children may be too
+    noted_move: int  # the code of the move that the book has been told to try first; -1 for none
+    has_new_move: bool  # whether the book has yet to hear of that
+
+
 class Booking:
     scale: Scale
     progress: Progress
@@ -80,7 +90,7 @@ class Booking:
         if book is not None:
             self.callback.attach(book.serve)
 
-    def is_settled(self, node: Node) -> bool:
+    def is_settled(self, node: BookNode) -> bool:
         """Ask about the node if that is worth while. True if `leave` can then give its value unsearched."""
         node.noted_move, node.in_book = -1, False
         if node.ply == 0:
@@ -88,11 +98,12 @@ class Booking:
         node.leads_to_book = False
         return self.reads and (node.ply <= self.asked_plies or self.is_near_book(node)) and self.look_up(node)
 
-    def is_near_book(self, node: Node) -> bool:
+    def is_near_book(self, node: BookNode) -> bool:
         parent = node.parent()
         return parent.leads_to_book or self.progress.nodes - parent.entered >= _LONG * self.large_nodes
 
-    def look_up(self, node: Node) -> bool:
+    @out_of_line
+    def look_up(self, node: BookNode) -> bool:
         if not (self.is_worth_asking(node) and self.ask(node)):
             return False
         node.in_book, node.leads_to_book = True, self.work >= self.large_nodes.bit_length()
@@ -105,13 +116,14 @@ class Booking:
         node.entered -= 1 << min(self.work, 40) >> 1  # so that the table knows the entry's worth
         return True
 
-    def leave(self, node: Node, value: int) -> int:
+    def leave(self, node: BookNode, value: int) -> int:
         """Tell the book what is new. Returns `value`, held to what the book has proved."""
         if node.in_book or self.progress.nodes - node.entered >= self.large_nodes:
             return self.reconcile(node, value)
         return value
 
-    def reconcile(self, node: Node, value: int) -> int:
+    @out_of_line
+    def reconcile(self, node: BookNode, value: int) -> int:
         if node.ply == 0 or self.progress.unwind_to != NOWHERE:
             return value
         if node.in_book and not node.lowest < value < node.highest:
@@ -131,15 +143,15 @@ class Booking:
                 self.tell(node, value, bound, nodes)
         return value
 
-    def enter_line(self, node: Node) -> None:
+    def enter_line(self, node: BookNode) -> None:
         """For a node whose moves are gone through without a call of `is_settled`."""
         if node.ply > 0:
             node.noted_move, node.leads_to_book = -1, self.reads
 
-    def settled_value(self, node: Node) -> int:
+    def settled_value(self, node: BookNode) -> int:
         return node.lowest if node.lowest > node.alpha else node.highest
 
-    def is_worth_asking(self, node: Node) -> bool:
+    def is_worth_asking(self, node: BookNode) -> bool:
         parent, is_solving = node.parent(), depth_of(node.depth_mode) == SOLVING
         if is_solving and node.ply <= self.asked_plies and not parent.leads_to_book:
             self.asked += 1
@@ -159,7 +171,7 @@ class Booking:
     def has_allowance(self) -> bool:
         return self.asked * self.large_nodes < _QUESTIONS * self.progress.nodes
 
-    def ask(self, node: Node) -> bool:
+    def ask(self, node: BookNode) -> bool:
         self.kind, self.ply, self.is_found = ASK, node.ply, False
         self.callback.run()
         if not self.is_found:
@@ -168,13 +180,14 @@ class Booking:
         node.highest = self.scale.from_table(self.highest, node.ply)
         return True
 
-    def tell_exact(self, node: Node, value: int) -> None:
+    @out_of_line
+    def tell_exact(self, node: BookNode, value: int) -> None:
         """Of a node on the pv."""
         self.lowest = self.highest = self.scale.to_table(value, node.ply)
         self.kind, self.ply, self.move, self.work = TELL_ALONE, node.ply, 0, 1
         self.callback.run()
 
-    def tell(self, node: Node, value: int, bound: int, nodes: int) -> None:
+    def tell(self, node: BookNode, value: int, bound: int, nodes: int) -> None:
         stored, infinity = self.scale.to_table(value, node.ply), self.scale.INFINITY
         self.lowest = stored if bound & LOWER != 0 else -infinity
         self.highest = stored if bound & UPPER != 0 else infinity

@@ -38,6 +38,15 @@ def favours_somebody(mode: int) -> bool:
     return mode & ~1 in (FAVOUR_MOVER, LUCKY_MOVER)
 
 
+def turned_to(mode: int, is_mover_favoured: bool) -> int:
+    """A mode that favours somebody, as a node's mover sees it. An image may swap the players' numbers."""
+    return mode & ~1 if is_mover_favoured else mode | 1
+
+
+def favoured_player(mode: int, mover: int) -> int:
+    return mover if mode == turned_to(mode, True) else 1 - mover
+
+
 def move_code(move: int) -> int:
     """A 12-bit digest of a move, used only to order moves. 0 stands for none."""
     return (move & 0x7FFFFFFFFFFFFFFF) % (CODES - 3) + 1

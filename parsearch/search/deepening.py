@@ -35,7 +35,7 @@ class RootLine(NamedTuple):
     """Whether every deeper search would give this move and value."""
 
 
-def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+def deepen(kernel: Kernel, query: Query) -> Iterator[Report]:
     """One report for each depth, until the last or until nothing can change.
 
     Among equal moves the best of the depth before wins, then the earliest in the root's order.
@@ -43,7 +43,7 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     mode = SELECTIVE if query.selective else ANY_DEPTH if query.any_depth else EXACT_DEPTH
     last = query.depth or MAX_DEPTH
     lines: list[RootLine] = []
-    next_proof, ranking = 0, list(range(move_count))
+    next_proof, ranking = 0, list(kernel.moves)
     for depth in depths_up_to(last) if query.method.deepening else [last]:
         earlier, lines = lines, []
         if mode == SELECTIVE:  # late moves are reduced, so those that were once best stay early

@@ -2,15 +2,35 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from parsearch.search.alphabeta import Searcher
 from parsearch.search.booking import BookLink
-from parsearch.search.chance import deepening as expecting
+from parsearch.search.chance import deepening as with_chance
 from parsearch.search.deepening import deepen
 from parsearch.search.kernel import Kernel, Stopped
 from parsearch.search.query import Query, Report
 from parsearch.search.solving.solve import solve
+
+
+class RootAlgorithm:
+    """Answers a job from its root. A subclass is all that a new algorithm takes; a `Request` names it.
+
+    Its entry points are compiled with the game. Its annotated fields are open to them and to Python.
+    """
+
+    searcher: Searcher[Any]
+
+    def __init__(self, searcher: Searcher[Any]) -> None:
+        self.searcher = searcher
+
+    def answer(self, kernel: Kernel, query: Query) -> Iterator[Report]:
+        """The part that stays Python. The usual one deepens or solves."""
+        if kernel.traits.has_chance:
+            return with_chance.solve(kernel, query) if query.solve else with_chance.deepen(kernel, query)
+        return solve(kernel, query) if query.solve else deepen(kernel, query)
 
 
 def answer(
@@ -18,12 +38,8 @@ def answer(
 ) -> Iterator[Report]:
     """Reports until the final one, or until the job is called off or out of nodes."""
     kernel.begin(job, position, moves, query, book)
-    try:
+    with contextlib.suppress(Stopped):
         if query.task is not None:
             yield Report(0, (), True, product=query.task(kernel, position))
-        elif kernel.traits.has_chance:
-            yield from (expecting.solve if query.solve else expecting.deepen)(kernel, len(moves), query)
         else:
-            yield from (solve if query.solve else deepen)(kernel, len(moves), query)
-    except Stopped:
-        return
+            yield from kernel.instance_of(query.algorithm or RootAlgorithm).answer(kernel, query)

@@ -16,6 +16,13 @@ from parsearch.search.traits import Traits
 _QUIET_REACH = 1
 
 
+class PathNode(Node):
+    reversible: int  # the game's reversible_plies(); 0 if it has no repetition rule
+    most_occurrences: int  # of any position on the path that could still come back
+    path_hash: int  # 0 until `count_occurrences` needs it
+    depends_on_path: bool  # whether the search below met a draw by the path, or went where one may lie
+
+
 class GraphHistory:
     """The rules for a game with a `Repetition`."""
 
@@ -25,7 +32,7 @@ class GraphHistory:
     def __init__(self, traits: Traits, scale: Scale) -> None:
         self.traits, self.scale = traits, scale
 
-    def read_history(self, oldest: Node, plies: int) -> None:
+    def read_history(self, oldest: PathNode, plies: int) -> None:
         """Go through the positions of the game so far, down to the root, which is `plies` below `oldest`."""
         node = oldest
         self.visit(node, 0)
@@ -33,7 +40,7 @@ class GraphHistory:
             before, node = node.most_occurrences, node.child()
             self.visit(node, before)
 
-    def visit(self, node: Node, most_before: int) -> int:
+    def visit(self, node: PathNode, most_before: int) -> int:
         """Put a new position on the path, and return how often it now stands there."""
         node.reversible = plies = node.reversible_plies()
         node.path_hash, node.depends_on_path = 0, False
@@ -42,7 +49,7 @@ class GraphHistory:
         node.most_occurrences = most_before if plies > 0 and most_before > occurrences else occurrences
         return occurrences
 
-    def is_repetition(self, node: Node, mode: int) -> bool:
+    def is_repetition(self, node: PathNode, mode: int) -> bool:
         """A selective search takes it that what has come back once can be made to come back again."""
         draw_at = 2 if mode == SELECTIVE else self.traits.draw_at
         if self.visit(node, node.parent().most_occurrences) < draw_at:
@@ -50,18 +57,18 @@ class GraphHistory:
         mark_path_dependent(node)
         return True
 
-    def is_quiet_repetition(self, node: Node, horizon: int, mode: int) -> bool:
+    def is_quiet_repetition(self, node: PathNode, horizon: int, mode: int) -> bool:
         """`is_repetition` past the horizon. Going further than `reach_of` allows for marks the path too."""
         is_draw = self.is_repetition(node, mode)
         if not takes_deeper_values(mode) and node.ply > horizon + _QUIET_REACH:
             mark_path_dependent(node)
         return is_draw
 
-    def note_ending(self, node: Node) -> None:
+    def note_ending(self, node: PathNode) -> None:
         if self.traits.ply_limit != 0 and node.reversible_plies() >= self.traits.ply_limit:
             mark_path_dependent(node.parent())
 
-    def may_use(self, node: Node, depth_mode: int, stored: int) -> bool:
+    def may_use(self, node: PathNode, depth_mode: int, stored: int) -> bool:
         """Whether a value that was found on another path holds on this one."""
         if node.reversible == 0:
             return True
@@ -69,7 +76,7 @@ class GraphHistory:
             return self.is_clear_of_draws(node, depth_mode, stored)
         return self.is_path_free(node)
 
-    def may_store(self, node: Node, stored: int) -> bool:
+    def may_store(self, node: PathNode, stored: int) -> bool:
         """Whether the value that this node was found to have holds wherever `may_use` lets it be used."""
         is_any_depth = takes_deeper_values(mode_of(node.depth_mode))
         if node.reversible == 0:
@@ -82,13 +89,13 @@ class GraphHistory:
             is_any_depth and self.is_clear_of_draws(node, node.depth_mode, stored)
         )
 
-    def is_path_free(self, node: Node) -> bool:
+    def is_path_free(self, node: PathNode) -> bool:
         """Whether no draw within the node's reach can depend on how the position arose."""
         reach = self.reach_of(node.depth_mode)
         to_repeat = self.plies_to_repeat(node.reversible, node.most_occurrences)
         return reach < to_repeat and self.is_within_ply_limit(node, reach)
 
-    def is_clear_of_draws(self, node: Node, depth_mode: int, stored: int) -> bool:
+    def is_clear_of_draws(self, node: PathNode, depth_mode: int, stored: int) -> bool:
         """Whether a line that repeats nothing by itself is safe from a draw on this path too."""
         reach = self.reach_of(depth_mode)
         if self.scale.is_decisive(stored):  # it may come from deeper entries, and a margin hides how deep
@@ -109,11 +116,11 @@ class GraphHistory:
         cycle = self.traits.shortest_cycle
         return max(1, cycle - reversible) + (self.traits.draw_at - most_occurrences - 1) * cycle
 
-    def is_within_ply_limit(self, node: Node, reach: int) -> bool:
+    def is_within_ply_limit(self, node: PathNode, reach: int) -> bool:
         return self.traits.ply_limit == 0 or node.reversible + reach + QUIET_PLIES < self.traits.ply_limit
 
 
-def mark_path_dependent(node: Node) -> None:
+def mark_path_dependent(node: PathNode) -> None:
     """Mark `node`, and the nodes above it as far as the last irreversible move."""
     while not node.depends_on_path:
         node.depends_on_path = True

@@ -6,26 +6,27 @@ import contextlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.network.weights import Network
-from parsearch.search.alphabeta import Searcher
+from parsearch.search.alphabeta import SearchNode
 from parsearch.search.booking import BookLink
 from parsearch.search.constants import EXACT_DEPTH, SOLVING
 from parsearch.search.entry import LOWER, MAX_WORK, with_mode
-from parsearch.search.node import Node
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.query import Query
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import keys_of
-from parsearch.training.self_play import SelfPlay
+from parsearch.search.solving.searcher import SolvingSearcher
 
 STACK_BYTES = (16 if sys.platform == "win32" else 64) << 20  # Windows commits it all; others, what is touched
 """The stack of a thread that runs a kernel. It has room for a line of `MAX_PLY`."""
 
 Address: TypeAlias = bytes | tuple[int, ...]
 """A plain position's key in a book, or the compiled moves that lead to a position from the root."""
+
+_Algorithm = TypeVar("_Algorithm")
 
 _BOOKED_SIZE = 4  # of a subtree that is worth a row in a book, in cheap searches
 _BOOKED_SIZE_FOR_A_HOST = 64  # whose questions cross a network
@@ -73,17 +74,16 @@ class Kernel(ABC):
     CHEAP_NODES: int
     """Nodes that take a few milliseconds."""
 
-    self_play: SelfPlay
-    """Of use only with a network."""
-
-    def __init__(self, searcher: Searcher[Any], context: WorkerContext) -> None:
+    def __init__(self, searcher: SolvingSearcher[Any], context: WorkerContext) -> None:
         self.searcher, self.context = searcher, context
         self.traits, self.scale, self.progress = searcher.traits, searcher.scale, searcher.progress
         self.book: BookLink | None = None
         self._moves: Sequence[Any] = ()
+        self._algorithms: dict[type, Any] = {}
         self._settings = ""
         self._network: Network | None = None
         self._was_selective = False
+        self.forget()
 
     def begin(
         self, job: int, position: Any, moves: Sequence[Any], query: Query, book: BookLink | None
@@ -109,7 +109,7 @@ class Kernel(ABC):
         searcher.table.age += 1
         self._moves = moves
         if not (query.selective and self._was_selective):  # in a game, the last move's history still helps
-            self._clear_history(query.seed)
+            searcher.ordering.clear_history(query.seed)
         self._was_selective = query.selective
         self._load_root(position, query.seed)
         self._root.mover = query.mover
@@ -122,13 +122,33 @@ class Kernel(ABC):
 
     def forget(self) -> None:
         """Empty the table, and drop all else that was learned about the game."""
-        self._empty_table()
+        self.searcher.table.empty(self.context.table_bytes)
         self.searcher.selection.margins.forget()
         self.progress.saw_draw = False
 
     @property
     def nodes(self) -> int:
         return self.progress.nodes
+
+    @property
+    def moves(self) -> range:
+        return range(len(self._moves))
+
+    def instance_of(self, algorithm: type[_Algorithm]) -> _Algorithm:
+        """This kernel's own one of a `RootAlgorithm`, which lasts from job to job."""
+        if algorithm not in self._algorithms:
+            self._algorithms[algorithm] = self._instantiate(algorithm)
+        return self._algorithms[algorithm]  # type: ignore[no-any-return]
+
+    def run(self, entry_point: Callable[..., int], *arguments: int, moves: Sequence[int] = ()) -> int:
+        """Call a method of the searcher or of the job's algorithm, with these root moves or else with all."""
+        self._choose(moves or self.moves)
+        self.progress.unwind_to = NOWHERE
+        result = self._enter(entry_point, *arguments)
+        self.progress.report_counts()
+        if self.progress.unwind_to != NOWHERE:
+            raise TooDeep if self.progress.unwind_to == TOO_DEEP else Stopped
+        return result
 
     @contextlib.contextmanager
     def up_to(self, limit: int) -> Iterator[int]:
@@ -142,12 +162,8 @@ class Kernel(ABC):
 
     def search_root(self, moves: Sequence[int], depth: int, mode: int, alpha: int, beta: int) -> RootResult:
         """Search these root moves, in this order, within a window."""
-        self._choose(moves)
         self.context.control[control.DEPTH] = 0 if depth == SOLVING else depth
-        value = self._search_root(depth, mode, alpha, beta)
-        self.progress.report_counts()
-        if self.progress.unwind_to != NOWHERE:
-            raise TooDeep if self.progress.unwind_to == TOO_DEEP else Stopped
+        value = self.run(self.searcher.search_root, depth, mode, alpha, beta, moves=moves)
         book = self.book if depth == SOLVING and mode == EXACT_DEPTH else None
         is_cutoff = value >= beta and self._root.best != 0
         pv = self._current_moves(1) if is_cutoff else self._root_pv() if alpha < value < beta else []
@@ -178,19 +194,12 @@ class Kernel(ABC):
         self._choose([move])
         self.searcher.lookahead.turn_off()  # it would take most of the nodes
         with self.up_to(self.nodes + nodes):
-            plies = self._trace_root(value)
+            plies = self._enter(self.searcher.trace_root, value)
         self.progress.report_counts()
         return self._current_moves(plies)[1:]
 
     def place_of(self, root_move: Any, places: Iterable[int]) -> int:
         return next(place for place in places if self._is_same_move(self._moves[place], root_move))
-
-    def play_game(self) -> None:
-        """Of `self_play`."""
-        self._choose(range(len(self._moves)))
-        self._play_game()
-        if self.progress.unwind_to != NOWHERE:
-            raise Stopped
 
     def portable(self, move: int, replies: list[Any]) -> tuple[Any, ...]:
         """The replies to a root move, in a form that holds none of the game's own classes."""
@@ -200,8 +209,8 @@ class Kernel(ABC):
         return [node.move for node in self.nodes_on_path(plies)]
 
     @property
-    def _root(self) -> Node:
-        root: Node = self.searcher.root
+    def _root(self) -> SearchNode:
+        root: SearchNode = self.searcher.root
         return root
 
     def _choose(self, moves: Sequence[int]) -> None:
@@ -212,6 +221,12 @@ class Kernel(ABC):
 
     # What a backend adds
 
+    def _instantiate(self, algorithm: Callable[..., Any]) -> Any:
+        return algorithm(self.searcher)
+
+    @abstractmethod
+    def _enter(self, entry_point: Callable[..., int], *arguments: int) -> int: ...
+
     @abstractmethod
     def addresses(self, plies: list[int], key_of: Callable[[Board], bytes]) -> list[Address]:
         """For a book, of some nodes on the path. The last is the one that the search is at."""
@@ -221,16 +236,7 @@ class Kernel(ABC):
         """The size from which a subtree is split."""
 
     @abstractmethod
-    def _empty_table(self) -> None: ...
-
-    @abstractmethod
-    def _clear_history(self, seed: int) -> None: ...
-
-    @abstractmethod
     def _load_network(self, network: Network | None) -> None: ...
-
-    @abstractmethod
-    def _play_game(self) -> None: ...
 
     @abstractmethod
     def _load_root(self, position: Any, seed: int) -> None:
@@ -241,12 +247,6 @@ class Kernel(ABC):
 
     @abstractmethod
     def _is_same_move(self, first: Any, second: Any) -> bool: ...
-
-    @abstractmethod
-    def _search_root(self, depth: int, mode: int, alpha: int, beta: int) -> int: ...
-
-    @abstractmethod
-    def _trace_root(self, value: int) -> int: ...
 
     @abstractmethod
     def _root_pv(self) -> list[Any]: ...

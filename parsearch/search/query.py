@@ -49,6 +49,8 @@ class Query(NamedTuple):
     network: Network | None = None
     book: Any = None
     """What a worker makes its `BookLink` from, if there is a book."""
+    algorithm: type[Any] | None = None
+    """A `RootAlgorithm` in place of the usual one."""
     task: Callable[[Any, Any], Any] | None = None
     """Work in place of a search, for one worker alone. It is given the kernel and the position."""
 

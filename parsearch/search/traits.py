@@ -21,7 +21,7 @@ class Traits:
     solves_with_evaluation: bool  # the game's own; a learned one is always used
 
     reduces: bool  # the four techniques of a selective search
-    uses_margins: bool
+    prunes_futile_nodes: bool
     skips_late_moves: bool
     has_null_moves: bool
 
@@ -56,7 +56,7 @@ class Traits:
             and not is_random
             and bool(not defines(game, "move_value") if trusts is None else trusts),
             reduces="reductions" not in without,
-            uses_margins="margins" not in without,
+            prunes_futile_nodes="margins" not in without,
             skips_late_moves="late_moves" not in without,
             has_null_moves="null_moves" not in without and defines(game, "play_null_move"),
             repeats=rule is not None,

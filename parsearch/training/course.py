@@ -19,6 +19,7 @@ from parsearch.network.learned import Evaluation, network_for, owner_of
 from parsearch.network.weights import MOVER_ROWS, blank_network
 from parsearch.training import fitting
 from parsearch.training.lesson import Learnt, Lesson
+from parsearch.training.self_play import SelfPlay
 from parsearch.training.survey import sound_symmetries, survey
 
 _SURVEY_SHARE = 0.02
@@ -75,7 +76,7 @@ class Course:
 
     def stages(self, dispatcher: Dispatcher) -> Iterator[Stage]:
         """One after each round. The clock starts once the game is compiled."""
-        dispatcher.start(self._board, Request(depth=1, network=self._network)).result()
+        dispatcher.start(self._board, Request(depth=1, network=self._network, algorithm=SelfPlay)).result()
         began, games, rounds = perf_counter() - self._spent, 0, 0
         spent, start = self._spent, self._start
         while spent < self._seconds:
@@ -110,7 +111,10 @@ class Course:
     def _round(self, dispatcher: Dispatcher, lesson: Lesson) -> list[Learnt]:
         seeds = [self._rng.getrandbits(48) for _ in range(dispatcher.workers.size)]
         requests = [
-            Request(network=self._network, task=lesson._replace(seed=each).take, seed=each) for each in seeds
+            Request(
+                network=self._network, algorithm=SelfPlay, task=lesson._replace(seed=each).take, seed=each
+            )
+            for each in seeds
         ]
         running = [dispatcher.start(self._board, request) for request in requests]
         return list(map(product_of, running))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parsearch.network import weights
 from parsearch.network.weights import LOGIT, ONE, TYPICAL_PRIOR, WIDTH, Network
-from parsearch.training.self_play import CERTAIN, MARKS, MOVER, PRIOR, TARGET
+from parsearch.training.self_play import CERTAIN, MARKS, MOVER, STATIC, TARGET
 
 Floats: TypeAlias = NDArray[np.float32]
 
@@ -127,7 +127,7 @@ class Adam:
 
 
 def _find_gradient(parts: _Parts, gradient: _Parts, inputs: Floats, facts: Floats) -> float:
-    movers, priors = inputs[:, : weights.MOVER_ROWS], facts[:, PRIOR] / TYPICAL_PRIOR
+    movers, priors = inputs[:, : weights.MOVER_ROWS], facts[:, STATIC] / TYPICAL_PRIOR
     held: Any = inputs @ parts.rows
     is_below_ceiling = held < 1
     np.clip(held, 0, 1, out=held)

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from parsearch.compiler.memory import allocate_words
 from parsearch.search.kernel import Kernel
 from parsearch.training.fitting import Adam, Floats, Replay
-from parsearch.training.self_play import CERTAIN, LONGEST_GAME, MARKS
+from parsearch.training.self_play import CERTAIN, LONGEST_GAME, MARKS, SelfPlay
 
 _PLAY_SHARE = 0.65  # of the time, at least
 _BATCH = 512
@@ -22,7 +22,7 @@ _MOST_DECAY = 0.3
 _TRUSTS_IN_LATER = 0.7, 0.3  # lambda, where games are plentiful and where they are scarce
 _REPLAY_BYTES = 64 << 20
 _WINDOW_SHARE = 0.4  # of all the positions so far; older ones come from weaker play
-_RECORD_WORDS = 1 << 20
+_RECORD_WORDS = 1 << 20  # that are collected before the replay takes them; there is room for one more game
 
 
 class Learnt(NamedTuple):
@@ -57,7 +57,9 @@ class Lesson(NamedTuple):
         playing_seconds, fresh = time.perf_counter() - began, student.replay.added - earlier
         weights = self.weights.copy()
         error = student.fit(weights, self, fresh, until=began + self.seconds)
-        return Learnt(weights, games, kernel.self_play.plies, kernel.nodes, playing_seconds, error)
+        return Learnt(
+            weights, games, kernel.instance_of(SelfPlay).plies, kernel.nodes, playing_seconds, error
+        )
 
 
 class _Student:
@@ -68,10 +70,11 @@ class _Student:
         self.replay = Replay(lesson.row_count, _REPLAY_BYTES // (4 * self._record_words), lesson.seed)
         self.play_share = _PLAY_SHARE
         self._adam, self._threads = Adam(len(lesson.weights)), ThreadpoolController()
-        self._records = allocate_words(_RECORD_WORDS)
+        game_words = (LONGEST_GAME + 1) * (1 + len(lesson.symmetries)) * self._record_words
+        self._records = allocate_words(_RECORD_WORDS + game_words)
 
     def play(self, kernel: Kernel, lesson: Lesson, until: float) -> int:
-        self_play, games = kernel.self_play, 0
+        self_play, games = kernel.instance_of(SelfPlay), 0
         most, least = _TRUSTS_IN_LATER
         self_play.trust_in_later = int(CERTAIN * (most + (least - most) * lesson.scarcity))
         self_play.depth, self_play.random_state = lesson.depth, lesson.seed
@@ -79,12 +82,11 @@ class _Student:
         self_play.symmetry_count = len(lesson.symmetries)
         self_play.records, self_play.record_words, self_play.filled = self._records, self._record_words, 0
         self_play.plies = 0
-        room = _RECORD_WORDS - LONGEST_GAME * (1 + len(lesson.symmetries)) * self._record_words
         is_over = False
         while not is_over:
-            kernel.play_game()
+            kernel.run(self_play.play_game)
             games, is_over = games + 1, time.perf_counter() >= until
-            if is_over or self_play.filled > room:
+            if is_over or self_play.filled > _RECORD_WORDS:
                 records = np.frombuffer(self._records, np.int64, self_play.filled)
                 self.replay.add(records.reshape(-1, self._record_words))
                 records[:], self_play.filled = 0, 0

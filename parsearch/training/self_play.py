@@ -1,7 +1,7 @@
 """Plays a game against itself down the board stack, and records what each position turned out to be worth.
 
 A position's *target* is its mover's chance to win: a blend of its own search's value and the next position's
-target, which is TD(lambda). This source runs interpreted, and is compiled with each game that has a network.
+target, which is TD(lambda). This source runs interpreted, and is compiled with a game for its training.
 """
 
 from __future__ import annotations
@@ -12,14 +12,14 @@ from typing import Any
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords, local_copy, whole
 from parsearch.network.weights import LOGIT
-from parsearch.search.alphabeta import Searcher
 from parsearch.search.chance.expectation import WEIGHT
+from parsearch.search.compiling import entry_point, out_of_line
 from parsearch.search.constants import EXACT_DEPTH, LEGAL
-from parsearch.search.node import Learned
+from parsearch.search.driver import RootAlgorithm
 from parsearch.search.progress import NOWHERE
 
 LONGEST_GAME = 400
-MOVER, PRIOR, TARGET, MARKS = range(4)  # a record's words. From MARKS on, each has a bit for 32 rows
+MOVER, STATIC, TARGET, MARKS = range(4)  # a record's words. From MARKS on, each has a bit for 32 rows
 CERTAIN = 1 << 16  # as a target
 
 _OPENING_PLIES = 8  # at most; they are random
@@ -28,10 +28,7 @@ _ROLL_STEPS = 1 << 30
 _SURE_SCORE = 20.0 * LOGIT
 
 
-class SelfPlay:
-    searcher: Searcher[Any]
-    network: Learned
-
+class SelfPlay(RootAlgorithm):
     # Set before a game
     depth: int
     trust_in_later: int  # lambda, as a share of `CERTAIN`
@@ -43,15 +40,14 @@ class SelfPlay:
     filled: int  # words
     plies: int  # of all games
 
-    def __init__(self, searcher: Searcher[Any], network: Learned) -> None:
-        self.searcher, self.network = searcher, network
-
+    @entry_point
     def play_game(self) -> int:
         self.searcher.start(EXACT_DEPTH)
         if not self.searcher.poll(0):
             self.play_on(self.searcher.root, self.random_below(_OPENING_PLIES + 1))
         return 0
 
+    @out_of_line
     def play_on(self, node: Any, opening_plies: int) -> int:
         """The target of a running game's position."""
         searcher = self.searcher
@@ -74,6 +70,7 @@ class SelfPlay:
             self.record_images(node, target)
         return target
 
+    @out_of_line
     def roll_on(self, node: Any, opening_plies: int) -> int:
         """The same where chance moves next."""
         searcher, infinity = self.searcher, self.searcher.scale.INFINITY
@@ -143,7 +140,7 @@ class SelfPlay:
     def win_share_at(self, value: int) -> int:
         scale = self.searcher.scale
         if self.searcher.traits.has_chance:
-            share = max(-1.0, min(scale.difference(value, 0) / self.network.unit(), 1.0))
+            share = max(-1.0, min(scale.difference(value, 0) / self.searcher.root.evaluator().unit(), 1.0))
             return int(CERTAIN * (1 + share) / 2)
         if scale.is_decisive(value):
             return CERTAIN if value > 0 else 0
@@ -151,18 +148,19 @@ class SelfPlay:
         return int(CERTAIN / (1 + math.exp(-score / LOGIT)))
 
     def record_images(self, node: Any, target: int) -> None:
-        prior = node.prior()
-        self.record(node.board, prior, target)
+        static = node.static_input()
+        self.record(node.board, static, target)
         if self.searcher.traits.has_symmetries:
             for index in range(self.symmetry_count):
                 image = local_copy(node.board)
                 image.transform(self.symmetries[index])
-                self.record(image, prior, target)
+                self.record(image, static, target)
 
-    def record(self, board: Board, prior: int, target: int) -> None:
+    @out_of_line
+    def record(self, board: Board, static: int, target: int) -> None:
         records, at = self.records, self.filled
-        records[at + MOVER], records[at + PRIOR], records[at + TARGET] = whole(board.turn), prior, target
-        self.network.mark_rows(board, records, at + MARKS)
+        records[at + MOVER], records[at + STATIC], records[at + TARGET] = whole(board.turn), static, target
+        self.searcher.root.evaluator().mark_rows(board, records, at + MARKS)
         self.filled = at + self.record_words
 
     def random_below(self, limit: int) -> int:

@@ -7,8 +7,8 @@ import pytest
 
 from parsearch import Board, GameError, search
 from parsearch.backends.plain import kernel
-from parsearch.search.alphabeta import Searcher
 from parsearch.search.constants import CODES
+from parsearch.search.solving.searcher import SolvingSearcher
 
 MOVES = [*range(6), CODES - 3, CODES - 2]  # the last two share their codes with the first two
 played = []
@@ -89,7 +89,7 @@ def record(board, limit):
 def test_the_same_moves_are_played_in_the_same_order(game, monkeypatch):
     questions = list(itertools.product(range(6), ({"depth": 5}, {"nodes": 700})))
     short = [record(game(seed), limit) for seed, limit in questions]
-    monkeypatch.setattr(kernel, "searcher_class", lambda traits: Searcher)
+    monkeypatch.setattr(kernel, "searcher_class", lambda traits: SolvingSearcher)
     assert short == [record(game(seed), limit) for seed, limit in questions]
 
 

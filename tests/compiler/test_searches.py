@@ -21,9 +21,7 @@ def builds(monkeypatch, tmp_path):
     """The boards for which a program has been compiled."""
     boards, usual = [], build.build
     monkeypatch.setenv("PARSEARCH_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(
-        build, "build", lambda given, widths: boards.append(given[-1]) or usual(given, widths)
-    )
+    monkeypatch.setattr(build, "build", lambda given, *rest: boards.append(given[-1]) or usual(given, *rest))
     return boards
 
 

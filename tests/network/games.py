@@ -150,7 +150,7 @@ def scored_by(evaluation, board):
 
     class Scored(game):
         def evaluate(self):
-            return network.score(self, network.prior(game.evaluate(self)))
+            return network.score(self, network.static_input(game.evaluate(self)))
 
     twin = board.clone()
     twin.__class__ = Scored

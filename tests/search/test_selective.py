@@ -5,7 +5,7 @@ import random
 import pytest
 
 from parsearch import AlphaBetaMemoryPlayer, Board, Engine, GameError, compiled, search
-from parsearch.search.selective.margins import MARGIN_WORDS, Margins, gap_of
+from parsearch.search.selective.futility import MARGIN_WORDS, FutilityMargins, gap_of
 from tests.oracle.board_minimax import exact, minimax, worth_of, worth_of_move
 
 TECHNIQUES = ("reductions", "margins", "late_moves", "null_moves")
@@ -103,7 +103,7 @@ def test_each_technique_can_be_turned_off():
 
 def test_a_margin_settles_at_the_same_gap_in_any_unit():
     for unit in (1e-6, 1, 1e9):
-        margins, chance = Margins([0] * MARGIN_WORDS), random.Random(0)
+        margins, chance = FutilityMargins([0] * MARGIN_WORDS), random.Random(0)
         for _ in range(20_000):
             gap = chance.uniform(0, 400)
             if not margins.is_beyond(gap_of(gap * unit), 1, 0):

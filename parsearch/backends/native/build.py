@@ -5,47 +5,25 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Sequence
 
-from parsearch.backends.native.entry_points import ENTRIES, GAME_ENTRIES, EntryPoints
-from parsearch.backends.native.network import NativeNetwork
-from parsearch.backends.native.node import NativeNode
+from parsearch.backends.native import cache
+from parsearch.backends.native.entry_points import GAME_ENTRIES, EntryPoints, entries_with
 from parsearch.backends.native.program import TAIL_WORDS, Program, Sizes, Widths
-from parsearch.backends.native.table import NativeTable
 from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import Board, defines
 from parsearch.compiler.compilation import Compilation
 from parsearch.compiler.stops import Place
 from parsearch.compiler.structs import Struct, struct_of
-from parsearch.search.alphabeta import Searcher
-from parsearch.search.booking import Booking
-from parsearch.search.chance.expectation import mean_of
-from parsearch.search.chance.expectiminimax import ChanceSearcher
+from parsearch.search.compiling import OUT_OF_LINE
+from parsearch.search.driver import RootAlgorithm
 from parsearch.search.kernel import lone_context
-from parsearch.search.selective.selection import Selection
-from parsearch.search.sharing.splitter import Splitter
-from parsearch.search.solving import tracing
-from parsearch.search.solving.shallow_searches import look_ahead
 from parsearch.search.traits import Traits
-from parsearch.training.self_play import SelfPlay
 
-_ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends", "parsearch.training")
-
-# What recurses, and what is rare: inlined, it would only slow the compile and crowd the move loop.
-_OUT_OF_LINE = (
-    *(Searcher.search_interior, Searcher.quiesce, Searcher.poll, tracing.trace, EntryPoints.perft),
-    *(Selection.assess, Selection.learn, Selection.reduction, Selection.is_quiet_move),
-    *(Searcher.search_selectively, Searcher.search_null_move, NativeNode.count_noisy_moves),
-    *(NativeNetwork.move_to, NativeNetwork.change, SelfPlay.play_on, SelfPlay.record),
-    *(Splitter.pass_on, Splitter.enter, Splitter.before_move, Splitter.publish, Splitter.resumes),
-    *(Splitter.leave, Splitter.review_path, Splitter.share, Splitter.is_settled, NativeTable.grow),
-    *(Booking.look_up, Booking.reconcile, Booking.tell_exact, look_ahead),
-    *(ChanceSearcher.search_round, ChanceSearcher.search_event, ChanceSearcher.search_luckiest, mean_of),
-    SelfPlay.roll_on,
-)
+_ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
 
 
-def build(boards: Sequence[Board], widths: Widths) -> Program:
+def build(boards: Sequence[Board], widths: Widths, algorithm: type[RootAlgorithm] | None = None) -> Program:
     """A program that can hold each of the `boards`, of which the last is the root."""
-    return _translate(boards, widths).finish()
+    return _translate(boards, widths, algorithm or RootAlgorithm).finish()
 
 
 def raise_refusals(board: Board) -> None:
@@ -62,17 +40,19 @@ def as_it_stands(place: Place, board: Board, widths: Widths) -> Place:
     return place if place in alike or not alike else alike[0]
 
 
-def _translate(boards: Sequence[Board], widths: Widths) -> _Build:
+def _translate(
+    boards: Sequence[Board], widths: Widths, algorithm: type[RootAlgorithm] = RootAlgorithm
+) -> _Build:
     game = type(boards[-1])
     has_own_equality = (
         game.repetition is not None and defines(game, "__eq__") and not is_supplied(game.__eq__)
     )
-    first = _Build(boards, widths, has_own_equality)
+    first = _Build(boards, widths, algorithm, has_own_equality)
     layout = first.compilation.layout
     if first.sizes.own_equality and first.compilation.is_refused and layout.is_annotated:
         keyed = [name.partition(".")[0] for name, field in layout.state().items() if not field.is_derived]
         if all(_equality_sees(boards[-1], name) for name in keyed):  # so the fields can stand in for it
-            return _Build(boards, widths, has_own_equality=False)
+            return _Build(boards, widths, algorithm, has_own_equality=False)
     return first
 
 
@@ -91,15 +71,18 @@ def _equality_sees(board: Board, name: str) -> bool:
 
 
 class _Build:
-    def __init__(self, boards: Sequence[Board], widths: Widths, has_own_equality: bool) -> None:
-        self._widths, self._has_own_equality = widths, has_own_equality
+    def __init__(
+        self, boards: Sequence[Board], widths: Widths, algorithm: type[RootAlgorithm], has_own_equality: bool
+    ) -> None:
+        self._widths, self._algorithm, self._has_own_equality = widths, algorithm, has_own_equality
         self._declared = Traits.of(type(boards[-1]))
         self._structs: dict[tuple[Traits, Sizes], Struct] = {}
-        self.compilation = Compilation(boards, widths.ints, _ENGINE)
+        package = algorithm.__module__.rpartition(".")[0] or algorithm.__module__
+        self.compilation = Compilation(boards, widths.ints, (*_ENGINE, package))
         self.compilation.settle(
             GAME_ENTRIES, lambda: next(iter(self._structs.values()), None) or self._struct()
         )
-        self.compilation.settle(ENTRIES, self._struct)
+        self.compilation.settle(entries_with(algorithm), self._struct)
 
     @property
     def traits(self) -> Traits:
@@ -115,11 +98,8 @@ class _Build:
 
     @property
     def sizes(self) -> Sizes:
-        compilation, layout, is_injective = (
-            self.compilation,
-            self.compilation.layout,
-            self.traits.hash_is_injective,
-        )
+        compilation, layout = self.compilation, self.compilation.layout
+        is_injective = self.traits.hash_is_injective
         has_tail = bool(layout.tail())
         return Sizes(
             board=layout.words,
@@ -132,14 +112,14 @@ class _Build:
             int_moves=compilation.has_int_moves,
             own_equality=self._has_own_equality and not is_injective,
             inputs=self._widths.inputs,
-            has_network=bool(self._widths.inputs),
         )
 
     def _struct(self) -> Struct:
         facts = self.traits, self.sizes
         if facts not in self._structs:
-            self._structs[facts] = struct_of(EntryPoints(*facts, lone_context()))
+            self._structs[facts] = struct_of(EntryPoints(*facts, lone_context(), self._algorithm))
         return self._structs[facts]
 
     def finish(self) -> Program:
-        return Program.of(self.compilation.finish(_OUT_OF_LINE), self.traits, self.sizes, self._widths)
+        code = self.compilation.finish(OUT_OF_LINE)
+        return Program.of(code, self.traits, self.sizes, self._widths, cache.name_of(self._algorithm))

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
+import inspect
 import os
 import sys
 from pathlib import Path
@@ -16,6 +17,8 @@ from parsearch.compiler.machine_code import processor
 from parsearch.storage import writing_whole
 from parsearch.version import __version__
 
+_PACKAGE = Path(__file__).parents[2]
+_COMPILED_FOLDERS = "reflection", "board", "compiler", "network", "search", "backends/native"
 _KEPT_FILES = 500
 _DIGEST_BYTES = 32
 _NO_CACHE = OSError, RuntimeError  # the second where a user has no home folder
@@ -35,12 +38,19 @@ def engine_digest() -> bytes:
     import llvmlite
 
     versions = __version__, sys.version, llvmlite.__version__, _installed_version("numpy")
-    digest = hashlib.sha256(repr((versions, processor())).encode())
-    package = Path(__file__).parents[2]
-    for part in ("reflection", "board", "network", "search", "training", "compiler", "backends/native"):
-        for path in sorted((package / part).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.digest()
+    sources = [_source_digest(_PACKAGE / name) for name in _COMPILED_FOLDERS]
+    return hashlib.sha256(repr((versions, processor(), sources)).encode()).digest()
+
+
+def name_of(algorithm: type) -> str:
+    """Covers the source of the folder in which a `RootAlgorithm` is written."""
+    source = _source_digest(Path(inspect.getfile(algorithm)).parent)
+    return f"{algorithm.__module__}.{algorithm.__qualname__} {source}"
+
+
+@functools.cache
+def _source_digest(top: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(top.rglob("*.py")))).hexdigest()
 
 
 def _installed_version(package: str) -> str:

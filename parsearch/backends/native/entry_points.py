@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ctypes
+import inspect
 from collections.abc import Callable
+from typing import Any
 
 from parsearch.backends.native.network import NativeNetwork
-from parsearch.backends.native.node import EVENT_WORDS, MOVE_WORDS, NativeNode
-from parsearch.backends.native.program import MAX_HISTORY, STACK_MOVES, Sizes
+from parsearch.backends.native.node import NativeNode
+from parsearch.backends.native.program import STACK_MOVES, Sizes
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.shared_table import SharedTable
+from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS
 from parsearch.backends.native.table import NativeTable
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import (
@@ -23,31 +26,27 @@ from parsearch.compiler.intrinsics import (
     whole,
     write_state,
 )
-from parsearch.compiler.memory import allocate_words
+from parsearch.compiler.memory import WORD, allocate_words
 from parsearch.compiler.structs import Row, move_to_memory
 from parsearch.network.inputs import Inputs
-from parsearch.search.alphabeta import Searcher
-from parsearch.search.booking import Booking
+from parsearch.search.backend import Callback
 from parsearch.search.chance.expectation import ChanceScale
 from parsearch.search.chance.expectiminimax import ChanceSearcher
+from parsearch.search.compiling import ENTRY_POINTS, entry_point, out_of_line
 from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
+from parsearch.search.driver import RootAlgorithm
 from parsearch.search.kernel import WorkerContext
-from parsearch.search.node import Callback
-from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
 from parsearch.search.score import FloatScale, Scale
-from parsearch.search.selective.margins import MARGIN_WORDS
-from parsearch.search.selective.selection import Selection
 from parsearch.search.sharing.bounds import unused_words
 from parsearch.search.sharing.splitter import Splitter
-from parsearch.search.solving.lookahead import LOOKAHEAD_WORDS, Lookahead
-from parsearch.search.solving.tracing import trace_root
+from parsearch.search.solving.searcher import SolvingSearcher
 from parsearch.search.traits import Traits
-from parsearch.training.self_play import SelfPlay
 
 OUTCOME, EVALUATION, IS_FORCING, REVERSIBLE_PLIES, LOWEST, HIGHEST = range(6)  # what `observe` can be asked
 
 _KILLER_PLIES = 256
+_USUAL_HISTORY = 1024  # earlier positions, for which there is room from the start
 
 
 class NativeCallback(Callback):
@@ -76,42 +75,54 @@ class NativePacer(NativeCallback):
 
 class EntryPoints:
     traits: Traits
-    searcher: Searcher[NativeNode]
+    searcher: SolvingSearcher[NativeNode]
+    algorithm: RootAlgorithm  # an address, like the searcher, so that its class makes no difference here
     root: NativeNode
-    table: NativeTable
-    pacer: NativePacer
-    self_play: SelfPlay
     empty_arena: int
 
-    def __init__(self, traits: Traits, sizes: Sizes, context: WorkerContext) -> None:
+    def __init__(
+        self,
+        traits: Traits,
+        sizes: Sizes,
+        context: WorkerContext,
+        algorithm: type[RootAlgorithm] = RootAlgorithm,
+    ) -> None:
         scale = FloatScale(traits.scored) if sizes.wide_scores else Scale(traits.scored)
         if traits.has_chance:
             scale = ChanceScale.within(traits.lowest_score, traits.highest_score)
-        progress = Progress(context.control)
-        self.traits = traits
+        self.traits, progress = traits, Progress(context.control)
         self.network = Row(NativeNetwork(Inputs.named(sizes.inputs)), 1)[0]
-        self._nodes = Row(
-            NativeNode(traits, scale, sizes, self.network), MAX_HISTORY + MAX_PLY + QUIET_PLIES + 2
-        )
-        self.root = self.node_at(0)
-        self.root.network = self.network
-        self.root.moves = allocate_words(STACK_MOVES * MOVE_WORDS)
+        self._blank = NativeNode(traits, scale, sizes, self.network)
+        self._moves = allocate_words(STACK_MOVES * MOVE_WORDS)
+        self._make_stack(_USUAL_HISTORY)
         self.table = NativeTable(sizes, SharedTable(sizes, unused_words(context.bounds), context.control))
-        self.pacer = NativePacer(progress, self.table.shared)
-        ordering = MoveOrdering(traits, allocate_words(HISTORY_WORDS))
         splitter = Splitter(scale, progress, context.bounds, context.worker)
-        selection = Selection(traits, scale, progress, allocate_words(MARGIN_WORDS))
-        booking = Booking(scale, progress, NativeCallback())
-        lookahead = Lookahead(scale, allocate_words(LOOKAHEAD_WORDS))
-        self.searcher = (ChanceSearcher if traits.has_chance else Searcher)(
-            self.root, self.table, ordering, lookahead, selection, splitter, booking, self.pacer
-        )
-        self.self_play = SelfPlay(self.searcher, self.network)
-        move_to_memory(self)
+        pacer = NativePacer(progress, self.table.shared)
+        kind = ChanceSearcher if traits.has_chance else SolvingSearcher
+        self.searcher = kind(traits, self.root, self.table, splitter, pacer, NativeCallback(), _new_words)
+        self.algorithm = algorithm(self.searcher)
+        for block in (self.searcher, self.algorithm, self):
+            move_to_memory(block)
+
+    # For Python
 
     def node_at(self, ply: int) -> NativeNode:
-        """For Python. The game's history lies at negative plies."""
-        return self._nodes[MAX_HISTORY + ply]
+        """The game's history lies at negative plies."""
+        return self._nodes[self._history_room + ply]
+
+    def make_room(self, history_plies: int) -> None:
+        """It may move all the nodes."""
+        if history_plies > self._history_room:
+            self._make_stack(2 * history_plies)
+            self.searcher.root = self.root
+
+    def _make_stack(self, history_room: int) -> None:
+        self._history_room = history_room
+        self._nodes = Row(self._blank, history_room + MAX_PLY + QUIET_PLIES + 2)
+        self.root = self.node_at(0)
+        self.root.network, self.root.moves = self.network, self._moves
+
+    # For searching
 
     def load_settings(self, address: int) -> int:
         """Begin a new position, and free all that belonged to the last."""
@@ -124,6 +135,7 @@ class EntryPoints:
         read_board(neighbour(self.root, ply).board, address)
         return 0
 
+    @entry_point
     def prepare_root(self, history_plies: int) -> int:
         """Go through the game's history, whose boards lie before the root's, and forget the last job."""
         if self.traits.repeats:
@@ -138,21 +150,14 @@ class EntryPoints:
             node.killer = node.second_killer = node.usual_work = 0
         return 0
 
-    def search_root(self, depth: int, mode: int, alpha: int, beta: int) -> int:
-        return self.searcher.search_root(depth, mode, alpha, beta)
-
-    def trace_root(self, value: int) -> int:
-        return trace_root(self.searcher, value)
-
-    def play_game(self) -> int:
-        return self.self_play.play_game() if self.root.sizes.has_network else 0
-
     def evaluate_root(self) -> int:
         return self.root.evaluate() if self.root.sizes.has_network else 0
 
+    @entry_point
     def perft_root(self, depth: int) -> int:
         return self.perft(self.root, depth)
 
+    @out_of_line
     def perft(self, node: NativeNode, depth: int) -> int:
         early = in_every_order(node.board.perft_leaves)
         if early is not None:
@@ -192,6 +197,7 @@ class EntryPoints:
             return lowest if question == LOWEST else highest
         return 0
 
+    @entry_point
     def own_hash(self) -> int:
         """Halved, since an entry cannot return every int."""
         return whole(self.root.board.__hash__()) >> 1 if self.traits.hash_is_injective else 0
@@ -218,6 +224,10 @@ class EntryPoints:
         return write_state(self.root.board)
 
 
+def _new_words(count: int) -> memoryview:
+    return memoryview(bytearray(WORD * count)).cast("q")
+
+
 def _count_moves(board: Board) -> int:
     count = 0
     for _ in board.legal_moves():
@@ -232,8 +242,26 @@ GAME_ENTRIES: tuple[Callable[..., int], ...] = (
 )
 """These reach nearly all of the game and little of the search, so that the game's types are quickly found."""
 
-ENTRIES: tuple[Callable[..., int], ...] = (
-    *GAME_ENTRIES,
-    *(EntryPoints.own_hash, EntryPoints.prepare_root),
-    *(EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root, EntryPoints.play_game),
-)
+
+def entries_with(algorithm: type[RootAlgorithm]) -> list[Callable[..., int]]:
+    """All the entry points of a program."""
+    return [
+        *GAME_ENTRIES,
+        *_declared_in(EntryPoints),
+        *(_forwarding("searcher", method) for method in _declared_in(SolvingSearcher)),
+        *(_forwarding("algorithm", method) for method in _declared_in(algorithm)),
+    ]
+
+
+def _declared_in(owner: type) -> list[Any]:
+    return [method for _, method in inspect.getmembers(owner, inspect.isfunction) if method in ENTRY_POINTS]
+
+
+def _forwarding(part: str, method: Any) -> Callable[..., int]:
+    count = method.__code__.co_argcount - 1
+
+    def entry(state: EntryPoints, first: int, second: int, third: int, fourth: int) -> int:
+        return method(getattr(state, part), *(first, second, third, fourth)[:count])  # type: ignore[no-any-return]
+
+    entry.__name__ = method.__qualname__
+    return entry

@@ -5,24 +5,25 @@ from __future__ import annotations
 import ctypes
 import functools
 from collections.abc import Callable
+from typing import Any
 
 from parsearch.backends.native.entry_points import EntryPoints
-from parsearch.backends.native.node import EVENT_WORDS, MOVE_WORDS, NativeNode
+from parsearch.backends.native.node import NativeNode
 from parsearch.backends.native.program import Position, Program
+from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS
 from parsearch.board.protocol import Board
 from parsearch.compiler.machine_code import ENTRY_ARGUMENTS, FAULT, LEAST_RESULT, LoadedCode
-from parsearch.compiler.memory import WORD, address_of
+from parsearch.compiler.memory import address_of
 from parsearch.compiler.stops import Stop, reason_of
-from parsearch.compiler.structs import memory_of
+from parsearch.compiler.structs import memory_of, move_to_memory
 from parsearch.network.weights import Network, blank_network
 from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.constants import EVENTS, LEGAL
 from parsearch.search.kernel import STACK_BYTES, Address, Kernel, WorkerContext
-from parsearch.search.ordering import HISTORY_WORDS
 
 SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
 _ANY_THREADS_STACK_BYTES = 256 << 10
-_SEARCHES = EntryPoints.search_root, EntryPoints.trace_root, EntryPoints.perft_root, EntryPoints.play_game
+_NO_BOARDS_HASH = 0x5BD1_E995_C6A4_A793  # as unlikely as that two digests are equal
 
 
 class Fault(Exception):
@@ -48,23 +49,22 @@ class NativeKernel(Kernel):
     def __init__(self, program: Program, context: WorkerContext) -> None:
         self._state = EntryPoints(program.traits, program.sizes, context)
         self._address = address_of(memory_of(self._state))
-        self._program, self._code = program, LoadedCode(program.code)
-        self._entry = functools.cache(self._code.entry)
+        self._code = LoadedCode(program.code)
+        self._entry: Callable[[str], Any] = functools.cache(self._code.entry)
         super().__init__(self._state.searcher, context)
-        self.self_play = self._state.self_play
         self._path: list[NativeNode] = []
-        self.forget()
 
     def call(self, entry: Callable[..., int], *arguments: int) -> int:
-        """Run the machine code of one of the `ENTRIES`. A search needs a thread with `STACK_BYTES`."""
-        stack_bytes = SEARCH_STACK_BYTES if entry in _SEARCHES else _ANY_THREADS_STACK_BYTES
-        padding = (0,) * (ENTRY_ARGUMENTS - len(arguments))
-        result = self._entry(entry.__name__)(stack_bytes, self._address, *arguments, *padding)
-        if result < LEAST_RESULT:
-            raise Fault(result - FAULT, *self._moves_to_fault())
-        return result
+        """Run one of the `EntryPoints` that do not recurse. Any thread may."""
+        return self._execute(entry.__name__, _ANY_THREADS_STACK_BYTES, *arguments)
+
+    def perft(self, depth: int) -> int:
+        """Like a search, it needs a thread with `STACK_BYTES`."""
+        return self._execute(EntryPoints.perft_root.__name__, SEARCH_STACK_BYTES, depth)
 
     def load(self, position: Position) -> None:
+        self._state.make_room(len(position.boards) - 1)
+        self._path = []
         self.call(EntryPoints.load_settings, _address_of_bytes(position.settings))
         for ply, board in enumerate(position.boards, start=1 - len(position.boards)):
             self.call(EntryPoints.load_board, ply, _address_of_bytes(board))
@@ -99,29 +99,38 @@ class NativeKernel(Kernel):
         self._path += map(self._state.node_at, range(len(self._path), plies))
         return self._path[:plies]
 
+    def _instantiate(self, algorithm: Callable[..., Any]) -> Any:
+        move_to_memory(instance := algorithm(self.searcher))
+        return instance
+
+    def _enter(self, entry_point: Any, *arguments: int) -> int:
+        if entry_point.__self__ is not self.searcher:
+            self._state.algorithm = entry_point.__self__
+        return self._execute(entry_point.__qualname__, SEARCH_STACK_BYTES, *arguments)
+
+    def _execute(self, name: str, stack_bytes: int, *arguments: int) -> int:
+        if not (function := self._entry(name)):
+            raise LookupError(f"{name} is not compiled: mark it as an entry_point, and ask for its algorithm")
+        result = function(stack_bytes, self._address, *arguments, *[0] * (ENTRY_ARGUMENTS - len(arguments)))
+        if result < LEAST_RESULT:
+            raise Fault(result - FAULT, *self._moves_to_fault())
+        return int(result)
+
     def _usual_split_nodes(self) -> int:
         """Sharing a node costs several nodes' time, so split only as finely as the workers need."""
         return max(64, 768 // max(2, self.context.pool_size))
 
-    def _empty_table(self) -> None:
-        self._state.table.empty(self.context.table_bytes)
-
-    def _clear_history(self, seed: int) -> None:
-        history = self.searcher.ordering.history = memoryview(bytearray(WORD * HISTORY_WORDS)).cast("q")
-        history[0] = seed & 0xFFFF
-
     def _load_network(self, network: Network | None) -> None:
         if network is not None:  # a program either always has one, or never
             self._state.network.load(network)
-
-    def _play_game(self) -> None:
-        self.call(EntryPoints.play_game)
 
     def _load_root(self, position: Position, seed: int) -> None:
         splitter = self.searcher.splitter
         self._state.table.begin(splitter.salt, self.context, shares_everything=splitter.split_nodes == 0)
         self.load(position)
         self.call(EntryPoints.prepare_root, len(position.boards) - 1)
+        for place in position.unrepeatable:
+            self._state.node_at(place + 1 - len(position.boards)).path_hash = _NO_BOARDS_HASH
 
     def _set_root_moves(self, moves: list[int]) -> None:
         stack = self._state.root.moves
@@ -130,12 +139,6 @@ class NativeKernel(Kernel):
 
     def _is_same_move(self, first: int, second: int) -> bool:
         return first == second
-
-    def _search_root(self, depth: int, mode: int, alpha: int, beta: int) -> int:
-        return self.call(EntryPoints.search_root, depth, mode, alpha, beta)
-
-    def _trace_root(self, value: int) -> int:
-        return self.call(EntryPoints.trace_root, value)
 
     def _root_pv(self) -> list[int]:
         pv = self._state.root.pv

@@ -1,4 +1,4 @@
-"""The compiled network. It keeps the sums of each mover's last position, and applies only what differs."""
+"""The compiled network, an NNUE: it keeps the sums of each mover's last position, and adds what differs."""
 
 from __future__ import annotations
 
@@ -27,28 +27,29 @@ from parsearch.network.weights import (
     score_of,
     wires_of,
 )
-from parsearch.search.node import Learned
+from parsearch.search.backend import Evaluator
+from parsearch.search.compiling import out_of_line
 
 _ROW = WIDTH // 4  # words
 _INDEX_BITS = (2 * MAX_ROWS - 1).bit_length()
 
-_WIRE = 8  # words, of which a `Wire` takes the first
-_PLACE, _FIRST_ROW, _USED, _KIND, _LOWEST, _HIGHEST, _SHIFT = range(7)
+_FEATURE = 8  # words, of which a `Wire` takes the first
+_KEY, _FIRST_ROW, _USED, _KIND, _LOWEST, _HIGHEST, _SHIFT = range(7)
 
-_SLOT = 4  # words for one pair of the last position: its place, and these
-_WORD, _ITS_WIRE, _BITS = range(1, 4)
-_SLOTS = (MAX_PAIRS + 1) * _SLOT  # for one mover. A place of 0 ends them
+_SLOT = 4  # words for one pair of the last position: its key, and these
+_WORD, _ITS_FEATURE, _BITS = range(1, 4)
+_SLOTS = (MAX_PAIRS + 1) * _SLOT  # for one mover. A key of 0 ends them
 
 
-class NativeNetwork(Learned):
+class NativeNetwork(Evaluator):
     inputs: Inputs
-    wires: OwnWords  # a hash table, by place
+    features: OwnWords  # a hash table, by key
     rows: OwnWords
     outputs: OwnWords
     biases: OwnWords
     output_factor: int
-    prior_factor: int
-    prior_scale: int  # a float's bits
+    static_factor: int
+    static_scale: int  # a float's bits
     unit_bits: int
 
     sums: OwnWords
@@ -61,16 +62,16 @@ class NativeNetwork(Learned):
 
     def load(self, network: Network) -> None:
         """For Python."""
-        self.wires, self.slots = allocate_words(_WIRE << _INDEX_BITS), allocate_words(2 * _SLOTS)
-        for wire in wires_of(network):
-            at = self.find_wire(wire.place)
-            for offset, word in enumerate(wire):
-                self.wires[at + offset] = word
+        self.features, self.slots = allocate_words(_FEATURE << _INDEX_BITS), allocate_words(2 * _SLOTS)
+        for feature in wires_of(network):
+            at = self.find_feature(feature.place)
+            for offset, word in enumerate(feature):
+                self.features[at + offset] = word
         self.rows, self.outputs = _aligned(network.rows), _aligned(network.outputs)
         self.sums, self.biases = _aligned(network.rows[: 4 * WIDTH]), allocate_words(2)
         self.biases[0], self.biases[1] = network.biases
-        self.output_factor, self.prior_factor = network.output_factor, network.prior_factor
-        self.prior_scale, self.unit_bits = float_bits(network.prior_scale), float_bits(network.unit)
+        self.output_factor, self.static_factor = network.output_factor, network.prior_factor
+        self.static_scale, self.unit_bits = float_bits(network.prior_scale), float_bits(network.unit)
 
     def last_pairs(self) -> list[tuple[int, int]]:
         """For Python."""
@@ -78,17 +79,17 @@ class NativeNetwork(Learned):
             (self.slots[at], self.slots[at + _WORD]) for at in range(self.mover * _SLOTS, self.cursor, _SLOT)
         ]
 
-    def has_prior(self) -> bool:
-        return self.prior_scale != 0
+    def reads_static(self) -> bool:
+        return self.static_scale != 0
 
-    def prior(self, score: float) -> int:
-        return prior_of(score, float_of_bits(self.prior_scale))
+    def static_input(self, score: float) -> int:
+        return prior_of(score, float_of_bits(self.static_scale))
 
-    def score(self, board: Board, prior: int) -> int:
+    def score(self, board: Board, static: int) -> int:
         self.move_to(board)
         start = self.mover * _ROW
         output = weigh_squares(words_from(self.sums, start), words_from(self.outputs, start), WIDTH, ONE)
-        return score_of(output, self.output_factor, prior, self.prior_factor, self.biases[self.mover])
+        return score_of(output, self.output_factor, static, self.static_factor, self.biases[self.mover])
 
     def unit(self) -> float:
         return float_of_bits(self.unit_bits)
@@ -98,10 +99,11 @@ class NativeNetwork(Learned):
         for at in range(self.mover * _SLOTS, self.cursor, _SLOT):
             bits = self.slots[at + _BITS]
             while bits != 0:
-                row = self.lowest_row(self.slots[at + _ITS_WIRE], bits)
+                row = self.lowest_row(self.slots[at + _ITS_FEATURE], bits)
                 marks[start + (row >> 5)] |= 1 << (row & 31)
                 bits &= bits - 1
 
+    @out_of_line
     def move_to(self, board: Board) -> None:
         self.mover = whole(board.turn) & 1
         self.cursor = self.mover * _SLOTS
@@ -111,47 +113,54 @@ class NativeNetwork(Learned):
             self.change(at, 0, 0)
             at += _SLOT
 
-    def take(self, place: int, word: int) -> None:
+    def take(self, key: int, word: int) -> None:
         at = self.cursor
-        if (self.slots[at] ^ place) | (self.slots[at + _WORD] ^ word) != 0:
-            self.change(at, place, word)
+        if (self.slots[at] ^ key) | (self.slots[at + _WORD] ^ word) != 0:
+            self.change(at, key, word)
         self.cursor = at + _SLOT
 
-    def change(self, at: int, place: int, word: int) -> None:
-        slots, wires = self.slots, self.wires
-        wire, old = slots[at + _ITS_WIRE], slots[at + _BITS]
-        if slots[at] != place:
+    @out_of_line
+    def change(self, at: int, key: int, word: int) -> None:
+        slots, features = self.slots, self.features
+        feature, old = slots[at + _ITS_FEATURE], slots[at + _BITS]
+        if slots[at] != key:
             if at >= (self.mover + 1) * _SLOTS - _SLOT:
                 raise ValueError
-            self.switch_off(wire, old)
-            wire, old = self.find_wire(place), 0
-        new = wires[wire + _USED] & bits_of(
-            word, wires[wire + _KIND], wires[wire + _LOWEST], wires[wire + _HIGHEST], wires[wire + _SHIFT]
+            self.switch_off(feature, old)
+            feature, old = self.find_feature(key), 0
+        new = features[feature + _USED] & bits_of(
+            word,
+            features[feature + _KIND],
+            features[feature + _LOWEST],
+            features[feature + _HIGHEST],
+            features[feature + _SHIFT],
         )
-        slots[at], slots[at + _WORD], slots[at + _ITS_WIRE], slots[at + _BITS] = place, word, wire, new
-        self.switch_off(wire, old & ~new)
-        self.switch_on(wire, new & ~old)
+        slots[at], slots[at + _WORD], slots[at + _ITS_FEATURE], slots[at + _BITS] = key, word, feature, new
+        self.switch_off(feature, old & ~new)
+        self.switch_on(feature, new & ~old)
 
-    def find_wire(self, place: int) -> int:
+    def find_feature(self, key: int) -> int:
         """Or else the empty entry where it would be, which uses no bits."""
-        at = ((place * MULTIPLIER >> 40) & (1 << _INDEX_BITS) - 1) * _WIRE
-        while self.wires[at + _PLACE] != place and self.wires[at + _PLACE] != 0:
-            at = (at + _WIRE) & (_WIRE << _INDEX_BITS) - 1
+        at = ((key * MULTIPLIER >> 40) & (1 << _INDEX_BITS) - 1) * _FEATURE
+        while self.features[at + _KEY] != key and self.features[at + _KEY] != 0:
+            at = (at + _FEATURE) & (_FEATURE << _INDEX_BITS) - 1
         return at
 
-    def lowest_row(self, wire: int, bits: int) -> int:
-        return self.wires[wire + _FIRST_ROW] + count_bits(self.wires[wire + _USED] & ~bits & bits - 1)
+    def lowest_row(self, feature: int, bits: int) -> int:
+        return self.features[feature + _FIRST_ROW] + count_bits(
+            self.features[feature + _USED] & ~bits & bits - 1
+        )
 
-    def switch_on(self, wire: int, bits: int) -> None:
+    def switch_on(self, feature: int, bits: int) -> None:
         sums = words_from(self.sums, self.mover * _ROW)
         while bits != 0:
-            add_lanes(sums, words_from(self.rows, self.lowest_row(wire, bits) * _ROW), WIDTH)
+            add_lanes(sums, words_from(self.rows, self.lowest_row(feature, bits) * _ROW), WIDTH)
             bits &= bits - 1
 
-    def switch_off(self, wire: int, bits: int) -> None:
+    def switch_off(self, feature: int, bits: int) -> None:
         sums = words_from(self.sums, self.mover * _ROW)
         while bits != 0:
-            subtract_lanes(sums, words_from(self.rows, self.lowest_row(wire, bits) * _ROW), WIDTH)
+            subtract_lanes(sums, words_from(self.rows, self.lowest_row(feature, bits) * _ROW), WIDTH)
             bits &= bits - 1
 
 

@@ -11,17 +11,20 @@ import itertools
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from parsearch.backends.native import cache, crosscheck, faults, limits
 from parsearch.backends.native.kernel import Fault
-from parsearch.backends.native.program import MAX_HISTORY, Position, Program, Widths
+from parsearch.backends.native.program import Position, Program, Widths
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import repeatable_history
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.samples import final_values
 from parsearch.errors import GameError
 from parsearch.reflection.fingerprint import fingerprint, fingerprint_of
+from parsearch.search.driver import RootAlgorithm
+
+_Algorithm: TypeAlias = type[RootAlgorithm] | None
 
 _GAMES_REMEMBERED = 32
 _PROGRAMS_A_GAME = 16  # of the same widths
@@ -37,7 +40,13 @@ class Prepared(NamedTuple):
     moves: list[int]
 
 
-def prepare(board: Board, moves: Sequence[Any], widths: Widths | None = None, inputs: str = "") -> Prepared:
+def prepare(
+    board: Board,
+    moves: Sequence[Any],
+    widths: Widths | None = None,
+    inputs: str = "",
+    algorithm: _Algorithm = None,
+) -> Prepared:
     """With at least these `widths`, or by default with all that the game is known to need.
 
     With `inputs`, the program has a network that reads them.
@@ -45,12 +54,12 @@ def prepare(board: Board, moves: Sequence[Any], widths: Widths | None = None, in
     if moves:
         limits.check_moves(type(board), "legal_moves", moves)
     game_key = _game_key(board, inputs)
-    boards = [*(repeatable_history(board)[-MAX_HISTORY:] if board.repetition else ()), board]
+    boards = [*(repeatable_history(board) if board.repetition else ()), board]
     widths = widths or _usual_widths(game_key, board, inputs)
     while True:
         # The first try does not wait for another thread's compile.
-        found = _first_that_fits(_programs.get((game_key, widths), ()), boards) or _obtain(
-            game_key, widths, boards
+        found = _first_that_fits(_programs.get((game_key, widths), ()), boards, algorithm) or _obtain(
+            game_key, widths, boards, algorithm
         )
         if isinstance(found, Widths):
             widths = _widen(game_key, found)
@@ -79,7 +88,7 @@ def untried_program(board: Board, widths: Widths | None = None) -> Program:
     found = _first_that_fits(
         itertools.chain(_programs.get((game_key, widths), ()), _on_disk(game_key, widths)), [board]
     )
-    return found.program if found else _build([board], widths)
+    return found.program if found else _build([board], widths, None)
 
 
 def accept(board: Board, program: Program) -> None:
@@ -94,27 +103,32 @@ class _Fit(NamedTuple):
     encoder: Encoder
 
 
-def _first_that_fits(programs: Iterable[Program], boards: Sequence[Board]) -> _Fit | None:
+def _first_that_fits(
+    programs: Iterable[Program], boards: Sequence[Board], algorithm: _Algorithm = None
+) -> _Fit | None:
     for program in programs:
+        if algorithm is not None and program.algorithm != cache.name_of(algorithm):
+            continue
         encoder = Encoder(program.code.schema, boards[-1])
         with contextlib.suppress(Misfit):
-            encoded = list(map(encoder.position, boards))
-            settings = encoded[-1][0]
+            settings, states = zip(*map(encoder.position, boards), strict=True)
             # Unless the game says otherwise, a board from before a setting was changed cannot come up again.
             has_own_identity = program.sizes.own_equality or program.traits.hash_is_injective
-            states = [state for own, state in encoded if own == settings or has_own_identity]
-            return _Fit(program, Position(settings, states), encoder)
+            others = (
+                [] if has_own_identity else [at for at, own in enumerate(settings) if own != settings[-1]]
+            )
+            return _Fit(program, Position(settings[-1], list(states), tuple(others)), encoder)
     return None
 
 
-def _obtain(game_key: bytes, widths: Widths, boards: Sequence[Board]) -> _Fit | Widths:
+def _obtain(game_key: bytes, widths: Widths, boards: Sequence[Board], algorithm: _Algorithm) -> _Fit | Widths:
     """A program that has passed its trial, or the widths that the trial showed it to need."""
     with _lock:
         known = _programs.get((game_key, widths), [])
-        if found := _first_that_fits(known, boards):
+        if found := _first_that_fits(known, boards, algorithm):
             return found
-        cached = _first_that_fits(_on_disk(game_key, widths), boards)
-        found = cached or _first_that_fits([_build(boards, widths)], boards)
+        cached = _first_that_fits(_on_disk(game_key, widths), boards, algorithm)
+        found = cached or _first_that_fits([_build(boards, widths, algorithm)], boards)
         if found is None:
             raise GameError(
                 f"{type(boards[-1]).__name__} holds a value that cannot be compiled; drop @compiled"
@@ -130,10 +144,10 @@ def _obtain(game_key: bytes, widths: Widths, boards: Sequence[Board]) -> _Fit | 
         return found
 
 
-def _build(boards: Sequence[Board], widths: Widths) -> Program:
+def _build(boards: Sequence[Board], widths: Widths, algorithm: _Algorithm) -> Program:
     from parsearch.backends.native.build import build
 
-    return build(boards, widths)
+    return build(boards, widths, algorithm)
 
 
 def _usual_widths(game_key: bytes, board: Board, inputs: str = "") -> Widths:

@@ -15,7 +15,6 @@ from parsearch.compiler.stops import Place
 from parsearch.search.traits import Traits
 
 MAX_MOVES = 1 << 16
-MAX_HISTORY = 1024  # earlier positions that can count towards a repetition
 STACK_MOVES = 1 << 20  # of all the nodes on a line together
 NULL_MOVE = 0x5BD1_E995_C6A4_A793  # as unlikely to be a move's word as two digests are to be equal
 TAIL_WORDS = 2  # of the digest that stands in a key for the fields that are not plain numbers
@@ -49,7 +48,10 @@ class Sizes:
     int_moves: bool = True
     own_equality: bool = False  # whether the game's `__eq__` tells a repetition
     inputs: str = ""
-    has_network: bool = False
+
+    @property
+    def has_network(self) -> bool:
+        return bool(self.inputs)
 
     @property
     def is_small(self) -> bool:
@@ -75,6 +77,8 @@ class Position(NamedTuple):
     settings: bytes
     boards: list[bytes]
     """The game's history, oldest first, and then the root."""
+    unrepeatable: tuple[int, ...] = ()
+    """The places among them of those that had other settings, and so cannot come up again."""
 
 
 class Program(NamedTuple):
@@ -83,21 +87,33 @@ class Program(NamedTuple):
     traits: Traits
     sizes: Sizes
     widths: Widths
+    algorithm: str
+    """The `cache.name_of` its `RootAlgorithm`. It can run the usual one too."""
 
     @classmethod
-    def of(cls, code: Code, traits: Traits, sizes: Sizes, widths: Widths) -> Program:
+    def of(cls, code: Code, traits: Traits, sizes: Sizes, widths: Widths, algorithm: str) -> Program:
         key = hashlib.sha256(code.assembly + json.dumps(code.schema).encode()).hexdigest()[:40]
-        return cls(key, code, traits, sizes, widths)
+        return cls(key, code, traits, sizes, widths, algorithm)
 
     def to_bytes(self) -> bytes:
-        code, facts = self.code, (dataclasses.astuple(self.traits), dataclasses.astuple(self.sizes))
-        text = json.dumps([self.key, code.schema, code.places, code.uses_arena, *facts, self.widths]).encode()
+        code, traits, sizes = self.code, dataclasses.astuple(self.traits), dataclasses.astuple(self.sizes)
+        facts = (
+            self.key,
+            code.schema,
+            code.places,
+            code.uses_arena,
+            traits,
+            sizes,
+            self.widths,
+            self.algorithm,
+        )
+        text = json.dumps(facts).encode()
         return _LENGTHS.pack(len(text), len(code.assembly)) + text + code.assembly + code.object_file
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Program:
         (text, assembly), data = _LENGTHS.unpack_from(data), data[_LENGTHS.size :]
-        key, schema, places, uses_arena, traits, sizes, widths = json.loads(data[:text])
+        key, schema, places, uses_arena, traits, sizes, widths, algorithm = json.loads(data[:text])
         code = Code(
             data[text : text + assembly],
             data[text + assembly :],
@@ -105,4 +121,4 @@ class Program(NamedTuple):
             tuple(Place(*place) for place in places),
             uses_arena,
         )
-        return cls(key, code, Traits(*traits), Sizes(*sizes), Widths(*widths))
+        return cls(key, code, Traits(*traits), Sizes(*sizes), Widths(*widths), algorithm)

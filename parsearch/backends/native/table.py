@@ -16,6 +16,8 @@ from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.words import copy_words, same_words
 from parsearch.compiler.intrinsics import OwnWords, prefetch, shift_in_zeros, words_from
 from parsearch.compiler.memory import WORD, allocate_words
+from parsearch.search.backend import Table
+from parsearch.search.compiling import out_of_line
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import (
     LOWER,
@@ -34,7 +36,6 @@ from parsearch.search.entry import (
     work_of,
 )
 from parsearch.search.kernel import WorkerContext
-from parsearch.search.node import Table
 
 _FIRST_BYTES = 2 << 20
 _AGE_PENALTY = 3
@@ -62,11 +63,10 @@ class NativeTable(Table[NativeNode]):
     rest: int  # the second word of the entry last taken, with wide scores
 
     def __init__(self, sizes: Sizes, shared: SharedTable) -> None:
-        self.sizes, self.shared = sizes, shared
+        self.sizes, self.shared, self.age = sizes, shared, 0
         self.notes = allocate_words(_MOST_NOTES * (_KEY + sizes.key))
 
     def empty(self, size: int) -> None:
-        """For Python: start afresh, with room for `size` bytes."""
         bucket_bytes = self.sizes.bucket * WORD
         most = min(max(1, size // bucket_bytes), 1 << 31)
         doublings = max(0, (most * bucket_bytes // _FIRST_BYTES).bit_length() - 1)
@@ -182,6 +182,7 @@ class NativeTable(Table[NativeNode]):
             place, least = (at, worth) if worth < least else (place, least)
         return place
 
+    @out_of_line
     def grow(self, node: NativeNode) -> None:
         """Divide some buckets in two. From the last down, so that none lands on one that is still in use."""
         for _ in range(min(_DIVIDED_A_STORE, self.undivided)):

@@ -11,17 +11,18 @@ from parsearch.backends.plain.node import PlainNode
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.constants import ANY_DEPTH, BY_EXPERIENCE, EXACT_DEPTH, LEGAL
+from parsearch.search.solving.searcher import SolvingSearcher
 from parsearch.search.traits import Traits
 
 
-def searcher_class(traits: Traits) -> type[Searcher[PlainNode]]:
+def searcher_class(traits: Traits) -> type[SolvingSearcher[PlainNode]]:
     """The short cut serves only where a leaf is worth its `outcome()`, or else its `evaluate()`."""
     if traits.has_chance:
         return ChanceSearcher
-    return Searcher if traits.repeats or traits.has_quiescence else FrontierSearcher
+    return SolvingSearcher if traits.repeats or traits.has_quiescence else FrontierSearcher
 
 
-class FrontierSearcher(Searcher[PlainNode]):
+class FrontierSearcher(SolvingSearcher[PlainNode]):
     def search_moves(self, node: PlainNode, depth: int, is_selective: bool = False) -> int:
         """A null window among the heuristic scores needs no pv, no second search and no proven range."""
         beta, progress = node.beta, self.progress

@@ -18,19 +18,12 @@ from parsearch.board.repetition import repeatable_history, without_history
 from parsearch.network.weights import Network
 from parsearch.reflection.content import read_content
 from parsearch.reflection.fingerprint import fingerprint
-from parsearch.search.alphabeta import Searcher
-from parsearch.search.booking import Booking
+from parsearch.search.backend import Callback
 from parsearch.search.kernel import Address, Kernel, WorkerContext
-from parsearch.search.node import Callback
-from parsearch.search.ordering import HISTORY_WORDS, MoveOrdering
 from parsearch.search.progress import Progress
-from parsearch.search.selective.margins import MARGIN_WORDS
-from parsearch.search.selective.selection import Selection
 from parsearch.search.sharing.splitter import Splitter
-from parsearch.search.solving.lookahead import LOOKAHEAD_WORDS, Lookahead
-from parsearch.search.solving.tracing import trace_root
+from parsearch.search.solving.searcher import SolvingSearcher
 from parsearch.shipping.portable import to_portable
-from parsearch.training.self_play import SelfPlay
 
 _POLL_SECONDS = 0.004
 _SLOW_GAME_NODES = 16  # in that time
@@ -60,7 +53,7 @@ class PlainKernel(Kernel):
     POLL_NODES = 8
     CHEAP_NODES = 1000
 
-    searcher: Searcher[PlainNode]
+    searcher: SolvingSearcher[PlainNode]
 
     def __init__(self, game: type[Board], context: WorkerContext, object_names: ObjectNames | None) -> None:
         """Without `object_names`, the other workers are threads, and have the very same objects."""
@@ -69,14 +62,8 @@ class PlainKernel(Kernel):
         self._constants = fingerprint(game).objects
         splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
         self._clock = _Clock(splitter, hooks.traits.hash_is_injective)
-        root, table = PlainNode(hooks, None, 0), PlainTable(context.table_bytes)
-        ordering = MoveOrdering(hooks.traits, [])
-        selection = Selection(hooks.traits, hooks.scale, splitter.progress, [0] * MARGIN_WORDS)
-        lookahead = Lookahead(hooks.scale, [0] * LOOKAHEAD_WORDS)
-        booking = Booking(hooks.scale, splitter.progress, Callback())
-        searcher = searcher_class(hooks.traits)(
-            root, table, ordering, lookahead, selection, splitter, booking, Callback()
-        )
+        root, kind = PlainNode(hooks, None, 0), searcher_class(hooks.traits)
+        searcher = kind(hooks.traits, root, PlainTable(), splitter, Callback(), Callback(), lambda n: [0] * n)
         super().__init__(searcher, context)
         searcher.pacer.attach(self._clock.tick)
 
@@ -104,22 +91,12 @@ class PlainKernel(Kernel):
     def _usual_split_nodes(self) -> int:
         return 8 if self.traits.hash_is_injective else max(8, 64 // self.context.pool_size)
 
-    def _empty_table(self) -> None:
-        self.searcher.table = PlainTable(self.context.table_bytes)
-
-    def _clear_history(self, seed: int) -> None:
-        self.searcher.ordering.history = [0] * HISTORY_WORDS
-
     def _load_network(self, network: Network | None) -> None:
         self._hooks.network = None
         if network is not None:
             from parsearch.backends.plain.network import PlainNetwork  # and with it NumPy
 
             self._hooks.network = PlainNetwork(network)
-            self.self_play = SelfPlay(self.searcher, self._hooks.network)
-
-    def _play_game(self) -> None:
-        self.self_play.play_game()
 
     def _load_root(self, position: Board, seed: int) -> None:
         self._position = position
@@ -146,12 +123,9 @@ class PlainKernel(Kernel):
     def _is_same_move(self, first: Any, second: Any) -> bool:
         return first is second
 
-    def _search_root(self, depth: int, mode: int, alpha: int, beta: int) -> int:
+    def _enter(self, entry_point: Callable[..., int], *arguments: int) -> int:
         with rare_collections:
-            return self.searcher.search_root(depth, mode, alpha, beta)
-
-    def _trace_root(self, value: int) -> int:
-        return trace_root(self.searcher, value)
+            return entry_point(*arguments)
 
     def _root_pv(self) -> list[Any]:
         return self.searcher.root.pv

@@ -8,32 +8,32 @@ from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.network.inputs import Inputs, Pairs
 from parsearch.network.weights import ONE, WIDTH, Network, bits_of, prior_of, score_of, wires_of
-from parsearch.search.node import Learned
+from parsearch.search.backend import Evaluator
 
 _REMEMBERED = 1 << 14
 _WORD_MASK = (1 << 64) - 1
 
 
-class PlainNetwork(Learned):
+class PlainNetwork(Evaluator):
     def __init__(self, network: Network) -> None:
         self._network, self._inputs = network, Inputs.named(network.inputs)
-        self._wires = {wire.place: wire for wire in wires_of(network)}
+        self._features = {feature.place: feature for feature in wires_of(network)}
         self._rows = np.frombuffer(network.rows, np.int16).reshape(-1, WIDTH)
         self._outputs = np.frombuffer(network.outputs, np.int16).reshape(-1, WIDTH).astype(np.int64)
         self._known: dict[tuple[int, int], list[int]] = {}
 
-    def has_prior(self) -> bool:
+    def reads_static(self) -> bool:
         return self._network.prior_scale != 0
 
-    def prior(self, score: float) -> int:
+    def static_input(self, score: float) -> int:
         return prior_of(score, self._network.prior_scale)
 
-    def score(self, board: Board, prior: int) -> int:
+    def score(self, board: Board, static: int) -> int:
         network, mover = self._network, int(board.turn)
         sums = np.add.reduce(self._rows.take([mover, *self.rows_of(board)], axis=0), axis=0, dtype=np.int16)
         held = np.minimum(np.maximum(sums, 0), ONE)
         output = int((self._outputs[mover] * held).dot(held))
-        return score_of(output, network.output_factor, prior, network.prior_factor, network.biases[mover])
+        return score_of(output, network.output_factor, static, network.prior_factor, network.biases[mover])
 
     def unit(self) -> float:
         return self._network.unit
@@ -48,15 +48,15 @@ class PlainNetwork(Learned):
             rows += known[pair] if pair in known else self._rows_of_pair(*pair)
         return rows
 
-    def _rows_of_pair(self, place: int, word: int) -> list[int]:
+    def _rows_of_pair(self, key: int, word: int) -> list[int]:
         rows = []
-        if wire := self._wires.get(place):
-            used = wire.used & _WORD_MASK
-            bits = used & bits_of(word, wire.kind, wire.lowest, wire.highest, wire.shift)
+        if feature := self._features.get(key):
+            used = feature.used & _WORD_MASK
+            bits = used & bits_of(word, feature.kind, feature.lowest, feature.highest, feature.shift)
             while bits:
-                rows.append(wire.first_row + (used & ~bits & bits - 1).bit_count())
+                rows.append(feature.first_row + (used & ~bits & bits - 1).bit_count())
                 bits &= bits - 1
         if len(self._known) >= _REMEMBERED:
             self._known.clear()
-        self._known[place, word] = rows
+        self._known[key, word] = rows
         return rows

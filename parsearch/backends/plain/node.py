@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from operator import indexOf
 from typing import Any
@@ -18,24 +19,25 @@ from parsearch.backends.plain.move_names import Siblings, name_of_value
 from parsearch.board.chance import chances_of
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
+from parsearch.search.alphabeta import SearchNode
+from parsearch.search.backend import Evaluator
 from parsearch.search.constants import BY_VALUE, CODES, LEGAL, MAX_PV, NOISY, SHUFFLED, SOLVING
 from parsearch.search.entry import depth_of
-from parsearch.search.node import Node
 from parsearch.search.sharing.bounds import keys_of
 
-_FRAMES_A_PLY = 8
+_FRAMES_A_PLY = 10
 _KILLER = 1 << 25
 _NULL_MOVE = object()
 
 
-class PlainNode(Node):
+class PlainNode(SearchNode):
     above: PlainNode  # not set for the game's oldest position
     below: PlainNode  # not set until the search first descends from here
     board: Board
     image: Board  # the board, or the image of it that the table knows
 
     __slots__ = (
-        *Node.__annotations__,
+        *(name for part in SearchNode.__mro__ for name in inspect.get_annotations(part)),
         *("hooks", "board", "above", "below", "is_deepest", "history_plies", "moves", "move", "pv"),
         *("siblings", "hash", "own_hash", "image", "symmetry", "image_move", "numbers"),
     )
@@ -97,7 +99,7 @@ class PlainNode(Node):
         if network is None:
             score = self.board.evaluate()
         else:
-            score = network.score(self.board, self.prior())
+            score = network.score(self.board, self.static_input())
             if self.hooks.traits.has_chance:
                 return self.hooks.value_of_network(score)
         try:
@@ -106,11 +108,15 @@ class PlainNode(Node):
             pass
         return self.hooks.value_of(score)
 
-    def prior(self) -> int:
+    def static_input(self) -> int:
         network = self.hooks.network
-        if network is None or not network.has_prior():
+        if network is None or not network.reads_static():
             return 0
-        return network.prior(checked_score(self.hooks.game, "evaluate", self.board.evaluate()))
+        return network.static_input(checked_score(self.hooks.game, "evaluate", self.board.evaluate()))
+
+    def evaluator(self) -> Evaluator:
+        assert self.hooks.network is not None
+        return self.hooks.network
 
     def value_bounds(self, alpha: int) -> tuple[int, int]:
         scale, game = self.hooks.scale, self.hooks.game

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import psutil
 
 from parsearch.backends.plain.node import PlainNode
-from parsearch.search.node import Table
+from parsearch.search.backend import Table
 
 _ENTRY_BYTES = 360  # the tuple, its ints, and the dict's slot while the dict grows
 _STORES_A_SAMPLE = 512
@@ -25,12 +25,15 @@ Entry = tuple[Any, int, int, int, int, int]  # board, depth_mode, value, bound, 
 
 
 class PlainTable(Table[PlainNode]):
-    """A position's deepest entry stands under its hash, and any other under its hash, depth and mode."""
+    """A position's deepest entry stands under its hash, and any other under its hash, depth and mode.
+
+    It offers no transposition cutoffs, since playing every move twice would cost more than they save.
+    """
 
     owns_process: ClassVar[bool] = False
     """Whether the process's growth between searches is the table's too."""
 
-    def __init__(self, size: int) -> None:
+    def empty(self, size: int) -> None:
         self.size = size
         self.age = 0
         self.entries: dict[Any, Entry] = {}
@@ -74,9 +77,6 @@ class PlainTable(Table[PlainNode]):
         if old is None and len(self.entries) >= self._capacity:
             self._drop_cheapest()
         self.entries[key] = board, node.depth_mode, value, bound, move, worth
-
-    def prefetch_children(self, node: PlainNode, use_symmetry: bool) -> bool:
-        return False  # playing every move twice would cost more than it saves
 
     def _drop_cheapest(self) -> None:
         """Make room by dropping the half that took the least work, so that entries near the root stay."""

@@ -34,7 +34,7 @@ _ENDLESS_GAME_BUDGET = 100  # in cheap searches: how long to look for an answer 
 _Answer: TypeAlias = tuple[int, Found]  # with its value
 
 
-def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+def deepen(kernel: Kernel, query: Query) -> Iterator[Report]:
     """As in a game without chance, the best of the depth before wins among equal moves.
 
     Only that prefers the quickest win, since all score alike. So no search takes a table's deeper values.
@@ -44,7 +44,7 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
     report = None
     for depth in depths_up_to(last) if query.method.deepening else [last]:
         try:
-            lines = list(_lines_at(kernel, move_count, query, depth, [line for line, _ in lines]))
+            lines = list(_lines_at(kernel, query, depth, [line for line, _ in lines]))
         except TooDeep:
             if report is None or query.depth is not None:
                 raise _endless_chance(depth) from None
@@ -57,9 +57,9 @@ def deepen(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
 
 
 def _lines_at(
-    kernel: Kernel, move_count: int, query: Query, depth: int, earlier: list[RootLine]
+    kernel: Kernel, query: Query, depth: int, earlier: list[RootLine]
 ) -> Iterator[tuple[RootLine, Found]]:
-    remaining = list(range(move_count))
+    remaining = list(kernel.moves)
     for order, before in contests(query, remaining, earlier):
         line = _best(kernel, order, depth, EXACT_DEPTH, query)
         found = _describe(kernel, order, depth, line)
@@ -71,10 +71,10 @@ def _lines_at(
         yield line, found
 
 
-def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
     """Reports of any bounds, then the final one. That has bounds too if they never meet."""
     answers: list[_Answer] = []
-    for moves in [list(range(move_count))] if query.lines == 1 else [[move] for move in range(move_count)]:
+    for moves in [list(kernel.moves)] if query.lines == 1 else [[move] for move in kernel.moves]:
         steps, report = _solve(kernel, moves, query), None
         try:
             while True:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from parsearch.compiler.intrinsics import float_bits, float_of_bits
+from parsearch.search.compiling import out_of_line
 from parsearch.search.entry import LOWER, UPPER
 from parsearch.search.node import Node
 from parsearch.search.score import FloatScale, Scale, float_at, float_order
@@ -19,6 +20,10 @@ WEIGHT, LOW, HIGH = range(3)
 _COARSE, _FINE = 2.0**22, 2.0**46  # a term's two words count its 2**-22s, and then its 2**-68s
 _FINE_BITS = 46
 _ONE_EXPONENT = 1023
+
+
+class ChanceNode(Node):
+    probe_beta: int  # for the first move after the current event
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +72,7 @@ def prepare_rows(node: Node, limit: float) -> None:
     node.set_numbers(count, total, -limit * total, limit * total)
 
 
+@out_of_line
 def mean_of(node: Node, column: int) -> int:
     """Of the events' lower or upper bounds. It adds ints, since a sum of floats depends on their order."""
     coarse = fine = coarse_weight = fine_weight = 0

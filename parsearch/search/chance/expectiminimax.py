@@ -11,18 +11,19 @@ Windows come from running sums, which are rounded. Only `mean_of` decides anythi
 
 from __future__ import annotations
 
-from parsearch.search.alphabeta import Searcher
+from parsearch.search.alphabeta import AnyNode, Searcher
 from parsearch.search.chance.expectation import HIGH, LOW, WEIGHT, mean_of, number_of, prepare_rows
+from parsearch.search.compiling import out_of_line
 from parsearch.search.constants import LUCKY_MOVER, SOLVING
-from parsearch.search.node import AnyNode
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.score import float_at, float_order
+from parsearch.search.solving.searcher import SolvingSearcher
 
 _PROBE, _NARROW, _WHOLE = range(3)  # the rounds. The last is for what rounding has left open
 _ROUNDING = 2.0**-46  # of the range: how far a running sum may be out
 
 
-class ChanceSearcher(Searcher[AnyNode]):
+class ChanceSearcher(SolvingSearcher[AnyNode]):
     """A probe is a search that asks only whether the value is at least the lowest there is.
 
     So its first move cuts off, any lower bound in a table answers it, and it leaves a lower bound there.
@@ -62,6 +63,7 @@ class ChanceSearcher(Searcher[AnyNode]):
     def was_searched(self, node: AnyNode) -> bool:
         return node.keyed and self.table.find(node) and self.table.depth_mode == node.depth_mode
 
+    @out_of_line
     def search_round(self, node: AnyNode, depth: int, kind: int, may_postpone: bool) -> bool:
         """Go through the events whose values are open. True once the node is settled, or must unwind."""
         top, sums = self.scale.MATE, node.count
@@ -110,6 +112,7 @@ class ChanceSearcher(Searcher[AnyNode]):
             node.probe_beta = -floor
             self.search_event(node, row, depth, top, top + 1, may_postpone)
 
+    @out_of_line
     def search_event(
         self, node: AnyNode, row: int, depth: int, alpha: int, beta: int, may_postpone: bool
     ) -> None:
@@ -133,13 +136,11 @@ class ChanceSearcher(Searcher[AnyNode]):
         )
 
     def value_of_event(self, node: AnyNode, depth: int, alpha: int, beta: int) -> int:
-        child = node.descend()
-        sign = 1 if child.mover == node.mover else -1
-        low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
-        value = sign * self.search(child, depth, low, high)
+        value = self.search_child(node.descend(), depth, alpha, beta)
         node.ascend()
         return value
 
+    @out_of_line
     def search_luckiest(self, node: AnyNode, depth: int) -> int:
         """The favoured player chooses the event. Such a search has a null window."""
         sign = 1 if node.mover == self.favoured else -1

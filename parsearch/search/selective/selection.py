@@ -8,11 +8,11 @@ The numbers were chosen by matches in chess and Othello.
 
 from __future__ import annotations
 
-from parsearch.compiler.intrinsics import OwnWords
-from parsearch.search.node import Node
+from parsearch.search.compiling import out_of_line
 from parsearch.search.progress import Progress
 from parsearch.search.score import Scale
-from parsearch.search.selective.margins import DEEPEST, NO_GAP, Margins, gap_of
+from parsearch.search.selective.futility import DEEPEST, NO_GAP, FutilityMargins, gap_of
+from parsearch.search.sharing.node_types import SharedNode
 from parsearch.search.traits import Traits
 
 NOISY_MOVES = 2  # that a position past the horizon tries
@@ -22,17 +22,27 @@ _FULL_MOVES = 2  # quiet ones, before any is reduced
 _UNKNOWN_DEPTH = 4  # from which a node with no move in the table loses a ply
 
 
+class SelectiveNode(SharedNode):
+    may_reduce: bool
+    may_prune: bool  # if so, `static` is set
+    static: int  # the static evaluation
+    gap: int  # see futility.py
+    is_beyond_margin: bool
+    is_improving: bool  # whether `static` has not fallen since the mover's last turn
+    noisy_count: int  # of its moves; -1 until it is needed
+
+
 class Selection:
     traits: Traits
     scale: Scale
     progress: Progress
-    margins: Margins
+    margins: FutilityMargins
 
-    def __init__(self, traits: Traits, scale: Scale, progress: Progress, margin_words: OwnWords) -> None:
-        self.traits, self.scale, self.progress = traits, scale, progress
-        self.margins = Margins(margin_words)
+    def __init__(self, traits: Traits, scale: Scale, progress: Progress, margins: FutilityMargins) -> None:
+        self.traits, self.scale, self.progress, self.margins = traits, scale, progress, margins
 
-    def assess(self, node: Node, depth: int) -> None:
+    @out_of_line
+    def assess(self, node: SelectiveNode, depth: int) -> None:
         """Decide whether the node may be pruned at all, and if so, find its static value and its gap."""
         won = self.scale.WON
         node.gap, node.noisy_count, node.is_beyond_margin = NO_GAP, -1, False
@@ -50,23 +60,24 @@ class Selection:
             node.is_improving = (
                 not before.may_prune or before.mover != node.mover or before.static < node.static
             )
-        if self.traits.uses_margins and depth <= DEEPEST:
+        if self.traits.prunes_futile_nodes and depth <= DEEPEST:
             node.gap = gap_of(self.scale.difference(node.static, node.beta))
             node.is_beyond_margin = self.margins.is_beyond(node.gap, depth, self.case_of(node))
 
-    def is_forcing(self, node: Node) -> bool:
+    def is_forcing(self, node: SelectiveNode) -> bool:
         return self.traits.has_quiescence and node.is_forcing()
 
-    # Margins
+    # Futility pruning
 
-    def case_of(self, node: Node) -> int:
+    def case_of(self, node: SelectiveNode) -> int:
         return 2 * (node.static >= node.beta) + node.is_improving
 
-    def is_settled_by_margin(self, node: Node) -> bool:
+    def is_futile(self, node: SelectiveNode) -> bool:
         """Far below the window, the noisy moves still get their chance."""
         return node.is_beyond_margin and (node.static >= node.beta or not self.traits.has_quiescence)
 
-    def learn(self, node: Node, depth: int, value: int) -> None:
+    @out_of_line
+    def learn(self, node: SelectiveNode, depth: int, value: int) -> None:
         """From a node that was searched in full. A noisy move's cutoff would not have been missed."""
         if node.gap != NO_GAP and not node.is_beyond_margin:
             is_above = node.static >= node.beta
@@ -74,18 +85,18 @@ class Selection:
             if is_above or not has_misled or self.quiet_place(node) > 0:
                 self.margins.learn(node.gap, depth, self.case_of(node), has_misled)
 
-    # The null move
+    # Null-move pruning
 
-    def wants_null_move(self, node: Node, depth: int) -> bool:
+    def wants_null_move(self, node: SelectiveNode, depth: int) -> bool:
         is_ahead = node.may_prune and node.static >= node.beta
         return is_ahead and depth > 1 and not node.parent().is_passing
 
     def depth_after_null_move(self, depth: int) -> int:
         return max(0, depth - 3 - depth // 4)
 
-    # Late moves
+    # Late move pruning
 
-    def is_late(self, node: Node, depth: int, best: int) -> bool:
+    def is_late(self, node: SelectiveNode, depth: int, best: int) -> bool:
         """Whether to skip the moves that are left. A shared node's may be early ones that were postponed."""
         if not node.may_prune or best <= -self.scale.WON or node.shared:
             return False
@@ -95,14 +106,15 @@ class Selection:
         enough = enough if node.is_improving else (enough + 1) // 2
         return self.traits.skips_late_moves and node.searched >= enough and self.quiet_place(node) >= enough
 
-    def is_quiet_move(self, node: Node) -> bool:
+    @out_of_line
+    def is_quiet_move(self, node: SelectiveNode) -> bool:
         """Whether the current move neither ends the game nor forces a reply."""
         child = node.descend()
         is_quiet = child.result() is None and not child.is_forcing()
         node.ascend()
         return is_quiet
 
-    def quiet_place(self, node: Node) -> int:
+    def quiet_place(self, node: SelectiveNode) -> int:
         """How many moves come before the current one, not counting the noisy ones, which should be first."""
         place = node.searched + (node.postponed if node.shared else 0)
         if not self.traits.has_quiescence:
@@ -111,15 +123,16 @@ class Selection:
             node.noisy_count = node.count_noisy_moves()
         return place - node.noisy_count
 
-    # Reductions
+    # Late move reductions (LMR)
 
-    def depth_for_moves(self, node: Node, depth: int) -> int:
-        """With no good move known, a node is dear to search, and was of no account at the depth before."""
+    def depth_for_moves(self, node: SelectiveNode, depth: int) -> int:
+        """Internal iterative reduction: with no good move known, a node is dear, and was of no account."""
         return depth - (
             self.traits.reduces and depth >= _UNKNOWN_DEPTH and node.tt_move == 0 and node.ply > 0
         )
 
-    def reduction(self, node: Node, depth: int) -> int:
+    @out_of_line
+    def reduction(self, node: SelectiveNode, depth: int) -> int:
         """For the current move. It grows with the logarithms of the depth and of the move's place."""
         if not (self.traits.reduces and node.may_reduce) or node.searched == 0 or depth < 2:
             return 0

@@ -24,8 +24,8 @@ from parsearch.search.entry import (
     split_value,
     work_of,
 )
-from parsearch.search.node import Node
 from parsearch.search.sharing.claims import CLAIM_WORDS
+from parsearch.search.sharing.node_types import SharedNode
 
 KEY, CHECK, ENTRY, REST = range(4)
 BOUND_WORDS = 4
@@ -56,7 +56,7 @@ class SharedBounds:
         self.job_tag = self.value = self.bound = self.move = self.work = 0
         self.saw_draw = self.is_foreign = False
 
-    def find(self, node: Node) -> None:
+    def find(self, node: SharedNode) -> None:
         words, deepest = self.words, -1
         self.bound = self.move = self.work = 0
         self.is_foreign = False
@@ -75,7 +75,7 @@ class SharedBounds:
                 self.saw_draw = check >> 56 & 1 != 0
                 return
 
-    def publish(self, node: Node, value: int, bound: int, nodes: int, saw_draw: bool) -> int:
+    def publish(self, node: SharedNode, value: int, bound: int, nodes: int, saw_draw: bool) -> int:
         """Store a bound over this node's old one, another job's, or the cheapest. Returns its place."""
         words, move, work = self.words, node.best, min(nodes.bit_length(), MAX_WORK)
         bucket = self.bucket_of(node)
@@ -101,7 +101,7 @@ class SharedBounds:
         words[place + REST] = rest
         return place
 
-    def bucket_of(self, node: Node) -> int:
+    def bucket_of(self, node: SharedNode) -> int:
         return CLAIM_WORDS + (node.key_a & self.bucket_mask) * BUCKET_WORDS
 
 

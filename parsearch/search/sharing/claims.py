@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from parsearch.compiler.intrinsics import Words
 from parsearch.search.constants import CODES
-from parsearch.search.node import Node
+from parsearch.search.sharing.node_types import SharedNode
 
 CLAIM_WORDS = 1 << 16
 
@@ -22,7 +22,7 @@ class Claims:
     def __init__(self, words: Words, worker: int) -> None:
         self.words, self.worker = words, worker
 
-    def on(self, node: Node) -> int:
+    def on(self, node: SharedNode) -> int:
         """The claim that stands on `node`, or 0."""
         claim = self.words[_place(node)]
         return claim if claim >> 25 == _tag(node) else 0
@@ -30,10 +30,10 @@ class Claims:
     def is_rival(self, claim: int) -> bool:
         return claim != 0 and claimant(claim) != self.worker
 
-    def make(self, node: Node, eldest: int) -> None:
+    def make(self, node: SharedNode, eldest: int) -> None:
         self.words[_place(node)] = _tag(node) << 25 | self.worker << 13 | node.split * _SPLIT | eldest
 
-    def release(self, node: Node) -> None:
+    def release(self, node: SharedNode) -> None:
         if claimant(self.on(node)) == self.worker:
             self.words[_place(node)] = 0
 
@@ -50,9 +50,9 @@ def eldest_of(claim: int) -> int:
     return claim & (CODES - 1)
 
 
-def _place(node: Node) -> int:
+def _place(node: SharedNode) -> int:
     return (node.key_b + node.depth_mode * 977) & (CLAIM_WORDS - 1)
 
 
-def _tag(node: Node) -> int:
+def _tag(node: SharedNode) -> int:
     return (node.key_a >> 26 ^ node.depth_mode) & (1 << 36) - 1

@@ -1,17 +1,34 @@
-"""Where a cutoff is likely. A move that is searched beside the one that cuts off is wasted."""
+"""A shared node, and whether a cutoff is likely there. A move searched beside the one that cuts is wasted."""
 
 from __future__ import annotations
 
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import depth_of
-from parsearch.search.node import Node
+from parsearch.search.graph_history import PathNode
 
 _LIKELY_CUTOFFS = 3  # the moves of a cut node that may each well cut off
 _LARGE_MOVE_NODES = 70_000
 _LARGE_FOR_HOSTS = 3_000_000  # who hear of each other's claims late
 
 
-def child_is_cut_node(parent: Node, child: Node) -> bool:
+class SharedNode(PathNode):
+    shared: bool  # whether other workers can see this node, under the two keys
+    split: bool  # whether they can see its children too
+    by_position: bool  # whether the keys stand for the position, or for the path to it
+    key_a: int
+    key_b: int
+    is_cut_node: bool  # whether one of the first moves is expected to cut off
+    may_postpone: bool  # whether the current move should wait if it is another worker's
+    postponed: int  # moves that were made to wait
+    restarts: int  # how often this worker dropped its first move to follow another's
+
+    # For `Waste`
+    is_ahead: bool  # whether the current move comes before one that was postponed
+    move_began: int
+    ahead_nodes: int
+
+
+def child_is_cut_node(parent: SharedNode, child: SharedNode) -> bool:
     """Knuth and Moore's node types: a move that should fail low leaves the opponent a cutoff to find.
 
     Only a cut node's first moves should fail high, and those leave a cutoff to find if the mover stays.
@@ -20,7 +37,7 @@ def child_is_cut_node(parent: Node, child: Node) -> bool:
     return child.beta - child.alpha == 1 and should_fail_high == (child.mover == parent.mover)
 
 
-def moves_together(node: Node, nodes: int, has_peers: bool) -> int:
+def moves_together(node: SharedNode, nodes: int, has_peers: bool) -> int:
     """How many of the node's moves all workers search together, where it has taken so many nodes by now.
 
     In a solve, a later move cuts off about once in 30 below a cut node's first move, and once in 7 elsewhere.

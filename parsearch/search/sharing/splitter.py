@@ -18,16 +18,16 @@ The splitter steers the search in one way only: it sets `unwind_to` to the node 
 
 from __future__ import annotations
 
+from parsearch.search.compiling import out_of_line
 from parsearch.search.entry import LOWER, bound_for
 from parsearch.search.graph_history import mark_path_dependent
-from parsearch.search.node import Node
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import SharedBounds, job_tag, keys_of
 from parsearch.search.sharing.claims import Claims, eldest_of, is_split
 from parsearch.search.sharing.exports import list_bound
-from parsearch.search.sharing.node_types import child_is_cut_node, moves_together
+from parsearch.search.sharing.node_types import SharedNode, child_is_cut_node, moves_together
 from parsearch.search.sharing.waste import Waste
 
 _PARENT_FACTOR = 50  # how much larger a parent must be for its small children to be exported
@@ -64,14 +64,16 @@ class Splitter:
 
     # What the search calls
 
-    def pass_on(self, node: Node, value: int, bound: int) -> None:
+    @out_of_line
+    def pass_on(self, node: SharedNode, value: int, bound: int) -> None:
         """Publish a bound that this worker's table had, to spare the others its proof."""
         self.share(node)
         if not self.is_settled(node):
             node.best = node.tt_move
             self.publish(node, value, bound)
 
-    def enter(self, node: Node) -> bool:
+    @out_of_line
+    def enter(self, node: SharedNode) -> bool:
         """Share and claim `node`. False if it is settled or another worker's, and so not to be searched."""
         self.share(node)
         if self.is_settled(node):
@@ -86,7 +88,8 @@ class Splitter:
             self.claims.make(node, 0)
         return True
 
-    def before_move(self, node: Node, alpha: int) -> int:
+    @out_of_line
+    def before_move(self, node: SharedNode, alpha: int) -> int:
         """Fall in with the other workers. Returns alpha, which their work may have raised."""
         self.waste.note_move(node)
         together = moves_together(node, self.progress.nodes - node.entered, self.export_nodes != 0)
@@ -101,13 +104,15 @@ class Splitter:
                 return max(alpha, min(self.found_value(node), node.beta) - 1)
         return alpha
 
-    def publish(self, node: Node, value: int, bound: int) -> None:
+    @out_of_line
+    def publish(self, node: SharedNode, value: int, bound: int) -> None:
         stored, nodes = self.scale.to_table(value, node.ply, node.lead), self.progress.nodes - node.entered
         place = self.bounds.publish(node, stored, bound, nodes, self.progress.saw_draw)
         if self.export_nodes != 0:
             self.export(node, place)
 
-    def resumes(self, node: Node) -> bool:
+    @out_of_line
+    def resumes(self, node: SharedNode) -> bool:
         """Whether the unwinding ends in the move loop of `node`, which then picks a move anew."""
         if self.progress.unwind_to != node.ply:
             return False
@@ -121,7 +126,8 @@ class Splitter:
         self.progress.unwind_to = NOWHERE
         return True
 
-    def leave(self, node: Node, value: int) -> int:
+    @out_of_line
+    def leave(self, node: SharedNode, value: int) -> int:
         """Give up the claim. Returns the node's value: `value`, or the bound that settled the node."""
         is_adopted = self.progress.unwind_to == node.ply
         if is_adopted:
@@ -133,7 +139,8 @@ class Splitter:
         self.claims.release(node)
         return value
 
-    def review_path(self, root: Node, ply: int) -> None:
+    @out_of_line
+    def review_path(self, root: SharedNode, ply: int) -> None:
         """Split the nodes above `ply` that have grown large, and unwind to the first that is overtaken."""
         progress, node = self.progress, root
         while node.ply < ply:
@@ -156,7 +163,7 @@ class Splitter:
                 return
             node = node.child()
 
-    def enter_traced(self, node: Node) -> None:
+    def enter_traced(self, node: SharedNode) -> None:
         """Like `enter`, for a node of the pv, which every worker must search for itself."""
         self.traced_ply = node.ply
         self.share(node)  # even when alone: a worker that joins later makes keys below from these
@@ -165,14 +172,15 @@ class Splitter:
             self.bounds.find(node)
             node.tt_move = self.bounds.move or node.tt_move
 
-    def leave_traced(self, node: Node) -> None:
+    def leave_traced(self, node: SharedNode) -> None:
         node.may_postpone = False  # it stays on the path, but its move loop is over
         if node.shared:
             self.claims.release(node)
 
     # The steps of those
 
-    def share(self, node: Node) -> None:
+    @out_of_line
+    def share(self, node: SharedNode) -> None:
         is_told_by_key = node.keyed and node.reversible == 0 and not node.follows_pass
         node.by_position = is_told_by_key and node.key_by_position(self.salt)
         if node.ply > 0 and not node.by_position:
@@ -182,16 +190,17 @@ class Splitter:
         node.postponed = node.restarts = node.ahead_nodes = 0
         self.progress.control[control.SHARED_NODES] += 1
 
-    def is_settled(self, node: Node) -> bool:
+    @out_of_line
+    def is_settled(self, node: SharedNode) -> bool:
         """Look for a shared bound, and tell whether it ends the search of `node`."""
         self.bounds.find(node)
         is_enough = self.scale.settles(self.found_value(node), self.bounds.bound, node.alpha, node.beta)
         return is_enough and node.ply > self.traced_ply
 
-    def found_value(self, node: Node) -> int:
+    def found_value(self, node: SharedNode) -> int:
         return self.scale.from_table(self.bounds.value, node.ply, node.lead)
 
-    def adopt(self, node: Node) -> int:
+    def adopt(self, node: SharedNode) -> int:
         """Take over the bound that `is_settled` has just found."""
         self.progress.unwind_to = NOWHERE
         self.progress.saw_draw = self.progress.saw_draw or self.bounds.saw_draw
@@ -207,12 +216,12 @@ class Splitter:
         # Claims reach other hosts late, so there a node stays with whoever searched it last.
         return self.export_nodes != 0 and self.bounds.is_foreign
 
-    def yields_to_rival(self, node: Node) -> bool:
+    def yields_to_rival(self, node: SharedNode) -> bool:
         """Postpone a node where another host's claim has won. Hosts that both stayed would keep in step."""
         claim = self.claims.on(node)
         return self.claims.is_rival(claim) and self.postpones(node, claim)
 
-    def postpones(self, node: Node, claim: int) -> bool:
+    def postpones(self, node: SharedNode, claim: int) -> bool:
         """Unwind to the nearest node above with other work to do, if there is one. It is in its move loop.
 
         Workers of one host can divide a small subtree, so they leave only its own move for later.
@@ -226,7 +235,7 @@ class Splitter:
                 break
         return False
 
-    def agree_on_eldest(self, node: Node) -> int:
+    def agree_on_eldest(self, node: SharedNode) -> int:
         """The move that all workers search first here. Apart, each would prove a cutoff its own way."""
         claim = self.claims.on(node)
         eldest = eldest_of(claim) or node.table_code()
@@ -234,7 +243,7 @@ class Splitter:
             self.claims.make(node, eldest)
         return eldest
 
-    def export(self, node: Node, place: int) -> None:
+    def export(self, node: SharedNode, place: int) -> None:
         """List a bound's place for the other hosts, if its subtree is large or its parent's very large."""
         nodes = self.progress.nodes
         around = node.parent() if node.ply > 0 else node

@@ -6,9 +6,9 @@ duplicates   in a subtree too small to split, which another worker finished firs
 
 from __future__ import annotations
 
-from parsearch.search.node import Node
 from parsearch.search.progress import Progress
 from parsearch.search.sharing import control
+from parsearch.search.sharing.node_types import SharedNode
 
 
 class Waste:
@@ -17,21 +17,21 @@ class Waste:
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
 
-    def note_move(self, node: Node) -> None:
+    def note_move(self, node: SharedNode) -> None:
         """The last move of a shared node is over, and the next begins."""
         now = self.useful_nodes()
         node.ahead_nodes += now - node.move_began if node.is_ahead else 0
         node.move_began = now
         node.is_ahead = node.postponed > 0 and node.searched < node.count - node.postponed
 
-    def note_cutoff(self, node: Node, is_adopted: bool) -> None:
+    def note_cutoff(self, node: SharedNode, is_adopted: bool) -> None:
         """Moves ahead of their turn were needed only if one of them is what cut off."""
         if is_adopted:
             self.note_move(node)
         if is_adopted or not node.is_ahead:
             self.progress.control[control.SPECULATION] += max(0, node.ahead_nodes)
 
-    def note_overtaken(self, node: Node, ply: int) -> None:
+    def note_overtaken(self, node: SharedNode, ply: int) -> None:
         """Another worker has settled `node`, while this one is at `ply`."""
         while node.ply + 1 < ply and node.split:
             node = node.child()

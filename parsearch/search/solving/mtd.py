@@ -1,4 +1,4 @@
-"""Which value a solve tests for next."""
+"""MTD: which value a solve tests for next with a null window. From a guess it is MTD(f); else it bisects."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _SHORT_WIN_PLIES = 16
 _SMALL_STEPS = 8  # from a guess, before they begin to double
 
 
-class Targets:
+class MTD:
     def __init__(self, kernel: Kernel, weak: bool) -> None:
         self._kernel, self._scale, self._weak = kernel, kernel.scale, weak
         self._short_wins = self._quick_ends()
@@ -19,7 +19,7 @@ class Targets:
         self.takes_guess = kernel.scale.scored and not weak
         self.guess: int | None = None
 
-    def next(self, low: int, high: int) -> int:
+    def next_target(self, low: int, high: int) -> int:
         """Above `low`, and at most `high`."""
         if self.guess is not None:
             return max(low + 1, min(high, self._near_guess(self.guess, low, high)))

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from parsearch.search.alphabeta import AnyNode, Searcher
+from parsearch.search.compiling import out_of_line
 from parsearch.search.constants import SELECTIVE, SOLVING
 from parsearch.search.entry import PROVING, depth_of
-from parsearch.search.node import AnyNode
 from parsearch.search.progress import NOWHERE
 from parsearch.search.solving.lookahead import MOST_MOVES, NARROW_MOVES, RANKS
-
-if TYPE_CHECKING:
-    from parsearch.search.alphabeta import Searcher
 
 _DEEPEST = 30
 _NEXT_DEPTH = 3  # times the nodes of the last
 
 
+@out_of_line
 def look_ahead(searcher: Searcher[AnyNode], node: AnyNode) -> None:
     """Order the moves, unless a solve has already named the first. A narrow node keeps only the best."""
     lookahead, table = searcher.lookahead, searcher.table
@@ -58,10 +55,7 @@ def search_each_move(searcher: Searcher[AnyNode], node: AnyNode, depth: int) -> 
     floor = -infinity
     for index in range(node.count):
         node.pick(index)
-        child = node.descend()
-        sign = 1 if child.mover == node.mover else -1
-        low, high = (floor, infinity) if sign > 0 else (-infinity, -floor)
-        value = sign * searcher.search(child, depth, low, high)
+        value = searcher.search_child(node.descend(), depth, floor, infinity)
         node.ascend()
         if searcher.progress.unwind_to != NOWHERE:
             return

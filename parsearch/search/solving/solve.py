@@ -12,31 +12,31 @@ from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, NARROW, SOLVING
 from parsearch.search.deepening import deepen, first_reaching, proven
 from parsearch.search.kernel import Kernel, Stopped, TooDeep
 from parsearch.search.query import Found, Query, Report, conclusion_of
-from parsearch.search.solving.mtd import Targets
+from parsearch.search.solving.mtd import MTD
 
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
 
 
-def solve(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
     """Reports of the bounds as they close in, then the final one."""
     if kernel.traits.repeats:
-        yield from _solve_by_deepening(kernel, move_count, query)
+        yield from _solve_by_deepening(kernel, query)
         return
     try:
-        yield from _solve_to_the_end(kernel, move_count, query)
+        yield from _solve_to_the_end(kernel, query)
     except TooDeep:
         kernel.searcher.lookahead.turn_off()
         budget = kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES
         with kernel.up_to(budget) as limit:
             try:
-                yield from _solve_by_deepening(kernel, move_count, query)
+                yield from _solve_by_deepening(kernel, query)
             except Stopped:
                 if not budget <= kernel.nodes < limit:
                     raise
                 raise _endless() from None
 
 
-def _solve_to_the_end(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+def _solve_to_the_end(kernel: Kernel, query: Query) -> Iterator[Report]:
     scale = kernel.scale
 
     def solve_alone(move: int, highest: int = scale.INFINITY) -> tuple[int, Found]:
@@ -44,13 +44,13 @@ def _solve_to_the_end(kernel: Kernel, move_count: int, query: Query) -> Iterator
 
     if query.lines == 1:
         low, high = scale.of_bounds(*query.known_bounds)
-        value, best = yield from _MoveSolver(kernel, list(range(move_count)), query, low, high, True).solve()
+        value, best = yield from _MoveSolver(kernel, list(kernel.moves), query, low, high, True).solve()
         lines = [(value, best)]
         if query.played is not None and query.played != best.move:
             lines.append(solve_alone(query.played, scale.INFINITY if query.weak else value))
     else:
         lines = []
-        for move in range(move_count):
+        for move in kernel.moves:
             lines = sorted([*lines, solve_alone(move)], key=lambda line: -line[0])
             lowest = lines[0][1].score
             if query.weak and scale.scored:  # a sign is no margin
@@ -70,7 +70,7 @@ class _MoveSolver:
         self.kernel, self.moves, self.query, self.low, self.high = kernel, moves, query, low, high
         self.order, self.is_whole = list(moves), is_whole
         self.witness: int | None = None  # a move that is worth `low`
-        self.targets = Targets(kernel, query.weak)
+        self.mtd = MTD(kernel, query.weak)
 
     def solve(self) -> Generator[Report, None, tuple[int, Found]]:
         kernel, query = self.kernel, self.query
@@ -83,7 +83,7 @@ class _MoveSolver:
             kernel.searcher.lookahead.start_measuring(cheap_nodes)
             yield from self._close_in_for(cheap_nodes)
             kernel.searcher.lookahead.is_on = True
-            if self._is_open() and self.targets.takes_guess and self.targets.guess is None:
+            if self._is_open() and self.mtd.takes_guess and self.mtd.guess is None:
                 self._estimate()
         yield from self._close_in()
         return self._conclusion()
@@ -95,8 +95,8 @@ class _MoveSolver:
         self.high = min(self.high, root.highest, max(known[move].highest for move in self.moves))
         self.witness = best if known[best].lowest == self.low else None
         self.order.sort(key=lambda move: (move != self.witness, -known[move].work))
-        if self.is_whole and self.targets.takes_guess:
-            self.targets.guess = root.guess
+        if self.is_whole and self.mtd.takes_guess:
+            self.mtd.guess = root.guess
 
     def _is_open(self) -> bool:
         return self.low < self.high and not (self.query.weak and (self.low > 0 or self.high < 0))
@@ -104,10 +104,10 @@ class _MoveSolver:
     def _close_in(self) -> Iterator[Report]:
         kernel, book = self.kernel, self.kernel.book
         while self._is_open():
-            target = self.targets.next(self.low, self.high)
-            if book is not None and self.targets.guess is not None and self.is_whole:
+            target = self.mtd.next_target(self.low, self.high)
+            if book is not None and self.mtd.guess is not None and self.is_whole:
                 book.tell_of_guess(target)
-            has_best_move = self.witness is not None or self.targets.guess is not None
+            has_best_move = self.witness is not None or self.mtd.guess is not None
             kernel.searcher.lookahead.orders_root = not (has_best_move or (book and book.has_root))
             result = kernel.search_root(self.order, SOLVING, EXACT_DEPTH, target - 1, target)
             if result.value < target:
@@ -125,12 +125,12 @@ class _MoveSolver:
     def _estimate(self) -> None:
         """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""
         kernel = self.kernel
-        self.targets.guess = kernel.agreed_guess(self.moves)
-        if self.targets.guess is None:
+        self.mtd.guess = kernel.agreed_guess(self.moves)
+        if self.mtd.guess is None:
             kernel.searcher.lookahead.orders_root = True
             result = kernel.search_root(self.order, SOLVING, NARROW, self.low, self.high)
             self.order.sort(key=lambda move: move != result.move)
-            self.targets.guess = kernel.agreed_guess(self.moves, result.value)
+            self.mtd.guess = kernel.agreed_guess(self.moves, result.value)
 
     def _report(self) -> Report:
         bounds = self.kernel.scale.to_bound(self.low), self.kernel.scale.to_bound(self.high)
@@ -159,9 +159,9 @@ class _MoveSolver:
         return value, proven(kernel, move, replies, value)
 
 
-def _solve_by_deepening(kernel: Kernel, move_count: int, query: Query) -> Iterator[Report]:
+def _solve_by_deepening(kernel: Kernel, query: Query) -> Iterator[Report]:
     """Where lines can go round in circles, deepen until the horizon no longer matters."""
-    for report in deepen(kernel, move_count, query):
+    for report in deepen(kernel, query):
         is_proven = all(line.outcome is not None for line in report.lines)
         if report.final and not is_proven:
             raise _endless()

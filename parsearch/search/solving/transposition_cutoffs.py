@@ -1,24 +1,19 @@
-"""Before a solve searches a node's moves, it looks for a cutoff in what is already known of each child."""
+"""Enhanced transposition cutoffs: before a solve searches any move, it asks what is known of each child."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from parsearch.search.alphabeta import AnyNode, Searcher
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import LOWER
-from parsearch.search.node import AnyNode
-
-if TYPE_CHECKING:
-    from parsearch.search.alphabeta import Searcher
 
 
-def cutoff_by_children(searcher: Searcher[AnyNode], node: AnyNode) -> int:
+def enhanced_transposition_cutoff(searcher: Searcher[AnyNode], node: AnyNode) -> int:
     """A value that reaches beta, or else -INFINITY. The entries are read last, to give them time to load."""
     table, scale = searcher.table, searcher.scale
     if not table.prefetch_children(node, searcher.use_symmetry) or node.count == 1:
         return -scale.INFINITY
     if searcher.traits.has_bounds:
-        value = cutoff_by_bounds(searcher, node)
+        value = _cutoff_by_bounds(searcher, node)
         if value >= node.beta:
             return value
     searcher.ordering.rank(node, SOLVING)
@@ -31,7 +26,7 @@ def cutoff_by_children(searcher: Searcher[AnyNode], node: AnyNode) -> int:
     return -scale.INFINITY
 
 
-def cutoff_by_bounds(searcher: Searcher[AnyNode], node: AnyNode) -> int:
+def _cutoff_by_bounds(searcher: Searcher[AnyNode], node: AnyNode) -> int:
     """Its move is not kept: the first that meets an easy window would be a poor guess for the next one."""
     nothing, are_open = -searcher.scale.INFINITY, node.beta - node.alpha == 1
     for index in range(node.count):

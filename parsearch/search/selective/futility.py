@@ -1,6 +1,8 @@
-"""Margins for forward pruning, which a worker measures while it searches, since it knows no game's unit.
+"""Futility pruning, above the window as well as below it, with margins that are measured as for ProbCut.
 
-A node's *gap* is how far its `evaluate()` lies outside the window. Beyond the margin, the node is pruned.
+A worker measures them while it searches, since it knows no game's unit. A node's *gap* is how far its static
+evaluation lies outside the window. Beyond the margin, the node is pruned.
+
 Nodes that fall just short of it are searched anyway, and show how often the evaluation misleads there: the
 margin grows with each one that ends on the other side of the window, and shrinks a little with each other.
 So it settles where a fixed share mislead, and where the evaluation says nothing, it prunes nothing.
@@ -30,7 +32,7 @@ def gap_of(difference: float) -> int:
     return float_order(abs(difference)) >> 36 if difference == difference else NO_GAP
 
 
-class Margins:
+class FutilityMargins:
     words: OwnWords
 
     def __init__(self, words: OwnWords) -> None:

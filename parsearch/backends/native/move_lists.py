@@ -1,0 +1,211 @@
+"""A compiled node's moves or events, which lie on one stack of words, and their order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from parsearch.backends.native.keys import KeyedNode
+from parsearch.backends.native.program import MAX_MOVES, STACK_MOVES
+from parsearch.backends.native.set_order import end_trial, other_orders
+from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS, not_nan
+from parsearch.backends.native.words import absorb, scramble
+from parsearch.board.chance import HEAVIEST, LIGHTEST, MOST_EVENTS
+from parsearch.board.protocol import Board
+from parsearch.compiler.intrinsics import (
+    OwnWords,
+    float_bits,
+    float_of_bits,
+    local_copy,
+    numeric,
+    pack_move,
+    take_order_status,
+    unpack_move,
+    words_from,
+)
+from parsearch.search.constants import (
+    BY_EXPERIENCE,
+    CODES,
+    NEEDED_TO_SOLVE,
+    NOISY,
+    SHUFFLED,
+    move_code,
+)
+from parsearch.search.score import float_order
+
+# A rank is: move_value, 26 bits for killers and history, 10 that keep equal moves in their first order.
+_VALUE_LIMIT = (1 << 25) - 1
+_KILLER = 1 << 24
+_LAST_IN_ORDER = (1 << 10) - 1
+_LAST = -(1 << 62)
+
+
+class ListingNode(KeyedNode):
+    picked: int  # the index that already holds its move
+
+    def is_out_of_room(self) -> bool:
+        return self.first_move > STACK_MOVES - MAX_MOVES
+
+    def list_events(self) -> bool:
+        if self.is_out_of_room():
+            raise ValueError
+        count = _list_events_into(self.moves, self.board)
+        if status := take_order_status():
+            usual = _digest_of_events(self.moves, count)
+            for _ in other_orders():
+                end_trial(
+                    status, _digest_of_events(self.moves, _list_events_into(self.moves, self.board)) == usual
+                )
+        self.is_chance = count > 0
+        if self.is_chance:
+            self.count = count
+        return self.is_chance
+
+    def pick_event(self, row: int) -> None:
+        self.move = self.moves[row * EVENT_WORDS]
+
+    def number(self, row: int, column: int) -> float:
+        return float_of_bits(self.moves[row * EVENT_WORDS + 1 + column])
+
+    def set_numbers(self, row: int, weight: float, low: float, high: float) -> None:
+        words = words_from(self.moves, row * EVENT_WORDS)
+        words[1], words[2], words[3] = float_bits(weight), float_bits(low), float_bits(high)
+
+    def generate(self, kind: int) -> None:
+        if self.ply > 0:
+            self.list_moves(kind)
+            if self.count == 0 and kind != NOISY:
+                raise ValueError
+        self.picked = -1
+
+    def list_moves(self, kind: int) -> None:
+        if self.is_out_of_room():
+            raise ValueError
+        if self.traits.has_quiescence and kind == NOISY:
+            self.count = _list_in_every_order(self.moves, self.board.noisy_moves)
+        elif self.traits.has_solving_moves and kind == NEEDED_TO_SOLVE:
+            self.count = _list_into(self.moves, self.board.solving_moves)  # any choice of them will do
+        else:
+            self.count = _list_in_every_order(self.moves, self.board.legal_moves)
+
+    def rank(self, start: int, method: int, history: OwnWords) -> None:
+        if self.ply == 0 or self.count - start < 2:
+            return
+        moves, side, board = self.moves, self.mover * CODES, self.board
+        if self.sizes.is_small:  # a copy can stay in registers, so that what moves share is worked out once
+            board = local_copy(self.board)
+        for index in range(start, self.count):
+            move = moves[index * MOVE_WORDS]
+            if method == SHUFFLED:
+                rank = absorb(history[0], self.entered, move)[0] >> 8  # the first word holds the seed
+            else:
+                value = numeric(board.move_value(unpack_move(move)))
+                rank = _rank_of(value) << 36 | max(0, _LAST_IN_ORDER - index)
+                if method == BY_EXPERIENCE:
+                    code = move_code(move)
+                    killer = 2 * (code == self.killer) + (code == self.second_killer)
+                    rank |= (killer * _KILLER | history[side + code]) << 10
+            moves[index * MOVE_WORDS + 1] = rank
+        take_order_status()  # a guess may depend on anything
+
+    def reorder(self, ranks: OwnWords, start: int) -> None:
+        for index in range(self.count):
+            self.moves[index * MOVE_WORDS + 1] = ranks[start + index]
+        self.picked = -1
+
+    def promote(self, start: int, code: int) -> bool:
+        for index in range(start, self.count):
+            if move_code(self.in_image(self.move_at(index))) == code:
+                self.bring_forward(index, start)
+                return True
+        return False
+
+    def pick(self, index: int) -> None:
+        moves = self.moves
+        if self.picked != index:
+            best, best_rank = index, moves[index * MOVE_WORDS + 1]
+            for other in range(index + 1, self.count):
+                rank = moves[other * MOVE_WORDS + 1]
+                best, best_rank = (other, rank) if rank > best_rank else (best, best_rank)
+            self.bring_forward(best, index)
+        self.move = moves[index * MOVE_WORDS]
+
+    def preview(self, index: int) -> None:
+        self.move = self.move_at(index)
+
+    def move_at(self, index: int) -> int:
+        return self.moves[index * MOVE_WORDS]
+
+    def bring_forward(self, index: int, place: int) -> None:
+        moves, old, new = self.moves, index * MOVE_WORDS, place * MOVE_WORDS
+        moves[old], moves[new] = moves[new], moves[old]
+        moves[old + 1], moves[new + 1] = moves[new + 1], moves[old + 1]
+        self.picked = place
+
+    def postpone(self, index: int) -> None:
+        self.moves[index * MOVE_WORDS + 1] = _LAST - self.postponed
+        self.picked = -1
+
+    def move_value(self) -> float:
+        value = float(numeric(self.board.move_value(unpack_move(self.move))))
+        take_order_status()  # a guess may depend on anything
+        return value
+
+    def move_code(self) -> int:
+        return move_code(self.move)
+
+    def table_code(self) -> int:
+        return move_code(self.in_image(self.move))
+
+
+def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
+    count = 0
+    for move in hook():
+        if count >= MAX_MOVES:
+            raise ValueError
+        moves[count * MOVE_WORDS] = pack_move(move)
+        count += 1
+    return count
+
+
+def _list_in_every_order(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
+    """The order of the moves changes no score, so only which they are must be the same."""
+    count = _list_into(moves, hook)
+    if status := take_order_status():
+        usual = _digest_of_set(moves, count)
+        for _ in other_orders():
+            end_trial(status, _digest_of_set(moves, _list_into(moves, hook)) == usual)
+    return count
+
+
+def _digest_of_set(moves: OwnWords, count: int) -> int:
+    total = count
+    for index in range(count):
+        total += scramble(moves[index * MOVE_WORDS] + 1)
+    return total
+
+
+def _list_events_into(words: OwnWords, board: Board) -> int:
+    count, offered = 0, board.chances()
+    if offered is not None:
+        for event, given in offered:
+            weight = float(numeric(given))
+            if count >= MOST_EVENTS or not LIGHTEST <= weight <= HEAVIEST:
+                raise ValueError
+            words[count * EVENT_WORDS], words[count * EVENT_WORDS + 1] = pack_move(event), float_bits(weight)
+            count += 1
+    return count
+
+
+def _digest_of_events(words: OwnWords, count: int) -> int:
+    total = count
+    for at in range(0, count * EVENT_WORDS, EVENT_WORDS):
+        total += scramble(scramble(words[at] + 1) + words[at + 1])
+    return total
+
+
+def _rank_of(value: float) -> int:
+    """A float keeps 17 bits of its fraction. Its rank does not compare with an int's."""
+    if isinstance(value, float):
+        return float_order(not_nan(value)) >> 35
+    return max(-_VALUE_LIMIT, min(int(value), _VALUE_LIMIT))
