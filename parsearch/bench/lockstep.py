@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import functools
 import heapq
+import queue
 import threading
 from typing import Any, NamedTuple
 
 from parsearch.backends.native.kernel import Fault
 from parsearch.bench.accounts import Accounts, accounts_of
 from parsearch.board.protocol import Board
-from parsearch.engine.interrupts import WAKE_SECONDS
+from parsearch.engine.interrupts import next_in
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.engine.root import Root
@@ -113,19 +114,13 @@ class Lockstep:
         if self._is_stopped:  # while it was compiling
             self._call_off()
         turns = _Turns(len(self._kernels))
-        finishes: list[_Finish] = []
-        threads = [
-            start_deep_thread(
-                functools.partial(self._work, index, root, root.for_workers()[2], turns, finishes),
-                "parsearch lockstep",
-            )
-            for index in range(len(self._kernels))
-        ]
+        ended: queue.SimpleQueue[_Finish] = queue.SimpleQueue()
+        for index in range(len(self._kernels)):
+            work = functools.partial(self._work, index, root, root.for_workers()[2], turns, ended)
+            start_deep_thread(work, "parsearch lockstep")
         turns.pass_on()
         try:
-            for thread in threads:
-                while thread.is_alive():
-                    thread.join(WAKE_SECONDS)
+            finishes = [next_in(ended) for _ in self._kernels]
         finally:
             self._call_off()
         return next((finish for finish in finishes if finish.error is not None), finishes[0])
@@ -136,7 +131,9 @@ class Lockstep:
             kernel.POLL_NODES = self._turn_nodes
         return kernel
 
-    def _work(self, index: int, root: Root, start: Any, turns: _Turns, finishes: list[_Finish]) -> None:
+    def _work(
+        self, index: int, root: Root, start: Any, turns: _Turns, ended: queue.SimpleQueue[_Finish]
+    ) -> None:
         kernel, (position, moves) = self._kernels[index], start
         last: Report | None = None
         error: BaseException | None = None
@@ -148,8 +145,8 @@ class Lockstep:
         except BaseException as raised:
             error = raised
         turns.clocks[index] = kernel.nodes
-        finishes.append(_Finish(last, error, kernel.nodes, sum(turns.clocks)))
         self._call_off()
+        ended.put(_Finish(last, error, kernel.nodes, sum(turns.clocks)))
         turns.pass_on()
 
 

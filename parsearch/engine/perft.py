@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import queue
 
 from parsearch.backends.native import faults, prepare
@@ -13,7 +12,7 @@ from parsearch.backends.plain.hooks import endless_chance
 from parsearch.board.chance import is_chance_next, options_of
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
-from parsearch.engine.interrupts import WAKE_SECONDS
+from parsearch.engine.interrupts import next_in
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
 from parsearch.parallel.worker import start_deep_thread
@@ -85,8 +84,6 @@ def _run(program: Program, position: Position, depth: int) -> int | Exception:
 
     start_deep_thread(count, "parsearch perft")
     try:
-        while True:
-            with contextlib.suppress(queue.Empty):
-                return answers.get(timeout=WAKE_SECONDS)
+        return next_in(answers)
     finally:
         kernel.context.control[control.JOB] = -1
