@@ -26,6 +26,7 @@ class Stop(IntEnum):
     IDENTITY = 10
     TEXT = 11
     ANOTHER_BOARD = 12
+    CACHED_CHANGED = 13
 
 
 BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
@@ -40,6 +41,7 @@ EXPLANATIONS = {
     Stop.NARROW_FIELD: "a value does not fit its field; annotate a wider type (Int16, Int32, int, UInt64)",
     Stop.PRECISION: "an int beyond 2**53 meets a float or a `/`; use // or a smaller int",
     Stop.CONSTANT_CHANGED: "this changes a constant of the module or class; copy it first",
+    Stop.CACHED_CHANGED: "this changes what a cached function gives to all its callers; copy it first",
     Stop.SET_ORDER: "the result depends on the order of a set, which Python does not fix; use sorted()",
     Stop.OUT_OF_MEMORY: "the containers outgrow their room; keep fewer or smaller ones, or drop @compiled",
     Stop.IDENTITY: "whether one large int `is` another is left to chance in Python; use ==",

@@ -11,7 +11,7 @@ from tests.compiler.snippets import board_with
 MEMBERS = {
     "ints": "k * 8 - 40",
     "pairs": "divmod(k, 5)",
-    "others": "[k / 3, (k << 56) + 1, frozenset([k, -1]), Spot(k, -k), tuple(range(k % 12)), Rank.KING][k % 6]",
+    "others": "[k / 3, (k << 56) + 1, frozenset([k, -1]), Spot(k, -k), (k,) * (k % 11), Rank.KING][k % 6]",
 }
 STEPS = [
     *("a.add(x)", "a.discard(x)", "a and a.pop()", "a.clear()", "a, b = b, a", "a = b"),

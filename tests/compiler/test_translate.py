@@ -92,7 +92,7 @@ TOPICS = {
         "return name, list(cells)",
         "runs = []\nfor name, run in itertools.groupby(self.row, lambda cell: cell % 2):\n"
         "    self.row[n % 5] += 1\n    runs.append((name, list(itertools.islice(run, n % 3))))\nreturn runs",
-        "return [(name, list(run)) for name, run in list(itertools.groupby(self.row, lambda cell: cell < n))]",
+        "return [(name, list(run)) for name, run in list(itertools.groupby(self.row, lambda k: k < n))]",
         "return next(next(itertools.groupby(itertools.count(n), lambda _: 0))[1])",
     ],
     "patterns": [

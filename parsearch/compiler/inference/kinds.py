@@ -183,6 +183,7 @@ class Cell:
 ITEM = "[]"
 MUTATED, COMPARED = "changed", "told apart by identity"
 CONSTANT, IN_BOARD, ANNOTATED = "may be a constant", "may be part of a board", "has an annotated item"
+CACHED = "may be a part of what a cached function returned"
 SHOWS_ORDER = "is a set whose order can show"
 ONLY_INTS = "has an annotation that names the size of its ints"
 

@@ -13,13 +13,14 @@ from parsearch.compiler import samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import BOARD, UNBOUND, Const, Labels, Node, Struct, Union
 from parsearch.compiler.stops import Stop, Unsupported
-from parsearch.compiler.translate import heap, records
+from parsearch.compiler.translate import cached_calls, heap, records, shared_results
 from parsearch.compiler.translate.conversions import as_word, index_of, truth
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import (
     ABSENT,
     class_name,
+    is_cached,
     library_hook,
     member_of,
     method,
@@ -112,7 +113,7 @@ def _of_labels(
     out: Emitter, owner: Value, name: str, member: Any, from_class: Callable[[], Value], missing: _Missing
 ) -> Value:
     labels = out.inference.labels_of(owner.kind)
-    is_method = inspect.isfunction(member) or isinstance(member, _NATIVE_METHODS)
+    is_method = inspect.isfunction(member) or is_cached(member) or isinstance(member, _NATIVE_METHODS)
     if (
         is_method
         and not isinstance(labels[0], type)
@@ -134,13 +135,12 @@ def _from_class(out: Emitter, owner: Value, name: str, member: Any, missing: _Mi
     if isinstance(member, property):
         return out.invoke(member.fget, owner)
     if isinstance(member, functools.cached_property):
-        set_attribute(out, owner, name, value := out.invoke(member.func, owner))
-        return value
+        return _cached_property(out, owner, name, member.func)
     if isinstance(member, staticmethod):
         return const(member.__func__)
     if isinstance(member, classmethod):
         return method(member.__func__, const(kind))
-    if inspect.isfunction(member) or isinstance(member, _NATIVE_METHODS) or hasattr(member, "cache_info"):
+    if inspect.isfunction(member) or isinstance(member, _NATIVE_METHODS) or is_cached(member):
         return method(member, owner)
     if member is not ABSENT and not hasattr(type(member), "__get__"):
         return const(member)
@@ -152,6 +152,20 @@ def _from_class(out: Emitter, owner: Value, name: str, member: Any, missing: _Mi
             f"`{python_class(kind).__name__}.{name}` cannot be compiled; write the line another way"
         )
     return missing() if missing else out.fail()
+
+
+def _cached_property(out: Emitter, owner: Value, name: str, function: Any) -> Value:
+    if isinstance(owner.kind, kinds.Tuple):
+        return cached_calls.of_frozen_owner(out, function, owner)
+    value = heap.boxed(out, out.invoke(function, owner))
+    if isinstance(owner.kind, Node) and kinds.CACHED in owner.kind.facts.flags:  # it may be frozen
+        out.inference.mark(owner.kind, kinds.MUTATED)
+        heap.set_field(out, owner, name, value, is_new=True)
+        with out.when(heap.is_frozen(out, owner)):
+            shared_results.share(out, value)
+    else:
+        set_attribute(out, owner, name, value, is_direct=True)
+    return value
 
 
 def set_attribute(out: Emitter, owner: Value, name: str, value: Value, is_direct: bool = False) -> None:

@@ -15,12 +15,20 @@ from parsearch.compiler.inference.kinds import UNKNOWN, Const, Labels, Node, Uni
 from parsearch.compiler.library import sequences
 from parsearch.compiler.library.registry import REPLACEMENTS
 from parsearch.compiler.stops import BUILT_TEXT, Unsupported
-from parsearch.compiler.translate import construction, heap, iterators, operators, routines, subscripts
+from parsearch.compiler.translate import (
+    cached_calls,
+    construction,
+    heap,
+    iterators,
+    operators,
+    routines,
+    subscripts,
+)
 from parsearch.compiler.translate.built_ins import BUILT_INS
 from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.intrinsic_code import INTRINSICS
-from parsearch.compiler.translate.members import special
+from parsearch.compiler.translate.members import is_cached, special
 from parsearch.compiler.translate.primitive_code import PRIMITIVES
 from parsearch.reflection.annotations import signature_of
 
@@ -99,7 +107,9 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
         return _call_constant(
             out, function.func, [*map(const, function.args), *arguments], {**given, **keywords}
         )
-    if hasattr(function, "cache_info") or isinstance(function, staticmethod):
+    if is_cached(function):
+        return cached_calls.call(out, function, arguments, keywords)
+    if isinstance(function, staticmethod):
         return _call_constant(out, function.__wrapped__, arguments, keywords)
     if type(function).__module__.startswith("numba.") and hasattr(function, "py_func"):
         return _call_constant(out, function.py_func, arguments, keywords)

@@ -32,7 +32,9 @@ def check_is_walked(out: Emitter, board: Value) -> None:
 
 
 def was_met(out: Emitter, value: Value) -> str:
-    mark = out.load("i64", value.word, heap.MARK, heap.header_note(out, heap.node_of(value), heap.MARK))
+    mark = heap.mark_of(out, value)
+    if kinds.CACHED in heap.node_of(value).facts.flags:
+        mark = out.op(f"and i64 {mark}, {~heap.FROZEN}")
     return out.op(f"icmp eq i64 {mark}, {out.load('i64', '@walk', note=out.unit.alias_note('walk'))}")
 
 
@@ -42,6 +44,8 @@ def forwarded(out: Emitter, value: Value, llvm: str) -> str:
 
 def forward(out: Emitter, value: Value, llvm: str, word: str) -> None:
     node, walk = heap.node_of(value), out.load("i64", "@walk", note=out.unit.alias_note("walk"))
+    if kinds.CACHED in node.facts.flags:
+        walk = out.op(f"or i64 {walk}, {out.op(f'and i64 {heap.mark_of(out, value)}, {heap.FROZEN}')}")
     out.store("i64", walk, value.word, heap.MARK, heap.header_note(out, node, heap.MARK))
     out.store(llvm, word, value.word, heap.FORWARD, heap.header_note(out, node, heap.FORWARD))
 

@@ -24,11 +24,13 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.library import comparing, fallbacks, hashing, sequences
 from parsearch.compiler.stops import Stop, Unsupported
-from parsearch.compiler.translate import arithmetic
+from parsearch.compiler.translate import arithmetic, shared_results
 from parsearch.compiler.translate.conversions import as_word, index_of, negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, parts_of
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import class_name, member_of, special, without_label
+from parsearch.compiler.translate.routines import is_generated
+from parsearch.compiler.translate.unit import Routine
 
 _NAMES = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _REFLECTED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
@@ -97,7 +99,13 @@ def _same_object(out: Emitter, left: Value, right: Value) -> Value:
             for symbol, limit in (("<", _SHARED_INTS[0]), (">", _SHARED_INTS[-1])):
                 out.fail_if(arithmetic.compare(out, symbol, left, const(limit)).word, Stop.IDENTITY)
         return a_bool(is_equal)
+    nodes = [each.kind for each in (left, right) if isinstance(each.kind, Node)]
+    is_cached = any(kinds.CACHED in node.facts.flags for node in nodes)
+    if (is_cached or isinstance(left.kind, kinds.Tuple)) and _is_in_dataclass(out):
+        return const(False)  # from Python 3.13 on, its `==` begins with this short cut
     if isinstance(left.kind, Node) and isinstance(right.kind, Node) and kind is not tuple:
+        if is_cached:
+            return shared_results.are_identical(out, left, right)
         are_constant = all(kinds.CONSTANT in node.facts.flags for node in (left.kind, right.kind))
         if left.kind != right.kind and not are_constant:
             if all(kinds.IN_BOARD in node.facts.flags for node in (left.kind, right.kind)):
@@ -112,6 +120,11 @@ def _same_object(out: Emitter, left: Value, right: Value) -> Value:
     raise Unsupported(
         f"compiled code does not keep which {class_name(out, left)} is which; use == rather than `is`"
     )
+
+
+def _is_in_dataclass(out: Emitter) -> bool:
+    body = out.version.body
+    return isinstance(body, Routine) and is_generated(body.code)
 
 
 def _equals_by_number(out: Emitter, value: Value, label: Value) -> bool:

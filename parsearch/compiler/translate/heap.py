@@ -11,12 +11,13 @@ from parsearch.compiler.inference.kinds import INT, ITEM, NEVER, Box, Generator,
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, parts_of, role_of
-from parsearch.compiler.translate.unit import Manner
+from parsearch.compiler.translate.unit import BoardUse, Manner
 
 MARK, FORWARD = 0, 8  # for a copy or a key that meets it twice: when it was last met, and what became of it
 LENGTH, CAPACITY, DATA = 16, 24, 32  # of a list
 PRESENT, FIELDS = 16, 24  # of an object: a bit for each attribute that it has, and the first of them
 USES_ARENA = "allocates"
+FROZEN = -(1 << 63)  # a bit of the mark, in what a cached function returned
 
 _FIRST_CAPACITY = 8
 _MOST_ATTRIBUTES = 64
@@ -113,6 +114,24 @@ def changes(out: Emitter, owner: Value, is_new: bool = False) -> None:
         if kinds.CONSTANT in node.facts.flags:
             out.inference.unfix(node)
             out.fail_if(is_outside_arena(out, owner), Stop.CONSTANT_CHANGED)
+        if kinds.CACHED in node.facts.flags:
+            out.inference.unfix(node)
+            out.fail_if(is_frozen(out, owner), Stop.CACHED_CHANGED)
+        if kinds.IN_BOARD in node.facts.flags:
+            out.version.board_uses.add(BoardUse.CHANGES_PART)
+
+
+def mark_of(out: Emitter, owner: Value) -> str:
+    return out.load("i64", owner.word, MARK, header_note(out, node_of(owner), MARK))
+
+
+def is_frozen(out: Emitter, owner: Value) -> str:
+    return out.op(f"icmp slt i64 {mark_of(out, owner)}, 0")
+
+
+def freeze(out: Emitter, owner: Value) -> None:
+    mark = out.op(f"or i64 {mark_of(out, owner)}, {FROZEN}")
+    out.store("i64", mark, owner.word, MARK, header_note(out, node_of(owner), MARK))
 
 
 def is_outside_arena(out: Emitter, owner: Value) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,6 +13,11 @@ from parsearch.compiler.library.registry import METHODS, ORIGINALS
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, is_simple
 
 ABSENT: Any = object()
+_CACHED_FUNCTION = type(functools.cache(len))
+
+
+def is_cached(function: Any) -> bool:
+    return isinstance(function, _CACHED_FUNCTION)
 
 
 def member_of(out: Emitter, value: Value, name: str, after: type | None = None) -> Any:
@@ -30,7 +36,7 @@ def member_of(out: Emitter, value: Value, name: str, after: type | None = None) 
 def special(out: Emitter, value: Value, name: str) -> Any:
     """A special method that is written in Python, or None."""
     member = member_of(out, value, name)
-    return member if inspect.isfunction(member) else None
+    return member if inspect.isfunction(member) or is_cached(member) else None
 
 
 def library_hook(out: Emitter, value: Value, name: str) -> Any:

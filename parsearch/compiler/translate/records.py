@@ -16,6 +16,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const
+from parsearch.compiler.translate.unit import BoardUse
 
 _WORDS = {"Words": SHARED_WORDS, "OwnWords": OWN_WORDS}
 _NUMBERS = {"int": INT, "bool": BOOL}
@@ -30,6 +31,8 @@ def field_note(out: Emitter, field: BoardField) -> str:
 
 
 def load_field(out: Emitter, board: Value, field: BoardField) -> Value:
+    if not field.is_setting:
+        out.version.board_uses.add(BoardUse.READS_STATE)
     address = field_address(out, board, field)
     if is_fixed(field.kind):
         return Value(field.kind, (address,))
@@ -51,7 +54,10 @@ def get_field(out: Emitter, board: Value, name: str) -> Value:
 
 def set_field(out: Emitter, board: Value, name: str, value: Value) -> None:
     value = heap.boxed(out, value)
-    store_field(out, board, out.unit.layout.assign(name, value.kind), value)
+    field = out.unit.layout.assign(name, value.kind)
+    if not field.is_cache:
+        out.version.board_uses.add(BoardUse.ASSIGNS)
+    store_field(out, board, field, value)
 
 
 def get_struct_field(out: Emitter, owner: Value, name: str) -> Value | None:

@@ -37,6 +37,12 @@ class Manner(Enum):
     QUIET = 2  # it tends a container's index, and leaves its value alone
 
 
+class BoardUse(Enum):
+    READS_STATE = "reads a field that is no setting"
+    ASSIGNS = "assigns a field"
+    CHANGES_PART = "changes a list or object that a board may hold"
+
+
 class Routine(NamedTuple):
     """Code, and the function whose globals it has: its own, or the one that it is nested in."""
 
@@ -74,6 +80,7 @@ class Version:
         self.state: tuple[str, ...] = ()  # a generator's words
         self.can_stop = True
         self.effects = Effects()
+        self.board_uses: set[BoardUse] = set()  # in its own code
         self.shared_variables: set[str] = set()
         self.header, self.lines = "", list[str]()
         self.room = 0  # the words of the boards that it keeps on the stack
