@@ -4,39 +4,32 @@ from __future__ import annotations
 
 import contextlib
 import copy
-import enum
 import functools
 import importlib
 import io
 import pkgutil
-import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 
+from parsearch.adapters import easyai_format_1
 from parsearch.adapters.board_class import board_class
-from parsearch.adapters.easyai_rules import may_write, read, remembering
+from parsearch.adapters.easyai_rules import remembering
 from parsearch.adapters.easyai_script import FROM_1X, find_in_script
 from parsearch.adapters.object_state import key_of
+from parsearch.board.fields import Derived
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError, InputError
 from parsearch.extras import import_extra
 from parsearch.players.player import Player
 from parsearch.positions.game_options import arguments_for, named_parameters
 from parsearch.reflection.copying import deep_copy
-from parsearch.reflection.fingerprint import content_of, fingerprint
+from parsearch.reflection.fingerprint import fingerprint
 
 __all__ = ["as_board", "load"]
 
 Scoring = Callable[[Any], float]
 
 _WIN = 100  # by easyAI's custom
-_TRIAL_PLIES = 4
-_PLAYOUTS, _PLAYOUT_PLIES, _LAZY_PLIES = 2, 14, 10
-
-
-class _NullMove(enum.Enum):
-    END = "end"
-    """The only move of a finished game that has passed for a running one. It brings out the result."""
 
 
 def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) -> Board:
@@ -54,8 +47,10 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
     if getattr(game, "current_player", None) not in (1, 2):
         raise GameError(f"{kind.__name__}.current_player must be 1 or 2; set it in __init__")
     twin, scoring = _without_algorithms(game), scoring or _default_scoring(game)
-    stands_alone = not may_write(kind.is_over, game)
-    twin.__class__ = remembering(kind, fingerprint(kind).local_digest)
+    walk = fingerprint(kind)
+    twin.__class__ = remembering(kind, walk.local_digest)
+    if hasattr(game, "ttentry") and "nmove" not in walk.words:
+        vars(twin).pop("nmove", None)  # only easyAI's own loop counts it, so it would look like a new setting
     players = enumerate(getattr(game, "players", None) or ())
     return board_class(
         EasyAIBoard,
@@ -64,140 +59,103 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
         score=scoring,
         scored=bool(scored),
         wins_score_alike=bool(scored),
-        scoring_stands_alone=stands_alone,
-        shares_key=stands_alone and not may_write(scoring, game) and not hasattr(game, "ttentry"),
         copies_itself=hasattr(kind, "copy") and kind.copy.__module__ != "easyAI.TwoPlayerGame",
         **{f"player_class_{index}": type(player) for index, player in players},
     )(twin)
 
 
 class EasyAIBoard(Board):
-    """Asks `is_over()` and `scoring()` once for a position, in that order wherever it could matter."""
+    """Asks `is_over()` and `scoring()` once for a position, in that order."""
 
     rules_id = "easyai-1"
     hash_is_injective = True
     colours: ClassVar = {"X": "red", "O": "gold"}
 
+    members_in_format_1: ClassVar = easyai_format_1.MEMBERS
+
     game_class: ClassVar[type]
     score: ClassVar[staticmethod[[Any], float]]
     copies_itself: ClassVar[bool]
-    scoring_stands_alone: ClassVar[bool]
-    """Whether `is_over()` leaves nothing behind for the scoring."""
-    shares_key: ClassVar[bool]
-    """Whether the table's key is that of the whole state, and stays so while the game is asked about it."""
+
+    _is_over: Derived[bool | None]
+    _score: Derived[float | None]
+    _key: Derived[int | None]
 
     def __init__(self, game: Any) -> None:
         self.game = game
-        # A derived key holds all that the game holds; the game's own may leave its options out.
-        self._options = _options_key(game) if hasattr(game, "ttentry") else None
-        self._defers_end = False
         self._enter_position()
-        self._set_lazy_plies()
-
-    def copy_for_workers(self) -> Self:
-        """A copy that puts off `is_over()` until it is asked for moves, and so never asks it at a leaf.
-
-        Its `outcome()` can come a null move late, so the caller never sees this copy or that move.
-        """
-        twin = self.clone()
-        twin._defers_end = True
-        return twin
-
-    def _set_lazy_plies(self) -> None:
-        """Set how many plies from here a search may stop without asking `is_over()`, as Negamax does.
-
-        Asking can cost more than all the rest. It is left out only while random play shows no end near.
-        """
-        self._lazy_plies = 0
-        if self.scored and self.scoring_stands_alone:
-            has_heuristic = False
-            for seed in range(_PLAYOUTS):
-                line = [self.score(game) for game in _random_line(self.game, _PLAYOUT_PLIES, seed)]
-                has_heuristic |= any(0 < abs(score) < _WIN for score in line)
-                if len(line) <= _PLAYOUT_PLIES or not has_heuristic:
-                    return
-            self._lazy_plies = _LAZY_PLIES
 
     def _enter_position(self) -> None:
         self.turn = self.game.current_player - 1
-        self._is_over: bool | None = None
-        self._score: float | None = None
-        self._key: int | None = None
+        self._is_over = self._score = self._key = None
 
     def legal_moves(self) -> Any:
-        if self._has_ended() and self._defers_end:
-            return [_NullMove.END]
+        self._has_ended()
         return self.game.possible_moves()
 
     def play(self, move: Any) -> None:
-        if move is _NullMove.END:
-            self._lazy_plies = 0
-            return
         self.game.make_move(move)
         self.game.switch_player()
-        self._lazy_plies -= self._lazy_plies > 0
         self._enter_position()
 
     def outcome(self) -> float | None:
-        if self._defers_end and self._lazy_plies and abs(self.evaluate()) < _WIN:
-            return None
         return self.evaluate() if self._has_ended() else None
 
     def _has_ended(self) -> bool:
+        """Everything asks this first, since `is_over()` may leave a note on the game, such as the winner."""
         if self._is_over is None:
-            self._is_over = bool(self._ask(_is_over))
+            self._is_over = bool(self.game.is_over())
         return self._is_over
 
     def evaluate(self) -> float:
-        if not self.scoring_stands_alone:
-            self._has_ended()
+        self._has_ended()
         if self._score is None:
-            self._score = self._ask(self.score)
+            self._score = self.score(self.game)
         return self._score
 
     def network_inputs(self) -> Any:
         return _attributes(self.game)
 
-    def _ask(self, question: Callable[[Any], float]) -> float:
-        if self.shares_key:
-            return read(question, self.game, self._position_key())
-        return question(self.game)
-
     def clone(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin.game = self.game.copy() if self.copies_itself else deep_copy(self.game)
+        twin._key = None
         return twin
 
     def __hash__(self) -> int:
-        self.outcome()
-        return self._position_key() * (_LAZY_PLIES + 1) + self._lazy_plies
-
-    def key_for_book(self) -> object:
-        """Naming the game's class makes its code part of the rules."""
-        self.outcome()
-        return self.game_class.__name__, self._options, self._position_key()
-
-    def _position_key(self) -> int:
+        self._has_ended()
         if self._key is None:
-            game = self.game
             try:
-                self._key = key_of(game if self._options is None else (game.ttentry(), game.current_player))
+                self._key = key_of(self._identity())
             except TypeError as error:
                 raise GameError(
-                    f"{type(game).__name__} holds something whose state cannot be read ({error}); "
+                    f"{type(self.game).__name__} holds something whose state cannot be read ({error}); "
                     "give it a ttentry() that returns numbers, strings or tuples"
                 ) from None
         return self._key
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, type(self)):
-            return False
-        return self._options == other._options and self.__hash__() == other.__hash__()
+    def _identity(self) -> object:
+        game = self.game
+        return (game.ttentry(), game.current_player) if hasattr(game, "ttentry") else game
 
-    def read_position(self, text: str) -> None:
-        super().read_position(text)
-        self._set_lazy_plies()
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.__hash__() == other.__hash__()
+
+    def key_for_book(self) -> object:
+        """All of the game, as `ttentry()` may leave options out. Naming its class adds that to the rules."""
+        self._has_ended()
+        return self.game_class.__name__, sorted(_attributes(self.game).items(), key=lambda item: item[0])
+
+    def keys_in_format_1(self) -> Callable[[Self], object]:
+        has_options = hasattr(self.game, "ttentry")
+        options = easyai_format_1.key_of_options(self.game, _attributes) if has_options else None
+
+        def key(board: Self) -> object:
+            board._has_ended()
+            return board.game_class.__name__, options, easyai_format_1.key_of(board._identity())
+
+        return key
 
     def __str__(self) -> str:
         if not hasattr(self.game, "show"):
@@ -283,10 +241,6 @@ def _default_scoring(game: Any) -> Scoring:
     raise InputError(f"{type(game).__name__} has no scoring(), lose() or win(); add one, or give scoring=")
 
 
-def _is_over(game: Any) -> Any:
-    return game.is_over()
-
-
 def _own_scoring(game: Any) -> Any:
     return game.scoring()
 
@@ -319,30 +273,3 @@ def _attributes(game: Any) -> dict[str, Any]:
         state = getattr(player, "__dict__", {}).items()
         attributes |= {f"players[{index}].{name}": value for name, value in state}
     return attributes
-
-
-def _random_line(game: Any, plies: int, seed: int) -> Iterator[Any]:
-    """One copy of `game`, now and after each of up to `plies` random moves, for as long as it is running."""
-    game, rng = copy.deepcopy(game), random.Random(seed)
-    for _ in range(plies + 1):
-        if game.is_over() or not (moves := list(game.possible_moves())):
-            return
-        yield game
-        game.make_move(rng.choice(moves))
-        game.switch_player()
-
-
-def _options_key(game: Any) -> int:
-    """A key for the attributes that a few moves leave alone. One too many only costs the table its past."""
-    options = _contents(game).intersection(*map(_contents, _random_line(game, _TRIAL_PLIES, seed=0)))
-    return key_of({option for option in options if option[0] != "nmove"})
-
-
-def _contents(game: Any) -> set[tuple[str, int | bytes]]:
-    contents: set[tuple[str, int | bytes]] = set()
-    for name, value in _attributes(game).items():
-        try:
-            contents.add((name, key_of(value)))
-        except TypeError:
-            contents.add((name, content_of(value)))
-    return contents

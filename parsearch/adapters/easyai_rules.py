@@ -1,38 +1,31 @@
-"""Spares an easyAI game's rules from working out the same answer twice, or one that nobody needs.
+"""Spares an easyAI game's rules from working out the same answer twice.
 
 Such games spend nearly all their time there: `is_over()` and `scoring()` each call `lose()`, say, and
 every transposition and every deeper iteration asks again.
+
+A book of format 1 knows its game by a digest that covers the bytecode of `_Remembered`, with all that it
+names. So that must stay as it is.
 """
 
 from __future__ import annotations
 
-import dis
 import functools
 import inspect
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from time import perf_counter
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from parsearch.adapters.board_class import ADAPTED_MODULE
-from parsearch.adapters.object_state import key_of
+from parsearch.adapters.easyai_format_1 import key_of
 from parsearch.identity.random_calls import is_detecting
-from parsearch.reflection.anatomy import cell_value
-from parsearch.reflection.bytecode import nested_code
 from parsearch.reflection.copying import deep_copy
 
 _RULES = ("possible_moves", "is_over", "lose", "win")
 _MOST_ANSWERS = 20_000  # for each rule
 _TRIAL_CALLS = 32
 _WORTH_KEYS = 4  # a rule that takes less time than this many keys is quicker asked again
-
-_WRITES = ("STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE", "STORE_GLOBAL", "STORE_DEREF", "DELETE_")
-_SETTERS = frozenset({"setattr", "delattr", "getattr", "exec", "eval", "vars", "__dict__", "__setattr__"})
-_MUTATORS = frozenset(
-    {"add", "append", "appendleft", "clear", "discard", "extend", "fill", "insert", "pop", "popitem"}
-    | {"popleft", "push", "put", "remove", "reverse", "setdefault", "sort", "update"}
-)
 
 
 class _Reading(threading.local):
@@ -41,15 +34,6 @@ class _Reading(threading.local):
 
 
 _reading = _Reading()
-
-
-def read(function: Callable[[Any], float], game: Any, key: int) -> float:
-    """Call a function that does not write to `game`, so that one `key` serves every rule that it asks."""
-    _reading.game, _reading.key = game, key
-    try:
-        return function(game)
-    finally:
-        _reading.game = None
 
 
 class _Remembered:
@@ -118,47 +102,3 @@ def remembering(game: type, digest: str) -> type:
         and not (name == "is_over" and rules.keys() & rule.__code__.co_names)
     }  # an is_over() that asks another rule is spared through that one
     return type(game.__name__, (game,), {**members, "__module__": ADAPTED_MODULE})
-
-
-def may_write(start: Callable[[Any], Any], game: Any) -> bool:
-    """Whether calling `start` with `game` may change anything, going by all the code that it names."""
-    owners = [type(game), *map(type, getattr(game, "players", None) or ())]
-    if not isinstance(start, FunctionType):
-        return True
-    waiting, seen = [start], {start}
-    while waiting:
-        function = waiting.pop()
-        for code in nested_code(function.__code__):
-            if _writes(code):
-                return True
-            named = set(_functions_named(code.co_names, function, owners)) - seen
-            seen |= named
-            waiting += named
-    return False
-
-
-@functools.lru_cache(maxsize=256)
-def _writes(code: CodeType) -> bool:
-    """Only filling a list of the function's own is taken as harmless."""
-    own_names, on_own = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :], False
-    for step in dis.get_instructions(code):
-        if step.opname.startswith(_WRITES) and step.argval not in code.co_cellvars:
-            return True
-        is_name = step.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_GLOBAL")
-        if is_name and (step.argval in _SETTERS or (step.argval in _MUTATORS and not on_own)):
-            return True
-        loaded = step.argval[-1] if isinstance(step.argval, tuple) and step.argval else step.argval
-        on_own = "LOAD_FAST" in step.opname and loaded in own_names
-    return False
-
-
-def _functions_named(names: tuple[str, ...], user: FunctionType, owners: list[type]) -> Iterator[Any]:
-    scopes = [user.__globals__, *(vars(base) for owner in owners for base in owner.__mro__)]
-    holders = [user.__globals__.get(name) for name in names]
-    scopes += [vars(holder) for holder in holders if isinstance(holder, type | ModuleType)]
-    values = [scope[name] for scope in scopes for name in names if name in scope]
-    values += map(cell_value, user.__closure__ or ())
-    for value in values:
-        value = getattr(value, "fget", None) or getattr(value, "__func__", value)
-        if isinstance(value, FunctionType):
-            yield value

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import numbers
 import random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from parsearch.board.playable import Playable
 from parsearch.errors import GameError
-
-if TYPE_CHECKING:
-    from parsearch.board.protocol import Board
 
 MOST_EVENTS = (1 << 15) - 1
 LIGHTEST, HEAVIEST = 1e-100, 1e100
 WIDEST_RANGE = -1e9, 1e9  # of the scores; a mean has room for no more
 
 
-def has_chance(game: type[Board]) -> bool:
+def has_chance(game: type[Playable]) -> bool:
     """Whether it defines the method `chances`. A game without dice may use that name for data."""
     return callable(game.chances) and game.chances.__module__ != "parsearch.board.protocol"
 
 
-def chances_of(board: Board) -> list[tuple[Any, float]]:
+def chances_of(board: Playable) -> list[tuple[Any, float]]:
     """Of a running game: each event with its weight, or none if a player moves next."""
     offered = board.chances() if has_chance(type(board)) else None
     if offered is None:
@@ -47,12 +45,12 @@ def chances_of(board: Board) -> list[tuple[Any, float]]:
     return pairs
 
 
-def is_chance_next(board: Board) -> bool:
+def is_chance_next(board: Playable) -> bool:
     """In a running game."""
     return bool(chances_of(board))
 
 
-def options_of(board: Board) -> list[Any]:
+def options_of(board: Playable) -> list[Any]:
     """What `play` takes in a running game: the events if chance moves next, or else the legal moves."""
     if pairs := chances_of(board):
         return [event for event, _ in pairs]
@@ -60,18 +58,18 @@ def options_of(board: Board) -> list[Any]:
     return [] if moves is None else list(moves)
 
 
-def random_place(board: Board, rng: random.Random) -> int:
+def random_place(board: Playable, rng: random.Random) -> int:
     """Among `options_of`: an event by its weight, or any move."""
     if pairs := chances_of(board):
         return rng.choices(range(len(pairs)), [weight for _, weight in pairs])[0]
     return rng.randrange(len(options_of(board)))
 
 
-def random_option(board: Board, rng: random.Random) -> Any:
+def random_option(board: Playable, rng: random.Random) -> Any:
     return options_of(board)[random_place(board, rng)]
 
 
-def declared_range(game: type[Board]) -> tuple[float, float] | None:
+def declared_range(game: type[Playable]) -> tuple[float, float] | None:
     """With 0, which is the default evaluation, and the score of a repetition."""
     given: Any = game.score_range
     if given is None:

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, TypeVar
 
 from parsearch.board.fields import Field, Role, read_fields
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY
 from parsearch.errors import GameError
+from parsearch.reflection.constants import constants_of, records_in_final
 from parsearch.reflection.copying import make_copier
-from parsearch.reflection.equality import are_same, compare_flat, form_of, form_of_value
+from parsearch.reflection.fingerprint import COMPILED_MARK
+from parsearch.reflection.form import Form, LooseForm, is_code
 from parsearch.reflection.value_kinds import per_class, state_of
 
 Game = TypeVar("Game", bound=type[Board])
-
-_FIELDS = "_compiled_fields"
 
 
 def compiled(game: Game) -> Game:
@@ -28,7 +28,7 @@ def compiled(game: Game) -> Game:
     """
     if not (isinstance(game, type) and issubclass(game, Board)):
         raise GameError("@compiled goes on a class that derives from parsearch.Board")
-    setattr(game, _FIELDS, {field.name: field for field in read_fields(game)})
+    setattr(game, COMPILED_MARK, {field.name: field for field in read_fields(game)})
     for name, derived in (("clone", _clone), ("__eq__", _equals), ("__hash__", _hash)):
         if not defines(game, name) or _is_from_dataclass(getattr(game, name)):
             setattr(game, name, derived)
@@ -37,7 +37,7 @@ def compiled(game: Game) -> Game:
 
 def compiled_fields(game: type[Board]) -> dict[str, Field] | None:
     """The fields of a class that carries the decorator itself. An undecorated subclass runs plain."""
-    fields: dict[str, Field] | None = vars(game).get(_FIELDS)
+    fields: dict[str, Field] | None = vars(game).get(COMPILED_MARK)
     return fields
 
 
@@ -57,13 +57,12 @@ class _Roles(NamedTuple):
     cached: frozenset[str]
     """The cached properties, which a board may or may not have worked out yet."""
     not_compared: frozenset[str]
-    not_hashed: frozenset[str]
     copy: Callable[[Board], Board]
 
 
 @per_class
 def _roles(game: type) -> _Roles:
-    fields: dict[str, Field] = getattr(game, _FIELDS)
+    fields: dict[str, Field] = getattr(game, COMPILED_MARK)
     final = tuple(name for name, field in fields.items() if field.role is Role.CONSTANT)
     apart = frozenset({HISTORY, *(name for name, field in fields.items() if field.role is not Role.STATE)})
     members = {name: member for base in reversed(game.__mro__) for name, member in vars(base).items()}
@@ -72,7 +71,22 @@ def _roles(game: type) -> _Roles:
     calls_back = hook is not None and "clone" in hook.co_names
     of_numbers = [name for name, field in fields.items() if field.is_array and field.is_explicit]
     copy = make_copier(game, final, of_numbers, use_hooks=not calls_back)
-    return _Roles(final, frozenset(cached - apart), apart, apart | cached, copy)
+    return _Roles(final, frozenset(cached - apart), apart, copy)
+
+
+def final_fields(game: type[Board]) -> tuple[str, ...]:
+    return _roles(game).final if hasattr(game, COMPILED_MARK) else ()
+
+
+def form_of_position(board: Board, form: Form, left_out: Collection[str] = ()) -> str:
+    """Without what is `Derived` or `Final`. The instances in the latter are known by their places."""
+    roles = _roles(type(board))
+    for name in roles.final:
+        form.know(records_in_final(getattr(board, name, None)))
+    state = state_of(board).items()
+    return form.of_attributes(
+        {k: value for k, value in state if k not in roles.not_compared and k not in left_out}
+    )
 
 
 def _clone(board: Board) -> Board:
@@ -82,20 +96,29 @@ def _clone(board: Board) -> Board:
 def _equals(board: Board, other: Any) -> bool:
     if type(board) is not type(other):
         return False
-    final, cached, left_out, _, _ = _roles(type(board))
-    if (verdict := compare_flat(board, other, left_out, final)) is not None:
-        return verdict
-    for name in final:
-        ours, theirs = getattr(board, name, None), getattr(other, name, None)
-        if ours is not theirs and not are_same(form_of_value(board, ours), form_of_value(other, theirs)):
+    final, cached, left_out, _ = _roles(type(board))
+    ours, theirs = state_of(board), state_of(other)
+    for name in ours.keys() & theirs.keys() - left_out:  # most boards differ in a number
+        if type(ours[name]) is int and type(theirs[name]) is int and ours[name] != theirs[name]:
             return False
-    if cached and (one_sided := cached & (state_of(board).keys() ^ state_of(other).keys())):
+    for name in final:
+        first, second = getattr(board, name, None), getattr(other, name, None)
+        if first is not second and _loose_form(board).of(first) != _loose_form(other).of(second):
+            return False
+    if one_sided := cached & (ours.keys() ^ theirs.keys()):
         board, other = _clone(board), _clone(other)  # a value that is cached too soon could go stale
         for name in one_sided:
             getattr(board, name), getattr(other, name)
-    return are_same(form_of(board, left_out, final), form_of(other, left_out, final))
+    return form_of_position(board, _loose_form(board)) == form_of_position(other, _loose_form(other))
 
 
 def _hash(board: Board) -> int:
-    roles = _roles(type(board))
-    return hash(form_of(board, roles.not_hashed, roles.final))
+    return hash(form_of_position(board, _loose_form(board), _roles(type(board)).cached))
+
+
+def _loose_form(board: Board) -> Form:
+    """Code and constants count by their identity."""
+    constants = constants_of(type(board))
+    return LooseForm(
+        board, lambda value: f"{id(value)}" if is_code(value) or id(value) in constants else None
+    )

@@ -13,6 +13,7 @@ from typing import Annotated, Any, ClassVar, Final, TypeAlias, TypeVar
 
 from parsearch.board.hashable_array import HashableArray
 from parsearch.reflection.annotations import annotations_of
+from parsearch.reflection.value_kinds import per_class
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,11 @@ def read_fields(game: type) -> tuple[Field, ...]:
         for name, hint in annotations_of(base).items()
     }
     return tuple(_read_field(name, hint) for name, hint in hints.items() if _is_field(hint))
+
+
+@per_class
+def derived_fields(game: type) -> frozenset[str]:
+    return frozenset(field.name for field in read_fields(game) if field.role is Role.DERIVED)
 
 
 def _resolve(hint: Any, owner: type) -> Any:

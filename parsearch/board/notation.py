@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from parsearch.board.chance import is_chance_next, options_of
+from parsearch.board.playable import Playable
 from parsearch.board.repetition import untracked
 from parsearch.errors import InputError
-
-if TYPE_CHECKING:
-    from parsearch.board.protocol import Board
 
 _WORD = re.compile(r"[^\s,;]+")
 _MOVES_SHOWN = 20
 
 
-def match_move(board: Board, text: str) -> Any:
+def match_move(board: Playable, text: str) -> Any:
     """The legal move written as `text`, in any case unless case tells two moves apart."""
     text = text.strip()
     if has_ended(board):
@@ -33,7 +31,7 @@ def match_move(board: Board, text: str) -> Any:
     raise InputError(f"{_quote(text)} is not {what}; choose from: {shown}")
 
 
-def play_moves(board: Board, text: str) -> None:
+def play_moves(board: Playable, text: str) -> None:
     """Play the moves in `text`, which spaces, commas, semicolons or nothing may separate."""
     start, played = 0, 0
     while word := _WORD.search(text, start):
@@ -46,19 +44,19 @@ def play_moves(board: Board, text: str) -> None:
         start = word.start() + length
 
 
-def has_ended(board: Board) -> bool:
+def has_ended(board: Playable) -> bool:
     """Not by repetition: that draw is claimed, and people play on past it."""
     return untracked(type(board), "outcome")(board) is not None
 
 
-def first_move(board: Board, text: str) -> tuple[Any, int]:
+def first_move(board: Playable, text: str) -> tuple[Any, int]:
     """The move with which `text` begins, and the length of its text."""
     if (word := _WORD.match(text)) is None:
         raise InputError(f"{_quote(text)} is not a move")
     return _first_move(board, text, word)
 
 
-def _first_move(board: Board, text: str, word: re.Match[str]) -> tuple[Any, int]:
+def _first_move(board: Playable, text: str, word: re.Match[str]) -> tuple[Any, int]:
     """A move's own text may hold separators."""
     if has_ended(board):
         raise InputError(f"{_quote(word[0])} comes after the end of the game; remove it")

@@ -7,12 +7,13 @@ import itertools
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
+from parsearch.board.playable import Playable
 from parsearch.errors import GameError
+from parsearch.reflection.copying import never_copy
 
-if TYPE_CHECKING:
-    from parsearch.board.protocol import Board
+_Board = TypeVar("_Board", bound=Playable)
 
 HISTORY = "_history"
 """The attribute in which a board keeps its earlier positions."""
@@ -39,11 +40,11 @@ class History:
 
     __slots__ = ("before", "board")
 
-    def __init__(self, board: Board | None = None, before: History | None = None) -> None:
+    def __init__(self, board: Playable | None = None, before: History | None = None) -> None:
         """The empty history has neither."""
         self.board, self.before = board, before
 
-    def newest_first(self) -> Iterator[Board]:
+    def newest_first(self) -> Iterator[Any]:
         link = self
         while link.board is not None and link.before is not None:
             yield link.board
@@ -62,14 +63,17 @@ class History:
         return 0
 
 
-def _linked(newest_first: list[Board]) -> History:
+never_copy(History)
+
+
+def _linked(newest_first: list[Playable]) -> History:
     history = History()
     for board in reversed(newest_first):
         history = History(board, history)
     return history
 
 
-def repeatable_history(board: Board) -> tuple[Board, ...]:
+def repeatable_history(board: _Board) -> tuple[_Board, ...]:
     """The earlier positions that could still come up again, oldest first."""
     history = _history_of(board)
     if history.before is None:
@@ -78,20 +82,28 @@ def repeatable_history(board: Board) -> tuple[Board, ...]:
     return tuple(itertools.islice(history.newest_first(), plies))[::-1]
 
 
-def without_history(board: Board) -> Board:
+def without_history(board: _Board) -> _Board:
     """A copy of `board` that has forgotten how it arose."""
     twin = board.clone()
     getattr(twin, "__dict__", {}).pop(HISTORY, None)
     return twin
 
 
-def untracked(game: type[Board], name: str) -> Callable[..., Any]:
+def with_history(board: _Board) -> _Board:
+    """A copy of `board` that knows how it arose, which a `clone()` of the author's own would forget."""
+    twin = board.clone()
+    if hasattr(board, HISTORY):
+        setattr(twin, HISTORY, getattr(board, HISTORY))
+    return twin
+
+
+def untracked(game: type[Playable], name: str) -> Callable[..., Any]:
     """The method `name` as its author wrote it. A search keeps its own, faster history."""
     method: Callable[..., Any] = getattr(game, name)
     return getattr(method, "untracked", method)
 
 
-def track_history(game: type[Board]) -> None:
+def track_history(game: type[Playable]) -> None:
     """Make `play` and `undo` keep a history, and `outcome` report a draw by repetition."""
     for name, tracked in (("play", _play), ("undo", _undo), ("outcome", _outcome)):
         method = untracked(game, name)
@@ -101,7 +113,7 @@ def track_history(game: type[Board]) -> None:
 
 def _wrap(name: str, method: Callable[..., Any], tracked: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(method)
-    def wrapper(board: Board, *arguments: Any, **named: Any) -> Any:
+    def wrapper(board: Playable, *arguments: Any, **named: Any) -> Any:
         call = functools.partial(method, board, *arguments, **named)
         reached_through_super = untracked(type(board), name) is not method
         return call() if reached_through_super else tracked(board, call)
@@ -110,11 +122,11 @@ def _wrap(name: str, method: Callable[..., Any], tracked: Callable[..., Any]) ->
     return wrapper
 
 
-def _history_of(board: Board) -> History:
+def _history_of(board: Playable) -> History:
     return getattr(board, HISTORY, None) or History()
 
 
-def _play(board: Board, play: Callable[[], None]) -> None:
+def _play(board: Playable, play: Callable[[], None]) -> None:
     if not (hasattr(board, "__dict__") or hasattr(type(board), HISTORY)):
         raise GameError(
             f"{type(board).__name__} has a repetition rule, so it keeps a history; drop its __slots__"
@@ -124,12 +136,12 @@ def _play(board: Board, play: Callable[[], None]) -> None:
     setattr(board, HISTORY, history)
 
 
-def _undo(board: Board, undo: Callable[[], None]) -> None:
+def _undo(board: Playable, undo: Callable[[], None]) -> None:
     undo()
     setattr(board, HISTORY, _history_of(board).before or History())
 
 
-def _outcome(board: Board, outcome: Callable[[], float | None]) -> float | None:
+def _outcome(board: Any, outcome: Callable[[], float | None]) -> float | None:
     result = outcome()
     if result is None and board.repetition is not None:
         history = repeatable_history(board)

@@ -17,7 +17,7 @@ from typing import Any
 from parsearch.book.proof import ANSWER_WORK, Proof
 from parsearch.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_LIMIT_MB = 1024
 
 _APPLICATION = int.from_bytes(b"pSbk")
@@ -48,6 +48,8 @@ class BookFile:
             path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._database.text_factory = lambda data: data.decode(errors="replace")  # damage is for the checksum
+        with contextlib.suppress(sqlite3.Error):  # the first read says what is wrong with the file
+            self._run("PRAGMA fullfsync=ON")  # or macOS leaves a transaction in the drive's own cache
 
     def close(self) -> None:
         self._database.close()
@@ -71,17 +73,22 @@ class BookFile:
         with self._transaction("IMMEDIATE"):
             if (other := self._game()) is not None:
                 return other
-            text = json.dumps(game)
-            for statement in (
-                *_TABLES,
-                f"PRAGMA application_id={_APPLICATION}",
-                f"PRAGMA user_version={FORMAT}",
-            ):
+            for statement in (*_TABLES, f"PRAGMA application_id={_APPLICATION}"):
                 self._run(statement)
-            self._run(
-                "INSERT INTO about VALUES (?, ?, ?)", (text, zlib.crc32(text.encode()), DEFAULT_LIMIT_MB)
-            )
+            self._run("INSERT INTO about VALUES ('', 0, ?)", (DEFAULT_LIMIT_MB,))
+            self._write_game(game)
             return dict(game)
+
+    def replace_game(self, game: Mapping[str, Any]) -> None:
+        """Bring a book of an earlier format up to this one."""
+        with self._transaction("IMMEDIATE"):
+            if self._one("PRAGMA user_version") < FORMAT:
+                self._write_game(game)
+
+    def _write_game(self, game: Mapping[str, Any]) -> None:
+        text = json.dumps(game)
+        self._run("UPDATE about SET game = ?, checksum = ?", (text, zlib.crc32(text.encode())))
+        self._run(f"PRAGMA user_version={FORMAT}")
 
     def is_empty(self) -> bool:
         return self._run("SELECT 1 FROM proofs LIMIT 1").fetchone() is None
@@ -133,7 +140,7 @@ class BookFile:
             return None
         if self._one("PRAGMA application_id") != _APPLICATION:
             raise InputError(f"{self.path} is a database, but not a book; name another file")
-        if (number := self._one("PRAGMA user_version")) != FORMAT:
+        if not 1 <= (number := self._one("PRAGMA user_version")) <= FORMAT:
             raise InputError(
                 f"the book {self.path} has format {number}, which is new here; upgrade parsearch"
             )

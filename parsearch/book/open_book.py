@@ -9,7 +9,6 @@ import contextlib
 import logging
 import os
 import sqlite3
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -18,9 +17,11 @@ from typing import Any, TypeAlias, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.book.book_file import BookFile
+from parsearch.book.ownership import Ownership
 from parsearch.book.proof import Proof
 from parsearch.errors import InputError
-from parsearch.identity.game_identity import GameIdentity, Keys, Leeway
+from parsearch.identity.game_identity import GameIdentity, Keys
+from parsearch.identity.shared_state import refuse_shared_state
 
 BookPath: TypeAlias = str | os.PathLike[str]
 _Found = TypeVar("_Found")
@@ -28,7 +29,6 @@ _Found = TypeVar("_Found")
 _PAUSE_SECONDS = 0.25  # between two writes, and so the most that a kill loses
 _WAIT_SECONDS = 0.1  # for another program's lock, while a search is running
 _MOST_UNWRITTEN = 100_000  # while the file takes none
-_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 _log = logging.getLogger("parsearch.book")
 
@@ -42,7 +42,7 @@ class Book:
         self._news_lock = threading.Lock()  # for `_unwritten`, so that `add` never waits for the disk
         self._file: BookFile | None = None
         self._game: dict[str, Any] | None = None
-        self._identity: GameIdentity | None = None
+        self._ownership: Ownership | None = None
         self._unwritten: dict[bytes, Proof] = {}
         self._has_news, self._is_closed = threading.Event(), threading.Event()
         self._writer: threading.Thread | None = None
@@ -62,17 +62,20 @@ class Book:
                     "missing", f"there is no book {self.path} yet; a solve or `parsearch book` makes it"
                 )
                 return None
-            if self._identity is None or not self._identity.is_current(type(board)):
-                self._identity = GameIdentity(board)
-            identity = self._identity
-            ours: dict[str, Any] = {"name": type(board).__name__, "rules": identity.rules, "python": _PYTHON}
-            ours |= {"options": identity.option_texts(board), "sizes": identity.other_numbers(board)}
-            if self._game is None:
-                assert self._file is not None
-                self._game = self._file.start(ours | identity.leeway(board)._asdict())
-            _check_same_game(self.path, self._game, ours)
-            leeway = Leeway(self._game["ignored"], self._game["unordered"])
-            return Keys(identity, identity.options(board), leeway)
+            assert self._file is not None
+            refuse_shared_state(board)
+            self._game = self._game or self._file.start(Ownership.of(board).as_json())
+            self._ownership = self._ownership or self._read_ownership(self._file, self._game, board)
+            self._ownership.check(self.path, board)
+            return Keys(GameIdentity(board), {}, self._ownership.scheme)
+
+    def _read_ownership(self, file: BookFile, game: dict[str, Any], board: Board) -> Ownership:
+        if "keys" in game:
+            return Ownership.from_json(game)
+        ownership = Ownership.from_format_1(game, self.path, board, self.find)
+        with contextlib.suppress(sqlite3.Error), file.waiting_at_most(_WAIT_SECONDS):  # it may be read-only
+            file.replace_game(ownership.as_json())
+        return ownership
 
     def is_empty(self) -> bool:
         with self._lock:
@@ -219,31 +222,6 @@ def checked_path(path: object) -> Path:
     if not os.path.isdir(whole.parent):
         raise InputError(f"the folder {whole.parent} does not exist; make it, or name another book")
     return whole
-
-
-def _check_same_game(path: Path, theirs: dict[str, Any], ours: dict[str, Any]) -> None:
-    if theirs["rules"] != ours["rules"]:
-        if theirs["name"] != ours["name"]:
-            raise InputError(
-                f"the book {path} is for {theirs['name']}, not {ours['name']}; name another file"
-            )
-        python = "" if theirs["python"] == ours["python"] else f", or was run by Python {theirs['python']}"
-        raise InputError(
-            f"the book {path} was made when {ours['name']} had other code for its rules{python}; name "
-            "another file, or if every position still has the same value, put this in the class: "
-            f'rules_id = "{theirs["rules"]}"'
-        )
-    names = (
-        theirs["options"].keys() | ours["options"].keys() | (theirs["sizes"].keys() & ours["sizes"].keys())
-    )
-    old, new = (game["options"] | game["sizes"] for game in (theirs, ours))
-    differing = [name for name in names if old.get(name) != new.get(name)]
-    if differing:
-        name = min(differing, key=lambda name: (len(old.get(name, "") + new.get(name, "")), name))
-        raise InputError(
-            f"the book {path} was made with other options: {name} is {old.get(name, 'not set')} there, and "
-            f"{new.get(name, 'not set')} here; use the same options, or name another file"
-        )
 
 
 def _is_busy(error: sqlite3.Error) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
-from parsearch.identity.game_identity import Keys
+from parsearch.identity.positions import Keys
 
 
 def positions_by_ply(

@@ -10,8 +10,7 @@ from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.compiler.samples import constants_of, is_from_library
-from parsearch.reflection.constants import variables_read
-from parsearch.reflection.fingerprint import fingerprint_of
+from parsearch.reflection.fingerprint import fingerprint, fingerprint_of
 
 NONE, TEXT = "None", '"'  # the name of a text is this mark and then the text
 
@@ -65,7 +64,7 @@ class Names:
 def _name_all(game: type, constants: Mapping[int, object]) -> dict[int, str]:
     """By content, and by the variables that the code reads them from. Look-alikes have only addresses."""
     names = {key: fingerprint_of([value])[:24] for key, value in constants.items()}
-    for variable, value in sorted(variables_read(game), key=lambda pair: pair[0]):
+    for _, variable, value in sorted(fingerprint(game).bindings.values(), key=lambda binding: binding[1]):
         if id(value) in names:
             names[id(value)] += f" {variable}"
     uses = collections.Counter(names.values())

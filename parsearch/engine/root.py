@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
-import os
 import random
 from typing import Any, NoReturn
 
@@ -14,12 +14,15 @@ from parsearch.backends.native.moves import line_of
 from parsearch.backends.native.program import Widths
 from parsearch.backends.plain.hooks import MORE_PLAYERS, checked_score, no_moves
 from parsearch.board.chance import declared_range, has_chance, is_chance_next, options_of
+from parsearch.board.compiled import final_fields
 from parsearch.board.protocol import Board, counts_margins, defines, missing_for_table, techniques_left_out
-from parsearch.board.repetition import HISTORY
+from parsearch.board.repetition import with_history
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
-from parsearch.reflection.fingerprint import fingerprint
+from parsearch.identity.settings import key_of_game, plain_settings, settings_of
+from parsearch.identity.shared_state import refuse_shared_state, refuse_tied_functions
+from parsearch.reflection.constants import constants_of
 from parsearch.search.constants import SHUFFLED
 from parsearch.search.query import Found, Query, Report
 from parsearch.shipping.portable import from_portable
@@ -29,6 +32,7 @@ class Root:
     def __init__(self, board: Board, request: Request, *, may_compile: bool) -> None:
         check_board(board)
         self.game, self.request = type(board), request
+        constants_of(self.game).refresh()
         self.board = snapshot(board)
         self.compiled = may_compile and runs_compiled(self.game)
         self.table_missing = missing_for_table(self.game)
@@ -73,7 +77,7 @@ class Root:
             lines=len(self.moves) if request.all_moves else int(request.multipv),
             played=self.played,
             seed=self.seed,
-            settings=os.urandom(8).hex(),
+            settings=self._settings(),
             mover=int(self.board.turn),
             is_chance_next=self.is_chance_next,
             has_limit=not request.is_repeatable,
@@ -82,21 +86,29 @@ class Root:
             algorithm=request.algorithm,
             task=request.task,
         )
-        if request.solve and not self.has_chance:
-            lowest, highest = (
-                checked_score(self.game, "score_bounds", x) for x in self.board.score_bounds(0)
-            )
-            query = query._replace(known_bounds=(lowest, highest))
-        return query
+        return query._replace(known_bounds=self._known_bounds()) if request.solve else query
+
+    def _known_bounds(self) -> tuple[float, float]:
+        if self.has_chance:
+            return -math.inf, math.inf
+        lowest, highest = (checked_score(self.game, "score_bounds", x) for x in self.board.score_bounds(0))
+        return lowest, highest
+
+    def _settings(self) -> str:
+        """A key that is made of the attributes leaves out only the settings, which are then known."""
+        if self._prepared is None:
+            return "" if self.table_missing else plain_settings(self.board)
+        known = self._prepared.position.settings
+        uses_hash = self._prepared.program.traits.hash_is_injective
+        own = settings_of(self.board, known=final_fields(self.game)) if uses_hash else ""
+        return hashlib.sha256(known).hexdigest()[:32] + own
 
     def for_workers(self) -> tuple[str, Any, Any]:
         """A key for the game, its `Program` or class, and the position with its moves."""
         if not self.compiled:
-            walk = fingerprint(self.game)
-            # An adapter's copy may take short cuts. `lines` replays its moves on the caller's own board.
-            adapted = getattr(self.board, "copy_for_workers", None)
-            board = adapted() if adapted else snapshot(self.board)
-            return f"{walk.digest}:{walk.serial}", self.game, (board, self.moves)
+            return key_of_game(self.game), self.game, (snapshot(self.board), self.moves)
+        refuse_tied_functions(self.board)
+        refuse_shared_state(self.board)
         inputs = self.request.network.inputs if self.request.network else ""
         self._prepared = prepared = prepare.prepare(
             self.board, self.moves, self._widths, inputs, self.request.algorithm
@@ -146,7 +158,7 @@ class Root:
         if report is None:
             return len(best.pv) if self.known_lines else 0
         is_solved = self.request.solve and report.is_answer and self.game.repetition is None
-        return len(best.pv) if is_solved else report.depth  # a worker's pv may end in an adapter's null move
+        return len(best.pv) if is_solved else report.depth
 
     def bounds(self, report: Report | None) -> tuple[float | None, float | None] | None:
         is_answered = (
@@ -154,7 +166,7 @@ class Root:
         )
         if not self.request.solve or is_answered:
             return None
-        lowest, highest = report.bounds if report and report.bounds else self.query().known_bounds
+        lowest, highest = report.bounds if report and report.bounds else self._known_bounds()
         if not counts_margins(self.game):
             lowest, highest = (lowest > 0) - (lowest < 0), (highest > 0) - (highest < 0)
         return None if math.isinf(lowest) else lowest, None if math.isinf(highest) else highest
@@ -184,7 +196,7 @@ def check_turn(board: Board) -> None:
 
 def snapshot(board: Board) -> Board:
     try:
-        twin = board.clone()
+        twin = with_history(board)
     except TypeError as error:
         if defines(type(board), "clone"):
             raise
@@ -194,6 +206,4 @@ def snapshot(board: Board) -> Board:
     if not isinstance(twin, Board) or twin is board:
         what = "the board itself" if twin is board else f"{twin!r:.40}"
         raise GameError(f"{type(board).__name__}.clone() returned {what}; it must return a new board")
-    if hasattr(board, HISTORY):  # a clone() of the author's own knows nothing of it
-        setattr(twin, HISTORY, getattr(board, HISTORY))
     return twin

@@ -1,20 +1,26 @@
-"""A digest of a game's rules: the code that proofs rest on, without its evaluation, drawing and notation.
-
-Books keep the digest, so how it is made is part of their format.
-"""
+"""A game's rules: the code that proofs rest on, without its evaluation, drawing and notation."""
 
 from __future__ import annotations
 
-import enum
+import functools
+import hashlib
 import inspect
-import logging
-from collections.abc import Collection, Iterable, Mapping
-from types import FunctionType
-from typing import Any
+import numbers
+from collections.abc import Callable, Collection
+from types import ModuleType
+from typing import Any, ClassVar
 
+from parsearch.board.fields import derived_fields
 from parsearch.board.protocol import Board
-from parsearch.identity.habits import Habits, habits_of
-from parsearch.reflection.walk import Fingerprint
+from parsearch.board.repetition import HISTORY, without_history
+from parsearch.identity.behaviour import trace
+from parsearch.reflection.annotations import signature_of
+from parsearch.reflection.constants import constants_of
+from parsearch.reflection.fingerprint import RecentWalks, fingerprint
+from parsearch.reflection.form import Form, StrictForm, form_of, is_code, public_name
+from parsearch.reflection.installed import is_installed
+from parsearch.reflection.reach import SET_UP, Reach, own_bases, plain_names, special_names
+from parsearch.reflection.value_kinds import is_atom, state_of
 
 RULES = frozenset(
     {
@@ -23,158 +29,212 @@ RULES = frozenset(
         *("chances", "score_range", "key_for_book"),
     }
 )
+GUESSES = frozenset(
+    {"evaluate", "move_value", "network_inputs", "noisy_moves", "is_forcing", "play_null_move"}
+)
 _GUESSES_AND_TEXT = frozenset(
     {
-        *("evaluate", "move_value", "network_inputs", "noisy_moves", "is_forcing", "play_null_move"),
+        *GUESSES,
         *("selective_without", "solves_with_evaluation", "worth_storing", "colours"),
         *("format_move", "parse_move", "read_position", "record_start", "record_tags", "record_move"),
     }
 )
-_IDLE_SPECIALS = frozenset(
-    {
-        *("__module__", "__qualname__", "__doc__", "__dict__", "__weakref__", "__firstlineno__"),
-        *("__annotations__", "__annotate__", "__annotate_func__", "__annotations_cache__", "__slots__"),
-        *("__static_attributes__", "__slotnames__", "__orig_bases__", "__parameters__", "__match_args__"),
-        *("__dataclass_fields__", "__copy__", "__deepcopy__"),
-    }
-)
-_SET_UP = frozenset({"__init__", "__post_init__"})
-_TEXT = frozenset({"__str__", "__repr__", "__format__"})
-_TEXT_OF_PARTS = "<text>"  # among the wanted names: the code turns something into text
-_FILLED, _REBOUND = "<filled>", "<rebound>"  # before a wanted name, as in `Habits`
+_LONGEST_OPTION = 40  # characters; a longer one is kept as its digest
+_WARM_UP_PLIES = 100
+
+_recent: RecentWalks[Rules] = RecentWalks()
 
 
-class Reach(Fingerprint):
-    """The code that some members of a game reach. Of each class, it enters the members that are `wanted`."""
+class Rules:
+    """Of one class, as it stands."""
 
-    def __init__(self, game: type[Board], start: object, wanted: Collection[str]) -> None:
-        self._game, self.wanted = game, frozenset(wanted)
-        super().__init__(start, [base.__module__ for base in game.__mro__], enters_libraries=True)
+    REACH: ClassVar = Reach
+    FORM: ClassVar[type[Form]] = StrictForm
 
-    @property
-    def words(self) -> set[str]:
-        """All that the code may use as the name of an attribute."""
-        return self.names | self._strings
+    def __init__(self, game: type[Board]) -> None:
+        self.game = game
+        # A hash that equality backs up may be anything.
+        start = (RULES | special_names(game)) - SET_UP - {"__hash__"} | (
+            {"__hash__"} if game.hash_is_injective else set()
+        )
+        self.reach = self._reach_of(start)
+        if "hash" in self.reach.names:
+            self.reach = self._reach_of({*self.reach.wanted, "__hash__"})
+        self.digest = self._digest()
+        members = {name: member for base in reversed(game.__mro__) for name, member in vars(base).items()}
+        self._cached = {name for name, each in members.items() if isinstance(each, functools.cached_property)}
 
-    @property
-    def finds_any_name(self) -> bool:
-        return any(each.finds_any_name for each in self.habits)
+    @classmethod
+    def of(cls, board: Board) -> Rules:
+        def walk() -> Rules:
+            if any(each.reads_files for each in fingerprint(type(board)).readings.values()):
+                trace(board, range(_WARM_UP_PLIES))  # so that it has read them
+            return cls(type(board))
 
-    @property
-    def habits(self) -> list[Habits]:
-        entered = (each for each in self.functions if self._is_entered(each.__module__))
-        return [habits_of(each.__code__) for each in entered]
+        return _recent.current((id(cls), id(type(board))), walk)
 
-    @property
-    def functions(self) -> list[FunctionType]:
-        return [each for each in self.objects.values() if type(each) is FunctionType]
+    def is_current(self) -> bool:
+        return self.reach.is_current()
 
-    def uses_method_of(self, owner: type) -> bool:
-        members = (inspect.getattr_static(owner, name) for name in _plain_names(owner) & self.wanted)
-        return any(isinstance(each, FunctionType | property | staticmethod | classmethod) for each in members)
+    def _reach_of(self, names: Collection[str]) -> Reach:
+        """A board may hold instances of classes that its rules never name."""
+        others = [kind for kind in fingerprint(self.game).classes if kind not in self.game.__mro__]
+        return self.REACH.of(self.game, names, others, never=_GUESSES_AND_TEXT)
 
-    def number_of(self, value: object) -> int | None:
-        """Its place on the walk, which is the same in every run."""
-        return self._met[id(value)][0] if id(value) in self._met else None
+    def _digest(self) -> str:
+        """A `rules_id` stands for its class and the bases, whatever becomes of their code."""
+        pinned = next(base for base in self.game.__mro__ if "rules_id" in vars(base))
+        if (name := inspect.getattr_static(pinned, "rules_id")) is None:
+            return self.reach.digest[:16]
+        members = self.reach.members([base for base in self.game.__mro__ if base not in pinned.__mro__])
+        members = [(key, member) for key, member in members if not _is_inherited(pinned, key, member)]
+        return f"{name}+{self._digest_of_members(members)}" if members else str(name)
 
-    def _note(self, *facts: object) -> None:
-        # Without modules' names: a script is `__main__` in one run, and imported in the next.
-        super()._note(*(facts[:1] if facts[0] in ("class", "function", "module") else facts))
+    def _digest_of_members(self, members: list[tuple[str, object]]) -> str:
+        held = [("", kind) for kind in self.reach.classes_held]
+        return self.reach.without_parsearch([*members, *held]).digest[:16]
 
-    def _is_own(self, module: str | None) -> bool:
-        return (module or "").startswith("parsearch.adapters") or super()._is_own(module)
+    # What the rules read of a board
 
-    def _follow(self, names: Mapping[str, Any], name: str) -> None:
-        is_global = isinstance(names, dict)
-        if not _is_cache(name if is_global else f".{name}", names.get(name), self.wanted):
-            super()._follow(names, name)
+    @functools.cached_property
+    def reads_all(self) -> bool:
+        """A repetition goes by equality, and one that the author has not written compares every attribute."""
+        has_equality = any(name == "__eq__" for name, _ in self.reach.members(own_bases(self.game)))
+        return self.reach.finds_any_name or (self.game.repetition is not None and not has_equality)
 
-    def _enter_data(self, value: object) -> None:
-        if not isinstance(value, logging.Logger):  # it has its module's name
-            super()._enter_data(value)
+    def state(self, board: Board, *, is_whole: bool = False) -> dict[str, Any]:
+        """With the cached properties, worked out on a copy: on the board they might go stale."""
+        names = (state_of(board).keys() | self._cached) - {HISTORY}
+        names = names if is_whole or self.reads_all else names & self.reach.wanted
+        twin = without_history(board) if names & self._cached else board
+        return {
+            name: getattr(twin, name) if name in self._cached else state_of(board)[name] for name in names
+        }
 
-    def _enter_function(self, function: FunctionType) -> None:
-        if not self._is_entered(function.__module__):
-            self._note(function.__name__)
-        super()._enter_function(function)
+    @functools.cached_property
+    def ignored(self) -> frozenset[str]:
+        """What is `Derived`, and what the rules only set or append to, such as a log of the moves."""
+        readings = self.reach.readings.values()
+        written = {name for each in readings for name in each.set_on_self | {name for _, name in each.filled}}
+        read = {name for each in readings for name in each.read | each.strings}
+        return (derived_fields(self.game) | (set() if self.reads_all else written - read)) - {"turn"}
 
-    def _enter_class(self, owner: type) -> None:
-        if owner in self._game.__mro__:  # its members are where the walk started
-            return
-        self._note("class")
-        self._note(owner.__name__, len(owner.__bases__))
-        if self._is_entered(owner.__module__):
-            is_enum = issubclass(owner, enum.Enum)
-            for name in sorted(vars(owner)):
-                is_text = name in _TEXT and _TEXT_OF_PARTS in self.wanted
-                if is_text or _is_wanted(name, self.wanted) or (is_enum and name == "_member_map_"):
-                    self._follow(vars(owner), name)
-            self._visit_each(owner.__bases__)
+    def left_out(self, ignored: Collection[str], is_whole: bool) -> Collection[str]:
+        """Of a key. Code that came with a board may read what the rules of its class only set."""
+        return {*(derived_fields(self.game).intersection(ignored) if is_whole else ignored), "turn"}
 
+    def options(self, board: Board) -> list[str]:
+        """The attributes that the rules read, and that neither a move nor a position's text sets."""
+        if hasattr(board, "key_for_book") or "setattr" in self.reach.names:
+            return []
+        return sorted((self._fixed_attributes(board) & self.reach.wanted) - {"turn"})
 
-def _is_wanted(name: str, wanted: Collection[str]) -> bool:
-    """An operator calls a special method without naming it."""
-    is_special = name.startswith("__") and name.endswith("__") and name not in _TEXT
-    return (is_special or name in wanted) and name not in _IDLE_SPECIALS
+    def option_text(self, board: Board, name: str) -> str:
+        if name not in state_of(board):
+            return "not set"
+        return text_of_option(state_of(board)[name], self.FORM(board, Names(self)))
 
+    def other_numbers(self, board: Board) -> dict[str, str]:
+        """The author's constants, which a `rules_id` would hide, and sizes that are only drawn."""
+        variables = [each for each in self.reach.bindings.values() if isinstance(each[0], dict)]
+        found = {name: value for names, name, value in variables if not is_installed(names.get("__name__"))}
+        found.update(
+            self.reach.members([base for base in self.game.__mro__ if not is_installed(base.__module__)])[
+                ::-1
+            ]
+        )
+        given = {*signature_of(self.game.__init__).parameters, *derived_fields(self.game)}
+        for name in self._fixed_attributes(board) & given & self._only_drawn:
+            found[name] = getattr(board, name)
+        return {
+            name: str(value)[:_LONGEST_OPTION]
+            for name, value in found.items()
+            if isinstance(value, numbers.Real) and -1e100 < value < 1e100 and not hasattr(Board, name)
+        }
 
-def reach_of(game: type[Board], start: Iterable[str], others: Iterable[type] = ()) -> Reach:
-    """From these members of `game`, and from those of its own and of `others` that the code comes to name."""
-    wanted, others = set(start), list(others)
-    while True:
-        held = [other for other in others if not wanted.isdisjoint(_plain_names(other))]
-        reach = Reach(game, [_members(game.__mro__, wanted), held], wanted)
-        found = reach.words - _SET_UP - {"clone"}
-        for habits in reach.habits:
-            found |= {_FILLED + name for name in habits.fills} | {_REBOUND + name for name in habits.rebinds}
-            found |= {_TEXT_OF_PARTS} if habits.makes_text else set()
-            found |= _TEXT if habits.makes_text_of_self else set()
-        if reach.finds_any_name:
-            classes = [*game.__mro__, *(each for each in reach.objects.values() if isinstance(each, type))]
-            found |= {name for each in classes for name in _plain_names(each)} - _GUESSES_AND_TEXT - {"clone"}
-        if found <= wanted:
-            return reach
-        wanted |= found
+    @functools.cached_property
+    def _only_drawn(self) -> set[str]:
+        return (
+            Reach.of(self.game, ["__str__"]).words
+            - Reach.of(self.game, ["evaluate"]).words
+            - self.reach.wanted
+        )
 
+    @functools.cached_property
+    def _assigned(self) -> set[str]:
+        readings = [*self.reach.readings.values(), *Reach.of(self.game, ["read_position"]).readings.values()]
+        return {name for each in readings for name in each.set_on_self | each.set_on_others}
 
-def reach_of_identity(game: type[Board]) -> Reach:
-    """Of what tells two positions apart. A hash that equality backs up may be anything."""
-    return reach_of(game, ["__eq__", "__hash__"] if game.hash_is_injective else ["__eq__"])
+    def _fixed_attributes(self, board: Board) -> set[str]:
+        return (
+            {name for name, value in state_of(board).items() if _is_value(value)}
+            - self._assigned
+            - self._cached
+        )
 
+    def digest_of_code(self, code: Any) -> str:
+        """Of rules that came with a board, and of the methods that they may call."""
+        names = plain_names(code) if isinstance(code, type) else set()
+        return Reach.of(self.game, names, never=_GUESSES_AND_TEXT, also=[code]).digest[:16]
 
-def reach_of_rules(game: type[Board], others: Iterable[type]) -> Reach:
-    """`others` are classes whose instances a board may hold, though its rules never name them."""
-    others = list(others)
-    specials = {name for base in game.__mro__ for name in vars(base) if _is_wanted(name, ())} - {"__hash__"}
-    reach = reach_of(game, (RULES | specials | reach_of_identity(game).wanted) - _SET_UP, others)
-    return reach_of(game, {*reach.wanted, "__hash__"}, others) if "hash" in reach.names else reach
-
-
-def digest_of_rules(game: type[Board], rules: Reach) -> str:
-    """A class with a `rules_id` stands for itself and its bases by that, whatever becomes of their code."""
-    pinned = next(base for base in game.__mro__ if "rules_id" in vars(base))
-    name = inspect.getattr_static(pinned, "rules_id")
-    if name is None:
-        return rules.digest[:16]
-    members = _members([base for base in game.__mro__ if base not in pinned.__mro__], rules.wanted)
-    members = [(key, member) for key, member in members if not _is_inherited(pinned, key, member)]
-    return f"{name}+{Reach(game, members, rules.wanted).digest[:16]}" if members else str(name)
-
-
-def _members(classes: Iterable[type], wanted: Collection[str]) -> list[tuple[str, object]]:
-    own = [base for base in classes if base not in Board.__mro__]
-    members = [(name, vars(base)[name]) for name in sorted(wanted) for base in own if name in vars(base)]
-    return [(name, member) for name, member in members if not _is_cache(f".{name}", member, wanted)]
-
-
-def _is_cache(name: str, value: object, wanted: Collection[str]) -> bool:
-    """What the rules write themselves follows from their code, and differs from run to run."""
-    return _REBOUND + name in wanted or (_FILLED + name in wanted and isinstance(value, dict | list | set))
+    def own_keys(self, root: Board) -> Callable[[Board], object] | None:
+        """An adapter names its positions itself."""
+        return getattr(self.game, "key_for_book", None)
 
 
-def _plain_names(owner: type) -> set[str]:
-    bases = [base for base in owner.__mro__ if base not in Board.__mro__]
-    return {name for base in bases for name in vars(base) if not name.startswith("__")}
+class Names:
+    """A `Namer` whose names are the same in every run."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.has_met_rules = False
+        """Whether it has named code that came with a board, and so may read any attribute."""
+        self._rules, self._reach = rules, rules.reach
+        self._known: dict[int, tuple[object, str]] = {}
+
+    def __call__(self, value: Any) -> str | None:
+        number = self._reach.number_of(value)
+        if is_code(value):
+            if id(value) not in self._known:
+                self._known[id(value)] = value, self._of_code(value, number)
+            return self._known[id(value)][1]
+        if number is not None:
+            return f"{self._reach.digest[:8]}.{number}"
+        key = constants_of(self._rules.game).cache_keys.get(id(value))
+        return None if key is None or self._rules.FORM is not StrictForm else form_of(key)
+
+    def _of_code(self, code: Any, number: int | None) -> str:
+        name: str = code.__name__
+        if number is not None:
+            namesakes = [
+                each for each in self._reach.objects.values() if getattr(each, "__name__", 0) == name
+            ]
+            return name if len(namesakes) <= 1 else f"{name}.{self._reach.digest[:8]}.{number}"
+        home = name if isinstance(code, ModuleType) else code.__module__
+        if is_installed(home) and "<" not in getattr(code, "__qualname__", ""):
+            return f"{home}." if isinstance(code, ModuleType) else str(public_name(code))
+        if isinstance(code, type) and not self._has_wanted_method(code):
+            walk = self._rules.REACH(self._rules.game, code, self._reach.wanted, self._reach.writers)
+            return f"{name}.{walk.digest[:16]}"
+        self.has_met_rules = True
+        return f"{name}.{self._rules.digest_of_code(code)}"
+
+    def _has_wanted_method(self, kind: type) -> bool:
+        members = (inspect.getattr_static(kind, name) for name in plain_names(kind) & self._reach.wanted)
+        return any(inspect.isroutine(each) or isinstance(each, property) for each in members)
+
+
+def text_of_option(value: object, form: Form | None = None) -> str:
+    is_small_int = type(value) is int and abs(value) < 1 << 64
+    text = ascii(value) if is_small_int else (form or Form()).of(value)
+    return text if len(text) <= _LONGEST_OPTION else f"#{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+
+
+def _is_value(value: object) -> bool:
+    return (
+        all(map(_is_value, value))
+        if isinstance(value, tuple | frozenset)
+        else is_atom(value) or is_code(value)
+    )
 
 
 def _is_inherited(base: type, name: str, member: object) -> bool:

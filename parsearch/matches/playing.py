@@ -12,7 +12,7 @@ from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.players.player import Player, RandomPlayer
 from parsearch.players.searching import ParallelPlayer
-from parsearch.reflection.fingerprint import content_of
+from parsearch.reflection.form import form_of
 from parsearch.search.constants import MAX_PLY
 
 _SEEDED = (ParallelPlayer, RandomPlayer)
@@ -106,7 +106,7 @@ def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) ->
 
 def _check_legal(board: Board, player: Player, move: Any) -> None:
     moves = list(board.legal_moves())
-    if move not in moves and content_of(move) not in map(content_of, moves):
+    if move not in moves and form_of(move) not in map(form_of, moves):
         raise InputError(
             f"{type(player).__name__}.choose_move() returned {move!r:.60}; return one of legal_moves()"
         )
@@ -129,7 +129,7 @@ def _same_move(own: Board, other: Board, move: Any, text: str) -> Any:
         return named[0]
     if len(ours) == len(theirs) and (named or text == object.__repr__(move)):
         # Its text does not tell it from the others, so its state must.
-        return theirs[list(map(content_of, ours)).index(content_of(move))]
+        return theirs[list(map(form_of, ours)).index(form_of(move))]
     raise _different_rules(f"whether {text!r} is legal")
 
 

@@ -7,8 +7,6 @@ import hashlib
 import json
 import math
 import os
-import weakref
-from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from parsearch.board.protocol import Board
@@ -17,12 +15,14 @@ from parsearch.network import weights
 from parsearch.network.inputs import HOOK
 from parsearch.network.owner import Owner
 from parsearch.network.weights import MAX_ROWS, MOVER_ROWS, WIDTH, Network, Wire
+from parsearch.storage import writing_whole
 
-FORMAT = 1
+FORMAT = 2
 
 _MAGIC = b"parsearch evaluation\n"
 _DIGEST_BYTES = 32
 _LARGEST_FILE = 16 << 20
+_MOST_SAMPLE_PLIES = 10_000
 _ARRAYS = ("wires", "rows", "outputs")
 
 
@@ -37,21 +37,12 @@ class Evaluation:
         """All the training that has gone into it."""
         self.score = score
         """Its share of the points in the match after its last training; None if none was played."""
-        self._accepted: weakref.WeakSet[type] = weakref.WeakSet()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """A file of that name is replaced only once the new one is whole."""
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{target.name[:100]}.{os.urandom(6).hex()}")
         try:
-            try:
-                with draft.open("xb") as file:
-                    file.write(self._as_bytes())
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+            with writing_whole(path) as file:
+                file.write(self._as_bytes())
         except OSError as error:
             raise InputError(
                 f"cannot write {os.fspath(path)!r}: {error.strerror}; name another file"
@@ -71,19 +62,17 @@ class Evaluation:
         try:
             header = json.loads(line)
             if header["format"] <= FORMAT:
-                _require(
-                    header["format"] == FORMAT and _digest(data[:-_DIGEST_BYTES]) == data[-_DIGEST_BYTES:]
-                )
+                _require(header["format"] >= 1 and _digest(data[:-_DIGEST_BYTES]) == data[-_DIGEST_BYTES:])
                 return cls._from_parts(header, arrays)
         except Exception:  # of whatever is wrong with it
             raise InputError(f"the evaluation {name} is damaged; get a whole copy, or train again") from None
         raise InputError(
-            f"the evaluation {name} has format {header['format']}, and this release reads only "
+            f"the evaluation {name} has format {header['format']}, and this release reads only up to "
             f"format {FORMAT}; upgrade parsearch"
         )
 
     def __repr__(self) -> str:
-        return f"<Evaluation of {self._owner.name}: {self.games:,} games in {self.seconds:.0f} s>"
+        return f"<Evaluation of {self._owner.game.name}: {self.games:,} games in {self.seconds:.0f} s>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._network, self._owner, self.games, self.seconds, self.score)
@@ -95,7 +84,7 @@ class Evaluation:
         arrays = [network[name] for name in _ARRAYS]
         header = {
             "format": FORMAT,
-            "game": self._owner._asdict(),
+            "game": self._owner.as_json(),
             "training": {"games": self.games, "seconds": self.seconds, "score": self.score},
             "network": network | dict(zip(_ARRAYS, map(len, arrays), strict=True)),
         }
@@ -107,7 +96,10 @@ class Evaluation:
         parts, training = header["network"], header["training"]
         for name in _ARRAYS:
             parts[name], arrays = arrays[: parts[name]], arrays[parts[name] :]
-        network, owner = Network(**parts | {"biases": tuple(parts["biases"])}), Owner(**header["game"])
+        network, owner = (
+            Network(**parts | {"biases": tuple(parts["biases"])}),
+            Owner.from_json(header["game"], header["format"]),
+        )
         _check_network(network)
         _check_owner(owner)
         return cls(network, owner, int(training["games"]), float(training["seconds"]), training["score"])
@@ -127,16 +119,12 @@ def loaded(evaluation: EvaluationOrPath | None) -> Evaluation | None:
 def network_for(evaluation: Evaluation, board: Board) -> Network:
     """Raises `InputError` if it is another game's."""
     owner, game = evaluation._owner, type(board)
-    difference = owner.difference(board)
-    if difference is None and game not in evaluation._accepted and not owner.is_same_game(board):
-        difference = "it has other rules"
-    if difference:
-        subject = f"this {game.__name__}" if game.__name__ == owner.name else game.__name__
+    if difference := owner.difference(board):
+        subject = f"this {game.__name__}" if game.__name__ == owner.game.name else game.__name__
         raise InputError(
-            f"the evaluation was trained for {owner.name}, and does not fit {subject}: {difference}; "
+            f"the evaluation was trained for {owner.game.name}, and does not fit {subject}: {difference}; "
             "train one for this game"
         )
-    evaluation._accepted.add(game)
     return evaluation._network
 
 
@@ -184,9 +172,11 @@ def _is_sound(wire: Wire, row_count: int) -> bool:
 
 
 def _check_owner(owner: Owner) -> None:
-    _require(type(owner.name) is str and owner.name.isprintable())
+    _require(type(owner.game.name) is str and owner.game.name.isprintable())
     _require(
         all(shape is None or all(type(each) is int for each in shape) for shape in owner.shapes.values())
     )
-    _require(all(name.isprintable() for name in (*owner.shapes, *owner.settings.keys())))
-    _require(all(type(sample) is str for sample in owner.samples))
+    _require(
+        all(name.isprintable() for name in (*owner.shapes, *owner.game.options, *owner.game.options.values()))
+    )
+    _require(all(0 < sample.plies <= _MOST_SAMPLE_PLIES for sample in owner.game.samples))

@@ -12,13 +12,13 @@ import json
 import math
 import os
 import re
-import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
 from parsearch.errors import InputError, SearchError
+from parsearch.storage import flush_to_disk, writing_whole
 
 FORMAT = 1
 _OPENING = b'{"format": '
@@ -98,6 +98,8 @@ class Journal:
                         self._revise(offset, self._read(offset), _NOT_IN_INPUT)
             if self._revised or (is_complete and self._is_file and not self._is_in_order):
                 self._rewrite()
+            elif self._is_file:
+                flush_to_disk(self._file)
         except OSError as error:
             if self._revised and is_complete:  # otherwise only the order is off, or the run has failed anyway
                 raise SearchError(
@@ -154,8 +156,17 @@ class Journal:
         theirs = record.get("question")
         if not isinstance(theirs, dict):
             raise damaged
-        for key in self._question | theirs:  # a setting that one side lacks is one that was not given
-            if theirs.get(key) != self._question.get(key):
+        # An early record has no digest of its game, only a name; a later one may name the game otherwise.
+        unasked = "game" if "digest" in theirs else "digest"
+        for key in sorted(
+            self._question | theirs, key="digest".__eq__
+        ):  # one that a side lacks was not given
+            if key != unasked and theirs.get(key) != self._question.get(key):
+                if key == "digest":
+                    raise InputError(
+                        f"{self._path} was written for {theirs.get('game')} with other code or data; "
+                        "use the same game, or choose another --output"
+                    )
                 then, now = (json.dumps(side.get(key)) for side in (theirs, self._question))
                 raise InputError(
                     f"{self._path} was written with {key} {then}, not {now}; "
@@ -177,30 +188,20 @@ class Journal:
 
     def _rewrite(self) -> None:
         """In the input's order. The file is replaced in one step, so a kill leaves the old one or the new."""
-        path = self._path.resolve()
-        draft = path.with_name(f".{path.name}.draft")
-        draft.unlink(missing_ok=True)  # a killed run's
-        try:
-            with open(path, "rb") as old, open(draft, "xb") as new:
-                shutil.copymode(path, draft)
-                places = sorted(
-                    (_place(json.loads(revision)), offset)
-                    for offset, text in _lines(old)
-                    if (revision := self._revised.get(offset, text))
-                )
-                for _, offset in places:
-                    old.seek(offset)
-                    text = old.readline()
-                    if fields := self._revised.get(offset):
-                        text = f"{json_line(_with(json.loads(text), json.loads(fields)))}\n".encode()
-                    new.write(text)
-                new.flush()
-                os.fsync(new.fileno())
+        with writing_whole(self._path) as new, open(self._path, "rb") as old:
+            places = sorted(
+                (_place(json.loads(revision)), offset)
+                for offset, text in _lines(old)
+                if (revision := self._revised.get(offset, text))
+            )
+            for _, offset in places:
+                old.seek(offset)
+                text = old.readline()
+                if fields := self._revised.get(offset):
+                    text = f"{json_line(_with(json.loads(text), json.loads(fields)))}\n".encode()
+                new.write(text)
             if sys.platform == "win32":  # it cannot replace an open file; elsewhere the lock must last
                 self._file.close()
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def _with(record: Record, fields: Record) -> Record:

@@ -40,7 +40,7 @@ class Game:
 
     name: str
     identity: str
-    """The same for every way to name this game, and different for any other."""
+    """Its name in an answer file."""
     options: Mapping[str, Any]
     """Every option's value, defaults included."""
     new_board: Callable[[], Board]

@@ -50,16 +50,16 @@ class ContainerWatch:
     """Tells whether lists, sets, dicts and their views still hold the very same items."""
 
     def __init__(self) -> None:
-        self._views: list[Collection[Any]] = []
+        self.views: list[Collection[Any]] = []
         self._lengths: list[int] = []
         self._items: list[Any] = []
 
     def add(self, views: Iterable[Collection[Any]]) -> None:
         for view in views:
-            self._views.append(view)
+            self.views.append(view)
             self._lengths.append(len(view))
             self._items += view
 
     def is_unchanged(self) -> bool:
-        items = itertools.chain.from_iterable(self._views)
-        return list(map(len, self._views)) == self._lengths and all(map(operator.is_, items, self._items))
+        items = itertools.chain.from_iterable(self.views)
+        return list(map(len, self.views)) == self._lengths and all(map(operator.is_, items, self._items))

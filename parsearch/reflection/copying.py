@@ -2,7 +2,8 @@
 
 Each class gets its own copier when it is first met. Nothing is assumed about what an attribute holds, so it
 may change type or shape at any time. The memo is `deepcopy`'s own, which takes over wherever a class has a
-say in how it is copied. Unlike `deepcopy`, this keeps the objects that the game's code names as constants.
+say in how it is copied. Unlike `deepcopy`, this keeps the objects that the game's code names as constants,
+and gives a copy its own of each function that holds the board.
 """
 
 from __future__ import annotations
@@ -11,18 +12,19 @@ import copy
 import functools
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
+from types import BuiltinFunctionType, CellType, FunctionType
 from typing import Any
 
-from parsearch.board.hashable_array import HashableArray
-from parsearch.board.repetition import History
 from parsearch.reflection import value_kinds
-from parsearch.reflection.constants import named_objects, records_in_final
+from parsearch.reflection.anatomy import cell_value
+from parsearch.reflection.constants import constants_of, records_in_final
+from parsearch.reflection.parts import is_tied_to
 from parsearch.reflection.value_kinds import ATOMS, are_atoms, are_lists, are_values, cells_of
 
 _Memo = dict[int, Any]
 _Copier = Callable[[Any, _Memo], Any]
 
-_BOARD = 0  # no object's id; the memo has the board here until the constants have been put in
+_BOARD, _HAS_CONSTANTS = 0, 1  # in the memo, and no object's id
 _CLASSES_REMEMBERED = 1024
 _new = object.__new__
 
@@ -37,9 +39,13 @@ def make_copier(
     """
     special: dict[str, _Copier] = dict.fromkeys(of_numbers, _numbers) | dict.fromkeys(shared, _itself)
 
+    constants = constants_of(game)
+
     def copy_dict(board: Any) -> Any:
         twin: Any = _new(game)
         state, memo = twin.__dict__, {_BOARD: (board, shared), id(board): twin}
+        if constants.has_containers:
+            _add_constants(memo)
         for name, value in board.__dict__.items():
             kind = type(value)
             if kind in ATOMS:
@@ -54,7 +60,10 @@ def make_copier(
 
     def copy_slots(board: Any) -> Any:
         twin: Any = _new(game)
-        _fill_slots(twin, board, {_BOARD: (board, shared), id(board): twin}, shared)
+        memo = {_BOARD: (board, shared), id(board): twin}
+        if constants.has_containers:
+            _add_constants(memo)
+        _fill_slots(twin, board, memo, shared)
         return twin
 
     def copy_by_hooks(board: Any) -> Any:
@@ -74,7 +83,11 @@ default_copier = value_kinds.per_class(make_copier)
 
 def deep_copy(value: Any) -> Any:
     """Of anything that is not a board."""
-    return value if type(value) in ATOMS else _copy(value, {})
+    return value if type(value) in ATOMS else _copy(value, {_BOARD: (value, ()), _HAS_CONSTANTS: True})
+
+
+def never_copy(kind: type) -> None:
+    _BUILT_IN[kind] = _itself
 
 
 def _has_slots(kind: type) -> bool:
@@ -93,8 +106,9 @@ def _each(items: Any, memo: _Memo) -> list[Any]:
 
 def _add_constants(memo: _Memo) -> None:
     """Put off until an instance turns up, which on most boards is never."""
-    board, shared = memo.pop(_BOARD)
-    memo.update(named_objects(type(board)))
+    board, shared = memo[_BOARD]
+    memo.update(constants_of(type(board)).by_id())
+    memo[_HAS_CONSTANTS] = True
     for name in shared:
         if type(value := getattr(board, name, None)) not in ATOMS:
             memo.update((id(part), part) for part in records_in_final(value) if part is not board)
@@ -117,7 +131,7 @@ def _fill_slots(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = (
 
 
 def _record(record: Any, memo: _Memo, fill: Callable[[Any, Any, _Memo], None] = _fill) -> Any:
-    if _BOARD in memo:
+    if _HAS_CONSTANTS not in memo:
         _add_constants(memo)
         if id(record) in memo:
             return record
@@ -221,12 +235,38 @@ def _array(array: Any, memo: _Memo) -> Any:
     return twin
 
 
+def _function(function: FunctionType, memo: _Memo) -> FunctionType:
+    if not is_tied_to(function, memo[_BOARD][0]):
+        return function
+    old_cells = function.__closure__ or ()
+    unfilled = [cell for cell in old_cells if id(cell) not in memo]  # two functions may share one
+    cells = tuple(memo.setdefault(id(cell), CellType()) for cell in old_cells)
+    twin = memo[id(function)] = FunctionType(function.__code__, function.__globals__, closure=cells)
+    for name in ("__defaults__", "__kwdefaults__", "__dict__"):
+        setattr(twin, name, _copy(getattr(function, name), memo))
+    for cell in unfilled:
+        memo[id(cell)].cell_contents = _copy(cell_value(cell), memo)
+    return twin
+
+
+def _built_in_function(function: Any, memo: _Memo) -> Any:
+    """Such as `self.cells.append`."""
+    owner = function.__self__
+    is_of_container = type(owner) in _BUILT_IN or value_kinds.is_array(type(owner))
+    return getattr(_copy(owner, memo), function.__name__) if is_of_container else function
+
+
+def _partial(call: functools.partial[Any], memo: _Memo) -> Any:
+    _copy(call.func, memo)  # `deepcopy` would keep a function, unless it finds a copy in the memo
+    return _other(call, memo)
+
+
 def _itself(value: Any, memo: _Memo) -> Any:
     return value
 
 
 def _other(value: Any, memo: _Memo) -> Any:
-    if _BOARD in memo:
+    if _HAS_CONSTANTS not in memo:
         _add_constants(memo)
     return copy.deepcopy(value, memo)
 
@@ -241,7 +281,9 @@ _BUILT_IN: dict[type, _Copier] = {
     Counter: _dict,
     defaultdict: _default_dict,
     bytearray: _cells,
-    History: _itself,
+    FunctionType: _function,
+    BuiltinFunctionType: _built_in_function,
+    functools.partial: _partial,
 }
 _copiers = dict(_BUILT_IN)
 
@@ -255,7 +297,7 @@ def _copier_for(value: Any) -> _Copier:
         copier = _itself
     elif value_kinds.is_array(kind):
         copier = _array
-    elif issubclass(kind, HashableArray) and kind.__module__ == HashableArray.__module__:
+    elif value_kinds.is_cell_array(kind) and kind.__module__.startswith("parsearch."):
         copier = _cells
     elif value_kinds.is_named_tuple(kind):
         copier = _named_tuple_with_dict if kind.__dictoffset__ else _unchangeable

@@ -6,26 +6,33 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Container, Hashable, Iterable
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
-from parsearch.board.compiled import compiled_fields
-from parsearch.reflection.content import read_content
+from parsearch.reflection.form import is_code, public_name
 from parsearch.reflection.installed import is_installed
 from parsearch.reflection.walk import Fingerprint
 
-__all__ = ["Fingerprint", "content_of", "fingerprint", "fingerprint_of", "walk_of_module"]
+COMPILED_MARK = "_compiled_fields"
+"""The attribute of a class that is compiled, together with the libraries that it uses."""
 
 _WALKS_REMEMBERED = 64
 _lock = threading.RLock()
 
 
-class _RecentWalks:
+class _Walk(Protocol):
+    def is_current(self) -> bool: ...
+
+
+_AnyWalk = TypeVar("_AnyWalk", bound=_Walk)
+
+
+class RecentWalks(Generic[_AnyWalk]):
     """A walk keeps its start alive, so a key may be made of ids."""
 
     def __init__(self) -> None:
-        self._walks: OrderedDict[Hashable, Fingerprint] = OrderedDict()
+        self._walks: OrderedDict[Hashable, _AnyWalk] = OrderedDict()
 
-    def current(self, key: Hashable, walk: Callable[[], Fingerprint]) -> Fingerprint:
+    def current(self, key: Hashable, walk: Callable[[], _AnyWalk]) -> _AnyWalk:
         with _lock:
             known = self._walks.pop(key, None)
             self._walks[key] = found = known if known and known.is_current() else walk()
@@ -35,7 +42,7 @@ class _RecentWalks:
 
 
 # Apart, since a game's table is emptied when its walk is forgotten.
-_of_games, _of_things = _RecentWalks(), _RecentWalks()
+_of_games, _of_things = RecentWalks[Fingerprint](), RecentWalks[Fingerprint]()
 
 
 def fingerprint(game: type) -> Fingerprint:
@@ -61,31 +68,33 @@ def walk_of_module(module: ModuleType) -> Fingerprint:
     return _of_things.current(id(module), lambda: Fingerprint(module))
 
 
-def content_of(value: object, constants: Container[int] = ()) -> bytes:
-    """Bytes that are equal for two values only if they, and the user's code in them, are alike.
+class ContentNames:
+    """A `Namer` for one search: code by all that it reaches, and `constants` by their identity."""
 
-    A part whose `id` is in `constants` must be the very same object.
-    """
-    data, parts = read_content(value)
-    for place, part in enumerate(parts):
-        if id(part) in constants:
-            data += b" %d=%d" % (place, id(part))
-        if isinstance(part, type) and not is_installed(part.__module__):
-            data += fingerprint(part).local_digest.encode()
-        elif isinstance(part, FunctionType) and (
-            "<" in part.__qualname__ or not is_installed(part.__module__)
-        ):
-            data += Fingerprint(part).local_digest.encode()
-        elif isinstance(part, ModuleType) and not is_installed(part.__name__):
-            data += walk_of_module(part).local_digest.encode()
-    return data
+    def __init__(self, constants: Container[int]) -> None:
+        self._constants = constants
+        self._known: dict[int, tuple[object, str]] = {}
+
+    def __call__(self, value: Any) -> str | None:
+        if not is_code(value):
+            return f"{id(value):x}" if id(value) in self._constants else None
+        if id(value) not in self._known:
+            name = f"{public_name(value)}{id(value) if id(value) in self._constants else ''}"
+            if isinstance(value, type) and not is_installed(value.__module__):
+                name += fingerprint(value).local_digest
+            elif isinstance(value, ModuleType) and not is_installed(value.__name__):
+                name += walk_of_module(value).local_digest
+            elif isinstance(value, FunctionType):
+                name += Fingerprint(value).local_digest
+            self._known[id(value)] = value, name
+        return self._known[id(value)][1]
 
 
 def _walk_game(game: Any) -> Fingerprint:
     if not isinstance(game, type):
         return Fingerprint(game)
     homes = [base.__module__ for base in game.__mro__]
-    return Fingerprint(game, homes, enters_libraries=compiled_fields(game) is not None)
+    return Fingerprint(game, homes, enters_libraries=COMPILED_MARK in vars(game))
 
 
 def _home(thing: object) -> str:

@@ -17,7 +17,7 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 from parsearch.reflection.anatomy import held_by, recipe_of
-from parsearch.reflection.parts import is_tied_to, parts_of
+from parsearch.reflection.parts import is_tied_to, parts_of, without_holdings
 from parsearch.reflection.value_kinds import (
     are_values,
     is_array,
@@ -36,7 +36,7 @@ _DICTS = (dict, defaultdict, Counter, OrderedDict)
 _ABSENT = object()
 
 
-class Unreadable(Exception):
+class Unreadable(TypeError):
     """The value hides its state, as a connection does. The argument is the name of its class."""
 
 
@@ -73,7 +73,7 @@ class Form:
     def of(self, value: object) -> str:
         return self.spell(value) + self._put_off_parts()
 
-    def of_attributes(self, attributes: Mapping[str, Any]) -> str:
+    def of_attributes(self, attributes: Mapping[str, Any], unordered: Collection[str] = ()) -> str:
         parts = [f";{name}={self.spell(attributes[name])}" for name in sorted(attributes)]
         return "".join(parts) + self._put_off_parts()
 
@@ -101,13 +101,17 @@ class Form:
         if is_code(value):
             return self._code(value)
         if is_atom(value) and hasattr(value, "item"):  # one of NumPy's numbers
-            return self.spell(value.item())
+            return self._type_of_number(value) + self.spell(value.item())
         return self._container(value) if is_cell_array(kind) else self._instance(value)
 
     def _each(self, values: Collection[Any]) -> str:
         kinds = set(map(type, values))
         spell = "{:x}".format if kinds == {int} else ascii if kinds <= _LABELS else self.spell
         return ",".join(map(spell, values))
+
+    def _type_of_number(self, number: Any) -> str:
+        """It decides where a sum wraps."""
+        return f"{number.dtype.name}:"
 
     def _container(self, value: Any) -> str:
         """One list in two places is not two equal lists, since a move changes it in both."""
@@ -125,10 +129,17 @@ class Form:
         if kind is deque:
             return f"deque({value.maxlen},{self._each(value)})"
         if kind in _DICTS:
-            return f"{kind.__name__}({self._each(value.items())})"
+            return f"{self._kind_of_dict(value)}({self._each(value.items())})"
         if is_array(kind):
             return f"array({value.dtype.name},{value.shape},[{self._each(value.ravel().tolist())}])"
         return f"cells{self.spell(value.__getstate__())}"
+
+    def _kind_of_dict(self, mapping: Any) -> str:
+        return (
+            f"defaultdict{self.spell(mapping.default_factory)}"
+            if type(mapping) is defaultdict
+            else type(mapping).__name__
+        )
 
     def _in_any_order(self, members: Collection[Any]) -> str:
         if are_values(members):
@@ -160,7 +171,7 @@ class Form:
     def _read(self, value: Any, identity: str) -> str:
         kind = type(value)
         if kind is FunctionType:  # each copy of the board has its own, with the same code
-            return f"<{self._name_of(value)}:{self._each(held_by(value))}>"
+            return f"<{self._name_of(without_holdings(value))}:{self._each(held_by(value))}>"
         if is_record(kind):
             parts: list[Any] = sorted(self._attributes(value).items(), key=lambda item: item[0])
         else:
@@ -197,6 +208,13 @@ class Form:
         return trial.spell(member) + "".join(map(trial._read_numbered, list(trial._unread)))
 
 
+class StrictForm(Form):
+    """Raises `Unreadable`, where an address would mean nothing to another process."""
+
+    def _unreadable(self, value: object) -> str:
+        raise Unreadable(type(value).__name__)
+
+
 class LooseForm(Form):
     """Writes alike what Python finds equal, such as 1 and 1.0, or two dicts in different orders."""
 
@@ -204,6 +222,9 @@ class LooseForm(Form):
         if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
             return f"{int(value):x}"
         return str.__repr__(value) if isinstance(value, str) and value.isascii() else super().spell(value)
+
+    def _type_of_number(self, number: Any) -> str:
+        return ""
 
     def _container(self, value: Any) -> str:
         """Only a container that holds itself is marked."""
@@ -239,7 +260,7 @@ class LooseForm(Form):
             value
         )
 
-    def of_attributes(self, attributes: Mapping[str, Any]) -> str:
+    def of_attributes(self, attributes: Mapping[str, Any], unordered: Collection[str] = ()) -> str:
         return super().of_attributes(self._without_defaults(type(self._board), attributes))
 
     def _attributes(self, record: object) -> Mapping[str, Any]:

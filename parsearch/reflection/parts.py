@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import gc
 import weakref
-from collections.abc import Callable, Mapping
-from types import CodeType, FunctionType, ModuleType
+from collections.abc import Callable, Sequence
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from parsearch.reflection.anatomy import held_by, take_apart
 from parsearch.reflection.bulk_data import ATOMS
-from parsearch.reflection.value_kinds import is_atom
+from parsearch.reflection.value_kinds import cells_of, is_atom
 
 _tied_code: weakref.WeakSet[CodeType] = weakref.WeakSet()
 _free_functions: weakref.WeakSet[FunctionType] = weakref.WeakSet()
+_bare_functions: dict[tuple[CodeType, int], FunctionType] = {}
 
 
 def parts_of(value: object, leave: Callable[[Any], bool] = lambda part: False) -> list[Any]:
-    """`value` and all in it but numbers and texts, outermost first: containers, instances, and their classes.
+    """`value` and all in it but plain values, outermost first: containers, instances, and their classes.
 
     A class, function, module or member of an enum is listed and not entered. Nor is a part to `leave`.
     """
@@ -29,8 +30,13 @@ def parts_of(value: object, leave: Callable[[Any], bool] = lambda part: False) -
             if not (_is_leaf(part) or leave(part)):
                 anatomy = take_apart(part)
                 for inner in (anatomy.parts, anatomy.members):
-                    waiting += () if ATOMS.issuperset(map(type, inner)) else inner
+                    waiting += () if ATOMS.issuperset(map(type, inner)) or _are_flat_tuples(inner) else inner
     return list(found.values())
+
+
+def _are_flat_tuples(items: Sequence[Any]) -> bool:
+    """Which a large table may have millions of."""
+    return set(map(type, items)) == {tuple} and ATOMS.issuperset(map(type, cells_of(items)))
 
 
 def _is_leaf(value: object) -> bool:
@@ -53,11 +59,20 @@ def is_tied_to(function: FunctionType, board: object) -> bool:
     return is_tied
 
 
+def without_holdings(function: FunctionType) -> FunctionType:
+    """One function that stands for all with this code and these globals."""
+    key = function.__code__, id(function.__globals__)
+    if key not in _bare_functions:
+        cells = tuple(CellType() for _ in function.__closure__ or ())
+        _bare_functions[key] = FunctionType(function.__code__, function.__globals__, closure=cells)
+    return _bare_functions[key]
+
+
 def _is_fixed(value: object) -> bool:
     return isinstance(value, tuple | frozenset | range) or type(value) is object
 
 
-def cache_entries(function: Any) -> Mapping[Any, Any]:
+def cache_entries(function: Any) -> dict[Any, Any]:
     """The results that a function with `functools.cache` or `lru_cache` holds, by their keys.
 
     A key is the tuple of the arguments, or a single int or text itself. Without a `maxsize` the mapping is

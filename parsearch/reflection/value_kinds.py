@@ -8,14 +8,14 @@ import functools
 import itertools
 from collections.abc import Callable, Collection
 from enum import Enum
-from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorType
+from types import CodeType, MemberDescriptorType
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 
 _BUILT_IN_ATOMS = (
     *(int, float, complex, bool, str, bytes, range, type(None), type(...)),
-    *(type, FunctionType, BuiltinFunctionType, CodeType),
+    *(type, CodeType),
 )
 _CONTAINERS = frozenset({list, tuple, set, frozenset, dict})
 _MOST_ATOMS = 1024
@@ -66,14 +66,6 @@ def are_values(items: Collection[Any]) -> bool:
         elif not is_atom(item):
             return False
     return True
-
-
-def is_flat(value: Any) -> bool:
-    """Whether it is an atom, or a list, set or grid of atoms: Python's `==` then says it all."""
-    kind = type(value)
-    if kind is list and value and type(value[0]) is list:
-        return are_lists(map(type, value)) and are_atoms(map(type, cells_of(value)))
-    return kind in ATOMS or ((kind is list or kind is set) and are_atoms(map(type, value)))
 
 
 def is_array(kind: type) -> bool:

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import importlib.util
 import itertools
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,10 +15,10 @@ from typing import Any
 
 from parsearch.reflection.anatomy import cell_value, sketch, take_apart, watched
 from parsearch.reflection.bulk_data import ATOMS, ContainerWatch, read_in_bulk
-from parsearch.reflection.bytecode import read_code
+from parsearch.reflection.bytecode import Reading, read_code
 from parsearch.reflection.installed import is_installed, is_own_file, package_of
 
-_ABSENT = object()
+ABSENT = object()
 _BOOKKEEPING = frozenset(
     {
         *("__dict__", "__weakref__", "__doc__", "__slotnames__", "_abc_impl", "__firstlineno__"),
@@ -53,6 +54,10 @@ class Fingerprint:
         """The classes, functions and instances on the walk, by `id`."""
         self.names: set[str] = set()
         """The globals, attributes and modules that the code on the walk names."""
+        self.readings: dict[FunctionType, Reading] = {}
+        """Of the functions that it has entered."""
+        self.bindings: dict[tuple[int, str], tuple[Mapping[str, Any], str, object]] = {}
+        """The variables on the way: each with its namespace, its name and its value."""
         self._start, self._enters_libraries = start, enters_libraries
         self._own_packages = set(map(package_of, homes)) - _NEVER_ENTERED
         self._hasher = hashlib.sha256()
@@ -62,12 +67,11 @@ class Fingerprint:
         self._imported: deque[ModuleType] = deque()
         self._strings: set[str] = set()
         self._opaque_ids: list[int] = []
-        self._bindings: dict[tuple[int, str], tuple[Mapping[str, Any], str, object]] = {}
         self._members: list[tuple[Mapping[str, Any], set[str]]] = []
         self._checks: list[Callable[[], bool]] = []
         self._containers = ContainerWatch()
         self._checks.append(self._containers.is_unchanged)
-        self._visit(start)
+        self._begin(start)
         self._finish(self._named_members)
         self._enters_libraries = False  # or an import that the game never uses would bring in a whole library
         self._finish(self._all_members)
@@ -77,15 +81,31 @@ class Fingerprint:
         self.local_digest = self.digest + "".join(f" {each}" for each in self._opaque_ids)
         """Within one process, it also tells apart objects that cannot be read, such as two connections."""
 
+    @property
+    def words(self) -> set[str]:
+        """All that the code may use as the name of an attribute."""
+        return self.names | self._strings
+
+    @property
+    def data(self) -> list[Any]:
+        """What is on the walk besides code."""
+        found = {
+            id(each): each for each in (*(each for _, each in self._met.values()), *self._containers.views)
+        }
+        return [each for each in found.values() if not isinstance(each, type | FunctionType | ModuleType)]
+
     def is_current(self) -> bool:
-        for names, name, value in self._bindings.values():
-            if names.get(name, _ABSENT) is not value:
+        for names, name, value in self.bindings.values():
+            if names.get(name, ABSENT) is not value:
                 return False
         try:
             has_no_new_member = all(known.issuperset(members) for members, known in self._members)
             return has_no_new_member and all(check() for check in self._checks)
         except Exception:  # it could be read before
             return False
+
+    def _begin(self, start: object) -> None:
+        self._visit(start)
 
     def _finish(self, wanted_members: Callable[[ModuleType], set[str]]) -> None:
         while True:
@@ -105,7 +125,7 @@ class Fingerprint:
             self._finish(self._all_members)
 
     def _named_members(self, module: ModuleType) -> set[str]:
-        return vars(module).keys() & (self.names | self._strings)
+        return vars(module).keys() & self.words
 
     def _all_members(self, module: ModuleType) -> set[str]:
         """A module that is handed around may be read under any name, and by code that is not on this walk."""
@@ -114,14 +134,17 @@ class Fingerprint:
     def _note(self, *facts: object) -> None:
         self._hasher.update(ascii(facts).encode())
 
+    def _note_module_on_path(self, name: str) -> None:
+        self._note(name)
+
     def _look_up(self, names: Mapping[str, Any], name: str) -> Any:
-        value = names.get(name, _ABSENT)
-        self._bindings[id(names), name] = names, name, value
+        value = names.get(name, ABSENT)
+        self.bindings[id(names), name] = names, name, value
         return value
 
     def _follow(self, names: Mapping[str, Any], name: str) -> None:
         value = self._look_up(names, name)
-        if value is not _ABSENT:
+        if value is not ABSENT:
             self._note(name)
             self._visit(value)
 
@@ -212,18 +235,40 @@ class Fingerprint:
             return
         self._record_module(function.__module__)
         self._record_module(home)
-        reading = read_code(function.__code__)
+        reading = self.readings[function] = read_code(function.__code__)
         self.names.update(reading.names)
         self._strings.update(reading.strings)
         self._visit_watched(_function_state, function)
         self._enter_members(vars(function))
-        for path in reading.paths:
+        for path in sorted(reading.paths):
             self._follow_path(function.__globals__, path)
         if self._is_own(home):
-            for name in reading.imports:
-                self._follow_import(
-                    name, function.__globals__.get("__package__"), name.lstrip(".") in reading.names
-                )
+            for name in sorted(reading.imports):
+                is_statement = name.lstrip(".") in reading.names
+                self._follow_import(name, function.__globals__.get("__package__"), is_statement)
+            self._follow_computed_names(function, reading)
+
+    def _follow_computed_names(self, function: FunctionType, reading: Reading) -> None:
+        """It may be any global of the function's, or any module of the author's beside it."""
+        used = {path[-1] for path in reading.paths} | {
+            "modules" for path in reading.paths if "modules" in path
+        }
+        if used & {"globals", "eval", "exec"}:
+            self._members.append((function.__globals__, {*function.__globals__, *_MODULE_BOOKKEEPING}))
+            for name in sorted(function.__globals__.keys() - _MODULE_BOOKKEEPING):
+                self._follow(function.__globals__, name)
+        if used & {"import_module", "__import__", "modules"} and not reading.imports & self.imported:
+            folder = os.path.dirname(function.__code__.co_filename)
+            self._members.append((sys.modules, set(sys.modules)))
+            for name, module in sorted(sys.modules.copy().items()):
+                file = str(getattr(module, "__dict__", {}).get("__file__"))
+                if (
+                    file.startswith(folder)
+                    and name != "__main__"
+                    and not is_installed(name)
+                    and vars(module) is not function.__globals__
+                ):
+                    self._follow_import(name, None, is_statement=False)
 
     def _follow_path(self, names: Mapping[str, Any], path: tuple[str, ...]) -> None:
         """`module.NAME` reads one member, so the rest of the module may change."""
@@ -233,17 +278,17 @@ class Fingerprint:
                 return self._follow(names, name)
             if member not in vars(module):  # it is `__dict__`, or up to the module's `__getattr__`
                 return self._follow(names, name)
-            self._note(name)
+            self._note_module_on_path(name)
             self.names.add(module.__name__)
             self._record_module(module.__name__)
             names = vars(module)
         return self._follow(names, path[-1])
 
-    def _follow_import(self, name: str, package: str | None, is_certain: bool) -> None:
+    def _follow_import(self, name: str, package: str | None, is_statement: bool) -> None:
         """A module of the author's counts whether or not a move has come to import it."""
         with contextlib.suppress(Exception):  # the game's mistake only matters if a search meets it
             name = importlib.util.resolve_name(name, package)
-            if is_certain and name not in sys.modules and _is_own_on_disk(name):
+            if is_statement and name not in sys.modules and _is_own_on_disk(name):
                 importlib.import_module(name)
         module = self._look_up(sys.modules, name)
         if isinstance(module, ModuleType) and self._is_own(name):
@@ -271,5 +316,5 @@ def _is_own_on_disk(module: str) -> bool:
 def _function_state(function: FunctionType) -> list[Any]:
     state = [function.__code__, function.__defaults__, function.__kwdefaults__]
     if function.__closure__:
-        state += [cell_value(cell, _ABSENT) for cell in function.__closure__]
+        state += [cell_value(cell, ABSENT) for cell in function.__closure__]
     return state

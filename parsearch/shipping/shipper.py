@@ -22,8 +22,9 @@ import cloudpickle
 
 from parsearch.board.protocol import Board
 from parsearch.errors import GameError
-from parsearch.reflection.fingerprint import Fingerprint, fingerprint, walk_of_module
+from parsearch.reflection.fingerprint import fingerprint, walk_of_module
 from parsearch.reflection.installed import is_installed
+from parsearch.reflection.walk import Fingerprint
 from parsearch.shipping.late_bindings import LateBindings
 
 _registry_lock = threading.RLock()

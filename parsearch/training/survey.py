@@ -18,10 +18,11 @@ from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import HISTORY, untracked, without_history
 from parsearch.compiler.samples import annotations_of
 from parsearch.errors import GameError
+from parsearch.identity.stored_game import StoredGame
 from parsearch.network.inputs import HOOK, Inputs, Pairs
-from parsearch.network.owner import Owner, samples_of, settings_of, shape_of
+from parsearch.network.owner import Owner, shape_of
 from parsearch.network.weights import TYPICAL_PRIOR, Wire
-from parsearch.reflection.fingerprint import content_of
+from parsearch.reflection.form import form_of
 from parsearch.reflection.value_kinds import state_of
 from parsearch.training.self_play import LONGEST_GAME
 from parsearch.training.wiring import Observations
@@ -65,7 +66,7 @@ def survey(start: Board, rng: random.Random, seconds: float) -> Survey:
     shapes = {name: shape for name, shape in shapes.items() if name in inputs.fields}
     if has_hook:
         shapes = {HOOK: list(*hook_shapes) if len(hook_shapes) == 1 else None}
-    owner = Owner(game.__name__, shapes, settings_of(start, changing), samples_of(start))
+    owner = Owner(StoredGame.for_guesses(start), shapes)
     return Survey(names, wires, _prior_scale(scores), _unit(start, rng, seconds / 4), owner)
 
 
@@ -122,7 +123,7 @@ def _changing_fields(
 ) -> tuple[list[str], dict[str, list[int] | None]]:
     """Their names, without any list of the moves played; and `Owner.shapes`."""
     first = _candidates(without_history(start))
-    contents = {name: content_of(value) for name, value in first.items()}
+    contents = {name: form_of(value) for name, value in first.items()}
     shapes: dict[str, list[int] | None] = {name: shape_of(value) for name, value in first.items()}
     logs = {name for name, value in first.items() if isinstance(value, list | tuple | deque)}
     changing = set[str]()
@@ -130,7 +131,7 @@ def _changing_fields(
         for ply, board in enumerate(positions):
             fields = _candidates(board)
             changing |= {
-                name for name in fields.keys() - changing if content_of(fields[name]) != contents.get(name)
+                name for name in fields.keys() - changing if form_of(fields[name]) != contents.get(name)
             }
             logs = {name for name in logs if shape_of(fields.get(name))[:1] == [len(first[name]) + ply]}
             shapes = {

@@ -4,13 +4,11 @@ import sys
 
 import pytest
 from easyAI import AI_Player, Human_Player, Negamax, TwoPlayerGame
-from easyAI.games import ConnectFour, GameOfBones, Nim, ThreeMusketeers, TicTacToe
+from easyAI.games import GameOfBones, Nim, ThreeMusketeers, TicTacToe
 from easyAI.games.Hexapawn import Hexapawn
-from easyAI.games.Reversi import Reversi
 
 from parsearch import AlphaBetaMemoryPlayer, Engine, InputError, ParallelPlayer, ParsearchError, search, solve
 from parsearch.adapters import easyai
-from parsearch.adapters.easyai_rules import may_write
 from parsearch.positions.loading import load_board
 
 DEPTHS = {
@@ -169,37 +167,9 @@ class Shortcut(TwoPlayerGame):
         return -7 if self.line == (17, 0, 13) else 1
 
 
-def test_an_end_at_the_last_ply_is_only_scored_and_an_earlier_one_is_a_result(engine):
-    board = easyai.as_board(Shortcut(people()))
-    at_last_ply, earlier = (engine.search(board, depth=depth) for depth in (3, 4))
-    assert (at_last_ply.score, at_last_ply.outcome, at_last_ply.pv) == (7, None, (17, 0, 13))
-    assert (earlier.score, earlier.outcome, earlier.pv) == (7, "win", (17, 0, 13))
-    for move in earlier.pv:
-        board = board.clone()
-        board.play(move)
-    assert board.outcome() == -7
-
-
-def test_the_depth_of_a_solve_leaves_out_the_null_move(engine):
-    class Narrow(Shortcut):
-        def possible_moves(self):
-            return list(range(20)) if self.line in ((), (17, 0)) else [0]
-
-    result = engine.solve(easyai.as_board(Narrow(people())))
-    assert (result.pv, result.depth) == ((17, 0, 13), 3)
-
-
-def test_is_over_is_not_asked_at_the_last_ply(engine):
-    class Strict(Shortcut):
-        def is_over(self):
-            if self.line == (17, 0):
-                raise AssertionError("asked")
-            return super().is_over()
-
-    board = easyai.as_board(Strict(people()))
-    assert engine.search(board, depth=2, multipv=20).depth == 2
-    with pytest.raises(AssertionError, match="asked"):
-        engine.search(board, depth=3, multipv=20)
+def test_an_end_at_the_last_ply_is_a_result(engine):
+    result = engine.search(easyai.as_board(Shortcut(people())), depth=3)
+    assert (result.score, result.outcome, result.pv) == (7, "win", (17, 0, 13))
 
 
 def test_the_move_is_one_of_the_games_own():
@@ -209,11 +179,6 @@ def test_the_move_is_one_of_the_games_own():
 
 
 def test_what_is_over_writes_is_noticed(engine):
-    assert [may_write(kind.is_over, kind(people())) for kind in (Race, Reversi, ConnectFour)] == [
-        True,
-        False,
-        False,
-    ]
     assert engine.search(easyai.as_board(Race(people(), goal=2)), depth=1).score == 5
 
 

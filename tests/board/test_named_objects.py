@@ -27,13 +27,13 @@ class Game(parsearch.Board):
         self.turn ^= 1
         {change}
     def outcome(self):
-        return None if self.value < 3 else -1 if self.cells[0][0] is KING else 1
+        return None if self.value < 3 else -1 if {test} else 1
 """
 
 
-def load(king="Piece(1)", change="", method="", decorator=""):
+def load(king="Piece(1)", change="", method="", decorator="", test="self.cells[0][0] is KING"):
     names = {"__name__": "__main__"}
-    exec(GAME.format(king=king, change=change, method=method, decorator=decorator), names)
+    exec(GAME.format(king=king, change=change, method=method, decorator=decorator, test=test), names)
     return names
 
 
@@ -72,12 +72,19 @@ def test_a_constant_is_kept(king, decorator):
     ],
 )
 def test_what_a_move_changes_is_copied(king, change, method, decorator):
-    assert not is_kept(load(king, change, method, decorator))
+    assert not is_kept(load(king, change, method, decorator, test="True"))
 
 
 @pytest.mark.parametrize("decorator", ["", "@parsearch.compiled"])
 def test_a_constant_may_hold_a_list_that_moves_only_read(decorator):
-    assert is_kept(load("Piece(1, [1])", "for step in piece.steps: pass", decorator=decorator))
+    assert is_kept(load("Piece(1, [1])", "for step in piece.steps: pass", decorator=decorator, test="True"))
+
+
+@pytest.mark.parametrize(
+    "change", ["piece.steps[0]", "len(piece.steps)", "other = Piece(0); other.value = 1"]
+)
+def test_what_the_rules_name_is_kept_whatever_a_move_may_seem_to_do(change):
+    assert is_kept(load("Piece(1, [1])", change))
 
 
 def test_a_constant_may_be_bound_anew():

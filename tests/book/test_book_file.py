@@ -71,7 +71,7 @@ def sample_position():
         (lambda path: path.write_text("notes " * 100), "not a book"),
         (lambda path: path.write_text("x"), "not a book"),
         (lambda path: run_sql(path, "PRAGMA application_id=7"), "a database, but not a book"),
-        (lambda path: run_sql(path, "PRAGMA user_version=2"), "format 2.*upgrade"),
+        (lambda path: run_sql(path, "PRAGMA user_version=3"), "format 3.*upgrade"),
         (lambda path: run_sql(path, "UPDATE about SET game = replace(game, '7', '8')"), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged"),
     ],

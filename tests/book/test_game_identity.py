@@ -8,12 +8,14 @@ import pytest
 
 from parsearch import Board, InputError
 from parsearch.book.opening import positions_by_ply
+from parsearch.book.ownership import Ownership
 from parsearch.engine.root import snapshot
 from parsearch.games.chess import Chess
 from parsearch.games.connect4 import Connect4
 from parsearch.games.kalah import Kalah
 from parsearch.games.mnk import TicTacToe
-from parsearch.identity.game_identity import GameIdentity, Keys
+from parsearch.identity.positions import Keys
+from parsearch.identity.rules import Rules
 from parsearch.positions.loading import load_board
 from tests.book.races import RACE, WITH_TABLE, class_from, solved
 from tests.parallel.processes import PROJECT
@@ -22,8 +24,7 @@ GAME = RACE + WITH_TABLE
 
 
 def keys_for(board):
-    identity = GameIdentity(board)
-    return Keys(identity, identity.options(board), identity.leeway(board))
+    return Keys(Ownership.of(board).scheme, board)
 
 
 def after(board, *moves):
@@ -85,9 +86,7 @@ CACHED = "    @functools.cached_property\n    def end(self):\n        return sel
 def test_a_drawing_that_the_rules_read_is_one_of_them(rule):
     edit = ("board.total >=", f"{rule} >=")
     redrawn = ("self.mark * self.total", "self.mark * self.total + '!'")
-    assert (
-        GameIdentity(class_from(GAME, edit)()).rules != GameIdentity(class_from(GAME, edit, redrawn)()).rules
-    )
+    assert Rules.of(class_from(GAME, edit)()).digest != Rules.of(class_from(GAME, edit, redrawn)()).digest
 
 
 @pytest.mark.parametrize(
@@ -108,7 +107,7 @@ def test_habits_that_leave_the_rules_the_same_from_run_to_run(habit):
     edits += [("return self.total\n", "return hash((self.total, SALT))\n")]
     first = class_from(GAME, *edits)()
     second = after(class_from(GAME, *edits, ("self.mark * self.total", "'?'"), module="other")(), 1, 2)
-    assert GameIdentity(first).rules == GameIdentity(second).rules
+    assert Rules.of(first).digest == Rules.of(second).digest
 
 
 def test_a_module_that_a_move_imports_is_part_of_the_rules(tmp_path, monkeypatch):
@@ -117,7 +116,7 @@ def test_a_module_that_a_move_imports_is_part_of_the_rules(tmp_path, monkeypatch
         (tmp_path / "race_steps.py").write_text(f"SIZE = {size}")
         monkeypatch.syspath_prepend(tmp_path)
         edit = "self.total += move", "from race_steps import SIZE\n        self.total += move * SIZE"
-        digests.add(GameIdentity(class_from(GAME, edit)()).rules)
+        digests.add(Rules.of(class_from(GAME, edit)()).digest)
         del sys.modules["race_steps"]
     assert len(digests) == 2
 
@@ -149,7 +148,7 @@ def test_a_counter_that_equality_overlooks_stays_in_the_key():
         ("self.weight, self.mark", "self.left = 5\n        self.weight, self.mark"),
         ("self.total += move", "self.total += move\n        self.left -= 1"),
     )
-    assert keys_for(class_from(GAME, *edits)()).leeway.ignored == []
+    assert keys_for(class_from(GAME, *edits)()).scheme.ignored == []
 
 
 def test_the_cure_that_the_refusal_names_works(book):
@@ -181,29 +180,35 @@ def test_a_subclass_of_a_bundled_game_keeps_its_book_unless_it_changes_a_rule():
         def _playable(self):
             return super()._playable() & ~1
 
-    assert GameIdentity(Drawn()).rules == GameIdentity(Chess()).rules
-    assert GameIdentity(Taller()).rules != GameIdentity(Connect4()).rules
+    assert Rules.of(Drawn()).digest == Rules.of(Chess()).digest
+    assert Rules.of(Taller()).digest != Rules.of(Connect4()).digest
 
 
-def test_a_list_that_equality_overlooks_is_not_in_the_key():
-    edits = (
-        ("self.weight, self.mark", "self.log = ()\n        self.weight, self.mark"),
-        (
-            "self.total += move",
-            "self.total, self.log = self.total + move, (*self.log, move)",
-        ),
-    )
-    for text, is_same in ((GAME, True), (RACE, False)):
-        board = class_from(text, *edits)()
-        keys = keys_for(board)
-        assert (keys.of(after(board, 1, 2)) == keys.of(after(board, 2, 1))) is is_same
+@pytest.mark.parametrize(
+    ("change", "annotation", "is_left_out"),
+    [
+        ("self.log.append(move)", "", True),
+        ("self.log = [move]", "", True),
+        ("self.log = [*self.log, move]", "", False),
+        ("self.log = [*self.log, move]", "log: parsearch.Derived[list]", True),
+    ],
+)
+def test_a_key_leaves_out_what_is_derived_or_never_read(change, annotation, is_left_out):
+    board = class_from(
+        RACE,
+        ("self.weight, self.mark", "self.log = []\n        self.weight, self.mark"),
+        ("self.total += move", f"self.total += move\n        {change}"),
+        ("    def loss(", f"    {annotation}\n\n    def loss("),
+    )()
+    keys = keys_for(board)
+    assert (keys.of(after(board, 1, 2)) == keys.of(after(board, 2, 1))) is is_left_out
 
 
 def test_equality_by_the_drawing_overlooks_nothing_that_is_drawn():
     board = class_from(
         GAME, ("(self.total, self.turn) == (other.total, other.turn)", "str(self) == str(other)")
     )()
-    assert keys_for(board).leeway.ignored == []
+    assert keys_for(board).scheme.ignored == []
 
 
 def test_a_setting_in_a_container_keeps_positions_apart(tmp_path):
@@ -223,7 +228,7 @@ def test_rules_that_come_with_the_board_may_read_any_attribute(tmp_path):
         return solved(board, tmp_path / "book").outcome
 
     assert outcome(1) == "win"
-    with pytest.raises(InputError, match="weight is 1 there, and 5 here"):
+    with pytest.raises(InputError, match="other moves or results"):
         outcome(5)
 
 
@@ -263,7 +268,7 @@ def test_look_alike_values_have_different_keys():
 
 def test_a_board_that_cannot_be_read_gets_a_clear_error():
     with pytest.raises(InputError, match="holds a lock, whose state cannot be read"):
-        keys_for(Holder(threading.Lock()))
+        keys_for(Holder()).of(Holder(threading.Lock()))
 
 
 def test_what_may_be_repeated_is_in_the_key():

@@ -34,7 +34,9 @@ def test_a_file_of_format_1_gives_the_scores_that_it_gave_when_it_was_written():
 
 def test_saving_and_pickling_keep_everything(tmp_path):
     pickle.loads(pickle.dumps(Evaluation.load(SAMPLE))).save(tmp_path / "copy.eval")
-    assert (tmp_path / "copy.eval").read_bytes() == SAMPLE.read_bytes()
+    Evaluation.load(tmp_path / "copy.eval").save(tmp_path / "again.eval")
+    assert (tmp_path / "copy.eval").read_bytes() == (tmp_path / "again.eval").read_bytes()
+    assert vars(Evaluation.load(tmp_path / "copy.eval")) == vars(Evaluation.load(SAMPLE))
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -67,8 +69,8 @@ def test_numbers_that_compiled_code_could_not_trust_are_refused(tmp_path, change
 
 
 def test_a_later_format_a_missing_file_and_another_kind_of_thing_are_named(tmp_path):
-    with pytest.raises(InputError, match=r"format 2.*upgrade"):
-        Evaluation.load(rewritten(tmp_path / "x", lambda header: header.update(format=2)))
+    with pytest.raises(InputError, match=r"format 3.*upgrade"):
+        Evaluation.load(rewritten(tmp_path / "x", lambda header: header.update(format=3)))
     with pytest.raises(InputError, match="cannot read"):
         score(Ring(), tmp_path / "missing")
     with pytest.raises(InputError, match="what train"):
@@ -86,8 +88,8 @@ class Misere(Ring):
     [
         (Connect4(), Othello(), "has no filled"),
         (Othello(), Kalah(), "other rules"),
-        (Connect4(), Connect4(width=6), "width is 6, not 7"),
-        (MNK(4, 4, 3), MNK(4, 4, 4), "k is 4, not 3"),
+        (Connect4(), Connect4(width=6), "width is 7 there, and 6 here"),
+        (MNK(4, 4, 3), MNK(4, 4, 4), "k is 3 there, and 4 here"),
         (Jumble(), Jumble(4), "cells is 4 long, not 5"),
         (Kalah(), Othello(), "has no network_inputs"),
         (Ring(), Misere(), "other rules"),

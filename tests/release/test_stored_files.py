@@ -142,8 +142,9 @@ def test_an_evaluation_opens_at_a_later_position(name, command):
     assert (status, values(answers)) == (0, values([last])), err
 
 
-@pytest.mark.parametrize("name", [name for name in TRAINED if name in EDITED])
+@pytest.mark.parametrize("name", [name for name in TRAINED if name in EDITED and "easyai" not in name])
 def test_an_evaluation_is_refused_for_other_rules(name, command):
+    """Of a class that needs arguments, format 1 has one sample, from a position that it does not name."""
     edit(*SAMPLES[name].edit)
     status, answers, _ = command(*evaluating(name))
     assert (status, answers) == (REFUSED, [])

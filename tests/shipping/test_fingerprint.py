@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from parsearch.reflection import walk
-from parsearch.reflection.fingerprint import content_of, fingerprint, fingerprint_of
+from parsearch.reflection.fingerprint import ContentNames, fingerprint, fingerprint_of
+from parsearch.reflection.form import Form
 from tests.shipping.routes import ROUTES, THROUGH_MODULES, define, game, write_modules
 
 PRINT_DIGESTS = """
@@ -143,6 +144,10 @@ def test_things_count_in_their_order_unless_they_are_a_set():
 def test_constants_that_python_calls_equal_differ():
     constants = [0, 0.0, -0.0, False, "0", b"0", (0,), [0], {0}, frozenset({0}), ((0,),), 10**5000]
     assert len({fingerprint_of([each]) for each in constants}) == len(constants)
+
+
+def content_of(value):
+    return Form(name_of=ContentNames(())).of(value)
 
 
 def test_a_module_among_things_or_on_a_board_counts_whole(load):

@@ -14,8 +14,9 @@ from parsearch.board.chance import WIDEST_RANGE, declared_range, has_chance
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
+from parsearch.identity.positions import is_keyed_by_form, table_keys
 from parsearch.network.weights import expected_score
-from parsearch.reflection.content import read_content
+from parsearch.reflection.form import form_of
 from parsearch.search.chance.expectation import ChanceScale
 from parsearch.search.constants import MAX_PLY, move_code
 from parsearch.search.score import INT_LIMIT, SCORE_LIMIT, ExactScale, Scale, float_at
@@ -43,6 +44,8 @@ class Hooks:
         # Telling a repetition takes the earlier boards, which undoing would not keep.
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash
+        if is_keyed_by_form(game):
+            self.hash_of = table_keys(game)
         self.stores_all = not defines(game, "worth_storing")
         self.network: PlainNetwork | None = None
         self.worst_value = -self.scale.INFINITY
@@ -158,8 +161,8 @@ def try_null_move(board: Board) -> bool:
 def _code(move: Any) -> int:
     if isinstance(move, int):
         return move_code(move)
-    name = repr(move).encode(errors="replace") if _has_own(move, "__repr__") else read_content(move).data
-    return move_code(zlib.crc32(name))
+    name = repr(move) if _has_own(move, "__repr__") else form_of(move)
+    return move_code(zlib.crc32(name.encode(errors="replace")))
 
 
 def _has_own(value: object, method: str) -> bool:

@@ -15,7 +15,8 @@ from enum import Enum
 from types import FunctionType
 from typing import Any
 
-from parsearch.reflection.content import read_content
+from parsearch.reflection.form import form_of
+from parsearch.reflection.parts import parts_of
 from parsearch.reflection.value_kinds import state_of
 
 ObjectNames = Callable[[], Mapping[int, str]]
@@ -33,7 +34,8 @@ class MoveNames:
 
     def read(self, move: Any) -> tuple[bytes, list[object]]:
         """What can be seen of a move, and those of its parts that may have look-alikes all the same."""
-        (data, parts), known = read_content(move), self._object_names()
+        data, known = form_of(move).encode(), self._object_names()
+        parts = [part for part in parts_of(move) if type(part) not in (tuple, list, dict, set, frozenset)]
         anonymous = [part for part in parts if id(part) not in known and _has_identity(part)]
         return data + repr([known.get(id(part)) for part in parts]).encode(), anonymous
 

@@ -1,0 +1,219 @@
+"""Refuses a game whose moves on one copy of a board show on another, and puts back what they changed.
+
+Copies share whatever lies in the class, in a module or in a closure, and what a `clone()` leaves shared. Most
+changes to those are to caches. So a change is judged by whether the game plays differently after it.
+"""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Iterable, Sequence
+from types import FrameType, FunctionType
+from typing import Any
+
+from parsearch.board.chance import options_of
+from parsearch.board.protocol import Board
+from parsearch.board.repetition import History, untracked, without_history
+from parsearch.errors import GameError
+from parsearch.identity.behaviour import trace
+from parsearch.reflection.anatomy import CACHED_FUNCTION, held_by
+from parsearch.reflection.bytecode import nested_code
+from parsearch.reflection.copying import default_copier
+from parsearch.reflection.fingerprint import fingerprint
+from parsearch.reflection.form import Form
+from parsearch.reflection.parts import is_tied_to, parts_of
+from parsearch.reflection.snapshot import Snapshot, can_change, places_of
+from parsearch.reflection.value_kinds import per_class, state_of
+from parsearch.reflection.walk import ABSENT
+
+_FIRST_LOOK, _FIRST_SECONDS = range(2, 40), 0.002
+_CLOSE_LOOK, _CLOSE_SECONDS = range(20, 300), 0.01
+_HARMLESS_REMEMBERED = 4096
+
+
+class SharedStateWatch:
+    """For one game, while its code stays the same."""
+
+    def __init__(self, game: type[Board], *, with_evaluation: bool) -> None:
+        self._walk, self._with_evaluation = fingerprint(game), with_evaluation
+        self._harmless = _harmless_places(game)
+        self._of_code = self._snapshot(places_of(self._walk))
+        self._of_board = Snapshot(())
+        self._board: Board | None = None
+
+    def begin(self, board: Board) -> None:
+        """Before a search from `board`."""
+        is_first, self._board = self._board is None, without_history(board)
+        twin = self._board.clone()
+        ours, theirs = (_parts_with_closures(each) for each in (self._board, twin))
+        shared = [part for key, part in ours.items() if key in theirs]
+        self._of_board = self._snapshot(
+            (part, None) for part in shared if can_change(part) and id(part) not in self._walk.objects
+        )
+        if is_first or self._of_board.places:
+            _check_copy(self._board, twin, shared)
+            trace(self._board, _FIRST_LOOK, _FIRST_SECONDS)
+            self.check()
+
+    def check(self) -> None:
+        """Before anything is believed that a search has found."""
+        changed = [*self._of_code.changed_places(), *self._of_board.changed_places()]
+        if not changed:
+            return
+        assert self._board is not None
+        before = self._of_code + self._of_board
+        after = Snapshot(before.places)
+        if self._plays_differently(before, after):
+            try:
+                raise GameError(_explanation(self._board, before))
+            finally:
+                before.restore()
+        after.restore()
+        if len(self._harmless) > _HARMLESS_REMEMBERED:
+            self._harmless.clear()
+        self._harmless |= {(id(part), name): part for part, name in changed}
+        self._of_code, self._of_board = (
+            self._snapshot(each.places) for each in (self._of_code, self._of_board)
+        )
+
+    def _snapshot(self, places: Iterable[tuple[Any, str | None]]) -> Snapshot:
+        return Snapshot(place for place in places if (id(place[0]), place[1]) not in self._harmless)
+
+    def _plays_differently(self, before: Snapshot, after: Snapshot) -> bool:
+        assert self._board is not None
+        for with_evaluation in {False, self._with_evaluation}:
+            before.restore()
+            first = trace(self._board, _CLOSE_LOOK, _CLOSE_SECONDS, with_evaluation=with_evaluation)
+            if not before.changed_places() and CACHED_FUNCTION in map(type, self._walk.objects.values()):
+                return False  # a function that runs only once has set something up
+            again = []
+            for snapshot in (after, before):
+                snapshot.restore()
+                again.append(trace(self._board, range(first.plies), with_evaluation=with_evaluation))
+            if first != again[0] and first == again[1]:  # or else it draws random numbers
+                return True
+        return False
+
+
+@per_class
+def _harmless_places(game: type) -> dict[tuple[int, str | None], object]:
+    return {}
+
+
+def refuse_shared_state(board: Board) -> None:
+    """Before the caller's own process plays on copies of `board`. Each state of its code is tried once."""
+    game = type(board)
+    if _checked_walks(game) != [serial := fingerprint(game).serial]:
+        SharedStateWatch(game, with_evaluation=False).begin(board)
+        _checked_walks(game)[:] = [serial]
+
+
+@per_class
+def _checked_walks(game: type) -> list[int]:
+    return []
+
+
+def _parts_with_closures(value: object) -> dict[int, Any]:
+    parts = {id(part): part for part in parts_of(value)}
+    for function in [part for part in parts.values() if type(part) is FunctionType]:
+        parts |= {
+            id(part): part for part in (*(function.__closure__ or ()), *parts_of(held_by(function))[1:])
+        }
+    return parts
+
+
+def _check_copy(board: Board, twin: Board, shared: Sequence[object]) -> None:
+    name = type(board).__name__
+    if board.repetition is not None and twin != board:
+        raise GameError(
+            f"a copy of {name} does not equal it, so no repetition would be seen; compare the values of its "
+            "fields in __eq__"
+        )
+    for function in shared:
+        if type(function) is FunctionType and is_tied_to(function, board):
+            whole = default_copier(type(board))
+            first = trace(board, _CLOSE_LOOK, _CLOSE_SECONDS)
+            if first != trace(board, range(first.plies), copy=whole):
+                raise GameError(
+                    f"{_place_of(function)}: this function holds one {name}, and so reads that one in each "
+                    "copy that clone() makes; make it a method"
+                )
+
+
+def refuse_tied_functions(board: Board) -> None:
+    """Compiled code takes a function for a constant."""
+    for function in parts_of(board, leave=lambda part: type(part) is History):
+        if type(function) is FunctionType and is_tied_to(function, board):
+            raise GameError(
+                f"{_place_of(function)}: this function holds its {type(board).__name__} or a part of it, "
+                "which cannot be compiled; make it a method, or search with compile=False (--plain)"
+            )
+
+
+def check_move(board: Board, move: Any) -> bool:
+    """Refuses a move that works only on the very board that offered it. True if it holds no part of that."""
+    held = {id(part) for part in _parts_with_closures(move).values() if can_change(part)}
+    if not held:
+        return True
+    twin, ours = board.clone(), parts_of(board)
+    if (held - set(map(id, parts_of(twin)))).isdisjoint(map(id, ours)):
+        return True
+    play, before = untracked(type(board), "play"), Snapshot((part, None) for part in ours if can_change(part))
+    # The move is written after its board, so that it names the parts that it holds by their numbers.
+    name = Form(board).of([state_of(board), move])
+    own = next((each for each in options_of(twin) if Form(twin).of([state_of(twin), each]) == name), ABSENT)
+    if own is ABSENT:
+        return False
+    play(twin, own)
+    try:
+        play(child := board.clone(), move)
+        is_same = not before.changed_places() and Form(child).of(state_of(child)) == Form(twin).of(
+            state_of(twin)
+        )
+    except Exception:  # such as that it does not find the part among the copy's
+        is_same = False
+    before.restore()
+    if not is_same:
+        raise GameError(
+            f"{_place_of(type(board).legal_moves)}: a move holds a part of its {type(board).__name__}, and "
+            "so cannot be played on a copy; let it hold that part's index or name instead"
+        )
+    return False
+
+
+def _explanation(board: Board, before: Snapshot) -> str:
+    """With the line that first makes a change, if random games get there."""
+    lines: list[str] = []
+    found: list[str] = []
+
+    def watch(frame: FrameType, event: str, _: object) -> Any:
+        if event == "call":
+            is_game = frame.f_code in codes
+            return watch if is_game and not found else None
+        if lines and not found and before.changed_places():
+            found.append(lines[-1])
+        lines[:] = [f"{frame.f_code.co_filename}, line {frame.f_lineno}: this"]
+        return watch
+
+    codes = {
+        code for function in fingerprint(type(board)).readings for code in nested_code(function.__code__)
+    }
+    before.restore()
+    usual = sys.gettrace()
+    sys.settrace(watch)
+    try:
+        trace(board, _CLOSE_LOOK, _CLOSE_SECONDS)
+    finally:
+        sys.settrace(usual)
+    culprit = found[0] if found else f"{_place_of(type(board).play)}: the game"
+    return (
+        f"{culprit} changes something that all copies of a {type(board).__name__} share, such as a list of "
+        "its class or a global, so a move on one shows on the others; make it anew in __init__, and let "
+        "clone() copy it"
+    )
+
+
+def _place_of(function: Any) -> str:
+    code = inspect.unwrap(function).__code__
+    return f"{code.co_filename}, line {code.co_firstlineno}"

@@ -1,0 +1,113 @@
+"""Notes what some objects hold, to tell whether that has changed, and to put it back."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import operator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from types import CellType
+from typing import Any, TypeAlias
+
+from parsearch.reflection.anatomy import cell_value
+from parsearch.reflection.installed import package_of
+from parsearch.reflection.value_kinds import is_array, is_atom, is_cell_array, is_record, state_of
+from parsearch.reflection.walk import ABSENT, Fingerprint
+
+Place: TypeAlias = tuple[Any, str | None]
+"""An object; or a class or a module's globals, with the name of one variable."""
+
+_CONTAINERS = (list, dict, set, deque, bytearray)
+
+
+def can_change(part: object) -> bool:
+    """As far as a snapshot can tell."""
+    kind = type(part)
+    if isinstance(part, (*_CONTAINERS, CellType)) or is_array(kind) or is_cell_array(kind):
+        return True
+    is_foreign = (
+        package_of(kind.__module__) in ("parsearch", "logging", "threading")
+        and "games" not in kind.__module__
+    )
+    return is_record(kind) and kind is not object and not is_foreign and not is_atom(part)
+
+
+def places_of(walk: Fingerprint) -> Iterator[Place]:
+    """All on a walk that its code could change."""
+    yield from ((part, None) for part in walk.data if can_change(part))
+    assigned = {name for each in walk.readings.values() for name in each.set_on_self | each.set_on_others}
+    yield from ((kind, name) for kind in walk.classes for name in assigned & vars(kind).keys())
+    for function, reading in walk.readings.items():
+        yield from ((function.__globals__, name) for name in reading.rebound)
+        yield from ((cell, None) for cell in function.__closure__ or ())
+    yield from (
+        (names, name)
+        for names, name, _ in walk.bindings.values()
+        if name in assigned and isinstance(names, dict)
+    )
+
+
+class Snapshot:
+    """It is shallow: the parts of a part are places of their own."""
+
+    def __init__(self, places: Iterable[Place]) -> None:
+        self.places = list(places)
+        self._saved = [copy.copy(_content(*place)) for place in self.places]
+
+    def __add__(self, other: Snapshot) -> Snapshot:
+        both = Snapshot(())
+        both.places, both._saved = self.places + other.places, self._saved + other._saved
+        return both
+
+    def changed_places(self) -> list[Place]:
+        return [
+            place
+            for place, saved in zip(self.places, self._saved, strict=True)
+            if _differ(_content(*place), saved)
+        ]
+
+    def restore(self) -> None:
+        for (part, name), saved in zip(self.places, self._saved, strict=True):
+            if _differ(_content(part, name), saved):
+                _put_back(part, name, saved)
+
+
+def _content(part: Any, name: str | None) -> Any:
+    if name is not None:
+        return [(part if isinstance(part, dict) else vars(part)).get(name, ABSENT)]
+    if isinstance(part, CellType):
+        return [cell_value(part, ABSENT)]
+    if isinstance(part, dict):
+        return dict(part) if type(part) is not dict else part
+    if isinstance(part, _CONTAINERS):
+        return list(part) if type(part) is not list else part
+    return part if is_array(type(part)) else state_of(part)
+
+
+def _differ(now: Any, saved: Any) -> bool:
+    if is_array(type(now)):
+        return bool(now.tobytes() != saved.tobytes())
+    ours, theirs = (
+        itertools.chain(each, each.values()) if type(each) is dict else each for each in (now, saved)
+    )
+    return len(now) != len(saved) or not all(map(operator.is_, ours, theirs))
+
+
+def _put_back(part: Any, name: str | None, saved: Any) -> None:
+    if name is not None or isinstance(part, CellType):
+        if isinstance(part, dict):
+            part.pop(name) if saved[0] is ABSENT else part.update({name: saved[0]})
+        else:
+            name = name or "cell_contents"
+            delattr(part, name) if saved[0] is ABSENT else setattr(part, name, saved[0])
+    elif is_array(type(part)):
+        part[...] = saved
+    elif isinstance(part, _CONTAINERS):
+        part.clear()
+        part.update(saved) if isinstance(part, dict | set) else part.extend(saved)
+    else:
+        for added in state_of(part).keys() - saved.keys():
+            object.__delattr__(part, added)
+        for attribute, value in saved.items():
+            object.__setattr__(part, attribute, value)
