@@ -15,7 +15,7 @@ from parsearch.cli.source import Source
 from parsearch.cli.status import Status
 from parsearch.cli.supervision import Background, partial_result
 from parsearch.errors import InputError, ParsearchError
-from parsearch.identity.stored_game import digest_of_game
+from parsearch.identity.stored_game import digest_of_game, files_of
 from parsearch.positions.entries import Diagnostic, Entry
 from parsearch.positions.expected import Answer, Checks, Expected
 from parsearch.positions.journal import Journal, json_line
@@ -85,8 +85,8 @@ def _open_journal(task: Task, source: Source) -> Journal | None:
     if source.output is None:
         return None
     question = {"game": task.game.identity, "options": dict(task.game.options), **task.settings}
-    question["digest"] = digest_of_game(task.game.new_board())
-    return Journal(source.output, question, task.fields, resume=source.resume)
+    question["digest"] = digest_of_game(start := task.game.new_board())
+    return Journal(source.output, question, task.fields, resume=source.resume, sources=files_of(type(start)))
 
 
 def _label(entry: Entry) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import os
 import re
 import sys
 import weakref
@@ -130,10 +131,15 @@ def digest_of_game(start: Board) -> str:
         (plain_names(game) | special_names(game)) - {COMPILED_MARK, "_abc_impl"},
         fingerprint(game).classes,
     )
-    files = sorted({getattr(sys.modules.get(name), "__file__", None) or "" for name in reach.modules})
-    texts = list(map(text_of, files))
+    texts = list(map(text_of, files_of(game)))
     # A table that is drawn afresh in each run, as for Zobrist keys, would never be the same.
     is_drawn = any(re.search(r"\b(random|secrets|urandom)\b", text) for text in texts)
     code = sorted(texts) if is_drawn else reach.without_parsearch(reach.members(bases)).digest
     facts = game.__name__, game.rules_id, code, is_repeatable and behaviour.digest
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def files_of(game: type[Board]) -> list[str]:
+    """The author's own, that its code reaches."""
+    files = (getattr(sys.modules.get(name), "__file__", None) for name in fingerprint(game).modules)
+    return sorted(file for file in files if file and os.path.isfile(file))

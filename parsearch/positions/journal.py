@@ -13,7 +13,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +23,7 @@ from parsearch.storage import flush_to_disk, writing_whole
 FORMAT = 1
 _OPENING = b'{"format": '
 _MAX_RECORD = 1 << 26
+_COPYING_SECONDS = 10  # between the dates of files that were copied together
 _FROM_INPUT = ("line", "id", "game", "ply", "expected", "correct")
 _NOT_IN_INPUT = {"line": None, "expected": None, "correct": None}
 
@@ -30,9 +31,20 @@ Record = dict[str, Any]
 
 
 class Journal:
-    """`question` is all that answers depend on but the position; `fields` are those that each must have."""
+    """`question` is all that answers depend on but the position; `fields` are those that each must have.
 
-    def __init__(self, path: Path, question: Mapping[str, Any], fields: set[str], *, resume: bool) -> None:
+    `sources` are the files of the game's code.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        question: Mapping[str, Any],
+        fields: set[str],
+        *,
+        resume: bool,
+        sources: Iterable[str] = (),
+    ) -> None:
         self._path, self._question = path, json.loads(json_line(question))
         self._fields = fields | {"line", "position"}
         self._earlier: dict[bytes, list[int]] = {}
@@ -46,6 +58,8 @@ class Journal:
                 self._file = cleanup.enter_context(open(path, "ab", buffering=0))
                 if self._is_file:
                     _lock(self._file, path)
+                    written = path.stat().st_mtime + _COPYING_SECONDS
+                    self._edited_since = [file for file in sources if os.path.getmtime(file) > written]
                     self._start(resume)
             except OSError as error:
                 raise InputError(f"cannot write {path} ({error.strerror}); choose another --output") from None
@@ -156,22 +170,7 @@ class Journal:
         theirs = record.get("question")
         if not isinstance(theirs, dict):
             raise damaged
-        # An early record has no digest of its game, only a name; a later one may name the game otherwise.
-        unasked = "game" if "digest" in theirs else "digest"
-        for key in sorted(
-            self._question | theirs, key="digest".__eq__
-        ):  # one that a side lacks was not given
-            if key != unasked and theirs.get(key) != self._question.get(key):
-                if key == "digest":
-                    raise InputError(
-                        f"{self._path} was written for {theirs.get('game')} with other code or data; "
-                        "use the same game, or choose another --output"
-                    )
-                then, now = (json.dumps(side.get(key)) for side in (theirs, self._question))
-                raise InputError(
-                    f"{self._path} was written with {key} {then}, not {now}; "
-                    "use the same game and settings, or choose another --output"
-                )
+        self._check_question(theirs)
         is_whole = self._fields <= record.keys()
         if (
             not is_whole
@@ -181,6 +180,27 @@ class Journal:
         ):
             raise damaged
         return record
+
+    def _check_question(self, theirs: Record) -> None:
+        """An early record has only a name for its game. One with a digest may name the game otherwise."""
+        for key in self._question | theirs:
+            is_asked = key != "digest" and (key != "game" or "digest" not in theirs)
+            if is_asked and theirs.get(key) != self._question.get(key):
+                then, now = (json.dumps(side.get(key)) for side in (theirs, self._question))
+                raise InputError(
+                    f"{self._path} was written with {key} {then}, not {now}; "
+                    "use the same game and settings, or choose another --output"
+                )
+        if theirs.get("digest", self._question["digest"]) != self._question["digest"]:
+            raise InputError(
+                f"{self._path} was written for {theirs.get('game')} with other code or data; "
+                "use the same game and settings, or choose another --output"
+            )
+        if "digest" not in theirs and self._edited_since:
+            raise InputError(
+                f"{self._path} is older than {self._edited_since[0]}, and has no digest of its game; "
+                "choose another --output, or if no answer has changed, touch it"
+            )
 
     def _note_order(self, record: Mapping[str, Any]) -> None:
         self._is_in_order &= _place(record) >= self._last_place

@@ -2,8 +2,10 @@
 
 import importlib
 import json
+import os
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -185,6 +187,7 @@ def test_a_file_that_was_cut_short_is_finished(name, command):
 @pytest.mark.parametrize("name", EDITED)
 def test_a_resume_keeps_no_answer_of_the_old_rules(name, command):
     right, output = values_after_the_edit(name, command), Path(f"{name}.jsonl")
+    os.utime(output, (0, time.time() - 60))  # its records know nothing of some of the game's files
     status, _, _ = command(*solving(name), "--plain", "--output", output.name, "--resume")
     if status == REFUSED:
         assert output.read_bytes() == (STORED / output).read_bytes()
