@@ -67,7 +67,7 @@ def prepare(
         program, position, encoder = found
         with contextlib.suppress(Misfit):
             return Prepared(program, position, list(map(encoder.move, moves)))
-        if widths.ints or program.code.schema.wraps:
+        if widths.ints:
             raise GameError(
                 f"{type(board).__name__}.legal_moves() gives a move that the compiled game does not. "
                 + crosscheck.advice(program)
