@@ -17,8 +17,8 @@ from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.link import link
 from parsearch.compiler.machine_code import Code, object_file
 from parsearch.compiler.stops import Place, Refused, Unsupported
-from parsearch.compiler.translate import built_ins, heap, reading, versions
-from parsearch.compiler.translate.unit import Ints, Manner, Origin, Routine, Unit, Version
+from parsearch.compiler.translate import built_ins, heap, move_words, reading, versions
+from parsearch.compiler.translate.unit import Manner, Origin, Routine, Unit, Version
 
 Entries = Iterable[Callable[..., int]]
 """Methods of one struct that take ints and return one."""
@@ -33,26 +33,26 @@ class Compilation:
         self._game = game = type(boards[-1])
         self._boards, self._engine_packages = boards, engine_packages
         self._annotations = samples.annotations_of(game)
-        wraps = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
-        self._begin(Ints.WRAPPED if wraps else Ints.WIDE if wide_ints else Ints.CHECKED)
+        self._has_bitboards = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
+        self._begin(wide_ints)
 
-    def _begin(self, ints: Ints) -> None:
-        self._inference = Inference(wraps=ints is Ints.WRAPPED)
+    def _begin(self, wide_ints: bool) -> None:
+        self._inference = Inference(wide_ints, self._has_bitboards)
         self.layout = BoardLayout(
             self._inference, self._boards, self._annotations, samples.constants_of(self._boards[-1])
         )
-        self._unit = Unit(self.layout, self._inference, ints, self._engine_packages, versions.translate)
+        self._unit = Unit(self.layout, self._inference, self._engine_packages, versions.translate)
         self._entries: dict[str, Version] = {}
         self._restorers: list[tuple[Node, Version]] = []
 
     @property
     def has_exact_hash(self) -> bool:
         """Whether the game's own `__hash__` would give the very number that it does in Python."""
-        return self._unit.ints is not Ints.WIDE and built_ins.CALLS_HASH not in self._unit.traits
+        return not self._inference.is_wide and built_ins.CALLS_HASH not in self._unit.traits
 
     @property
     def has_int_moves(self) -> bool:
-        return self._unit.move is INT
+        return move_words.is_own_word(self._unit)
 
     @property
     def uses_arena(self) -> bool:
@@ -72,8 +72,8 @@ class Compilation:
             for _ in range(_MOST_PASSES):
                 self._inference.has_changed = False
                 self._one_pass(entries, owner())
-                if self._inference.has_wide_ints and self._unit.ints is Ints.CHECKED:
-                    self._begin(Ints.WIDE)
+                if self._inference.has_wide_ints and not self._inference.is_wide:
+                    self._begin(wide_ints=True)
                 elif not self._inference.has_changed:
                     return
         self._unit.refusals[

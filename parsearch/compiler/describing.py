@@ -6,12 +6,14 @@ from typing import Any
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference import board_layout, kinds
-from parsearch.compiler.inference.board_layout import BoardField, is_fixed, is_marked
+from parsearch.compiler.inference.board_layout import PACKED, BoardField, is_fixed, is_marked
 from parsearch.compiler.inference.kinds import (
     BOARD,
     BOOL,
     FLOAT,
     INT,
+    NATURAL,
+    UINT,
     WIDE,
     Const,
     Labels,
@@ -22,10 +24,10 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.names import Names
 from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
-from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.unit import Ints, Unit
+from parsearch.compiler.translate import heap, move_words
+from parsearch.compiler.translate.unit import Unit
 
-_SIMPLE = {BOARD: "board", BOOL: "bool", FLOAT: "float", WIDE: "wide"}
+_SIMPLE = {BOARD: "board", BOOL: "bool", FLOAT: "float"}
 
 
 def describe(unit: Unit) -> Schema:
@@ -45,7 +47,7 @@ class _Description:
             list(map(self._field, part.items())) for part in (layout.settings(), layout.state())
         )
         move, written = (
-            self._shape(unit.move),
+            self._shape(unit.move, PACKED if unit.move is WIDE and move_words.is_own_word(unit) else None),
             {name: self._shape(kind) for name, kind in unit.written.items()},
         )
         return Schema(
@@ -55,7 +57,6 @@ class _Description:
             move=move,
             written=written,
             nodes=[self._nodes[number] for number in range(len(self._nodes))],
-            wraps=unit.ints is Ints.WRAPPED,
             has_arrays=self._has_arrays or any("." in name for name in layout.fields),
             is_portable=self._names.are_portable,
         )
@@ -67,13 +68,17 @@ class _Description:
             name,
             self._names.of(array) if array else None,
             field.is_explicit,
-            self._shape(field.kind, field.code),
+            self._shape(field.kind, field.storage),
         )
 
     def _shape(self, kind: Type, code: str | None = None) -> Shape:
         inference = self._unit.inference
         if kind is INT:
             return ["int", None if code == "?" else code]
+        if kind in (NATURAL, UINT):
+            return ["int", "Q" if code == "Q" else "Q by chance" if kind is UINT else "n by chance"]
+        if kind is WIDE:
+            return ["wide", code if code in ("Q", PACKED) else None]
         if kind in _SIMPLE:
             return [_SIMPLE[kind]]  # type: ignore[index]
         if isinstance(kind, Const | Labels):

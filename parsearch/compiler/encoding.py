@@ -27,7 +27,7 @@ from parsearch.board.fields import place_of
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.library.registry import BOARD_CHECKS
-from parsearch.compiler.memory import signed
+from parsearch.compiler.memory import packed, signed
 from parsearch.compiler.names import Names
 from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
 from parsearch.errors import GameError
@@ -49,7 +49,8 @@ _RANGES = {
     code: range(1 << bits) if code.isupper() else range(-(1 << bits - 1), 1 << bits - 1)
     for code, bits in zip("bhiqBHIQ", (8, 16, 32, 64) * 2, strict=True)
 }
-_WRAPPED, _WIDE = range(-(1 << 64), 1 << 64), range(-(1 << 127), 1 << 127)
+_RANGES["n"] = range(1 << 63)
+_WIDE = range(-(1 << 127), 1 << 127)
 
 
 class Misfit(Exception):
@@ -110,10 +111,11 @@ class Encoder:
     def move(self, move: Any) -> int:
         """As `pack_move` gives it."""
         shape = self._schema.move
-        if shape[0] == "int" and type(move) is int:
-            if move not in (_WRAPPED if self._schema.wraps else _RANGES["q"]):
+        if type(move) is int and (shape[0] == "int" or shape == ["wide", "p"]):
+            word = move if shape[0] == "int" else packed(move)
+            if word is None or (shape[0] == "int" and not self._are_in_range(shape[1], move)):
                 raise Misfit
-            return signed(move)
+            return signed(word)
         data = self._alone(shape, move, MARKS_INSTANCES)
         return (
             int.from_bytes(data, "little") if len(data) <= LONGEST_PACKED else signed(digest(data) | 1 << 63)
@@ -205,11 +207,8 @@ class Encoder:
         return () if type(value) in (list, tuple) else self._names.constants
 
     def _write_int(self, number: int, code: str | None) -> None:
-        if code is None or code == "q":
-            if number not in (_WRAPPED if self._schema.wraps else _RANGES["q"]):
-                raise _OutOfRange(number, "64 bits") if self._schema.wraps else Misfit
-        elif number not in _RANGES[code[0]]:
-            raise _OutOfRange(number, code) if len(code) == 1 else Misfit
+        if not self._are_in_range(code, number):
+            raise _OutOfRange(number, code) if code in _RANGES and code != "q" else Misfit
         self._put(number)
 
     def _write_number(self, shape: Shape, number: Any) -> None:
@@ -219,8 +218,10 @@ class Encoder:
             self._put(struct.unpack(">q", struct.pack("<d", number))[0])
         elif shape[0] == "bool":
             self._put(int(number))
-        elif number not in _WIDE:
-            raise _OutOfRange(number, "127 bits")
+        elif number not in (_RANGES["Q"] if shape[1] == "Q" else _WIDE):
+            raise _OutOfRange(number, "Q" if shape[1] == "Q" else "127 bits")
+        elif shape[1] == "p" and packed(number) is None:
+            raise Misfit
         else:
             self._put(signed(number))
             self._put(signed(number - signed(number) >> 64))

@@ -8,6 +8,8 @@ import mmap
 import sys
 
 WORD = 8
+PACKED_NEGATIVES = range(0x6A09_E667_F300_0000, 0x6A09_E667_F400_0000)
+"""The words that stand for small negative ints where bitboards may stand too. A game seldom meets them."""
 
 _HUGE_PAGE = 2 << 20
 
@@ -38,3 +40,14 @@ def allocate_words(count: int, huge_pages: bool = False) -> memoryview:
 
 def address_of(memory: memoryview) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(memory)) if len(memory) else 0
+
+
+def packed(number: int) -> int | None:
+    """One word for an int that may be a bitboard or a small negative number. None if it has none."""
+    if -len(PACKED_NEGATIVES) <= number < 0:
+        return PACKED_NEGATIVES[number]
+    return number if 0 <= number < 1 << 64 and number not in PACKED_NEGATIVES else None
+
+
+def unpacked(word: int) -> int:
+    return word - PACKED_NEGATIVES.stop if word in PACKED_NEGATIVES else word

@@ -19,7 +19,6 @@ GLOBALS = """
 @chosen_order = internal global i64 0
 @trials = internal global i64 0
 ; The line at which an int last outgrew 128 bits
-@lost = internal global i64 0
 ; The number of the present copy or stream, and the lists and objects that it has met
 @walk = internal global i64 1
 @numbered = internal global i64 0

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 Shape = list[Any]
 """One of:
 
-    ["never"], ["board"], ["bool"], ["float"], ["wide"]
-    ["int", the `struct` code of its field, or None]
+    ["never"], ["board"], ["bool"], ["float"]
+    ["int", the `struct` code of its field, or None]; after a longer text, another compile cures a misfit
+    ["wide", "Q" in a UInt64 field, "p" where it is packed in one word, or None]
     ["labels", {name: number}, whether there are several]
     ["tuple", the class's name, [shape, ...]]
     ["union", [[tag, shape], ...]]
@@ -45,7 +46,6 @@ class Schema(NamedTuple):
     move: Shape
     written: dict[str, Shape]
     nodes: list[NodeShape]
-    wraps: bool
     has_arrays: bool
     is_portable: bool
     """Whether its names mean the same in another process."""

@@ -10,6 +10,7 @@ from parsearch.errors import GameError
 
 REASON_BITS = 8
 """A status is 0, or a `Stop` in these bits and the number of a `Place` above them."""
+NO_PLACE = (1 << 22) << REASON_BITS  # unlike 0, no caller puts its own line in its stead
 
 
 class Stop(IntEnum):
@@ -84,4 +85,4 @@ def reason_of(status: int) -> Stop:
 
 def place_in(places: tuple[Place, ...], status: int) -> Place | None:
     number = status >> REASON_BITS
-    return places[number - 1] if number else None
+    return places[number - 1] if 0 < number <= len(places) else None

@@ -16,13 +16,12 @@ from parsearch.board.chance import chances_of, options_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.memory import signed
 from parsearch.compiler.stops import Stop
 from parsearch.errors import GameError
 from parsearch.network.inputs import Inputs, Pairs
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
 from parsearch.search.kernel import lone_context
-
-_MASK = (1 << 64) - 1
 
 
 class Effort(NamedTuple):
@@ -76,7 +75,7 @@ class Comparison:
         if self._program.traits.hash_is_injective:
             with _plain_game():
                 own_hash = int(board.__hash__())
-            if (self._kernel.call(EntryPoints.own_hash) ^ own_hash >> 1) & _MASK >> 1:
+            if self._kernel.call(EntryPoints.own_hash) != signed(own_hash) >> 1 or own_hash.bit_length() > 64:
                 return _differs("__hash__")
         if (names := self._program.sizes.inputs) and is_running:
             with _plain_game():
@@ -172,8 +171,6 @@ def _differs(method: str) -> str:
 
 
 def advice(program: Program) -> str:
-    if program.code.schema.wraps:
-        return "In a class with a UInt64 field, ints wrap at 64 bits; see docs/compiled.md"
     return "Search with compile=False (--plain), and see docs/compiled.md for what can differ"
 
 

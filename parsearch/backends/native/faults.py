@@ -32,7 +32,7 @@ _MOVES_SHOWN = 60
 def wider_for(fault: Fault, start: Board, program: Program) -> Widths | None:
     """The widths that may cure a fault; None if it is for `raise_as_plain`."""
     widths = program.widths
-    if fault.reason is Stop.OVERFLOW and not widths.ints and not program.code.schema.wraps:
+    if fault.reason is Stop.OVERFLOW and not widths.ints:
         return widths._replace(ints=True)
     with contextlib.suppress(Exception):  # which `raise_as_plain` meets again
         board = _replay(start, program, fault.moves, [])

@@ -11,8 +11,11 @@ from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.memory import unpacked
 from parsearch.compiler.names import NONE, TEXT
 from parsearch.compiler.schema import Schema, Shape
+
+_WORDS = 1 << 64  # an int in a move has a code only if it has no sign
 
 
 def line_of(program: Program, board: Board, first: Any, replies: Sequence[int]) -> tuple[Any, ...]:
@@ -40,17 +43,13 @@ def move_of(program: Program, board: Board, word: int) -> Any:
 
 def _built_in_move(schema: Schema, word: int) -> Any:
     """Most moves can be read off their word, which spares listing the legal ones in Python."""
-    is_int = schema.move[0] == "int"
-    if word < 0 and (schema.wraps or not is_int):  # a bitboard with its top bit, or the digest of a long move
+    if schema.move == ["wide", "p"]:
+        return unpacked(word % _WORDS)
+    if schema.move[0] == "int":
+        return _read(schema.move, iter([word]))
+    if word < 0:  # the digest of a long move
         raise Misfit
-    move = word if is_int else _read(schema.move, _numbers(word))
-    if schema.wraps and _has_negative(move):
-        raise Misfit
-    return move
-
-
-def _has_negative(move: Any) -> bool:
-    return any(map(_has_negative, move)) if type(move) is tuple else type(move) is int and move < 0
+    return _read(schema.move, _numbers(word))
 
 
 def _numbers(word: int) -> Iterator[int]:
@@ -63,8 +62,8 @@ def _numbers(word: int) -> Iterator[int]:
 
 def _read(shape: Shape, numbers: Iterator[int]) -> Any:
     match shape:
-        case ["int", _]:
-            return next(numbers)
+        case ["int", code]:
+            return next(numbers) % _WORDS if code else next(numbers)
         case ["bool"]:
             return bool(next(numbers))
         case ["tuple", "tuple", items]:

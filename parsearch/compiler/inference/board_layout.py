@@ -10,7 +10,7 @@ from __future__ import annotations
 import functools
 import inspect
 import struct
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,9 +24,13 @@ from parsearch.compiler.inference.kinds import (
     CONSTANT,
     IN_BOARD,
     INT,
+    ITEM,
     MUTATED,
-    NEVER,
+    NATURAL,
     ONLY_INTS,
+    UINT,
+    WIDE,
+    Int,
     Labels,
     Node,
     Type,
@@ -34,18 +38,23 @@ from parsearch.compiler.inference.kinds import (
     nodes_in,
 )
 from parsearch.compiler.inference.widening import Inference
-from parsearch.compiler.memory import WORD
+from parsearch.compiler.memory import WORD, packed
 from parsearch.compiler.samples import value_at
 
 LIST_BYTES = 40  # before the items of a list that is not fixed; see translate/heap.py
 LARGEST_IN_PLACE = 8192  # bytes of one field; a larger one goes to the arena
 TENDED = "may be written to without changing its value"
+PACKED = "p"  # like a `struct` code, for a wide int in one word; see `memory.packed`
+_NOT_PACKED = "may hold an int that has no packed word"
 
-_BYTES = {"i1": 1, "i8": 1, "i16": 2, "i32": 4, "i64": 8, "i128": 16, "double": 8, "ptr": 8}
+_DEEPEST_ROWS = 8
+_BYTES = {"i1": 1, "i8": 1, "i16": 2, "i32": 4, "i64": 8, "double": 8, "ptr": 8}
 
 
 def stored_words(kind: Type, code: str | None = None) -> tuple[str, ...]:
     """The LLVM types as which a value lies in memory."""
+    if kind is WIDE and code == PACKED:
+        return ("i64",)
     if kind is INT and code not in (None, "?"):
         return (f"i{8 * struct.calcsize(code or 'q')}",)
     return (
@@ -71,7 +80,10 @@ def is_marked(node: Node) -> bool:
 
 
 def item_code(node: Node) -> str | None:
-    return node.facts.code if is_fixed(node) else None
+    if not is_fixed(node):
+        return None
+    is_packed = node.item is WIDE and node.facts.flags & {ANNOTATED, _NOT_PACKED} == {ANNOTATED}
+    return PACKED if is_packed else node.facts.code
 
 
 def holds_in_place(node: Node) -> bool:
@@ -96,26 +108,32 @@ class BoardField:
     code: str | None  # from its annotation
     is_explicit: bool  # whether that names a size, and so takes only ints
     is_derived: bool
+    may_be_packed: bool
     is_cache: bool = False  # a `cached_property`, which equal boards need not both have worked out
     is_assigned: bool = False
     is_setting: bool = True
     offset: int = 0
 
     @property
+    def storage(self) -> str | None:
+        return PACKED if self.kind is WIDE and self.may_be_packed else self.code
+
+    @property
     def size(self) -> int:
         if isinstance(self.kind, Node) and is_fixed(self.kind):
             return size_in_place(self.kind)
-        return size_of_words(stored_words(self.kind, self.code))
+        return size_of_words(stored_words(self.kind, self.storage))
 
     @property
     def cell_size(self) -> int:
         """Of the one number, or the annotated ones, whose bytes can stand in a key as they are; else 0."""
         kind = self.kind
-        code: str | None = self.code or "q"
+        code: str | None = self.storage or "q"
         while isinstance(kind, Node) and is_fixed(kind):
-            code = kind.facts.code if ANNOTATED in kind.facts.flags else None
+            code = item_code(kind) if ANNOTATED in kind.facts.flags else None
             kind = kind.item
-        return size_of_words(stored_words(kind, code)) if code and kind in (INT, BOOL) else 0
+        is_one_word = kind in (BOOL, INT, NATURAL, UINT) or (kind is WIDE and code == PACKED)
+        return size_of_words(stored_words(kind, code)) if code and is_one_word else 0
 
     @property
     def lies_in_place(self) -> bool:
@@ -178,16 +196,17 @@ class BoardLayout:
                 code, is_explicit = (array.code or code if is_cells else None), False
             elif note and note.is_array != (type(value_at(self.sample, name)) is list):
                 code, is_explicit = None, False
-            kind: Type = NEVER
-            for board, met in zip(self._boards, self._met, strict=True):
-                value = value_at(board, name, is_explicit, self._inference.conversions)
-                kind = self._inference.absorb(kind, value, self._constants, met)
-            row = kind
-            while code and isinstance(row, Node) and is_fixed(row):
-                row.facts.code = code
-                row.facts.flags |= {ANNOTATED, ONLY_INTS} if is_explicit else {ANNOTATED}
-                row = row.item
-            self.fields[name] = BoardField(kind, code, is_explicit, bool(note and note.role is Role.DERIVED))
+            values = [
+                value_at(board, name, is_explicit, self._inference.conversions) for board in self._boards
+            ]
+            kind = self._inference.absorb(values, self._constants, self._met)
+            numbers = list(_ints_in(values))
+            may_be_packed = not self._inference.is_wide and None not in map(packed, numbers)
+            flags = {ANNOTATED: True, ONLY_INTS: is_explicit, _NOT_PACKED: not may_be_packed}
+            if code:
+                kind = _annotated(kind, code, {flag for flag, is_set in flags.items() if is_set}, numbers)
+            is_derived = bool(note and note.role is Role.DERIVED)
+            self.fields[name] = BoardField(kind, code, is_explicit, is_derived, may_be_packed)
             member = inspect.getattr_static(type(self.sample), name, None)
             self.fields[name].is_cache = isinstance(member, functools.cached_property)
             self._inference.has_changed = True
@@ -198,7 +217,7 @@ class BoardLayout:
             self._assigned.add(name)
             self.fields = {key: each for key, each in self.fields.items() if not key.startswith(f"{name}.")}
         field = self.field(name)
-        joined = self._inference.join(field.kind, self._inference.stored(kind))
+        joined = self._inference.widened(field.kind, kind)
         if joined != field.kind or not field.is_assigned:
             field.kind, field.is_assigned, self._inference.has_changed = joined, True, True
         return field
@@ -248,6 +267,25 @@ class BoardLayout:
 
     def _places(self) -> object:
         return self.words, {name: (field.offset, field.is_setting) for name, field in self.fields.items()}
+
+
+def _ints_in(value: Any, depth: int = _DEEPEST_ROWS) -> Iterator[int]:
+    if type(value) is int:
+        yield value
+    elif type(value) in (list, tuple) and depth:
+        for item in value:
+            yield from _ints_in(item, depth - 1)
+
+
+def _annotated(kind: Type, code: str, flags: set[str], numbers: list[int]) -> Type:
+    """The type of a field whose annotation gives its ints this code."""
+    if isinstance(kind, Node) and is_fixed(kind):
+        kind.facts.code = code
+        kind.facts.flags |= flags
+        kind.facts.fields[ITEM] = _annotated(kind.item, code, flags, numbers)
+    elif isinstance(kind, Int) and code == "Q" and all(number in UINT.numbers for number in numbers):
+        return UINT
+    return INT if kind is NATURAL and code != "q" else kind
 
 
 def settle_rows(inference: Inference, kind: Type, may_be_fixed: bool) -> None:

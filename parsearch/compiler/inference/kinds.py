@@ -44,10 +44,26 @@ class Scalar(Type):
         return self._words
 
 
+class Int(Scalar):
+    def __init__(self, name: str, numbers: range, words: int = 1) -> None:
+        super().__init__(name, *["i64"] * words)
+        self.numbers = numbers
+
+    def holds(self, other: Int) -> bool:
+        return self.numbers.start <= other.numbers.start and other.numbers.stop <= self.numbers.stop
+
+
 NEVER = Scalar("never")  # of the items of a list that is always empty, say
 UNKNOWN = Scalar("unknown")  # of what was refused, so that the rest can still be looked at
-BOOL, INT, FLOAT = Scalar("bool", "i1"), Scalar("int", "i64"), Scalar("float", "double")
-WIDE = Scalar("wide", "i128", "i1")  # an int's low bits, and whether it has outgrown them
+BOOL, FLOAT = Scalar("bool", "i1"), Scalar("float", "double")
+INT = Int("int", range(-(1 << 63), 1 << 63))
+UINT = Int("unsigned", range(1 << 64))
+NATURAL = Int("natural", range(1 << 63))  # a large constant or a mask of one, in a game with bitboards
+SMALL = Int("small", range(1 << 31))  # joins a bitboard with no sign to check; it is stored as INT
+WIDE = Int("wide", range(-(1 << 127), 1 << 127), words=3)
+"""A low and a high word, and 0 unless it has outgrown them; then the status with which a use of it stops."""
+INTS = SMALL, NATURAL, INT, UINT, WIDE  # none holds a later one
+SIGNED, UNSIGNED = (SMALL, NATURAL, INT), (SMALL, NATURAL, UINT)
 BOARD = Scalar("board", "ptr")
 OWN_WORDS, SHARED_WORDS = Scalar("own words", "ptr"), Scalar("shared words", "ptr")
 BOARD_WORDS = Scalar("a board's words", "ptr")
@@ -119,7 +135,7 @@ class Union(Type):
     @property
     def words(self) -> tuple[str, ...]:
         others = (member for tag, member in self.members.items() if tag != LABELS_TAG)
-        return ("i64",) * (1 + max(len(each.words) + each.words.count("i128") for each in others))
+        return ("i64",) * (1 + max(len(each.words) for each in others))
 
     @property
     def inner(self) -> Iterable[Type]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable, Sequence
 from enum import Enum
 from typing import Any
 
@@ -14,12 +14,16 @@ from parsearch.compiler.inference.kinds import (
     CONSTANT,
     FLOAT,
     INT,
+    INTS,
     ITEM,
     LABELS_TAG,
+    NATURAL,
     NEVER,
+    SMALL,
     UNKNOWN,
     WIDE,
     Const,
+    Int,
     Labels,
     Node,
     Tuple,
@@ -27,6 +31,7 @@ from parsearch.compiler.inference.kinds import (
     Union,
     identity_of,
     nesting,
+    nodes_in,
 )
 from parsearch.compiler.stops import ANOTHER_BOARD, BUILT_TEXT, Unsupported
 
@@ -43,13 +48,14 @@ _HASHES_BY_CHANCE = object.__hash__, type(None).__hash__, str.__hash__, Enum.__h
 
 
 class Inference:
-    def __init__(self, wraps: bool) -> None:
-        """With `wraps`, an int of 64 bits with no sign is taken for the signed one with the same bits."""
-        self.wraps = wraps
+    def __init__(self, is_wide: bool, has_bitboards: bool) -> None:
+        self.is_wide = is_wide  # whether the game's arithmetic goes on to 128 bits, where it would stop at 64
+        self.has_bitboards = has_bitboards  # whether large ints are expected, and so widen nothing else
         self.has_changed = self.has_wide_ints = False
         self.has_back_references = False  # whether a part of the board holds the board
         self.labels: list[Any] = []
         self.conversions: samples.Conversions = {}
+        self._is_absorbing = False  # so that the small ints in a table of bitboards stay fit to join them
         self._label_numbers: dict[Hashable, int] = {}
         self._tags: dict[Hashable, int] = {}
         self._nodes: dict[Hashable, Node] = {}
@@ -109,12 +115,12 @@ class Inference:
         if isinstance(kind, Union):
             return Union({tag: self.stored(member) for tag, member in kind.members.items()})
         if not isinstance(kind, Const):
-            return kind
+            return INT if kind is SMALL and not self._is_absorbing else kind
         if type(kind.value) in samples.NUMBERS:
-            return self._of_number(kind.value)
+            return self.stored(self.of_number(kind.value))
         key = identity_of(kind.value)
         if key not in self._constants:
-            self._constants[key] = kind.value, self.absorb(NEVER, kind.value, None, {})
+            self._constants[key] = kind.value, self.absorb([kind.value], None, [{}])
         return self._constants[key][1]
 
     # Nodes
@@ -128,11 +134,15 @@ class Inference:
             self._nodes[site, kind] = Node(kind)
         return self._nodes[site, kind]
 
+    def widened(self, held: Type, kind: Type) -> Type:
+        """The type of a field that holds `kind` too. A constant int leaves any int that it fits as it is."""
+        return self.join(held, kind if _is_int(kind) and isinstance(held, Int) else self.stored(kind))
+
     def widen(self, node: Node, field: str, kind: Type) -> Type:
         """Let a field of the node hold `kind` too, and return the field's type."""
         while True:  # a join may merge this very node
             old = node.facts.fields.get(field, NEVER)
-            new = self.join(old, self.stored(kind))
+            new = self.widened(old, kind)
             if node.facts.fields.get(field, NEVER) is old:
                 break
         if new != old:
@@ -171,6 +181,8 @@ class Inference:
             return second
         if UNKNOWN in (first, second):
             return UNKNOWN
+        if (ints := [self._as_int(kind) for kind in (first, second) if _is_int(kind)])[1:]:
+            return _join_ints(*ints)
         members: dict[int, Type] = {}
         for kind in (first, second):
             for member in kind.members.values() if isinstance(kind, Union) else [kind]:
@@ -187,7 +199,7 @@ class Inference:
         """The same for types that join into one that is not a union."""
         if isinstance(kind, Const | Labels):
             return LABELS_TAG
-        family: Hashable = INT if kind is WIDE else kind
+        family: Hashable = INT if isinstance(kind, Int) else kind
         if isinstance(kind, Tuple):
             family = kind.form, len(kind.items)
         elif isinstance(kind, Node):
@@ -212,9 +224,9 @@ class Inference:
             return Tuple(map(self.join, first.items, second.items), first.form)
         if isinstance(first, Node) and isinstance(second, Node):
             return self._merge(first, second)
-        return (
-            WIDE if WIDE in (first, second) else self.one_of(self.labels_of(first) + self.labels_of(second))
-        )
+        if isinstance(first, Int) and isinstance(second, Int):
+            return _join_ints(first, second)
+        return self.one_of(self.labels_of(first) + self.labels_of(second))
 
     def _gather_tuples(self, members: dict[int, Type]) -> None:
         """Tuples of several lengths become one of any length, unless each length has a meaning of its own."""
@@ -240,10 +252,24 @@ class Inference:
 
     # Values that come from Python
 
-    def absorb(self, kind: Type, value: Any, constants: Container[int] | None, met: dict[int, Any]) -> Type:
-        """Widen `kind` to hold `value`. With no `constants`, the value is itself one."""
+    def absorb(
+        self, values: Sequence[Any], constants: Container[int] | None, mets: Sequence[dict[int, Any]]
+    ) -> Type:
+        """A type that holds all the values. With no `constants`, each is itself one."""
+        kind: Type = NEVER
+        was_absorbing, self._is_absorbing = self._is_absorbing, True
+        try:
+            for value, met in zip(values, mets, strict=True):
+                kind = self._absorb(kind, value, constants, met)
+        finally:
+            self._is_absorbing = was_absorbing
+        for node in nodes_in(kind) if self.has_bitboards else ():
+            node.facts.fields.update({name: self.stored(each) for name, each in node.facts.fields.items()})
+        return kind if isinstance(kind, Const) else self.stored(kind)
+
+    def _absorb(self, kind: Type, value: Any, constants: Container[int] | None, met: dict[int, Any]) -> Type:
         if type(value) in samples.NUMBERS:
-            return self.join(kind, self._of_number(value))
+            return self.join(kind, self.of_number(value))
         if id(value) in met:  # an alias, or a cycle
             if (earlier := met[id(value)][1]) is BOARD:
                 self.has_back_references = True
@@ -254,14 +280,14 @@ class Inference:
             raise Unsupported(ANOTHER_BOARD)
         original, value = value, samples.converted(value, self.conversions)
         if type(value) in samples.NUMBERS:
-            return self.join(kind, self._of_number(value))
+            return self.join(kind, self.of_number(value))
         if samples.is_label(value, constants):
             return self.join(kind, Const(value))
         items, form = samples.items_of(value), samples.class_of(value)
         if items is not None and (form is not tuple or self._stays_static(kind, items)):
             like = self._member(kind, self.tag_of(Tuple([NEVER] * len(items), form)))
             before = like.items if isinstance(like, Tuple) else [NEVER] * len(items)
-            parts = [self.absorb(old, item, constants, met) for old, item in zip(before, items, strict=True)]
+            parts = [self._absorb(old, item, constants, met) for old, item in zip(before, items, strict=True)]
             return self.join(kind, Tuple(parts, form))
         node = self._member(kind, self.tag_of(Node(form)))
         if not isinstance(node, Node):
@@ -279,7 +305,7 @@ class Inference:
             self.mark(node, CONSTANT)
         if not node.is_list:
             for name, part in samples.attributes(value).items():
-                self.widen(node, name, self.absorb(node.facts.fields.get(name, NEVER), part, constants, met))
+                self.widen(node, name, self._absorb(node.facts.fields.get(name, NEVER), part, constants, met))
             return
         if node.facts.length != len(value):
             self.unfix(node)
@@ -289,9 +315,9 @@ class Inference:
         if value and set(map(type, value)) == {str}:
             item, value = self.join(item, self.one_of(value)), ()
         for part in value:
-            item = self.absorb(item, part, constants, met)
+            item = self._absorb(item, part, constants, met)
         self.widen(node, ITEM, item)
-        if constants is None and node.item is INT:
+        if constants is None and isinstance(node.item, Int):
             reach = max((max(part, ~part) for part in value if type(part) is int), default=1 << 62)
             code = next((code for place, code in enumerate(_CODES) if reach < 1 << (8 << place) - 1), "q")
             node.facts.code = max(code, node.facts.code or "b", key=_CODES.index)
@@ -304,15 +330,33 @@ class Inference:
             return kind.members.get(tag)
         return kind if kind is not NEVER and self.tag_of(kind) == tag else None
 
-    def _of_number(self, number: float) -> Type:
+    def of_number(self, number: float) -> Type:
         if type(number) is not int:
             return BOOL if type(number) is bool else FLOAT
-        if -(1 << 63 + self.wraps) <= number < 1 << 63 + self.wraps:  # `~` of a bitboard is one too
-            return INT
-        if self.wraps:
-            raise Unsupported(f"{number} needs more than 64 bits; split it over several ints")
-        self.has_wide_ints = True
-        return WIDE
+        return self._as_int(Const(number))
+
+    def _as_int(self, kind: Type) -> Int:
+        if not isinstance(kind, Const):
+            assert isinstance(kind, Int)
+            return kind
+        narrowest = self.kind_of_int(kind.value)
+        if self.has_bitboards:
+            return narrowest
+        self.has_wide_ints |= not INT.holds(narrowest)
+        return INT if INT.holds(narrowest) else WIDE
+
+    def kind_of_int(self, number: int) -> Int:
+        """The narrowest, except that only a game with bitboards tells large ints from small ones."""
+        kind = next((kind for kind in INTS if number in kind.numbers), WIDE)
+        return SMALL if kind is NATURAL and not self.has_bitboards else kind
+
+
+def _is_int(kind: Type) -> bool:
+    return isinstance(kind, Int) or (isinstance(kind, Const) and type(kind.value) is int)
+
+
+def _join_ints(first: Int, second: Int) -> Int:
+    return next(kind for kind in INTS if kind.holds(first) and kind.holds(second))
 
 
 def _leaves(items: tuple[Any, ...]) -> int:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
-from parsearch.compiler.library.primitives import c_function
+from parsearch.compiler.library.primitives import c_function, one_word
 
 
 def int_power(base: int, exponent: int) -> int:
@@ -16,6 +17,19 @@ def int_power(base: int, exponent: int) -> int:
         if exponent > 0:
             base *= base
     return result
+
+
+def float_of_wide_int(number: int) -> float:
+    size = abs(number)
+    dropped = max(size.bit_length() - 64, 0)
+    kept = size >> dropped
+    rounded = float((kept | (kept << dropped != size)) & 0xFFFF_FFFF_FFFF_FFFF)  # the last bit breaks a tie
+    scale = float(1 << dropped & 0xFFFF_FFFF_FFFF_FFFF)
+    return rounded * (-scale if number < 0 else scale)
+
+
+def hash_in_one_word(board: Any) -> int:
+    return one_word(board.__hash__())
 
 
 def float_power(base: float, exponent: float) -> float:

@@ -197,15 +197,10 @@ def new_bytearray(source: Any = 0) -> ByteArray:
     return ByteArray(_bytes_in(source))
 
 
-def _limits(typecode: str) -> tuple[int, int]:
-    bits = 8 * array.array(typecode).itemsize
-    if typecode.isupper():
-        return 0, min((1 << bits) - 1, _LARGEST_INT)
-    return -(1 << bits - 1), (1 << bits - 1) - 1
-
-
 _INT_TYPECODES = "bBhHiIlLqQ"
-_LIMITS = [_limits(typecode) for typecode in _INT_TYPECODES]
+_BITS = [
+    8 * array.array(typecode).itemsize - typecode.islower() for typecode in _INT_TYPECODES
+]  # but the sign
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,8 +213,8 @@ class Array(_Changeable):
             return number * 1.0
         if self.typecode not in _INT_TYPECODES:
             refuse("only an array of ints or of doubles can be compiled; use the typecode 'd', or a list")
-        lowest, highest = _LIMITS[_INT_TYPECODES.index(self.typecode)]
-        if not lowest <= whole(number) <= highest:
+        beyond = whole(number) >> _BITS[_INT_TYPECODES.index(self.typecode)]
+        if beyond != 0 and (beyond != -1 or self.typecode.isupper()):
             raise OverflowError("the number does not fit the array's typecode")
         return whole(number)
 

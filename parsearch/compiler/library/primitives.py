@@ -100,6 +100,11 @@ def hash_of(value: Any) -> int:
     raise NotImplementedError
 
 
+def one_word(number: int) -> int:
+    """Its 64 bits with a sign, different for each int that can get here. Otherwise the code stops."""
+    raise NotImplementedError
+
+
 def label_number(value: Any) -> int:
     """A number from 0, different for each None, text, member of an enum and constant object; else -1."""
     raise NotImplementedError

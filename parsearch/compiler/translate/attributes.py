@@ -12,9 +12,10 @@ from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import BOARD, UNBOUND, Const, Labels, Node, Struct, Union
+from parsearch.compiler.library import number_operators
 from parsearch.compiler.stops import Stop, Unsupported
-from parsearch.compiler.translate import cached_calls, heap, records, shared_results
-from parsearch.compiler.translate.conversions import as_word, index_of, truth
+from parsearch.compiler.translate import cached_calls, heap, int_operators, records, shared_results
+from parsearch.compiler.translate.conversions import as_word, index_of, int_of, truth
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import (
@@ -28,7 +29,7 @@ from parsearch.compiler.translate.members import (
     special,
     without_label,
 )
-from parsearch.compiler.translate.unit import Manner
+from parsearch.compiler.translate.unit import Manner, Origin
 
 CHANGES_CONSTANT = (
     "this changes a constant of the module or class; keep what changes in an attribute of the board"
@@ -98,6 +99,8 @@ def _of_board(out: Emitter, board: Value, name: str, member: Any, from_class: Ca
     layout = out.unit.layout
     if name == "clone":
         return method(Board.clone, board)
+    if name == "__hash__" and out.version.origin is Origin.ENGINE:
+        return method(number_operators.hash_in_one_word, board)
     if layout.is_final(name):
         value = samples.value_at(layout.sample, name)
         return bound(out, const(value), from_class)
@@ -203,12 +206,19 @@ def set_attribute(out: Emitter, owner: Value, name: str, value: Value, is_direct
     out.split(owner, of_one_class)
 
 
+def is_plain_field(out: Emitter, owner: Value, name: str) -> bool:
+    """Whether it is one of the board's, and no code of the game runs when it is set."""
+    return owner.kind is BOARD and not (
+        hasattr(type(member_of(out, owner, name)), "__set__") or special(out, owner, "__setattr__")
+    )
+
+
 def _set_in_board(out: Emitter, board: Value, name: str, value: Value) -> None:
     layout = out.unit.layout
     if layout.is_final(name):
         raise Unsupported(f"{name} is annotated Final, so it cannot change; take that annotation away")
     if layout.takes_only_ints(name):
-        value = an_int(index_of(out, value))
+        value = int_operators.fitted(out, int_of(out, value), layout.field(name).code)
     records.set_field(out, board, name, value)
 
 

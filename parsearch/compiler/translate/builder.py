@@ -40,6 +40,7 @@ class Builder:
         self._exit = self.new_block()
         self._returns: list[tuple[Block, Sequence[str]]] = []
         self.can_stop = False
+        self._uncounted = 0
 
     def new_name(self) -> str:
         self._names += 1
@@ -125,6 +126,15 @@ class Builder:
             self.jump(head)
         self.block = onward
 
+    @contextlib.contextmanager
+    def as_one_line(self) -> Iterator[None]:
+        """For code that LLVM mostly removes, so that it does not keep the function from being inlined."""
+        block, count, uncounted = self.block, len(self._blocks), self._uncounted
+        before = len(block.lines)
+        yield
+        added = sum(2 + len(each.phis) + len(each.lines) for each in self._blocks[count:])
+        self._uncounted = uncounted + max(0, added + len(block.lines) - before - 1)
+
     def offset(self, pointer: str, size: object) -> str:
         return pointer if size == 0 else self.op(f"getelementptr inbounds i8, ptr {pointer}, i64 {size}")
 
@@ -145,7 +155,7 @@ class Builder:
         self.jump(self._exit)
 
     def body(self, kinds: Sequence[str]) -> list[str]:
-        """The lines of the function, whose result has words of these kinds."""
+        """The function, whose result has words of these kinds. It has a piece for each line that counts."""
         # One `ret`, with a phi for each word: once it is inlined, LLVM cannot see through a phi of structs.
         self.block, result = self._exit, "undef"
         for place, kind in enumerate(["i64", *kinds] if self._returns else []):
@@ -158,7 +168,7 @@ class Builder:
         lines = []
         for block in self._blocks:
             lines += [f"{block.name}:", *map(str, block.phis), *block.lines, block.end]
-        return lines
+        return ["\n".join(lines[: self._uncounted + 1]), *lines[self._uncounted + 1 :]]
 
 
 UNLIKELY = ", !prof !0"

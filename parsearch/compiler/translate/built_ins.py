@@ -19,6 +19,7 @@ from parsearch.compiler.translate import (
     construction,
     conversions,
     heap,
+    int_operators,
     iterators,
 )
 from parsearch.compiler.translate.comparisons import compare, hash_of
@@ -92,7 +93,7 @@ def _bits(is_length: bool) -> Callable[[Emitter, Value], Value]:
         value,
         int.bit_length if is_length else int.bit_count,
         (),
-        lambda number: arithmetic.count_bits(out, number, is_length),
+        lambda number: int_operators.count_bits(out, number, is_length),
     )
 
 
@@ -231,8 +232,8 @@ BUILT_INS: dict[Any, Callable[..., Value | None]] = {
     iter: iterators.iterate,
     len: conversions.length,
     list.append: _append,
-    max: lambda out, first, second: arithmetic.extreme(out, ">", first, second),
-    min: lambda out, first, second: arithmetic.extreme(out, "<", first, second),
+    max: lambda out, first, second: int_operators.extreme(out, ">", first, second),
+    min: lambda out, first, second: int_operators.extreme(out, "<", first, second),
     next: _next,
     object.__init__: lambda out, value: NOTHING,
     object.__setattr__: _setter(is_direct=True),

@@ -14,8 +14,9 @@ from parsearch.compiler.inference.kinds import (
     BOARD,
     BOOL,
     FLOAT,
-    INT,
     LABELS_TAG,
+    SIGNED,
+    UINT,
     Const,
     Labels,
     Node,
@@ -245,7 +246,7 @@ def _is_same(out: Emitter, left: Value, right: Value) -> Value:
 
 
 def _is_cheap(value: Value) -> bool:
-    return value.kind in (BOOL, INT) or is_known(value)
+    return value.kind in (BOOL, *SIGNED, UINT) or is_known(value)
 
 
 def _combined(out: Emitter, name: str, flags: Iterable[Value]) -> Value:

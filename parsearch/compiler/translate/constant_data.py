@@ -14,6 +14,7 @@ from parsearch.compiler.inference.kinds import (
     LABELS_TAG,
     WIDE,
     Const,
+    Int,
     Labels,
     Node,
     Tuple,
@@ -24,6 +25,7 @@ from parsearch.compiler.inference.kinds import (
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.library.registry import StandIn
 from parsearch.compiler.memory import signed
+from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate.builder import float_literal
 
 _Fields = list[tuple[str, str]]
@@ -56,8 +58,12 @@ class ConstantData:
         if kind is FLOAT:
             return (float_literal(value),)
         if kind is WIDE:
-            return str(signed(value, 128)), "false" if signed(value, 128) == value else "true"
-        return (str(signed(value)),) if kind is INT else ()
+            return (
+                str(signed(value)),
+                str(signed(value >> 64)),
+                str(0 if value in WIDE.numbers else int(Stop.TOO_WIDE)),
+            )
+        return (str(signed(value)),) if isinstance(kind, Int) else ()
 
     def _union_words(self, value: Any, kind: Union) -> tuple[str, ...]:
         tag = self._inference.tag_in(kind, value, None)
@@ -66,7 +72,7 @@ class ConstantData:
         else:
             member, words = kind.members[tag], [str(tag)]
             for llvm, word in zip(member.words, self.words(value, member), strict=True):
-                words += _as_i64(llvm, word)
+                words.append(_as_i64(llvm, word))
         return (*words, *["0"] * (len(kind.words) - len(words)))
 
     def define(self, text: str) -> tuple[list[str], list[tuple[Node, str]]]:
@@ -122,8 +128,8 @@ class ConstantData:
 
     def _items(self, items: Any, node: Node) -> _Fields:
         item, code = node.item, board_layout.item_code(node)
-        if item is INT:
-            data = struct.pack(f"={len(items)}{code or 'q'}", *map(signed, items))
+        if isinstance(item, Int) and item is not WIDE:
+            data = struct.pack(f"={len(items)}{(item is INT and code) or 'q'}", *map(signed, items))
             return [(f"[{len(data)} x i8]", 'c"' + "".join(f"\\{byte:02X}" for byte in data) + '"')]
         if isinstance(item, Node) and board_layout.holds_in_place(node):
             return [field for row in items for field in self._items(row, item)]
@@ -144,11 +150,9 @@ class ConstantData:
         return list(zip(board_layout.stored_words(kind), words, strict=True))
 
 
-def _as_i64(llvm: str, word: str) -> list[str]:
-    if llvm == "i128":
-        return [str(signed(int(word))), str(int(word) >> 64)]
+def _as_i64(llvm: str, word: str) -> str:
     if llvm == "double":
-        return [str(signed(int(word, 16)))]
+        return str(signed(int(word, 16)))
     if llvm == "ptr":
-        return [f"ptrtoint (ptr {word} to i64)"]
-    return [{"true": "1", "false": "0"}.get(word, word)]
+        return f"ptrtoint (ptr {word} to i64)"
+    return {"true": "1", "false": "0"}.get(word, word)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, WIDE, Const, Labels, Node, Union
-from parsearch.compiler.translate import arithmetic, heap
+from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, Const, Int, Labels, Node, Union
+from parsearch.compiler.translate import arithmetic, heap, int_operators
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, is_simple, parts_of
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import special, without_label
@@ -20,7 +20,7 @@ def truth(out: Emitter, value: Value) -> Value:
 
 
 def _truth(out: Emitter, value: Value) -> Value:
-    if value.kind in (BOOL, INT, WIDE, FLOAT):
+    if value.kind in (BOOL, FLOAT) or isinstance(value.kind, Int):
         return a_bool(arithmetic.truth(out, value))
     if isinstance(value.kind, Const | Labels):
         return fold(out, bool, [value]) or out.fail()
@@ -63,26 +63,31 @@ def length(out: Emitter, value: Value) -> Value:
     return of_one_class(value) if is_container else out.split(value, of_one_class)
 
 
-def index_of(out: Emitter, value: Value) -> str:
-    """The word of what Python takes for an int: a bool too, but no float."""
+def int_of(out: Emitter, value: Value) -> Value:
+    """What Python takes for an int: a bool too, but no float."""
 
     def of_one_class(each: Value) -> Value:
         if issubclass(out.class_of(each.kind), int):
-            return an_int(arithmetic.int_word(out, arithmetic.number_of(out, each)))
+            return int_operators.as_int(out, arithmetic.number_of(out, each))
         function = special(out, each, "__index__")
-        return an_int(index_of(out, out.invoke(function, each))) if function else out.fail()
+        return int_of(out, out.invoke(function, each)) if function else out.fail()
 
-    return value.word if value.kind is INT else out.split(value, of_one_class).word
+    return out.split(value, of_one_class)
+
+
+def index_of(out: Emitter, value: Value) -> str:
+    """The same, as a word with a sign."""
+    return value.word if value.kind is INT else int_operators.signed_word(out, int_of(out, value))
 
 
 def real_of(out: Emitter, value: Value) -> Value:
-    """An int of 64 bits or a float. An object stands for its `item()`, as in NumPy, or else its float."""
+    """An int or a float. An object stands for its `item()`, as in NumPy, or else its float."""
 
     def of_one_class(each: Value) -> Value:
         if issubclass(out.class_of(each.kind), float):
             return out.stored(arithmetic.number_of(out, each))
         if function := special(out, each, "item") or special(out, each, "__float__"):
             return real_of(out, out.invoke(function, each))
-        return an_int(index_of(out, each))
+        return int_of(out, each)
 
     return out.split(value, of_one_class)

@@ -13,23 +13,26 @@ from parsearch.compiler.inference.kinds import (
     BOOL,
     FLOAT,
     INT,
+    INTS,
     LABELS_TAG,
     NEVER,
     UNKNOWN,
+    UNSIGNED,
     WIDE,
     Const,
     Form,
+    Int,
     Labels,
     Node,
     Tuple,
     Type,
     Union,
 )
-from parsearch.compiler.stops import REASON_BITS, Place, Stop, Unsupported
+from parsearch.compiler.stops import NO_PLACE, REASON_BITS, Place, Stop, Unsupported
 from parsearch.compiler.translate.builder import Block, Builder, Dead, result_type, typed
 from parsearch.compiler.translate.unit import Effects, Manner, Origin, Unit, Version
 
-_NUMBER_CLASSES = {BOOL: bool, INT: int, WIDE: int, FLOAT: float}
+_NUMBER_CLASSES = {BOOL: bool, FLOAT: float, **dict.fromkeys(INTS, int)}
 
 
 class Value(NamedTuple):
@@ -123,17 +126,27 @@ class Emitter(Builder):
     def site(self) -> Hashable:
         return self.version, self.position
 
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether the result of this instruction may be meant to pass 64 bits; see masks.py."""
+        return False
+
     # Stopping
 
     @property
     def place_bits(self) -> int:
         return self.unit.place_bits(self.place) if self.place else 0
 
+    def status_for(self, reason: Stop) -> int:
+        """An overflow that wide ints may cure needs no line. So all share one exit, which is faster."""
+        is_curable = reason is Stop.OVERFLOW and not self.inference.is_wide
+        return reason | (NO_PLACE if is_curable else self.place_bits)
+
     def fail(self, reason: Stop = Stop.RAISES) -> NoReturn:
-        self.stop(reason | self.place_bits)
+        self.stop(self.status_for(reason))
 
     def fail_if(self, condition: str, reason: Stop = Stop.RAISES) -> None:
-        self.stop_if(condition, lambda: reason | self.place_bits)
+        self.stop_if(condition, lambda: self.status_for(reason))
 
     def placed(self, status: str) -> str:
         """With this line, unless it names one."""
@@ -213,8 +226,10 @@ class Emitter(Builder):
             assert isinstance(kind, Tuple), (have, kind)
             return bundle(map(self.coerce, items, kind.items), kind.form)
         if kind is WIDE:
-            return Value(WIDE, (self.op(f"sext i64 {value.word} to i128"), "false"))
-        assert isinstance(kind, Labels), (have, kind)
+            return Value(
+                WIDE, (value.word, "0" if have in UNSIGNED else self.op(f"ashr i64 {value.word}, 63"), "0")
+            )
+        assert isinstance(kind, Labels | Int), (have, kind)
         return Value(kind, value.words)
 
     def _into_union(self, value: Value, kind: Union) -> Value:
@@ -223,11 +238,7 @@ class Emitter(Builder):
         value = self.coerce(value, kind.members[tag])
         words = [] if tag == LABELS_TAG else [str(tag)]
         for llvm, word in zip(value.kind.words, value.words, strict=False):
-            if llvm == "i128":
-                words += [
-                    self.op(f"trunc i128 {each} to i64") for each in (word, self.op(f"lshr i128 {word}, 64"))
-                ]
-            elif llvm == "i64":
+            if llvm == "i64":
                 words.append(word)
             else:
                 cast = {"i1": "zext", "double": "bitcast", "ptr": "ptrtoint"}[llvm]
@@ -241,10 +252,7 @@ class Emitter(Builder):
         payload, words = iter(value.words[1:]), []
         for llvm in kind.words:
             word = next(payload, "undef")
-            if llvm == "i128":
-                low, high = (self.op(f"zext i64 {each} to i128") for each in (word, next(payload)))
-                word = self.op(f"or i128 {low}, {self.op(f'shl i128 {high}, 64')}")
-            elif llvm != "i64":
+            if llvm != "i64":
                 cast = {"i1": "trunc", "double": "bitcast", "ptr": "inttoptr"}[llvm]
                 word = self.op(f"{cast} i64 {word} to {llvm}")
             words.append(word)

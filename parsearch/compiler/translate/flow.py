@@ -10,6 +10,7 @@ from types import CodeType
 
 from parsearch.compiler.bytecode.instructions import JUMPS, stack_effect, successors
 from parsearch.compiler.bytecode.stack_code import read
+from parsearch.compiler.translate import masks
 
 
 class Flow:
@@ -31,6 +32,7 @@ class Flow:
         """For each instruction from which every path raises, the line of such a `raise`."""
         self.argument_lists = set(self._argument_lists())
         """The lists and dicts that are made only to become a tuple or a call's keywords."""
+        self.open_ended = masks.open_ended(instructions, self.starts)
         self.rebound_inside = {name for name in code.co_cellvars if _is_rebound_inside(code, name)}
         self.after_capture = self._after_capture()
         """For each variable that an inner function uses, the instructions that can run once there is one."""

@@ -206,6 +206,8 @@ class Frame(Operations):
 
     def _in_loop(self, head: int, slot: Slot, kind: Type) -> Type:
         if slot in self.flow.loops[head] and isinstance(kind, Const) and type(kind.value) in samples.NUMBERS:
-            kind = self.inference.stored(kind)  # which it would become anyway, at the cost of another try
+            # It would stop being a constant anyway, at the cost of another try.
+            is_games = self.version.origin is Origin.GAME
+            kind = self.inference.of_number(kind.value) if is_games else self.inference.stored(kind)
         wider = self._widenings.get((head, slot))
         return self.inference.join(kind, wider[-1]) if wider else kind

@@ -6,9 +6,17 @@ from collections.abc import Sequence
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference import board_layout, kinds
-from parsearch.compiler.inference.board_layout import LIST_BYTES, is_fixed, item_code, item_size, stored_words
-from parsearch.compiler.inference.kinds import INT, ITEM, NEVER, Box, Generator, Node, Tuple, Type
+from parsearch.compiler.inference.board_layout import (
+    LIST_BYTES,
+    PACKED,
+    is_fixed,
+    item_code,
+    item_size,
+    stored_words,
+)
+from parsearch.compiler.inference.kinds import INT, ITEM, NEVER, WIDE, Box, Generator, Node, Tuple, Type
 from parsearch.compiler.stops import Stop, Unsupported
+from parsearch.compiler.translate import int_operators, wide_ints
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, parts_of, role_of
 from parsearch.compiler.translate.unit import BoardUse, Manner
@@ -56,6 +64,8 @@ def has_addresses(kind: Type) -> bool:
 def read(out: Emitter, kind: Type, pointer: str, note: str, code: str | None = None) -> Value:
     if kind is NEVER:
         out.fail()
+    if kind is WIDE and code == PACKED:
+        return wide_ints.unpacked(out, out.load("i64", pointer, 0, note))
     words, offset = [], 0
     for llvm, stored in zip(kind.words, stored_words(kind, code), strict=True):
         word = out.load(stored, pointer, offset, note)
@@ -68,6 +78,8 @@ def read(out: Emitter, kind: Type, pointer: str, note: str, code: str | None = N
 
 
 def write(out: Emitter, value: Value, pointer: str, note: str, code: str | None = None) -> None:
+    if value.kind is WIDE and code == PACKED:
+        value, code = an_int(wide_ints.packed_word(out, value)), None
     offset = 0
     for llvm, stored, word in zip(
         value.kind.words, stored_words(value.kind, code), value.words, strict=False
@@ -148,6 +160,8 @@ def _keeps(out: Emitter, node: Node) -> None:
 def _held(out: Emitter, node: Node, name: str, value: Value) -> Value:
     """The value as the node's field or item is to hold it."""
     value = boxed(out, value)
+    if is_fixed(node) and kinds.ANNOTATED in node.facts.flags:
+        value = int_operators.fitted(out, value, node.facts.code)
     value = out.coerce(value, out.inference.widen(node, name, value.kind))
     if has_addresses(value.kind):
         _keeps(out, node)

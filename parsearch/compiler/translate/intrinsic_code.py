@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from parsearch.board.chance import has_chance
 from parsearch.compiler import encoding, intrinsics, samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import (
     BOARD,
     FLOAT,
+    INT,
     OWN_WORDS,
-    WIDE,
+    SIGNED,
     Const,
     Node,
     Struct,
@@ -28,7 +30,7 @@ from parsearch.compiler.translate import (
     wide_ints,
     writing,
 )
-from parsearch.compiler.translate.conversions import index_of, real_of
+from parsearch.compiler.translate.conversions import index_of, int_of, real_of
 from parsearch.compiler.translate.emitter import (
     NOTHING,
     Emitter,
@@ -55,17 +57,14 @@ def _intrinsic(code: Callable[..., Value]) -> Callable[..., Value]:
 
 @_intrinsic
 def _whole(out: Emitter, number: Value) -> Value:
-    return an_int(index_of(out, number))
+    return an_int(index_of(out, out.stored(number)))
 
 
 @_intrinsic
 def _split_int(out: Emitter, number: Value) -> Value:
-    if number.kind is not WIDE:
-        return bundle([an_int(index_of(out, number)), an_int(0)])
-    wide = wide_ints.exact(out, number)
-    rest = out.op(f"trunc i128 {out.op(f'ashr i128 {wide}, 64')} to i64")
-    rest = out.choose(out.op(f"icmp eq i64 {rest}, -1"), "i64", 0, rest)
-    return bundle([an_int(out.op(f"trunc i128 {wide} to i64")), an_int(rest)])
+    low, high = wide_ints.exact(out, number := int_of(out, out.stored(number)))
+    rest = "0" if number.kind in SIGNED else out.choose(out.op(f"icmp eq i64 {high}, -1"), "i64", 0, high)
+    return bundle([an_int(low), an_int(rest)])
 
 
 @_intrinsic
@@ -75,7 +74,17 @@ def _count_bits(out: Emitter, word: Value) -> Value:
 
 @_intrinsic
 def _numeric(out: Emitter, number: Value) -> Value:
-    return real_of(out, number)
+    def in_one_word(each: Value) -> Value:
+        if each.kind is FLOAT:
+            return each
+        if each.kind in SIGNED or has_chance(type(out.unit.layout.sample)):  # which averages any score
+            return an_int(index_of(out, each))
+        # The farthest word has the sign and the rank of a larger int, and no scale takes it for a score.
+        low, high = wide_ints.exact(out, each)
+        farthest = out.choose(out.op(f"icmp slt i64 {high}, 0"), "i64", -INT.numbers[-1], INT.numbers[-1])
+        return an_int(out.choose(wide_ints.is_signed_word(out, low, high), "i64", low, farthest))
+
+    return out.dispatch(real_of(out, out.stored(number)), in_one_word)
 
 
 @_intrinsic

@@ -10,6 +10,9 @@ from parsearch.compiler.inference.kinds import (
     BOOL,
     IN_BOARD,
     INT,
+    NATURAL,
+    UINT,
+    WIDE,
     Const,
     Labels,
     Tuple,
@@ -19,11 +22,13 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.memory import signed
 from parsearch.compiler.stops import Unsupported
-from parsearch.compiler.translate import arithmetic, heap, reading, writing
+from parsearch.compiler.translate import heap, int_operators, reading, wide_ints, writing
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, cut
+from parsearch.compiler.translate.unit import Unit
 
 HAS_LONG_MOVES = "keeps moves in the arena"
+_WORDS = INT, NATURAL, UINT
 _NEXT, _WORD, _BYTES = 0, 8, 16
 _HIGH_BITS = signed(0x8080808080808080)
 
@@ -33,14 +38,19 @@ def _is_flat(kind: Type) -> bool:
     return (
         all(map(_is_flat, kind.items))
         if isinstance(kind, Tuple)
-        else kind in (BOOL, INT) or isinstance(kind, Const | Labels)
+        else kind in (BOOL, *_WORDS) or isinstance(kind, Const | Labels)
     )
+
+
+def is_own_word(unit: Unit) -> bool:
+    """Whether each move is an int that needs no stream."""
+    return unit.move in _WORDS or (unit.move is WIDE and not unit.inference.is_wide)
 
 
 def pack(out: Emitter, move: Value) -> Value:
     unit = out.unit
     move = heap.boxed(out, move)
-    kind = out.inference.join(unit.move, out.inference.stored(move.kind))
+    kind = out.inference.widened(unit.move, move.kind)
     if kind != unit.move:
         unit.move, out.inference.has_changed = kind, True
     for node in nodes_in(kind):
@@ -56,13 +66,13 @@ def pack(out: Emitter, move: Value) -> Value:
                 f"a move cannot hold a {name} of the board, which is copied; name its place instead"
             )
     move = out.coerce(move, kind)
-    if kind is INT:
-        return move
+    if is_own_word(unit):
+        return an_int(wide_ints.packed_word(out, move) if kind is WIDE else move.word)
     if not _is_flat(kind) or len(kind.words) > LONGEST_PACKED:
         return out.run_written(_pack, move)
     word, every = "0", "0"
     for place, (llvm, own) in enumerate(zip(kind.words, move.words, strict=True)):
-        own = arithmetic.int_word(out, Value(BOOL, (own,))) if llvm == "i1" else own
+        own = int_operators.signed_word(out, Value(BOOL, (own,))) if llvm == "i1" else own
         every = out.op(f"or i64 {every}, {own}")
         word = out.op(f"or i64 {word}, {out.op(f'shl i64 {own}, {8 * place + 1}')}")
     return out.either(
@@ -96,8 +106,8 @@ def _pack(out: Emitter, move: Value) -> Value:
 
 def unpack(out: Emitter, word: Value) -> Value:
     kind = out.unit.move
-    if kind is INT:
-        return word
+    if is_own_word(out.unit):
+        return wide_ints.unpacked(out, word.word) if kind is WIDE else Value(kind, word.words)
 
     def from_bytes() -> Value:
         words = []

@@ -6,7 +6,7 @@ import builtins
 from types import CodeType
 from typing import Any
 
-from parsearch.compiler.inference.kinds import NULL, Const, Form
+from parsearch.compiler.inference.kinds import NULL, WIDE, Const, Form
 from parsearch.compiler.library import fallbacks
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
@@ -17,11 +17,13 @@ from parsearch.compiler.translate import (
     conversions,
     iterators,
     literals,
+    masks,
     operators,
     patterns,
     subscripts,
 )
 from parsearch.compiler.translate.emitter import Value, bundle, const, parts_of
+from parsearch.compiler.translate.int_operators import constant_of
 from parsearch.compiler.translate.routines import Closure
 from parsearch.compiler.translate.unit import Routine
 from parsearch.compiler.translate.variables import UNASSIGNED, Variables, is_cell
@@ -29,6 +31,10 @@ from parsearch.compiler.translate.variables import UNASSIGNED, Variables, is_cel
 
 class Operations(Variables):
     """`do_x(argument, *popped)` is for the instruction `x`, and returns what it pushes."""
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self.position in self.flow.open_ended
 
     def do_const(self, value: Any) -> Value:
         return const(value)
@@ -71,7 +77,16 @@ class Operations(Variables):
         return attributes.get_attribute(self, owner, name)
 
     def do_set_attr(self, name: str, value: Value, owner: Value) -> None:
-        attributes.set_attribute(self, owner, name, value)
+        attributes.set_attribute(self, owner, name, self._masked_early(name, value, owner))
+
+    def _masked_early(self, name: str, value: Value, owner: Value) -> Value:
+        """After `self.bits <<= 8`, the field has no room for what `self.bits &= MASK` is about to drop."""
+        found = masks.next_mask(self.flow.instructions, self.position)
+        if not found or value.kind is not WIDE or self.value_of(found[0]) != owner:
+            return value
+        mask = getattr(self, f"do_{found[1].op}")(found[1].arg)
+        is_plain = attributes.is_plain_field(self, owner, name) and type(constant_of(mask)) is int
+        return operators.binary(self, "&", value, mask) if is_plain else value
 
     def do_super(self, _: None, function: Value, kind: Value, receiver: Value) -> Value:
         return self.call(function, [kind, receiver])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 
-from parsearch.compiler.inference.kinds import FLOAT, INT, Const, Union
+from parsearch.compiler.inference.kinds import FLOAT, Const, Int, Union
 from parsearch.compiler.inference.widening import LONGEST_TUPLE
 from parsearch.compiler.stops import BUILT_TEXT, Stop, Unsupported
 from parsearch.compiler.translate import arithmetic
@@ -55,7 +55,7 @@ def binary(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     """`symbol` may be one such as "+=" too."""
     kinds = [kind for value in (left, right) for kind in out.by_class(value.kind)]
     is_mixed = any(isinstance(value.kind, Union) for value in (left, right)) and any(
-        kind in (INT, FLOAT) for kind in kinds
+        kind is FLOAT or isinstance(kind, Int) for kind in kinds
     )
 
     def of_classes(first: Value, second: Value) -> Value:

@@ -12,6 +12,7 @@ from parsearch.compiler.inference.kinds import (
     INT,
     ITEM,
     NEVER,
+    WIDE,
     Const,
     Labels,
 )
@@ -21,10 +22,11 @@ from parsearch.compiler.translate import (
     arithmetic,
     heap,
     iterators,
+    wide_ints,
     writing,
 )
 from parsearch.compiler.translate.comparisons import hash_of
-from parsearch.compiler.translate.conversions import index_of, real_of
+from parsearch.compiler.translate.conversions import index_of, int_of, real_of
 from parsearch.compiler.translate.emitter import (
     NOTHING,
     Emitter,
@@ -196,6 +198,12 @@ def _is_constant_data(out: Emitter, container: Value) -> Value:
 @_primitive
 def _hash_of(out: Emitter, value: Value) -> Value:
     return hash_of(out, value)
+
+
+@_primitive
+def _one_word(out: Emitter, number: Value) -> Value:
+    number = int_of(out, number)
+    return an_int(wide_ints.unsigned_word(out, number) if number.kind is WIDE else number.word)
 
 
 @_primitive

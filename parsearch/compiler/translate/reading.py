@@ -11,10 +11,10 @@ from parsearch.compiler.inference.kinds import (
     BOARD,
     BOOL,
     FLOAT,
-    INT,
     LABELS_TAG,
     NEVER,
     WIDE,
+    Int,
     Labels,
     Node,
     Tuple,
@@ -49,7 +49,10 @@ def read_fields(out: Emitter, board: Value, fields: Iterable[BoardField]) -> Non
 def read(out: Emitter, kind: Type) -> Value:
     if kind is NEVER:
         out.fail()
-    if kind is INT or isinstance(kind, Labels):
+    if kind is WIDE:
+        low, rest = _take(out), _take(out)
+        return Value(kind, (low, out.op(f"add i64 {rest}, {out.op(f'ashr i64 {low}, 63')}"), "0"))
+    if isinstance(kind, Int | Labels):
         return Value(kind, (_take(out),))
     if kind is BOOL:
         return Value(kind, (out.op(f"icmp ne i64 {_take(out)}, 0"),))
@@ -57,9 +60,6 @@ def read(out: Emitter, kind: Type) -> Value:
         return Value(
             kind, (out.op(f"bitcast i64 {out.op(f'call i64 @llvm.bswap.i64(i64 {_take(out)})')} to double"),)
         )
-    if kind is WIDE:
-        low, high = (out.op(f"sext i64 {_take(out)} to i128") for _ in range(2))
-        return Value(kind, (out.op(f"add i128 {low}, {out.op(f'shl i128 {high}, 64')}"), "false"))
     if kind is BOARD:
         return Value(kind, (out.load("ptr", "@board"),))
     if isinstance(kind, Tuple):

@@ -36,13 +36,13 @@ def load_field(out: Emitter, board: Value, field: BoardField) -> Value:
     address = field_address(out, board, field)
     if is_fixed(field.kind):
         return Value(field.kind, (address,))
-    return heap.read(out, field.kind, address, field_note(out, field), field.code)
+    return heap.read(out, field.kind, address, field_note(out, field), field.storage)
 
 
 def store_field(out: Emitter, board: Value, field: BoardField, value: Value) -> None:
     value = out.coerce(value, field.kind)
     out.effects.keeps_globally |= heap.has_addresses(field.kind)
-    heap.write(out, value, field_address(out, board, field), field_note(out, field), field.code)
+    heap.write(out, value, field_address(out, board, field), field_note(out, field), field.storage)
 
 
 def get_field(out: Emitter, board: Value, name: str) -> Value:

@@ -8,10 +8,10 @@ import operator
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import ANY_WORDS, ONLY_INTS, Const, Labels, Node, Union
 from parsearch.compiler.stops import BUILT_TEXT, Unsupported
-from parsearch.compiler.translate import heap, records
+from parsearch.compiler.translate import heap, int_operators, records
 from parsearch.compiler.translate.attributes import CHANGES_CONSTANT
-from parsearch.compiler.translate.conversions import index_of
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, bundle, const, cut, parts_of
+from parsearch.compiler.translate.conversions import index_of, int_of
+from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, const, cut, parts_of
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import class_name, member_of, special
 
@@ -102,7 +102,12 @@ def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None
         elif heap.node_of(each).facts.kind is tuple:
             out.fail()
         else:
-            item = an_int(index_of(out, value)) if ONLY_INTS in heap.node_of(each).facts.flags else value
+            facts = heap.node_of(each).facts
+            item = (
+                int_operators.fitted(out, int_of(out, value), facts.code)
+                if ONLY_INTS in facts.flags
+                else value
+            )
             heap.poke(out, each, heap.checked_index(out, index_of(out, index), heap.length(out, each)), item)
         return NOTHING
 

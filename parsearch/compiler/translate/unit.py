@@ -23,14 +23,6 @@ class Origin(Enum):
     ENGINE = "calls the game"
 
 
-class Ints(Enum):
-    """What the game's own arithmetic does at 64 bits."""
-
-    CHECKED = "stops"
-    WIDE = "goes on to 128"
-    WRAPPED = "wraps, as bitboards do"
-
-
 class Manner(Enum):
     USUAL = 0
     CONSTRUCTS = 1  # its first argument is new, so setting attributes there changes nothing
@@ -103,11 +95,10 @@ class Unit:
         self,
         layout: BoardLayout,
         inference: Inference,
-        ints: Ints,
         engine_packages: tuple[str, ...],
         translate: Callable[[Unit, Version], None],
     ) -> None:
-        self.layout, self.inference, self.ints = layout, inference, ints
+        self.layout, self.inference = layout, inference
         self.engine_packages, self._translate = engine_packages, translate
         self.constants = ConstantData(inference)
         self.pass_number = 1

@@ -11,10 +11,11 @@ from parsearch.compiler.inference.board_layout import BoardField, is_cyclic, is_
 from parsearch.compiler.inference.kinds import (
     BOOL,
     FLOAT,
-    INT,
+    INTS,
     NEVER,
     WIDE,
     Const,
+    Int,
     Labels,
     Node,
     Tuple,
@@ -22,14 +23,14 @@ from parsearch.compiler.inference.kinds import (
     Union,
 )
 from parsearch.compiler.stops import Stop, Unsupported
-from parsearch.compiler.translate import arithmetic, cloning, heap, records, wide_ints
+from parsearch.compiler.translate import arithmetic, cloning, heap, int_operators, records, wide_ints
 from parsearch.compiler.translate.comparisons import compare
 from parsearch.compiler.translate.conversions import condition, real_of, truth
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
 from parsearch.compiler.translate.folding import is_immutable
 from parsearch.compiler.translate.members import ABSENT, library_hook, member_of
 
-_NUMBERS = (BOOL, INT, WIDE, FLOAT)
+_NUMBERS = (BOOL, FLOAT, *INTS)
 _ONE_BYTE_LABELS = 64
 
 
@@ -80,17 +81,16 @@ def write_fields(out: Emitter, board: Value, fields: Iterable[BoardField]) -> No
 
 def write(out: Emitter, value: Value) -> Value:
     kind = value.kind
-    if kind in (BOOL, INT):
-        put(out, arithmetic.int_word(out, value))
-    elif kind is FLOAT:
+    if kind is FLOAT:
         unsigned_zero = out.op(f"fadd double {value.word}, 0.0")
         number = out.choose(has_mode(out, encoding.CANONICAL), "double", unsigned_zero, value.word)
         put(out, out.op(f"call i64 @llvm.bswap.i64(i64 {out.op(f'bitcast double {number} to i64')})"))
     elif kind is WIDE:
-        low = out.op(f"trunc i128 {wide_ints.exact(out, value)} to i64")
-        rest = out.op(f"sub i128 {value.word}, {out.op(f'sext i64 {low} to i128')}")
+        low, high = wide_ints.exact(out, value)
         put(out, low)
-        put(out, out.op(f"trunc i128 {out.op(f'ashr i128 {rest}, 64')} to i64"))
+        put(out, out.op(f"sub i64 {high}, {out.op(f'ashr i64 {low}, 63')}"))
+    elif kind is BOOL or isinstance(kind, Int):
+        put(out, int_operators.whole(out, value).word)
     elif isinstance(kind, Labels):
         put(out, value.word)
     elif isinstance(kind, Tuple) and role_of(kind) is None:
@@ -207,7 +207,7 @@ def write_items(out: Emitter, items: Value) -> Value:
         )
         with out.loop(count) as index:
             item = heap.peek(out, items, index)
-            word = arithmetic.int_word(out, item) if item.kind is BOOL else item.word
+            word = int_operators.signed_word(out, item) if item.kind is BOOL else item.word
             out.store(
                 "i8",
                 out.op(f"trunc i64 {out.op(f'shl i64 {word}, 1')} to i8"),

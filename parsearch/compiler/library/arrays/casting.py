@@ -15,12 +15,11 @@ from parsearch.compiler.library.arrays.values import (
     Number,
     UInt64,
 )
-from parsearch.compiler.library.primitives import hash_of, refuse
+from parsearch.compiler.library.primitives import one_word, refuse
 
 SPLITS_ARGUMENTS = True
 
-_HALF = 1 << 62
-_LARGEST = (1 << 63) - 1
+_ALL_BITS = (1 << 64) - 1
 
 
 def kind_named(dtype: Any) -> Any:
@@ -59,9 +58,7 @@ def word(index: Any) -> int:
 def in_python(kind: Any, number: Any) -> Any:
     if kind is Bool:
         return number != 0
-    if kind is UInt64 and number < 0:
-        return (number & _LARGEST) + _HALF + _HALF
-    return number
+    return number & _ALL_BITS if kind is UInt64 else number
 
 
 def wrapped(kind: Any, number: int) -> int:
@@ -117,10 +114,9 @@ def fitted(kind: Any, value: Any) -> Any:
         return rounded(kind, float(value))
     whole = int(value)
     if kind is UInt64:
-        # Among bitboards, an int with its top bit set is negative, and so is this product.
-        if (whole < 0 and (whole & 0 | _HALF) * 2 > 0) or whole >> 32 >= 1 << 32:
+        if not 0 <= whole <= _ALL_BITS:
             raise OverflowError("the int does not fit the dtype")
-        return hash_of(whole)
+        return one_word(whole)
     if not kind.LOWEST <= whole <= kind.HIGHEST:
         raise OverflowError("the int does not fit the dtype")
     return word(whole)
