@@ -46,7 +46,15 @@ def open_ended(instructions: Sequence[Instruction], starts: Container[int]) -> s
     return found
 
 
-def next_mask(instructions: Sequence[Instruction], index: int) -> tuple[str, Instruction] | None:
+def mask_of_result(instructions: Sequence[Instruction], index: int) -> Instruction | None:
+    """The constant or global with which an operator's result is masked at once."""
+    match instructions[index + 1 : index + 3]:
+        case [("const" | "global", _, _) as mask, ("binary", "&", _)]:
+            return mask
+    return None
+
+
+def mask_of_attribute(instructions: Sequence[Instruction], index: int) -> tuple[str, Instruction] | None:
     """For the setting of an attribute that the next statement only masks: the owner's name, and the mask."""
     name = instructions[index].arg
     after = instructions[index + 1 : index + 8]

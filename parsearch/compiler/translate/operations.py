@@ -6,7 +6,8 @@ import builtins
 from types import CodeType
 from typing import Any
 
-from parsearch.compiler.inference.kinds import NULL, WIDE, Const, Form
+from parsearch.compiler.bytecode.instructions import Instruction
+from parsearch.compiler.inference.kinds import NULL, UINT, WIDE, Const, Form
 from parsearch.compiler.library import fallbacks
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
@@ -81,12 +82,19 @@ class Operations(Variables):
 
     def _masked_early(self, name: str, value: Value, owner: Value) -> Value:
         """After `self.bits <<= 8`, the field has no room for what `self.bits &= MASK` is about to drop."""
-        found = masks.next_mask(self.flow.instructions, self.position)
+        found = masks.mask_of_attribute(self.flow.instructions, self.position)
         if not found or value.kind is not WIDE or self.value_of(found[0]) != owner:
             return value
-        mask = getattr(self, f"do_{found[1].op}")(found[1].arg)
-        is_plain = attributes.is_plain_field(self, owner, name) and type(constant_of(mask)) is int
-        return operators.binary(self, "&", value, mask) if is_plain else value
+        mask = self._int_pushed_by(found[1])
+        is_plain = attributes.is_plain_field(self, owner, name) and mask is not None
+        return operators.binary(self, "&", value, const(mask)) if is_plain else value
+
+    def _int_pushed_by(self, instruction: Instruction | None) -> int | None:
+        if instruction is None:
+            return None
+        op, argument, _ = instruction
+        value = argument if op == "const" else self.routine.host.__globals__.get(argument)
+        return value if type(value) is int else None
 
     def do_super(self, _: None, function: Value, kind: Value, receiver: Value) -> Value:
         return self.call(function, [kind, receiver])
@@ -104,6 +112,10 @@ class Operations(Variables):
         return built_ins.make_slice(self, *parts)
 
     def do_binary(self, symbol: str, left: Value, right: Value) -> Value:
+        if symbol == ">>" and left.kind is WIDE and type(count := constant_of(right)) is int:
+            mask = self._int_pushed_by(masks.mask_of_result(self.flow.instructions, self.position))
+            if mask is not None and 0 <= count < 64 and mask << count in UINT.numbers:
+                left = operators.binary(self, "&", left, const(mask << count))  # as in `x * MAGIC >> 58 & 63`
         return operators.binary(self, symbol, left, right)
 
     def do_compare(self, symbol: str, left: Value, right: Value) -> Value:

@@ -146,7 +146,7 @@ class NumberMethods(_Shared):
         return float(self.item())
 
     def __hash__(self: Any) -> int:
-        return hash_of(self.number)
+        return hash_of(in_python(self.KIND, self.number))
 
     def __round__(self: Any, ndigits: Any = None) -> Any:
         if ndigits is not None:
