@@ -30,7 +30,7 @@ def moves_of_line(game: Game, entry: Entry) -> Replay:
     """Only the game knows where a start in its own notation ends, so each place is tried."""
     text, found = without_fraction(entry.position), None
     with contextlib.suppress(InputError):  # as for the word "start"
-        if pgn.is_game(text):
+        if pgn.TAG_START.match(text):
             return replay(game, pgn.record_in(text))
         if not defines(type(entry.board), "read_position"):
             return Replay(game, "").play_text(text)

@@ -22,6 +22,7 @@ from parsearch.positions.text_lines import MAX_LINE, TOO_LONG, Line, Lines
 
 _MAX_TITLES = 20
 _SIGNED_SCORE = re.compile(r"[\s,;][+-]\d+$")
+_GAME_IN_A_CELL = re.compile(rf"{pgn.TAG_START.pattern}|1\. +\S")
 _HOW_TO_MARK_A_SCORE = "put a tab or a sign before it, or start the file with the line 'moves score'"
 
 
@@ -98,24 +99,24 @@ class LineReader:
         if reading:
             return reading, self._board(reading.position)
         head, gap, word = shapes.split_last_word(text)
-        value = shapes.read_value(word)
-        if gap and value is not None and self._is_value(line.number, head, gap, word):
-            return Reading(head, value), self._board(head)
+        value = shapes.read_value(word) if gap else None
+        if value is not None and not (self._header and self._header.roles == ("position",)):
+            if not head:
+                raise InputError(EMPTY_CELL)
+            before = self._try(head)
+            if before is None and self._try(text) is None:
+                self._board(head)  # for its error
+            if before is not None and self._is_value(line.number, before, head, gap, word):
+                return Reading(head, value), before
         return Reading(text, Expected()), self._board(text)
 
-    def _is_value(self, number: int, head: str, gap: str, word: str) -> bool:
+    def _is_value(self, number: int, before: Board, head: str, gap: str, word: str) -> bool:
         """A last word may also be a move, or part of the game's own notation."""
         text = head + gap + word
-        if self._header and self._header.roles == ("position",):
-            return False
-        if not head:
-            raise InputError(EMPTY_CELL)
-        if (before := self._try(head)) is None:
-            return self._try(text) is None
         if not word.isdigit() or _stands_apart(head, gap):
             self._has_scores = True
             return True
-        if _is_move(before, word) and is_chance_next(before):
+        if before.outcome() is None and is_chance_next(before) and _is_move(before, word):
             return False  # wherever a player is to move, a roll comes last
         if self._has_own_notation and not _can_play(before, word) and self._try(text) is not None:
             return False  # such as FEN's counters
@@ -140,9 +141,12 @@ class LineReader:
             raise InputError(
                 f"a spreadsheet has rounded the moves to {position}; format their column as text"
             )
-        if self._header and pgn.is_game(position):
-            return replay(self._game, pgn.record_in(position)).board
-        return self._game.board(shapes.without_fraction(position))
+        try:
+            return self._game.board(shapes.without_fraction(position))
+        except InputError:
+            if not (self._header and _GAME_IN_A_CELL.match(position)):
+                raise
+        return replay(self._game, pgn.record_in(position)).board
 
     def _try(self, position: str) -> Board | None:
         try:

@@ -104,9 +104,7 @@ class PgnScanner:
                 yield from self._add_tag(number, token, only_line)
             elif token["result"]:
                 if not self._depth and self._record:
-                    self._open(
-                        number if place == len(text) else 0
-                    )  # more follows, so it has not all the line
+                    self._open(number)
                     yield from self.finish()
             elif token["word"] and not self._has_moves and not any(map(str.isalnum, token["word"])):
                 continue  # a mark after a tag or a result
@@ -150,11 +148,6 @@ def with_whole_tag(line: Line, lines: Lines) -> Line:
             return Line(line.number, " ".join(each.text for each in (line, *taken)))
     lines.put_back(*taken)
     return line
-
-
-def is_game(text: str) -> bool:
-    """Whether it begins with a tag, or with the number of the first move."""
-    return bool(TAG_START.match(text) or (re.match(r"1\. *[^\s.]", text) and MOVE_NUMBER.match(text)))
 
 
 def record_in(text: str) -> Record:

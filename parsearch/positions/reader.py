@@ -18,6 +18,8 @@ from parsearch.positions.replay import Replay, replay
 from parsearch.positions.text_lines import Line, Lines, standard_input
 from parsearch.positions.untagged import goes_on, is_reply, shows_records
 
+_GOES_ON = 'it goes on from the line before; put [Event "?"] before the game'
+
 
 def open_positions(path: str) -> IO[bytes]:
     """Unbuffered, so that a line is seen as soon as it comes. `-` is standard input."""
@@ -60,9 +62,7 @@ def _rows_and_records(game: Game, name: str, lines: Lines, rows: LineReader) -> 
             continue
         yield from scanner.finish()
         if goes_on(game, before, text):
-            yield Record(
-                line.number, fault='it goes on from the line before; put [Event "?"] before the game'
-            )
+            yield Record(line.number, fault=_GOES_ON)
         else:
             yield ggf.read_record(line, lines) if is_ggf else rows.whole_row(line, lines)
         before = text

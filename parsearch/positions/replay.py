@@ -132,7 +132,7 @@ def replay(game: Game, record: Record) -> Replay:
 def moves_by_text(board: Board) -> dict[str, Any]:
     """Each also as a file's line has it, with plain dashes and quotes."""
     moves = {board.format_move(move): move for move in ([] if has_ended(board) else options_of(board)[::-1])}
-    return {in_plain_characters(text): move for text, move in moves.items()} | moves
+    return {in_plain_characters(text): move for text, move in moves.items() if not text.isascii()} | moves
 
 
 def is_left_out(board: Board) -> bool:
