@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,64 +13,44 @@ from parsearch.board.protocol import Board, counts_margins
 from parsearch.book.open_book import check_book
 from parsearch.cli import wording
 from parsearch.cli.batch import Item, Work, answer_file
-from parsearch.cli.display import draw
+from parsearch.cli.display import draw, tell
 from parsearch.cli.options import named_as_options
 from parsearch.cli.played_move import judged
 from parsearch.cli.source import Source
 from parsearch.cli.status import Status
-from parsearch.cli.supervision import Background, partial_result, sigterm_as_interrupt
+from parsearch.cli.supervision import partial_result
 from parsearch.engine.analysis import Analysis, live_effort
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.engine.result import as_json
-from parsearch.network.learned import Evaluation, digest_of, network_for
+from parsearch.network.learned import Evaluation, digest_of, loaded, network_for
 from parsearch.positions.entries import Entry
 from parsearch.positions.expected import Answer, Checks, Expected, check_search, check_solve
 from parsearch.positions.journal import json_line
 from parsearch.positions.loading import Game
 
 
-@dataclass(frozen=True)
-class Machinery:
-    workers: int | None
-    table_mb: float | None
-    table_plies: int | None
-    plain: bool
-    cluster: str | None
-    evaluation: Evaluation | None
-    book: Path | None
-
-    def dispatcher(self) -> Dispatcher:
-        table_mb = self.table_mb
-        if table_mb is not None and table_mb.is_integer():
-            table_mb = int(table_mb)
-        return Dispatcher(
-            self.workers,
-            table_mb,
-            table_plies=self.table_plies,
-            compile=not self.plain,
-            evaluation=self.evaluation,
-            book=self.book,
-            cluster=self.cluster,
-        )
+def checked_evaluation(board: Board, evaluation: Path | None, book: Path | None) -> Evaluation | None:
+    """Refuses another game's files at once, and not at every line or move."""
+    if (learned := loaded(evaluation)) is not None:
+        network_for(learned, board)
+    if book is not None:
+        check_book(book, board)
+    return learned
 
 
 def answer(
-    game: Game, request: Request, source: Source, machinery: Machinery, plot: Path | None = None
+    game: Game, request: Request, source: Source, evaluation: Path | None, plot: Path | None, **machine: Any
 ) -> int:
-    """Returns the exit status."""
+    """`machine` has the other arguments of `Dispatcher`. Returns the exit status."""
     board = game.board(source.position)
-    if machinery.evaluation is not None:
-        network_for(machinery.evaluation, board)  # or a file would get the same error for every line
-    if machinery.book is not None:
-        check_book(machinery.book, board)
-    with sigterm_as_interrupt(), contextlib.ExitStack() as stack:
-        with named_as_options():
-            dispatcher = machinery.dispatcher()
-        stack.callback(dispatcher.close)
+    learned = checked_evaluation(board, evaluation, machine["book"])
+    with named_as_options():
+        dispatcher = Dispatcher(evaluation=learned, **machine)
+    with contextlib.closing(dispatcher):
         task = _Searches(game, board, request, dispatcher)
-        if machinery.evaluation is not None and not request.solve:
-            task.settings["evaluation"] = digest_of(machinery.evaluation)
+        if learned is not None and not request.solve:
+            task.settings["evaluation"] = digest_of(learned)
         if source.every_move:
             task.settings["every_move"] = True
         if source.file is not None:
@@ -178,15 +157,13 @@ def _answer_one(task: _Searches, board: Board, source: Source) -> None:
         draw(board)
         print(flush=True)
     try:
-        found = Background(work).wait(lambda: status.show(search.progress() if search else task.waiting()))
+        found = status.during(work, lambda: search.progress() if search else task.waiting())
     except KeyboardInterrupt:
         partial = partial_result(search.interrupt) if search else None
-        status.print("interrupted" if partial else "interrupted before anything was found", sys.stderr)
+        tell("interrupted" if partial else "interrupted before anything was found")
         if partial:
             show(partial, interrupted=True)
         raise
-    finally:
-        status.clear()
     show(found)
 
 

@@ -18,8 +18,8 @@ import typer
 import parsearch
 from parsearch import start_up
 from parsearch.cli import commands
-from parsearch.cli.display import complain, tell
-from parsearch.cli.supervision import Terminated
+from parsearch.cli.display import tell
+from parsearch.cli.supervision import Terminated, sigterm_as_interrupt
 from parsearch.errors import InputError, ParsearchError
 from parsearch.parallel.messages import WorkerTraceback
 from parsearch.parallel.shortages import as_shortage
@@ -30,7 +30,7 @@ _POSITION_WITH_A_DASH = re.compile(r"-([^=]{30}|[^=]*\s)")
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run one command line, and return its exit status. A command sets its own with `typer.Exit`."""
+    """Run one command line, and return its exit status. A command may return its own."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # it was closed, or the program has no console
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
@@ -43,7 +43,7 @@ def run(arguments: Sequence[str]) -> int:
     except (KeyboardInterrupt, typer.Abort) as interrupt:
         return TERMINATED if isinstance(interrupt, Terminated) else INTERRUPTED
     except ParsearchError as error:
-        complain(str(error))
+        tell(f"error: {error}")
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     except Exception as error:
         if _is_closed_pipe(error):
@@ -52,13 +52,13 @@ def run(arguments: Sequence[str]) -> int:
         if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # an import may wrap it
             return INTERRUPTED
         if hasattr(error, "format_message") and hasattr(error, "exit_code"):  # typer's; its class has moved
-            complain(" ".join(error.format_message().split()))
+            tell(f"error: {' '.join(error.format_message().split())}")
             return BAD_INPUT
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            complain("the disk is full; make room, or write somewhere else")
+            tell("error: the disk is full; make room, or write somewhere else")
             _discard(sys.stdout)
         elif shortage := as_shortage(error):
-            complain(str(shortage))
+            tell(f"error: {shortage}")
         else:
             _show_traceback(error)
         return FAILED
@@ -96,12 +96,11 @@ def _protected(word: str) -> str:
 def _invoke(arguments: list[str]) -> int:
     program = typer.main.get_command(_app(arguments[0]))
     try:
-        with program.make_context("parsearch", arguments) as context:
+        with program.make_context("parsearch", arguments) as context, sigterm_as_interrupt():
             start_up.end()
-            program.invoke(context)
+            return program.invoke(context) or 0
     except typer.Exit as end:
         return int(end.exit_code)
-    return 0
 
 
 def _app(wanted: str) -> typer.Typer:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -10,9 +9,9 @@ from typing import Any
 from parsearch.board.protocol import Board
 from parsearch.cli import wording
 from parsearch.cli.batch import Item, Work, answer_file
+from parsearch.cli.display import say
 from parsearch.cli.source import Source
 from parsearch.cli.status import Status
-from parsearch.cli.supervision import Background, sigterm_as_interrupt
 from parsearch.engine.perft import perft
 from parsearch.errors import InputError
 from parsearch.positions.entries import Entry
@@ -24,21 +23,18 @@ from parsearch.search.constants import MAX_DEPTH
 
 def count(game: Game, source: Source, *, depth: int | None, max_nodes: int | None, plain: bool) -> int:
     """Returns the exit status."""
-    with sigterm_as_interrupt():
-        if source.file is not None:
-            return answer_file(_Counts(game, depth, max_nodes, plain), source)
-        assert depth is not None
-        work, status = _Count(game.board(source.position), [depth], plain), Status()
-        try:
-            found = Background(work.answer).wait(lambda: status.show(work.progress()))
-        finally:
-            status.clear()
-        assert found is not None
-        text = f"depth {depth}: {wording.effort(found['nodes'], found['seconds'])}"
-        status.print(
-            json_line({"position": source.position, **found}) if source.as_json else text, sys.stdout
-        )
-        return 0
+    if source.file is not None:
+        return answer_file(_Counts(game, depth, max_nodes, plain), source)
+    if depth is None:
+        raise InputError("perft needs --depth N, or a --file with counts")
+    if max_nodes is not None:
+        raise InputError("--max-nodes goes with --file, whose counts it looks at")
+    work = _Count(game.board(source.position), [depth], plain)
+    found = Status().during(work.answer, work.progress)
+    assert found is not None
+    text = f"depth {depth}: {wording.effort(found['nodes'], found['seconds'])}"
+    say(json_line({"position": source.position, **found}) if source.as_json else text)
+    return 0
 
 
 class _Count:

@@ -5,24 +5,17 @@ from __future__ import annotations
 import contextlib
 import re
 import sys
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
 
 if TYPE_CHECKING:
-    from rich.console import Console
     from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WEB_COLOURS = {"gold": "gold1", "orange": "orange1", "gray": "grey58", "grey": "grey58", "brown": "orange4"}
 _WEB_COLOURS |= {"pink": "pink1", "silver": "grey74", "teal": "dark_cyan", "crimson": "red3"}
-
-
-def _console() -> Console:
-    """A rich console that prints strings as they are."""
-    from rich.console import Console
-
-    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def board_text(board: Board) -> Text:
@@ -46,7 +39,9 @@ def board_text(board: Board) -> Text:
 
 def draw(board: Board) -> None:
     """Print the board, in colour on a terminal."""
-    _console().print(board_text(board))
+    from rich.console import Console
+
+    Console(soft_wrap=True).print(board_text(board))
 
 
 def printable(text: str) -> str:
@@ -54,9 +49,16 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def complain(message: str) -> None:
-    """An error, on standard error."""
-    tell(f"error: {message}")
+def say(text: str) -> None:
+    """A result, on standard output."""
+    print(printable(text), flush=True)
+
+
+def say_table(rows: Sequence[Sequence[str]], align: Callable[[str, int], str]) -> None:
+    """`align` is for the columns after the first."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        say("  ".join([first.ljust(widths[0]), *map(align, rest, widths[1:])]).rstrip())
 
 
 def tell(message: str) -> None:

@@ -6,9 +6,11 @@ import contextlib
 import os
 import sys
 import threading
+from collections.abc import Callable
 from typing import TextIO
 
 from parsearch.cli.display import printable
+from parsearch.cli.supervision import Background, Value
 
 
 class Status:
@@ -24,6 +26,13 @@ class Status:
                 sys.stderr.write(f"\r{text:{len(self._shown)}}")
                 sys.stderr.flush()
                 self._shown = text
+
+    def during(self, work: Callable[[], Value], progress: Callable[[], str]) -> Value:
+        """The value of `work`, which runs in the background."""
+        try:
+            return Background(work).wait(lambda: self.show(progress()))
+        finally:
+            self.clear()
 
     def log(self, text: str) -> None:
         """A line of progress that stays."""

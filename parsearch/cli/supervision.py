@@ -6,7 +6,6 @@ An interrupt raised inside the compiler may be swallowed, and one raised inside 
 from __future__ import annotations
 
 import contextlib
-import queue
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -26,13 +25,13 @@ class Terminated(KeyboardInterrupt):
 
 class Background(Generic[Value]):
     def __init__(self, work: Callable[[], Value]) -> None:
-        self._work, self._ended = work, threading.Event()
+        self._work, self.ended = work, threading.Event()
         self._error: BaseException | None = None
         start_deep_thread(self._run, "parsearch command")
 
     def wait(self, tick: Callable[[], None] = lambda: None) -> Value:
         """The work's value or exception. `tick` is called now and then meanwhile."""
-        while not self._ended.wait(_TICK_SECONDS):
+        while not self.ended.wait(_TICK_SECONDS):
             tick()
         if self._error is not None:
             raise self._error
@@ -43,23 +42,15 @@ class Background(Generic[Value]):
             self._value = self._work()
         except BaseException as error:
             self._error = error
-        self._ended.set()
+        self.ended.set()
 
 
 def partial_result(work: Callable[[], Value | None]) -> Value | None:
     """What `work` gives after an interrupt; None if it fails, or hangs in a game's code."""
-    answers: queue.SimpleQueue[Value | None] = queue.SimpleQueue()
-
-    def attempt() -> None:
-        try:
-            answers.put(work())
-        except Exception:
-            answers.put(None)
-
-    Background(attempt)
+    background = Background(work)
     try:
-        return answers.get(timeout=_PARTIAL_RESULT_SECONDS)
-    except queue.Empty:
+        return background.wait() if background.ended.wait(_PARTIAL_RESULT_SECONDS) else None
+    except Exception:
         return None
 
 

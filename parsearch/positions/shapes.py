@@ -23,7 +23,7 @@ _STRING_OR_COMMENT = re.compile(
 _TEXT_OPERATION = re.compile(
     r"""
     (?<![^\s,;]) (?: (id|eco|nic|[cv]\d) \ + (["']) (.{0,1000}?) \2
-    | (?!(?:bm|am|dm|fen|moves)\b) [a-z]\w{1,14} (?: \ +[+-]?\d+ ){0,9}+ (?: \ +"[^"]*" ){1,9}+ (?=\ *;) )
+    | (?!(?:bm|am|dm|fen|moves)\b) [a-z]\w{1,14} (?> (?:\ +[+-]?\d+){0,9} (?:\ +"[^"]*"){1,9} ) (?=\ *;) )
     """,
     re.IGNORECASE | re.VERBOSE,
 )

@@ -20,7 +20,7 @@ TOO_LONG = "\0"
 _OPENING_LINES = 200
 _ENDLESS_LINE = 1 << 26  # past this, stop looking for a line's end
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_ASCII_TEXT = re.compile(rb"(?>[\t-\r\x1a\x1b -~]+|\0+[\r\n])*+")  # some programs pad a line with zeros
+_ASCII_TEXT = re.compile(rb"(?>(?:[\t-\r\x1a\x1b -~]+|\0+[\r\n])*)")  # some programs pad a line with zeros
 # What word processors put in place of plain characters, and what they add unseen.
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")

@@ -8,9 +8,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from parsearch.bench import ablation as ablating
+from parsearch.bench import charts, scaling
 from parsearch.board.protocol import Board
 from parsearch.cli import options
-from parsearch.cli.display import printable
+from parsearch.cli.display import say, say_table
 from parsearch.engine.request import Request, check_count
 from parsearch.errors import InputError
 from parsearch.parallel.machine import usable_cores
@@ -51,8 +53,6 @@ def command(
     ] = None,
 ) -> None:
     """Measure a game: the speed-up for each number of workers, or what each optimisation gains."""
-    from parsearch.bench import charts, scaling
-
     if ablation and (solve or workers or simulate or plot):
         raise InputError(
             "--ablation uses one worker at one depth; leave out --solve, --workers, --simulate, --plot"
@@ -96,7 +96,8 @@ def command(
     if as_json:
         _print_json(rows, request.depth)
     else:
-        _print_table(title, _COLUMNS, cells)
+        say(title)
+        say_table([_COLUMNS, *cells], str.rjust)
     if plot is not None:
         scaling.plot(rows, title, plot)
 
@@ -104,17 +105,14 @@ def command(
 def _show_ablation(
     game: str, board: Board, request: Request, table_mb: float | None, compile: bool, as_json: bool
 ) -> None:
-    from parsearch.bench import ablation
-
-    depth = request.depth or ablation.default_depth(board, compile=compile)
-    rows = ablation.measure(board, depth, request.seed or 0, table_mb=table_mb, compile=compile)
+    depth = request.depth or ablating.default_depth(board, compile=compile)
+    rows = ablating.measure(board, depth, request.seed or 0, table_mb=table_mb, compile=compile)
     if as_json:
         _print_json(rows, depth)
         return
     cells = [(row.name, f"{row.evaluations:,}", f"{row.cut:.1%}", f"{row.seconds:.3f}") for row in rows]
-    _print_table(
-        f"{game} at depth {depth}, score {rows[0].score}", ("search", "evaluations", "cut", "seconds"), cells
-    )
+    say(f"{game} at depth {depth}, score {rows[0].score}")
+    say_table([("search", "evaluations", "cut", "seconds"), *cells], str.rjust)
     if missing := dict.fromkeys(name for row in rows for name in row.missing):
         print(f"The game could add: {', '.join(missing)}")
 
@@ -137,10 +135,3 @@ def _up_to_the_cores() -> list[int]:
 def _print_json(rows: Sequence[Any], depth: int | None) -> None:
     for row in rows:
         print(json.dumps({**dataclasses.asdict(row), "depth": depth}))
-
-
-def _print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    print(printable(title))
-    for first, *rest in (header, *rows):
-        print("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
-import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from parsearch.cli import options
+from parsearch.board.protocol import Board, counts_margins
+from parsearch.book.opening import positions_by_ply
+from parsearch.cli import options, wording
+from parsearch.cli.display import say, tell
 from parsearch.cli.status import Status
-from parsearch.cli.supervision import Background, sigterm_as_interrupt
+from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.request import Request, check_count
+from parsearch.engine.result import as_json
+from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
-
-if TYPE_CHECKING:
-    from parsearch.board.protocol import Board
-    from parsearch.engine.dispatcher import Dispatcher
+from parsearch.network.learned import loaded
+from parsearch.players.player import check_running
+from parsearch.positions.loading import load_board
 
 _LOG_SECONDS = 30.0  # between two lines of progress, where there is no terminal
 
@@ -46,13 +51,6 @@ def command(
     After Ctrl-C or a crash, the same command goes on where it was.
     Without --plies, it only shows the book's size.
     """
-    from parsearch.cli import wording
-    from parsearch.cli.answering import Machinery
-    from parsearch.engine.request import check_count
-    from parsearch.network.learned import loaded
-    from parsearch.players.player import check_running
-    from parsearch.positions.loading import load_board
-
     check_count("--plies", plies, least=0)
     if limit_mb is not None and not 0.1 <= limit_mb < math.inf:
         raise InputError(f"--limit-mb must be a number of 0.1 or more, not {limit_mb}")
@@ -61,21 +59,19 @@ def command(
     board = load_board(game, settings, options.position_text(position))
     check_running(board)
     with options.named_as_options():
-        machinery = Machinery(workers, table_mb, None, plain, cluster, loaded(evaluation), book)
-        dispatcher = machinery.dispatcher()
-    try:
+        dispatcher = Dispatcher(
+            workers, table_mb, compile=not plain, evaluation=loaded(evaluation), book=book, cluster=cluster
+        )
+    with contextlib.closing(dispatcher):
         assert dispatcher.book is not None
         dispatcher.book.keys_for(board, may_create=True)
         if limit_mb is not None:
             dispatcher.book.set_limit(limit_mb)
         if plies is not None:
-            with sigterm_as_interrupt():
-                _Filling(dispatcher, board, plies).run()
+            _Filling(dispatcher, board, plies).run()
         positions, limit = dispatcher.book.extent()
-    finally:
-        dispatcher.close()
     size = f"{book.stat().st_size / (1 << 20):,.1f} MB of at most {limit:,g}"
-    Status().print(f"{book} knows of {wording.counted(positions, 'position')}, in {size}", sys.stdout)
+    say(f"{book} knows of {wording.counted(positions, 'position')}, in {size}")
 
 
 class _Filling:
@@ -89,23 +85,14 @@ class _Filling:
 
     def run(self) -> None:
         try:
-            verdict = Background(self._fill).wait(self._show)
+            verdict = self._status.during(self._fill, self._progress)
         except KeyboardInterrupt:
             self._dispatcher.stop()
-            self._status.print(f"interrupted at {self._count()}; the same command goes on", sys.stderr)
+            tell(f"interrupted at {self._count()}; the same command goes on")
             raise
-        finally:
-            self._status.clear()
-        self._status.print(f"solved {self._count()}; the first: {verdict}", sys.stdout)
+        say(f"solved {self._count()}; the first: {verdict}")
 
     def _fill(self) -> str:
-        from parsearch.board.protocol import counts_margins
-        from parsearch.book.opening import positions_by_ply
-        from parsearch.cli import wording
-        from parsearch.engine.request import Request
-        from parsearch.engine.result import as_json
-        from parsearch.engine.root import snapshot
-
         book = self._dispatcher.book
         keys = book.keys_for(self._start, may_create=True) if book else None
         assert book is not None and keys is not None
@@ -128,15 +115,15 @@ class _Filling:
     def _count(self) -> str:
         return f"{self._done:,} of {self._total:,} positions"
 
-    def _show(self) -> None:
+    def _progress(self) -> str:
         now, text = time.monotonic(), self._count() if self._total else "listing the positions"
         if self._searched and self._done < self._last_ply:
             left = (now - self._began) / self._searched * (self._last_ply - self._done)
             text += f", about {_duration(left)} left"
-        self._status.show(text)
         if not self._status.is_visible and now > self._logged + _LOG_SECONDS:
             self._logged = now
-            self._status.print(text, sys.stderr)
+            tell(text)
+        return text
 
 
 def _duration(seconds: float) -> str:

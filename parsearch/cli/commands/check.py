@@ -6,16 +6,15 @@ import dataclasses
 import functools
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from parsearch.check.checker import Report, check
 from parsearch.cli import options
-from parsearch.cli.display import printable
+from parsearch.cli.display import say
 from parsearch.cli.wording import counted
-
-if TYPE_CHECKING:
-    from parsearch.check.checker import Report
+from parsearch.positions.loading import load_game
 
 
 def command(
@@ -27,11 +26,8 @@ def command(
     seed: Annotated[int, typer.Option("--seed", metavar="N", help="Choose the random games.")] = 0,
     plain: Annotated[bool, typer.Option("--plain", help="Leave out compiling, and its checks.")] = False,
     as_json: options.Json = False,
-) -> None:
+) -> int:
     """Find the mistakes in a game's class by playing random games."""
-    from parsearch.check.checker import check
-    from parsearch.positions.loading import load_game
-
     loaded, text = load_game(game, settings), options.position_text(position)
     new_board = functools.partial(loaded.board, text)
     report = check(new_board, games=games, seconds=time, seed=seed, compile=not plain)
@@ -40,9 +36,8 @@ def command(
     else:
         cure = getattr(new_board(), "table_cure", None)  # an adapter has its own
         for line in _describe(report, "the position given" if text else "the start", cure):
-            print(printable(line))
-    if report.faults:
-        raise typer.Exit(1)
+            say(line)
+    return 1 if report.faults else 0
 
 
 def _describe(report: Report, start: str, table_cure: str | None) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from parsearch.board.compiled import compiled_fields
 from parsearch.cli import options
-from parsearch.cli.display import printable, tell
+from parsearch.cli.display import say_table, tell
 from parsearch.positions.game_options import named_parameters
 from parsearch.positions.loading import find_class, installed_games
 
@@ -29,9 +29,7 @@ def command(as_json: options.Json = False) -> None:
     for game in games:
         defaults = " ".join(f"{key}={value}" for key, value in game["options"].items())
         rows.append((game["name"], defaults, game["about"]))
-    widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
-    for name, defaults, about in rows:
-        print(printable(f"{name:{widths[0]}}  {defaults:{widths[1]}}  {about}".rstrip()))
+    say_table(rows, str.ljust)
 
 
 def _describe(name: str) -> dict[str, Any]:

@@ -5,20 +5,20 @@ from __future__ import annotations
 import contextlib
 import json
 import math
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from parsearch.cli import options
 from parsearch.cli.status import Status
-from parsearch.cli.supervision import sigterm_as_interrupt
 from parsearch.engine.request import check_count
+from parsearch.matches.playing import Pair
+from parsearch.matches.runner import play_pairs
+from parsearch.matches.sides import side_from
+from parsearch.matches.tally import MatchResult, standing
 from parsearch.parallel.sizing import MAX_WORKERS
-
-if TYPE_CHECKING:
-    from parsearch.matches.playing import Pair
-    from parsearch.matches.tally import MatchResult
-    from parsearch.positions.saving import SavedGames
+from parsearch.positions.loading import load_game
+from parsearch.positions.saving import SavedGames
 
 _ENDS = {"rules": "normal", "ply cap": "adjudication", "clock": "time forfeit"}  # in PGN's words
 _SIDE_HELP = (
@@ -57,12 +57,6 @@ def command(
 
     A side with no limit of its own takes --depth, --time and --nodes, or else 0.05 seconds a move.
     """
-    from parsearch.matches.runner import play_pairs
-    from parsearch.matches.sides import side_from
-    from parsearch.matches.tally import MatchResult, standing
-    from parsearch.positions.loading import load_game
-    from parsearch.positions.saving import SavedGames
-
     check_count("--pairs", pairs)
     check_count("--opening-plies", opening_plies, least=0)
     check_count("--max-plies", max_plies, least=opening_plies + 1)
@@ -78,7 +72,7 @@ def command(
     played: dict[int, Pair] = {}
     status = Status()
     try:
-        with sigterm_as_interrupt(), sides[0].player, sides[1].player, contextlib.closing(playing):
+        with sides[0].player, sides[1].player, contextlib.closing(playing):
             for number, pair in playing:
                 played[number] = pair
                 if saved:

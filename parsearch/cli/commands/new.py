@@ -7,14 +7,13 @@ from typing import Annotated
 
 from typer import Argument
 
-from parsearch.cli.display import printable
+from parsearch.cli.display import say
+from parsearch.cli.template import write_game
 
 
 def command(name: Annotated[str, Argument(metavar="NAME", help="Such as my_game, for my_game.py.")]) -> None:
     """Write a small working game to edit. It never overwrites a file."""
-    from parsearch.cli.template import write_game
-
     path, game = write_game(name)
-    print(printable(f"Wrote the game {game} to {path}. Edit it, and then try:"))
+    say(f"Wrote the game {game} to {path}. Edit it, and then try:")
     for verb in ("check", "solve", "play"):
-        print(printable(f"  parsearch {verb} {shlex.quote(path.as_posix())}"))
+        say(f"  parsearch {verb} {shlex.quote(path.as_posix())}")

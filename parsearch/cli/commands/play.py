@@ -13,11 +13,11 @@ from typer import Option
 
 from parsearch.board.chance import has_chance, is_chance_next, random_option
 from parsearch.board.protocol import Board
-from parsearch.book.open_book import check_book
-from parsearch.cli import display, options, wording
+from parsearch.cli import options, wording
+from parsearch.cli.answering import checked_evaluation
+from parsearch.cli.display import draw, say
 from parsearch.engine.result import as_json
 from parsearch.engine.root import snapshot
-from parsearch.network.learned import loaded, network_for
 from parsearch.players.player import check_running
 from parsearch.players.searching import ParallelPlayer
 from parsearch.positions.loading import load_game
@@ -61,10 +61,7 @@ def command(
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # gives input() its arrow keys
-    if (learned := loaded(evaluation)) is not None:
-        network_for(learned, board)  # before the person has made a move
-    if book is not None:
-        check_book(book, board)
+    learned = checked_evaluation(board, evaluation, book)
     with options.named_as_options():
         engine = ParallelPlayer(
             depth,
@@ -81,7 +78,7 @@ def command(
         )
     with engine:
         saved = None if save is None else SavedGames(save, rules, settings or (), start)
-        _say(f"You move {side}. {_HELP}")
+        say(f"You move {side}. {_HELP}")
         _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn, seed).run(saved)
 
 
@@ -98,7 +95,7 @@ class _InteractiveGame:
             self._play_out()
         finally:
             if self.moves:
-                _say(f"Moves: {' '.join(self.moves)}")
+                say(f"Moves: {' '.join(self.moves)}")
                 if saved is not None:
                     self._save(saved)
         if (outcome := self.board.outcome()) is not None:
@@ -108,7 +105,7 @@ class _InteractiveGame:
                 if self.board.scored or (abs(outcome) != 1 and has_chance(type(self.board)))
                 else ""
             )
-            _say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
+            say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
 
     def _save(self, saved: SavedGames) -> None:
         outcome, points = self.board.outcome(), None
@@ -122,11 +119,11 @@ class _InteractiveGame:
         while self.board.outcome() is None:
             if is_chance_next(self.board):
                 event = random_option(self.board, self.dice)
-                _say(f"Chance plays {self.board.format_move(event)}")
+                say(f"Chance plays {self.board.format_move(event)}")
                 self._play(event)
             elif self.board.turn != self.person:
                 move, thought = self._think()
-                _say(f"The engine plays {thought}")
+                say(f"The engine plays {thought}")
                 self._play(move)
             elif not self._ask():
                 return
@@ -141,7 +138,7 @@ class _InteractiveGame:
                 print()
                 return False
             if not sys.stdin.isatty():
-                _say(text)  # as a terminal would
+                say(text)  # as a terminal would
             match text.lower():
                 case "quit" | "exit":
                     return False
@@ -151,13 +148,13 @@ class _InteractiveGame:
                     del self.moves[count:]
                     return True
                 case "undo":
-                    _say("You have no move to take back.")
+                    say("You have no move to take back.")
                 case "hint":
-                    _say(f"Hint: {self._hint()}")
+                    say(f"Hint: {self._hint()}")
                 case "moves":
-                    _say("  ".join(map(self.board.format_move, self.board.legal_moves())))
+                    say("  ".join(map(self.board.format_move, self.board.legal_moves())))
                 case "" | "help" | "?":
-                    _say(_HELP)
+                    say(_HELP)
                 case _ if self._try_move(text):
                     return True
 
@@ -165,7 +162,7 @@ class _InteractiveGame:
         try:
             move = self.board.parse_move(text)
         except ValueError as error:
-            _say(str(error) or f"{text!r} is not a legal move")
+            say(str(error) or f"{text!r} is not a legal move")
             return False
         self.earlier.append((snapshot(self.board), len(self.moves), self.dice.getstate()))
         self._play(move)
@@ -194,9 +191,5 @@ class _InteractiveGame:
 
     def _draw(self) -> None:
         print()
-        display.draw(self.board)
+        draw(self.board)
         print()
-
-
-def _say(text: str) -> None:
-    print(display.printable(text), flush=True)

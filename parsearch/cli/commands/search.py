@@ -5,8 +5,13 @@ from typing import Annotated
 
 import typer
 
+from parsearch.bench.charts import check_plot_path
 from parsearch.cli import options
+from parsearch.cli.answering import answer
+from parsearch.cli.source import Source
+from parsearch.engine.request import DEFAULT_SECONDS, Request
 from parsearch.errors import InputError
+from parsearch.positions.loading import load_game
 
 
 def command(
@@ -37,17 +42,11 @@ def command(
         Path | None,
         typer.Option("--plot", metavar="PATH", help="Draw the search's course in this image file."),
     ] = None,
-) -> None:
+) -> int:
     """Find the best move within a depth, a time or a number of nodes.
 
     The search stops at the first limit that it reaches, and after one second if there is none.
     """
-    from parsearch.cli.answering import Machinery, answer
-    from parsearch.cli.source import Source
-    from parsearch.engine.request import DEFAULT_SECONDS, Request
-    from parsearch.network.learned import loaded
-    from parsearch.positions.loading import load_game
-
     source = Source(options.position_text(position), file, output, resume, as_json, every_move)
     if depth is None and time is None and nodes is None:
         time = DEFAULT_SECONDS
@@ -58,8 +57,7 @@ def command(
     if plot is not None:
         if file is not None:
             raise InputError("--plot draws one search; give a POSITION in place of --file")
-        from parsearch.bench.charts import check_plot_path
-
         check_plot_path(plot)
-    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation), book)
-    raise typer.Exit(answer(load_game(game, settings), request, source, machinery, plot))
+    machine = {"workers": workers, "table_mb": table_mb, "table_plies": table_plies, "cluster": cluster}
+    rules = load_game(game, settings)
+    return answer(rules, request, source, evaluation, plot, book=book, compile=not plain, **machine)

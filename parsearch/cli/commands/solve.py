@@ -1,14 +1,19 @@
 """`parsearch solve`."""
 
-import contextlib
+import functools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 from parsearch.cli import options
+from parsearch.cli.answering import answer
 from parsearch.cli.display import tell
+from parsearch.cli.source import Source
+from parsearch.engine.random_warning import RandomGameWarning
+from parsearch.engine.request import Request
+from parsearch.positions.loading import load_game
 
 
 def command(
@@ -31,40 +36,23 @@ def command(
     table_plies: options.TablePlies = None,
     plain: options.Plain = False,
     cluster: options.Cluster = None,
-) -> None:
+) -> int:
     """Find the exact value under perfect play.
 
     If --time or Ctrl-C ends it first, the answer is the bounds that were proven by then.
     """
-    from parsearch.cli.answering import Machinery, answer
-    from parsearch.cli.source import Source
-    from parsearch.engine.request import Request
-    from parsearch.network.learned import loaded
-    from parsearch.positions.loading import load_game
-
     source = Source(options.position_text(position), file, output, resume, as_json, every_move)
     with options.named_as_options():
         request = Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
-    machinery = Machinery(workers, table_mb, table_plies, plain, cluster, loaded(evaluation), book)
-    found = load_game(game, settings)
-    with _own_warnings_in_one_line():
-        raise typer.Exit(answer(found, request, source, machinery))
+    machine = {"workers": workers, "table_mb": table_mb, "table_plies": table_plies, "cluster": cluster}
+    rules = load_game(game, settings)
+    with warnings.catch_warnings():
+        warnings.showwarning = functools.partial(_show_warning, warnings.showwarning)
+        return answer(rules, request, source, evaluation, None, book=book, compile=not plain, **machine)
 
 
-@contextlib.contextmanager
-def _own_warnings_in_one_line() -> Iterator[None]:
-    from parsearch.engine.random_warning import RandomGameWarning
-
-    usual = warnings.showwarning
-
-    def show(message: Warning | str, *details: Any, **named: Any) -> None:
-        if isinstance(message, RandomGameWarning):
-            tell(f"warning: {message}")
-        else:
-            usual(message, *details, **named)
-
-    warnings.showwarning = show
-    try:
-        yield
-    finally:
-        warnings.showwarning = usual
+def _show_warning(usual: Callable[..., None], message: Warning | str, *details: Any, **named: Any) -> None:
+    if isinstance(message, RandomGameWarning):
+        tell(f"warning: {message}")
+    else:
+        usual(message, *details, **named)

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from parsearch.bench.charts import check_plot_path
 from parsearch.cli import options
-from parsearch.cli.display import printable, tell
-from parsearch.cli.supervision import Background, sigterm_as_interrupt
+from parsearch.cli.display import say, tell
+from parsearch.cli.supervision import Background
 from parsearch.errors import InputError
 from parsearch.network.learned import Evaluation, loaded
+from parsearch.positions.loading import load_board
+from parsearch.training.curve import draw
 from parsearch.training.trainer import Training
 
 _OUTPUT_HELP = "Write the evaluation here. If the file holds one, the training goes on from it."
@@ -39,14 +41,10 @@ def command(
 
     Use it with --evaluation in search and play. Ctrl-C keeps what has been learned.
     """
-    from parsearch.positions.loading import load_board
-
     board = load_board(game, settings, options.position_text(position))
     earlier = _earlier_in(output)
     start = loaded(evaluation) or earlier
     if plot is not None:
-        from parsearch.bench.charts import check_plot_path
-
         check_plot_path(plot)
     with options.named_as_options():
         training = Training(board, time, seed, start, workers, not plain, cluster)
@@ -55,33 +53,24 @@ def command(
         if training.latest is not None:
             training.latest.evaluation.save(output)
 
-    with sigterm_as_interrupt():
-        try:
-            Background(lambda: training.learn(tell, on_report=save)).wait()
-            save()
-            result = Background(lambda: training.judge(_say)).wait()
-        except KeyboardInterrupt:
-            save()
-            tell(
-                f"interrupted; {output} has what was learned"
-                if training.latest
-                else "interrupted at the start"
-            )
-            raise
-        if earlier is not None and start is earlier and result.elo_high < 0:
-            earlier.save(output)
-            _say(f"{output} keeps the evaluation that it had.")
-        else:
-            save()
-            _say(f"Wrote {output}")
-        if plot is not None and training.latest is not None:
-            from parsearch.training.curve import draw
-
-            tell(f"Playing {len(training.milestones)} more matches for the plot")
-            matches = Background(
-                lambda: {each.seconds: training.match_of(each) for each in training.milestones}
-            )
-            draw(plot, type(board).__name__, matches.wait() | {training.latest.seconds: result})
+    try:
+        Background(lambda: training.learn(tell, on_report=save)).wait()
+        save()
+        result = Background(lambda: training.judge(say)).wait()
+    except KeyboardInterrupt:
+        save()
+        tell(f"interrupted; {output} has what was learned" if training.latest else "interrupted at the start")
+        raise
+    if earlier is not None and start is earlier and result.elo_high < 0:
+        earlier.save(output)
+        say(f"{output} keeps the evaluation that it had.")
+    else:
+        save()
+        say(f"Wrote {output}")
+    if plot is not None and training.latest is not None:
+        tell(f"Playing {len(training.milestones)} more matches for the plot")
+        matches = Background(lambda: {each.seconds: training.match_of(each) for each in training.milestones})
+        draw(plot, type(board).__name__, matches.wait() | {training.latest.seconds: result})
 
 
 def _earlier_in(output: Path) -> Evaluation | None:
@@ -98,7 +87,3 @@ def _earlier_in(output: Path) -> Evaluation | None:
         return Evaluation.load(output)
     except InputError as error:
         raise InputError(f"{str(error).rpartition(';')[0]}; remove it, or choose another --output") from None
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stdout, flush=True)

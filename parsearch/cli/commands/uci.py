@@ -7,6 +7,9 @@ from typing import Annotated
 from typer import Option
 
 from parsearch.cli import options
+from parsearch.positions.loading import find_class
+from parsearch.positions.text_lines import standard_input
+from parsearch.uci.session import Session
 
 
 def command(
@@ -17,10 +20,6 @@ def command(
     book: options.BookFile = None,
 ) -> None:
     """Play chess in a GUI, by the Universal Chess Interface."""
-    from parsearch.positions.loading import find_class
-    from parsearch.positions.text_lines import standard_input
-    from parsearch.uci.session import Session
-
     Session(
         find_class("chess"),
         io.BufferedReader(standard_input()),
