@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import builtins
 import keyword
+import os
 import re
 import sys
 from pathlib import Path
 from string import Template
 
 from parsearch.errors import InputError
+from parsearch.storage import writing_whole
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")
 _IMPORTED = ("Board", "MARKS", "DIRECTIONS")
@@ -108,11 +110,11 @@ def write_game(name: str) -> tuple[Path, str]:
         game += "Game"
 
     path = given.with_name(f"{module}.py")
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already; choose another name, or move it away")
     try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(_SOURCE.substitute(file=path.name, game=game))
-    except FileExistsError:
-        raise InputError(f"{path} exists already; choose another name, or move it away") from None
+        with writing_whole(path) as file:
+            file.write(_SOURCE.substitute(file=path.name, game=game).encode())
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{str(path)!r} cannot be written ({reason}); choose another folder") from None

@@ -16,7 +16,7 @@ from parsearch.positions.entries import Diagnostic, Entry
 from parsearch.positions.expected import Expected
 from parsearch.positions.headers import Header, looks_like_title, read_header
 from parsearch.positions.loading import Game
-from parsearch.positions.replay import replay
+from parsearch.positions.replay import is_legal, replay
 from parsearch.positions.shapes import EMPTY_CELL, Reading
 from parsearch.positions.text_lines import MAX_LINE, TOO_LONG, Line, Lines
 
@@ -116,16 +116,16 @@ class LineReader:
         if not word.isdigit() or _stands_apart(head, gap):
             self._has_scores = True
             return True
-        if before.outcome() is None and is_chance_next(before) and _is_move(before, word):
+        if before.outcome() is None and is_chance_next(before) and is_legal(before, word):
             return False  # wherever a player is to move, a roll comes last
         if self._has_own_notation and not _can_play(before, word) and self._try(text) is not None:
             return False  # such as FEN's counters
         moves = re.split(r"[\s,;]+", head)
-        if len(moves) == 1 and not _is_move(self._game.new_board(), head):  # moves run together
+        if len(moves) == 1 and not is_legal(self._game.new_board(), head):  # moves run together
             self._has_scores = True
         if self._has_scores:
             return True
-        if _is_move(before, word):
+        if before.outcome() is None and is_legal(before, word):
             self._doubtful_line = self._doubtful_line or number
             return False
         if not any(move.isdigit() and len(move) >= len(word) for move in moves):
@@ -172,14 +172,6 @@ def _stands_apart(head: str, gap: str) -> bool:
     if not within:
         return "\t" in gap
     return bool(set(gap) - within - {" "}) or not set(gap) & within
-
-
-def _is_move(board: Board, word: str) -> bool:
-    try:
-        board.parse_move(word)
-    except ValueError:
-        return False
-    return board.outcome() is None
 
 
 def _can_play(board: Board, moves: str) -> bool:

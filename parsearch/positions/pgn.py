@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from parsearch.positions.record import Record
+from parsearch.positions.record import Quoted, Record
 from parsearch.positions.text_lines import MAX_LINE, TOO_LONG, Line, Lines
 
 TAG_START = re.compile(r"""\[\s*[A-Za-z]\w*\s+"(?!\s*[,\]])|\[[A-Z]\w*\s+""\]|/\s*FEN\s*\"""")
@@ -132,7 +132,7 @@ class PgnScanner:
         elif token["open"] or token["close"]:
             self._depth += 1 if token["open"] else -1
         elif not self._depth and not token["number"]:
-            record.add_word(token["word"] or _unescaped(token["quoted"]))
+            record.add_word(token["word"] or Quoted(_unescaped(token["quoted"])))
 
 
 def with_whole_tag(line: Line, lines: Lines) -> Line:

@@ -8,6 +8,10 @@ _MOST_CHARACTERS = 1 << 20  # of the tags and the moves
 _PLAYER_TAGS = ("white", "black", "first", "second", "pb", "pw")
 
 
+class Quoted(str):
+    """A word in quotes, which can only be a move."""
+
+
 @dataclass
 class Record:
     line: int

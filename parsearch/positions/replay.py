@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from parsearch.board.chance import is_chance_next, options_of
@@ -13,7 +13,7 @@ from parsearch.board.protocol import Board
 from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.positions.loading import Game
-from parsearch.positions.record import Record
+from parsearch.positions.record import Quoted, Record
 from parsearch.positions.saved_tags import check_saved_tags
 from parsearch.positions.text_lines import in_plain_characters
 
@@ -49,19 +49,21 @@ class Replay:
                 continue
             if spaced := _SPACED_MOVE.match(" ".join(words[place - 1 : place + 30])):  # 23 - 19
                 word, place = spaced[0].replace(" ", ""), place + spaced[0].count(" ")
+            # Asides are a mark, a move's number without its dot, or a result such as 33-31
             is_result = place == len(words) and (word == result or (has_letters and _SCORE.fullmatch(word)))
             is_aside = is_result or (has_letters and word.isdigit()) or not any(map(str.isalnum, word))
-            if word in _NULL_MOVES and not self._is_legal(word):
+            is_move = isinstance(word, Quoted) or not (is_aside or word in _NULL_MOVES)
+            if is_move or is_legal(self.board, word):
+                self.play_text(word, _next_move)
+            elif word in _NULL_MOVES:
                 self._give_turn_away(word)
-            elif not is_aside or self._is_legal(word):  # a mark, a move's number without its dot, or 33-31
-                self.play_text(word)
         return self
 
-    def play_text(self, text: str) -> Replay:
-        """One move, or several."""
+    def play_text(self, text: str, next_move: Callable[[Board, str], tuple[Any, int]] = first_move) -> Replay:
+        """`next_move` gives the move with which a text begins, and the length that it takes of it."""
         while text := text.lstrip(" \t,;"):
             try:
-                move, length = self._next_move(text)
+                move, length = next_move(self.board, text)
             except InputError as error:
                 raise InputError(f"move {len(self.plies) + 1}: {error}") from None
             self._play(move)
@@ -89,36 +91,6 @@ class Replay:
                 "write the move that was played"
             )
 
-    def _next_move(self, text: str) -> tuple[Any, int]:
-        """With the length of its text, which is 0 for a move that records leave out."""
-        try:
-            return self._parse(text), len(text)
-        except InputError:
-            with contextlib.suppress(ValueError):
-                return self._parse(_MARKS.sub("", text)), len(text)
-            with contextlib.suppress(ValueError):
-                return first_move(self.board, text)  # of several that are run together
-            if is_left_out(self.board):
-                return options_of(self.board)[0], 0
-            raise
-
-    def _parse(self, word: str) -> Any:
-        """A game's own `parse_move` need not check that the move is legal."""
-        with as_input_error():
-            move = self.board.parse_move(word)
-        text = self.board.format_move(move)
-        if has_ended(self.board) and self.board.repetition is None:
-            raise InputError(f"{word!r:.40} comes after the end of the game; remove it")
-        if text not in map(self.board.format_move, options_of(self.board)):
-            raise InputError(f"{word!r:.40} is not a legal move")
-        return move
-
-    def _is_legal(self, word: str) -> bool:
-        with contextlib.suppress(ValueError):
-            self._parse(word)
-            return True
-        return False
-
 
 def replay(game: Game, record: Record) -> Replay:
     if record.fault is not None:
@@ -127,6 +99,38 @@ def replay(game: Game, record: Record) -> Replay:
     with as_input_error():
         start = record.tags.get("position") or game.new_board().record_start(record.tags)
     return Replay(game, start).play_words(record.words, record.tags.get("result"))
+
+
+def _next_move(board: Board, word: str) -> tuple[Any, int]:
+    try:
+        return _parse(board, word), len(word)
+    except InputError:
+        with contextlib.suppress(InputError):
+            return _parse(board, _MARKS.sub("", word)), len(word)
+        with contextlib.suppress(ValueError):
+            return first_move(board, word)  # of several that are run together
+        if is_left_out(board):
+            return options_of(board)[0], 0
+        raise
+
+
+def is_legal(board: Board, word: str) -> bool:
+    with contextlib.suppress(InputError):
+        _parse(board, word)
+        return True
+    return False
+
+
+def _parse(board: Board, word: str) -> Any:
+    """A game's own `parse_move` need not check that the move is legal."""
+    with as_input_error():
+        move = board.parse_move(word)
+    text = board.format_move(move)
+    if has_ended(board) and board.repetition is None:
+        raise InputError(f"{word!r:.40} comes after the end of the game; remove it")
+    if text not in map(board.format_move, options_of(board)):
+        raise InputError(f"{word!r:.40} is not a legal move")
+    return move
 
 
 def moves_by_text(board: Board) -> dict[str, Any]:

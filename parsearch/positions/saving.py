@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import json
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -19,9 +20,7 @@ from parsearch.positions.saved_tags import saved_tags
 _RESULTS = {1: "1-0", 0.5: "1/2-1/2", 0: "0-1", None: "*"}
 _WIDTH = 79
 _NEEDS_NO_QUOTES = re.compile(rf"(?!{RESULT}\Z)[A-Za-z0-9][\w+#=-]*", re.ASCII)
-_MOVE_NUMBER_OF_FEN = re.compile(
-    r"(?:/\S+ [wb] \S+ \S+ \d+ |:\s*F\s*)(\d{1,6})[\s.\"\]/]*$", re.I
-)  # or PDN's
+_FEN_COUNTER = re.compile(r'(?:/\S+ [wb] \S+ \S+ \d+ |:\s*[Ff]\s*)(\d{1,6})[\s."\]/]*$')  # PGN's or PDN's
 
 
 class SavedGames:
@@ -54,22 +53,15 @@ class SavedGames:
         tags = {"Event": "?", "Site": "?", "Date": date, "Round": "?", **tags}
         tags = {**dict([*tags.items()][:4]), **dict([*own.items()][:2]), "Result": result, **own, **tags}
         head = "".join(f"[{name} {json.dumps(text)}]\n" for name, text in (tags | self._saved_tags).items())
-        start = _MOVE_NUMBER_OF_FEN.search(own.get("FEN", "")) or _MOVE_NUMBER_OF_FEN.search(self._position)
+        start = _FEN_COUNTER.search(own.get("FEN", "")) or _FEN_COUNTER.search(self._position)
         with as_input_error():
             words = _movetext(board, moves, int(start[1]) if start else 1)
-            text = f"{head}\n{_wrapped([*words, result])}\n\n"
+            text = f"{head}\n{_wrapped([*words, result])}\n"
         try:
             with open(self._path, "a", encoding="utf-8") as file:
-                file.write(text if self._ends_its_line() else f"\n\n{text}")
+                file.write(f"\n{text}" if file.seekable() and file.tell() else text)
         except OSError as error:
             raise SearchError(f"cannot write {self._path} ({error.strerror}); make room") from None
-
-    def _ends_its_line(self) -> bool:
-        if not self._path.is_file() or not self._path.stat().st_size:
-            return True
-        with open(self._path, "rb") as file:
-            file.seek(-1, 2)
-            return file.read() == b"\n"
 
 
 def _movetext(board: Board, moves: Sequence[str], number: int) -> Iterator[str]:
@@ -89,11 +81,7 @@ def _movetext(board: Board, moves: Sequence[str], number: int) -> Iterator[str]:
         board.play(move)
 
 
-def _wrapped(parts: list[str]) -> str:
-    lines = parts[:1]
-    for part in parts[1:]:
-        if len(lines[-1]) + len(part) < _WIDTH:
-            lines[-1] += f" {part}"
-        else:
-            lines.append(part)
-    return "\n".join(lines)
+def _wrapped(words: list[str]) -> str:
+    """A line never ends within a word, nor after a move's number."""
+    text = " ".join(word.replace(" ", "\0") for word in words)
+    return textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False).replace("\0", " ")

@@ -34,6 +34,13 @@ class Heap(Nim):
         self.stones, self.most = map(int, [*text.split(), "3"][:2])
 
 
+class Dozen(Nim):
+    """Its moves 1 and 2 are not the move 12."""
+
+    def __init__(self):
+        super().__init__(50, 12)
+
+
 class Awkward(Nim):
     """Its moves look like the other parts of a record."""
 

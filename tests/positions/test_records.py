@@ -99,6 +99,7 @@ def test_each_record_is_read_to_its_last_position(game, text, position):
     [
         ("chess", HEAD + "1. e4 e4 *", "game 1 (A - B): move 2: 'e4' is not a legal move"),
         ("chess", HEAD + "1. e4 f5 2. Qh5+ -- *", "move 4: '--' is a null move"),
+        ("connect4", '[Event "?"]\n1. 4 "-" 2. 4 *', "move 2: '-' is not a legal move"),
         ("connect4", '[Event "?"]\n1. 4 Z0 2. 4 *', "move 2: 'Z0' is a null move"),
         ("chess", HEAD + "1. e4 e5 2. 0-0", "move 3: '0-0' is not a legal move"),
         ("chess", HEAD + "1. e4 { e5 *", "the comment that opens in line 4 has no end"),
@@ -266,7 +267,7 @@ def test_a_forced_pass_is_saved_where_nothing_follows_it(tmp_path):
 )
 def test_saved_moves_are_numbered_from_the_start_position(tmp_path, name, start, moves, movetext):
     SavedGames(tmp_path / "games", load_game(name), [], start).add(moves.split(), ("A", "B"), None, {})
-    assert (tmp_path / "games").read_text().split("\n\n")[1] == movetext
+    assert (tmp_path / "games").read_text().splitlines()[-1] == movetext
 
 
 def test_the_first_saved_format_is_still_read():
@@ -319,6 +320,8 @@ def test_python_chess_reads_our_games_and_we_read_its_variations(tmp_path):
         ("draughts", "B:W21:B1. 1. 1-5 21-17", "1-5 21-17"),
         ("einstein", "3 c5d4 6", "- c5d4 -"),
         (f"{games.__name__}:Heap", "2", ""),
+        (f"{games.__name__}:Dozen", "moves\n1 2", "1 2"),
+        ("connect4", 'id,pgn\na,"[Event ""?""]\n1. 4 5 *"', "4 5"),
         ("chess", HEAD + "1. e4 e5 *", "e2e4 e7e5"),
     ],
 )
