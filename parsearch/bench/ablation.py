@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass
 
 from parsearch.backends.native.availability import runs_compiled
@@ -76,8 +77,5 @@ def default_depth(board: Board, *, compile: bool = True) -> int:
 
 
 def _search(board: Board, request: Request, table_mb: float | None, compile: bool) -> Result:
-    dispatcher = Dispatcher(1, table_mb, compile=compile)
-    try:
+    with contextlib.closing(Dispatcher(1, table_mb, compile=compile)) as dispatcher:
         return dispatcher.start(board, request).result()
-    finally:
-        dispatcher.close()

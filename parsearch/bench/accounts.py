@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from parsearch.engine.dispatcher import Dispatcher
+from parsearch.errors import InputError
+from parsearch.parallel.pool import Pool
 from parsearch.search.sharing import control
 
 
@@ -17,7 +20,13 @@ class Accounts(NamedTuple):
     shared_nodes: int
 
 
-def accounts_of(control_blocks: Iterable[memoryview], job: int) -> Accounts:
-    blocks = [words for words in control_blocks if words[control.COUNTED_JOB] == job]
+def control_blocks(dispatcher: Dispatcher) -> list[memoryview]:
+    if not isinstance(pool := dispatcher.workers, Pool):
+        raise InputError("--plot watches this machine's workers; leave out --cluster")
+    return [pool.block.control(index) for index in range(pool.size)]
+
+
+def accounts_of(controls: Iterable[memoryview], job: int) -> Accounts:
+    blocks = [words for words in controls if words[control.COUNTED_JOB] == job]
     counters = control.SPECULATION, control.DUPLICATES, control.TIE_NODES, control.SHARED_NODES
     return Accounts(*(sum(words[counter] for words in blocks) for counter in counters))

@@ -107,7 +107,7 @@ class Lockstep:
 
     def _run(self, root: Root, key: str, game: Any) -> _Finish:
         if key != self._game_key:
-            self._game_key, self._kernels = key, [self._new_kernel(game, each) for each in self._contexts]
+            self._game_key, self._kernels = key, [kernel_for(game, each) for each in self._contexts]
         self._job += 1
         for context in self._contexts:
             context.control[control.JOB], context.control[control.TEAM] = self._job, len(self._kernels) > 1
@@ -125,18 +125,13 @@ class Lockstep:
             self._call_off()
         return next((finish for finish in finishes if finish.error is not None), finishes[0])
 
-    def _new_kernel(self, game: Any, context: WorkerContext) -> Kernel:
-        kernel = kernel_for(game, context)
-        if self._turn_nodes is not None:
-            kernel.POLL_NODES = self._turn_nodes
-        return kernel
-
     def _work(
         self, index: int, root: Root, start: Any, turns: _Turns, ended: queue.SimpleQueue[_Finish]
     ) -> None:
         kernel, (position, moves) = self._kernels[index], start
         last: Report | None = None
         error: BaseException | None = None
+        kernel.POLL_NODES = self._turn_nodes or kernel.POLL_NODES
         turns.wait(index)
         try:
             kernel.searcher.pacer.attach(lambda: turns.give_way(index, kernel.nodes))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parsearch.bench import charts
-from parsearch.bench.accounts import Accounts, accounts_of
+from parsearch.bench.accounts import Accounts, accounts_of, control_blocks
 from parsearch.bench.simulation import simulate
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import busy_seconds, job_number, live_effort, submit
@@ -19,7 +19,6 @@ from parsearch.engine.dispatcher import Dispatcher, pool_size
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import SearchError
-from parsearch.parallel.pool import Pool
 from parsearch.search.query import Method
 from parsearch.search.sharing import control
 
@@ -63,27 +62,18 @@ def warm_engine(
     board: Board, workers: int, table_mb: float | None = None, *, compile: bool = True
 ) -> Iterator[Dispatcher]:
     """A new engine whose workers have all started and loaded the game, with all but empty tables."""
-    dispatcher = Dispatcher(workers, table_mb, compile=compile)
-    try:
+    with contextlib.closing(Dispatcher(workers, table_mb, compile=compile)) as dispatcher:
         call_the_roll(dispatcher, board)
         yield dispatcher
-    finally:
-        dispatcher.close()
 
 
 def call_the_roll(dispatcher: Dispatcher, board: Board) -> None:
     """Search one ply until every worker has taken part, and so has left whatever it did before."""
-    controls = _control_blocks(dispatcher)
+    controls = control_blocks(dispatcher)
     before = [words[control.COUNTED_JOB] for words in controls]
     while any(words[control.COUNTED_JOB] == job for words, job in zip(controls, before, strict=True)):
         dispatcher.start(board, _ROLL_CALL).result()
         time.sleep(0.01)
-
-
-def _control_blocks(dispatcher: Dispatcher) -> list[memoryview]:
-    pool = dispatcher.workers
-    assert isinstance(pool, Pool)
-    return [pool.block.control(index) for index in range(pool.size)]
 
 
 def run_once(
@@ -92,7 +82,7 @@ def run_once(
     with warm_engine(board, workers, table_mb, compile=compile) as dispatcher:
         analysis = dispatcher.start(board, request)
         result = analysis.result()
-        accounts = accounts_of(_control_blocks(dispatcher), job_number(analysis))
+        accounts = accounts_of(control_blocks(dispatcher), job_number(analysis))
         call_the_roll(dispatcher, board)
         idle = 1 - busy_seconds(analysis) / (workers * result.seconds)
     return Run(result, result.seconds, result.nodes, max(0.0, idle), accounts)

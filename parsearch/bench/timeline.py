@@ -15,16 +15,16 @@ from parsearch.backends.native import prepare
 from parsearch.backends.native.availability import runs_compiled
 from parsearch.backends.plain.hooks import Hooks
 from parsearch.bench import charts
+from parsearch.bench.accounts import control_blocks
 from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import Dispatcher
-from parsearch.errors import InputError
-from parsearch.parallel.pool import Pool
 from parsearch.search.constants import move_code
 from parsearch.search.sharing import control
 
 _FIRST_INTERVAL = 0.0005
 _MOST_SAMPLES = 4000
+_WATCHED = control.ROOT_MOVE, control.REPLY, control.DEPTH, control.CUTS
 _NAMED_MOVES = 9
 _OTHER = "#c8c8c8"
 
@@ -51,11 +51,7 @@ class Timeline:
             for lane, words in zip(self.lanes, controls, strict=True):
                 if words[control.JOB] == words[control.COUNTED_JOB] != 0:
                     began = began or now
-                    facts = (
-                        words[word]
-                        for word in (control.ROOT_MOVE, control.REPLY, control.DEPTH, control.CUTS)
-                    )
-                    lane.append(Sample(now - began, *facts))
+                    lane.append(Sample(now - began, *(words[word] for word in _WATCHED)))
             if max(map(len, self.lanes)) > _MOST_SAMPLES:
                 self.lanes, interval = [lane[::2] for lane in self.lanes], 2 * interval
 
@@ -129,14 +125,9 @@ def _runs(lane: list[Sample], key: Callable[[Sample], int]) -> Iterator[tuple[in
 @contextlib.contextmanager
 def recording(dispatcher: Dispatcher, board: Board) -> Iterator[Timeline]:
     """Watch the search of `board` that runs inside the block."""
-    pool = dispatcher.workers
-    if not isinstance(pool, Pool):
-        raise InputError("--plot watches this machine's workers; leave out --cluster")
-    timeline, ended = Timeline(board, pool.size, dispatcher.may_compile), threading.Event()
-    controls = [pool.block.control(index) for index in range(pool.size)]
-    watcher = threading.Thread(
-        target=timeline.watch, args=(controls, ended), name="parsearch timeline", daemon=True
-    )
+    controls, ended = control_blocks(dispatcher), threading.Event()
+    timeline = Timeline(board, len(controls), dispatcher.may_compile)
+    watcher = threading.Thread(target=timeline.watch, args=(controls, ended), daemon=True)
     watcher.start()
     try:
         yield timeline

@@ -108,9 +108,7 @@ class BookRoot:
             return Line(move=move, pv=(move,), outcome=outcome, score=value, plies=None)
         plies = None if value == 0 else board.plies_to_end(value) if self._scored else WIN - int(abs(value))
         score = value if self._scored else (value > 0) - (value < 0)
-        rest = Proof(value, value).moved(
-            -1, scored=self._scored, is_same_mover=self._children[place].turn == board.turn
-        )
+        rest = self._moved(Proof(value, value), -1, board, self._children[place])
         pv = move, *self._perfect_moves(self._children[place], rest)
         return Line(move=move, pv=pv, outcome=outcome, score=score, plies=plies)
 
@@ -121,7 +119,7 @@ class BookRoot:
                 key = None if _has_ended(child) else self.keys.of(child)
                 if self._worth(board, child, key).lowest >= value.lowest:
                     yield move
-                    value = value.moved(-1, scored=self._scored, is_same_mover=child.turn == board.turn)
+                    value = self._moved(value, -1, board, child)
                     board = child
                     break
             else:
@@ -130,14 +128,16 @@ class BookRoot:
     def _worth(self, board: Board, child: Board, key: bytes | None) -> Proof:
         """Of the move between them, to its mover. Its work is 0 unless it comes from the book."""
         if key is None:
-            proof = proof_of_result(
-                checked_score(type(child), "outcome", child.outcome()), scored=self._scored
-            )
+            result = checked_score(type(child), "outcome", child.outcome())
+            proof = proof_of_result(result, scored=self._scored)
         elif self._was_empty or (found := self.book.find(key)) is None:
             return Proof()
         else:
             proof = found._replace(work=max(1, found.work))
-        return proof.moved(1, scored=self._scored, is_same_mover=child.turn == board.turn)
+        return self._moved(proof, 1, board, child)
+
+    def _moved(self, proof: Proof, plies: int, board: Board, child: Board) -> Proof:
+        return proof.moved(plies, scored=self._scored, is_same_mover=child.turn == board.turn)
 
     @staticmethod
     def _after(board: Board, move: Any) -> Board:
@@ -152,10 +152,7 @@ class BookRoot:
             for place in places:
                 self._moves[place] = self._moves[place].joined(proof)
                 if (key := self._child_keys[place]) is not None:
-                    is_same_mover = self._children[place].turn == self.board.turn
-                    self.book.add(
-                        key, self._moves[place].moved(-1, scored=self._scored, is_same_mover=is_same_mover)
-                    )
+                    self.book.add(key, self._moved(self._moves[place], -1, self.board, self._children[place]))
             self.book.add(self._key, self._value()._replace(work=proof.work, guess=proof.guess))
 
     def keep(self, report: Report) -> None:

@@ -155,8 +155,7 @@ def _settle_within_budget(kernel: Kernel, order: list[int], depth: int, line: Ro
     order = with_first(order, line.move)
     budget = NO_LIMIT if depth == MAX_DEPTH else kernel.CHEAP_NODES // 10 + kernel.nodes // _PROOF_SHARE
     depth = min(kernel.scale.plies(line.value) or depth, MAX_DEPTH)
-    # If the job itself is over, the next search says so again.
-    with kernel.up_to(kernel.nodes + budget), contextlib.suppress(Stopped):
+    with contextlib.suppress(Stopped), kernel.trying_for(budget):  # `line` stands even if the job is over
         exact = _settle(kernel, order, depth, EXACT_DEPTH, best_line(kernel, order, depth, EXACT_DEPTH, None))
         if exact.settled:
             return exact

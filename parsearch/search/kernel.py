@@ -10,10 +10,9 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.network.weights import Network
-from parsearch.search.alphabeta import SearchNode
 from parsearch.search.booking import BookLink
 from parsearch.search.constants import EXACT_DEPTH, SOLVING
-from parsearch.search.entry import LOWER, MAX_WORK, with_mode
+from parsearch.search.entry import LOWER, MAX_WORK, PROVING
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.query import Query
 from parsearch.search.sharing import control
@@ -73,6 +72,7 @@ class Kernel(ABC):
     POLL_NODES: int
     CHEAP_NODES: int
     """Nodes that take a few milliseconds."""
+    IS_SAME_MOVE: Callable[[Any, Any], bool]
 
     def __init__(self, searcher: SolvingSearcher[Any], context: WorkerContext) -> None:
         self.searcher, self.context = searcher, context
@@ -101,10 +101,8 @@ class Kernel(ABC):
         searcher.lookahead.spent = 0
         if query.network != self._network:
             self._load_network(query.network)
-            self._network = query.network
-            self.forget()
-        if query.settings != self._settings:
-            self._settings = query.settings
+        if (query.network, query.settings) != (self._network, self._settings):
+            self._network, self._settings = query.network, query.settings
             self.forget()
         searcher.table.age += 1
         self._moves = moves
@@ -112,8 +110,8 @@ class Kernel(ABC):
             searcher.ordering.clear_history(query.seed)
         self._was_selective = query.selective
         self._load_root(position, query.seed)
-        self._root.mover = query.mover
-        self._root.leads_to_book = book is not None and book.has_root
+        searcher.root.mover = query.mover
+        searcher.root.leads_to_book = book is not None and book.has_root
         self.book, size = book, _BOOKED_SIZE_FOR_A_HOST if self.context.has_peers else _BOOKED_SIZE
         searcher.booking.begin(book, size * (method.cheap_nodes or self.CHEAP_NODES))
 
@@ -151,12 +149,15 @@ class Kernel(ABC):
         return result
 
     @contextlib.contextmanager
-    def up_to(self, limit: int) -> Iterator[int]:
-        """Lower the node limit for a while. Gives the usual one."""
-        usual = self.progress.node_limit
+    def trying_for(self, nodes: int) -> Iterator[int]:
+        """Leave the block once it has taken so many nodes. Gives the job's own limit."""
+        usual, limit = self.progress.node_limit, self.nodes + nodes
         self.progress.node_limit = min(usual, limit)
         try:
             yield usual
+        except Stopped:
+            if not limit <= self.nodes < usual:
+                raise
         finally:
             self.progress.node_limit = usual
 
@@ -165,24 +166,24 @@ class Kernel(ABC):
         self.context.control[control.DEPTH] = 0 if depth == SOLVING else depth
         value = self.run(self.searcher.search_root, depth, mode, alpha, beta, moves=moves)
         book = self.book if depth == SOLVING and mode == EXACT_DEPTH else None
-        is_cutoff = value >= beta and self._root.best != 0
+        is_cutoff = value >= beta and self.searcher.root.best != 0
         pv = self._current_moves(1) if is_cutoff else self._root_pv() if alpha < value < beta else []
         if not pv:
-            if book and value <= alpha and not self._root.is_chance:
+            if book and value <= alpha and not self.searcher.root.is_chance:
                 book.tell_of_root(list(moves), -self.scale.INFINITY, value)
             return RootResult(value, None, [], False)
         move = self.place_of(pv[0], moves)
         if book:
             book.tell_of_root([move], value, self.scale.INFINITY)
-        return RootResult(value, move, pv[1:], in_order=not self._root.shared)
+        return RootResult(value, move, pv[1:], in_order=not self.searcher.root.shared)
 
     def agreed_guess(self, moves: Sequence[int], value: int | None = None) -> int | None:
         """The first value that any worker has offered for these moves, so that all try the same windows."""
         if not self.context.bounds:
             return value
-        root, bounds = self._root, self.searcher.splitter.bounds
+        root, bounds = self.searcher.root, self.searcher.splitter.bounds
         root.key_a, root.key_b = keys_of(repr((self.progress.job, sorted(moves), "guess")).encode())
-        root.depth_mode, root.best = with_mode(SOLVING, EXACT_DEPTH), 0
+        root.depth_mode, root.best = PROVING, 0
         bounds.find(root)
         if bounds.bound == 0 and value is not None:
             bounds.publish(root, value, LOWER, 1 << MAX_WORK, saw_draw=False)
@@ -193,13 +194,13 @@ class Kernel(ABC):
         """The replies of a perfect game after the solved `move`, as far as `nodes` more nodes find them."""
         self._choose([move])
         self.searcher.lookahead.turn_off()  # it would take most of the nodes
-        with self.up_to(self.nodes + nodes):
+        with self.trying_for(nodes):
             plies = self._enter(self.searcher.trace_root, value)
         self.progress.report_counts()
         return self._current_moves(plies)[1:]
 
     def place_of(self, root_move: Any, places: Iterable[int]) -> int:
-        return next(place for place in places if self._is_same_move(self._moves[place], root_move))
+        return next(place for place in places if self.IS_SAME_MOVE(self._moves[place], root_move))
 
     def portable(self, move: int, replies: list[Any]) -> tuple[Any, ...]:
         """The replies to a root move, in a form that holds none of the game's own classes."""
@@ -208,16 +209,12 @@ class Kernel(ABC):
     def _current_moves(self, plies: int) -> list[Any]:
         return [node.move for node in self.nodes_on_path(plies)]
 
-    @property
-    def _root(self) -> SearchNode:
-        root: SearchNode = self.searcher.root
-        return root
-
     def _choose(self, moves: Sequence[int]) -> None:
         self._set_root_moves([self._moves[index] for index in moves])
-        self._root.count = len(moves)
+        root = self.searcher.root
+        root.count = len(moves)
         # The root's value depends on which moves are searched, but the values below it do not.
-        self._root.key_a, self._root.key_b = keys_of(repr((self.progress.job, sorted(moves))).encode())
+        root.key_a, root.key_b = keys_of(repr((self.progress.job, sorted(moves))).encode())
 
     # What a backend adds
 
@@ -244,9 +241,6 @@ class Kernel(ABC):
 
     @abstractmethod
     def _set_root_moves(self, moves: list[Any]) -> None: ...
-
-    @abstractmethod
-    def _is_same_move(self, first: Any, second: Any) -> bool: ...
 
     @abstractmethod
     def _root_pv(self) -> list[Any]: ...

@@ -51,36 +51,29 @@ class SelfPlay(RootAlgorithm):
     def play_on(self, node: Any, opening_plies: int) -> int:
         """The target of a running game's position."""
         searcher = self.searcher
-        if searcher.traits.has_chance and node.list_events():
-            return self.roll_on(node, opening_plies)
-        is_quiet = self.may_be_leaf(node) and self.is_quiet(node)
-        value, best = self.search(node)
+        infinity, best = searcher.scale.INFINITY, 0
+        is_chance = searcher.traits.has_chance and node.list_events()
+        is_recorded = self.may_be_leaf(node) and (is_chance or self.is_quiet(node))
+        if is_chance:
+            value = searcher.search_interior(node, self.depth, -infinity, infinity)
+        else:
+            value, best = self.search(node)
         if searcher.progress.unwind_to != NOWHERE:
             return 0
-        self.plies += 1
+        self.plies += not is_chance
         target = self.win_share_at(value)
         if node.ply < LONGEST_GAME:
-            is_random = node.ply < opening_plies or self.random_below(_MOVES_A_RANDOM_ONE) == 0
-            chosen = self.random_below(node.count) if is_random else best
-            node.pick(chosen)
+            chosen = best
+            if is_chance:
+                self.roll(node)
+            else:
+                is_random = node.ply < opening_plies or self.random_below(_MOVES_A_RANDOM_ONE) == 0
+                chosen = self.random_below(node.count) if is_random else best
+                node.pick(chosen)
             later = self.target_of_move(node, opening_plies)
             if chosen == best and not searcher.scale.is_decisive(value):
                 target += (later - target) * self.trust_in_later // CERTAIN
-        if is_quiet:
-            self.record_images(node, target)
-        return target
-
-    @out_of_line
-    def roll_on(self, node: Any, opening_plies: int) -> int:
-        """The same where chance moves next."""
-        searcher, infinity = self.searcher, self.searcher.scale.INFINITY
-        target = self.win_share_at(searcher.search_interior(node, self.depth, -infinity, infinity))
-        if searcher.progress.unwind_to != NOWHERE:
-            return 0
-        if node.ply < LONGEST_GAME:
-            self.roll(node)
-            target += (self.target_of_move(node, opening_plies) - target) * self.trust_in_later // CERTAIN
-        if self.may_be_leaf(node):
+        if is_recorded:
             self.record_images(node, target)
         return target
 

@@ -128,17 +128,26 @@ class ByText(Board):
         return self.place
 
 
-def test_annotated_fields_stand_in_for_an_equality_that_cannot_be_compiled_only_if_it_sees_them_all():
+def test_nothing_stands_in_for_an_equality_that_cannot_be_compiled():
     @compiled
-    class Seen(ByText):
-        pass
+    class Clocked(ByText):
+        """Equality sees the first cell of `cells`, but not the clock in the second."""
 
-    @compiled
-    class Unseen(ByText):
+        cells: list[int]
+
+        def __init__(self):
+            super().__init__()
+            self.cells = [0, 0]
+
         def play(self, move):
             super().play(move)
-            self.plies += 1
+            self.cells[1] += 1
 
-    assert_scores(Seen(), {3: -7, 4: 0})
+        def __eq__(self, other):
+            return self.cells[0] == other.cells[0] and super().__eq__(other)
+
+        __hash__ = ByText.__hash__
+
+    assert parsearch.search(Clocked(), depth=4, workers=1, compile=False).score == 0
     with pytest.raises(GameError, match=r"ByText.__eq__\(\): text"):
-        parsearch.search(Unseen(), depth=4, workers=1)
+        parsearch.search(Clocked(), depth=4, workers=1)

@@ -65,7 +65,7 @@ def test_an_edit_of_any_file_that_is_compiled_in_changes_the_key(monkeypatch, tm
         translate(unit, version)
 
     monkeypatch.setattr(versions, "translate", noting_the_file)
-    build._translate([Ring()], Widths(inputs="turn"), SelfPlay)
+    build._Build([Ring()], Widths(inputs="turn"), SelfPlay)
     ours = {path.relative_to(PACKAGE) for path in files if path.is_relative_to(PACKAGE)}
     assert {Path("search/alphabeta.py"), Path("training/self_play.py"), Path("network/weights.py")} < ours
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import hashlib
+import json
 from collections.abc import Sequence
 
 from parsearch.backends.native import cache
@@ -21,61 +23,29 @@ from parsearch.search.traits import Traits
 _ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
 
 
-def build(boards: Sequence[Board], widths: Widths, algorithm: type[RootAlgorithm] | None = None) -> Program:
+def build(boards: Sequence[Board], widths: Widths, algorithm: type | None = None) -> Program:
     """A program that can hold each of the `boards`, of which the last is the root."""
-    return _translate(boards, widths, algorithm or RootAlgorithm).finish()
+    return _Build(boards, widths, algorithm or RootAlgorithm).finish()
 
 
 def raise_refusals(board: Board) -> None:
     """Raise `Refused` if the game would not compile. This takes a fraction of a compile's time."""
-    _translate([board], Widths()).compilation.raise_refusals()
+    _Build([board], Widths()).compilation.raise_refusals()
 
 
 def as_it_stands(place: Place, board: Board, widths: Widths) -> Place:
     """A program stays in the cache while its code only moves, so its files and lines may be out of date."""
-    places = _translate([board], widths).compilation.places
+    places = _Build([board], widths).compilation.places
     alike = [
         each for each in places if (each.function, each.instruction) == (place.function, place.instruction)
     ]
     return place if place in alike or not alike else alike[0]
 
 
-def _translate(
-    boards: Sequence[Board], widths: Widths, algorithm: type[RootAlgorithm] = RootAlgorithm
-) -> _Build:
-    game = type(boards[-1])
-    has_own_equality = (
-        game.repetition is not None and defines(game, "__eq__") and not is_supplied(game.__eq__)
-    )
-    first = _Build(boards, widths, algorithm, has_own_equality)
-    layout = first.compilation.layout
-    if first.sizes.own_equality and first.compilation.is_refused and layout.is_annotated:
-        keyed = [name.partition(".")[0] for name, field in layout.state().items() if not field.is_derived]
-        if all(_equality_sees(boards[-1], name) for name in keyed):  # so the fields can stand in for it
-            return _Build(boards, widths, algorithm, has_own_equality=False)
-    return first
-
-
-def _equality_sees(board: Board, name: str) -> bool:
-    """Whether a board differs from its copy once the attribute, or its first cell, has another value."""
-    twin = board.clone()
-    holder, cell = None, getattr(twin, name)
-    try:
-        while hasattr(cell, "__len__"):
-            holder, cell = cell, cell[0]
-        other = type(cell)(not cell)
-        setattr(twin, name, other) if holder is None else holder.__setitem__(0, other)
-        return bool(twin != board)
-    except Exception:  # the game's own code, on a position that cannot arise
-        return False
-
-
 class _Build:
-    def __init__(
-        self, boards: Sequence[Board], widths: Widths, algorithm: type[RootAlgorithm], has_own_equality: bool
-    ) -> None:
-        self._widths, self._algorithm, self._has_own_equality = widths, algorithm, has_own_equality
-        self._declared = Traits.of(type(boards[-1]))
+    def __init__(self, boards: Sequence[Board], widths: Widths, algorithm: type = RootAlgorithm) -> None:
+        self._game = type(boards[-1])
+        self._widths, self._algorithm, self._declared = widths, algorithm, Traits.of(self._game)
         self._structs: dict[tuple[Traits, Sizes], Struct] = {}
         package = algorithm.__module__.rpartition(".")[0] or algorithm.__module__
         self.compilation = Compilation(boards, widths.ints, (*_ENGINE, package))
@@ -100,6 +70,7 @@ class _Build:
     def sizes(self) -> Sizes:
         compilation, layout = self.compilation, self.compilation.layout
         is_injective = self.traits.hash_is_injective
+        has_own_eq = defines(self._game, "__eq__") and not is_supplied(self._game.__eq__)
         has_tail = bool(layout.tail())
         return Sizes(
             board=layout.words,
@@ -110,7 +81,7 @@ class _Build:
             has_addresses=layout.holds_addresses(),
             uses_arena=compilation.uses_arena,
             int_moves=compilation.has_int_moves,
-            own_equality=self._has_own_equality and not is_injective,
+            own_equality=self._declared.repeats and has_own_eq and not is_injective,
             inputs=self._widths.inputs,
         )
 
@@ -122,4 +93,5 @@ class _Build:
 
     def finish(self) -> Program:
         code = self.compilation.finish(OUT_OF_LINE)
-        return Program.of(code, self.traits, self.sizes, self._widths, cache.name_of(self._algorithm))
+        key = hashlib.sha256(code.assembly + json.dumps(code.schema).encode()).hexdigest()[:40]
+        return Program(key, code, self.traits, self.sizes, self._widths, cache.name_of(self._algorithm))

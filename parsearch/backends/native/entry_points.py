@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from parsearch.backends.native.move_lists import count_moves
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.node import NativeNode
 from parsearch.backends.native.program import STACK_MOVES, Sizes
@@ -14,7 +15,6 @@ from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS
 from parsearch.backends.native.table import NativeTable
-from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import (
     arena_mark,
     arena_release,
@@ -80,13 +80,7 @@ class EntryPoints:
     root: NativeNode
     empty_arena: int
 
-    def __init__(
-        self,
-        traits: Traits,
-        sizes: Sizes,
-        context: WorkerContext,
-        algorithm: type[RootAlgorithm] = RootAlgorithm,
-    ) -> None:
+    def __init__(self, traits: Traits, sizes: Sizes, context: WorkerContext, algorithm: type) -> None:
         scale = FloatScale(traits.scored) if sizes.wide_scores else Scale(traits.scored)
         if traits.has_chance:
             scale = ChanceScale.within(traits.lowest_score, traits.highest_score)
@@ -164,7 +158,7 @@ class EntryPoints:
             return whole(early)
         is_chance = self.traits.has_chance and node.list_events()
         if depth == 1 and not is_chance:
-            return in_every_order(_count_moves, node.board)
+            return in_every_order(count_moves, node.board.legal_moves)
         if node.ply >= MAX_PLY:
             raise ValueError
         if self.searcher.progress.is_called_off():
@@ -226,13 +220,6 @@ class EntryPoints:
 
 def _new_words(count: int) -> memoryview:
     return memoryview(bytearray(WORD * count)).cast("q")
-
-
-def _count_moves(board: Board) -> int:
-    count = 0
-    for _ in board.legal_moves():
-        count += 1
-    return count
 
 
 GAME_ENTRIES: tuple[Callable[..., int], ...] = (

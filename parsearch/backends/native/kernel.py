@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +20,7 @@ from parsearch.compiler.structs import memory_of, move_to_memory
 from parsearch.network.weights import Network, blank_network
 from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.constants import EVENTS, LEGAL
+from parsearch.search.driver import RootAlgorithm
 from parsearch.search.kernel import STACK_BYTES, Address, Kernel, WorkerContext
 
 SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
@@ -45,9 +47,10 @@ class Fault(Exception):
 class NativeKernel(Kernel):
     POLL_NODES = 256
     CHEAP_NODES = 50_000
+    IS_SAME_MOVE = staticmethod(operator.eq)
 
     def __init__(self, program: Program, context: WorkerContext) -> None:
-        self._state = EntryPoints(program.traits, program.sizes, context)
+        self._state = EntryPoints(program.traits, program.sizes, context, RootAlgorithm)
         self._address = address_of(memory_of(self._state))
         self._code = LoadedCode(program.code)
         self._entry: Callable[[str], Any] = functools.cache(self._code.entry)
@@ -71,8 +74,7 @@ class NativeKernel(Kernel):
 
     def list_moves(self, kind: int) -> list[int]:
         """What the compiled game offers in the root's board."""
-        count = self.call(EntryPoints.list_root_moves, kind)
-        return self._state.root.moves[: count * MOVE_WORDS : MOVE_WORDS].tolist()  # type: ignore[index,attr-defined,no-any-return]
+        return list(map(self._state.root.move_at, range(self.call(EntryPoints.list_root_moves, kind))))
 
     def list_events(self) -> list[tuple[int, float]]:
         """Those in the root's board, with their weights."""
@@ -137,12 +139,9 @@ class NativeKernel(Kernel):
         for place, move in enumerate(moves):
             stack[place * MOVE_WORDS], stack[place * MOVE_WORDS + 1] = move, -place
 
-    def _is_same_move(self, first: int, second: int) -> bool:
-        return first == second
-
     def _root_pv(self) -> list[int]:
-        pv = self._state.root.pv
-        return [pv[index] for index in range(self._state.root.pv_length)]
+        root = self.searcher.root
+        return list(root.pv[: root.pv_length])
 
     def _moves_to_fault(self) -> list[int]:
         moves: list[int] = []

@@ -11,7 +11,6 @@ from parsearch.backends.native.set_order import end_trial, other_orders
 from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS, not_nan
 from parsearch.backends.native.words import absorb, scramble
 from parsearch.board.chance import HEAVIEST, LIGHTEST, MOST_EVENTS
-from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import (
     OwnWords,
     float_bits,
@@ -23,14 +22,7 @@ from parsearch.compiler.intrinsics import (
     unpack_move,
     words_from,
 )
-from parsearch.search.constants import (
-    BY_EXPERIENCE,
-    CODES,
-    NEEDED_TO_SOLVE,
-    NOISY,
-    SHUFFLED,
-    move_code,
-)
+from parsearch.search.constants import BY_EXPERIENCE, CODES, NEEDED_TO_SOLVE, NOISY, SHUFFLED, move_code
 from parsearch.search.score import float_order
 
 # A rank is: move_value, 26 bits for killers and history, 10 that keep equal moves in their first order.
@@ -49,13 +41,7 @@ class ListingNode(KeyedNode):
     def list_events(self) -> bool:
         if self.is_out_of_room():
             raise ValueError
-        count = _list_events_into(self.moves, self.board)
-        if status := take_order_status():
-            usual = _digest_of_events(self.moves, count)
-            for _ in other_orders():
-                end_trial(
-                    status, _digest_of_events(self.moves, _list_events_into(self.moves, self.board)) == usual
-                )
+        count = _list_in_every_order(_list_events_into, self.moves, self.board.chances, EVENT_WORDS)
         self.is_chance = count > 0
         if self.is_chance:
             self.count = count
@@ -82,11 +68,11 @@ class ListingNode(KeyedNode):
         if self.is_out_of_room():
             raise ValueError
         if self.traits.has_quiescence and kind == NOISY:
-            self.count = _list_in_every_order(self.moves, self.board.noisy_moves)
+            self.count = _list_in_every_order(_list_into, self.moves, self.board.noisy_moves, MOVE_WORDS)
         elif self.traits.has_solving_moves and kind == NEEDED_TO_SOLVE:
             self.count = _list_into(self.moves, self.board.solving_moves)  # any choice of them will do
         else:
-            self.count = _list_in_every_order(self.moves, self.board.legal_moves)
+            self.count = _list_in_every_order(_list_into, self.moves, self.board.legal_moves, MOVE_WORDS)
 
     def rank(self, start: int, method: int, history: OwnWords) -> None:
         if self.ply == 0 or self.count - start < 2:
@@ -158,6 +144,13 @@ class ListingNode(KeyedNode):
         return move_code(self.in_image(self.move))
 
 
+def count_moves(hook: Callable[[], Iterable[Any]]) -> int:
+    count = 0
+    for _ in hook():
+        count += 1
+    return count
+
+
 def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
     count = 0
     for move in hook():
@@ -168,25 +161,26 @@ def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
     return count
 
 
-def _list_in_every_order(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
-    """The order of the moves changes no score, so only which they are must be the same."""
-    count = _list_into(moves, hook)
+def _list_in_every_order(list_into: Callable[..., int], words: OwnWords, hook: Any, step: int) -> int:
+    """The order of the moves or events changes no score, so only which they are must be the same."""
+    count = list_into(words, hook)
     if status := take_order_status():
-        usual = _digest_of_set(moves, count)
+        usual = _digest_of_set(words, count, step)
         for _ in other_orders():
-            end_trial(status, _digest_of_set(moves, _list_into(moves, hook)) == usual)
+            end_trial(status, _digest_of_set(words, list_into(words, hook), step) == usual)
     return count
 
 
-def _digest_of_set(moves: OwnWords, count: int) -> int:
+def _digest_of_set(words: OwnWords, count: int, step: int) -> int:
     total = count
-    for index in range(count):
-        total += scramble(moves[index * MOVE_WORDS] + 1)
+    for row in range(count):
+        weight = words[row * step + 1] if step == EVENT_WORDS else 0
+        total += scramble(scramble(words[row * step] + 1) + weight)
     return total
 
 
-def _list_events_into(words: OwnWords, board: Board) -> int:
-    count, offered = 0, board.chances()
+def _list_events_into(words: OwnWords, hook: Callable[[], Any]) -> int:
+    count, offered = 0, hook()
     if offered is not None:
         for event, given in offered:
             weight = float(numeric(given))
@@ -195,13 +189,6 @@ def _list_events_into(words: OwnWords, board: Board) -> int:
             words[count * EVENT_WORDS], words[count * EVENT_WORDS + 1] = pack_move(event), float_bits(weight)
             count += 1
     return count
-
-
-def _digest_of_events(words: OwnWords, count: int) -> int:
-    total = count
-    for at in range(0, count * EVENT_WORDS, EVENT_WORDS):
-        total += scramble(scramble(words[at] + 1) + words[at + 1])
-    return total
 
 
 def _rank_of(value: float) -> int:

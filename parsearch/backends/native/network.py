@@ -17,16 +17,7 @@ from parsearch.compiler.intrinsics import (
 )
 from parsearch.compiler.memory import allocate_words
 from parsearch.network.inputs import MAX_PAIRS, Inputs, read_inputs
-from parsearch.network.weights import (
-    MAX_ROWS,
-    ONE,
-    WIDTH,
-    Network,
-    bits_of,
-    prior_of,
-    score_of,
-    wires_of,
-)
+from parsearch.network.weights import MAX_ROWS, ONE, WIDTH, Network, bits_of, prior_of, score_of, wires_of
 from parsearch.search.backend import Evaluator
 from parsearch.search.compiling import out_of_line
 

@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-from parsearch.backends.native.move_lists import ListingNode
+from parsearch.backends.native.move_lists import ListingNode, count_moves
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.program import TAIL_WORDS, Sizes
 from parsearch.backends.native.repetition import RepeatingNode
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.stack import not_nan
 from parsearch.backends.native.words import copy_words
-from parsearch.compiler.intrinsics import (
-    OwnWords,
-    numeric,
-    take_order_status,
-    words_from,
-)
+from parsearch.compiler.intrinsics import OwnWords, numeric, take_order_status, words_from
 from parsearch.compiler.structs import inline
 from parsearch.network.weights import expected_score
 from parsearch.search.compiling import out_of_line
-from parsearch.search.constants import (
-    MAX_PV,
-)
+from parsearch.search.constants import MAX_PV
 from parsearch.search.score import Scale, float_at
 from parsearch.search.traits import Traits
 
@@ -44,14 +37,12 @@ class NativeNode(RepeatingNode, ListingNode):
         return self.scale.of_result(self.held(result) if self.traits.scored else not_nan(result))
 
     def evaluate(self) -> int:
-        if self.sizes.has_network:
-            score = self.network.score(self.board, self.static_input())
-            if self.traits.has_chance:
-                return self.scale.of_score(
-                    expected_score(score, min(self.network.unit(), float_at(self.scale.MATE)))
-                )
-            return self.scale.of_score(score)
-        return self.own_evaluation()
+        if not self.sizes.has_network:
+            return self.own_evaluation()
+        scale, score = self.scale, self.network.score(self.board, self.static_input())
+        if self.traits.has_chance:
+            return scale.of_score(expected_score(score, min(self.network.unit(), float_at(scale.MATE))))
+        return scale.of_score(score)
 
     def static_input(self) -> int:
         if not self.network.reads_static():
@@ -78,9 +69,7 @@ class NativeNode(RepeatingNode, ListingNode):
 
     @out_of_line
     def count_noisy_moves(self) -> int:
-        count = 0
-        for _ in self.board.noisy_moves():
-            count += 1
+        count = count_moves(self.board.noisy_moves)
         take_order_status()
         return count
 

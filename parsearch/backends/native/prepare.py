@@ -8,10 +8,11 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import itertools
+import pickle
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from parsearch.backends.native import cache, crosscheck, faults, limits
 from parsearch.backends.native.kernel import Fault
@@ -22,9 +23,6 @@ from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.samples import final_values
 from parsearch.errors import GameError
 from parsearch.reflection.fingerprint import fingerprint, fingerprint_of
-from parsearch.search.driver import RootAlgorithm
-
-_Algorithm: TypeAlias = type[RootAlgorithm] | None
 
 _GAMES_REMEMBERED = 32
 _PROGRAMS_A_GAME = 16  # of the same widths
@@ -45,11 +43,11 @@ def prepare(
     moves: Sequence[Any],
     widths: Widths | None = None,
     inputs: str = "",
-    algorithm: _Algorithm = None,
+    algorithm: type | None = None,
 ) -> Prepared:
     """With at least these `widths`, or by default with all that the game is known to need.
 
-    With `inputs`, the program has a network that reads them.
+    With `inputs`, the program has a network that reads them. It can run `algorithm`, a `RootAlgorithm`.
     """
     if moves:
         limits.check_moves(type(board), "legal_moves", moves)
@@ -58,9 +56,8 @@ def prepare(
     widths = widths or _usual_widths(game_key, board, inputs)
     while True:
         # The first try does not wait for another thread's compile.
-        found = _first_that_fits(_programs.get((game_key, widths), ()), boards, algorithm) or _obtain(
-            game_key, widths, boards, algorithm
-        )
+        known = _first_that_fits(_programs.get((game_key, widths), ()), boards, algorithm)
+        found = known or _obtain(game_key, widths, boards, algorithm)
         if isinstance(found, Widths):
             widths = _widen(game_key, found)
             continue
@@ -85,9 +82,8 @@ def untried_program(board: Board, widths: Widths | None = None) -> Program:
     """A program that may not have been compared with the plain game, and so is not kept until `accept`."""
     game_key = _game_key(board)
     widths = widths or _usual_widths(game_key, board)
-    found = _first_that_fits(
-        itertools.chain(_programs.get((game_key, widths), ()), _on_disk(game_key, widths)), [board]
-    )
+    known = itertools.chain(_programs.get((game_key, widths), ()), _on_disk(game_key, widths))
+    found = _first_that_fits(known, [board])
     return found.program if found else _build([board], widths, None)
 
 
@@ -104,7 +100,7 @@ class _Fit(NamedTuple):
 
 
 def _first_that_fits(
-    programs: Iterable[Program], boards: Sequence[Board], algorithm: _Algorithm = None
+    programs: Iterable[Program], boards: Sequence[Board], algorithm: type | None = None
 ) -> _Fit | None:
     for program in programs:
         if algorithm is not None and program.algorithm != cache.name_of(algorithm):
@@ -113,15 +109,15 @@ def _first_that_fits(
         with contextlib.suppress(Misfit):
             settings, states = zip(*map(encoder.position, boards), strict=True)
             # Unless the game says otherwise, a board from before a setting was changed cannot come up again.
-            has_own_identity = program.sizes.own_equality or program.traits.hash_is_injective
-            others = (
-                [] if has_own_identity else [at for at, own in enumerate(settings) if own != settings[-1]]
-            )
-            return _Fit(program, Position(settings[-1], list(states), tuple(others)), encoder)
+            they_count = not (program.sizes.own_equality or program.traits.hash_is_injective)
+            others = tuple(place for place, own in enumerate(settings) if they_count and own != settings[-1])
+            return _Fit(program, Position(settings[-1], list(states), others), encoder)
     return None
 
 
-def _obtain(game_key: bytes, widths: Widths, boards: Sequence[Board], algorithm: _Algorithm) -> _Fit | Widths:
+def _obtain(
+    game_key: bytes, widths: Widths, boards: Sequence[Board], algorithm: type | None
+) -> _Fit | Widths:
     """A program that has passed its trial, or the widths that the trial showed it to need."""
     with _lock:
         known = _programs.get((game_key, widths), [])
@@ -144,7 +140,7 @@ def _obtain(game_key: bytes, widths: Widths, boards: Sequence[Board], algorithm:
         return found
 
 
-def _build(boards: Sequence[Board], widths: Widths, algorithm: _Algorithm) -> Program:
+def _build(boards: Sequence[Board], widths: Widths, algorithm: type | None) -> Program:
     from parsearch.backends.native.build import build
 
     return build(boards, widths, algorithm)
@@ -166,15 +162,15 @@ def _widen(game_key: bytes, wider: Widths) -> Widths:
 
 def _on_disk(game_key: bytes, widths: Widths) -> Iterator[Program]:
     files = (cache.load(_file_key(game_key, widths, number)) for number in range(_PROGRAMS_A_GAME))
-    return (Program.from_bytes(data) for data in files if data)
+    return (pickle.loads(data) for data in files if data)
 
 
 def _save(game_key: bytes, program: Program) -> None:
     keys = [_file_key(game_key, program.widths, number) for number in range(_PROGRAMS_A_GAME)]
-    kept = [data and Program.from_bytes(data).key for data in map(cache.load, keys)]
+    kept = [data and pickle.loads(data).key for data in map(cache.load, keys)]
     if program.code.schema.is_portable and program.key not in kept:
         place = kept.index(None) if None in kept else int(program.key, 16) % len(keys)
-        cache.save(keys[place], program.to_bytes())
+        cache.save(keys[place], pickle.dumps(program))
 
 
 def _game_key(board: Board, inputs: str = "") -> bytes:

@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
-import hashlib
-import json
-import struct
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from parsearch.compiler.machine_code import Code
-from parsearch.compiler.schema import Schema
-from parsearch.compiler.stops import Place
 from parsearch.search.traits import Traits
 
 MAX_MOVES = 1 << 16
@@ -20,7 +14,6 @@ NULL_MOVE = 0x5BD1_E995_C6A4_A793  # as unlikely to be a move's word as two dige
 TAIL_WORDS = 2  # of the digest that stands in a key for the fields that are not plain numbers
 
 _CACHE_LINE_WORDS = 8
-_LENGTHS = struct.Struct("<QQ")
 
 
 class Widths(NamedTuple):
@@ -89,36 +82,3 @@ class Program(NamedTuple):
     widths: Widths
     algorithm: str
     """The `cache.name_of` its `RootAlgorithm`. It can run the usual one too."""
-
-    @classmethod
-    def of(cls, code: Code, traits: Traits, sizes: Sizes, widths: Widths, algorithm: str) -> Program:
-        key = hashlib.sha256(code.assembly + json.dumps(code.schema).encode()).hexdigest()[:40]
-        return cls(key, code, traits, sizes, widths, algorithm)
-
-    def to_bytes(self) -> bytes:
-        code, traits, sizes = self.code, dataclasses.astuple(self.traits), dataclasses.astuple(self.sizes)
-        facts = (
-            self.key,
-            code.schema,
-            code.places,
-            code.uses_arena,
-            traits,
-            sizes,
-            self.widths,
-            self.algorithm,
-        )
-        text = json.dumps(facts).encode()
-        return _LENGTHS.pack(len(text), len(code.assembly)) + text + code.assembly + code.object_file
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Program:
-        (text, assembly), data = _LENGTHS.unpack_from(data), data[_LENGTHS.size :]
-        key, schema, places, uses_arena, traits, sizes, widths, algorithm = json.loads(data[:text])
-        code = Code(
-            data[text : text + assembly],
-            data[text + assembly :],
-            Schema.from_json(schema),
-            tuple(Place(*place) for place in places),
-            uses_arena,
-        )
-        return cls(key, code, Traits(*traits), Sizes(*sizes), Widths(*widths), algorithm)

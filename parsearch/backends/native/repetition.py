@@ -9,12 +9,7 @@ from parsearch.backends.native.program import TAIL_WORDS
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.words import copy_words, same_words
 from parsearch.compiler.encoding import FOR_REPETITION
-from parsearch.compiler.intrinsics import (
-    OwnWords,
-    neighbour,
-    whole,
-    words_of,
-)
+from parsearch.compiler.intrinsics import OwnWords, neighbour, whole, words_of
 
 
 class RepeatingNode(KeyedNode):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import time
 from collections.abc import Callable
@@ -52,6 +53,7 @@ class _Clock:
 class PlainKernel(Kernel):
     POLL_NODES = 8
     CHEAP_NODES = 1000
+    IS_SAME_MOVE = staticmethod(operator.is_)
 
     searcher: SolvingSearcher[PlainNode]
 
@@ -119,9 +121,6 @@ class PlainKernel(Kernel):
 
     def _set_root_moves(self, moves: list[Any]) -> None:
         self.searcher.root.moves = moves
-
-    def _is_same_move(self, first: Any, second: Any) -> bool:
-        return first is second
 
     def _enter(self, entry_point: Callable[..., int], *arguments: int) -> int:
         with rare_collections:

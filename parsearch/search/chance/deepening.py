@@ -22,7 +22,7 @@ from parsearch.search.constants import (
     SOLVING,
 )
 from parsearch.search.deepening import RootLine, best_line, contests, depths_up_to, first_reaching
-from parsearch.search.kernel import Kernel, Stopped, TooDeep
+from parsearch.search.kernel import Kernel, TooDeep
 from parsearch.search.progress import NO_LIMIT
 from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.score import Outcome
@@ -110,14 +110,10 @@ def _solve(kernel: Kernel, moves: list[int], query: Query) -> Generator[Report, 
     if not traits.repeats:
         with contextlib.suppress(TooDeep):
             return _to_the_end(kernel, moves, query)
-        budget = kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES  # that line may not matter
-    with kernel.up_to(budget) as limit:
-        try:
-            if answer := (yield from _close_in(kernel, moves, query, may_end=False)):
-                return answer
-        except Stopped:
-            if not budget <= kernel.nodes < limit:
-                raise
+        budget = _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES  # that line may not matter
+    with kernel.trying_for(budget):
+        if answer := (yield from _close_in(kernel, moves, query, may_end=False)):
+            return answer
     needs = "a time limit" if traits.has_range else "a time limit, and the class a score_range"
     raise GameError(
         "outcome() is still None after thousands of plies, so the game may go on for ever, and a solve can "
@@ -146,17 +142,12 @@ def _close_in(
         if may_end and spent >= next_try:
             next_try = 2 * spent
             try:
-                with kernel.up_to(kernel.nodes + max(kernel.CHEAP_NODES, _TO_THE_END * spent)) as limit:
+                with kernel.trying_for(max(kernel.CHEAP_NODES, _TO_THE_END * spent)) as limit:
                     return _to_the_end(kernel, moves, query, limit)
-            except Stopped:  # if the job itself is over, the next search says so again
-                pass
             except TooDeep:
                 may_end = False
-        if (
-            kernel.traits.has_range
-            and not may_end
-            and 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE)
-        ):
+        has_converged = 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE)
+        if has_converged and kernel.traits.has_range and not may_end:
             break
     return None
 

@@ -46,7 +46,8 @@ class Selection:
         """Decide whether the node may be pruned at all, and if so, find its static value and its gap."""
         won = self.scale.WON
         node.gap, node.noisy_count, node.is_beyond_margin = NO_GAP, -1, False
-        node.may_reduce = node.alpha < won and node.beta > -won and not self.is_forcing(node)
+        is_open = node.alpha < won and node.beta > -won
+        node.may_reduce = is_open and not (self.traits.has_quiescence and node.is_forcing())
         node.may_prune = (
             node.may_reduce and node.beta - node.alpha == 1 and abs(node.beta) < won and node.ply > 0
         )
@@ -63,9 +64,6 @@ class Selection:
         if self.traits.prunes_futile_nodes and depth <= DEEPEST:
             node.gap = gap_of(self.scale.difference(node.static, node.beta))
             node.is_beyond_margin = self.margins.is_beyond(node.gap, depth, self.case_of(node))
-
-    def is_forcing(self, node: SelectiveNode) -> bool:
-        return self.traits.has_quiescence and node.is_forcing()
 
     # Futility pruning
 

@@ -101,17 +101,12 @@ class Lookahead:
             return -self.scale.INFINITY
         return self.scale.of_lowest(self.scale.difference(value, 0) - self.spread(_OF_VALUES))
 
-    def best_move(self, count: int) -> int:
-        best = 0
-        for index in range(count):
-            if self.words[_VALUES + index] > self.words[_VALUES + best]:
-                best = index
-        return best
-
     def rank_moves(self, count: int) -> None:
         """Fill the row of `RANKS` from what `note_move` was told. The moves came in `move_value`'s order."""
         words, scale = self.words, self.scale
-        best = words[_VALUES + self.best_move(count)]
+        best = words[_VALUES]
+        for index in range(count):
+            best = max(best, words[_VALUES + index])
         self.note_spreads(count, best)
         for index in range(count):
             value, score = words[_VALUES + index], -self.guess_lacking(index) / self.spread(_OF_GUESSES)

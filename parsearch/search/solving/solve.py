@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 from collections.abc import Generator, Iterator
 
@@ -10,7 +9,7 @@ from parsearch.errors import GameError
 from parsearch.search.booking import BookLink
 from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, NARROW, SOLVING
 from parsearch.search.deepening import deepen, first_reaching, proven
-from parsearch.search.kernel import Kernel, Stopped, TooDeep
+from parsearch.search.kernel import Kernel, TooDeep
 from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.solving.mtd import MTD
 
@@ -26,14 +25,10 @@ def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
         yield from _solve_to_the_end(kernel, query)
     except TooDeep:
         kernel.searcher.lookahead.turn_off()
-        budget = kernel.nodes + _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES
-        with kernel.up_to(budget) as limit:
-            try:
-                yield from _solve_by_deepening(kernel, query)
-            except Stopped:
-                if not budget <= kernel.nodes < limit:
-                    raise
-                raise _endless() from None
+        with kernel.trying_for(_ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES):
+            yield from _solve_by_deepening(kernel, query)
+            return
+        raise _endless() from None
 
 
 def _solve_to_the_end(kernel: Kernel, query: Query) -> Iterator[Report]:
@@ -81,7 +76,8 @@ class _MoveSolver:
             # An easy solve ends here. A hard one learns how large its subtrees are.
             cheap_nodes = query.method.cheap_nodes or kernel.CHEAP_NODES
             kernel.searcher.lookahead.start_measuring(cheap_nodes)
-            yield from self._close_in_for(cheap_nodes)
+            with kernel.trying_for(cheap_nodes):
+                yield from self._close_in()
             kernel.searcher.lookahead.is_on = True
             if self._is_open() and self.mtd.takes_guess and self.mtd.guess is None:
                 self._estimate()
@@ -116,11 +112,6 @@ class _MoveSolver:
                 self.low, self.witness = result.value, result.move
                 self.order.sort(key=lambda move: move != result.move)
             yield self._report()
-
-    def _close_in_for(self, nodes: int) -> Iterator[Report]:
-        # If the job itself is over, the next search says so again.
-        with self.kernel.up_to(self.kernel.nodes + nodes), contextlib.suppress(Stopped):
-            yield from self._close_in()
 
     def _estimate(self) -> None:
         """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""
