@@ -52,14 +52,16 @@ class Case(NamedTuple):
 def random_case(chance, **fixed):
     """Compiling and starting processes are slow, so they come less often."""
     for _ in range(1000):
+        (sharing,) = chance.choices(("engine", "book", "resume", "cache"), (10, 10, 4, 1))
+        is_compiled = sharing == "cache" or chance.random() < 0.06
         case = Case(
-            sharing=chance.choice(("engine", "engine", "book", "book", "cache", "resume")),
-            way=chance.choice(WAYS["engine"] * 2 + ("restart",)),
+            sharing=sharing,
+            way=chance.choices(WAYS[sharing], [1 if way == "restart" else 4 for way in WAYS[sharing]])[0],
             holder=chance.choice(list(HOLDERS)),
             rule=chance.choice(list(RULES)),
             reach=chance.choice(("shallow", "deep")),
             equality=chance.choice(list(EQUALITIES)),
-            backend=chance.choices(("plain", "compiled"), (12, 1))[0],
+            backend="compiled" if is_compiled else "plain",
             workers=chance.choices(("one", "processes"), (5, 1))[0],
             seed=str(chance.getrandbits(16)),
         )._replace(**fixed)
