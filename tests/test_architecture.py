@@ -1,6 +1,7 @@
 """Imports go one way, in the order that docs/architecture.md gives."""
 
 import ast
+import graphlib
 import importlib.util
 import re
 import tomllib
@@ -12,30 +13,10 @@ PROJECT = Path(__file__).parent.parent
 LAYERS = re.findall(
     r"^\| `parsearch/(\w+)`", (PROJECT / "docs" / "architecture.md").read_text(), re.MULTILINE
 )
-ALLOWED = {("engine", "cluster"), ("players", "adapters"), ("cli", "games")}
+HELPERS = {"errors", "extras", "start_up", "storage", "version"}
 SOURCES = sorted(
     path.relative_to(PROJECT) for top in ("parsearch", "games") for path in (PROJECT / top).rglob("*.py")
 )
-
-
-def imported_parts(folder):
-    for path in folder.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            names += [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
-            yield from (name.split(".")[1] for name in names if name.startswith("parsearch."))
-
-
-def test_each_folder_imports_only_those_before_it():
-    for index, layer in enumerate(LAYERS):
-        known = {"errors", "extras", "start_up", "storage", "version", *LAYERS[: index + 1]}
-        assert {
-            (layer, part) for part in set(imported_parts(PROJECT / "parsearch" / layer)) - known
-        } <= ALLOWED
-
-
-def test_games_use_only_the_public_interface():
-    assert set(imported_parts(PROJECT / "games")) <= {"games"}
 
 
 @pytest.mark.parametrize("top", ["parsearch", "games"])
@@ -88,6 +69,61 @@ def names_used(source, package):
         head, _, rest = text.partition(".")
         if head in imported and re.fullmatch(r"[\w.]+", rest):
             yield f"{imported[head]}.{rest}"
+
+
+def modules_used(source, package):
+    """Wherever the import stands: in a function, or under `TYPE_CHECKING`."""
+    for name in names_used(source, package):
+        while name and name not in MODULES:
+            name = name.rpartition(".")[0]
+        if name:
+            yield name
+
+
+MODULES = {module_name(path).removesuffix(".__init__"): path for path in SOURCES}
+IMPORTS = {
+    name: set(modules_used((PROJECT / path).read_bytes(), module_name(path).rpartition(".")[0])) - {name}
+    for name, path in MODULES.items()
+}
+
+
+def part_of(module):
+    """Its folder; "" for the package's own exports."""
+    return module.partition(".")[2].partition(".")[0]
+
+
+def test_each_folder_imports_only_those_before_it():
+    """Any that the package's own exports do not need may use those; the next test sees to that."""
+    ranks = dict.fromkeys(HELPERS, -1) | {part: place for place, part in enumerate([*LAYERS, "games"])}
+    pairs = [(name, used) for name in IMPORTS for used in IMPORTS[name] if part_of(used)]
+    assert [
+        (name, used) for name, used in pairs if ranks[part_of(used)] > ranks.get(part_of(name), len(ranks))
+    ] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graphlib.TopologicalSorter(IMPORTS).prepare()  # its error lists the circle
+
+
+def test_games_use_only_the_public_interface():
+    assert {part_of(used) for name in IMPORTS if part_of(name) == "games" for used in IMPORTS[name]} == {
+        "",
+        "games",
+    }
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import parsearch.engine.root",
+        "from parsearch.engine import root",
+        "from ..engine.root import Root",
+        "def f():\n from parsearch.engine.root import Root",
+        "if TYPE_CHECKING:\n from parsearch.engine.root import Root",
+    ],
+)
+def test_each_way_to_import_is_seen(source):
+    assert "parsearch.engine.root" in modules_used(source, "parsearch.search")
 
 
 def foreign_private_names(source, package):
