@@ -1,4 +1,7 @@
-"""Python's own hashes of numbers, which decide the order of a set."""
+"""The hashes of numbers. An exact one is Python's own, which decides the order of a set.
+
+Otherwise a whole number that fits a word is its own hash.
+"""
 
 from __future__ import annotations
 
@@ -7,20 +10,25 @@ from typing import Any
 
 from parsearch.compiler.intrinsics import float_bits
 
+KEEPS_CONSTANTS = True
+
+_WORD_LIMIT = 2.0**63
 _BITS = 61
 _MODULUS = (1 << _BITS) - 1
 _OF_INFINITY = 314159
 _FRACTION_BITS, _LEAST_EXPONENT = 52, -1074
 
 
-def of_int(number: int) -> int:
-    if not -_MODULUS < number < _MODULUS:
-        rest = number % _MODULUS
-        number = rest - _MODULUS if number < 0 and rest != 0 else rest
-    return _not_minus_one(number + 0)
+def of_int(number: int, is_exact: bool) -> int:
+    if 0 <= number < _MODULUS if is_exact else _fits_word(number):
+        return number + 0
+    rest = number % _MODULUS
+    return _not_minus_one(rest - _MODULUS) if number < 0 and rest != 0 else rest
 
 
-def of_float(number: float) -> int:
+def of_float(number: float, is_exact: bool) -> int:
+    if not is_exact and -_WORD_LIMIT <= number < _WORD_LIMIT and number.is_integer():
+        return int(number)
     if not math.isfinite(number):
         return _OF_INFINITY if number > 0.0 else -_OF_INFINITY
     bits = float_bits(abs(number))
@@ -32,9 +40,13 @@ def of_float(number: float) -> int:
     return _not_minus_one(-code if number < 0.0 else code)
 
 
-def of_returned(code: Any) -> int:
+def of_returned(code: Any, is_exact: bool) -> int:
     """What Python makes of the result of a `__hash__`."""
-    return _not_minus_one(code + 0) if code >> 63 in (0, -1) else of_int(code)
+    return _not_minus_one(code + 0) if is_exact and _fits_word(code) else of_int(code, is_exact)
+
+
+def _fits_word(number: int) -> bool:
+    return number >> 63 in (0, -1)
 
 
 def _not_minus_one(code: int) -> int:

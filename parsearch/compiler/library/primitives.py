@@ -96,7 +96,17 @@ def is_constant_data(container: Any) -> bool:
 
 
 def hash_of(value: Any) -> int:
-    """Python's `hash`, wherever that is the same in every run. It calls a class's `__hash__`."""
+    """The same for equal values, but not well mixed. It calls a class's `__hash__`."""
+    raise NotImplementedError
+
+
+def exact_hash_of(value: Any) -> int:
+    """Python's `hash`, wherever that is the same in every run."""
+    raise NotImplementedError
+
+
+def hashes_exactly() -> bool:
+    """Whether `hash_of` is `exact_hash_of`. A constant, and the same all over the finished program."""
     raise NotImplementedError
 
 

@@ -7,7 +7,16 @@ from typing import Any
 
 from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import first_difference, is_same, item_at
-from parsearch.compiler.library.primitives import as_tuple, hash_of, peek, poke, refuse, reserve, truncate
+from parsearch.compiler.library.primitives import (
+    as_tuple,
+    hash_of,
+    hashes_exactly,
+    peek,
+    poke,
+    refuse,
+    reserve,
+    truncate,
+)
 from parsearch.compiler.library.registry import fresh, methods_of, replaces
 from parsearch.compiler.library.rounding import size
 from parsearch.compiler.library.slicing import (
@@ -279,12 +288,14 @@ class TupleMethods(_SequenceMethods):
     def __hash__(self: Any) -> int:
         code = TUPLE_HASH_START
         for item in self:
-            code = hash_with_item(code, hash_of(item))
+            code = hash_with_item(code, hash_of(item), hashes_exactly())
         return hash_with_length(code, len(self))
 
 
-def hash_with_item(code: int, item_hash: int) -> int:
-    """A round of xxHash, by which Python hashes a tuple."""
+def hash_with_item(code: int, item_hash: int, is_exact: bool) -> int:
+    """If it `is_exact`, this is a round of xxHash, by which Python hashes a tuple."""
+    if not is_exact:
+        return (code + item_hash) * GOLDEN_RATIO
     code += item_hash * _XXHASH_PRIME_2
     return (code << 31 | shift_in_zeros(code, 33)) * _XXHASH_PRIME_1
 

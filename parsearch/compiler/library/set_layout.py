@@ -12,7 +12,14 @@ from typing import Any
 
 from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.key_table import KeyTable
-from parsearch.compiler.library.primitives import hash_of, holds_only_labels, peek, poke, shows_order, zeros
+from parsearch.compiler.library.primitives import (
+    exact_hash_of,
+    holds_only_labels,
+    peek,
+    poke,
+    shows_order,
+    zeros,
+)
 
 WRAPS = True
 
@@ -97,7 +104,7 @@ class SetLayout(KeyTable):
     def _probe_for(self, position: int, wanted: int) -> tuple[int, int]:
         """On the member's path: the place of the `wanted` entry, and of the last vacated one or -1."""
         table, vacated = self.table, -1
-        last, perturb = len(table) - 1, hash_of(peek(self.members, position))
+        last, perturb = len(table) - 1, exact_hash_of(peek(self.members, position))
         start = perturb & last
         while True:
             for place in range(start, start + 1 + (_LINEAR_PROBES if start + _LINEAR_PROBES <= last else 0)):

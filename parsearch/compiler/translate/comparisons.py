@@ -33,6 +33,8 @@ from parsearch.compiler.translate.members import class_name, member_of, special,
 from parsearch.compiler.translate.routines import is_generated
 from parsearch.compiler.translate.unit import Routine
 
+HASHES_EXACTLY = "gives every value the hash that Python does"
+
 _NAMES = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _REFLECTED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
 _PLAIN_EQUALITY = (object.__eq__, str.__eq__, type(None).__eq__)
@@ -308,22 +310,25 @@ def contains(out: Emitter, container: Value, item: Value) -> Value:
     return fold(out, operator.contains, [container, item]) or out.split(container, of_one_class)
 
 
-def hash_of(out: Emitter, value: Value) -> Value:
-    return out.split(value, lambda each: an_int(_hash(out, each)))
+def hash_of(out: Emitter, value: Value, is_exact: bool = False) -> Value:
+    """An exact one is Python's own. The others are quicker, and collide less."""
+    is_exact |= HASHES_EXACTLY in out.unit.traits
+    return out.split(value, lambda each: an_int(_hash(out, each, is_exact)))
 
 
-def _hash(out: Emitter, value: Value) -> str:
+def _hash(out: Emitter, value: Value, is_exact: bool) -> str:
     kind, function = out.class_of(value.kind), member_of(out, value, "__hash__")
     if function is None:
         out.fail()
     if (items := _items_if_static(out, value, "__hash__")) is not None:
         code = const(sequences.TUPLE_HASH_START)
         for item in items:
-            code = out.invoke(sequences.hash_with_item, code, hash_of(out, item))
+            code = out.invoke(sequences.hash_with_item, code, hash_of(out, item, is_exact), const(is_exact))
         return index_of(out, out.invoke(sequences.hash_with_length, code, const(len(items))))
     if arithmetic.is_number(out, value):
         number = out.stored(arithmetic.number_of(out, value))
-        return index_of(out, out.invoke(hashing.of_float if number.kind is FLOAT else hashing.of_int, number))
+        function = hashing.of_float if number.kind is FLOAT else hashing.of_int
+        return index_of(out, out.invoke(function, number, const(is_exact)))
     if value.kind == kinds.NONE:
         return str(_HASH_OF_NONE)
     has_own_hash = special(out, value, "__hash__") not in (None, Enum.__hash__)
@@ -333,5 +338,7 @@ def _hash(out: Emitter, value: Value) -> str:
         )
         return label.word if label.words else str(out.inference.number_of(label.kind.value))  # type: ignore[attr-defined]
     if special(out, value, "__hash__"):
-        return index_of(out, out.invoke(hashing.of_returned, out.invoke(function, value)))
+        if is_exact:  # which the method cannot be told
+            out.unit.note(HASHES_EXACTLY)
+        return index_of(out, out.invoke(hashing.of_returned, out.invoke(function, value), const(is_exact)))
     return "0"  # an address would not outlast the copying of the board

@@ -25,8 +25,8 @@ from parsearch.compiler.translate import (
     wide_ints,
     writing,
 )
-from parsearch.compiler.translate.comparisons import hash_of
 from parsearch.compiler.translate.conversions import index_of, int_of, real_of
+from parsearch.compiler.translate.comparisons import HASHES_EXACTLY, hash_of
 from parsearch.compiler.translate.emitter import (
     NOTHING,
     Emitter,
@@ -204,6 +204,16 @@ def _hash_of(out: Emitter, value: Value) -> Value:
 def _one_word(out: Emitter, number: Value) -> Value:
     number = int_of(out, number)
     return an_int(wide_ints.unsigned_word(out, number) if number.kind is WIDE else number.word)
+
+
+@_primitive
+def _exact_hash_of(out: Emitter, value: Value) -> Value:
+    return hash_of(out, value, is_exact=True)
+
+
+@_primitive
+def _hashes_exactly(out: Emitter) -> Value:
+    return const(HASHES_EXACTLY in out.unit.traits)
 
 
 @_primitive
