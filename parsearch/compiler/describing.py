@@ -26,6 +26,7 @@ from parsearch.compiler.names import Names
 from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
 from parsearch.compiler.translate import heap, move_words
 from parsearch.compiler.translate.unit import Unit
+from parsearch.reflection.fingerprint import fingerprint_of
 
 _SIMPLE = {BOARD: "board", BOOL: "bool", FLOAT: "float"}
 
@@ -112,6 +113,11 @@ class _Description:
             may_change=kinds.is_tracked(node),
             is_marked=is_marked(node),
             is_cyclic=board_layout.is_cyclic(node),
+            cached_labels=(
+                [fingerprint_of([label]) for label in self._unit.inference.labels if type(label) is kind]
+                if kinds.CACHED in facts.flags
+                else None
+            ),
         )
 
     def _annotated_code(self, node: Node) -> str | None:

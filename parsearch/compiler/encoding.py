@@ -31,6 +31,8 @@ from parsearch.compiler.memory import packed, signed
 from parsearch.compiler.names import Names
 from parsearch.compiler.schema import FieldShape, NodeShape, Schema, Shape
 from parsearch.errors import GameError
+from parsearch.reflection.constants import constants_of
+from parsearch.reflection.fingerprint import fingerprint_of
 
 MARKS_CONTAINERS, MARKS_INSTANCES, CANONICAL, CUTS_CYCLES = 1, 2, 4, 8
 """The bits of a mode. `CANONICAL` writes alike whatever Python finds equal, and only compiled code has it."""
@@ -197,11 +199,22 @@ class Encoder:
         if kind not in ("labels", "tuple", "node") or isinstance(value, Board):
             return kind == "board" and value is self._board
         if type(value) is str or value is None or samples.is_label(value, self._constants(value)):
+            if kind == "node":
+                return self._is_made_anew(self._schema.nodes[shape[1]], value)
             return kind == "labels" and self._names.of(value) in shape[1]
         name = self._names.of(samples.class_of(value))
         if kind == "tuple":
             return name == shape[1] and len(samples.items_of(value) or ()) == len(shape[2])
         return kind == "node" and name == self._schema.nodes[shape[1]].name
+
+    def _is_made_anew(self, node: NodeShape, label: Any) -> bool:
+        """What a cache has gained since the compile is a constant in Python, but not in the program."""
+        return (
+            node.cached_labels is not None
+            and id(label) in constants_of(self._game).cache_keys
+            and node.name == self._names.of(type(label))
+            and fingerprint_of([label]) not in node.cached_labels
+        )
 
     def _constants(self, value: Any) -> Any:
         return () if type(value) in (list, tuple) else self._names.constants

@@ -10,6 +10,7 @@ from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.compiler.samples import constants_of, is_from_library
+from parsearch.reflection import constants as named
 from parsearch.reflection.fingerprint import fingerprint, fingerprint_of
 
 NONE, TEXT = "None", '"'  # the name of a text is this mark and then the text
@@ -62,8 +63,11 @@ class Names:
 
 
 def _name_all(game: type, constants: Mapping[int, object]) -> dict[int, str]:
-    """By content, and by the variables that the code reads them from. Look-alikes have only addresses."""
+    """By content, and by the cache keys and variables that lead to them. Look-alikes have only addresses."""
     names = {key: fingerprint_of([value])[:24] for key, value in constants.items()}
+    for key, arguments in named.constants_of(game).cache_keys.items():
+        if key in names:
+            names[key] += f" {fingerprint_of([arguments])[:24]}"
     for _, variable, value in sorted(fingerprint(game).bindings.values(), key=lambda binding: binding[1]):
         if id(value) in names:
             names[id(value)] += f" {variable}"

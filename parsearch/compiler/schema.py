@@ -36,6 +36,8 @@ class NodeShape(NamedTuple):
     may_change: bool
     is_marked: bool
     is_cyclic: bool
+    cached_labels: list[str] | None
+    """If a cached function makes it: the fingerprints of those instances that are labels instead."""
 
 
 class Schema(NamedTuple):

@@ -212,3 +212,30 @@ class Race(Board):
 
 def test_a_search_tells_cached_objects_apart_as_python_does():
     assert [solve(Race(goal), workers=1).outcome for goal in (99, 4, 3)] == ["draw", "win", "loss"]
+
+
+stone = functools.cache(new_piece)
+
+
+@compiled
+class Stones(Board):
+    """The cache keeps gaining entries after the compile, in boards and in moves."""
+
+    def __init__(self, first):
+        self.top, self.turn = stone(first), 0
+
+    def legal_moves(self):
+        return [stone(self.top.rank + step) for step in (1, 2)]
+
+    def play(self, move):
+        self.top = stone(move.rank)
+        self.turn ^= 1
+
+    def outcome(self):
+        return None if self.top.rank % 1000 < 7 else -1
+
+
+def test_a_program_holds_the_objects_that_a_cache_gains_later():
+    results = [solve(Stones(first), workers=1) for first in (0, 1001, 2002)]
+    assert [result.outcome for result in results] == ["win", "loss", "win"]
+    assert results[2].move is stone(2004)

@@ -10,6 +10,7 @@ from tests.compiler.snippets import board_with
 
 MEMBERS = {
     "ints": "k * 8 - 40",
+    "large": "(k - 30) * 3**45 + k",
     "pairs": "divmod(k, 5)",
     "others": "[k / 3, (k << 56) + 1, frozenset([k, -1]), Spot(k, -k), (k,) * (k % 11), Rank.KING][k % 6]",
 }

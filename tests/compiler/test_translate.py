@@ -84,6 +84,10 @@ TOPICS = {
         "move = [('burn',), ('take', Rank.MAN), ('sell', 'gold', n), ('sell', n, n)][n % 4]\n"
         "return move[1] * move[2] if len(move) == 3 and move[1] != 'gold' else bin(n).count('1')",
     ],
+    "hashes": [
+        "return {-1: 1, -2: 2, 2**52: 3, 0.5: 4, 1: 5}[[-1.0, -2.0, 2.0**52, 0.5, True][n % 5]]",
+        "return len({2.0**63, -(2.0**63), 2.0**70 * n, 5e-324, math.inf}), (n << 70) in {1 << 70, -2 << 70}",
+    ],
     "iterators": [
         "cells = iter(self.row)\nseen = list(cells)\nself.row.append(n)\nreturn seen, next(cells, None)",
         "cells = iter(self.row)\nfor _ in range(n % 7):\n    next(cells, None)\n"

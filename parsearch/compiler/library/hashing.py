@@ -10,8 +10,6 @@ from typing import Any
 
 from parsearch.compiler.intrinsics import float_bits
 
-KEEPS_CONSTANTS = True
-
 _WORD_LIMIT = 2.0**63
 _BITS = 61
 _MODULUS = (1 << _BITS) - 1

@@ -21,6 +21,7 @@ from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const
 from parsearch.compiler.translate.flow import flow_of
 from parsearch.compiler.translate.members import python_class
 from parsearch.compiler.translate.unit import BoardUse, Origin, Version
+from parsearch.reflection.parts import cache_entries
 
 _Classes = set[tuple[Hashable, type]]
 """Each with its path within a value."""
@@ -203,13 +204,9 @@ def _named_results(out: Emitter, cached: Any, result: Type) -> dict[Any, Any]:
 
 
 def _entries(cached: Any) -> Iterator[tuple[Any, Any]]:
-    """Only the garbage collector shows them. A bounded cache has its own links: key, result and class."""
-    parts = gc.get_referents(cached)
-    table = [part for part in parts if type(part) is dict and part is not vars(cached)][-1]
-    mark = [part for part in parts if type(part) is object][-1]
-    is_bounded = cached.cache_parameters()["maxsize"] is not None
-    links = parts[1 : 1 + 3 * len(table)]
-    for key, value in zip(links[::3], links[1::3], strict=True) if is_bounded else list(table.items()):
+    """With the keys as `_key` makes them. Python's own have a private object before the keywords."""
+    mark = [part for part in gc.get_referents(cached) if type(part) is object][-1]
+    for key, value in list(cache_entries(cached).items()):
         yield tuple(_KEYWORDS if each is mark else each for each in key) if type(key) is tuple else key, value
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,13 +10,13 @@ from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import LABELS_TAG, NEVER, Const, Form, Labels, Type, Union
 from parsearch.compiler.library.registry import METHODS, ORIGINALS
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, is_simple
+from parsearch.reflection.anatomy import CACHED_FUNCTION
 
 ABSENT: Any = object()
-_CACHED_FUNCTION = type(functools.cache(len))
 
 
 def is_cached(function: Any) -> bool:
-    return isinstance(function, _CACHED_FUNCTION)
+    return isinstance(function, CACHED_FUNCTION)
 
 
 def member_of(out: Emitter, value: Value, name: str, after: type | None = None) -> Any:

@@ -25,8 +25,8 @@ from parsearch.compiler.translate import (
     wide_ints,
     writing,
 )
-from parsearch.compiler.translate.conversions import index_of, int_of, real_of
 from parsearch.compiler.translate.comparisons import HASHES_EXACTLY, hash_of
+from parsearch.compiler.translate.conversions import index_of, int_of, real_of
 from parsearch.compiler.translate.emitter import (
     NOTHING,
     Emitter,
