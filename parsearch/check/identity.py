@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Hashable
 
-from parsearch.board.compiled import compiled_fields
 from parsearch.board.fields import Role, read_fields
-from parsearch.board.protocol import Board, defines
-from parsearch.check.subject import (
-    NOTE,
-    Flaw,
-    Position,
+from parsearch.board.protocol import defines
+from parsearch.check.comparing import (
+    any_difference,
     behaviour_difference,
     changed_fields,
     fields_of,
+    identity_difference,
     listing,
 )
-from parsearch.reflection.value_kinds import per_class
+from parsearch.check.subject import NOTE, Flaw, Position
+from parsearch.reflection.value_kinds import per_class, state_of
 
 _KEPT_ALIKE = 3
 _MOST_GROUPS = 200_000
@@ -44,13 +43,13 @@ class PositionIndex:
             hash(tuple(item for item in fields.items() if item[0] not in (name, "turn"))) for name in fields
         ]
         if defines(type(position.board), "__hash__"):
-            keys.append(("hash", _hash_of(position.board)))
-        others: dict[int, Position] = {}
+            keys.append(("hash", position.board.__hash__()))
+        others: list[Position] = []
         for key in keys:
             group = self._groups.setdefault(key, deque(maxlen=_KEPT_ALIKE))
-            others |= {id(other): other for other in group if other is not position}
+            others += [other for other in group if other is not position and other not in others]
             group.append(position)
-        return list(others.values())
+        return others
 
 
 def transpositions(earlier: Position, position: Position) -> list[Position]:
@@ -64,19 +63,18 @@ def check_pair(first: Position, second: Position) -> None:
     ours, theirs = first.board, second.board
     game = type(ours)
     are_equal = defines(game, "__eq__") and ours == theirs
-    same_hash = defines(game, "__hash__") and _hash_of(ours) == _hash_of(theirs)
-    if not (are_equal or (game.hash_is_injective and same_hash)):
-        return
-    changed = changed_fields(ours, theirs)
-    difference = behaviour_difference(first.copy(), second.copy(), first.subject)
+    same_hash = defines(game, "__hash__") and ours.__hash__() == theirs.__hash__()
     if not are_equal:
-        if difference or defines(game, "__eq__"):
+        is_merged = game.hash_is_injective and same_hash
+        if is_merged and (difference := any_difference(first.copy(), second.copy(), first.subject)):
             raise Flaw(
                 "injective hash",
-                f"hash_is_injective is set, but two different boards have one hash{listing(changed)}; "
+                f"hash_is_injective is set, but two different boards have one hash: {difference}; "
                 "put all of the position into __hash__, or drop the declaration",
             )
         return
+    changed = changed_fields(ours, theirs)
+    difference = behaviour_difference(first.copy(), second.copy(), first.subject)
     derived = [name for name in changed if name in _derived_fields(game)]
     if difference and derived and derived == changed:
         raise Flaw(
@@ -103,19 +101,18 @@ def check_identity(position: Position) -> None:
     game = type(board)
     if game.hash_is_injective and not defines(game, "__hash__"):
         raise Flaw("injective hash", "hash_is_injective is set, but there is no __hash__; add one")
-    if defines(game, "__eq__") and board != twin:
-        raise Flaw("equality", "a board is not equal to its copy; compare the fields' values in __eq__")
-    if defines(game, "__hash__") and hash(board) != hash(twin):
-        raise Flaw(
-            "hash", "equal boards have different hashes: a board and its copy; hash the fields' values"
-        )
-    if "turn" not in fields_of(board) or "turn" in _derived_fields(game) or not position.moves:
+    difference = identity_difference(board, twin)
+    if difference and not changed_fields(board, twin):  # a clone may leave out a cache
+        if difference == "==":
+            raise Flaw("equality", "a board is not equal to its copy; compare the fields' values in __eq__")
+        raise Flaw("hash", "a board and its copy have different hashes; hash the fields' values")
+    if "turn" not in state_of(board) or "turn" in _derived_fields(game) or not position.moves:
         return
     try:
         twin.turn = 1 - board.turn  # type: ignore[misc]
-        is_merged = _hash_of(board) == _hash_of(twin) if game.hash_is_injective else board == twin
+        is_merged = board.__hash__() == twin.__hash__() if game.hash_is_injective else board == twin
         subject = position.subject
-        difference = is_merged and behaviour_difference(position.copy(), twin, subject, ignored=("turn",))
+        difference = behaviour_difference(position.copy(), twin, subject, ("turn",)) if is_merged else None
     except Exception:  # play may never reach such a board, so the game need not cope with it
         return
     if difference:
@@ -130,10 +127,3 @@ def check_identity(position: Position) -> None:
 @per_class
 def _derived_fields(game: type) -> frozenset[str]:
     return frozenset(field.name for field in read_fields(game) if field.role is Role.DERIVED)
-
-
-def _hash_of(board: Board) -> int:
-    """As the table sees it."""
-    if not board.hash_is_injective:
-        return hash(board)
-    return board.__hash__() % (1 << 64) if compiled_fields(type(board)) else board.__hash__()

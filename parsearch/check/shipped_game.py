@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from parsearch.backends.native import crosscheck, faults, limits, prepare
-from parsearch.backends.native.availability import runs_compiled
 from parsearch.backends.native.kernel import Fault
 from parsearch.backends.native.program import Widths
 from parsearch.board.protocol import Board
-from parsearch.check.subject import Flaw, Line, Position, refusals_as
+from parsearch.check.subject import NOTE, Flaw, Line, Position, refusals_as
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.stops import Refused, Stop
+from parsearch.engine.engine import Engine
 from parsearch.engine.request import Request
 from parsearch.engine.root import Root
-from parsearch.errors import GameError
-from parsearch.shipping.shipper import Shipper
+from parsearch.errors import GameError, ParsearchError
+
+_WORKER_NODES = 1000
 
 
 def check_accepted(board: Board, *, compile: bool) -> None:
@@ -27,10 +29,21 @@ def check_accepted(board: Board, *, compile: bool) -> None:
         root.for_workers()
 
 
-def check_pickling(position: Position) -> None:
-    if not runs_compiled(type(position.board)):
-        with refusals_as("pickling"):
-            Shipper(type(position.board)).pack(position.copy(), position.moves)
+def check_in_workers(positions: Iterable[Position]) -> None:
+    """Only a fresh process shows whether a plain game's pickle can be loaded."""
+    try:
+        engine = Engine(2, table_mb=1, compile=False)
+    except ParsearchError as error:
+        raise Flaw(NOTE, f"The game was not tried in a worker process: {error}.") from None
+    with engine:
+        for position in positions:
+            try:
+                engine.search(position.copy(), depth=1, nodes=_WORKER_NODES, seed=0)
+            except GameError as error:
+                raise Flaw("pickling", str(error), position.line) from None
+            except Exception as error:
+                message = f"a worker process fails with {error!r}; a search with two workers shows where"
+                raise Flaw("pickling", message, position.line) from None
 
 
 def obstacles_to_compiling(board: Board) -> tuple[str, ...]:
@@ -56,20 +69,21 @@ class CompiledChecks:
         self._comparison = crosscheck.Comparison(self._program, self._start)
 
     def check(self, position: Position) -> None:
-        self._check_limits(position)
-        self._compare(position.line, lambda: self._comparison.in_position(position.board))
-        for move in position.subject.sample(position.moves):
-            self._check_move(position, move)
+        self._check_fields(position)
+        with refusals_as("compiled limit"):
+            if position.has_choice:
+                limits.check_moves(type(position.board), "legal_moves", position.moves)
+            limits.check_score(position.copy())
+        self._compare(position.line, partial(self._comparison.in_position, position.board))
+        for move in position.some_moves():
+            self._check_fields(child := position.after(move))
+            self._compare(child.line, partial(self._comparison.in_move, position.board, move))
 
     def check_accepted(self) -> None:
         """The same test as a search gives a new program."""
         with refusals_as("compiled"):
             prepare.accept(self._start, self._program)
             check_accepted(self._start, compile=True)
-
-    def _check_move(self, position: Position, move: object) -> None:
-        self._check_fields(position.after(move))
-        self._compare((*position.line, move), lambda: self._comparison.in_move(position.board, move))
 
     def _compare(self, line: Line, difference: Callable[[], str | None]) -> None:
         try:
@@ -87,16 +101,5 @@ class CompiledChecks:
             raise Flaw("compiled", f"{found}. {crosscheck.advice(self._program)}", line)
 
     def _check_fields(self, position: Position) -> None:
-        try:
-            with contextlib.suppress(Misfit):  # which the comparison reports
-                self._encoder.position(position.board)
-        except GameError as error:
-            raise Flaw("compiled limit", str(error), position.line) from None
-
-    def _check_limits(self, position: Position) -> None:
-        self._check_fields(position)
-        board = position.copy()
-        with refusals_as("compiled limit"):
-            if position.has_choice:
-                limits.check_moves(type(board), "legal_moves", position.moves)
-            limits.check_score(board)
+        with refusals_as("compiled limit", position.line), contextlib.suppress(Misfit):  # as in `_compare`
+            self._encoder.position(position.board)

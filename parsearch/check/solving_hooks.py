@@ -3,28 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
 from parsearch.backends.plain.hooks import checked_lead
 from parsearch.board.protocol import Board, defines
-from parsearch.check.subject import (
-    NOTE,
-    Flaw,
-    Position,
-    by_name,
-    listed,
-    moves_of,
-    name_of,
-    outcome_of,
-    play,
-    refusals_as,
-)
+from parsearch.check.subject import NOTE, Flaw, Position, by_name, name_of, outcome_of, play, refusals_as
+from parsearch.identity.random_calls import LONGEST_GAME, Call, moves_of
 from parsearch.search.score import SCORE_LIMIT
 
 _TREE_NODES = 250
-_LONGEST_PLAYOUT = 400
 _WIN = 1 << 20  # less the plies to it, in a game that is not scored
 
 Range = tuple[float, float]
@@ -42,12 +30,10 @@ class _Node:
 
 def check_solving(position: Position) -> None:
     nodes = [_Node(position)]
-    waiting = deque(nodes)
-    while waiting and len(nodes) < _TREE_NODES:
-        node = waiting.popleft()
-        node.children = [_Node(node.position.after(move)) for move in node.position.moves]
-        nodes += node.children
-        waiting += node.children
+    for node in nodes:
+        if len(nodes) < _TREE_NODES:
+            node.children = [_Node(node.position.after(move)) for move in node.position.moves]
+            nodes += node.children
     for node in reversed(nodes):
         _settle(node, len(node.position.line) - len(position.line))
 
@@ -62,7 +48,7 @@ def check_lead(position: Position) -> None:
     with refusals_as("lead"):
         lead = checked_lead(level)
     mover, level_mover = position.board.turn, level.turn
-    for _ in range(_LONGEST_PLAYOUT):
+    for _ in range(LONGEST_GAME):
         where = f"reset_lead(), taken {len(here.line) - len(position.line)} moves before this line's end,"
         moves, is_movers_turn = by_name(moves_of(level)), here.board.turn == mover
         if moves.keys() != by_name(here.moves).keys() or is_movers_turn != (level.turn == level_mover):
@@ -117,7 +103,7 @@ def _check_bounds(node: _Node, board: Board) -> None:
 
 
 def _check_moves_kept(node: _Node, board: Board) -> None:
-    kept = by_name(listed(board.solving_moves()))
+    kept = by_name(Call("solving_moves")(board))
     ranges = [(child.position.line[-1], _for_mover(node, child, child.proven)) for child in node.children]
     highs = [high for move, (_, high) in ranges if name_of(move) in kept]
     best, (low, _) = max(ranges, key=lambda pair: pair[1][0])

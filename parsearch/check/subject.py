@@ -1,49 +1,86 @@
-"""What the checks work on: a position with the moves that led to it, and ways to compare two boards."""
+"""What the checks work on, a position with the moves that led to it, and what they raise."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
-import math
-import pickle
 import random
+import traceback
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
-from parsearch.board.chance import chances_of, is_chance_next, options_of
-from parsearch.board.protocol import Board, counts_margins, defines
-from parsearch.board.repetition import HISTORY, untracked
+from parsearch.board.chance import is_chance_next
+from parsearch.board.protocol import Board
+from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
-from parsearch.reflection.content import read_content
-from parsearch.reflection.value_kinds import state_of
+from parsearch.identity.random_calls import LONGEST_GAME, Call, is_in_game, moves_of
+from parsearch.reflection.form import form_of
+from parsearch.reflection.parts import parts_of
 
 Line = tuple[Any, ...]
+Check = Callable[..., object]
+"""Takes its positions, if any, and raises if something is wrong."""
 
 NOTE = "note"
 """The kind of a flaw that is worth telling but does no harm."""
 
-PLAYOUT_PLIES = 40
 _MOVES_TRIED, _MOVES_TRIED_THOROUGHLY = 2, 32
+
+outcome_of = Call("outcome")
 
 
 class Flaw(Exception):
     """Raised by a check. `lines` lead to the evidence, where that is not the position checked."""
 
-    def __init__(self, kind: str, message: str, *lines: Line) -> None:
-        super().__init__(message)
-        self.kind, self.message, self.lines = kind, message, lines
+    check: Check
+
+    def __init__(
+        self, kind: str, message: str, *lines: Line, place: str = "", is_vague: bool = False
+    ) -> None:
+        """`place` is where the game raised, if it did. It `is_vague` if that may be after the lines' end."""
+        self.kind, self.message, self.lines, self.place, self.is_vague = kind, message, lines, place, is_vague
+
+    @property
+    def fault(self) -> tuple[str, str]:
+        return self.kind, self.place
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.lines))
+
+    def is_better_than(self, other: Flaw) -> bool:
+        return (self.is_vague, self.size) < (other.is_vague, other.size)
 
 
 @contextlib.contextmanager
-def refusals_as(kind: str) -> Iterator[None]:
+def refusals_as(kind: str, *lines: Line) -> Iterator[None]:
     """Turns the engine's own refusal into a flaw, so that a check and a search say the same."""
     try:
         yield
     except GameError as error:
-        raise Flaw(kind, str(error)) from None
+        raise Flaw(kind, str(error), *lines) from None
+
+
+@contextlib.contextmanager
+def crashes_at(*lines: Line, is_vague: bool = False) -> Iterator[None]:
+    """Turns whatever the game raises into a flaw."""
+    try:
+        yield
+    except Flaw:
+        raise
+    except GameError as error:
+        raise Flaw("rules", str(error), *lines, place=str(error), is_vague=is_vague) from None
+    except Exception as error:
+        place = "using what the game returned"
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            if is_in_game(frame):
+                place = f"{frame.f_code.co_filename}, line {number}, in {frame.f_code.co_name}()"
+        message = f"{place}: {type(error).__name__}: {error}{' (at or soon after these moves)' * is_vague}"
+        kind = "index" if isinstance(error, IndexError) else "exception"
+        raise Flaw(kind, message, *lines, place=place, is_vague=is_vague) from None
 
 
 @dataclass
@@ -55,7 +92,10 @@ class Subject:
     trusts_clone: bool = False
     thorough: bool = False
     """Whether a check tries many moves of a position, rather than a sample."""
-    playouts: int = 0
+    compared_cache: str | None = None
+    """Words for a cache that the board's equality or hash takes in, once one has been seen."""
+    playouts: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    """How often two boards have been played side by side, by the fields in which they differed."""
 
     def replay(self, line: Line) -> Board:
         board = self.new_board()
@@ -66,22 +106,26 @@ class Subject:
     def start(self) -> Position:
         return Position(self, (), self.new_board())
 
-    def playout_plies(self) -> int:
-        """Long playouts grow rare, or a game whose boards always differ in a cache would get nothing else."""
-        self.playouts += 1
-        is_long = self.thorough or self.rng.random() < max(0.05, 2 / self.playouts)
-        return PLAYOUT_PLIES if is_long else 2
+    def random_line(self) -> Line:
+        board, line = self.new_board(), tuple[Any, ...]()
+        with contextlib.suppress(Exception):  # a later check meets it again
+            while len(line) < LONGEST_GAME and (moves := moves_of(board)):
+                play(board, move := self.rng.choice(moves))
+                line += (move,)
+        return line
 
     def sample(self, items: Sequence[Any]) -> Sequence[Any]:
         most = _MOVES_TRIED_THOROUGHLY if self.thorough else _MOVES_TRIED
         return items if len(items) <= most else self.rng.sample(items, most)
 
 
+@dataclass(eq=False)
 class Position:
     """Checks work on copies, so that a faulty method cannot spoil `board`."""
 
-    def __init__(self, subject: Subject, line: Line, board: Board) -> None:
-        self.subject, self.line, self.board = subject, line, board
+    subject: Subject
+    line: Line
+    board: Board
 
     def copy(self) -> Board:
         return self.board.clone() if self.subject.trusts_clone else self.subject.replay(self.line)
@@ -96,174 +140,45 @@ class Position:
         """Whether a player moves next."""
         return bool(self.moves) and not is_chance_next(self.copy())
 
+    def some_moves(self) -> Sequence[Any]:
+        return self.subject.sample(self.moves)
+
     def after(self, move: Any) -> Position:
         board, line = self.copy(), (*self.line, move)
-        try:
+        with crashes_at(line):
             play(board, move)
-        except Exception as error:
-            error.checked_line = line  # type: ignore[attr-defined]
-            raise
         return Position(self.subject, line, board)
 
     def follow(self, moves: Iterable[Any]) -> Position | None:
         """The position after `moves`, which may come from elsewhere; None if one is not legal."""
         board, line = self.copy(), self.line
-        for move in moves:
-            legal = by_name(moves_of(board))
-            if (name := name_of(move)) not in legal:
+        for name in map(name_of, moves):
+            if name not in (legal := by_name(moves_of(board))):
                 return None
             play(board, legal[name])
             line = (*line, legal[name])
         return Position(self.subject, line, board)
 
 
-# As in a search, `play` and `outcome` keep no history of repetitions.
-
-
 def play(board: Board, move: Any) -> None:
     untracked(type(board), "play")(board, move)
 
 
-def outcome_of(board: Board) -> Any:
-    return untracked(type(board), "outcome")(board)
-
-
-def moves_of(board: Board) -> list[Any]:
-    """Or the events, where chance moves next."""
-    return options_of(board) if outcome_of(board) is None else []
-
-
-def listed(moves: Iterable[Any] | None) -> list[Any]:
-    return [] if moves is None else list(moves)
-
-
 def name_of(move: Any) -> Hashable:
-    """A key that is equal for the same move of two boards."""
-    if isinstance(move, list):
-        return repr(move)
+    """A key that is equal for the same move of two boards: itself if it can serve, and else its form."""
     try:
-        hash(move)
+        if hash(move) != object.__hash__(move):
+            return move  # type: ignore[no-any-return]
     except TypeError:
-        return _name_by_content(move)
-    return _name_by_content(move) if type(move).__eq__ is object.__eq__ else move  # type: ignore[comparison-overlap]
-
-
-def _name_by_content(move: Any) -> Hashable:
-    """Objects that have no content at all, such as lambdas and markers, go by their identity."""
-    data, parts = read_content(move)
-    return data, *(id(part) for part in parts if _has_no_content(part))
+        pass
+    return form_of(move), *(id(part) for part in parts_of(move) if _has_no_content(part))
 
 
 def _has_no_content(part: object) -> bool:
-    if isinstance(part, FunctionType):
-        return "<" in part.__qualname__
-    return type(part) is object or (type(part).__eq__ is object.__eq__ and getattr(part, "__dict__", 0) == {})
+    """Lambdas and markers, which only their identity tells apart."""
+    is_marker = type(part).__eq__ is object.__eq__ and getattr(part, "__dict__", None) == {}
+    return is_marker or type(part) in (FunctionType, object)
 
 
 def by_name(moves: Iterable[Any]) -> dict[Hashable, Any]:
     return {name_of(move): move for move in moves}
-
-
-def fields_of(board: Board) -> dict[str, Hashable]:
-    """A snapshot that owes nothing to the game's own methods. Equal snapshots mean equal boards."""
-    return {name: _snapshot(value) for name, value in state_of(board).items() if name != HISTORY}
-
-
-def _snapshot(value: Any) -> Hashable:
-    if type(value) is int or (callable(value) and hasattr(value, "__code__")):
-        return value  # type: ignore[no-any-return]
-    try:
-        return pickle.dumps(value)
-    except Exception:
-        return object()
-
-
-def changed_fields(first: Board, second: Board) -> list[str]:
-    """The fields that are known to differ."""
-    ours, theirs = fields_of(first), fields_of(second)
-    return [name for name, value in ours.items() if type(value) is not object and value != theirs.get(name)]
-
-
-def listing(names: Sequence[str], lead: str = "the fields differ in") -> str:
-    return f" ({lead} {', '.join(names[:5])})" if names else ""
-
-
-def answers_of(board: Board) -> dict[str, Any]:
-    """All that a search's result takes from one position."""
-    outcome = outcome_of(board)
-    if outcome is not None:
-        result = outcome if counts_margins(type(board)) else (outcome > 0) * 1 - (outcome < 0)
-        return {"turn": board.turn, "outcome()": result}
-    if chances := chances_of(board):
-        total = sum(weight for _, weight in chances)
-        shares = Counter((name_of(event), round(weight / total, 9)) for event, weight in chances)
-        return {"turn": board.turn, "outcome()": None, "chances()": shares, "evaluate()": board.evaluate()}
-    return {
-        "turn": board.turn,
-        "outcome()": None,
-        "chances()": None,
-        "legal_moves()": by_name(listed(board.legal_moves())).keys(),
-        "evaluate()": board.evaluate(),
-        "noisy_moves()": by_name(listed(board.noisy_moves())).keys(),
-        "is_forcing()": bool(board.is_forcing()),
-    }
-
-
-def first_difference(ours: dict[str, Any], theirs: dict[str, Any], ignored: Sequence[str] = ()) -> str | None:
-    for question, answer in ours.items():
-        other = theirs.get(question)
-        if question in ignored or answer == other:
-            continue
-        if (
-            isinstance(answer, float)
-            and isinstance(other, float)
-            and math.isclose(answer, other, abs_tol=1e-9)
-        ):
-            continue
-        return (
-            question
-            if "moves" in question or question == "chances()"
-            else f"{question} ({answer} and {other})"
-        )
-    return None
-
-
-def behaviour_difference(
-    first: Board, second: Board, subject: Subject, ignored: Sequence[str] = ()
-) -> str | None:
-    """What tells two boards apart, now or as the same random moves are played on both. It uses them up."""
-    for ply in range(subject.playout_plies()):
-        if fields_of(first) == fields_of(second) or _has_run_out(first) != _has_run_out(second):
-            return None
-        if difference := first_difference(answers_of(first), answers_of(second), ignored):
-            return difference + (f", {ply} move{'s' * (ply > 1)} later" if ply else "")
-        moves = moves_of(first)
-        if not moves:
-            return None
-        move = subject.rng.choice(moves)
-        play(first, move)
-        play(second, move)
-    return None
-
-
-def _has_run_out(board: Board) -> bool:
-    """Whether the repetition rule's count of plies, which is no part of a position, decides the outcome."""
-    limit = board.repetition and board.repetition.ply_limit
-    return bool(limit and board.reversible_plies() >= limit)
-
-
-def any_difference(first: Board, second: Board, subject: Subject) -> str | None:
-    """How two boards that should be the same are not. A cache that differs is no difference."""
-    if fields_of(first) == fields_of(second):
-        return None
-    changed = changed_fields(first, second)
-    difference: str | None
-    if defines(type(first), "__eq__") and first != second:
-        difference = "=="
-    elif defines(type(first), "__hash__") and hash(first) != hash(second):
-        difference = "the hash"
-    elif first.repetition and first.reversible_plies() != second.reversible_plies():
-        difference = "reversible_plies()"
-    else:
-        difference = behaviour_difference(first, second, subject)
-    return difference and f"it shows in {difference}{listing(changed)}"

@@ -62,7 +62,9 @@ class Call:
         if self.hook == "undo":
             Call("play", self.arguments)(board)
         answer = untracked(type(board), self.hook)(board, *self.arguments)
-        return list(answer) if isinstance(answer, Iterator) else answer
+        if self.hook in (*_MOVE_LISTS, "symmetries"):
+            return [] if answer is None else list(answer)
+        return answer
 
 
 def moves_of(board: Board) -> list[Any]:
@@ -79,7 +81,7 @@ def calls_at(board: Board, hooks: Iterable[str], moves: Sequence[Any]) -> Iterat
     values = dict.fromkeys(("play", "undo", "move_value", "format_move"), moves) | {"score_bounds": [0]}
     for hook in hooks:
         if defines(type(board), hook) and callable(getattr(board, hook)):
-            arguments = board.symmetries() if hook == "transform" else values.get(hook)
+            arguments = Call("symmetries")(board) if hook == "transform" else values.get(hook)
             yield from [Call(hook)] if arguments is None else [Call(hook, (each,)) for each in arguments]
 
 
@@ -88,20 +90,20 @@ class Draw(NamedTuple):
 
     site: tuple[str, int, str]
     """Its file, its line and its text."""
-    function: str
-    method: str
-    """The outermost of the game's own functions that led to it."""
+    callers: tuple[str, ...]
+    """The game's own functions that led to it, from the innermost."""
     moves: tuple[Any, ...] = ()
     """From the start to a position where it is made."""
 
     def __str__(self) -> str:
-        file, line, call = self.site
-        use = "" if self.function == self.method else f" for {self.method}()"
-        return f"{file}, line {line}, in {self.function}(): {call or 'a call'} draws random numbers{use}"
+        (file, line, call), method = self.site, self.callers[-1]
+        function = next((name for name in self.callers if "<" not in name), method)
+        use = "" if function == method else f" for {method}()"
+        return f"{file}, line {line}, in {function}(): {call or 'a call'} draws random numbers{use}"
 
     @property
     def cure(self) -> str:
-        if self.method in ("play", "undo", "legal_moves", "chances"):
+        if self.callers[-1] in ("play", "undo", "legal_moves", "chances"):
             return "for dice, list every event in chances(), and let play() take the one that it is given"
         return "make it depend on the position alone"
 
@@ -127,7 +129,8 @@ class Detector:
         self._generators = _generators_among(reached + shared)
         self._holds_generator = bool(_generators_among(held))
         self._uses_numpy = self._has_drawn = self._has_filled_table = False
-        self._in_move_lists: dict[object, Draw] = {}
+        self._in_move_lists: set[object] = set()
+        self._doubts: dict[object, Draw] = {}
         self.orderings: dict[object, Draw] = {}
         """The draws that only order the moves, by their sites."""
         self.games = self.positions = 0
@@ -151,7 +154,7 @@ class Detector:
                 for core, state in states.items():
                     core.__setstate__(state)
         # A draw that has changed neither the moves nor their order stands for a rare event.
-        return next((draw for site, draw in self._in_move_lists.items() if site not in self.orderings), None)
+        return next((draw for site, draw in self._doubts.items() if site not in self.orderings), None)
 
     def _random_positions(self) -> Iterator[tuple[Board, tuple[Any, ...], list[Any]]]:
         """Boards that have cached nothing, each with the line to it and a few of its moves."""
@@ -170,18 +173,17 @@ class Detector:
 
     def _culprit(self, draws: list[Draw], call: Call, board: Board) -> Draw | None:
         if call.hook in _MOVE_LISTS:
-            orders = {tuple(map(form_of, call(self._copy(board, n)) or ())) for n in range(_ORDERS_COMPARED)}
+            orders = {tuple(map(form_of, call(self._copy(board, n)))) for n in range(_ORDERS_COMPARED)}
             if len(set(map(frozenset, orders))) > 1:
                 return min(draws, key=lambda draw: draw.is_shuffle)
-            if len(orders) == 1 and len(*orders) == 1:  # there was no order to change
-                return None
-            for draw in draws:
-                self._in_move_lists.setdefault(draw.site, draw)
+            self._in_move_lists |= {draw.site for draw in draws}
+            if any(len(order) > 1 for order in orders):  # else there was no order to change
+                self._doubts = {draw.site: draw for draw in draws} | self._doubts
             draws = [draw for draw in draws if draw.is_shuffle] or (draws if len(orders) > 1 else [])
-        elif call.hook != "move_value":
-            return next((draw for draw in draws if draw.site not in self._in_move_lists), None)
-        for draw in draws:
-            self.orderings.setdefault(draw.site, draw)
+        elif call.hook != "move_value":  # a draw for a list of moves is judged there
+            own = (draw for draw in draws if draw.site not in self._in_move_lists)
+            return next((draw for draw in own if "legal_moves" not in draw.callers), None)
+        self.orderings |= {draw.site: draw for draw in draws if draw.site not in self.orderings}
         return None
 
     def _recurring_draws(self, call: Callable[[Board], Any], board: Board) -> list[Draw]:
@@ -232,7 +234,7 @@ def _draws_of(call: Callable[[Board], Any], board: Board, traced: list[Any]) -> 
             draws[draw] = None if is_replaced_by_seed else object()
 
     def on_step(frame: FrameType, event: str, _: Any) -> Any:
-        if event == "call" and not _is_in_game(frame):
+        if event == "call" and not is_in_game(frame):
             return None
         if pending:
             caller, offset, before = pending.pop()
@@ -262,19 +264,22 @@ def _draw_at(frame: FrameType, offset: int) -> Draw | None:
     callers = (each for each, _ in traceback.walk_stack(frame))
     stack = list(itertools.takewhile(lambda each: each.f_code is not _draws_of.__code__, callers))
     frames = [each for each in stack if not is_installed(each.f_globals.get("__name__"))]
-    frames = frames or list(filter(_is_in_game, stack))
+    frames = frames or list(filter(is_in_game, stack))
     if not frames or any(map(_builds_a_board, stack)):
         return None
-    names = [each.f_code.co_name for each in frames]
     site = _site_of(frames[0].f_code, offset if frames[0] is frame else frames[0].f_lasti)
-    return Draw(site, next((name for name in names if "<" not in name), names[0]), names[-1])
+    return Draw(site, tuple(each.f_code.co_name for each in frames))
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def _site_of(code: CodeType, offset: int) -> tuple[str, int, str]:
-    line, last_line, start, end = next(itertools.islice(code.co_positions(), max(0, offset) // 2, None))
+    line, last_line, start, end = _spans_of(code)[max(0, offset) // 2]
     text = linecache.getline(code.co_filename, line or 0).encode()[start : end if line == last_line else None]
     return code.co_filename, line or 0, text.decode(errors="replace").strip()
+
+
+@functools.lru_cache(maxsize=256)
+def _spans_of(code: CodeType) -> list[tuple[int | None, ...]]:
+    return list(code.co_positions())
 
 
 def _may_call_numpy(frame: FrameType) -> bool:
@@ -285,9 +290,9 @@ def _may_call_numpy(frame: FrameType) -> bool:
     return any(hasattr(kind, name) for name in names for kind in (numpy.Generator, numpy.RandomState))
 
 
-def _is_in_game(frame: FrameType) -> bool:
-    module = frame.f_globals.get("__name__")
-    return package_of(module) not in _NOT_GAMES or not is_installed(module)
+def is_in_game(frame: FrameType) -> bool:
+    module = str(frame.f_globals.get("__name__"))
+    return package_of(module) not in _NOT_GAMES or not is_installed(module) or ".games." in module
 
 
 def _builds_a_board(frame: FrameType) -> bool:

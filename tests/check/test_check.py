@@ -2,6 +2,8 @@ import functools
 import json
 import linecache
 import re
+import sys
+import types
 
 import pytest
 
@@ -149,3 +151,22 @@ def test_the_command_passes_a_sound_game(capsys):
     assert run(["check", f"{FILE}:Noughts", "4", "--games", "5", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert (report["faults"], report["table"], report["games"]) == ([], True, 5)
+
+
+def test_a_board_that_pickles_but_cannot_be_loaded_in_another_process(monkeypatch):
+    """Only this process has the module of the class that the board comes to hold."""
+    module = types.ModuleType("only_here")
+    module.__file__ = "site-packages/only_here.py"
+    module.Token = type("Token", (), {"__module__": "only_here"})
+    monkeypatch.setitem(sys.modules, "only_here", module)
+
+    class TakesAToken(games.Nim):
+        def play(self, move):
+            super().play(move)
+            if self.stones < 5 and "only_here" in sys.modules:
+                self.token = sys.modules["only_here"].Token()
+
+    (fault,) = report_on(TakesAToken, compile=False).faults
+    assert fault.kind == "pickling"
+    assert "only_here" in fault.message
+    assert sum(map(int, fault.lines[0])) > 7

@@ -156,6 +156,14 @@ def test_every_hook_is_watched(write, method, definition, is_used_by_solve):
     assert_named(write, [f"def {method}{definition}"], method, "uniform()", warns=is_used_by_solve)
 
 
+@pytest.mark.parametrize("call", ["random.randrange(2)", "np.random.randint(2)"])
+def test_a_game_without_a_source_file_is_named_by_its_line(call):
+    source, names = f"{GAME}    def slip(self): return {call}", {"__name__": "__main__"}
+    exec(compile(source, "<typed>", "exec"), names)
+    (fault,) = report_on(names["Game"]).faults
+    assert fault.message.startswith(f"<typed>, line {len(source.splitlines())}, in slip(): a call draws")
+
+
 def test_a_helper_is_named_with_the_method_that_called_it(write):
     (fault,) = report_on(write("def slip(self): return self.left == 2 and getrandbits(1)")[0]).faults
     assert "in slip(): getrandbits(1) draws random numbers for play();" in fault.message
@@ -231,6 +239,23 @@ def test_a_repeatable_game_raises_no_alarm(write, lines):
         (GAME, [SHUFFLES.format("DICE"), "def slip(self): return 4 in self.legal_moves()"]),
         (GAME, ["def legal_moves(self): return sorted([1, 2, 3], key=lambda _: uniform())"]),
         (GAME, ["def legal_moves(self): return [m for _, m in sorted((uniform(), m) for m in (1, 2))]"]),
+        (GAME, [SHUFFLES.format("np.random").replace("[1, 2, 3]", "np.arange(1, 4)")]),
+        (
+            GAME,
+            [
+                "def takes(self): moves = [1, 2][self.left // 6 :]; random.shuffle(moves); return moves",
+                "def legal_moves(self): return self.takes()",
+                "def slip(self): return 4 in self.takes()",
+            ],
+        ),
+        (
+            GAME,
+            [
+                SHUFFLES.format("random"),
+                "def chances(self): return [(1, 1), (2, 1)] * (self.left == 6)",
+                "def slip(self): return 4 in self.legal_moves()",
+            ],
+        ),
         (GAME, ["def move_value(self, move): return uniform()"]),
         (EASYAI, ["def possible_moves(self): return random.sample([1, 2, 3], 3 * (self.left > 0))"]),
         (
