@@ -3,7 +3,7 @@
 import random
 import threading
 
-from parsearch import Board, Derived, Int8, UInt64, compiled
+from parsearch import Board, Derived, Int8, compiled
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 MIRROR = (2, 1, 0, 5, 4, 3, 8, 7, 6)
@@ -402,7 +402,7 @@ class BuildsAText(Nim):
 
 @compiled
 class OutgrowsItsInts(Nim):
-    stones: UInt64
+    stones: int
     turn: int
     tally: Int8 = 0
 
@@ -411,7 +411,7 @@ class OutgrowsItsInts(Nim):
         self.tally += 30 * move
 
     def evaluate(self):
-        return (self.tally << 58) // (1 << 58)
+        return (self.tally // 60 * 1000) ** 15 % 7
 
 
 class PassKeepsTheTurn(Nim):
