@@ -24,6 +24,11 @@ def assert_right(**fixed):
     assert not failures, str(failures[0])
 
 
+def hardest_reach(holder):
+    """Random games do not show a deep rule, so its code must."""
+    return "shallow" if HOLDERS[holder].is_hidden else "deep"
+
+
 def ways_for(holder):
     return (
         ["reload"] + ["in_place"] * bool(HOLDERS[holder].in_place) + ["argument"] * HOLDERS[holder].is_option
@@ -42,12 +47,12 @@ def test_a_warm_engine(holder, way):
 
 @each_holder_and_way
 def test_a_book(holder, way):
-    assert_right(sharing="book", holder=holder, way=way, **QUICK)
+    assert_right(sharing="book", holder=holder, way=way, reach=hardest_reach(holder), **QUICK)
 
 
 @pytest.mark.parametrize("holder", HOLDERS)
 def test_an_answer_file(holder):
-    assert_right(sharing="resume", holder=holder, way="reimport", **QUICK)
+    assert_right(sharing="resume", holder=holder, way="reimport", reach=hardest_reach(holder), **QUICK)
 
 
 @pytest.mark.parametrize(
