@@ -12,10 +12,14 @@ from typing import IO
 
 
 @contextlib.contextmanager
-def writing_whole(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A draft that takes the place of `path` once the block has ended well. Raises `OSError`."""
+def writing_whole(path: str | os.PathLike[str], *, is_only_writer: bool = False) -> Iterator[IO[bytes]]:
+    """A draft that takes the place of `path` once the block has ended well. Raises `OSError`.
+
+    The only writer of a file also clears away the draft of one that was killed.
+    """
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:100]}.{os.urandom(6).hex()}")
+    draft = target.with_name(f".{target.name[:100]}.{'draft' if is_only_writer else os.urandom(6).hex()}")
+    draft.unlink(missing_ok=True)
     try:
         with draft.open("xb") as file:
             with contextlib.suppress(FileNotFoundError):

@@ -9,7 +9,7 @@ import contextlib
 import hashlib
 import random
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any, ClassVar
 
@@ -29,6 +29,10 @@ _SAMPLE_PLIES = 300
 
 class _Reach(Reach):
     _note_module_on_path = Fingerprint._note_module_on_path
+
+    @staticmethod
+    def _in_order(classes: Sequence[type]) -> Sequence[type]:
+        return classes
 
     def _is_own(self, module: str | None) -> bool:
         return (module or "").startswith("parsearch.adapters") or Fingerprint._is_own(self, module)

@@ -47,8 +47,11 @@ _SOURCES = frozenset({"random", "numpy.random", "secrets", "uuid", "urandom", "g
 _NOT_GAMES = frozenset({*sys.stdlib_module_names, "numpy", "parsearch"})
 
 _detecting = contextvars.ContextVar("detecting", default=False)
-is_detecting = _detecting.get
-"""Whether this thread is looking for draws, which an adapter's cache of answers would hide."""
+
+
+def is_detecting() -> bool:
+    """Whether this thread is looking for draws, which an adapter's cache of answers would hide."""
+    return _detecting.get()
 
 
 @dataclass(frozen=True)

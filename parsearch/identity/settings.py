@@ -156,7 +156,10 @@ class _Comparison:
     def _hybrids(self, new: Any, old: Any, levels: int) -> Iterator[Any]:
         """`new` again and again, each time with one of the differences of `old`. There must be some."""
         kind = type(new)
-        if (is_atom(new) and is_atom(old) and _length(new) == _length(old)) or id(new) in constants_of(
+        if type(new) is int and type(old) is int and min(new, old) >= 0:  # it may hold several things
+            yield from (new ^ 1 << bit for bit in range((new ^ old).bit_length()) if (new ^ old) >> bit & 1)
+            yield old
+        elif (is_atom(new) and is_atom(old) and _length(new) == _length(old)) or id(new) in constants_of(
             self._game
         ):
             yield old

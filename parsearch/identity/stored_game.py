@@ -17,7 +17,7 @@ from parsearch.identity.behaviour import Sample, random_positions, samples_of, t
 from parsearch.identity.rules import Rules
 from parsearch.reflection.fingerprint import COMPILED_MARK, fingerprint
 from parsearch.reflection.form import form_of
-from parsearch.reflection.installed import package_of
+from parsearch.reflection.installed import is_installed, package_of
 from parsearch.reflection.reach import Reach, own_bases, plain_names, special_names
 from parsearch.reflection.source import text_of
 from parsearch.reflection.value_kinds import state_of
@@ -133,13 +133,23 @@ def digest_of_game(start: Board) -> str:
     )
     texts = list(map(text_of, files_of(game)))
     # A table that is drawn afresh in each run, as for Zobrist keys, would never be the same.
-    is_drawn = any(re.search(r"\b(random|secrets|urandom)\b", text) for text in texts)
+    is_drawn = any(re.search(r"(import |from |\.)(random|secrets|urandom)\b", text) for text in texts)
     code = sorted(texts) if is_drawn else reach.without_parsearch(reach.members(bases)).digest
     facts = game.__name__, game.rules_id, code, is_repeatable and behaviour.digest
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
 
 
 def files_of(game: type[Board]) -> list[str]:
-    """The author's own, that its code reaches."""
-    files = (getattr(sys.modules.get(name), "__file__", None) for name in fingerprint(game).modules)
-    return sorted(file for file in files if file and os.path.isfile(file))
+    """Those of the author's code, and the loaded modules beside them, which may have given it a constant."""
+    own = [each for each in fingerprint(game).readings if not is_installed(each.__globals__.get("__name__"))]
+    files = {
+        os.path.abspath(each.__code__.co_filename)
+        for each in own
+        if os.path.isfile(each.__code__.co_filename)
+    }
+    folders = tuple(os.path.dirname(file) + os.sep for file in files)
+    for name, module in sys.modules.copy().items():
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        if file.startswith(folders) and not is_installed(name) and os.path.isfile(file):
+            files.add(file)
+    return sorted(files)

@@ -208,7 +208,7 @@ class Journal:
 
     def _rewrite(self) -> None:
         """In the input's order. The file is replaced in one step, so a kill leaves the old one or the new."""
-        with writing_whole(self._path) as new, open(self._path, "rb") as old:
+        with writing_whole(self._path, is_only_writer=True) as new, open(self._path, "rb") as old:
             places = sorted(
                 (_place(json.loads(revision)), offset)
                 for offset, text in _lines(old)

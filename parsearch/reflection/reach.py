@@ -89,7 +89,7 @@ class Reach(Fingerprint):
         It enters what is given as `also` in any case. Code that computes a name may use any member but
         those that are `never` used. With None, it uses none.
         """
-        wanted, writers = set(names), set[FunctionType]()
+        wanted, writers, others = set(names), set[FunctionType](), cls._in_order(others)
         while True:
             held = [other for other in others if not wanted.isdisjoint(plain_names(other))]
             reach = cls(game, _Others([*held, *also]), wanted, frozenset(writers))
@@ -105,6 +105,12 @@ class Reach(Fingerprint):
             if found <= wanted and writing <= writers:
                 return reach
             wanted, writers = wanted | found, writers | writing
+
+    @staticmethod
+    def _in_order(classes: Sequence[type]) -> Sequence[type]:
+        """Some Pythons keep the class from which they made a dataclass with slots."""
+        distinct = {id(vars(kind).get("__dataclass_fields__", kind)): kind for kind in reversed(classes)}
+        return sorted(distinct.values(), key=lambda kind: kind.__qualname__)
 
     @property
     def habits(self) -> Mapping[FunctionType, Reading]:
@@ -263,9 +269,9 @@ class Reach(Fingerprint):
             self._note(*(getattr(options, name) for name in ("eq", "order", "frozen")))
             fields = dataclasses.fields(owner)
             self.names.update(each.name for each in fields)
-            self._visit_each(
-                [(each.name, each.default, each.default_factory, each.compare) for each in fields]
-            )
+            for each in fields:
+                defaults = [x for x in (each.default, each.default_factory) if x is not dataclasses.MISSING]
+                self._visit_each([each.name, each.compare, *defaults])
         elif issubclass(owner, tuple) and hasattr(owner, "_fields"):
             self._visit_each([owner._fields, owner._field_defaults])
 

@@ -1,0 +1,108 @@
+"""A stored file knows its game by its source, its data and how it behaves."""
+
+import pytest
+
+from parsearch import InputError, solve
+from parsearch.identity.rules import Rules
+from parsearch.identity.stored_game import digest_of_game
+from tests.identity.nims import OWN_TABLE, nim, value
+
+BY_MOST = "range(1, min(self.left, {}) + 1)"
+LOADERS = {
+    "cached": "@functools.cache\ndef most(): return int(open(FILE.upper().lower()).read())",
+    "rebound": "N = None\ndef most():\n    global N\n    N = N or [int(open(FILE).read())]\n    return N[0]",
+    "filled": "N = []\ndef most():\n    N or N.append(int(open(FILE).read()))\n    return N[0]",
+    "each time": "def most(): return int(open(FILE).read())",
+}
+
+
+def solved(board, folder):
+    return solve(board, workers=1, table_mb=1, book=folder / "nim.book")
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("members", ["", "rules_id = 'nim'"])
+@pytest.mark.parametrize("loader", LOADERS)
+def test_a_book_does_not_outlive_the_file_of_its_rules(tmp_path, monkeypatch, loader, members):
+    monkeypatch.chdir(tmp_path)
+    gaps = {
+        "top": "FILE = 'most.txt'\n" + LOADERS[loader],
+        "moves": BY_MOST.format("most()"),
+        "members": members,
+    }
+    (tmp_path / "most.txt").write_text("2")
+    assert solved(nim(tmp_path, **gaps)(20), tmp_path).nodes > 0
+    assert solved(nim(tmp_path, **gaps)(20), tmp_path).nodes == 0
+    (tmp_path / "most.txt").write_text("3")
+    with pytest.raises(InputError, match="was made when Nim had other"):
+        solved(nim(tmp_path, **gaps)(18), tmp_path)
+
+
+def test_behaviour_is_compared_from_any_position_of_a_class_that_needs_arguments(tmp_path):
+    def game(steps):
+        members = "rules_id = 'nim'\ndef __new__(cls, left): return object.__new__(cls)\n"
+        members += "def __getnewargs__(self): return (0,)"
+        return nim(top=f"STEPS = {steps}", members=members, moves="[n for n in STEPS if n <= self.left]")
+
+    solved(game([1, 2])(12), tmp_path)
+    assert solved(game([2, 1])(10), tmp_path).score == 1
+    with pytest.raises(InputError, match="other moves or results"):
+        solved(game([1, 2, 3])(9), tmp_path)
+
+
+def test_variants_in_a_list_share_a_book_without_meeting(tmp_path):
+    game = nim(
+        members=OWN_TABLE,
+        set_up="self.players = [Player(most)]",
+        moves=BY_MOST.format("self.players[0].most"),
+        play="self.left -= move; self.players[0].taken += move",
+    )
+    assert [solved(game(9, most), tmp_path).score for most in (2, 3, 2)] == [value(9, n) for n in (2, 3, 2)]
+
+
+@pytest.mark.parametrize(
+    "gaps",
+    [
+        {
+            "top": "class Far: log = [{}]",
+            "set_up": "self.log = []",
+            "play": "self.log.append(move); self.left -= Far.log[0] > 0",
+        },
+        {
+            "top": "SEEN = {{99: {}}}",
+            "play": "SEEN[move] = 1; self.left -= move * (self.left != SEEN[99] + 500)",
+        },
+        {
+            "top": "END = {}\ndef reset(n):\n    global END\n    END = n",
+            "play": "self.left -= move; self.left > END + 500 and reset(1)",
+        },
+    ],
+    ids=["a namesake of a list that is filled", "the start of a memo", "a global that may be set"],
+)
+def test_an_edit_that_no_game_shows_changes_the_rules(tmp_path, gaps):
+    first, second = (
+        Rules.of(nim(tmp_path, **gaps | {"top": gaps["top"].format(n)})()).digest for n in (1, 22)
+    )
+    assert first != second
+
+
+def test_the_rules_are_known_by_their_source(tmp_path):
+    """These digests are in stored files, so they are the same under every Python and in every release."""
+    board = nim(tmp_path, members=OWN_TABLE)()
+    assert (Rules.of(board).digest, digest_of_game(board)) == ("3cfd37f2e42339fa", "711e1ef8746a768f")
+    tidied = nim(tmp_path, members=OWN_TABLE, play='"""Take some."""\n        self.left -= (move)  # stones')
+    assert Rules.of(tidied()).digest == Rules.of(board).digest
+
+
+def test_a_file_that_was_edited_after_it_ran_is_not_believed(tmp_path):
+    old = nim(tmp_path, outcome="None if self.left else 17")
+    new = nim(tmp_path, outcome="None if self.left else -170")
+    assert Rules.of(old()).digest != Rules.of(new()).digest
+
+
+def test_answers_may_be_resumed_in_spite_of_random_keys(tmp_path):
+    gaps = {"top": "import random\nKEY = random.random()", "members": "def __hash__(self): return hash(KEY)"}
+    first, again, edited = (
+        digest_of_game(nim(tmp_path, **gaps | more)()) for more in ({}, {}, {"set_up": "self.x = 1"})
+    )
+    assert first == again != edited
