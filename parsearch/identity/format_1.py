@@ -130,7 +130,7 @@ def is_game_of_book(board: Board, name: str, digest: str) -> bool:
     if not hasattr(game, "members_in_format_1"):
         # OpenSpiel's keys name the game and its parameters.
         return game.__name__ == name if hasattr(game, "key_for_book") else rules.digest == digest
-    members = rules.reach.members([game])
+    members = rules.members_beyond_rules_id()
     choices = (
         sorted([*members, *more.items()], key=lambda member: member[0]) for more in game.members_in_format_1
     )

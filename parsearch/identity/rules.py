@@ -82,13 +82,18 @@ class Rules:
         return self.REACH.of(self.game, names, others, never=_GUESSES_AND_TEXT)
 
     def _digest(self) -> str:
+        if self.game.rules_id is None:
+            return self.reach.digest[:16]
+        members = self.members_beyond_rules_id()
+        return (
+            f"{self.game.rules_id}+{self._digest_of_members(members)}" if members else str(self.game.rules_id)
+        )
+
+    def members_beyond_rules_id(self) -> list[tuple[str, object]]:
         """A `rules_id` stands for its class and the bases, whatever becomes of their code."""
         pinned = next(base for base in self.game.__mro__ if "rules_id" in vars(base))
-        if (name := inspect.getattr_static(pinned, "rules_id")) is None:
-            return self.reach.digest[:16]
         members = self.reach.members([base for base in self.game.__mro__ if base not in pinned.__mro__])
-        members = [(key, member) for key, member in members if not _is_inherited(pinned, key, member)]
-        return f"{name}+{self._digest_of_members(members)}" if members else str(name)
+        return [(name, member) for name, member in members if not _is_inherited(pinned, name, member)]
 
     def _digest_of_members(self, members: list[tuple[str, object]]) -> str:
         held = [("", kind) for kind in self.reach.classes_held]
