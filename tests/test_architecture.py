@@ -49,20 +49,25 @@ def module_name(path):
 PACKAGES = {module_name(path).rpartition(".")[0] for path in SOURCES}
 
 
-def names_used(source, package):
-    """The full name of all that `source` imports, and of each attribute that it reads from those."""
-    nodes, imported = list(ast.walk(ast.parse(source))), {}
+def imports_in(nodes, package):
+    """For each import: its full name, the name that it binds, and what that stands for."""
     for node in nodes:
         if isinstance(node, ast.Import):
             for alias in node.names:
                 top = alias.name.partition(".")[0]
-                imported[alias.asname or top] = alias.name if alias.asname else top
-                yield alias.name
+                yield alias.name, alias.asname or top, alias.name if alias.asname else top
         elif isinstance(node, ast.ImportFrom):
             origin = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
             for alias in node.names:
-                imported[alias.asname or alias.name] = f"{origin}.{alias.name}"
-                yield f"{origin}.{alias.name}"
+                yield f"{origin}.{alias.name}", alias.asname or alias.name, f"{origin}.{alias.name}"
+
+
+def names_used(source, package):
+    """The full name of all that `source` imports, and of each attribute that it reads from those."""
+    nodes, imported = list(ast.walk(ast.parse(source))), {}
+    for name, bound, meaning in imports_in(nodes, package):
+        imported[bound] = meaning
+        yield name
     for node in nodes:
         text = ast.unparse(node) if isinstance(node, ast.Attribute | ast.Call) else ""
         text = re.sub(r"^[gs]etattr\(([\w.]+), '(\w+)'.*", r"\1.\2", text)
@@ -73,7 +78,7 @@ def names_used(source, package):
 
 def modules_used(source, package):
     """Wherever the import stands: in a function, or under `TYPE_CHECKING`."""
-    for name in names_used(source, package):
+    for name, _, _ in imports_in(ast.walk(ast.parse(source)), package):
         while name and name not in MODULES:
             name = name.rpartition(".")[0]
         if name:
