@@ -195,7 +195,7 @@ def take_order_status() -> int:
 
 
 def choose_order(order: int) -> None:
-    """For every set from now on. 0 is the usual one; library/set_storage.py has the others."""
+    """For every set from now on. 0 is Python's; library/set_storage.py has the others."""
     raise NotImplementedError
 
 

@@ -1,7 +1,8 @@
-"""Compiled code cannot go through a set in Python's order, so a game's answers must not depend on it.
+"""Looks for answers that depend on the order of a set, which equal boards need not share.
 
-Whenever a method has gone through a set in order, it runs again with every set in another order. A different
-answer stops the search at that line. In a game that never does so, all this is compiled away.
+A method first runs with its sets in Python's order, as far as that is fixed. If it went through one, it runs
+again with every set in another order. A different answer stops the search at that line. In a game that never
+does so, all this is compiled away.
 """
 
 from __future__ import annotations

@@ -10,7 +10,7 @@ from typing import Any
 
 from parsearch.compiler.intrinsics import float_bits
 
-_WORD_LIMIT = 2.0**63
+_WORD_LIMIT, _LEAST_WORD = 2.0**63, -(1 << 63)
 _BITS = 61
 _MODULUS = (1 << _BITS) - 1
 _OF_INFINITY = 314159
@@ -26,7 +26,7 @@ def of_int(number: int, is_exact: bool) -> int:
 
 def of_float(number: float, is_exact: bool) -> int:
     if not is_exact and -_WORD_LIMIT <= number < _WORD_LIMIT and number.is_integer():
-        return int(number)
+        return int(number) if number > -_WORD_LIMIT else _LEAST_WORD  # for which `int` takes two words
     if not math.isfinite(number):
         return _OF_INFINITY if number > 0.0 else -_OF_INFINITY
     bits = float_bits(abs(number))
