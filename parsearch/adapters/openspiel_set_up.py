@@ -81,7 +81,7 @@ def _dots_and_boxes_start(state: Any) -> str:
 
 
 def _gomoku_start(state: Any) -> str:
-    played, (mover, *cells) = set(state.history()), "".join(str(state).split())
+    played, (mover, *cells) = set(state.history()), list("".join(str(state).split()))
     first_mover = "BW"[state.full_history()[0].player] if played else mover
     return json.dumps(first_mover + "".join("." if action in played else x for action, x in enumerate(cells)))
 

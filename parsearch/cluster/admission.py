@@ -51,7 +51,7 @@ async def is_managed(client: Client) -> bool:
 
 def is_adaptive(cluster: Any) -> bool:
     """Dask has no public way to ask. Should this one go, the relay still hears the cluster ask for a size."""
-    adaptive = getattr(cluster, "_adaptive", None)
+    adaptive: Any = getattr(cluster, "_adaptive", None)
     return getattr(adaptive, "periodic_callback", None) is not None and adaptive.maximum > 0
 
 

@@ -28,7 +28,7 @@ from parsearch.parallel.pool import Pool
 from parsearch.parallel.sizing import MAX_WORKERS, fit_to_machine
 
 if TYPE_CHECKING:
-    from parsearch.shipping.shipper import Shipper
+    from parsearch.shipping.shipper import PackedGame
 
 _POSITIONS_AHEAD = 64  # for each worker: how far a file's reader may get ahead of a slow position
 
@@ -52,7 +52,7 @@ class Dispatcher:
         self._table_plies, self.may_compile, self._evaluation = table_plies, compile, evaluation
         self._has_table = table_mb != 0 and table_plies != 0
         self._process = os.getpid()
-        self._shipper: tuple[str, Shipper] | None = None
+        self._packed: PackedGame | None = None
         self._random_games = RandomGameWatch()
         self.book: Book | None = None
         try:
@@ -94,8 +94,10 @@ class Dispatcher:
         if root.moves and root.known_lines is None:
             key, game, position = root.for_workers()
             if self.workers.uses_processes and not root.compiled:
-                shipper = self._shipper_for(key, game)
-                game, position = shipper.packed_game, shipper.pack(*position)
+                from parsearch.shipping.shipper import ship
+
+                packed, position = ship(position[0], position[1], self._packed)
+                key, game, self._packed = key + packed.key, packed.data, packed
             eager = eager or request.time is not None
             query = root.query()._replace(book=book.use() if book else None)
             job = Job(key, game, position, query, seconds=request.time, eager=eager)
@@ -147,14 +149,6 @@ class Dispatcher:
             return None
         keys = self.book.keys_for(root.board, may_create=root.request.solve)
         return BookRoot(self.book, keys, root) if keys is not None and root.request.takes_proofs else None
-
-    def _shipper_for(self, key: str, game: type[Board]) -> Shipper:
-        from parsearch.shipping.shipper import Shipper
-
-        known = self._shipper
-        if known is None or known[0] != key:
-            known = self._shipper = key, Shipper(game)
-        return known[1]
 
 
 def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:

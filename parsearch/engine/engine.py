@@ -17,7 +17,7 @@ from parsearch.engine.result import Result
 from parsearch.engine.root import check_board, snapshot
 from parsearch.engine.series import Attempt
 from parsearch.network.learned import EvaluationOrPath, loaded
-from parsearch.shipping.stand_in import StandIn
+from parsearch.shipping.stand_in import stand_in_for
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -174,7 +174,7 @@ class Engine:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A game may refer to its players, and they to an engine, which must not keep it from the workers."""
-        return StandIn, ("an engine belongs to the process that made it; make another in this one",)
+        return stand_in_for(self, "an engine belongs to the process that made it; make another in this one")
 
     def _run(self, board: Board, request: Request) -> Result:
         self._stop_own_analysis()

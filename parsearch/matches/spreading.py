@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import queue
 from collections.abc import Generator, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from parsearch.backends.native import availability
 from parsearch.board.protocol import Board
@@ -18,7 +19,6 @@ from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
 from parsearch.players.player import RandomPlayer
 from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
-from parsearch.reflection.fingerprint import fingerprint
 from parsearch.search.query import Query
 
 _OUR_PLAYERS = (AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer, RandomPlayer)
@@ -35,37 +35,36 @@ def usual_jobs(sides: Sequence[Side]) -> int:
 
 
 def can_spread(sides: Sequence[Side]) -> bool:
-    try:
-        Spread(sides, 1)
-    except InputError:
-        return False
-    return True
+    """Whether nothing would stay behind, since the games might come to use it."""
+    with contextlib.suppress(InputError):
+        return Spread(sides, 1).is_whole
+    return False
 
 
 class _Fixture(Board):
-    """The sides travel as a game's class does, so that all their code goes by value, and only once."""
+    """Carries the sides as a board carries its pieces."""
 
-    sides: ClassVar[Sequence[Side]]
-    is_warm: ClassVar[bool] = False
+    warm_sides: ClassVar[Sequence[Side]] = ()
+
+    def __init__(self, sides: Sequence[Side]) -> None:
+        self.sides = sides
 
 
 class Spread:
     """Raises `InputError` if the sides cannot be copied to other processes."""
 
     def __init__(self, sides: Sequence[Side], jobs: int) -> None:
-        from parsearch.shipping.shipper import Shipper
+        from parsearch.shipping.shipper import ship
 
         self._sides, self._jobs = sides, jobs
-        classes = [type(part) for side in sides for part in side]  # named, so that the walk enters them
-        self._fixture: Any = type("Match", (_Fixture,), {"sides": tuple(sides), "classes": classes})
         try:
-            shipper = Shipper(self._fixture)
+            self._game, self._position = ship(_Fixture(sides), ())
         except GameError:
             raise InputError(
                 "a player or the board cannot be pickled, so its games cannot run in other processes; "
                 "use jobs=1"
             ) from None
-        self._game, self._position = shipper.packed_game, shipper.pack(self._fixture(), ())
+        self.is_whole = not self._game.has_stand_ins
 
     def play(self, pairings: Sequence[Pairing], max_plies: int) -> Generator[tuple[int, Pair], None, None]:
         """Each pair as it ends, with its place among the `pairings`."""
@@ -75,13 +74,13 @@ class Spread:
             _compile_here(self._sides)
             for place, pairing in enumerate(pairings):
                 query = Query(task=functools.partial(_play_in_worker, pairing, max_plies))
-                job = Job("match", self._game, self._position, query, seconds=None, eager=False)
+                job = Job("match", self._game.data, self._position, query, seconds=None, eager=False)
                 job.on_end = lambda event, place=place: ended.put((place, event))
                 pool.submit(job)
             for _ in pairings:
                 place, event = next_in(ended)
                 if isinstance(event.error, Failure):
-                    raise event.error.rebuild(fingerprint(self._fixture).classes)
+                    raise event.error.rebuild(self._game.cargo.classes)
                 if event.report is None:
                     raise event.error
                 yield place, event.report.product
@@ -98,15 +97,15 @@ def _compile_here(sides: Sequence[Side]) -> None:
 
 
 def _play_in_worker(pairing: Pairing, max_plies: int, kernel: object, fixture: _Fixture) -> Pair:
-    held = type(fixture)
-    if not held.is_warm:
+    if not _Fixture.warm_sides:
         availability.log.disabled = True  # the caller has had its warning
-        held.sides = [
-            Side(board, player.with_workers(player.workers or 1))
-            if isinstance(player, ParallelPlayer)
-            else Side(board, player)
-            for board, player in held.sides
+        sides = [
+            Side(
+                board,
+                player.with_workers(player.workers or 1) if isinstance(player, ParallelPlayer) else player,
+            )
+            for board, player in fixture.sides
         ]
-        warm_up(held.sides)
-        held.is_warm = True
-    return play_pair(held.sides, pairing, max_plies)
+        warm_up(sides)
+        _Fixture.warm_sides = sides
+    return play_pair(_Fixture.warm_sides, pairing, max_plies)

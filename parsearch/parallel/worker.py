@@ -59,7 +59,7 @@ class Worker:
     def _load(self, game: Any) -> None:
         self._kernel = self._receiver = None  # the old table goes before the new one comes
         if isinstance(game, bytes):
-            from parsearch.shipping.shipper import Receiver
+            from parsearch.shipping.receiver import Receiver
 
             self._receiver = Receiver(game)
             game = self._receiver.game

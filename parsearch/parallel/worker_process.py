@@ -20,6 +20,7 @@ from parsearch.parallel.block import Block
 from parsearch.parallel.messages import Done, Failure, Progress, Started
 from parsearch.parallel.worker import Worker, start_deep_thread
 from parsearch.search.kernel import WorkerContext
+from parsearch.shipping import stand_in
 
 _ORPHAN_CHECK_SECONDS = 0.1
 _PR_SET_PDEATHSIG = 1
@@ -75,11 +76,16 @@ def _serve() -> None:
         send(message)
         return messages.read(orders) if isinstance(message, Question) else None
 
+    def give_up(error: Exception) -> None:
+        send(Done(0, None, error, 0, 0, 0.0))
+        os._exit(deaths.FAILED)
+
     def work() -> None:
         worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send, to_book)
         while (order := messages.read(orders)) is not None:
             worker.carry_out(order)
 
+    stand_in.on_use.append(give_up)
     start_deep_thread(lambda: _exit_after(work), "search")
     _wait_for_end_of(parent)
 

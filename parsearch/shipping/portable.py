@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from parsearch.board.protocol import Board
-from parsearch.reflection.content import read_content
+from parsearch.reflection.form import form_of
 
 
 class MoveName(NamedTuple):
     """A move by its name, and by its place among the legal moves in case several have that name."""
 
     place: int
-    name: str | bytes
+    name: str
 
 
 def to_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, ...]:
@@ -58,6 +58,6 @@ def is_built_in(value: Any) -> bool:
     return value is None or type(value) in (int, str, float, bool, bytes)
 
 
-def _name(board: Board, move: Any) -> str | bytes:
+def _name(board: Board, move: Any) -> str:
     text = board.format_move(move)
-    return read_content(move).data if " at 0x" in text else text  # an address means nothing elsewhere
+    return form_of(move) if " at 0x" in text else text  # an address means nothing elsewhere

@@ -1,196 +1,127 @@
-"""How a game travels to a worker: its class once, and after that only its boards.
-
-A user's own modules go by value, so that a worker runs the very code that the caller has, even from a
-script, a notebook or a file that has since been edited.
-"""
+"""How a game travels to a worker: its code once, and after that only its boards."""
 
 from __future__ import annotations
 
-import contextlib
-import functools
-import io
-import marshal
 import pickle
 import sys
-import threading
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
-from typing import Any, ForwardRef
-
-import cloudpickle
+from types import CellType, FunctionType, ModuleType
+from typing import Any, NamedTuple
 
 from parsearch.board.protocol import Board
-from parsearch.errors import GameError
-from parsearch.reflection.fingerprint import fingerprint, walk_of_module
-from parsearch.reflection.installed import is_installed
-from parsearch.reflection.walk import Fingerprint
-from parsearch.shipping.late_bindings import LateBindings
+from parsearch.errors import GameError, ParsearchError
+from parsearch.reflection.anatomy import held_by
+from parsearch.reflection.parts import parts_of
+from parsearch.shipping import caches
+from parsearch.shipping.cargo import Cargo
+from parsearch.shipping.pickler import Homes, Pickler
 
-_registry_lock = threading.RLock()
-_CACHED_FUNCTION = type(functools.cache(len))
+_MOST_ROUNDS = 6  # of finding more code; a board may make a new class whenever it is pickled
 
 
-class Shipper:
-    """Packs one class, as it stood when this was made, and any number of its boards.
+class Parcel(NamedTuple):
+    game: PackedGame
+    position: bytes
 
-    What travels with the class stays one object, so `move is PASS` holds in a worker as it does here.
-    """
 
-    def __init__(self, game: type[Board]) -> None:
-        walk = fingerprint(game)
-        self._modules = walk.modules
+def ship(board: Board, moves: Sequence[Any], last: PackedGame | None = None) -> Parcel:
+    """The parcel's game is `last`, if that is still the game and has all the code that this board brings."""
+    game, extras = type(board), list[Any]()
+    packed = last if last is not None and last.cargo.is_current(game) else PackedGame(game, extras)
+    for _ in range(_MOST_ROUNDS):
+        pickler, position = packed.pack(board, moves)
+        if not (missing := packed.missing_from(pickler)):
+            break
+        extras += map(_without_state, missing)
+        packed = PackedGame(game, extras)
+    else:
+        pickler, position = packed.pack(board, moves)
+    for part, error in pickler.left_behind:
+        raise _board_error(board, part, error)
+    return Parcel(packed, position)
+
+
+class PackedGame:
+    """A class as it stood then. What travels with it stays one object, so `move is PASS` holds."""
+
+    def __init__(self, game: type[Board], extras: Sequence[Any]) -> None:
+        self.key = uuid.uuid4().hex
+        self.cargo = Cargo(game, extras)
+        self._homes: Homes = {}
         try:
-            self.packed_game = self._pack_game(game, walk)
-        except Exception:  # it reaches a lock, say; a worker may still be able to import it
-            self._modules = set()
             try:
-                self.packed_game = self._pack_game(game, walk)
-            except Exception as error:
-                raise GameError(
-                    f"the class {game.__name__} cannot be pickled for the workers ({error}); keep that "
-                    "object out of what its methods use, move the class to an importable module, "
-                    "or use workers=1"
-                ) from None
-
-    def _pack_game(self, game: type[Board], walk: Fingerprint) -> bytes:
-        stream = io.BytesIO()
-        pickler = _Pickler(stream, {})
-        pickler.dump([str(Path(entry).absolute()) for entry in sys.path])
-        with _registry_lock, self._by_value(self._modules):
-            pickler.dump_code_first(game)
-            self._shipped = [game, *(part for part in pickler.met if id(part) in walk.objects)]
-            pickler.dump(self._shipped)  # as references into the pickle before
-        self._places = {id(part): place for place, part in enumerate(self._shipped)}
-        return stream.getvalue()
-
-    def pack(self, board: Board, moves: Sequence[Any]) -> bytes:
-        try:
-            return self._dumps((board, moves))
+                pickler, self.data = self._pack_game((game, *extras))
+            except pickle.PicklingError:  # it may be nested too deeply, as squares that know their neighbours
+                pickler, self.data = self._pack_game((game, *extras), self.cargo.records)
+        except ParsearchError:
+            raise
         except Exception as error:
-            culprits = [
-                name for name, value in getattr(board, "__dict__", {}).items() if not self._can_pack(value)
-            ]
-            game = type(board).__name__
-            what = f"{game}.{culprits[0]}" if culprits else f"a {game} or a move from its legal_moves()"
             raise GameError(
-                f"{what} cannot be pickled for the workers ({error}); keep it off the board, "
-                "leave it out in __getstate__, or use workers=1"
+                f"the class {game.__name__} cannot be pickled for the workers ({error}); keep that "
+                "object out of what its methods use, or use workers=1"
             ) from None
+        self.has_stand_ins = bool(pickler.left_behind)
+        self._code = [each for each in pickler.code if not isinstance(each, ModuleType)]
+        self._sent: dict[int, tuple[int, Any]] = pickler.memo.copy()
+        self._caches = [part for _, part in self._sent.values() if isinstance(part, caches.CACHES)]
+        self._cached: dict[int, Any] = {}
+        self._places = {key: place for key, (place, part) in self._sent.items() if self._is_whole(part)}
 
-    def _can_pack(self, value: object) -> bool:
+    def _pack_game(self, value: object, records: Sequence[object] = ()) -> tuple[Pickler, bytes]:
+        pickler = Pickler(self.cargo, self._homes)
+        pickler.dump([str(Path(entry).absolute()) for entry in sys.path])
+        return pickler, pickler.pack_game(value, records)
+
+    def _is_whole(self, part: Any) -> bool:
+        """A module has only the members that the code names, unless it is handed around."""
+        return not issubclass(type(part), ModuleType) or self.cargo.has(part) or self.cargo.is_library(part)
+
+    def pack(self, board: Board, moves: Sequence[Any]) -> tuple[Pickler, bytes]:
+        self._note_cached_objects()
+        pickler = Pickler(self.cargo, self._homes, self._places)
         try:
-            self._dumps(value)
-        except Exception:
-            return False
-        return True
+            return pickler, pickler.pack_board((board, moves))
+        except ParsearchError:
+            raise
+        except Exception as error:
+            raise _board_error(board, None, error) from None
 
-    def _dumps(self, value: object) -> bytes:
-        packed, met = self._dumps_with(value, self._modules)
-        held = [part for part in met if isinstance(part, ModuleType) and not is_installed(part.__name__)]
-        if further := {name for module in held for name in walk_of_module(module).modules} - self._modules:
-            with contextlib.suppress(Exception):  # a worker may still be able to import them
-                return self._dumps_with(value, self._modules | further)[0]
-        return packed
+    def _note_cached_objects(self) -> None:
+        """Nothing watches these for changes, and they may be newer than the game's pickle."""
+        new = [
+            each
+            for cache in self._caches
+            for each in caches.contents_of(cache)
+            if id(each) not in self._cached
+        ]
+        for part in parts_of(new)[1:]:
+            self._cached[id(part)] = part
+            if not self.cargo.has(part) and type(part) not in (tuple, frozenset):
+                self._places.pop(id(part), None)
 
-    def _dumps_with(self, value: object, modules: set[str]) -> tuple[bytes, list[object]]:
-        stream = io.BytesIO()
-        pickler = _Pickler(stream, self._places)
-        with _registry_lock, self._by_value(modules):
-            pickler.dump_code_first(value)
-        return stream.getvalue(), pickler.met
-
-    @contextlib.contextmanager
-    def _by_value(self, wanted: set[str]) -> Iterator[None]:
-        """The caller takes the lock, since Ctrl-C can leave a generator suspended with one held."""
-        names = wanted - cloudpickle.list_registry_pickle_by_value() - {"__main__"}
-        modules = [sys.modules[name] for name in names if name in sys.modules]
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            yield
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
+    def missing_from(self, pickler: Pickler) -> list[Any]:
+        """What a board's pickle, or the game's own, holds that belongs in the game's cargo and is not."""
+        met = (part for key, (_, part) in pickler.memo.copy().items() if key in self._cached)
+        cached = [part for part in met if type(part) not in (tuple, frozenset) and not isinstance(part, type)]
+        needed: Iterable[Any] = (*self._code, *self.cargo.found_by_looking(), *pickler.code, *cached)
+        return [part for part in needed if not self.cargo.has(part)]
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, stream: io.BytesIO, places: dict[int, int]) -> None:
-        super().__init__(stream)
-        self._places = places
-        self._late = LateBindings()
-        self.met: list[object] = []
-
-    def dump_code_first(self, value: object) -> None:
-        self.dump(self._late.around(value))
-
-    def reducer_override(self, value: Any) -> Any:
-        if id(value) in self._places:
-            return _shipped, (self._places[id(value)],)
-        if isinstance(value, CodeType):  # cloudpickle would drop its file name, which tracebacks need
-            return marshal.loads, (marshal.dumps(value),)
-        if type(value) is ForwardRef:  # from Python 3.14 it holds its whole module and class
-            return ForwardRef, (value.__forward_arg__,)
-        self.met.append(value)
-        if isinstance(value, _CACHED_FUNCTION) and not is_installed(value.__module__):
-            return _cached, (value.__wrapped__, value.cache_parameters())  # pickle would only name it
-        if type(value) is functools.cached_property:  # it holds a lock before Python 3.12
-            return functools.cached_property, (value.func,), {"attrname": value.attrname}
-        original = _with_readable_annotations(value) if type(value) is FunctionType else value
-        return self._late.hold_back(value, super().reducer_override(original))
+def _without_state(part: Any) -> Any:
+    """A function's closure may hold the board, so only its code goes with the game."""
+    if type(part) is not FunctionType or not held_by(part):
+        return part
+    cells = tuple(CellType() for _ in part.__closure__ or ())
+    return FunctionType(part.__code__, part.__globals__, closure=cells)
 
 
-def _with_readable_annotations(function: FunctionType) -> FunctionType:
-    """cloudpickle evaluates them, which fails for a name that only a type checker imports."""
-    with contextlib.suppress(Exception):
-        function.__annotations__  # noqa: B018
-        return function
-    module = sys.modules.get(function.__module__)
-    if is_installed(function.__module__) and module is not None and "<" not in function.__qualname__:
-        return function  # it goes by name
-    parts = function.__globals__, function.__name__, function.__defaults__, function.__closure__
-    twin = FunctionType(function.__code__, *parts)
-    for name in ("__qualname__", "__module__", "__doc__", "__kwdefaults__", "__dict__"):
-        setattr(twin, name, getattr(function, name))
-    return twin
-
-
-def _cached(function: Any, parameters: dict[str, Any]) -> Any:
-    return functools.lru_cache(**parameters)(function)
-
-
-def _shipped(place: int) -> object:
-    raise pickle.UnpicklingError("a packed board can be read only by Receiver.unpack")
-
-
-class Receiver:
-    """The other end of a `Shipper`."""
-
-    def __init__(self, packed_game: bytes) -> None:
-        unpickler = pickle.Unpickler(io.BytesIO(packed_game))
-        sys.path += [entry for entry in unpickler.load() if entry not in sys.path]  # added since we started
-        self.game: type[Board] = unpickler.load()
-        self._shipped: list[object] = unpickler.load()
-        self._last_unpacked: Mapping[int, object] = {}
-
-    def unpack(self, packed: bytes) -> tuple[Board, list[Any]]:
-        unpickler = _BoardUnpickler(packed, self._shipped)
-        position: tuple[Board, list[Any]] = unpickler.load()
-        self._last_unpacked = unpickler.memo.copy()
-        return position
-
-    def object_names(self) -> dict[int, str]:
-        """By `id`, for all that came with the class or with the last board. Every receiver gives the same."""
-        with_board = {id(part): f"board {place}" for place, part in self._last_unpacked.items()}
-        return with_board | {id(part): f"class {place}" for place, part in enumerate(self._shipped)}
-
-
-class _BoardUnpickler(pickle.Unpickler):
-    def __init__(self, packed: bytes, shipped: list[object]) -> None:
-        super().__init__(io.BytesIO(packed))
-        self._shipped = shipped
-
-    def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == (__name__, _shipped.__name__):
-            return self._shipped.__getitem__
-        return super().find_class(module, name)
+def _board_error(board: Board, part: object, error: Exception) -> GameError:
+    game, attributes = type(board).__name__, getattr(board, "__dict__", {})
+    holders = [f"{game}.{name}" for name, value in attributes.items() if id(part) in map(id, parts_of(value))]
+    what = holders[0] if holders else f"a {game} or a move from its legal_moves()"
+    return GameError(
+        f"{what} cannot be pickled for the workers ({error}); keep it off the board, "
+        "leave it out in __getstate__, or use workers=1"
+    )

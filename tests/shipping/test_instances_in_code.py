@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from parsearch import Engine
+from parsearch import Engine, GameError
 from parsearch.adapters import easyai
 
 PLAIN = """
@@ -212,5 +212,5 @@ def test_an_easyai_game_whose_player_holds_the_engine(engine, load):
 def test_a_game_that_uses_the_engine_in_a_worker_is_told_why_it_cannot(engine, load):
     names = load(PLAIN + "class Game(Pile):\n    def largest(self): return self.left // 2 or engine.workers")
     names["engine"] = engine
-    with pytest.raises(AttributeError, match="belongs to the process that made it"):
+    with pytest.raises(GameError, match="belongs to the process that made it"):
         engine.solve(names["Game"]())
