@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import functools
 import logging
 import pickle
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from distributed import WorkerPlugin
@@ -88,9 +88,9 @@ class _HostedJob(Job):
     def put(self, event: Event) -> None:
         self._on_update(Update(self.assignment, *event))
 
-    def start_clock(self) -> None:
+    def start_clock(self, seconds_ago: float = 0.0) -> None:
         is_new = self.started is None
-        super().start_clock()
+        super().start_clock(seconds_ago)
         if is_new and self.eager:  # the client keeps any limit of time
             self.put(Event(None, Effort(seconds=self.elapsed() or 1e-9)))
 
@@ -106,7 +106,8 @@ class Host:
         self._game: asyncio.Future[Any] = self._loop.create_future()
         self._jobs: dict[int, _HostedJob] = {}
         self._updates: list[Update] = []
-        self._book, self._book_calls = RemoteBook(self._on_call_from_pool), list[BookCall]()
+        self._book_calls: list[BookCall] = []
+        self._book = RemoteBook(partial(self._from_pool, self._on_book_call))
         self._renewed = self._assigned = time.monotonic()
         self._is_closed, self._peers = False, 0
         self._exchange: asyncio.Task[None] | None = None
@@ -123,12 +124,10 @@ class Host:
                 case host_messages.Game(key, game):
                     self._game_key, self._game = key, asyncio.ensure_future(_runnable(game))
                 case Assign():
-                    job = _HostedJob(message, self._game_key, self._on_update_from_pool)
-                    self._jobs[job.assignment], job.book_server = (
-                        job,
-                        functools.partial(self._book.send, job.assignment),
-                    )
-                    self._game.add_done_callback(functools.partial(self._submit, job))
+                    job = _HostedJob(message, self._game_key, partial(self._from_pool, self._on_update))
+                    job.book_server = partial(self._book.send, job.assignment)
+                    self._jobs[job.assignment] = job
+                    self._game.add_done_callback(partial(self._submit, job))
                     self._assigned = self._renewed
                 case host_messages.Cancel(assignment):
                     self._cancel(assignment)
@@ -174,14 +173,12 @@ class Host:
 
     # Updates for the client
 
-    def _on_update_from_pool(self, update: Update) -> None:
+    def _from_pool(self, handler: Callable[[Any], object], message: Update | BookCall) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has ended
-            self._loop.call_soon_threadsafe(self._on_update, update)
+            self._loop.call_soon_threadsafe(lambda: self._is_closed or handler(message))
 
     def _on_update(self, update: Update) -> None:
         """While jobs are queued, answers wait for each other: until half of the batch is done."""
-        if self._is_closed:
-            return
         self._updates.append(update)
         if update.is_last:
             self._jobs.pop(update.assignment, None)
@@ -193,16 +190,11 @@ class Host:
             self._send(CLIENT, [*self._book_calls, *self._updates])
             self._updates, self._book_calls = [], []
 
-    def _on_call_from_pool(self, call: BookCall) -> None:
-        with contextlib.suppress(RuntimeError):  # the loop has ended
-            self._loop.call_soon_threadsafe(self._on_book_call, call)
-
     def _on_book_call(self, call: BookCall) -> None:
         """News waits for the next update."""
-        if not self._is_closed:
-            self._book_calls.append(call)
-            if isinstance(call.message, Question):
-                self._flush_updates()
+        self._book_calls.append(call)
+        if isinstance(call.message, Question):
+            self._flush_updates()
 
     async def _report_and_keep_lease(self) -> None:
         while time.monotonic() < self._renewed + LEASE_SECONDS:

@@ -316,11 +316,9 @@ class HostScheduler:
             self.finish(job)
 
     def _start_clock(self, job: Job, seconds_ago: float) -> None:
-        if job.started is None:
-            job.started = time.perf_counter() - seconds_ago
-            if job.seconds is not None and not job.is_stopping:
-                job.deadline = job.started + job.seconds
-                self._timed.add(job)
+        job.start_clock(seconds_ago)
+        if job.deadline is not None:
+            self._timed.add(job)
 
 
 def _detach(assignment: _Assignment) -> None:

@@ -30,6 +30,7 @@ from parsearch.search.sharing.claims import CLAIM_WORDS, claimant, eldest_of, is
 
 _WAYS = BUCKET_WORDS // BOUND_WORDS
 _RECAP_ENTRIES = 8192
+_exports: Any = exports  # its functions take arrays too, which their annotations do not say
 
 
 class Mirror:
@@ -53,15 +54,15 @@ class Mirror:
         Of the shared table, only the entries that took most work are sent, up to `most_words`.
         """
         listed = np.unique(np.concatenate([self._new_exports(index) for index in range(len(self._controls))]))
-        sizes, table = _export_size(listed), []
+        sizes, table = _exports.size_of(listed), []
         for size in np.unique(sizes[sizes > 0]).tolist():
             alike = listed[sizes == size]
-            costliest = np.argsort(-_export_work(alike), kind="stable")[: most_words // (size + 1)]
-            places = _export_place(alike[costliest])[:, None]
+            costliest = np.argsort(-_exports.work_of(alike), kind="stable")[: most_words // (size + 1)]
+            places = _exports.place_of(alike[costliest])[:, None]
             table.append(
                 TableEntries(size, np.hstack([places, self._table[places + np.arange(size)]]).tobytes())
             )
-        rows = (_export_place(listed[sizes == 0]) - CLAIM_WORDS) // BOUND_WORDS
+        rows = (_exports.place_of(listed[sizes == 0]) - CLAIM_WORDS) // BOUND_WORDS
         return SharedChanges(self._own_claims(), self._entries[rows].tobytes(), tuple(table))
 
     def recap(self, job: int) -> SharedChanges:
@@ -117,21 +118,6 @@ class Mirror:
 def _precedence(claim: int) -> tuple[bool, bool, int]:
     """Every host keeps the same one of two rival claims: the one that says more, else the lower worker's."""
     return is_split(claim), eldest_of(claim) != 0, -claimant(claim)
-
-
-# These take arrays too, which their annotations do not say.
-
-
-def _export_place(listed: Any) -> Any:
-    return exports.place_of(listed)
-
-
-def _export_size(listed: Any) -> Any:
-    return exports.size_of(listed)
-
-
-def _export_work(listed: Any) -> Any:
-    return exports.work_of(listed)
 
 
 def _key(entries: Any) -> Any:

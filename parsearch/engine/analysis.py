@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import queue
 from collections.abc import Iterator
-from types import TracebackType
 from typing import Any, Self
 
 from parsearch.backends.native.kernel import Fault
@@ -77,9 +76,7 @@ class Analysis:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *failure: object) -> None:
         self.stop()
 
     def _next_event(self) -> Event:

@@ -6,7 +6,6 @@ import dataclasses
 import os
 import weakref
 from collections.abc import Callable, Generator, Iterable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
@@ -29,8 +28,6 @@ from parsearch.parallel.sizing import MAX_WORKERS, fit_to_machine
 
 if TYPE_CHECKING:
     from parsearch.shipping.shipper import PackedGame
-
-_POSITIONS_AHEAD = 64  # for each worker: how far a file's reader may get ahead of a slow position
 
 
 class Dispatcher:
@@ -123,8 +120,7 @@ class Dispatcher:
             return self.prepare(board, dataclasses.replace(request, played=played(tag)), eager=eager)
 
         series = Series(items, prepare, on_start)
-        ahead = partial(_positions_ahead, self.workers)
-        attempts = series.reading_ahead(ahead) if request.is_repeatable else series.one_at_a_time()
+        attempts = series.reading_ahead(self.workers) if request.is_repeatable else series.one_at_a_time()
         return with_cleanup(attempts, series.cancel)
 
     def stop(self) -> None:
@@ -155,11 +151,6 @@ def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
     """The number of workers and the bytes of all their tables, checked against this machine."""
     check_count("workers", workers, most=MAX_WORKERS)
     return fit_to_machine(workers, table_mb)
-
-
-def _positions_ahead(workers: Workers) -> int:
-    """A cluster's size may change."""
-    return _POSITIONS_AHEAD * workers.size
 
 
 def _close(runs: Runs, book: Book | None, process: int) -> None:

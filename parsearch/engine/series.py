@@ -10,7 +10,10 @@ from typing import Generic, TypeAlias, TypeVar
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis, submit
 from parsearch.engine.interrupts import next_in
+from parsearch.engine.runs import Workers
 from parsearch.parallel.threads import start_thread
+
+_POSITIONS_AHEAD = 64  # for each worker: how far a file's reader may get ahead of a slow position
 
 Tag = TypeVar("Tag")
 Attempt: TypeAlias = Analysis | Exception | None
@@ -40,9 +43,9 @@ class Series(Generic[Tag]):
             yield tag, self._start(tag, board)
             self._pending.clear()
 
-    def reading_ahead(self, count: Callable[[], int]) -> Iterator[tuple[Tag, Attempt]]:
-        """Start up to `count()` searches early, on a thread, because the next item may be slow to come."""
-        start_thread(lambda: self._read(count), "parsearch reader")
+    def reading_ahead(self, workers: Workers) -> Iterator[tuple[Tag, Attempt]]:
+        """Start searches early, on a thread, because the next item may be slow to come."""
+        start_thread(lambda: self._read(workers), "parsearch reader")
         while (item := next_in(self._ready)) is not None:
             if isinstance(item, BaseException):
                 raise item
@@ -76,11 +79,11 @@ class Series(Generic[Tag]):
             self._on_start(tag, analysis)
         return analysis
 
-    def _read(self, count: Callable[[], int]) -> None:
+    def _read(self, workers: Workers) -> None:
         ahead = 0
         try:
             for tag, board in self._items:
-                if ahead >= count():
+                if ahead >= _POSITIONS_AHEAD * workers.size:  # a cluster's size may change
                     self._permits.get()
                 else:
                     ahead += 1

@@ -65,9 +65,9 @@ class Job:
         self.busy_seconds = 0.0
         self.deaths = Deaths()
 
-    def start_clock(self) -> None:
+    def start_clock(self, seconds_ago: float = 0.0) -> None:
         if self.started is None:
-            self.started = time.perf_counter()
+            self.started = time.perf_counter() - seconds_ago
             if self.seconds is not None and not self.is_stopping:
                 self.deadline = self.started + self.seconds
 

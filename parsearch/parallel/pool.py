@@ -119,7 +119,7 @@ class Pool:
             try:
                 return job.book_server(message)
             except Exception as error:  # it runs the game's own code
-                self._commands.put(partial(self._scheduler.fail, job, error))
+                self._commands.put(partial(self._scheduler.finish, job, error))
         return None
 
     def _manage(self, set_up: Callable[[], None], spawned: queue.SimpleQueue[SearchError | None]) -> None:

@@ -64,7 +64,7 @@ class Scheduler:
             if each.is_stopping or each not in self._jobs:
                 continue
             if each.eager or all(slot.is_loading for slot in team):
-                self._finish(each)
+                self.finish(each)
             else:  # its workers have kept their reports so far
                 each.is_stopping, each.deadline = True, time.perf_counter() + _LAST_REPORT_SECONDS
                 for slot in team:
@@ -85,12 +85,9 @@ class Scheduler:
     def job_of(self, link: Link) -> Job | None:
         return next((slot.job for slot in self._slots if slot.link is link), None)
 
-    def fail(self, job: Job, error: Exception) -> None:
-        self._finish(job, error)
-
     def close(self, error: Exception) -> None:
         for job in list(self._jobs):
-            self._finish(job, error)
+            self.finish(job, error)
         links = [slot.link for slot in self._slots if slot.link]
         for slot in self._slots:
             self._kill(slot)
@@ -107,7 +104,7 @@ class Scheduler:
             if now > first_in_line.first_since + START_SECONDS:
                 first_in_line.start_clock()
         for job in [job for job in self._jobs if job.deadline is not None and job.deadline <= now]:
-            self._finish(job)
+            self.finish(job)
         for slot in self._slots:
             if slot.cancelled_at is not None and now > slot.cancelled_at + self._grace_seconds(slot):
                 self._kill(slot, is_hung=True)
@@ -200,7 +197,7 @@ class Scheduler:
         try:
             link = slot.link or self._spawn(slot)
         except SearchError as error:
-            self._finish(job, error)
+            self.finish(job, error)
             return
         slot.assign(job, job.node_shares.pop() if job.node_shares else None)
         for member in team:
@@ -266,10 +263,10 @@ class Scheduler:
             self._on_report(job, done.report)
         if done.error is not None:
             slot.game_key = None  # whatever it left half done goes with the kernel
-            self._finish(job, done.error)
+            self.finish(job, done.error)
             return
         if self._has_run_out(job) or (done.report is not None and done.report.final):
-            self._finish(job)
+            self.finish(job)
 
     def _has_run_out(self, job: Job) -> bool:
         """Whether a stopped job has all its last reports, or a running one has spent its nodes."""
@@ -283,9 +280,9 @@ class Scheduler:
             job.node_shares.append(slot.node_limit)
         job.deaths.add(status)
         if job.deaths.are_too_many(self._size):
-            self._finish(job, job.deaths.as_error())
+            self.finish(job, job.deaths.as_error())
 
-    def _finish(self, job: Job, error: Any = None) -> None:
+    def finish(self, job: Job, error: Any = None) -> None:
         if job.is_over:
             return
         job.is_over = True

@@ -30,12 +30,16 @@ def contents_of(cache: Any) -> Iterable[Any]:
 
 def sound_entries(function: Any) -> Entries:
     """All of them; or none if a key has changed since it was hashed, as a board does."""
-    tables = (
-        each for each in gc.get_referents(function) if type(each) is dict and each is not vars(function)
-    )
-    table = next(tables)
-    is_sound = len(set(list(table))) == len(table) and all(key in table for key in list(table))  # noqa: C414
+    held = gc.get_referents(function)
+    table = next(each for each in held if type(each) is dict and each is not vars(function))
+    keys = set(map(_made_anew, table))
+    is_sound = len(keys) == len(table) and all(key in table for key in keys)
     return list(cache_entries(function).items()) if is_sound else []
+
+
+def _made_anew(key: object) -> object:
+    """From Python 3.14 a tuple remembers its hash."""
+    return tuple(map(_made_anew, key)) if type(key) is tuple else key
 
 
 def new_cache(parameters: dict[str, Any], known: list[Any]) -> Any:

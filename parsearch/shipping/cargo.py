@@ -16,6 +16,8 @@ from parsearch.reflection.installed import is_installed, package_of
 from parsearch.reflection.value_kinds import has_copy_hooks, is_record
 from parsearch.reflection.walk import Fingerprint
 
+_EXTENSIONS = tuple(importlib.machinery.EXTENSION_SUFFIXES)
+
 
 class Cargo:
     """`extras` are the code and the objects that the class does not reach, and that must travel with it."""
@@ -27,16 +29,11 @@ class Cargo:
         self._walks = walks = fingerprint(game), Fingerprint(tuple(extras), homes)
         self._objects = {id(part): part for walk in walks for part in (*walk.objects.values(), *walk.data)}
         self._functions = [each for each in self._objects.values() if type(each) is FunctionType]
-        self._codes = {
-            (id(code), id(each.__globals__))
-            for each in self._functions
-            for code in nested_code(each.__code__)
-        }
+        self._codes = {(id(x), id(f.__globals__)) for f in self._functions for x in nested_code(f.__code__)}
         bindings = [binding for walk in walks for binding in walk.bindings.values()]
-        known = (*sys.modules.copy().values(), *self._objects.values(), *(value for _, _, value in bindings))
-        self._modules: dict[int, Any] = {
-            id(vars(each)): each for each in known if issubclass(type(each), ModuleType)
-        }
+        loaded = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
+        known: list[Any] = [*loaded, *self._objects.values(), *(value for _, _, value in bindings)]
+        self._modules = {id(vars(each)): each for each in known if issubclass(type(each), ModuleType)}
         namespaces = self._modules.keys() | {id(function.__globals__) for function in self._functions}
         self.variables = [
             (variables, name)
@@ -74,17 +71,14 @@ class Cargo:
     def is_own(self, module: str | None) -> bool:
         """Whether its code goes by value. That of the game's own package does, even if that is installed."""
         package = package_of(module)
-        if _is_extension(sys.modules.get(str(module))):
+        if file_of(sys.modules.get(str(module))).endswith(_EXTENSIONS):
             return False
         is_library = is_installed(module) or is_installed(package) or package in self._libraries
         return package in self._game_packages or not is_library
 
     def is_library(self, module: ModuleType | None) -> bool:
-        return (
-            module is not None
-            and sys.modules.get(module.__name__) is module
-            and not self.is_own(module.__name__)
-        )
+        name = getattr(module, "__name__", "")
+        return module is not None and sys.modules.get(name) is module and not self.is_own(name)
 
     def module_of(self, variables: Mapping[str, Any]) -> ModuleType | None:
         return self._modules.get(id(variables))
@@ -96,21 +90,18 @@ class Cargo:
         names = {kind.__module__ for kind in self.classes}
         names |= {str(variables.get("__name__")) for variables in (*homes, *map(vars, held))}
         names |= {name.rsplit(".", depth)[0] for name in names for depth in range(name.count(".") + 1)}
-        return {
-            name: sys.modules[name] for name in sorted(names) if sys.modules.get(name) and self.is_own(name)
-        }
+        return {name: sys.modules[name] for name in sorted(names & sys.modules.keys()) if self.is_own(name)}
 
 
-def _is_extension(module: object) -> bool:
-    return str(getattr(module, "__dict__", {}).get("__file__")).endswith(
-        tuple(importlib.machinery.EXTENSION_SUFFIXES)
-    )
+def file_of(module: object) -> str:
+    """A module of another class may be a lazy one, which any look would import."""
+    return vars(module).get("__file__") or "" if type(module) is ModuleType else ""
 
 
 def bundled_libraries() -> Iterator[str]:
     """Packages with machine code that `pip install --target` has put among the user's own files."""
     for name, module in list(sys.modules.items()):
-        if _is_extension(module) and not is_installed(package_of(name)):
-            folder = Path(str(module.__file__)).parents[name.count(".")]
+        if file_of(module).endswith(_EXTENSIONS) and not is_installed(package_of(name)):
+            folder = Path(file_of(module)).parents[name.count(".")]
             if any(folder.glob("*.dist-info")):
                 yield package_of(name)

@@ -36,15 +36,7 @@ from parsearch.shipping.portable import is_built_in
 from parsearch.shipping.stand_in import stand_in_for
 
 _PICKLING_HOOKS = ("__reduce__", "__reduce_ex__", "__getstate__")
-_OF_A_FUNCTION = (
-    "__qualname__",
-    "__module__",
-    "__doc__",
-    "__defaults__",
-    "__kwdefaults__",
-    "__dict__",
-    "__annotations__",
-)
+_OF_A_FUNCTION = ("__qualname__", "__module__", "__doc__", "__defaults__", "__kwdefaults__", "__dict__")
 _SET_BY_ENUM = ("_name_", "_value_", "__objclass__", "_sort_order_", "_inverted_")
 _NEW_LOCKS = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threading.RLock}
 _RECIPES: dict[type, Any] = {
@@ -52,9 +44,10 @@ _RECIPES: dict[type, Any] = {
     CellType: lambda cell: (CellType, ()),  # its function fills it
     ForwardRef: lambda name: (ForwardRef, (name.__forward_arg__,)),  # from Python 3.14 it holds its module
     functools.cached_property: lambda it: (type(it), (it.func,), {"attrname": it.attrname}),  # not its lock
+    functools.partialmethod: lambda it: (type(it), (it.func,), vars(it)),  # Python 3.14 cannot rebuild one
     memoryview: lambda view: (memoryview.cast, (Call(memoryview, bytearray(view)), view.format, view.shape)),
     struct.Struct: lambda layout: (struct.Struct, (layout.format,)),
-    weakref.ref: lambda reference: (weakref.ref, (set() if reference() is None else reference(),)),
+    weakref.ref: lambda reference: (receiver.new_reference, (reference(),)),
     **dict.fromkeys(caches.WEAK_DICTS, lambda weak: (type(weak), (), None, None, iter(dict(weak).items()))),
 }
 _registry_lock = threading.RLock()
@@ -162,28 +155,19 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         entries, known = caches.sound_entries(cache), list[Any]()
         if not self._can_travel(entries):
             entries = [each for each in entries if self._can_travel(each) or self._is_held(each[1])]
-        filling = Binding(
-            caches.fill, cache, getattr(cache, "__name__", ""), (known, caches.calls_of(cache, entries)), True
-        )
+        calls, name = caches.calls_of(cache, entries), getattr(cache, "__name__", "")
+        filling = Binding(caches.fill, cache, name, (known, calls), is_late=True)
         attributes = [item for item in vars(cache).items() if item[0] != "cache_parameters"]
         bindings = [filling, *(Binding(receiver.set_attribute, cache, *item) for item in attributes)]
         return self._recipe(caches.new_cache, (cache.cache_parameters(), known), bindings)
 
     def _is_held(self, result: object) -> bool:
-        return any(
-            self._cargo.has(part)
-            for part in parts_of(result)
-            if not _is_code(part) and type(part) is not tuple
-        )
+        return any(map(self._cargo.has, _objects_in(result)))
 
     def _can_travel(self, value: object) -> bool:
-        try:
-            for part in parts_of(value):
-                if type(part) not in (tuple, list, dict) and not _is_code(part):
-                    self._instance(part)
-        except Exception:
-            return False
-        return True
+        with contextlib.suppress(Exception):
+            return all(self._instance(part) for part in _objects_in(value) if type(part) not in (list, dict))
+        return False
 
     # Code
 
@@ -262,8 +246,9 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                     cloudpickle.unregister_pickle_by_value(sys.modules[name])
 
 
-def _is_code(part: object) -> bool:
-    return issubclass(type(part), type | FunctionType | ModuleType | caches.CACHED_FUNCTION)
+def _objects_in(value: object) -> list[Any]:
+    code = type | FunctionType | ModuleType | caches.CACHED_FUNCTION
+    return [part for part in parts_of(value) if type(part) is not tuple and not issubclass(type(part), code)]
 
 
 def _facts_of(variables: Mapping[str, Any]) -> dict[str, Any]:
@@ -272,7 +257,7 @@ def _facts_of(variables: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _function_bindings(function: FunctionType) -> Iterator[Binding]:
-    for name in _OF_A_FUNCTION:
+    for name in (*_OF_A_FUNCTION, "__annotations__"):
         with contextlib.suppress(Exception):  # an annotation may name what only a type checker imports
             yield Binding(setattr, function, name, getattr(function, name))
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):

@@ -9,6 +9,7 @@ import io
 import operator
 import pickle
 import sys
+import weakref
 from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
@@ -17,7 +18,7 @@ from parsearch.board.protocol import Board
 from parsearch.errors import GameError
 from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.installed import is_installed, is_own_file, package_of
-from parsearch.shipping.cargo import bundled_libraries
+from parsearch.shipping.cargo import bundled_libraries, file_of
 
 _AT_START, _PATH_AT_START = frozenset(sys.modules), tuple(sys.path)
 _WITHOUT_A_NAME = (str, bytes, tuple, frozenset, list, dict, set)
@@ -65,7 +66,7 @@ def _forget_users_modules() -> None:
     """Those of the last game, and any that it has imported from their files."""
     libraries = set(bundled_libraries())
     for name in sys.modules.keys() - _AT_START:
-        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+        file = file_of(sys.modules[name])
         if file and not is_installed(name) and is_own_file(file) and package_of(name) not in libraries:
             del sys.modules[name]
     for name, module in _displaced.items():
@@ -101,6 +102,11 @@ def new_globals(facts: dict[str, Any], left_out: set[str]) -> dict[str, Any]:
 
 def module_of(variables: dict[str, Any]) -> ModuleType:
     return _modules[id(variables)]
+
+
+def new_reference(target: object) -> weakref.ref[Any]:
+    """For None, a dead one."""
+    return weakref.ref(set() if target is None else target)
 
 
 def set_on_class(kind: Any, name: str, value: Any) -> None:

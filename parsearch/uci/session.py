@@ -100,7 +100,7 @@ class Session:
     def _get_ready(self, _: list[str]) -> None:
         """The slow start happens here, where no clock is running."""
         try:
-            if self._thinking is None or self._thinking.is_over:
+            if self._thinking is None or self._thinking.has_answered:
                 self._engines.prepare()
         finally:
             self._wire.send("readyok")

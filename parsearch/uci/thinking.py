@@ -43,16 +43,12 @@ class Thinking:
         self._analysis: Analysis | None = None
         self._timer: threading.Timer | None = None
         self._is_stopped = False
-        self._has_answered = False
+        self.has_answered = False
         self._may_answer = threading.Event()
         if not (go.infinite or go.ponder):
             self._may_answer.set()
         self._thread = threading.Thread(target=self._run, name="parsearch uci", daemon=True)
         self._thread.start()
-
-    @property
-    def is_over(self) -> bool:
-        return self._has_answered
 
     def stop(self) -> None:
         with self._lock:
@@ -64,7 +60,7 @@ class Thinking:
     def ponderhit(self) -> None:
         """The expected move was played: the search goes on, now on the engine's own time."""
         with self._lock:
-            if self._clock_start is not None or self._has_answered:
+            if self._clock_start is not None or self.has_answered:
                 return
             self._clock_start = time.perf_counter()
             seconds = self._go.seconds(self._turn)
@@ -92,7 +88,7 @@ class Thinking:
             self._wire.info_string(f"the search failed: {error}")
         self._may_answer.wait()
         with self._lock:
-            self._has_answered = True
+            self.has_answered = True
             if self._timer is not None:
                 self._timer.cancel()
         line = line_as_text(self._board, self._best[:2]) if self._board else []

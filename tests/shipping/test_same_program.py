@@ -253,13 +253,13 @@ SAME_VALUE = {
     "a view of numbers": ("VIEW = memoryview(struct.pack('2q', 1, 300)).cast('q')", "VIEW[1]"),
     "squares that know their neighbours": (
         "class Square:\n    def __init__(self, n): self.n, self.near = n, set()\n"
-        "    def __hash__(self): return self.n\n"
         "ALL = [Square(n) for n in range(3000)]\nfor a, b in zip(ALL, ALL[1:]): a.near.add(b), b.near.add(a)",
         "sum(each.n for each in ALL[9].near if each is ALL[each.n])",
     ),
     "a layout": ("LAYOUT = struct.Struct('3h')", "LAYOUT.size"),
     "a lock": ("LOCK = threading.Lock()\ndef f():\n    with LOCK: return 5", "f()"),
     "a weak reference": (PIECE + "KING = Piece()\nREF = weakref.ref(KING)", "int(REF() is KING)"),
+    "a dead reference": (PIECE + "REF = weakref.ref(Piece())", "int(REF() is None)"),
     "a cached connection": (
         "@functools.cache\ndef base(): return sqlite3.connect(':memory:', check_same_thread=False)",
         "base().execute('select 5').fetchone()[0]",
