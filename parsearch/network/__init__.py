@@ -1,1 +1,1 @@
-"""A learned evaluation: what it reads from a board, its weights, and its file."""
+"""A learned evaluation (NNUE): the features that it reads from a board, its weights, and its file."""

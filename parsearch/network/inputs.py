@@ -1,12 +1,12 @@
-"""Reads a board as pairs of a place and a word. This source runs interpreted, and is compiled with each game.
+"""Reads a board's features, each a key and a word. This source runs interpreted, and is compiled with a game.
 
-A *place* is a digest of the path to a value, such as "grid, row 2, column 5", and is the same in every run.
+A *key* is a digest of the path to a value, such as "grid, row 2, column 5". It is the same in every run.
 
-    a number            its place, and the number; a float counts in sixteenths
-    a label             a place for that label there, and 1: None, a text, or a member of an enum
+    a number            its key, and the number; a float counts in sixteenths
+    a label             a key for that label there, and 1: None, a text, or a member of an enum
     a small record      likewise, where it is an item: a piece with its colour, or a (row, column)
     a set's member      likewise
-    anything else       its items or attributes, each at a place of its own
+    anything else       its items or attributes, each with a key of its own
 
 Stored evaluations rely on every number here.
 """
@@ -43,7 +43,7 @@ _LARGEST_FLOAT = 1e15
 
 
 class Sink(Protocol):
-    def take(self, place: int, word: int) -> None: ...
+    def take(self, key: int, word: int) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -76,12 +76,12 @@ class Pairs(list[tuple[int, int]]):
                 "choose fewer in a network_inputs() method"
             )
 
-    def take(self, place: int, word: int) -> None:
-        self.append((place, word))
+    def take(self, key: int, word: int) -> None:
+        self.append((key, word))
 
 
-def _step(place: int, key: int) -> int:
-    return (place * _FACTOR + key + 1) & _MASK
+def _step(key: int, part: int) -> int:
+    return (key * _FACTOR + part + 1) & _MASK
 
 
 def _mixed(key: int, digest: int) -> int:
@@ -115,7 +115,7 @@ def _sixteenths(number: float) -> int:
 
 class _Unread:
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
         pass
 
     @staticmethod
@@ -129,13 +129,13 @@ class _Unread:
 
 class _Int(_Unread):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
         word, rest = split_int(int(value))
-        sink.take(place, word)
+        sink.take(key, word)
         while rest != 0:
-            place = _step(place, 0)
+            key = _step(key, 0)
             word, rest = split_int(rest)
-            sink.take(place, word)
+            sink.take(key, word)
 
     @staticmethod
     def digest(value: Any, depth: int) -> int:
@@ -149,8 +149,8 @@ class _Int(_Unread):
 
 class _Float(_Unread):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
-        sink.take(place, _sixteenths(float(value)))
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
+        sink.take(key, _sixteenths(float(value)))
 
     @staticmethod
     def digest(value: Any, depth: int) -> int:
@@ -159,12 +159,12 @@ class _Float(_Unread):
 
 class _Label(_Unread):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
         if looked_up(_is_row_of_cells, value):
             for index, code in enumerate(looked_up(_codes_of_cells, value)):
-                sink.take(_step(_step(place, index), code), 1)
+                sink.take(_step(_step(key, index), code), 1)
         else:
-            sink.take(_step(place, looked_up(_code, value)), 1)
+            sink.take(_step(key, looked_up(_code, value)), 1)
 
     @staticmethod
     def digest(value: Any, depth: int) -> int:
@@ -177,9 +177,9 @@ class _Label(_Unread):
 
 class _Sequence(_Unread):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
         for index, item in enumerate(value):
-            _visit(item, _step(place, index), depth + 1, sink)
+            _visit(item, _step(key, index), depth + 1, sink)
 
     @staticmethod
     def digest(value: Any, depth: int) -> int:
@@ -191,9 +191,9 @@ class _Sequence(_Unread):
 
 class _Tuple(_Sequence):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
-        if not _is_taken_whole(value, place, depth, sink):
-            _Sequence.visit(value, place, depth, sink)
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
+        if not _is_taken_whole(value, key, depth, sink):
+            _Sequence.visit(value, key, depth, sink)
 
     @staticmethod
     def bulk(value: Any, depth: int) -> int:
@@ -207,9 +207,9 @@ class _Tuple(_Sequence):
 
 class _Record(_Unread):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
-        if not _is_taken_whole(value, place, depth, sink):
-            sum_over_attributes(_visit_attribute, value, None, place, depth + 1, sink)
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
+        if not _is_taken_whole(value, key, depth, sink):
+            sum_over_attributes(_visit_attribute, value, None, key, depth + 1, sink)
 
     @staticmethod
     def digest(value: Any, depth: int) -> int:
@@ -222,9 +222,9 @@ class _Record(_Unread):
 
 class _Set(_Unread):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
         for member in in_any_order(value):
-            sink.take(_step(place, _digest(member, depth + 1)), 1)
+            sink.take(_step(key, _digest(member, depth + 1)), 1)
 
     @staticmethod
     def digest(value: Any, depth: int) -> int:
@@ -236,9 +236,9 @@ class _Set(_Unread):
 
 class _Dict(_Unread):
     @staticmethod
-    def visit(value: Any, place: int, depth: int, sink: Sink) -> None:
-        for key, item in value.items():
-            _visit(item, _step(place, _digest(key, depth + 1)), depth + 1, sink)
+    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
+        for name, item in value.items():
+            _visit(item, _step(key, _digest(name, depth + 1)), depth + 1, sink)
 
 
 @functools.cache
@@ -268,9 +268,9 @@ def _method(name: str) -> Callable[[type], Any]:
 _VISIT, _DIGEST, _BULK = map(_method, ("visit", "digest", "bulk"))
 
 
-def _visit(value: Any, place: int, depth: int, sink: Sink) -> None:
+def _visit(value: Any, key: int, depth: int, sink: Sink) -> None:
     if depth <= _DEEPEST:
-        by_class(_VISIT, value, place, depth, sink)
+        by_class(_VISIT, value, key, depth, sink)
 
 
 def _digest(value: Any, depth: int) -> int:
@@ -281,15 +281,15 @@ def _bulk(value: Any, depth: int) -> int:
     return by_class(_BULK, value, depth) if depth <= _DEEPEST else _BULKY
 
 
-def _is_taken_whole(record: Any, place: int, depth: int, sink: Sink) -> bool:
+def _is_taken_whole(record: Any, key: int, depth: int, sink: Sink) -> bool:
     if depth == 0 or _bulk(record, depth) > _SMALL_RECORD:
         return False
-    sink.take(_step(place, _digest(record, depth)), 1)
+    sink.take(_step(key, _digest(record, depth)), 1)
     return True
 
 
-def _visit_attribute(name: str, value: Any, place: int, depth: int, sink: Sink) -> int:
-    _visit(value, _step(place, looked_up(_code, name)), depth, sink)
+def _visit_attribute(name: str, value: Any, key: int, depth: int, sink: Sink) -> int:
+    _visit(value, _step(key, looked_up(_code, name)), depth, sink)
     return 0
 
 

@@ -14,7 +14,7 @@ from parsearch.errors import InputError
 from parsearch.network import weights
 from parsearch.network.inputs import HOOK
 from parsearch.network.owner import Owner
-from parsearch.network.weights import MAX_ROWS, MOVER_ROWS, WIDTH, Network, Wire
+from parsearch.network.weights import MAX_ROWS, MOVER_ROWS, WIDTH, Feature, Network
 from parsearch.storage import writing_whole
 
 FORMAT = 2
@@ -24,6 +24,8 @@ _DIGEST_BYTES = 32
 _LARGEST_FILE = 16 << 20
 _MOST_SAMPLE_PLIES = 10_000
 _ARRAYS = ("wires", "rows", "outputs")
+_STORED_NAMES = {"features": "wires", "static_factor": "prior_factor", "static_scale": "prior_scale"}
+_KEYS = [_STORED_NAMES.get(name, name) for name in Network._fields]  # in a file's header
 
 
 class Evaluation:
@@ -78,7 +80,7 @@ class Evaluation:
         return type(self), (self._network, self._owner, self.games, self.seconds, self.score)
 
     def _as_bytes(self) -> bytes:
-        network = self._network._asdict()
+        network: dict[str, Any] = dict(zip(_KEYS, self._network, strict=True))
         if network["unit"] == 1:  # as in any game without chance
             del network["unit"]
         arrays = [network[name] for name in _ARRAYS]
@@ -93,13 +95,12 @@ class Evaluation:
 
     @classmethod
     def _from_parts(cls, header: dict[str, Any], arrays: bytes) -> Self:
-        parts, training = header["network"], header["training"]
+        parts, training = {"unit": 1.0} | header["network"], header["training"]
         for name in _ARRAYS:
             parts[name], arrays = arrays[: parts[name]], arrays[parts[name] :]
-        network, owner = (
-            Network(**parts | {"biases": tuple(parts["biases"])}),
-            Owner.from_json(header["game"], header["format"]),
-        )
+        parts["biases"] = tuple(parts["biases"])
+        network = Network(*(parts[key] for key in _KEYS))
+        owner = Owner.from_json(header["game"], header["format"])
         _check_network(network)
         _check_owner(owner)
         return cls(network, owner, int(training["games"]), float(training["seconds"]), training["score"])
@@ -133,8 +134,9 @@ def owner_of(evaluation: Evaluation) -> Owner:
 
 
 def digest_of(evaluation: Evaluation) -> str:
-    """The same for two that give the same scores."""
-    return _digest(repr(evaluation._network).encode()).hex()[:16]
+    """The same for two that give the same scores. Answer files keep it."""
+    parts = ", ".join(f"{key}={part!r}" for key, part in zip(_KEYS, evaluation._network, strict=True))
+    return _digest(f"Network({parts})".encode()).hex()[:16]
 
 
 def _digest(data: bytes) -> bytes:
@@ -148,27 +150,27 @@ def _require(condition: bool) -> None:
 
 def _check_network(network: Network) -> None:
     """Compiled code trusts it with its memory, and with its 64 bits."""
-    names, wires = network.inputs.split(), weights.wires_of(network)
+    names, features = network.inputs.split(), weights.features_of(network)
     _require(network.inputs == HOOK or (bool(names) and all(name.isidentifier() for name in names)))
     _require(MOVER_ROWS <= network.row_count <= MAX_ROWS and len(network.rows) % (2 * WIDTH) == 0)
-    _require(len({wire.place for wire in wires} - {0}) == len(wires) <= MAX_ROWS)
-    _require(all(_is_sound(wire, network.row_count) for wire in wires))
+    _require(len({feature.key for feature in features} - {0}) == len(features) <= MAX_ROWS)
+    _require(all(_is_sound(feature, network.row_count) for feature in features))
     outputs = array.array("h", network.outputs)
     _require(len(outputs) == 2 * WIDTH and max(map(abs, outputs)) <= weights.MAX_OUTPUT_WEIGHT)
-    _require(len(network.biases) == 2 and type(network.prior_scale) is float)
+    _require(len(network.biases) == 2 and type(network.static_scale) is float)
     _require(type(network.unit) is float and 0 < network.unit < math.inf)
-    _require(0 <= network.prior_scale < math.inf and math.copysign(1, network.prior_scale) > 0)
-    numbers = network.output_factor, network.prior_factor, *network.biases
-    limits = weights.MAX_OUTPUT_FACTOR, weights.MAX_PRIOR_FACTOR, weights.MAX_BIAS, weights.MAX_BIAS
+    _require(0 <= network.static_scale < math.inf and math.copysign(1, network.static_scale) > 0)
+    numbers = network.output_factor, network.static_factor, *network.biases
+    limits = weights.MAX_OUTPUT_FACTOR, weights.MAX_STATIC_FACTOR, weights.MAX_BIAS, weights.MAX_BIAS
     _require(
         all(type(each) is int and abs(each) <= limit for each, limit in zip(numbers, limits, strict=True))
     )
 
 
-def _is_sound(wire: Wire, row_count: int) -> bool:
-    span, end = wire.highest - wire.lowest, wire.first_row + wire.row_count
-    has_steps = 0 <= wire.shift < 63 and 0 <= span < 1 << 63 and span >> wire.shift < 64
-    return has_steps and wire.first_row >= MOVER_ROWS and end <= row_count
+def _is_sound(feature: Feature, row_count: int) -> bool:
+    span, end = feature.highest - feature.lowest, feature.first_row + feature.row_count
+    has_steps = 0 <= feature.shift < 63 and 0 <= span < 1 << 63 and span >> feature.shift < 64
+    return has_steps and feature.first_row >= MOVER_ROWS and end <= row_count
 
 
 def _check_owner(owner: Owner) -> None:

@@ -1,7 +1,8 @@
-"""A network as plain data, and the arithmetic that both backends share.
+"""An NNUE as plain data, and the arithmetic that both backends share.
 
-Each input that is on adds its row to `WIDTH` sums, as does the mover's own row. The sums are held between
-0 and 1, squared, and weighted for the mover. The game's `evaluate()`, the *prior*, is added with a weight.
+A feature's word turns some inputs on. Each of those adds its row to the accumulator, of `WIDTH` sums, as does
+the mover's own row. The sums are clipped to between 0 and 1, squared, and weighted for the mover. The static
+evaluation, which is the game's `evaluate()`, is added with a weight.
 All of it is in ints, so that a position has one score however the search came to it.
 """
 
@@ -19,23 +20,23 @@ MAX_OUTPUT_WEIGHT = 127  # so that its product with a sum fits 16 bits
 
 LOGIT = 100  # the score at which the odds of winning are e to 1
 FRACTION_BITS = 32  # of the factors and biases that give the score
-TYPICAL_PRIOR = 256
-MAX_PRIOR = 16 * TYPICAL_PRIOR
+TYPICAL_STATIC = 256
+MAX_STATIC = 16 * TYPICAL_STATIC
 # These keep a score below a million.
-MAX_OUTPUT_FACTOR, MAX_PRIOR_FACTOR, MAX_BIAS = 1 << 20, 1 << 37, 1 << 48
+MAX_OUTPUT_FACTOR, MAX_STATIC_FACTOR, MAX_BIAS = 1 << 20, 1 << 37, 1 << 48
 
 # How a word turns inputs on
 BITS = 0  # one for each bit
 ONE_OF = 1  # one for each value
 AMOUNT = 2  # one for each step that it lies above its lowest
 
-_WIRE = struct.Struct("<7q")
+_FEATURE = struct.Struct("<7q")
 
 
-class Wire(NamedTuple):
-    """Leads from a place to its rows: one for each bit of `used`, from `first_row` on."""
+class Feature(NamedTuple):
+    """A value in a board, and its rows: one for each bit of `used`, from `first_row` on."""
 
-    place: int
+    key: int
     first_row: int
     used: int
     kind: int
@@ -51,15 +52,15 @@ class Wire(NamedTuple):
 class Network(NamedTuple):
     inputs: str
     """The names of the fields that it reads, or `HOOK`."""
-    wires: bytes
+    features: bytes
     rows: bytes
     """These and the `outputs`, a row for each mover, are int16s."""
     outputs: bytes
     output_factor: int
     biases: tuple[int, int]
-    prior_factor: int
-    prior_scale: float
-    """Brings a usual `evaluate()` to `TYPICAL_PRIOR`; 0 where there is none to call."""
+    static_factor: int
+    static_scale: float
+    """Brings a usual `evaluate()` to `TYPICAL_STATIC`; 0 where there is none to call."""
     unit: float = 1.0
     """In a game with chance, what a sure win is worth in the game's own scores."""
 
@@ -68,27 +69,27 @@ class Network(NamedTuple):
         return len(self.rows) // (2 * WIDTH)
 
 
-def blank_network(inputs: str, wires: Sequence[Wire] = (), prior_scale: float = 0.0) -> Network:
+def blank_network(inputs: str, features: Sequence[Feature] = (), static_scale: float = 0.0) -> Network:
     """Its weights are 0."""
-    packed, row = b"".join(_WIRE.pack(*wire) for wire in wires), bytes(2 * WIDTH)
-    rows = max((wire.first_row + wire.row_count for wire in wires), default=MOVER_ROWS)
-    return Network(inputs, packed, row * rows, row * 2, 0, (0, 0), 0, prior_scale)
+    packed, row = b"".join(_FEATURE.pack(*feature) for feature in features), bytes(2 * WIDTH)
+    rows = max((feature.first_row + feature.row_count for feature in features), default=MOVER_ROWS)
+    return Network(inputs, packed, row * rows, row * 2, 0, (0, 0), 0, static_scale)
 
 
-def wires_of(network: Network) -> list[Wire]:
-    return [Wire(*words) for words in _WIRE.iter_unpack(network.wires)]
+def features_of(network: Network) -> list[Feature]:
+    return [Feature(*words) for words in _FEATURE.iter_unpack(network.features)]
 
 
 def bits_of(word: int, kind: int, lowest: int, highest: int, shift: int) -> int:
-    """Which inputs a word turns on, before its wire's `used` is applied."""
+    """Which inputs a word turns on, before its feature's `used` is applied."""
     if kind == BITS:
         return word
     step = (max(lowest, min(word, highest)) - lowest) >> shift
     return 1 << step if kind == ONE_OF else (1 << step) - 1
 
 
-def prior_of(score: float, scale: float) -> int:
-    return int(max(-float(MAX_PRIOR), min(float(score) * scale, float(MAX_PRIOR))))
+def scaled_static(score: float, scale: float) -> int:
+    return int(max(-float(MAX_STATIC), min(float(score) * scale, float(MAX_STATIC))))
 
 
 def expected_score(score: int, unit: float) -> float:
@@ -100,5 +101,5 @@ def expected_score(score: int, unit: float) -> float:
     return size if score >= 0 else -size
 
 
-def score_of(output: int, output_factor: int, prior: int, prior_factor: int, bias: int) -> int:
-    return (output * output_factor + prior * prior_factor + bias) >> FRACTION_BITS
+def score_of(output: int, output_factor: int, static: int, static_factor: int, bias: int) -> int:
+    return (output * output_factor + static * static_factor + bias) >> FRACTION_BITS

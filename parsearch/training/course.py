@@ -55,7 +55,7 @@ class Course:
         allowed = max(_SURVEY_SECONDS[0], min(seconds * _SURVEY_SHARE, _SURVEY_SECONDS[1]))
         if start is None:
             found = survey(board, self._rng, allowed)
-            blank = blank_network(found.inputs, found.wires, found.prior_scale)._replace(unit=found.unit)
+            blank = blank_network(found.inputs, found.features, found.static_scale)._replace(unit=found.unit)
             self._weights = fitting.first_weights(blank, self._rng.getrandbits(32))
             self._network = fitting.with_weights(blank, self._weights)
             start = Evaluation(self._network, found.owner)
@@ -69,7 +69,7 @@ class Course:
     def description(self) -> str:
         network, images = self._network, len(self._symmetries)
         parts = [f"{network.row_count - MOVER_ROWS} inputs from {network.inputs.replace(' ', ', ')}"]
-        parts += ["on top of evaluate()"] * (network.prior_scale != 0)
+        parts += ["on top of evaluate()"] * (network.static_scale != 0)
         parts += [f"with {images} {'symmetry' if images == 1 else 'symmetries'}"] * (images > 0)
         parts += [f"going on after {self._start.games:,} games"] * (self._start.games > 0)
         return "; ".join(parts)

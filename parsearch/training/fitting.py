@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsearch.network import weights
-from parsearch.network.weights import LOGIT, ONE, TYPICAL_PRIOR, WIDTH, Network
+from parsearch.network.weights import LOGIT, ONE, TYPICAL_STATIC, WIDTH, Network
 from parsearch.training.self_play import CERTAIN, MARKS, MOVER, STATIC, TARGET
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -25,7 +25,7 @@ class _Parts(NamedTuple):
     rows: Floats
     outputs: Floats
     biases: Floats
-    prior: Floats
+    static: Floats
 
     @classmethod
     def of(cls, vector: Floats) -> _Parts:
@@ -37,19 +37,19 @@ class _Parts(NamedTuple):
 
 
 def first_weights(network: Network, seed: int) -> Floats:
-    """They play like the prior, with a little noise."""
+    """They play like the static evaluation, with a little noise."""
     rng, vector = np.random.default_rng(seed), np.zeros_like(weights_of(network))
     parts = _Parts.of(vector)
     parts.rows[:] = rng.normal(0, 0.5 / network.row_count**0.5, parts.rows.shape)
     parts.rows[: weights.MOVER_ROWS] = 0.25
     parts.outputs[:] = rng.normal(0, 0.02, parts.outputs.shape)
-    parts.prior[:] = 0.5 * (network.prior_scale != 0)
+    parts.static[:] = 0.5 * (network.static_scale != 0)
     return vector
 
 
 def weights_of(network: Network) -> Floats:
     rows, outputs = (np.frombuffer(data, np.int16) for data in (network.rows, network.outputs))
-    rest = np.array([*network.biases, network.prior_factor * TYPICAL_PRIOR]) / _UNIT
+    rest = np.array([*network.biases, network.static_factor * TYPICAL_STATIC]) / _UNIT
     return np.concatenate([rows / ONE, outputs * (network.output_factor * ONE**2 / _UNIT), rest]).astype(
         np.float32
     )
@@ -64,7 +64,7 @@ def with_weights(network: Network, vector: Floats) -> Network:
         outputs=np.rint(parts.outputs / step).astype(np.int16).tobytes(),
         output_factor=round(step * _UNIT / ONE**2),
         biases=(round(float(parts.biases[0]) * _UNIT), round(float(parts.biases[1]) * _UNIT)),
-        prior_factor=round(float(parts.prior[0]) * _UNIT / TYPICAL_PRIOR),
+        static_factor=round(float(parts.static[0]) * _UNIT / TYPICAL_STATIC),
     )
 
 
@@ -127,16 +127,16 @@ class Adam:
 
 
 def _find_gradient(parts: _Parts, gradient: _Parts, inputs: Floats, facts: Floats) -> float:
-    movers, priors = inputs[:, : weights.MOVER_ROWS], facts[:, STATIC] / TYPICAL_PRIOR
+    movers, statics = inputs[:, : weights.MOVER_ROWS], facts[:, STATIC] / TYPICAL_STATIC
     held: Any = inputs @ parts.rows
     is_below_ceiling = held < 1
     np.clip(held, 0, 1, out=held)
     squares = held * held
-    logits = ((squares @ parts.outputs.T + parts.biases) * movers).sum(axis=1) + priors * parts.prior
+    logits = ((squares @ parts.outputs.T + parts.biases) * movers).sum(axis=1) + statics * parts.static
     errors = 0.5 + 0.5 * np.tanh(0.5 * logits) - facts[:, TARGET] / CERTAIN
     by_mover = movers * (errors / len(errors))[:, None]
     np.matmul(by_mover.T, squares, out=gradient.outputs)
-    gradient.biases[:], gradient.prior[:] = by_mover.sum(axis=0), errors @ priors / len(errors)
+    gradient.biases[:], gradient.static[:] = by_mover.sum(axis=0), errors @ statics / len(errors)
     held *= is_below_ceiling
     held *= np.matmul(by_mover, 2 * parts.outputs, out=squares)
     np.matmul(inputs.T, held, out=gradient.rows)

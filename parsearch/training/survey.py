@@ -21,22 +21,22 @@ from parsearch.errors import GameError
 from parsearch.identity.stored_game import StoredGame
 from parsearch.network.inputs import HOOK, Inputs, Pairs
 from parsearch.network.owner import Owner, shape_of
-from parsearch.network.weights import TYPICAL_PRIOR, Wire
+from parsearch.network.weights import TYPICAL_STATIC, Feature
 from parsearch.reflection.form import form_of
 from parsearch.reflection.value_kinds import state_of
+from parsearch.training.features import Observations
 from parsearch.training.self_play import LONGEST_GAME
-from parsearch.training.wiring import Observations
 
-_GAMES_FOR_FIELDS, _GAMES_FOR_WIRES, _GAMES_FOR_SYMMETRIES = 40, 1000, 6
+_GAMES_FOR_FIELDS, _GAMES_FOR_FEATURES, _GAMES_FOR_SYMMETRIES = 40, 1000, 6
 _FEWEST_GAMES = 4
-_PRIORS_SAMPLED = 500
+_STATIC_SCORES = 500
 _MOST_SYMMETRIES = 15
 
 
 class Survey(NamedTuple):
     inputs: str
-    wires: list[Wire]
-    prior_scale: float
+    features: list[Feature]
+    static_scale: float
     unit: float
     owner: Owner
 
@@ -48,15 +48,15 @@ def survey(start: Board, rng: random.Random, seconds: float) -> Survey:
     names = HOOK if has_hook else " ".join(changing)
     observations, inputs, scores = Observations(), Inputs.named(names), list[float]()
     hook_shapes: set[tuple[int, ...]] = set()
-    for positions in _games(start, rng, _GAMES_FOR_WIRES, seconds * 3 / 4):
+    for positions in _games(start, rng, _GAMES_FOR_FEATURES, seconds * 3 / 4):
         observations.begin_game()
         for board in positions:
             observations.add(int(board.turn), Pairs(board, inputs))
             if has_hook and len(hook_shapes) < 2:
                 hook_shapes.add(tuple(shape_of(board.network_inputs())))
-            if len(scores) < _PRIORS_SAMPLED:
+            if len(scores) < _STATIC_SCORES:
                 scores.append(checked_score(game, "evaluate", board.evaluate()))
-    if not (wires := observations.wires()):
+    if not (features := observations.features()):
         raise GameError(
             f"{game.__name__}.network_inputs() gives nothing that changes in play; return the cells, say"
             if has_hook
@@ -67,7 +67,7 @@ def survey(start: Board, rng: random.Random, seconds: float) -> Survey:
     if has_hook:
         shapes = {HOOK: list(*hook_shapes) if len(hook_shapes) == 1 else None}
     owner = Owner(StoredGame.for_guesses(start), shapes)
-    return Survey(names, wires, _prior_scale(scores), _unit(start, rng, seconds / 4), owner)
+    return Survey(names, features, _static_scale(scores), _unit(start, rng, seconds / 4), owner)
 
 
 def sound_symmetries(start: Board, inputs: Inputs, rng: random.Random, seconds: float) -> list[int]:
@@ -167,6 +167,6 @@ def _unit(start: Board, rng: random.Random, seconds: float) -> float:
     return float(largest or max(map(abs, declared_range(game) or (1,))))
 
 
-def _prior_scale(scores: list[float]) -> float:
+def _static_scale(scores: list[float]) -> float:
     sizes = sorted(abs(score) for score in scores if 1e-100 < abs(score) < 1e100)
-    return TYPICAL_PRIOR / sizes[len(sizes) * 2 // 3] if len(set(scores)) > 1 and sizes else 0.0
+    return TYPICAL_STATIC / sizes[len(sizes) * 2 // 3] if len(set(scores)) > 1 and sizes else 0.0

@@ -139,7 +139,7 @@ class Ring(Board):
 
 def random_evaluation(board, seed=0):
     found = survey(board, random.Random(0), seconds=0)
-    blank = blank_network(found.inputs, found.wires, found.prior_scale)
+    blank = blank_network(found.inputs, found.features, found.static_scale)
     weights = np.random.default_rng(seed).normal(0, 0.2, len(fitting.weights_of(blank))).astype(np.float32)
     return Evaluation(fitting.with_weights(blank, weights), found.owner)
 

@@ -11,6 +11,7 @@ from parsearch.games.connect4 import Connect4
 from parsearch.games.kalah import Kalah
 from parsearch.games.mnk import MNK
 from parsearch.games.othello import Othello
+from parsearch.network.learned import digest_of
 from tests.network.games import SAMPLE, Jumble, Ring, random_evaluation, random_positions
 
 
@@ -30,6 +31,19 @@ def rewritten(path, change):
 def test_a_file_of_format_1_gives_the_scores_that_it_gave_when_it_was_written():
     scores = [score(board, SAMPLE) for board in random_positions(Jumble(), 8)]
     assert scores == [120, 110, 136, 177, 26, 128, 31, 96]
+
+
+def test_an_answer_file_knows_an_evaluation_again():
+    assert digest_of(Evaluation.load(SAMPLE)) == "11de6e4e6c311e52"
+
+
+def test_a_saved_network_has_the_keys_and_the_bytes_of_format_1(tmp_path):
+    def network_in(path):
+        _, line, arrays = path.read_bytes()[:-32].split(b"\n", 2)
+        return list(json.loads(line)["network"].items()), arrays
+
+    Evaluation.load(SAMPLE).save(tmp_path / "copy.eval")
+    assert network_in(tmp_path / "copy.eval") == network_in(SAMPLE)
 
 
 def test_saving_and_pickling_keep_everything(tmp_path):

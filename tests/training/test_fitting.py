@@ -3,7 +3,7 @@ import pytest
 
 from parsearch.backends.plain.network import PlainNetwork
 from parsearch.network.learned import network_for
-from parsearch.network.weights import LOGIT, TYPICAL_PRIOR, WIDTH
+from parsearch.network.weights import LOGIT, TYPICAL_STATIC, WIDTH
 from parsearch.training import fitting
 from parsearch.training.self_play import CERTAIN, MARKS
 from tests.network.games import Ring, random_evaluation, random_positions
@@ -12,12 +12,12 @@ BOARDS = list(random_positions(Ring(), 200))
 NETWORK = network_for(random_evaluation(Ring()), Ring())
 
 
-def prior_of(board):
-    return TYPICAL_PRIOR * (board.last % 3 - 1)
+def static_of(board):
+    return TYPICAL_STATIC * (board.last % 3 - 1)
 
 
 def score_of(network, board):
-    return PlainNetwork(network).score(board, prior_of(board))
+    return PlainNetwork(network).score(board, static_of(board))
 
 
 def test_the_ints_of_a_search_follow_the_floats():
@@ -32,7 +32,7 @@ def test_the_ints_of_a_search_follow_the_floats():
         logit = (
             held**2 @ outputs[board.turn]
             + weights[board.turn - 3]
-            + weights[-1] * prior_of(board) / TYPICAL_PRIOR
+            + weights[-1] * static_of(board) / TYPICAL_STATIC
         )
         assert score_of(NETWORK, board) == pytest.approx(LOGIT * logit, abs=1.01)
 
@@ -43,7 +43,7 @@ def test_it_fits_what_no_sum_of_inputs_can_and_tells_the_movers_apart():
 
     records = np.zeros((len(BOARDS), MARKS + 1), np.int64)
     for record, board in zip(records, BOARDS, strict=True):
-        record[:MARKS] = board.turn, prior_of(board), CERTAIN * is_won(board)
+        record[:MARKS] = board.turn, static_of(board), CERTAIN * is_won(board)
         PlainNetwork(NETWORK).mark_rows(board, record, MARKS)
     replay, weights = fitting.Replay(NETWORK.row_count, 1000, seed=0), fitting.first_weights(NETWORK, seed=0)
     replay.add(records)

@@ -7,8 +7,8 @@ from parsearch import Board, GameError
 from parsearch.games.othello import Othello
 from parsearch.network.inputs import HOOK, Inputs
 from parsearch.network.weights import AMOUNT, BITS, MAX_ROWS, ONE_OF
+from parsearch.training.features import Observations
 from parsearch.training.survey import sound_symmetries, survey
-from parsearch.training.wiring import Observations
 from tests.network.games import Jumble, Ring
 
 
@@ -27,13 +27,13 @@ def test_the_hook_takes_the_place_of_the_fields():
             return [self.cells.count(1) > 1]
 
     found = surveyed(Counted())
-    assert (found.inputs, [wire.row_count for wire in found.wires]) == (HOOK, [2])
+    assert (found.inputs, [feature.row_count for feature in found.features]) == (HOOK, [2])
 
 
 def test_moves_may_come_as_an_array():
     assert surveyed(
         type("Arrayed", (Ring,), {"legal_moves": lambda x: np.array(Ring.legal_moves(x))})()
-    ).wires
+    ).features
 
 
 def test_a_game_with_nothing_to_read_is_told_of_the_hook():
@@ -62,15 +62,15 @@ def test_cells_amounts_and_bitboards_are_told_apart(words, kind, rows):
     observations.begin_game()
     for word in words:
         observations.add(0, [(1, word), (2, 5)])
-    assert [(wire.kind, wire.row_count) for wire in observations.wires()] == [(kind, rows)]
+    assert [(feature.kind, feature.row_count) for feature in observations.features()] == [(kind, rows)]
 
 
 def test_the_rows_have_a_limit():
     observations = Observations()
     observations.begin_game()
     for word in (0, 1):
-        observations.add(0, [(place, word) for place in range(1, 3 * MAX_ROWS)])
-    last = observations.wires()[-1]
+        observations.add(0, [(key, word) for key in range(1, 3 * MAX_ROWS)])
+    last = observations.features()[-1]
     assert last.first_row + last.row_count == MAX_ROWS
 
 

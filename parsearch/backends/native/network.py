@@ -17,14 +17,23 @@ from parsearch.compiler.intrinsics import (
 )
 from parsearch.compiler.memory import allocate_words
 from parsearch.network.inputs import MAX_PAIRS, Inputs, read_inputs
-from parsearch.network.weights import MAX_ROWS, ONE, WIDTH, Network, bits_of, prior_of, score_of, wires_of
+from parsearch.network.weights import (
+    MAX_ROWS,
+    ONE,
+    WIDTH,
+    Network,
+    bits_of,
+    features_of,
+    scaled_static,
+    score_of,
+)
 from parsearch.search.backend import Evaluator
 from parsearch.search.compiling import out_of_line
 
 _ROW = WIDTH // 4  # words
 _INDEX_BITS = (2 * MAX_ROWS - 1).bit_length()
 
-_FEATURE = 8  # words, of which a `Wire` takes the first
+_FEATURE = 8  # words, of which a `Feature` takes the first
 _KEY, _FIRST_ROW, _USED, _KIND, _LOWEST, _HIGHEST, _SHIFT = range(7)
 
 _SLOT = 4  # words for one pair of the last position: its key, and these
@@ -54,15 +63,15 @@ class NativeNetwork(Evaluator):
     def load(self, network: Network) -> None:
         """For Python."""
         self.features, self.slots = allocate_words(_FEATURE << _INDEX_BITS), allocate_words(2 * _SLOTS)
-        for feature in wires_of(network):
-            at = self.find_feature(feature.place)
+        for feature in features_of(network):
+            at = self.find_feature(feature.key)
             for offset, word in enumerate(feature):
                 self.features[at + offset] = word
         self.rows, self.outputs = _aligned(network.rows), _aligned(network.outputs)
         self.sums, self.biases = _aligned(network.rows[: 4 * WIDTH]), allocate_words(2)
         self.biases[0], self.biases[1] = network.biases
-        self.output_factor, self.static_factor = network.output_factor, network.prior_factor
-        self.static_scale, self.unit_bits = float_bits(network.prior_scale), float_bits(network.unit)
+        self.output_factor, self.static_factor = network.output_factor, network.static_factor
+        self.static_scale, self.unit_bits = float_bits(network.static_scale), float_bits(network.unit)
 
     def last_pairs(self) -> list[tuple[int, int]]:
         """For Python."""
@@ -74,7 +83,7 @@ class NativeNetwork(Evaluator):
         return self.static_scale != 0
 
     def static_input(self, score: float) -> int:
-        return prior_of(score, float_of_bits(self.static_scale))
+        return scaled_static(score, float_of_bits(self.static_scale))
 
     def score(self, board: Board, static: int) -> int:
         self.move_to(board)

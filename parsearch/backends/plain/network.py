@@ -7,7 +7,7 @@ import numpy as np
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.network.inputs import Inputs, Pairs
-from parsearch.network.weights import ONE, WIDTH, Network, bits_of, prior_of, score_of, wires_of
+from parsearch.network.weights import ONE, WIDTH, Network, bits_of, features_of, scaled_static, score_of
 from parsearch.search.backend import Evaluator
 
 _REMEMBERED = 1 << 14
@@ -17,23 +17,23 @@ _WORD_MASK = (1 << 64) - 1
 class PlainNetwork(Evaluator):
     def __init__(self, network: Network) -> None:
         self._network, self._inputs = network, Inputs.named(network.inputs)
-        self._features = {feature.place: feature for feature in wires_of(network)}
+        self._features = {feature.key: feature for feature in features_of(network)}
         self._rows = np.frombuffer(network.rows, np.int16).reshape(-1, WIDTH)
         self._outputs = np.frombuffer(network.outputs, np.int16).reshape(-1, WIDTH).astype(np.int64)
         self._known: dict[tuple[int, int], list[int]] = {}
 
     def reads_static(self) -> bool:
-        return self._network.prior_scale != 0
+        return self._network.static_scale != 0
 
     def static_input(self, score: float) -> int:
-        return prior_of(score, self._network.prior_scale)
+        return scaled_static(score, self._network.static_scale)
 
     def score(self, board: Board, static: int) -> int:
         network, mover = self._network, int(board.turn)
         sums = np.add.reduce(self._rows.take([mover, *self.rows_of(board)], axis=0), axis=0, dtype=np.int16)
         held = np.minimum(np.maximum(sums, 0), ONE)
         output = int((self._outputs[mover] * held).dot(held))
-        return score_of(output, network.output_factor, static, network.prior_factor, network.biases[mover])
+        return score_of(output, network.output_factor, static, network.static_factor, network.biases[mover])
 
     def unit(self) -> float:
         return self._network.unit

@@ -1,4 +1,4 @@
-"""Decides, from the words that were seen at each place, which inputs the place gets."""
+"""Chooses a network's features, and the inputs of each, from the words that were seen under each key."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from parsearch.compiler.memory import signed
-from parsearch.network.weights import AMOUNT, BITS, MAX_ROWS, MOVER_ROWS, ONE_OF, Wire, bits_of
+from parsearch.network.weights import AMOUNT, BITS, MAX_ROWS, MOVER_ROWS, ONE_OF, Feature, bits_of
 
 _FEW_VALUES = 8
 _AMOUNT_STEPS = 32
@@ -25,7 +25,7 @@ class _Seen:
 
 class Observations:
     def __init__(self) -> None:
-        self._places: defaultdict[int, _Seen] = defaultdict(_Seen)
+        self._seen: defaultdict[int, _Seen] = defaultdict(_Seen)
         self._last: list[dict[int, int]] = []
         self._positions = self._games = 0
 
@@ -36,39 +36,41 @@ class Observations:
     def add(self, mover: int, pairs: Iterable[tuple[int, int]]) -> None:
         last, self._last[mover] = self._last[mover], dict(pairs)
         self._positions += 1
-        for place, word in self._last[mover].items():
-            seen = self._places[place]
+        for key, word in self._last[mover].items():
+            seen = self._seen[key]
             seen.positions += 1
-            if (before := last.get(place)) != word:
+            if (before := last.get(key)) != word:
                 seen.words.add(word)
                 seen.games += seen.last_game != self._games
                 seen.last_game = self._games
                 if before is not None:
                     seen.largest_jump = max(seen.largest_jump, abs(word - before))
 
-    def wires(self) -> list[Wire]:
-        """The places of the most games first, for as long as there are rows."""
-        wires, row = list[Wire](), MOVER_ROWS
-        for place, seen in sorted(self._places.items(), key=lambda item: (-item[1].games, item[0])):
-            wire = _wire_for(seen, is_always_there=seen.positions == self._positions)
+    def features(self) -> list[Feature]:
+        """Those that occur in the most games first, for as long as there are rows."""
+        features, row = list[Feature](), MOVER_ROWS
+        for key, seen in sorted(self._seen.items(), key=lambda item: (-item[1].games, item[0])):
+            feature = _feature_for(seen, is_always_there=seen.positions == self._positions)
             is_rare = seen.games == 1 and self._games >= _GAMES_TO_TELL_RARE
-            if 0 < wire.row_count <= MAX_ROWS - row and not is_rare:
-                wires.append(wire._replace(place=place, first_row=row))
-                row += wire.row_count
-        return wires
+            if 0 < feature.row_count <= MAX_ROWS - row and not is_rare:
+                features.append(feature._replace(key=key, first_row=row))
+                row += feature.row_count
+        return features
 
 
-def _wire_for(seen: _Seen, is_always_there: bool) -> Wire:
+def _feature_for(seen: _Seen, is_always_there: bool) -> Feature:
     lowest, highest = min(seen.words), max(seen.words)
     span, differing = highest - lowest, functools.reduce(operator.or_, (word - lowest for word in seen.words))
     shift = max(0, (differing & -differing).bit_length() - 1)
     creeps = 3 * seen.largest_jump <= span
     if span >> shift < (_FEW_VALUES if creeps else _WORD_BITS) and span < 1 << 62:
-        wire = Wire(0, 0, 0, ONE_OF, lowest, highest, shift)
+        feature = Feature(0, 0, 0, ONE_OF, lowest, highest, shift)
     elif (creeps or -(1 << 31) < lowest < 0) and span < 1 << 32:
-        wire = Wire(0, 0, 0, AMOUNT, lowest, highest, max(shift, (span // _AMOUNT_STEPS).bit_length()))
+        feature = Feature(0, 0, 0, AMOUNT, lowest, highest, max(shift, (span // _AMOUNT_STEPS).bit_length()))
     else:
-        wire = Wire(0, 0, 0, BITS)
-    patterns = [bits_of(word, wire.kind, wire.lowest, wire.highest, wire.shift) for word in seen.words]
+        feature = Feature(0, 0, 0, BITS)
+    patterns = [
+        bits_of(word, feature.kind, feature.lowest, feature.highest, feature.shift) for word in seen.words
+    ]
     always_on = functools.reduce(operator.and_, patterns) if is_always_there else 0
-    return wire._replace(used=signed(functools.reduce(operator.or_, patterns) & ~always_on))
+    return feature._replace(used=signed(functools.reduce(operator.or_, patterns) & ~always_on))
