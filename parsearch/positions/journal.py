@@ -182,13 +182,14 @@ class Journal:
         return record
 
     def _check_question(self, theirs: Record) -> None:
-        """An early record has only a name for its game. One with a digest may name the game otherwise."""
-        for key in self._question | theirs:
-            is_asked = key != "digest" and (key != "game" or "digest" not in theirs)
-            if is_asked and theirs.get(key) != self._question.get(key):
-                then, now = (json.dumps(side.get(key)) for side in (theirs, self._question))
+        """An early record has no digest of its game, only one of its main file in its name."""
+        for key in self._question | theirs:  # one that a side lacks was not given
+            then, now = (side.get(key) for side in (theirs, self._question))
+            if key == "game" and "digest" in theirs:
+                then, now = (str(name).partition("@")[0] for name in (then, now))
+            if then != now and key != "digest":
                 raise InputError(
-                    f"{self._path} was written with {key} {then}, not {now}; "
+                    f"{self._path} was written with {key} {json.dumps(then)}, not {json.dumps(now)}; "
                     "use the same game and settings, or choose another --output"
                 )
         if theirs.get("digest", self._question["digest"]) != self._question["digest"]:
