@@ -12,6 +12,7 @@ from parsearch import Board, Derived, InputError, Int8, Int16, UInt64, compiled
 _MOST_HOLES = 8
 _MOST_SEEDS = 255  # in all, since they could gather in one hole
 _ONE_EACH = 0x0101_0101_0101_0101
+_ALL = 0xFFFF_FFFF_FFFF_FFFF
 _EXTRA_TURN = 10_000
 _WITHIN_ONE_TURN = 16  # a turn seldom moves the margin by more
 
@@ -134,24 +135,25 @@ class Kalah(Board):
 
 def _sow(own: int, other: int, holes: int, hole: int) -> tuple[int, int, int, bool]:
     """Both rows after a move, the seeds that it stores, and whether the mover goes again."""
+    holes, hole = holes & 15, hole & 7  # no mask here changes a number, but each spares compiled code a check
     seeds, ring, row = _seeds_in(own, hole), 2 * holes + 1, _one_in_first(holes)
-    own -= seeds << 8 * hole
+    own ^= seeds << 8 * hole
     gain = 0
     while seeds >= ring:
-        own, other, gain, seeds = own + row, other + row, gain + 1, seeds - ring
+        own, other, gain, seeds = own + row & _ALL, other + row & _ALL, gain + 1 & 0xFF, seeds - ring
     last = hole + seeds  # round the ring: the own holes, the store, the opponent's holes
-    own += _one_in_first(last + 1) & row & ~_one_in_first(hole + 1)
+    own = own + (_one_in_first(last + 1) & row & ~_one_in_first(hole + 1)) & _ALL
     if last >= holes:
         gain += 1
-        other += _one_in_first(last - holes) & row
+        other = other + (_one_in_first(last - holes) & row) & _ALL
         if last < ring:
             return own, other, gain, last == holes
         last -= ring
-        own += _one_in_first(last + 1)
-    opposite = holes - 1 - last
+        own = own + _one_in_first(last + 1) & _ALL
+    opposite = holes - 1 - last & 7
     taken = _seeds_in(other, opposite)
     if taken and _seeds_in(own, last) == 1:
-        return own - (1 << 8 * last), other - (taken << 8 * opposite), gain + taken + 1, False
+        return own ^ 1 << 8 * (last & 7), other ^ taken << 8 * opposite, gain + taken + 1, False
     return own, other, gain, False
 
 
@@ -174,7 +176,7 @@ def _one_in_first(holes: int) -> int:
 
 
 def _seeds_in(row: int, hole: int) -> int:
-    return row >> 8 * hole & 0xFF
+    return row >> 8 * (hole & 7) & 0xFF
 
 
 def _count(row: int) -> int:

@@ -54,11 +54,11 @@ class Rules(Position):
             promoting = targets & BACK_RANKS
             targets ^= promoting
             while targets:
-                yield lowest(targets) - step | lowest(targets) << 6
+                yield lowest(targets) - step & 63 | lowest(targets) << 6
                 targets &= targets - 1
             while promoting:
                 for kind in range(QUEEN, KNIGHT - 1, -1):
-                    yield lowest(promoting) - step | lowest(promoting) << 6 | kind << 12
+                    yield lowest(promoting) - step & 63 | lowest(promoting) << 6 | kind << 12
                 promoting &= promoting - 1
 
         takers = self._takers_en_passant(self.en_passant) if self.en_passant else 0

@@ -108,6 +108,8 @@ class Emitter(Builder):
         self.position = 0  # of the instruction
         self.narrowings: dict[str, tuple[Value, Type, Type]] = {}
         """For a condition: a value, and its type where the condition holds and where it does not."""
+        self.negations: dict[str, str] = {}  # for the word of `-x`, that of `x`
+        self.lowest_bits: dict[str, str] = {}  # likewise for `x & -x`
 
     # What the layers above supply
 

@@ -213,6 +213,13 @@ def _goes_on_wide(out: Emitter, *operands: Value) -> bool:
 
 @_one_instruction
 def _bitwise(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
+    result = _of_bits(out, symbol, left, right)
+    if symbol == "&" and out.negations.get(right.word) == left.word:
+        out.lowest_bits[result.word] = left.word
+    return result
+
+
+def _of_bits(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     kinds = left.kind, right.kind
     if symbol == "&" and (masks := [kind for kind in UNSIGNED if kind in kinds]):
         kind: Type = masks[0]

@@ -7,18 +7,35 @@ from typing import NamedTuple
 
 from parsearch.compiler.bytecode.instructions import Instruction, stack_effect
 
-_KEEP_LOW_BITS = ("+", "-", "*", "|", "^", "~")  # of whose result the low bits need only the operands' own
+_KEEP_LOW_BITS = (
+    "+",
+    "-",
+    "*",
+    "<<",
+    "|",
+    "^",
+    "~",
+)  # the low bits of a result need only those of the operands
+_CONSTANTS = "const", "global"
 
 
 class _Operand(NamedTuple):
-    """The products and left shifts that a value on the stack comes from, and the variables."""
+    """The operators that a value on the stack comes from, and the variables."""
 
-    operations: frozenset[int] = frozenset()
+    operators: frozenset[int] = frozenset()
     variables: frozenset[str] = frozenset()
+    is_constant: bool = False
 
 
 def open_ended(instructions: Sequence[Instruction], starts: Container[int]) -> set[int]:
-    """The products and left shifts that lead to a mask, and the shifts that go back into their variable."""
+    """The operators that lead to a mask, and the left shifts that go back into their own variable.
+
+    A sum counts only if its mask is a constant: `x & x - 1` is as usual for small ints as for bitboards.
+    """
+
+    def among(symbols: Container[str], operand: _Operand) -> set[int]:
+        return {index for index in operand.operators if instructions[index].arg in symbols}
+
     found: set[int] = set()
     stack: list[_Operand] = []
     for index, instruction in enumerate(instructions):
@@ -26,22 +43,22 @@ def open_ended(instructions: Sequence[Instruction], starts: Container[int]) -> s
         pops, pushes = stack_effect(instruction)
         stack = [] if index in starts or op in ("copy", "swap") else stack
         operands = [stack.pop() if stack else _Operand() for _ in range(pops)][::-1]
-        symbol, result = arg.removesuffix("=") if op in ("binary", "unary") else None, _Operand()
-        if symbol in ("&", "%"):
-            found.update(*(operand.operations for operand in operands))
-        elif symbol in _KEEP_LOW_BITS or symbol == "<<":
+        symbol = arg.removesuffix("=") if op in ("binary", "unary") else None
+        result = _Operand(variables=frozenset([arg] if op == "load" else []), is_constant=op in _CONSTANTS)
+        if symbol == "&" and operands[1].is_constant:
+            found |= operands[0].operators
+        elif symbol in ("&", "%"):
+            found.update(*(among(("*", "<<"), operand) for operand in operands))
+        elif symbol in _KEEP_LOW_BITS:
             sources = operands[:1] if symbol == "<<" else operands
-            operations = frozenset([index] if symbol in ("*", "<<") else [])
             result = _Operand(
-                operations.union(*(each.operations for each in sources)),
+                frozenset([index]).union(*(each.operators for each in sources)),
                 frozenset[str]().union(*(each.variables for each in sources)),
             )
-        elif op == "load":
-            result = _Operand(variables=frozenset([arg]))
         if op == "binary" and arg == "<<=":
             found.add(index)
         elif op == "store" and arg in operands[0].variables:
-            found.update(each for each in operands[0].operations if instructions[each].arg == "<<")
+            found |= among(("<<",), operands[0])
         stack += [result] * pushes
     return found
 
@@ -81,4 +98,4 @@ def mask_of_attribute(instructions: Sequence[Instruction], index: int) -> tuple[
             mask = after[2]
         case _:
             return None
-    return (owner, mask) if read == written == name and mask.op in ("const", "global") else None
+    return (owner, mask) if read == written == name and mask.op in _CONSTANTS else None

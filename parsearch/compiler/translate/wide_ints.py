@@ -122,9 +122,14 @@ def add(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     """Or subtract."""
     first, second = (out.coerce(value, WIDE).words for value in (left, right))
     low, high = (out.op(f"{NAMES[symbol]} i64 {first[place]}, {second[place]}") for place in range(2))
-    carry = out.op(
-        f"icmp ult i64 {low}, {first[0]}" if symbol == "+" else f"icmp ult i64 {first[0]}, {second[0]}"
-    )
+    if symbol == "+":
+        carry = out.op(f"icmp ult i64 {low}, {first[0]}")
+    elif second[0] == "1":  # LLVM cannot tell that `x & -x` is 0 only if `x` is, which a loop often rules out
+        carry = out.op(f"icmp eq i64 {out.lowest_bits.get(first[0], first[0])}, 0")
+    else:
+        carry = out.op(f"icmp ult i64 {first[0]}, {second[0]}")
+    if symbol == "-" and first[0] == "0":
+        out.negations[low] = second[0]
     high = out.op(f"{NAMES[symbol]} i64 {high}, {out.op(f'zext i1 {carry} to i64')}")
     if WIDE not in (left.kind, right.kind):
         return Value(WIDE, (low, high, "0"))
