@@ -144,9 +144,13 @@ def absolute(out: Emitter, value: Value) -> Value:
         return out.either(is_negative, lambda: binary(out, "-", const(0), value), lambda: value)
     if value.kind in UNSIGNED:
         return value
-    if not _wraps(out):
-        out.fail_if(out.op(f"icmp eq i64 {value.word}, {-(1 << 63)}"), Stop.OVERFLOW)
-    return an_int(out.op(f"call i64 @llvm.abs.i64(i64 {value.word}, i1 false)"))
+    size = out.op(f"call i64 @llvm.abs.i64(i64 {value.word}, i1 false)")
+    if _wraps(out):
+        return an_int(size)
+    if out.inference.is_wide:
+        return Value(UINT, (size,))
+    out.fail_if(out.op(f"icmp eq i64 {value.word}, {-(1 << 63)}"), Stop.OVERFLOW)
+    return an_int(size)
 
 
 @_one_instruction

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import itertools
+import re
 import sys
 import tempfile
 import textwrap
@@ -10,7 +11,7 @@ import types
 import warnings
 from pathlib import Path
 
-from tests.compiler.programs.world import Piece, Table
+from tests.compiler.programs.world import Bitboards, Piece, Table
 from tests.compiler.programs.writer import write_program
 
 INPUTS = (0, 1, 2, 5, -3)
@@ -31,11 +32,16 @@ def method_name(index):
     return f"probe_{index}"
 
 
+def has_bitboards(program):
+    return bool(re.search(r"self\.(bits|words|keys|setting)|TOP_BITS|EDGES", program))
+
+
 @contextlib.contextmanager
 def board_with(programs):
     """A board with these as its methods, from a real file, as a user's would be."""
     methods = (text.replace("probe", method_name(index), 1) for index, text in enumerate(programs))
-    source = f"{HEADER}\nclass Probed(Table):\n" + textwrap.indent("\n\n".join(methods), "    ") + "\n"
+    base = "Bitboards" if any(map(has_bitboards, programs)) else "Table"
+    source = f"{HEADER}\nclass Probed({base}):\n" + textwrap.indent("\n\n".join(methods), "    ") + "\n"
     name = f"random_programs_{next(_module_numbers)}"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"{name}.py"
@@ -85,7 +91,7 @@ def is_tame(program):
         return False
     earlier_tracer = sys.gettrace()
     for n in INPUTS:
-        board = Table()
+        board = Bitboards()
         sys.settrace(_watch_for_excess())
         try:
             with contextlib.suppress(Exception):

@@ -22,6 +22,8 @@ Piece: Piece(`int`) ¦ Piece(`int`, colour=`Colour`) ¦ King(`int`, `Colour`)
 Bag: Bag() ¦ Bag(`float`, [`int`]) ¦ Bag(items=[`int`, `int`])
 pair[T,U]: `T`, `U`
 Table: self
+bits: self.bits ¦ self.words[n % 4] ¦ TOP_BITS[n] ¦ TOP_BITS[n + 3] ¦ self.setting ¦ 1 << 63 ¦ MASK ¦ 1 << 63 - n % 3
+places: 0 ¦ 1 ¦ 7 ¦ 32 ¦ 33 ¦ 63 ¦ 64 ¦ n % 3 ¦ 61 + n ¦ n & 63
 function[T,U]: lambda $x: `U; x:T`
 """
 
@@ -108,6 +110,19 @@ int 3: `int` * 0x9E3779B97F4A7C15 & MASK ¦ (`int` * 0x9E3779B97F4A7C15 & MASK) 
 int 2: `int` * 6364136223846793005 % 2**64 ¦ `int` * 2**61 % 1000003 ¦ `int` * 2**62 & 0xFFFF ¦ `a=@int` & -$a
 float 2: float(2**53 + `int`) ¦ (2**53 + `int`) / `divisor` ¦ 1e18 * `int` ¦ 9.223372036854775807e18
 bool 2: 2**53 + `int` == float(2**53) ¦ 2**63 - 1 < `float`
+""",
+    "bitboards": """
+bits 2: `bits` & `int` ¦ `bits` | `bits` ¦ `bits` ^ `bits` ¦ `bits` >> `places` ¦ `int` & MASK ¦ `int` % 2**64
+bits: `a=bits` & -$a ¦ `a=bits` & $a - 1 ¦ `bits` & ~`bits` ¦ `bits` << `places` & `bits` ¦ `bits` // `bits`
+bits: `bits` * `bits` & MASK ¦ `bits` + `int` & MASK ¦ `int` % `bits` ¦ `bits` * `bits` >> 58 & 63
+bits: min(`bits`, `bits`) ¦ max(`bits`, `int`) ¦ `bits` if `test` else 0 ¦ abs(`bits` - `bits`)
+int 30: `bits`
+int 5: `bits` + `int` ¦ `int` - `bits` ¦ -`bits` ¦ ~`bits` ¦ `bits` * `small` ¦ `int` << `places` ¦ `int` | `bits`
+int 3: `int` >> `places` ¦ `int` & `int` ¦ `int` ^ `bits` ¦ `int`.bit_count() ¦ `int`.bit_length()
+int 2: EDGES[n % 3][1] ¦ self.keys[n % 3] ¦ ((`a=bits` & -$a) - 1).bit_count() ¦ 2**62 * `int`
+bool 6: `bits` > `int` ¦ `bits` <= `bits` ¦ `int` == `bits` ¦ `bits` in self.words ¦ `bits` < `float`
+float 2: float(`int`) ¦ `bits` * 0.5
+list[int] 4: sorted([`bits`, `int`, `bits`]) ¦ self.words[::-1]
 """,
     "errors": """
 int 2: `int` // `int` ¦ `int` % `int` ¦ `int` << `int` % 7 - 1 ¦ `int` >> `int` % 7 - 1 ¦ `optional[int]` + 1

@@ -52,6 +52,10 @@ statement: `+x:deque[T]` = `deque[T]` ¦ `+x:Counter[K]` = `Counter[K]`
 statement 2: `Piece`.hit(damage=`int`) ¦ `+x:Table` = `Table`.clone() ¦ `@Table`.play(`small`) ¦ `+x:Piece` = `Piece`
 statement: `+x:int`, `+y:int` = `Point` ¦ for $p in `list[Piece]`: $p.health += `int; p:Piece`
 """,
+    "bitboards": """
+statement 5: self.bits = `bits` ¦ self.bits ^= `bits` ¦ self.words[`index`] = `bits` ¦ self.keys[`index`] = `int`
+statement: self.bits <<= `places`; self.bits &= MASK ¦ self.bits += `small`; self.bits %= 2**64
+""",
     "calls": "statement 3: `+f:function[T,U]` = `function[T,U]`",
     "iterators": "statement 4: `+g:generator[T]` = `generator[T]`",
     "errors": """

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from parsearch.compiler.stops import OWN_BUG, Refused
 from tests.compiler.harness import CompiledMethods
-from tests.compiler.programs.loading import INPUTS, board_with, method_name
+from tests.compiler.programs.loading import INPUTS, board_with, has_bitboards, method_name
 
 FAULTS = ("DIFFERENT", "CRASH")
 _HUGE = re.compile(r"\d{10}|\*\* \d\d|<< [6-9]\d|MASK")
@@ -22,11 +22,15 @@ class Verdict(NamedTuple):
 def verdicts_on(programs, level=3, together=25):
     """One huge constant makes every int of its board wide, so such programs keep to themselves."""
     found = {}
-    for is_huge in (False, True):
-        alike = [program for program in programs if bool(_HUGE.search(program)) is is_huge]
+    for group in ("small", "huge", "bitboards"):
+        alike = [program for program in programs if _group_of(program) == group]
         for start in range(0, len(alike), together):
             found |= zip(batch := alike[start : start + together], _on_one_board(batch, level), strict=True)
     return [found[program] for program in programs]
+
+
+def _group_of(program):
+    return "bitboards" if has_bitboards(program) else "huge" if _HUGE.search(program) else "small"
 
 
 def _on_one_board(programs, level):

@@ -11,6 +11,8 @@ MASK = (1 << 64) - 1
 PRIMES = [2, 3, 5, 7, 11]
 STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 WEIGHTS = {"a": 0.5, "b": -1.25, "x": 3.0, "o": 0.1, "king": 1e3}
+TOP_BITS = (0, 5, 1 << 40, 1 << 63, MASK, 0x9E37_79B9_7F4A_7C15, (1 << 63) - 1, 1 << 31, 0xFF << 56)
+EDGES = ((1, ~0x0101_0101_0101_0101), (-1, ~0x8080_8080_8080_8080), (8, MASK))
 CORNERS = frozenset({0, 2, 6, 8})
 
 
@@ -163,6 +165,17 @@ class Table(parsearch.Board):
 
     def rows(self):
         yield from self.grid
+
+
+class Bitboards(Table):
+    bits: parsearch.UInt64
+    words: list[parsearch.UInt64]
+    keys: list[int]
+
+    def __init__(self):
+        super().__init__()
+        self.bits, self.words = 0xF00D_0000_8000_0001, [1 << 63, MASK, 0, 6]
+        self.keys, self.setting = [0, -1, 7], 0x7F7F_7F7F_7F7F_7F7F
 
 
 FIELD_KINDS = {
