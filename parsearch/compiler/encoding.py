@@ -70,7 +70,7 @@ class Encoder:
         self._board, self._bytes, self._mode = board, bytearray(), WHOLE
         self._numbered: dict[int, tuple[object, int]] = {}
         self._homes: dict[int, tuple[object, NodeShape]] = {}
-        self._conversions: samples.Conversions = {}
+        self._conversions = samples.Conversions()
 
     def position(self, board: Board) -> tuple[bytes, bytes]:
         """The board's settings and its state, for `read_settings` and `read_board`."""
@@ -89,8 +89,9 @@ class Encoder:
 
     def _position(self, board: Board) -> tuple[bytes, bytes]:
         self._begin(WHOLE)
+        self._conversions.keeps_views = True
         settings = self._fields(board, self._schema.settings)
-        self._bytes, self._numbered = bytearray(), {}
+        self._bytes, self._numbered, self._conversions.keeps_views = bytearray(), {}, False
         return settings, self._fields(board, self._schema.state)
 
     def first_difference(self, board: Board, written: bytes) -> str | None:
@@ -125,7 +126,7 @@ class Encoder:
 
     def _begin(self, mode: int) -> None:
         self._bytes, self._mode = bytearray(), mode
-        self._numbered, self._homes, self._conversions = {}, {}, {}
+        self._numbered, self._homes, self._conversions = {}, {}, samples.Conversions()
 
     def _alone(self, shape: Shape, value: Any, mode: int) -> bytes:
         self._begin(mode)

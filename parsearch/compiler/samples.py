@@ -31,8 +31,20 @@ NUMBERS = (bool, int, float)
 _PYTHON_FRAMES = 5000
 _IS_HEAP_TYPE = 1 << 9  # in a class's flags: it was made by a class statement
 
-Conversions = dict[int, tuple[Any, Any]]
-"""By `id`, so that an array which is met twice has the same cells both times."""
+
+class Conversions(dict[int, tuple[Any, Any]]):
+    """By `id`, so that an array which is met twice has the same cells both times."""
+
+    def __init__(self, keeps_views: bool = False) -> None:
+        self.keeps_views = keeps_views  # for what never changes; a copy of a board has no views
+
+
+class ViewStandIn(StandIn):
+    """An array whose items do not lie side by side, which decides how NumPy rounds their sum."""
+
+    as_view: StandIn
+    is_layout_known = True
+    """Whether compiled code lays out what is made from it as NumPy does."""
 
 
 class Marker(Enum):
@@ -54,12 +66,13 @@ def _load_library(with_numpy: bool) -> None:
 def converted(value: Any, earlier: Conversions | None = None) -> Any:
     """The library's form of a set, a dict, an array and the like. Anything else stays as it is."""
     kind = type(value)
-    if kind in (*NUMBERS, str, tuple, list, StandIn) or value is None or isinstance(value, Enum):
+    if kind in (*NUMBERS, str, tuple, list, StandIn, ViewStandIn) or value is None or isinstance(value, Enum):
         return value
     if earlier is not None:
         if id(value) not in earlier:
             earlier[id(value)] = value, converted(value)
-        return earlier[id(value)][1]
+        form = earlier[id(value)][1]
+        return form.as_view if earlier.keeps_views and isinstance(form, ViewStandIn) else form
     load_library()
     # A subclass that the author wrote may behave otherwise than its base.
     bases = kind.__mro__ if kind.__module__.startswith(("numpy", "parsearch.board")) else (kind,)
@@ -118,7 +131,7 @@ def is_plain_class(kind: type) -> bool:
 def is_label(value: Any, constants: Container[int] | None) -> bool:
     """Of a converted value. `constants` has the `id` of each that the code names, or is None for all."""
     kind = type(value)
-    if kind in (*NUMBERS, tuple, list, StandIn) or field_names(kind) is not None:
+    if kind in (*NUMBERS, tuple, list, StandIn, ViewStandIn) or field_names(kind) is not None:
         return False
     return constants is None or id(value) in constants or not is_plain_class(kind)
 

@@ -253,6 +253,54 @@ def test_floats_are_added_only_where_numpys_rounding_is_known():
     assert compiled.compare("exact_in_any_order", 0) == "same"
 
 
+REALS = np.random.default_rng(2).normal(size=(12, 30))
+WINDOW, MIRRORED, SPARSE_ROW = REALS[1:, 3:20], REALS.T[::-1], REALS[0, ::2]
+TURNED_CUBE = REALS.reshape(4, 3, 30).transpose(2, 0, 1)
+
+
+class ConstantViews(Arrays):
+    def __init__(self):
+        super().__init__()
+        self.window = WINDOW
+
+    def clone(self):
+        twin = super().clone()
+        twin.window = WINDOW
+        return twin
+
+    def summed(self, n):
+        return WINDOW.sum() if n == 0 else MIRRORED.sum() if n == 1 else self.window.mean()
+
+    def made_from(self, n):
+        products = (
+            (WINDOW * n).sum(),
+            (MIRRORED * 0.1).sum(),
+            (MIRRORED + n).sum(axis=0),
+            self.window.copy().sum(),
+        )
+        return (
+            products,
+            SPARSE_ROW.sum(),
+            WINDOW[n].sum(),
+            MIRRORED[2, n],
+            WINDOW.ravel().sum(),
+            WINDOW.argmax(),
+        )
+
+    def made_from_a_cube(self, n):
+        return (TURNED_CUBE * 0.1).sum() if n else (TURNED_CUBE > 0).sum() + TURNED_CUBE[5, 1, 2]
+
+
+def test_a_constant_view_is_not_summed_like_its_copy():
+    assert WINDOW.sum() != WINDOW.copy().sum() or MIRRORED.sum() != MIRRORED.copy().sum()
+    compiled = CompiledMethods(ConstantViews(), ["summed", "made_from"], level=0)
+    assert all(isinstance(compiled.compare("summed", n), Stopped) for n in range(3))
+    assert {compiled.compare("made_from", n) for n in range(3)} == {"same"}
+    compiled = CompiledMethods(ConstantViews(), ["made_from_a_cube"], level=0)
+    assert compiled.compare("made_from_a_cube", 0) == "same"
+    assert isinstance(compiled.compare("made_from_a_cube", 1), Stopped)
+
+
 class WithView(Arrays):
     def __init__(self):
         super().__init__()

@@ -161,7 +161,7 @@ class TakesPairs(Taking):
 def test_a_game_with_top_bits_is_solved_as_in_python(game):
     fast, plain = (parsearch.solve(game(), workers=1, all_moves=True, compile=flag) for flag in (True, False))
     assert fast.compiled
-    assert fast.scores == plain.scores
+    assert {line.move: line.score for line in fast.lines} == {line.move: line.score for line in plain.lines}
     board = game()
     for move in fast.pv:
         assert move in board.legal_moves()

@@ -54,7 +54,7 @@ class Inference:
         self.has_changed = self.has_wide_ints = False
         self.has_back_references = False  # whether a part of the board holds the board
         self.labels: list[Any] = []
-        self.conversions: samples.Conversions = {}
+        self.conversions = samples.Conversions(keeps_views=True)
         self._is_absorbing = False  # so that the small ints in a table of bitboards stay fit to join them
         self._label_numbers: dict[Hashable, int] = {}
         self._tags: dict[Hashable, int] = {}

@@ -110,6 +110,11 @@ def hashes_exactly() -> bool:
     raise NotImplementedError
 
 
+def knows_layouts() -> bool:
+    """Whether every array that is made lies in memory as NumPy's would. A constant."""
+    raise NotImplementedError
+
+
 def one_word(number: int) -> int:
     """Its 64 bits with a sign, different for each int that can get here. Otherwise the code stops."""
     raise NotImplementedError

@@ -201,6 +201,12 @@ def _hash_of(out: Emitter, value: Value) -> Value:
 
 
 @_primitive
+def _knows_layouts(out: Emitter) -> Value:
+    forms = (form for _, form in out.inference.conversions.values())
+    return const(all(form.is_layout_known for form in forms if isinstance(form, samples.ViewStandIn)))
+
+
+@_primitive
 def _one_word(out: Emitter, number: Value) -> Value:
     number = int_of(out, number)
     return an_int(wide_ints.unsigned_word(out, number) if number.kind is WIDE else number.word)

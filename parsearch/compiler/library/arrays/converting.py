@@ -58,12 +58,21 @@ def _convert_array(array: Any) -> StandIn:
     cells = _as_kept(array, kind).ravel("F" if is_turned else "C").tolist()
     steps = tuple(math.prod(array.shape[axis + 1 :]) for axis in range(array.ndim))
     steps = (1, len(array)) if is_turned else steps
-    made = StandIn(
-        kind.ARRAYS[array.ndim], cells=cells, shape=array.shape, steps=steps, offset=0, is_writable=True
-    )
+    form, fields = kind.ARRAYS[array.ndim], {"shape": array.shape, "is_writable": True}
+    is_dense = array.flags.f_contiguous if is_turned else array.flags.c_contiguous
+    made = (StandIn if is_dense else samples.ViewStandIn)(form, cells=cells, steps=steps, offset=0, **fields)
     if not kind.IS_FLOAT:
         code = _CODES[array.itemsize]
         made.code = code.upper() if kind.IS_UNSIGNED and kind is not UInt64 else code
+    if isinstance(made, samples.ViewStandIn):  # backwards, the same cells count as a view
+        backwards = tuple(-step for step in steps)
+        made.as_view = StandIn(form, cells=cells[::-1], steps=backwards, offset=len(cells) - 1, **fields)
+        made.as_view.code = made.code
+        strides = [
+            abs(stride) for stride, length in zip(array.strides, array.shape, strict=True) if length > 1
+        ]
+        is_in_order = array.ndim < MOST_DIMENSIONS or strides == sorted(strides, reverse=True)
+        made.is_layout_known = is_in_order and 0 not in strides
     return made
 
 

@@ -23,7 +23,7 @@ from parsearch.compiler.library.arrays.views import (
     without,
 )
 from parsearch.compiler.library.cell_arrays import place_on
-from parsearch.compiler.library.primitives import c_function, peek, poke, refuse
+from parsearch.compiler.library.primitives import c_function, knows_layouts, peek, poke, refuse
 
 WRAPS = SPLITS_ARGUMENTS = True
 
@@ -66,7 +66,7 @@ def _float_total(kind: Any, items: Any, whole: Any) -> float:
     if items.KIND is kind and count <= _BUFFER:
         if len(whole.shape) == 1:
             return 0.0 + _pairwise(kind, items.cells, items.offset, items.steps[0], count)
-        is_dense = is_in_order(in_memory_order(whole))
+        is_dense = knows_layouts() and is_in_order(in_memory_order(whole))
         if is_dense and (len(items.shape) > 1 or items.steps[0] == 1):
             return 0.0 + _pairwise(kind, items.cells, items.offset, 1, count)
         if is_dense:
@@ -111,7 +111,7 @@ def _pairwise(kind: Any, cells: Any, start: int, step: int, count: int) -> float
 
 
 def _product(kind: Any, items: Any, whole: Any) -> Any:
-    if kind.IS_FLOAT and len(items.shape) > 1 and not is_in_order(items):
+    if kind.IS_FLOAT and len(items.shape) > 1 and not (knows_layouts() and is_in_order(items)):
         raise ArithmeticError("compiled code cannot round this product as NumPy does")
     product = cast(Int64, kind, 1)
     for number in numbers_in(items):
