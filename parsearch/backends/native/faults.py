@@ -59,7 +59,7 @@ def raise_as_plain(start: Board, program: Program, fault: Fault) -> NoReturn:
 
 
 def explanation(start: Board, program: Program, fault: Fault) -> str:
-    from parsearch.backends.native.build import as_it_stands
+    from parsearch.backends.native.build import as_it_stands  # a program from the cache needs no compiler
 
     name, place = type(start).__name__, place_in(program.code.places, fault.status)
     if len(fault.moves) >= MAX_PLY:

@@ -130,7 +130,7 @@ class ConstantData:
         item, code = node.item, board_layout.item_code(node)
         if isinstance(item, Int) and item is not WIDE:
             data = struct.pack(f"={len(items)}{(item is INT and code) or 'q'}", *map(signed, items))
-            return [(f"[{len(data)} x i8]", 'c"' + "".join(f"\\{byte:02X}" for byte in data) + '"')]
+            return [(f"[{len(data)} x i8]", 'c"' + "\\" * bool(data) + data.hex("\\") + '"')]
         if isinstance(item, Node) and board_layout.holds_in_place(node):
             return [field for row in items for field in self._items(row, item)]
         return [field for each in items for field in self._stored(each, item)]

@@ -32,12 +32,15 @@ class Flow:
         """For each instruction from which every path raises, the line of such a `raise`."""
         self.argument_lists = set(self._argument_lists())
         """The lists and dicts that are made only to become a tuple or a call's keywords."""
-        self.open_ended = masks.open_ended(instructions, self.starts)
         self.rebound_inside = {name for name in code.co_cellvars if _is_rebound_inside(code, name)}
         self.after_capture = self._after_capture()
         """For each variable that an inner function uses, the instructions that can run once there is one."""
         self.keywords_as_dict = self._keywords_as_dict(code)
         """The name of the `**` parameter, if it is more than passed on."""
+
+    @functools.cached_property
+    def open_ended(self) -> set[int]:
+        return masks.open_ended(self.instructions, self.starts)
 
     def _after_capture(self) -> dict[str, set[int]]:
         reached: dict[str, set[int]] = {}
@@ -99,8 +102,12 @@ class Flow:
         while has_changed:
             has_changed = False
             for index in reversed(range(len(live))):
-                op, arg, _ = self.instructions[index]
-                names = frozenset[str]().union(*(live[after] for after in self._after[index]))
+                (op, arg, _), after = self.instructions[index], self._after[index]
+                names = (
+                    live[after[0]]
+                    if len(after) == 1
+                    else frozenset[str]().union(*map(live.__getitem__, after))
+                )
                 if op == "store":
                     names -= {arg}
                 elif op in ("load", "delete", "function"):

@@ -210,9 +210,9 @@ def _is_large(*values: Value) -> bool:
 
 def _goes_on_wide(out: Emitter, *operands: Value) -> bool:
     """Whether a sum, a product or a left shift is to be wide, rather than stop if it passes 64 bits."""
-    inference = out.inference
-    is_expected = inference.is_wide or (inference.has_bitboards and out.is_open_ended)
-    return _is_large(*operands) or (is_expected and not _wraps(out))
+    if _is_large(*operands) or _wraps(out):
+        return _is_large(*operands)
+    return out.inference.is_wide or (out.inference.has_bitboards and out.is_open_ended)
 
 
 @_one_instruction

@@ -67,7 +67,12 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
         return heap.peek(
             out, container, heap.checked_index(out, index_of(out, index), heap.length(out, container))
         )
-    items = parts_of(container) if issubclass(kind, tuple) and kind.__getitem__ is tuple.__getitem__ else None
+    is_tuple = issubclass(kind, tuple) and kind.__getitem__ is tuple.__getitem__
+    table = container.kind.value if is_tuple and isinstance(container.kind, Const) else ()
+    if len(table) and not is_slice and not isinstance(index.kind, Const):
+        place = heap.checked_index(out, index_of(out, index), str(len(table)))
+        return heap.peek(out, as_table(out, container), place)
+    items = parts_of(container) if is_tuple else None
     if items is not None and isinstance(index.kind, Const) and isinstance(index.kind.value, int | slice):
         try:
             chosen = items[index.kind.value]
@@ -77,11 +82,7 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
     if items is not None and not is_slice:
         if not items:
             out.fail()
-        place = heap.checked_index(out, index_of(out, index), str(len(items)))
-        is_table = isinstance(container.kind, Const)
-        return (
-            heap.peek(out, as_table(out, container), place) if is_table else item_of_static(out, items, place)
-        )
+        return item_of_static(out, items, heap.checked_index(out, index_of(out, index), str(len(items))))
     return _by_special(out, "__getitem__", container, index)
 
 
