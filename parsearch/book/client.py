@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from parsearch.board.protocol import Board
 from parsearch.book.proof import WIN, Proof
-from parsearch.identity.game_identity import GameIdentity, Keys, Leeway
+from parsearch.identity.positions import Keys, KeyScheme
 from parsearch.search.booking import ASK, TELL, Known
 from parsearch.search.kernel import Address, Kernel
 from parsearch.search.score import Scale
@@ -26,8 +26,7 @@ class BookUse(NamedTuple):
     root: Proof
     moves: tuple[Proof, ...]
     """For the root's mover. There are none where chance moves next."""
-    options: tuple[str, ...]
-    leeway: Leeway
+    scheme: KeyScheme
 
 
 class Question(NamedTuple):
@@ -79,8 +78,7 @@ class BookClient:
 
     @functools.cached_property
     def _keys(self) -> Keys:
-        options = {name: getattr(self._position, name) for name in self._use.options}
-        return Keys(GameIdentity(self._position), options, self._use.leeway)
+        return Keys(self._use.scheme, self._position)
 
     def _ask(self) -> None:
         booking = self._kernel.searcher.booking

@@ -20,7 +20,7 @@ from parsearch.book.book_file import BookFile
 from parsearch.book.ownership import Ownership
 from parsearch.book.proof import Proof
 from parsearch.errors import InputError
-from parsearch.identity.game_identity import GameIdentity, Keys
+from parsearch.identity.positions import Keys
 from parsearch.identity.shared_state import refuse_shared_state
 
 BookPath: TypeAlias = str | os.PathLike[str]
@@ -67,7 +67,7 @@ class Book:
             self._game = self._game or self._file.start(Ownership.of(board).as_json())
             self._ownership = self._ownership or self._read_ownership(self._file, self._game, board)
             self._ownership.check(self.path, board)
-            return Keys(GameIdentity(board), {}, self._ownership.scheme)
+            return Keys(self._ownership.scheme, board)
 
     def _read_ownership(self, file: BookFile, game: dict[str, Any], board: Board) -> Ownership:
         if "keys" in game:

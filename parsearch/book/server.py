@@ -12,7 +12,7 @@ from parsearch.board.repetition import untracked, without_history
 from parsearch.book.client import BookMessage, News, Question, RootNews
 from parsearch.book.open_book import Book
 from parsearch.book.proof import Proof
-from parsearch.identity.game_identity import Keys
+from parsearch.identity.positions import Keys
 from parsearch.search.kernel import Address
 
 _POSITIONS_KEPT = 1024

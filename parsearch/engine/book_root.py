@@ -15,7 +15,7 @@ from parsearch.book.proof import ANSWER_WORK, SOME_WIN, WIN, Proof, proof_of_res
 from parsearch.book.server import BookServer
 from parsearch.engine.result import Line
 from parsearch.engine.root import Root, snapshot
-from parsearch.identity.game_identity import Keys
+from parsearch.identity.positions import Keys
 from parsearch.search.constants import MAX_PLY, MAX_PV
 from parsearch.search.query import Report
 from parsearch.search.score import Outcome
@@ -40,8 +40,7 @@ class BookRoot:
 
     def use(self) -> BookUse:
         is_known = self._found is not None or any(proof.work for proof in self._moves)
-        moves, options = tuple(self._moves), tuple(self.keys.options)
-        return BookUse(self._was_empty, is_known, self._value(), moves, options, self.keys.leeway)
+        return BookUse(self._was_empty, is_known, self._value(), tuple(self._moves), self.keys.scheme)
 
     def server_for(self, game: Any) -> BookServer:
         return BookServer(self.book, self.keys, self.board, game, lambda news: self.add_moves(*news))

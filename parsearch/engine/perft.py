@@ -15,7 +15,10 @@ from parsearch.board.repetition import untracked, without_history
 from parsearch.engine.interrupts import next_in
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
+from parsearch.identity.held_parts import MoveWatch
+from parsearch.identity.shared_state import check_copy, refuse_shared_state
 from parsearch.parallel.worker import start_deep_thread
+from parsearch.reflection.constants import constants_of
 from parsearch.search.constants import MAX_DEPTH, MAX_PLY
 from parsearch.search.kernel import lone_context
 from parsearch.search.sharing import control
@@ -28,16 +31,17 @@ def perft(board: Board, depth: int, *, compile: bool = True) -> int:
     """
     check_board(board)
     check_count("depth", depth, least=0, most=MAX_DEPTH)
-    board = without_history(board)
+    constants_of(type(board)).refresh()
     if depth == 0:
         return 1
-    if compile and runs_compiled(type(board)):
-        return _count_compiled(board, int(depth))
-    return _count_plain(board, depth)
+    is_compiled = compile and runs_compiled(type(board))
+    check_copy(board, board := without_history(board), is_compiled=is_compiled)
+    refuse_shared_state(board)
+    return _count_compiled(board, int(depth)) if is_compiled else _count_plain(board, depth)
 
 
 def _count_plain(start: Board, depth: int) -> int:
-    play, leaves = untracked(type(start), "play"), 0
+    play, leaves, watch = untracked(type(start), "play"), 0, MoveWatch()
     waiting = [(start, depth, 0)]
     while waiting:
         board, left, ply = waiting.pop()
@@ -50,7 +54,8 @@ def _count_plain(start: Board, depth: int) -> int:
             continue
         if ply >= MAX_PLY:
             raise endless_chance(type(start))
-        for move in options_of(board):
+        watch.look_at(board, moves := options_of(board))
+        for move in moves:
             child = board.clone()
             play(child, move)
             waiting.append((child, left - (not is_chance), ply + 1))

@@ -21,7 +21,7 @@ from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
 from parsearch.identity.settings import key_of_game, plain_settings, settings_of
-from parsearch.identity.shared_state import refuse_shared_state, refuse_tied_functions
+from parsearch.identity.shared_state import check_copy, refuse_shared_state
 from parsearch.reflection.constants import constants_of
 from parsearch.search.constants import SHUFFLED
 from parsearch.search.query import Found, Query, Report
@@ -35,6 +35,7 @@ class Root:
         constants_of(self.game).refresh()
         self.board = snapshot(board)
         self.compiled = may_compile and runs_compiled(self.game)
+        check_copy(board, self.board, is_compiled=self.compiled)
         self.table_missing = missing_for_table(self.game)
         self.seed = random.SystemRandom().getrandbits(32) if request.seed is None else int(request.seed)
         outcome = self.board.outcome()
@@ -107,7 +108,6 @@ class Root:
         """A key for the game, its `Program` or class, and the position with its moves."""
         if not self.compiled:
             return key_of_game(self.game), self.game, (snapshot(self.board), self.moves)
-        refuse_tied_functions(self.board)
         refuse_shared_state(self.board)
         inputs = self.request.network.inputs if self.request.network else ""
         self._prepared = prepared = prepare.prepare(

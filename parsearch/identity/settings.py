@@ -12,7 +12,7 @@ import hashlib
 import itertools
 import os
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple, cast
 
@@ -27,7 +27,7 @@ from parsearch.identity.rules import GUESSES, RULES
 from parsearch.identity.shared_state import refuse_shared_state
 from parsearch.reflection.cells import cells_in, with_cell
 from parsearch.reflection.constants import constants_of
-from parsearch.reflection.fingerprint import ContentNames, fingerprint
+from parsearch.reflection.fingerprint import ContentNames
 from parsearch.reflection.form import Form, form_of
 from parsearch.reflection.reach import Reach
 from parsearch.reflection.value_kinds import are_values, is_atom, state_of
@@ -56,7 +56,7 @@ _roots: dict[type, deque[_Root]] = {}
 
 def key_of_game(game: type[Board]) -> str:
     """Workers keep a game while this stays the same. What it reads from files may change at any time."""
-    walk = fingerprint(game)
+    walk = constants_of(game).walk
     return f"{walk.digest}:{os.urandom(8).hex() if _reads_files(walk, cast(Any, game)) else walk.serial}"
 
 
@@ -142,23 +142,27 @@ class _Comparison:
 
     def _sees_each_difference(self, root: _Root, board: Board, forms: dict[str, str]) -> bool:
         try:
-            for name in forms.keys() | root.forms.keys():
-                if forms.get(name) != root.forms.get(name):
-                    for value in self._hybrids(getattr(board, name), getattr(root.board, name), _DEEPEST):
-                        twin = board.clone()
-                        object.__setattr__(twin, name, value)
-                        if self._are_equal(twin, board):
-                            return False
+            differing = (name for name in forms | root.forms if forms.get(name) != root.forms.get(name))
+            return all(self._sees(board, name, getattr(root.board, name)) for name in differing)
         except Exception:  # `_Unsure`, or the game's own on a board that cannot arise
             return False
+
+    def _sees(self, board: Board, name: str, old: Any) -> bool:
+        new, seen_bits = getattr(board, name), _seen_bits(constants_of(self._game).walk)
+        if are_bits := _are_bits(new, old):  # a bitboard has many, so each is tried only once
+            old = new ^ (new ^ old) & ~seen_bits[name]
+        for value in self._hybrids(new, old, _DEEPEST):
+            object.__setattr__(twin := board.clone(), name, value)
+            if self._are_equal(twin, board):
+                return False
+        seen_bits[name] |= new ^ old if are_bits else 0
         return True
 
     def _hybrids(self, new: Any, old: Any, levels: int) -> Iterator[Any]:
         """`new` again and again, each time with one of the differences of `old`. There must be some."""
         kind = type(new)
-        if type(new) is int and type(old) is int and min(new, old) >= 0:  # it may hold several things
+        if _are_bits(new, old):
             yield from (new ^ 1 << bit for bit in range((new ^ old).bit_length()) if (new ^ old) >> bit & 1)
-            yield old
         elif (is_atom(new) and is_atom(old) and _length(new) == _length(old)) or id(new) in constants_of(
             self._game
         ):
@@ -201,6 +205,16 @@ class _Comparison:
                         return True
                     waiting.append((child, plies + 1))
         return False
+
+
+@functools.lru_cache(maxsize=8)
+def _seen_bits(walk: Fingerprint) -> Counter[str]:
+    return Counter()
+
+
+def _are_bits(new: Any, old: Any) -> bool:
+    """One number may hold several things."""
+    return type(new) is int and type(old) is int and min(new, old) >= 0
 
 
 def _is_plain(member: object) -> bool:

@@ -8,24 +8,22 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from types import FrameType, FunctionType
 from typing import Any
 
-from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
-from parsearch.board.repetition import History, untracked, without_history
+from parsearch.board.repetition import History, without_history
 from parsearch.errors import GameError
 from parsearch.identity.behaviour import trace
 from parsearch.reflection.anatomy import CACHED_FUNCTION, held_by
 from parsearch.reflection.bytecode import nested_code
+from parsearch.reflection.constants import constants_of
 from parsearch.reflection.copying import default_copier
 from parsearch.reflection.fingerprint import fingerprint
-from parsearch.reflection.form import Form
 from parsearch.reflection.parts import is_tied_to, parts_of
 from parsearch.reflection.snapshot import Snapshot, can_change, places_of
-from parsearch.reflection.value_kinds import per_class, state_of
-from parsearch.reflection.walk import ABSENT
+from parsearch.reflection.value_kinds import per_class
 
 _FIRST_LOOK, _FIRST_SECONDS = range(2, 40), 0.002
 _CLOSE_LOOK, _CLOSE_SECONDS = range(20, 300), 0.01
@@ -35,7 +33,7 @@ _HARMLESS_REMEMBERED = 4096
 class SharedStateWatch:
     """For one game, while its code stays the same."""
 
-    def __init__(self, game: type[Board], *, with_evaluation: bool) -> None:
+    def __init__(self, game: type[Board], *, with_evaluation: bool = True) -> None:
         self._walk, self._with_evaluation = fingerprint(game), with_evaluation
         self._harmless = _harmless_places(game)
         self._of_code = self._snapshot(places_of(self._walk))
@@ -46,13 +44,12 @@ class SharedStateWatch:
         """Before a search from `board`."""
         is_first, self._board = self._board is None, without_history(board)
         twin = self._board.clone()
-        ours, theirs = (_parts_with_closures(each) for each in (self._board, twin))
+        ours, theirs = (parts_with_closures(each) for each in (self._board, twin))
         shared = [part for key, part in ours.items() if key in theirs]
         self._of_board = self._snapshot(
             (part, None) for part in shared if can_change(part) and id(part) not in self._walk.objects
         )
         if is_first or self._of_board.places:
-            _check_copy(self._board, twin, shared)
             trace(self._board, _FIRST_LOOK, _FIRST_SECONDS)
             self.check()
 
@@ -104,7 +101,7 @@ def _harmless_places(game: type) -> dict[tuple[int, str | None], object]:
 def refuse_shared_state(board: Board) -> None:
     """Before the caller's own process plays on copies of `board`. Each state of its code is tried once."""
     game = type(board)
-    if _checked_walks(game) != [serial := fingerprint(game).serial]:
+    if _checked_walks(game) != [serial := constants_of(game).walk.serial]:
         SharedStateWatch(game, with_evaluation=False).begin(board)
         _checked_walks(game)[:] = [serial]
 
@@ -114,7 +111,7 @@ def _checked_walks(game: type) -> list[int]:
     return []
 
 
-def _parts_with_closures(value: object) -> dict[int, Any]:
+def parts_with_closures(value: object) -> dict[int, Any]:
     parts = {id(part): part for part in parts_of(value)}
     for function in [part for part in parts.values() if type(part) is FunctionType]:
         parts |= {
@@ -123,63 +120,29 @@ def _parts_with_closures(value: object) -> dict[int, Any]:
     return parts
 
 
-def _check_copy(board: Board, twin: Board, shared: Sequence[object]) -> None:
+def check_copy(board: Board, twin: Board, *, is_compiled: bool) -> None:
+    """Refuses a `twin` that cannot stand for the caller's `board`."""
     name = type(board).__name__
-    if board.repetition is not None and twin != board:
+    if board.repetition is not None and not is_compiled and without_history(twin) != without_history(board):
         raise GameError(
             f"a copy of {name} does not equal it, so no repetition would be seen; compare the values of its "
             "fields in __eq__"
         )
-    for function in shared:
-        if type(function) is FunctionType and is_tied_to(function, board):
-            whole = default_copier(type(board))
+    for function in _functions_in(board):
+        if not is_tied_to(function, board):
+            continue
+        start = f"{place_of_code(function)}: this function holds its {name} or a part of it"
+        if is_compiled:  # which takes a function for a constant
+            raise GameError(f"{start}, which cannot be compiled; make it a method, or run it plain")
+        if function in _functions_in(twin):
             first = trace(board, _CLOSE_LOOK, _CLOSE_SECONDS)
-            if first != trace(board, range(first.plies), copy=whole):
-                raise GameError(
-                    f"{_place_of(function)}: this function holds one {name}, and so reads that one in each "
-                    "copy that clone() makes; make it a method"
-                )
+            if first != trace(board, range(first.plies), copy=default_copier(type(board))):
+                raise GameError(f"{start}, and so reads that one in every copy; make it a method")
 
 
-def refuse_tied_functions(board: Board) -> None:
-    """Compiled code takes a function for a constant."""
-    for function in parts_of(board, leave=lambda part: type(part) is History):
-        if type(function) is FunctionType and is_tied_to(function, board):
-            raise GameError(
-                f"{_place_of(function)}: this function holds its {type(board).__name__} or a part of it, "
-                "which cannot be compiled; make it a method, or search with compile=False (--plain)"
-            )
-
-
-def check_move(board: Board, move: Any) -> bool:
-    """Refuses a move that works only on the very board that offered it. True if it holds no part of that."""
-    held = {id(part) for part in _parts_with_closures(move).values() if can_change(part)}
-    if not held:
-        return True
-    twin, ours = board.clone(), parts_of(board)
-    if (held - set(map(id, parts_of(twin)))).isdisjoint(map(id, ours)):
-        return True
-    play, before = untracked(type(board), "play"), Snapshot((part, None) for part in ours if can_change(part))
-    # The move is written after its board, so that it names the parts that it holds by their numbers.
-    name = Form(board).of([state_of(board), move])
-    own = next((each for each in options_of(twin) if Form(twin).of([state_of(twin), each]) == name), ABSENT)
-    if own is ABSENT:
-        return False
-    play(twin, own)
-    try:
-        play(child := board.clone(), move)
-        is_same = not before.changed_places() and Form(child).of(state_of(child)) == Form(twin).of(
-            state_of(twin)
-        )
-    except Exception:  # such as that it does not find the part among the copy's
-        is_same = False
-    before.restore()
-    if not is_same:
-        raise GameError(
-            f"{_place_of(type(board).legal_moves)}: a move holds a part of its {type(board).__name__}, and "
-            "so cannot be played on a copy; let it hold that part's index or name instead"
-        )
-    return False
+def _functions_in(board: Board) -> list[FunctionType]:
+    parts = parts_of(board, leave=lambda part: type(part) is History)
+    return [part for part in parts if type(part) is FunctionType]
 
 
 def _explanation(board: Board, before: Snapshot) -> str:
@@ -206,7 +169,7 @@ def _explanation(board: Board, before: Snapshot) -> str:
         trace(board, _CLOSE_LOOK, _CLOSE_SECONDS)
     finally:
         sys.settrace(usual)
-    culprit = found[0] if found else f"{_place_of(type(board).play)}: the game"
+    culprit = found[0] if found else f"{place_of_code(type(board).play)}: the game"
     return (
         f"{culprit} changes something that all copies of a {type(board).__name__} share, such as a list of "
         "its class or a global, so a move on one shows on the others; make it anew in __init__, and let "
@@ -214,6 +177,6 @@ def _explanation(board: Board, before: Snapshot) -> str:
     )
 
 
-def _place_of(function: Any) -> str:
+def place_of_code(function: Any) -> str:
     code = inspect.unwrap(function).__code__
     return f"{code.co_filename}, line {code.co_firstlineno}"

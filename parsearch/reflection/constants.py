@@ -66,6 +66,11 @@ class Constants:
             self._read_news(cache, size)
         return self._by_id
 
+    @property
+    def walk(self) -> Fingerprint:
+        """As of the last `refresh`, which each search begins with. That spares checking it again."""
+        return self._walk or fingerprint(self._game)
+
     def __contains__(self, key: object) -> bool:
         return key in self.by_id()
 

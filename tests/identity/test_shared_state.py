@@ -162,12 +162,12 @@ def test_cells_in_the_class_are_refused_everywhere(tmp_path, ask, decorator):
 def test_a_change_that_only_a_search_reaches_is_refused(engine):
     game = nim(
         members="seen = []",
-        set_up="self.ones = 0",
-        play="self.left -= move; self.ones += move == 1; self.ones == 14 and self.seen.append(1)",
+        set_up="self.line = ()",
+        play="self.left -= move; self.line += (move,); self.line == (1, 2) * 5 and self.seen.append(1)",
         outcome="None if self.left else 1 if self.seen else -1",
     )
     with pytest.raises(GameError, match="all copies"):
-        engine.solve(game(15), all_moves=True)
+        engine.solve(game(18))
     assert game.seen == []
 
 

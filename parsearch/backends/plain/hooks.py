@@ -14,7 +14,8 @@ from parsearch.board.chance import WIDEST_RANGE, declared_range, has_chance
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
-from parsearch.identity.positions import is_keyed_by_form, table_keys
+from parsearch.identity.held_parts import MoveWatch
+from parsearch.identity.positions import is_keyed_by_form
 from parsearch.network.weights import expected_score
 from parsearch.reflection.form import form_of
 from parsearch.search.chance.expectation import ChanceScale
@@ -44,8 +45,8 @@ class Hooks:
         # Telling a repetition takes the earlier boards, which undoing would not keep.
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash
-        if is_keyed_by_form(game):
-            self.hash_of = table_keys(game)
+        self.has_whole_keys = game.hash_is_injective or is_keyed_by_form(game)
+        self.move_watch = MoveWatch()
         self.stores_all = not defines(game, "worth_storing")
         self.network: PlainNetwork | None = None
         self.worst_value = -self.scale.INFINITY

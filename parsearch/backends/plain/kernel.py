@@ -14,11 +14,15 @@ from parsearch.backends.plain.hooks import Hooks
 from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
 from parsearch.backends.plain.table import PlainTable
+from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
+from parsearch.identity.positions import is_keyed_by_form, table_keys
+from parsearch.identity.shared_state import SharedStateWatch
 from parsearch.network.weights import Network
-from parsearch.reflection.content import read_content
+from parsearch.reflection.constants import constants_of
 from parsearch.reflection.fingerprint import fingerprint
+from parsearch.reflection.parts import parts_of
 from parsearch.search.backend import Callback
 from parsearch.search.kernel import Address, Kernel, WorkerContext
 from parsearch.search.progress import Progress
@@ -62,6 +66,8 @@ class PlainKernel(Kernel):
         self._object_names = object_names or self._names_in_this_process
         self._hooks = hooks = Hooks(game)
         self._constants = fingerprint(game).objects
+        self._shared_state = SharedStateWatch(game)
+        constants_of(game).refresh()
         splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
         self._clock = _Clock(splitter, hooks.traits.hash_is_injective)
         root, kind = PlainNode(hooks, None, 0), searcher_class(hooks.traits)
@@ -101,7 +107,11 @@ class PlainKernel(Kernel):
             self._hooks.network = PlainNetwork(network)
 
     def _load_root(self, position: Board, seed: int) -> None:
-        self._position = position
+        self._position, twin = position, without_history(position)
+        self._shared_state.begin(position)
+        self._hooks.move_watch.look_at(twin, options_of(twin))
+        if is_keyed_by_form(self._hooks.game):
+            self._hooks.hash_of = table_keys(self._hooks.game)
         self._hooks.random.seed(seed)
         self._hooks.move_names = MoveNames(self._moves, self._object_names)
         self._clock.coarse_split_nodes = self.searcher.splitter.split_nodes
@@ -116,15 +126,18 @@ class PlainKernel(Kernel):
 
     def _names_in_this_process(self) -> dict[int, str]:
         # Kept, so that no other object takes over an address.
-        self._named = [*self._constants.values(), *read_content(self._position).parts]
+        self._named = [*self._constants.values(), *parts_of(self._position)]
         return {id(part): f"{os.getpid()}:{id(part)}" for part in self._named}
 
     def _set_root_moves(self, moves: list[Any]) -> None:
         self.searcher.root.moves = moves
 
     def _enter(self, entry_point: Callable[..., int], *arguments: int) -> int:
-        with rare_collections:
-            return entry_point(*arguments)
+        try:
+            with rare_collections:
+                return entry_point(*arguments)
+        finally:  # it is the likely cause of an error too
+            self._shared_state.check()
 
     def _root_pv(self) -> list[Any]:
         return self.searcher.root.pv

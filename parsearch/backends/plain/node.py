@@ -227,6 +227,12 @@ class PlainNode(SearchNode):
         self.count, self.siblings = len(self.moves), None
         if self.count == 0 and kind != NOISY:
             raise no_moves(self.hooks.game, method)
+        try:
+            if self.hooks.move_watch.values.issuperset(self.moves):
+                return
+        except TypeError:  # a list, say
+            pass
+        self.hooks.move_watch.look_at(self.board, self.moves)
 
     def rank(self, start: int, method: int, history: OwnWords) -> None:
         hooks, moves = self.hooks, self.moves[start:]

@@ -69,7 +69,7 @@ class PlainTable(Table[PlainNode]):
                 bound |= old[3]
         elif old is not None and old[5] > worth:
             return
-        elif not node.hooks.traits.hash_is_injective:
+        elif not node.hooks.has_whole_keys:
             board = node.image.clone() if node.hooks.undo and node.image is node.board else node.image
         self._stores_to_sample -= 1
         if self._stores_to_sample == 0:
