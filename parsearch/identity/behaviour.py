@@ -156,7 +156,7 @@ def _literal(value: Any, levels: int = _DEEPEST) -> Literal | None:
     cells = cells_in(value) if levels else None
     if not cells or len(cells) > _MOST_CELLS:
         return None
-    return {repr(key): text for key, cell in cells.items() if (text := _literal(cell, levels - 1))}
+    return {repr(key): inner for key, cell in cells.items() if (inner := _literal(cell, levels - 1))}
 
 
 def _as_written(value: Any, literal: Literal) -> Any:

@@ -154,7 +154,7 @@ class Rules:
         return {
             name: str(value)[:_LONGEST_OPTION]
             for name, value in found.items()
-            if isinstance(value, numbers.Real) and -1e100 < value < 1e100 and not hasattr(Board, name)
+            if isinstance(value, numbers.Real) and value < 1e100 and not hasattr(Board, name)
         }
 
     @functools.cached_property
