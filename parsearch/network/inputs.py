@@ -21,7 +21,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from types import NoneType
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol, TypeAlias
 
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import by_class, looked_up, split_int, sum_over_attributes
@@ -40,6 +40,16 @@ _SMALL_INT = 32
 _BULKY = _SMALL_RECORD + 1
 _LONGEST_NAME = 8  # a longer text may be a row of cells
 _LARGEST_FLOAT = 1e15
+
+_Kind: TypeAlias = Literal["int", "float", "label", "tuple", "sequence", "record", "set", "dict", "unread"]
+_BASES: dict[_Kind, Any] = {
+    "float": numbers.Real,
+    "label": NoneType | str | Enum,
+    "tuple": tuple,
+    "set": set | frozenset,
+    "dict": dict,
+    "sequence": list | deque,
+}
 
 
 class Sink(Protocol):
@@ -110,182 +120,107 @@ def _sixteenths(number: float) -> int:
     return int(max(-_LARGEST_FLOAT, min(number, _LARGEST_FLOAT)) * 16) if number == number else 0
 
 
-# A reader for each kind of value. `bulk` counts the labels and small ints that make up a record.
+def _kind_of(cls: type) -> _Kind:
+    if issubclass(cls, numbers.Integral) or cls.__name__ in ("bool", "bool_"):  # NumPy's too
+        return "int"
+    for kind, bases in _BASES.items():
+        if issubclass(cls, bases):
+            return kind
+    if is_plain_class(cls) and not is_from_library(cls) and not cls.__module__.startswith("parsearch.board"):
+        return "unread" if issubclass(cls, Board) else "record"
+    return "sequence" if hasattr(cls, "__iter__") else "unread"
 
 
-class _Unread:
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        pass
-
-    @staticmethod
-    def digest(value: Any, depth: int) -> int:
-        return 0
-
-    @staticmethod
-    def bulk(value: Any, depth: int) -> int:
-        return _BULKY
+def _for_each_class(function: Callable[..., Any]) -> Callable[[type], Any]:
+    """For `by_class`. The kind is then a constant, so only its own branch is compiled."""
+    return functools.cache(lambda cls: functools.partial(function, _kind_of(cls)))
 
 
-class _Int(_Unread):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        word, rest = split_int(int(value))
-        sink.take(key, word)
-        while rest != 0:
-            key = _step(key, 0)
-            word, rest = split_int(rest)
+@_for_each_class
+def _visit_as(kind: _Kind, value: Any, key: int, depth: int, sink: Sink) -> None:
+    match kind:
+        case "int":
+            word, rest = split_int(int(value))
             sink.take(key, word)
-
-    @staticmethod
-    def digest(value: Any, depth: int) -> int:
-        return split_int(int(value))[0]
-
-    @staticmethod
-    def bulk(value: Any, depth: int) -> int:
-        word, rest = split_int(int(value))
-        return 1 if -_SMALL_INT < word < _SMALL_INT and rest == 0 else _BULKY
-
-
-class _Float(_Unread):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        sink.take(key, _sixteenths(float(value)))
-
-    @staticmethod
-    def digest(value: Any, depth: int) -> int:
-        return _sixteenths(float(value))
-
-
-class _Label(_Unread):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        if looked_up(_is_row_of_cells, value):
+            while rest != 0:
+                key = _step(key, 0)
+                word, rest = split_int(rest)
+                sink.take(key, word)
+        case "label" if looked_up(_is_row_of_cells, value):
             for index, code in enumerate(looked_up(_codes_of_cells, value)):
                 sink.take(_step(_step(key, index), code), 1)
-        else:
+        case "label":
             sink.take(_step(key, looked_up(_code, value)), 1)
-
-    @staticmethod
-    def digest(value: Any, depth: int) -> int:
-        return looked_up(_code, value)
-
-    @staticmethod
-    def bulk(value: Any, depth: int) -> int:
-        return _BULKY if looked_up(_is_row_of_cells, value) else 1
-
-
-class _Sequence(_Unread):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        for index, item in enumerate(value):
-            _visit(item, _step(key, index), depth + 1, sink)
-
-    @staticmethod
-    def digest(value: Any, depth: int) -> int:
-        total = 0
-        for index, item in enumerate(value):
-            total += _mixed(index, _digest(item, depth + 1))
-        return total
-
-
-class _Tuple(_Sequence):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        if not _is_taken_whole(value, key, depth, sink):
-            _Sequence.visit(value, key, depth, sink)
-
-    @staticmethod
-    def bulk(value: Any, depth: int) -> int:
-        total = 0
-        for item in value:
-            total += _bulk(item, depth + 1)
-            if total >= _BULKY:
-                break
-        return total
-
-
-class _Record(_Unread):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        if not _is_taken_whole(value, key, depth, sink):
+        case "float":
+            sink.take(key, _sixteenths(float(value)))
+        case "tuple" | "record" if depth > 0 and _bulk(value, depth) <= _SMALL_RECORD:
+            sink.take(_step(key, _digest(value, depth)), 1)
+        case "tuple" | "sequence":
+            for index, item in enumerate(value):
+                _visit(item, _step(key, index), depth + 1, sink)
+        case "record":
             sum_over_attributes(_visit_attribute, value, None, key, depth + 1, sink)
-
-    @staticmethod
-    def digest(value: Any, depth: int) -> int:
-        return sum_over_attributes(_digest_attribute, value, None, depth + 1)
-
-    @staticmethod
-    def bulk(value: Any, depth: int) -> int:
-        return sum_over_attributes(_bulk_of_attribute, value, None, depth + 1)
+        case "set":
+            for member in in_any_order(value):
+                sink.take(_step(key, _digest(member, depth + 1)), 1)
+        case "dict":
+            for name, item in value.items():
+                _visit(item, _step(key, _digest(name, depth + 1)), depth + 1, sink)
 
 
-class _Set(_Unread):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        for member in in_any_order(value):
-            sink.take(_step(key, _digest(member, depth + 1)), 1)
-
-    @staticmethod
-    def digest(value: Any, depth: int) -> int:
-        total = 0
-        for member in in_any_order(value):
-            total += _mixed(0, _digest(member, depth + 1))
-        return total
-
-
-class _Dict(_Unread):
-    @staticmethod
-    def visit(value: Any, key: int, depth: int, sink: Sink) -> None:
-        for name, item in value.items():
-            _visit(item, _step(key, _digest(name, depth + 1)), depth + 1, sink)
-
-
-@functools.cache
-def _reader_of(kind: type) -> type[_Unread]:
-    if issubclass(kind, numbers.Integral) or kind.__name__ in ("bool", "bool_"):  # NumPy's too
-        return _Int
-    if issubclass(kind, numbers.Real):
-        return _Float
-    if issubclass(kind, NoneType | str | Enum):
-        return _Label
-    for bases, reader in ((tuple, _Tuple), (set | frozenset, _Set), (dict, _Dict), (list | deque, _Sequence)):
-        if issubclass(kind, bases):
-            return reader
-    if (
-        is_plain_class(kind)
-        and not is_from_library(kind)
-        and not kind.__module__.startswith("parsearch.board")
-    ):
-        return _Unread if issubclass(kind, Board) else _Record
-    return _Sequence if hasattr(kind, "__iter__") else _Unread
+@_for_each_class
+def _digest_as(kind: _Kind, value: Any, depth: int) -> int:
+    total = 0
+    match kind:
+        case "int":
+            return split_int(int(value))[0]
+        case "label":
+            return looked_up(_code, value)
+        case "float":
+            return _sixteenths(float(value))
+        case "record":
+            return sum_over_attributes(_digest_attribute, value, None, depth + 1)
+        case "tuple" | "sequence":
+            for index, item in enumerate(value):
+                total += _mixed(index, _digest(item, depth + 1))
+        case "set":
+            for member in in_any_order(value):
+                total += _mixed(0, _digest(member, depth + 1))
+    return total
 
 
-def _method(name: str) -> Callable[[type], Any]:
-    return functools.cache(lambda kind: getattr(_reader_of(kind), name))
-
-
-_VISIT, _DIGEST, _BULK = map(_method, ("visit", "digest", "bulk"))
+@_for_each_class
+def _bulk_as(kind: _Kind, value: Any, depth: int) -> int:
+    """How many labels and small ints make it up; at least `_BULKY` if it holds anything else."""
+    match kind:
+        case "int":
+            word, rest = split_int(int(value))
+            return 1 if -_SMALL_INT < word < _SMALL_INT and rest == 0 else _BULKY
+        case "label":
+            return _BULKY if looked_up(_is_row_of_cells, value) else 1
+        case "record":
+            return sum_over_attributes(_bulk_of_attribute, value, None, depth + 1)
+        case "tuple":
+            total = 0
+            for item in value:
+                total += _bulk(item, depth + 1)
+                if total >= _BULKY:
+                    break
+            return total
+    return _BULKY
 
 
 def _visit(value: Any, key: int, depth: int, sink: Sink) -> None:
     if depth <= _DEEPEST:
-        by_class(_VISIT, value, key, depth, sink)
+        by_class(_visit_as, value, key, depth, sink)
 
 
 def _digest(value: Any, depth: int) -> int:
-    return by_class(_DIGEST, value, depth) & _MASK if depth <= _DEEPEST else 0
+    return by_class(_digest_as, value, depth) & _MASK if depth <= _DEEPEST else 0
 
 
 def _bulk(value: Any, depth: int) -> int:
-    return by_class(_BULK, value, depth) if depth <= _DEEPEST else _BULKY
-
-
-def _is_taken_whole(record: Any, key: int, depth: int, sink: Sink) -> bool:
-    if depth == 0 or _bulk(record, depth) > _SMALL_RECORD:
-        return False
-    sink.take(_step(key, _digest(record, depth)), 1)
-    return True
+    return by_class(_bulk_as, value, depth) if depth <= _DEEPEST else _BULKY
 
 
 def _visit_attribute(name: str, value: Any, key: int, depth: int, sink: Sink) -> int:
