@@ -175,13 +175,9 @@ class BookFile:
 
     @contextlib.contextmanager
     def _transaction(self, kind: str) -> Iterator[None]:
-        try:
+        with self._database:  # commits, or rolls back
             self._run(f"BEGIN {kind}")
             yield
-            self._run("COMMIT")
-        finally:
-            if self._database.in_transaction:
-                self._run("ROLLBACK")
 
 
 def _checksum(position: bytes, values: Iterable[object]) -> int:

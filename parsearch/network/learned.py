@@ -76,9 +76,6 @@ class Evaluation:
     def __repr__(self) -> str:
         return f"<Evaluation of {self._owner.game.name}: {self.games:,} games in {self.seconds:.0f} s>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._network, self._owner, self.games, self.seconds, self.score)
-
     def _as_bytes(self) -> bytes:
         network: dict[str, Any] = dict(zip(_KEYS, self._network, strict=True))
         if network["unit"] == 1:  # as in any game without chance
@@ -174,11 +171,7 @@ def _is_sound(feature: Feature, row_count: int) -> bool:
 
 
 def _check_owner(owner: Owner) -> None:
-    _require(type(owner.game.name) is str and owner.game.name.isprintable())
-    _require(
-        all(shape is None or all(type(each) is int for each in shape) for shape in owner.shapes.values())
-    )
-    _require(
-        all(name.isprintable() for name in (*owner.shapes, *owner.game.options, *owner.game.options.values()))
-    )
+    texts = owner.game.name, *owner.shapes, *owner.game.options, *owner.game.options.values()
+    _require(all(text.isprintable() for text in texts))
+    _require(all(type(size) is int for shape in owner.shapes.values() if shape is not None for size in shape))
     _require(all(0 < sample.plies <= _MOST_SAMPLE_PLIES for sample in owner.game.samples))

@@ -40,9 +40,9 @@ class Feature(NamedTuple):
     first_row: int
     used: int
     kind: int
-    lowest: int = 0
-    highest: int = 0
-    shift: int = 0
+    lowest: int
+    highest: int
+    shift: int
 
     @property
     def row_count(self) -> int:
@@ -61,7 +61,7 @@ class Network(NamedTuple):
     static_factor: int
     static_scale: float
     """Brings a usual `evaluate()` to `TYPICAL_STATIC`; 0 where there is none to call."""
-    unit: float = 1.0
+    unit: float
     """In a game with chance, what a sure win is worth in the game's own scores."""
 
     @property
@@ -69,11 +69,13 @@ class Network(NamedTuple):
         return len(self.rows) // (2 * WIDTH)
 
 
-def blank_network(inputs: str, features: Sequence[Feature] = (), static_scale: float = 0.0) -> Network:
+def blank_network(
+    inputs: str, features: Sequence[Feature] = (), static_scale: float = 0.0, unit: float = 1.0
+) -> Network:
     """Its weights are 0."""
     packed, row = b"".join(_FEATURE.pack(*feature) for feature in features), bytes(2 * WIDTH)
     rows = max((feature.first_row + feature.row_count for feature in features), default=MOVER_ROWS)
-    return Network(inputs, packed, row * rows, row * 2, 0, (0, 0), 0, static_scale)
+    return Network(inputs, packed, row * rows, row * 2, 0, (0, 0), 0, static_scale, unit)
 
 
 def features_of(network: Network) -> list[Feature]:

@@ -16,7 +16,7 @@ from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.network.inputs import Inputs
 from parsearch.network.learned import Evaluation, network_for, owner_of
-from parsearch.network.weights import MOVER_ROWS, blank_network
+from parsearch.network.weights import MOVER_ROWS
 from parsearch.training import fitting
 from parsearch.training.lesson import Learnt, Lesson
 from parsearch.training.self_play import SelfPlay
@@ -54,11 +54,10 @@ class Course:
         self._board, self._seconds = board, seconds
         allowed = max(_SURVEY_SECONDS[0], min(seconds * _SURVEY_SHARE, _SURVEY_SECONDS[1]))
         if start is None:
-            found = survey(board, self._rng, allowed)
-            blank = blank_network(found.inputs, found.features, found.static_scale)._replace(unit=found.unit)
+            blank, owner = survey(board, self._rng, allowed)
             self._weights = fitting.first_weights(blank, self._rng.getrandbits(32))
             self._network = fitting.with_weights(blank, self._weights)
-            start = Evaluation(self._network, found.owner)
+            start = Evaluation(self._network, owner)
         else:
             self._network = network_for(start, board)
             self._weights = fitting.weights_of(self._network)
@@ -81,7 +80,9 @@ class Course:
         spent, start = self._spent, self._start
         while spent < self._seconds:
             rounds += 1
-            results = self._round(dispatcher, self._lesson(rounds, spent))
+            lessons = [self._lesson(rounds, spent) for _ in range(dispatcher.workers.size)]
+            running = [dispatcher.start(self._board, self._request(lesson)) for lesson in lessons]
+            results: list[Learnt] = list(map(product_of, running))
             self._weights = np.mean([each.weights for each in results], axis=0)
             self._network = fitting.with_weights(self._network, self._weights)
             games, spent = games + sum(each.games for each in results), perf_counter() - began
@@ -105,19 +106,11 @@ class Course:
             scarcity=self._scarcity,
             rate=_RATE * min(number / _ROUNDS_TO_WARM_UP, max(_LAST_RATE_SHARE, left / self._seconds)),
             seconds=min(self._seconds / _ROUNDS, _ROUND_SECONDS, max(0.01, left)),
-            seed=0,
+            seed=self._rng.getrandbits(48),
         )
 
-    def _round(self, dispatcher: Dispatcher, lesson: Lesson) -> list[Learnt]:
-        seeds = [self._rng.getrandbits(48) for _ in range(dispatcher.workers.size)]
-        requests = [
-            Request(
-                network=self._network, algorithm=SelfPlay, task=lesson._replace(seed=each).take, seed=each
-            )
-            for each in seeds
-        ]
-        running = [dispatcher.start(self._board, request) for request in requests]
-        return list(map(product_of, running))
+    def _request(self, lesson: Lesson) -> Request:
+        return Request(network=self._network, algorithm=SelfPlay, task=lesson.take, seed=lesson.seed)
 
     def _adjust_depth(self, results: list[Learnt]) -> None:
         """Fast games search deeper, since they would give more positions than there is time to fit."""

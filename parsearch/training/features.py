@@ -50,27 +50,25 @@ class Observations:
         """Those that occur in the most games first, for as long as there are rows."""
         features, row = list[Feature](), MOVER_ROWS
         for key, seen in sorted(self._seen.items(), key=lambda item: (-item[1].games, item[0])):
-            feature = _feature_for(seen, is_always_there=seen.positions == self._positions)
+            feature = _feature_for(key, row, seen, is_always_there=seen.positions == self._positions)
             is_rare = seen.games == 1 and self._games >= _GAMES_TO_TELL_RARE
             if 0 < feature.row_count <= MAX_ROWS - row and not is_rare:
-                features.append(feature._replace(key=key, first_row=row))
+                features.append(feature)
                 row += feature.row_count
         return features
 
 
-def _feature_for(seen: _Seen, is_always_there: bool) -> Feature:
+def _feature_for(key: int, first_row: int, seen: _Seen, is_always_there: bool) -> Feature:
     lowest, highest = min(seen.words), max(seen.words)
     span, differing = highest - lowest, functools.reduce(operator.or_, (word - lowest for word in seen.words))
     shift = max(0, (differing & -differing).bit_length() - 1)
     creeps = 3 * seen.largest_jump <= span
     if span >> shift < (_FEW_VALUES if creeps else _WORD_BITS) and span < 1 << 62:
-        feature = Feature(0, 0, 0, ONE_OF, lowest, highest, shift)
+        coding = ONE_OF, lowest, highest, shift
     elif (creeps or -(1 << 31) < lowest < 0) and span < 1 << 32:
-        feature = Feature(0, 0, 0, AMOUNT, lowest, highest, max(shift, (span // _AMOUNT_STEPS).bit_length()))
+        coding = AMOUNT, lowest, highest, max(shift, (span // _AMOUNT_STEPS).bit_length())
     else:
-        feature = Feature(0, 0, 0, BITS)
-    patterns = [
-        bits_of(word, feature.kind, feature.lowest, feature.highest, feature.shift) for word in seen.words
-    ]
+        coding = BITS, 0, 0, 0
+    patterns = [bits_of(word, *coding) for word in seen.words]
     always_on = functools.reduce(operator.and_, patterns) if is_always_there else 0
-    return feature._replace(used=signed(functools.reduce(operator.or_, patterns) & ~always_on))
+    return Feature(key, first_row, signed(functools.reduce(operator.or_, patterns) & ~always_on), *coding)

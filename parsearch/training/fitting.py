@@ -29,11 +29,8 @@ class _Parts(NamedTuple):
 
     @classmethod
     def of(cls, vector: Floats) -> _Parts:
-        rows, outputs = (
-            vector[:-_OUTPUT_FLOATS].reshape(-1, WIDTH),
-            vector[-_OUTPUT_FLOATS:-3].reshape(2, WIDTH),
-        )
-        return cls(rows, outputs, vector[-3:-1], vector[-1:])
+        rows, outputs = vector[:-_OUTPUT_FLOATS], vector[-_OUTPUT_FLOATS:-3]
+        return cls(rows.reshape(-1, WIDTH), outputs.reshape(2, WIDTH), vector[-3:-1], vector[-1:])
 
 
 def first_weights(network: Network, seed: int) -> Floats:
@@ -50,9 +47,8 @@ def first_weights(network: Network, seed: int) -> Floats:
 def weights_of(network: Network) -> Floats:
     rows, outputs = (np.frombuffer(data, np.int16) for data in (network.rows, network.outputs))
     rest = np.array([*network.biases, network.static_factor * TYPICAL_STATIC]) / _UNIT
-    return np.concatenate([rows / ONE, outputs * (network.output_factor * ONE**2 / _UNIT), rest]).astype(
-        np.float32
-    )
+    step = network.output_factor * ONE**2 / _UNIT
+    return np.concatenate([rows / ONE, outputs * step, rest], dtype=np.float32)
 
 
 def with_weights(network: Network, vector: Floats) -> Network:
@@ -78,20 +74,20 @@ class Replay:
         self.added = 0
 
     def add(self, records: NDArray[np.int64]) -> None:
-        places = np.arange(self.added, self.added + len(records)) % len(self._marks)
+        indices = np.arange(self.added, self.added + len(records)) % len(self._marks)
         marks = records[:, MARKS:].astype("<u4")
         marks[:, 0] |= np.uint32(1) << records[:, MOVER].astype("<u4")
-        self._marks[places], self._facts[places] = marks.view(np.uint8), records[:, :MARKS]
+        self._marks[indices], self._facts[indices] = marks.view(np.uint8), records[:, :MARKS]
         self.added += len(records)
 
     def batch(self, size: int, window: int) -> tuple[Floats, Floats]:
         """From the last `window` positions: their inputs, and the first words of their records."""
         ages = self._chance.integers(min(window, self.added, len(self._marks)), size=size)
-        places = (self.added - 1 - ages) % len(self._marks)
+        indices = (self.added - 1 - ages) % len(self._marks)
         inputs = np.unpackbits(
-            self._marks.take(places, axis=0), axis=1, count=self._row_count, bitorder="little"
+            self._marks.take(indices, axis=0), axis=1, count=self._row_count, bitorder="little"
         )
-        return inputs.astype(np.float32), self._facts.take(places, axis=0)
+        return inputs.astype(np.float32), self._facts.take(indices, axis=0)
 
 
 class Adam:

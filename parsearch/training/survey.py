@@ -9,7 +9,7 @@ import random
 import time
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from parsearch.backends.plain.hooks import checked_score, no_moves
 from parsearch.board.chance import declared_range, has_chance, is_chance_next, options_of, random_option
@@ -21,7 +21,7 @@ from parsearch.errors import GameError
 from parsearch.identity.stored_game import StoredGame
 from parsearch.network.inputs import HOOK, Inputs, Pairs
 from parsearch.network.owner import Owner, shape_of
-from parsearch.network.weights import TYPICAL_STATIC, Feature
+from parsearch.network.weights import TYPICAL_STATIC, Network, blank_network
 from parsearch.reflection.form import form_of
 from parsearch.reflection.value_kinds import state_of
 from parsearch.training.features import Observations
@@ -33,27 +33,21 @@ _STATIC_SCORES = 500
 _MOST_SYMMETRIES = 15
 
 
-class Survey(NamedTuple):
-    inputs: str
-    features: list[Feature]
-    static_scale: float
-    unit: float
-    owner: Owner
-
-
-def survey(start: Board, rng: random.Random, seconds: float) -> Survey:
+def survey(start: Board, rng: random.Random, seconds: float) -> tuple[Network, Owner]:
+    """A blank network for the game, and what it takes to know the game again."""
     game = type(start)
-    changing, shapes = _changing_fields(start, _games(start, rng, _GAMES_FOR_FIELDS, seconds / 4))
     has_hook = defines(game, "network_inputs")
-    names = HOOK if has_hook else " ".join(changing)
+    names = HOOK if has_hook else " ".join(_changing_fields(start, rng, seconds / 4))
     observations, inputs, scores = Observations(), Inputs.named(names), list[float]()
-    hook_shapes: set[tuple[int, ...]] = set()
+    shapes = _shapes(without_history(start), inputs)
     for positions in _games(start, rng, _GAMES_FOR_FEATURES, seconds * 3 / 4):
         observations.begin_game()
         for board in positions:
             observations.add(int(board.turn), Pairs(board, inputs))
-            if has_hook and len(hook_shapes) < 2:
-                hook_shapes.add(tuple(shape_of(board.network_inputs())))
+            own = _shapes(board, inputs)
+            shapes = {
+                name: each if each == own[name] else None for name, each in shapes.items() if name in own
+            }
             if len(scores) < _STATIC_SCORES:
                 scores.append(checked_score(game, "evaluate", board.evaluate()))
     if not (features := observations.features()):
@@ -63,11 +57,8 @@ def survey(start: Board, rng: random.Random, seconds: float) -> Survey:
             else f"{game.__name__} has no field that changes in play and that a network can read; "
             "give it a network_inputs() method"
         )
-    shapes = {name: shape for name, shape in shapes.items() if name in inputs.fields}
-    if has_hook:
-        shapes = {HOOK: list(*hook_shapes) if len(hook_shapes) == 1 else None}
-    owner = Owner(StoredGame.for_guesses(start), shapes)
-    return Survey(names, features, _static_scale(scores), _unit(start, rng, seconds / 4), owner)
+    network = blank_network(names, features, _static_scale(scores), _unit(start, rng, seconds / 4))
+    return network, Owner(StoredGame.for_guesses(start), shapes)
 
 
 def sound_symmetries(start: Board, inputs: Inputs, rng: random.Random, seconds: float) -> list[int]:
@@ -118,28 +109,26 @@ def _running_positions(start: Board, rng: random.Random) -> Iterator[Board]:
         play(board, random_option(board, rng))
 
 
-def _changing_fields(
-    start: Board, games: Iterator[Iterator[Board]]
-) -> tuple[list[str], dict[str, list[int] | None]]:
-    """Their names, without any list of the moves played; and `Owner.shapes`."""
+def _changing_fields(start: Board, rng: random.Random, seconds: float) -> list[str]:
+    """Their names, without any list of the moves played."""
     first = _candidates(without_history(start))
     contents = {name: form_of(value) for name, value in first.items()}
-    shapes: dict[str, list[int] | None] = {name: shape_of(value) for name, value in first.items()}
     logs = {name for name, value in first.items() if isinstance(value, list | tuple | deque)}
     changing = set[str]()
-    for positions in games:
+    for positions in _games(start, rng, _GAMES_FOR_FIELDS, seconds):
         for ply, board in enumerate(positions):
             fields = _candidates(board)
             changing |= {
                 name for name in fields.keys() - changing if form_of(fields[name]) != contents.get(name)
             }
             logs = {name for name in logs if shape_of(fields.get(name))[:1] == [len(first[name]) + ply]}
-            shapes = {
-                name: shape if shape == shape_of(fields[name]) else None
-                for name, shape in shapes.items()
-                if name in fields
-            }
-    return sorted(changing - logs or changing), shapes
+    return sorted(changing - logs or changing)
+
+
+def _shapes(board: Board, inputs: Inputs) -> dict[str, list[int] | None]:
+    if inputs.uses_hook:
+        return {HOOK: shape_of(board.network_inputs())}
+    return {name: shape_of(value) for name, value in state_of(board).items() if name in inputs.fields}
 
 
 def _candidates(board: Board) -> dict[str, Any]:

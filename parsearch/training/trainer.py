@@ -81,7 +81,8 @@ class Training:
         from parsearch.training.course import Course  # and with it NumPy
 
         pause, reports = min(self._seconds / _REPORTS, _REPORT_SECONDS), 1
-        with contextlib.closing(self._dispatcher()) as dispatcher:
+        dispatcher = Dispatcher(self._workers, 0, compile=self._compile, cluster=self._cluster)
+        with contextlib.closing(dispatcher):
             course = Course(self._board, self._start, self._seconds, self._seed)
             say(f"Training {type(self._board).__name__} for {self._seconds:g} s: {course.description()}")
             for stage in course.stages(dispatcher):
@@ -108,9 +109,6 @@ class Training:
         return judging.play(
             self._board, stage, self._start, self._seconds, self._seed, self._jobs, self._compile
         )
-
-    def _dispatcher(self) -> Dispatcher:
-        return Dispatcher(self._workers, 0, compile=self._compile, cluster=self._cluster)
 
 
 def _to_standard_error(text: str) -> None:

@@ -12,7 +12,6 @@ import numpy as np
 from parsearch import Board, Derived, Evaluation, HashableArray, compiled
 from parsearch.backends.plain.network import PlainNetwork
 from parsearch.network.learned import network_for
-from parsearch.network.weights import blank_network
 from parsearch.training import fitting
 from parsearch.training.survey import survey
 
@@ -138,10 +137,9 @@ class Ring(Board):
 
 
 def random_evaluation(board, seed=0):
-    found = survey(board, random.Random(0), seconds=0)
-    blank = blank_network(found.inputs, found.features, found.static_scale)
+    blank, owner = survey(board, random.Random(0), seconds=0)
     weights = np.random.default_rng(seed).normal(0, 0.2, len(fitting.weights_of(blank))).astype(np.float32)
-    return Evaluation(fitting.with_weights(blank, weights), found.owner)
+    return Evaluation(fitting.with_weights(blank, weights), owner)
 
 
 def scored_by(evaluation, board):

@@ -6,14 +6,14 @@ import pytest
 from parsearch import Board, GameError
 from parsearch.games.othello import Othello
 from parsearch.network.inputs import HOOK, Inputs
-from parsearch.network.weights import AMOUNT, BITS, MAX_ROWS, ONE_OF
+from parsearch.network.weights import AMOUNT, BITS, MAX_ROWS, ONE_OF, features_of
 from parsearch.training.features import Observations
 from parsearch.training.survey import sound_symmetries, survey
 from tests.network.games import Jumble, Ring
 
 
 def surveyed(board):
-    return survey(board, random.Random(0), seconds=0)
+    return survey(board, random.Random(0), seconds=0)[0]
 
 
 def test_it_reads_what_changes_but_not_the_turn_derived_fields_or_the_list_of_moves():
@@ -27,7 +27,17 @@ def test_the_hook_takes_the_place_of_the_fields():
             return [self.cells.count(1) > 1]
 
     found = surveyed(Counted())
-    assert (found.inputs, [feature.row_count for feature in found.features]) == (HOOK, [2])
+    assert (found.inputs, [feature.row_count for feature in features_of(found)]) == (HOOK, [2])
+
+
+def test_only_lengths_that_never_change_are_kept():
+    def shapes(board):
+        return survey(board, random.Random(0), seconds=0)[1].shapes
+
+    found = shapes(Jumble())
+    assert (found["grid"], found["bits"], found["recent"], "size" in found) == ([2, 5], [], None, False)
+    for hook, shape in ((lambda board: board.cells, [7]), (Ring.legal_moves, None)):
+        assert shapes(type("Hooked", (Ring,), {"network_inputs": hook})()) == {HOOK: shape}
 
 
 def test_moves_may_come_as_an_array():
