@@ -126,12 +126,13 @@ def set_in_closure(function: Any, name: str, value: Any) -> None:
 
 
 def from_its_file(module: str, name: str, digest: str) -> object:
-    found = operator.attrgetter(name)(importlib.import_module(module))
+    reason = f"workers must import {module}.{name} from its file"
+    try:
+        found = operator.attrgetter(name)(importlib.import_module(module))
+    except (ImportError, AttributeError) as error:
+        raise GameError(f"{reason} ({error}); move it to a module of its own, or use workers=1") from None
     if fingerprint(found).digest != digest:
-        raise GameError(
-            f"workers must import {module}.{name} from its file, and get another than this program has; "
-            "start the program again, or use workers=1"
-        )
+        raise GameError(f"{reason}, but it has changed; start the program again, or use workers=1")
     return found
 
 

@@ -290,6 +290,10 @@ def test_a_class_that_can_only_be_imported_is_checked(engine, load):
     rules.MOST = 3
     with pytest.raises(GameError, match=r"must import rules\.Spot from its file"):
         score(engine, game(rules.Spot))
+    script = {"__name__": "__main__"}
+    exec(source, script)
+    with pytest.raises(GameError, match=r"must import __main__\.Spot .* a module of its own"):
+        score(engine, game(script["Spot"]))
 
 
 SPRITE = """
