@@ -90,9 +90,9 @@ def _check_python(machine: str, versions: dict[str, Any]) -> None:
 def _version_probe() -> Callable[[], str | None]:
     def parsearch_version() -> str | None:  # nested, so that it travels by value to a host without parsearch
         try:
-            import parsearch
+            from parsearch.version import __version__
         except ImportError:
             return None
-        return getattr(parsearch, "__version__", None)
+        return __version__
 
     return parsearch_version

@@ -252,7 +252,10 @@ def test_a_host_with_another_processor_compiles_for_itself(empty_cluster, tmp_pa
 @pytest.mark.parametrize(
     ("preload", "complaint"),
     [
-        ("import parsearch; parsearch.__version__ = '1.0.0'", "has parsearch 1.0.0 and this machine has"),
+        (
+            "from parsearch import version; version.__version__ = '1.0.0'",
+            "has parsearch 1.0.0 and this machine has",
+        ),
         ("import sys; sys.modules['parsearch'] = None", "has no parsearch"),
         (
             "from distributed import versions; versions.get_system_info = lambda: {'python': '3.2.1'}",
