@@ -57,6 +57,17 @@ def choose_in_foreign_game(game: object, player: Player) -> Any:
     check_board(game)
 
 
+class _Choices(random.Random):
+    """Pickles as its seed, so that a board that holds the player stays the same board as it plays."""
+
+    def __init__(self, seed: int | None) -> None:
+        super().__init__(seed)
+        self._first_seed = seed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Choices, (self._first_seed,)
+
+
 class RandomPlayer(Player):
     """Plays any legal move with equal chance."""
 
@@ -70,18 +81,11 @@ class RandomPlayer(Player):
 
     @seed.setter
     def seed(self, seed: int | None) -> None:
-        self._seed, self._rng = seed, random.Random(seed)
+        self._seed, self._rng = seed, _Choices(seed)
 
     def choose_move(self, board: Board) -> Any:
         check_choice(board)
         return self._rng.choice(list(board.legal_moves()))
-
-    def __getstate__(self) -> dict[str, Any]:
-        # Workers drop their tables when a part of the board that no move changes pickles differently.
-        return {**vars(self), "_rng": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _rng=random.Random(state["_seed"]))
 
 
 class HumanPlayer(Player):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from time import perf_counter
+from types import SimpleNamespace
 from typing import Any, Self, TypedDict, Unpack
 
 from parsearch.board.protocol import Board
@@ -27,15 +27,21 @@ from parsearch.search.constants import MAX_DEPTH
 _LONGEST_PONDER_SECONDS = 600.0
 
 
-@dataclass
-class _Activity:
-    """What changes as a player plays. None of it is pickled."""
+class _Activity(SimpleNamespace):
+    """What changes as a player plays. A board that holds the player stays the same board all the while.
 
-    remaining: float | None
-    engine: Engine | None = None
-    pondering: Analysis | None = None
-    last_result: Result | None = None
-    skill: Skill = field(default_factory=Skill)
+    So it pickles as new; and with this base, boards are compared by that and not by its attributes.
+    """
+
+    def __init__(self, clock: float | None) -> None:
+        self.clock = self.remaining = clock
+        self.engine: Engine | None = None
+        self.pondering: Analysis | None = None
+        self.last_result: Result | None = None
+        self.skill = Skill()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Activity, (self.clock,)
 
 
 class ParallelPlayer(Player):
