@@ -49,6 +49,9 @@ class _Fixture(Board):
     def __init__(self, sides: Sequence[Side]) -> None:
         self.sides = sides
 
+    def legal_moves(self) -> tuple[()]:
+        return ()
+
 
 class Spread:
     """Raises `InputError` if the sides cannot be copied to other processes."""
