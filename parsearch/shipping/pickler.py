@@ -145,7 +145,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             f"the search uses a {kind.__name__} in {holder}, which cannot be pickled ({error}); get it "
             "from a function with functools.cache, so that each worker makes its own, or use workers=1"
         )
-        if {"type", kind.__name__} <= self._cargo.names:  # the one question that a stand-in cannot notice
+        if self._is_for_game and {"type", kind.__name__} <= self._cargo.names:  # no stand-in can notice that
             raise pickle.PicklingError(f"{holder} holds a {kind.__name__}, and the game may ask for its type")
         can_travel = self._cargo.is_own(kind.__module__) or self._is_importable(kind)
         return stand_in_for(value, reason, kind if can_travel else None)
