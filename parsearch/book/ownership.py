@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +20,7 @@ from parsearch.identity.settings import unchanging_parts
 from parsearch.identity.stored_game import Difference, StoredGame
 
 _AUDITED_POSITIONS = 100
+_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 @dataclasses.dataclass
@@ -53,15 +55,9 @@ class Ownership:
         """It kept nothing of how its game behaved, so its proofs near `board` are held to the rules."""
         name = type(board).__name__
         if not is_game_of_book(board, fields["name"], fields["rules"]):
-            old = StoredGame(fields["name"], fields["rules"], {}, {}, [])
-            raise _refusal(
-                path,
-                old,
-                name,
-                Difference(
-                    "code" if old.name == name else "game", f", or was run by Python {fields['python']}"
-                ),
-            )
+            kind, python = "code" if fields["name"] == name else "game", fields["python"]
+            difference = Difference(kind, "" if python == _PYTHON else f", or was run by Python {python}")
+            raise _refusal(path, fields["name"], fields["rules"], name, difference)
         game = dataclasses.replace(
             StoredGame.for_proofs(board), options=fields["options"], numbers=fields["sizes"]
         )
@@ -70,7 +66,7 @@ class Ownership:
         ownership = cls(game, scheme, unchanging_parts(board, overlooked))
         ownership.check(path, board)
         if not has_chance(type(board)) and _contradicts(board, Keys(scheme, board), find):
-            raise _refusal(path, game, name, Difference("behaviour"))
+            raise _refusal(path, game.name, "", name, Difference("behaviour"))
         return ownership
 
     def check(self, path: Path, board: Board) -> None:
@@ -88,15 +84,16 @@ class Ownership:
             )
             difference = next((Difference("options", detail) for detail in differing), None)
         if difference:
-            raise _refusal(path, self.game, type(board).__name__, difference)
+            assert self.game.rules is not None
+            raise _refusal(path, self.game.name, self.game.rules.source, type(board).__name__, difference)
 
 
-def _refusal(path: Path, game: StoredGame, name: str, difference: Difference) -> InputError:
+def _refusal(path: Path, owner: str, rules: str, name: str, difference: Difference) -> InputError:
     reasons = {
-        "game": f"is for {game.name}, not {name}; name another file",
+        "game": f"is for {owner}, not {name}; name another file",
         "code": f"was made when {name} had other code for its rules, or other data{difference.detail}; name "
         "another file, or if every position still has the same value, put this in the class: "
-        f'rules_id = "{game.rules}"',
+        f'rules_id = "{rules}"',
         "options": f"was made with other options: {difference.detail}; use the same options, or name "
         "another file",
         "behaviour": f"was made when {name} had other moves or results; name another file",

@@ -6,9 +6,9 @@ import functools
 import hashlib
 import inspect
 import numbers
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from parsearch.board.fields import derived_fields
 from parsearch.board.protocol import Board
@@ -45,6 +45,17 @@ _WARM_UP_PLIES = 100
 _recent: RecentWalks[Rules] = RecentWalks()
 
 
+class Digests(NamedTuple):
+    source: str
+    """With the bytecode of any function that has none."""
+    bytecode: str
+    has_source: bool
+
+    def match(self, other: Digests) -> bool:
+        is_source_known = self.has_source and other.has_source
+        return self.source == other.source or (self.bytecode == other.bytecode and not is_source_known)
+
+
 class Rules:
     """Of one class, as it stands."""
 
@@ -60,7 +71,7 @@ class Rules:
         self.reach = self._reach_of(start)
         if "hash" in self.reach.names:
             self.reach = self._reach_of({*self.reach.wanted, "__hash__"})
-        self.digest = self._digest()
+        self.digests = self._digests()
         members = {name: member for base in reversed(game.__mro__) for name, member in vars(base).items()}
         self._cached = {name for name, each in members.items() if isinstance(each, functools.cached_property)}
 
@@ -81,23 +92,23 @@ class Rules:
         others = [kind for kind in fingerprint(self.game).classes if kind not in self.game.__mro__]
         return self.REACH.of(self.game, names, others, never=_GUESSES_AND_TEXT)
 
-    def _digest(self) -> str:
-        if self.game.rules_id is None:
-            return self.reach.digest[:16]
-        members = self.members_beyond_rules_id()
-        return (
-            f"{self.game.rules_id}+{self._digest_of_members(members)}" if members else str(self.game.rules_id)
-        )
-
     def members_beyond_rules_id(self) -> list[tuple[str, object]]:
         """A `rules_id` stands for its class and the bases, whatever becomes of their code."""
         pinned = next(base for base in self.game.__mro__ if "rules_id" in vars(base))
         members = self.reach.members([base for base in self.game.__mro__ if base not in pinned.__mro__])
         return [(name, member) for name, member in members if not _is_inherited(pinned, name, member)]
 
-    def _digest_of_members(self, members: list[tuple[str, object]]) -> str:
-        held = [("", kind) for kind in self.reach.classes_held]
-        return self.reach.without_parsearch([*members, *held]).digest[:16]
+    def _start_beyond_rules_id(self, members: list[tuple[str, object]]) -> list[tuple[str, object]]:
+        return [*members, *(("", kind) for kind in self.reach.classes_held)]
+
+    def _digests(self) -> Digests:
+        name, code = self.game.rules_id, self.reach
+        if name is not None:
+            if not (members := self.members_beyond_rules_id()):
+                return Digests(str(name), str(name), has_source=True)
+            code = self.reach.without_parsearch(self._start_beyond_rules_id(members))
+        start = "" if name is None else f"{name}+"
+        return Digests(start + code.digest[:16], start + code.bytecode[:16], code.has_source)
 
     # What the rules read of a board
 
@@ -134,10 +145,9 @@ class Rules:
             return []
         return sorted((self._fixed_attributes(board) & self.reach.wanted) - {"turn"})
 
-    def option_text(self, board: Board, name: str) -> str:
-        if name not in state_of(board):
-            return "not set"
-        return text_of_option(state_of(board)[name], self.FORM(board, Names(self)))
+    def option_texts(self, board: Board, names: Iterable[str]) -> dict[str, str]:
+        state, namer = state_of(board), Names(self)
+        return {name: text_of_option(state.get(name), self.FORM(board, namer)) for name in names}
 
     def other_numbers(self, board: Board) -> dict[str, str]:
         """The author's constants, which a `rules_id` would hide, and sizes that are only drawn."""
@@ -203,7 +213,7 @@ class Names:
                 self._known[id(value)] = value, self._of_code(value, number)
             return self._known[id(value)][1]
         if number is not None:
-            return f"{self._reach.digest[:8]}.{number}"
+            return f"{self._reach.structure[:8]}.{number}"
         key = constants_of(self._rules.game).cache_keys.get(id(value))
         return None if key is None or self._rules.FORM is not StrictForm else form_of(key)
 
@@ -213,7 +223,7 @@ class Names:
             namesakes = [
                 each for each in self._reach.objects.values() if getattr(each, "__name__", 0) == name
             ]
-            return name if len(namesakes) <= 1 else f"{name}.{self._reach.digest[:8]}.{number}"
+            return name if len(namesakes) <= 1 else f"{name}.{self._reach.structure[:8]}.{number}"
         home = name if isinstance(code, ModuleType) else code.__module__
         if is_installed(home) and "<" not in getattr(code, "__qualname__", ""):
             return f"{home}." if isinstance(code, ModuleType) else str(public_name(code))

@@ -9,12 +9,12 @@ import re
 import sys
 import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from parsearch.board.protocol import Board
 from parsearch.identity.behaviour import Sample, random_positions, samples_of, trace
-from parsearch.identity.rules import Rules
+from parsearch.identity.rules import Digests, Rules
 from parsearch.reflection.fingerprint import COMPILED_MARK, fingerprint
 from parsearch.reflection.form import form_of
 from parsearch.reflection.installed import is_installed, package_of
@@ -34,76 +34,60 @@ class Difference(NamedTuple):
 @dataclass
 class StoredGame:
     name: str
-    rules: str | None
-    """The digest of their code; None in a file that outlasts any edit which leaves the game as it plays."""
+    rules: Digests | None
+    """None in a file that outlasts any edit which leaves the game as it plays."""
     options: dict[str, str]
     numbers: dict[str, str]
     """They must be the same where both have them."""
     samples: list[Sample]
-    _tried: weakref.WeakSet[Rules] = field(default_factory=weakref.WeakSet, compare=False)
+
+    def __post_init__(self) -> None:
+        self._tried: weakref.WeakSet[Rules] = weakref.WeakSet()
 
     @classmethod
     def for_proofs(cls, board: Board) -> Self:
         rules = Rules.of(board)
-        options = {name: rules.option_text(board, name) for name in rules.options(board)}
-        samples = samples_of(board, rules.state(board))
-        return cls(
-            type(board).__name__,
-            rules.digest,
-            options,
-            rules.other_numbers(board),
-            samples,
-            weakref.WeakSet([rules]),
+        options, samples = (
+            rules.option_texts(board, rules.options(board)),
+            samples_of(board, rules.state(board)),
         )
+        stored = cls(type(board).__name__, rules.digests, options, rules.other_numbers(board), samples)
+        stored._tried.add(rules)
+        return stored
 
     @classmethod
-    def for_guesses(
-        cls,
-        board: Board,
-    ) -> Self:
+    def for_guesses(cls, board: Board) -> Self:
         """Any attribute that no move changes must leave the game as it plays."""
-        rules, first = Rules.of(board), {name: form_of(value) for name, value in state_of(board).items()}
-        changing = {"turn"}
+        rules = Rules.of(board)
+        first, changing = {name: form_of(value) for name, value in state_of(board).items()}, {"turn"}
         for later in itertools.islice(random_positions(board), _ANSWER_PLIES):
-            changing |= {
-                name
-                for name, value in state_of(later).items()
-                if name not in changing and form_of(value) != first.get(name)
-            }
-        options = {
-            name: rules.option_text(board, name) for name in rules.options(board) if name not in changing
-        }
+            unchanged = (item for item in state_of(later).items() if item[0] not in changing)
+            changing |= {name for name, value in unchanged if form_of(value) != first.get(name)}
+        options = rules.option_texts(board, [name for name in rules.options(board) if name not in changing])
         return cls(
             type(board).__name__, None, options, {}, samples_of(board, changing & rules.state(board).keys())
         )
 
     def difference(self, board: Board, spelling: Rules | None = None) -> Difference | None:
         """`spelling` are the rules as the format that wrote the options saw them."""
-        rules, is_renamed = Rules.of(board), type(board).__name__ != self.name
-        if self.rules not in (None, rules.digest):
-            return Difference("game" if is_renamed else "code")
-        if detail := self.other_option(board, spelling or rules):
+        game, rules = type(board), Rules.of(board)
+        if self.rules is not None and not self.rules.match(rules.digests):
+            return Difference("code" if game.__name__ == self.name else "game")
+        if detail := self._other_option(board, spelling or rules):
             return Difference("options", detail)
         if rules not in self._tried:
             verdicts = [sample.holds(board) for sample in self.samples]
-            is_stranger = self.rules is None and all(
-                base.__name__ != self.name for base in type(board).__mro__
-            )
-            if False in verdicts or (is_stranger and self.samples and True not in verdicts):
+            is_known = self.rules is not None or any(base.__name__ == self.name for base in game.__mro__)
+            if False in verdicts or (verdicts and True not in verdicts and not is_known):
                 return Difference("behaviour")
             self._tried.add(rules)
         return None
 
-    def other_option(self, board: Board, rules: Rules) -> str | None:
+    def _other_option(self, board: Board, rules: Rules) -> str | None:
         names = [name for name in self.options if self.rules is not None or hasattr(board, name)]
-        ours = {name: rules.option_text(board, name) for name in names}
-        ours |= {
-            name: text
-            for name, text in (rules.other_numbers(board) if self.numbers else {}).items()
-            if name in self.numbers.keys() - names
-        }
-        theirs = self.numbers | self.options
-        differing = [name for name in ours if ours[name] != theirs[name]]
+        ours = (rules.other_numbers(board) if self.numbers else {}) | rules.option_texts(board, names)
+        theirs = self.numbers | {name: self.options[name] for name in names}
+        differing = [name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]]
         name = min(differing, key=lambda name: (len(ours[name] + theirs[name]), name), default=None)
         return name and f"{name} is {theirs[name]} there, and {ours[name]} here"
 
@@ -114,7 +98,13 @@ class StoredGame:
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         samples = [Sample(**sample) for sample in fields["samples"]]
-        return cls(fields["name"], fields["rules"], fields["options"], fields["numbers"], samples)
+        return cls(
+            fields["name"],
+            fields["rules"] and Digests(*fields["rules"]),
+            fields["options"],
+            fields["numbers"],
+            samples,
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_json, (self.as_json(),)
@@ -126,11 +116,8 @@ def digest_of_game(start: Board) -> str:
     behaviour = trace(start, range(_ANSWER_PLIES))
     is_repeatable = behaviour == trace(start, range(_ANSWER_PLIES))
     bases = [base for base in own_bases(game) if package_of(base.__module__) != "parsearch"]
-    reach = Reach.of(
-        game,
-        (plain_names(game) | special_names(game)) - {COMPILED_MARK, "_abc_impl"},
-        fingerprint(game).classes,
-    )
+    names = (plain_names(game) | special_names(game)) - {COMPILED_MARK, "_abc_impl"}
+    reach = Reach.of(game, names, fingerprint(game).classes)
     texts = list(map(text_of, files_of(game)))
     # A table that is drawn afresh in each run, as for Zobrist keys, would never be the same.
     is_drawn = any(re.search(r"(import |from |\.)(random|secrets|urandom)\b", text) for text in texts)

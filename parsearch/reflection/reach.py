@@ -10,6 +10,7 @@ import contextlib
 import dataclasses
 import enum
 import functools
+import hashlib
 import inspect
 import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -50,7 +51,8 @@ _PYTHONS_NOTES = ("__dataclass_params__", "__type_params__", "__abstractmethods_
 class Reach(Fingerprint):
     """Of each class, it enters the members that are `wanted`, and the special methods that operators call.
 
-    What the `writers` fill as a cache follows from their code, and counts only as its file defines it.
+    The `writers` are the functions that touch what lies outside a board. What they fill as a cache
+    follows from their code, and counts only as its file defines it.
     """
 
     def __init__(
@@ -65,6 +67,8 @@ class Reach(Fingerprint):
         self.game, self.wanted, self.writers = game, frozenset(wanted), writers
         self.caches: dict[int, tuple[object, str]] = {}
         """By `id`, each with its definition."""
+        self._code: list[CodeType] = []
+        self._definitions: list[str] = []
         self.classes_held: Sequence[type] = ()
         """Those of the `others` that have a wanted member."""
         self._enters_parsearch = enters_parsearch
@@ -74,6 +78,18 @@ class Reach(Fingerprint):
             for name, cache in self._caches_of(writer):
                 self.caches[id(cache)] = cache, definition_of(name, writer.__code__.co_filename)
         super().__init__(start, [base.__module__ for base in game.__mro__], enters_libraries=True)
+        self.structure = self.digest
+        """All but the functions' bodies. It decides the places on the walk."""
+        sources, bytecode = (
+            [source_of(code) for code in self._code],
+            [read_code(code).digest for code in self._code],
+        )
+        self.has_source = None not in sources
+        self.bytecode = _joined(self.structure, bytecode)
+        """For where the source is not to be had, as in a frozen application."""
+        self.digest = _joined(
+            self.structure, [*self._definitions, *(a or b for a, b in zip(sources, bytecode, strict=True))]
+        )
 
     @classmethod
     def of(
@@ -101,7 +117,11 @@ class Reach(Fingerprint):
             if reach.finds_any_name and never is not None:
                 classes = [game, *(each for each in reach.objects.values() if isinstance(each, type))]
                 found |= {name for each in classes for name in plain_names(each)} - {*never, "clone"}
-            writing = {function for function, each in reach.habits.items() if each.filled or each.rebound}
+            writing = {
+                function
+                for function, each in reach.habits.items()
+                if each.filled or each.rebound or each.reads_files
+            }
             if found <= wanted and writing <= writers:
                 return reach
             wanted, writers = wanted | found, writers | writing
@@ -174,7 +194,7 @@ class Reach(Fingerprint):
         for writer in self.writers:
             reading = read_code(writer.__code__)
             if writer.__globals__ is names and name in reading.rebound and (name,) in reading.paths:
-                self._note(name, definition_of(name, writer.__code__.co_filename))
+                self._definitions.append(definition_of(name, writer.__code__.co_filename))
                 return not self._may_read_files or isinstance(names.get(name), int)
         return False
 
@@ -213,9 +233,9 @@ class Reach(Fingerprint):
 
     def _enter_content(self, value: Any) -> None:
         if id(value) in self.caches:
-            self._note("cache", self.caches[id(value)][1])
+            self._definitions.append(self.caches[id(value)][1])
         elif type(value) is CodeType:
-            self._note(source_of(value) or read_code(value).digest)
+            self._code.append(value)
         else:
             super()._enter_data(value)
         if type(value) is CACHED_FUNCTION and _reads_files(value.__wrapped__):
@@ -278,6 +298,10 @@ class Reach(Fingerprint):
 
 class _Others(list[object]):
     """As the start of a walk: the game's wanted members, and then these."""
+
+
+def _joined(digest: str, more: Sequence[object]) -> str:
+    return hashlib.sha256(ascii((digest, more)).encode()).hexdigest() if more else digest
 
 
 def _is_untouched(path: Path, modified: int) -> bool:

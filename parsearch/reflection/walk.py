@@ -46,10 +46,6 @@ class Fingerprint:
         """Differs even between walks that found different objects with the same content."""
         self.classes: list[type] = []
         """The user's own classes on the walk."""
-        self.modules: set[str] = set()
-        """The user's own modules on the walk, which go to workers by value."""
-        self.imported: set[str] = set()
-        """Those of `modules` that a function imports as it runs."""
         self.objects: dict[int, object] = {}
         """The classes, functions and instances on the walk, by `id`."""
         self.names: set[str] = set()
@@ -179,10 +175,6 @@ class Fingerprint:
     def _is_entered(self, module: str | None) -> bool:
         return self._is_own(module) or (self._enters_libraries and package_of(module) not in _NEVER_ENTERED)
 
-    def _record_module(self, module: str | None) -> None:
-        if module and not is_installed(module):
-            self.modules.add(module)
-
     def _enter(self, value: Any) -> None:
         kind = type(value)  # `isinstance` would believe a proxy
         if kind not in _CONTAINERS:
@@ -222,7 +214,6 @@ class Fingerprint:
         if owner is self._start or self._is_entered(owner.__module__):
             if not is_installed(owner.__module__):
                 self.classes.append(owner)
-            self._record_module(owner.__module__)
             self._enter_members(vars(owner))
             self._visit_watched(lambda kind: [type(kind), *kind.__bases__], owner)
 
@@ -233,8 +224,6 @@ class Fingerprint:
             wrapped = [vars(function).get("__wrapped__"), *map(cell_value, function.__closure__ or ())]
             self._visit_each([each for each in wrapped if type(each) is FunctionType])
             return
-        self._record_module(function.__module__)
-        self._record_module(home)
         reading = self.readings[function] = read_code(function.__code__)
         self.names.update(reading.names)
         self._strings.update(reading.strings)
@@ -257,7 +246,9 @@ class Fingerprint:
             self._members.append((function.__globals__, {*function.__globals__, *_MODULE_BOOKKEEPING}))
             for name in sorted(function.__globals__.keys() - _MODULE_BOOKKEEPING):
                 self._follow(function.__globals__, name)
-        if used & {"import_module", "__import__", "modules"} and not reading.imports & self.imported:
+        if used & {"import_module", "__import__", "modules"} and not any(
+            self._is_own(name) for name in reading.imports & sys.modules.keys()
+        ):
             folder = os.path.dirname(function.__code__.co_filename)
             self._members.append((sys.modules, set(sys.modules)))
             for name, module in sorted(sys.modules.copy().items()):
@@ -280,7 +271,6 @@ class Fingerprint:
                 return self._follow(names, name)
             self._note_module_on_path(name)
             self.names.add(module.__name__)
-            self._record_module(module.__name__)
             names = vars(module)
         return self._follow(names, path[-1])
 
@@ -293,13 +283,11 @@ class Fingerprint:
         module = self._look_up(sys.modules, name)
         if isinstance(module, ModuleType) and self._is_own(name):
             self._imported.append(module)
-            self.imported |= set() if is_installed(name) else {name}
 
     def _hold_module(self, module: ModuleType) -> None:
         self._note("module", module.__name__)
         self.names.add(module.__name__)
         if self._is_entered(module.__name__):
-            self._record_module(module.__name__)
             self._held_modules.append((module, set(_MODULE_BOOKKEEPING)))
             self._members.append((vars(module), {*vars(module), *_MODULE_BOOKKEEPING}))
             self._visit(type(module))

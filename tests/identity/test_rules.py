@@ -86,7 +86,10 @@ CACHED = "    @functools.cached_property\n    def end(self):\n        return sel
 def test_a_drawing_that_the_rules_read_is_one_of_them(rule):
     edit = ("board.total >=", f"{rule} >=")
     redrawn = ("self.mark * self.total", "self.mark * self.total + '!'")
-    assert Rules.of(class_from(GAME, edit)()).digest != Rules.of(class_from(GAME, edit, redrawn)()).digest
+    assert (
+        Rules.of(class_from(GAME, edit)()).digests.source
+        != Rules.of(class_from(GAME, edit, redrawn)()).digests.source
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,7 +110,7 @@ def test_habits_that_leave_the_rules_the_same_from_run_to_run(habit):
     edits += [("return self.total\n", "return hash((self.total, SALT))\n")]
     first = class_from(GAME, *edits)()
     second = after(class_from(GAME, *edits, ("self.mark * self.total", "'?'"), module="other")(), 1, 2)
-    assert Rules.of(first).digest == Rules.of(second).digest
+    assert Rules.of(first).digests.source == Rules.of(second).digests.source
 
 
 def test_a_module_that_a_move_imports_is_part_of_the_rules(tmp_path, monkeypatch):
@@ -116,7 +119,7 @@ def test_a_module_that_a_move_imports_is_part_of_the_rules(tmp_path, monkeypatch
         (tmp_path / "race_steps.py").write_text(f"SIZE = {size}")
         monkeypatch.syspath_prepend(tmp_path)
         edit = "self.total += move", "from race_steps import SIZE\n        self.total += move * SIZE"
-        digests.add(Rules.of(class_from(GAME, edit)()).digest)
+        digests.add(Rules.of(class_from(GAME, edit)()).digests.source)
         del sys.modules["race_steps"]
     assert len(digests) == 2
 
@@ -180,8 +183,8 @@ def test_a_subclass_of_a_bundled_game_keeps_its_book_unless_it_changes_a_rule():
         def _playable(self):
             return super()._playable() & ~1
 
-    assert Rules.of(Drawn()).digest == Rules.of(Chess()).digest
-    assert Rules.of(Taller()).digest != Rules.of(Connect4()).digest
+    assert Rules.of(Drawn()).digests.source == Rules.of(Chess()).digests.source
+    assert Rules.of(Taller()).digests.source != Rules.of(Connect4()).digests.source
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_variants_in_a_list_share_a_book_without_meeting(tmp_path):
 )
 def test_an_edit_that_no_game_shows_changes_the_rules(tmp_path, gaps):
     first, second = (
-        Rules.of(nim(tmp_path, **gaps | {"top": gaps["top"].format(n)})()).digest for n in (1, 22)
+        Rules.of(nim(tmp_path, **gaps | {"top": gaps["top"].format(n)})()).digests.source for n in (1, 22)
     )
     assert first != second
 
@@ -89,15 +89,15 @@ def test_an_edit_that_no_game_shows_changes_the_rules(tmp_path, gaps):
 def test_the_rules_are_known_by_their_source(tmp_path):
     """These digests are in stored files, so they are the same under every Python and in every release."""
     board = nim(tmp_path, members=OWN_TABLE)()
-    assert (Rules.of(board).digest, digest_of_game(board)) == ("3cfd37f2e42339fa", "711e1ef8746a768f")
+    assert (Rules.of(board).digests.source, digest_of_game(board)) == 
     tidied = nim(tmp_path, members=OWN_TABLE, play='"""Take some."""\n        self.left -= (move)  # stones')
-    assert Rules.of(tidied()).digest == Rules.of(board).digest
+    assert Rules.of(tidied()).digests.source == Rules.of(board).digests.source
 
 
 def test_a_file_that_was_edited_after_it_ran_is_not_believed(tmp_path):
     old = nim(tmp_path, outcome="None if self.left else 17")
     new = nim(tmp_path, outcome="None if self.left else -170")
-    assert Rules.of(old()).digest != Rules.of(new()).digest
+    assert Rules.of(old()).digests.source != Rules.of(new()).digests.source
 
 
 def test_answers_may_be_resumed_in_spite_of_random_keys(tmp_path):
