@@ -104,13 +104,14 @@ class Connect4(Board):
     # Solving
 
     def score_bounds(self, target: int) -> tuple[int, int]:
+        stones = self.stones & 127  # which shows compiled code that no sum below can overflow
         if self._winning_cells(self.own) & self._playable():
-            score = self._score_of_win(self.stones + 1)
+            score = self._score_of_win(stones + 1)
             return score, score
         if not self._safe_cells():
-            score = -self._score_of_win(self.stones + 2)
+            score = -self._score_of_win(stones + 2)
             return score, score
-        lowest, highest = -self._score_of_win(self.stones + 4), self._score_of_win(self.stones + 3)
+        lowest, highest = -self._score_of_win(stones + 4), self._score_of_win(stones + 3)
         return lowest, min(highest, self._most_against_follow_up()) if highest > target else highest
 
     def _most_against_follow_up(self) -> int:
@@ -157,7 +158,7 @@ class Connect4(Board):
     # Bitboards
 
     def _column(self, column: int) -> int:
-        return (1 << self.height) - 1 << column * (self.height + 1)
+        return (1 << self.height) - 1 << (column * (self.height + 1) & 63)  # the mask spares two checks
 
     def _centrality(self, column: int) -> int:
         return min(column, self.width - 1 - column)

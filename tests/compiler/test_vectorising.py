@@ -28,6 +28,13 @@ def fixed(bits):
     return found
 
 
+def masked_sum(bits):
+    total = 0
+    for index in range(4):
+        total = total + (bits >> (SHIFTS[index] & 15)) & MASK
+    return total
+
+
 def of_any_length(bits, count):
     found = 0
     for index in range(count & 63):
@@ -51,6 +58,7 @@ class Bits(Board):
 
     def loops(self, n):
         self.bits = fixed(WORDS[n]) ^ of_any_length(WORDS[n], n) ^ may_raise(WORDS[n], n)
+        return masked_sum(WORDS[n])
 
     def othello(self, n):
         own = WORDS[n] & WORDS[n - 1] & ~(1 << n)
@@ -83,7 +91,7 @@ def test_a_loop_that_raises_in_python_still_stops(bits):
 @needs_vectors
 def test_only_fixed_loops_without_checks_are_vectorised(bits):
     names = vectorised_in(bits)
-    assert {"fixed", "playable"} <= names
+    assert {"fixed", "masked_sum", "playable"} <= names
     assert not {"of_any_length", "may_raise"} & names
 
 

@@ -13,7 +13,6 @@ from parsearch.compiler.inference.kinds import (
     BOOL,
     FLOAT,
     INT,
-    INTS,
     LABELS_TAG,
     NEVER,
     UNKNOWN,
@@ -32,7 +31,7 @@ from parsearch.compiler.stops import NO_PLACE, REASON_BITS, Place, Stop, Unsuppo
 from parsearch.compiler.translate.builder import Block, Builder, Dead, result_type, typed
 from parsearch.compiler.translate.unit import Effects, Manner, Origin, Unit, Version
 
-_NUMBER_CLASSES = {BOOL: bool, FLOAT: float, **dict.fromkeys(INTS, int)}
+_NUMBER_CLASSES: dict[Type, type] = {BOOL: bool, FLOAT: float}
 
 
 class Value(NamedTuple):
@@ -386,7 +385,7 @@ class Emitter(Builder):
             return type(self.unit.layout.sample)
         if role_of(kind) in ("closure", "method"):
             return types.FunctionType
-        return _NUMBER_CLASSES.get(kind, types.GeneratorType)  # type: ignore[call-overload,no-any-return]
+        return int if isinstance(kind, Int) else _NUMBER_CLASSES.get(kind, types.GeneratorType)
 
 
 def is_simple(value: Any) -> bool:
