@@ -34,10 +34,11 @@ class Owner:
                 return f"its {name} is {_in_words(own)}, not {_in_words(shape)}"
         if difference := self.game.difference(board):
             return difference.detail or "it has other rules"
-        if (old := tuple(self.samples_of_format_1)) and old not in _tried.setdefault(Rules.of(board), set()):
-            if not plays_as_sampled(board, self.game.name, old):
+        if old := tuple(self.samples_of_format_1):
+            tried = _tried.setdefault(Rules.of(board), set())
+            if old not in tried and not plays_as_sampled(board, self.game.name, old):
                 return "it has other rules"
-            _tried[Rules.of(board)].add(old)
+            tried.add(old)
         return None
 
     def as_json(self) -> dict[str, Any]:

@@ -175,10 +175,9 @@ def _is_for_exception(later: Steps) -> bool:
 
 def _is_spelled_out(later: Steps) -> bool:
     """Whether the second argument is a constant, and not the start of a sum or an f-string."""
-    names = [step.opname for step in later[1:4]] + [""] * 3
-    return names[0] == "LOAD_CONST" and (
-        names[1] == "CALL" or (names[2] == "CALL" and names[1].startswith("LOAD_"))
-    )
+    kinds = [f"CALL {step.arg}" if step.opname == "CALL" else step.opname for step in later[1:4]] + [""] * 3
+    has_default = kinds[1].startswith("LOAD_") and kinds[2] == "CALL 3"
+    return kinds[0] == "LOAD_CONST" and (kinds[1] == "CALL 2" or has_default)
 
 
 def _loads(step: dis.Instruction, variable: str | None) -> bool:

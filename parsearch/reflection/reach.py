@@ -154,6 +154,9 @@ class Reach(Fingerprint):
         return type(self)(self.game, members, self.wanted, self.writers, enters_parsearch=False)
 
     def _begin(self, start: object) -> None:
+        for members in map(vars, own_bases(self.game)):
+            for name in self.wanted:
+                self._look_up(members, name)  # so that replacing one is noticed
         self._visit(
             [self.members(own_bases(self.game)), list(start)] if isinstance(start, _Others) else start
         )

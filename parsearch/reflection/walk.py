@@ -249,7 +249,7 @@ class Fingerprint:
         if used & {"import_module", "__import__", "modules"} and not any(
             self._is_own(name) for name in reading.imports & sys.modules.keys()
         ):
-            folder = os.path.dirname(function.__code__.co_filename)
+            folder = os.path.dirname(function.__globals__.get("__file__") or "") or os.getcwd()
             self._members.append((sys.modules, set(sys.modules)))
             for name, module in sorted(sys.modules.copy().items()):
                 file = str(getattr(module, "__dict__", {}).get("__file__"))

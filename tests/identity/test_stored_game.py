@@ -89,7 +89,7 @@ def test_an_edit_that_no_game_shows_changes_the_rules(tmp_path, gaps):
 def test_the_rules_are_known_by_their_source(tmp_path):
     """These digests are in stored files, so they are the same under every Python and in every release."""
     board = nim(tmp_path, members=OWN_TABLE)()
-    assert (Rules.of(board).digests.source, digest_of_game(board)) == 
+    assert (Rules.of(board).digests.source, digest_of_game(board)) == ("b5e5326e12a6eff6", "33df33b722f7ddb7")
     tidied = nim(tmp_path, members=OWN_TABLE, play='"""Take some."""\n        self.left -= (move)  # stones')
     assert Rules.of(tidied()).digests.source == Rules.of(board).digests.source
 
