@@ -24,8 +24,6 @@ _USUAL_VARIANTS = (
     "odds chess",
 )
 _KEYWORDS = re.compile(r"^(?:startpos\b\s*)?(?:moves\b)?", re.IGNORECASE)
-# What may follow a FEN and is not a move: `bm Qg6;`, `c0 "a comment"`, `;D1 20`, `# a remark`
-_OPERATION = re.compile(r"""[;#"]|[A-Za-z_]{2,}(?:[\s;]|$)|[cv][0-9]\s+"|c[09]\s|D[0-9]+\s+[0-9]+(?![.\d])""")
 
 
 @compiled
@@ -75,8 +73,6 @@ class Chess(Tactics):
         if keyword := _FEN_FIRST.match(text):
             read_fen(self.clone(), text[keyword.end() :])  # a refusal must leave this board as it was
             text = read_fen(self, text[keyword.end() :])
-            if _OPERATION.match(text) and not text.lower().startswith("moves"):
-                return
         notation.play_moves(self, _KEYWORDS.sub("", text, count=1))
 
     def record_start(self, tags: Mapping[str, str]) -> str:

@@ -98,7 +98,7 @@ class CompiledChecks:
                 return
             raise Flaw("compiled", faults.explanation(self._start, self._program, fault), line) from None
         if found:
-            raise Flaw("compiled", f"{found}. {crosscheck.advice(self._program)}", line)
+            raise Flaw("compiled", f"{found}. {crosscheck.ADVICE}", line)
 
     def _check_fields(self, position: Position) -> None:
         with refusals_as("compiled limit", position.line), contextlib.suppress(Misfit):  # as in `_compare`

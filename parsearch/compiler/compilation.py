@@ -62,10 +62,6 @@ class Compilation:
     def places(self) -> tuple[Place, ...]:
         return tuple(self._unit.places)
 
-    @property
-    def is_refused(self) -> bool:
-        return bool(self._unit.refusals)
-
     def settle(self, entries: Entries, owner: Callable[[], structs.Struct]) -> None:
         """Translate the entries again and again, until no type changes. `owner` may follow the layout."""
         with samples.deep_recursion():

@@ -51,12 +51,3 @@ class Schema(NamedTuple):
     has_arrays: bool
     is_portable: bool
     """Whether its names mean the same in another process."""
-
-    @classmethod
-    def from_json(cls, data: list[Any]) -> Schema:
-        bare = cls(*data)
-        return bare._replace(
-            settings=[FieldShape(*field) for field in bare.settings],
-            state=[FieldShape(*field) for field in bare.state],
-            nodes=[NodeShape(*node) for node in bare.nodes],
-        )

@@ -23,6 +23,6 @@ def fit_to_machine(workers: int | None, table_mb: float | None) -> tuple[int, in
         raise InputError(f"table_mb must be a number of 0 or more, not {table_mb!r}")
     if table_mb > free_mb:
         raise InputError(
-            f"a table of {table_mb:,} MB is larger than the {free_mb:,} MB of free memory; lower table_mb"
+            f"a table of {table_mb:,.0f} MB is larger than the {free_mb:,} MB of free memory; lower table_mb"
         )
     return count, int(table_mb * (1 << 20)) or int(table_mb > 0)

@@ -11,9 +11,9 @@ import weakref
 from collections.abc import Iterable
 from typing import Any
 
+from parsearch.reflection.anatomy import CACHED_FUNCTION
 from parsearch.reflection.parts import cache_entries
 
-CACHED_FUNCTION = type(functools.cache(len))
 WEAK_DICTS = (weakref.WeakKeyDictionary, weakref.WeakValueDictionary)
 WEAK_CONTAINERS = (weakref.WeakSet, *WEAK_DICTS)
 CACHES = (CACHED_FUNCTION, *WEAK_CONTAINERS)

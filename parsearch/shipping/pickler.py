@@ -25,6 +25,7 @@ from typing import Any, ForwardRef
 import cloudpickle
 
 from parsearch.errors import ParsearchError
+from parsearch.reflection.anatomy import CACHED_FUNCTION
 from parsearch.reflection.bytecode import read_code
 from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.parts import parts_of
@@ -106,7 +107,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self._module(value)
         if kind is FunctionType:
             return self._function(value)
-        if kind is caches.CACHED_FUNCTION and not self._is_importable(value):
+        if kind is CACHED_FUNCTION and not self._is_importable(value):
             return self._cached_function(value)
         if kind in _NEW_LOCKS and self._is_for_game:
             return _NEW_LOCKS[kind], ()
@@ -247,7 +248,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _objects_in(value: object) -> list[Any]:
-    code = type | FunctionType | ModuleType | caches.CACHED_FUNCTION
+    code = type | FunctionType | ModuleType | CACHED_FUNCTION
     return [part for part in parts_of(value) if type(part) is not tuple and not issubclass(type(part), code)]
 
 

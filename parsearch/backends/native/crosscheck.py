@@ -23,6 +23,8 @@ from parsearch.network.inputs import Inputs, Pairs
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
 from parsearch.search.kernel import lone_context
 
+ADVICE = "Search with compile=False (--plain), and see docs/compiled.md for what can differ"
+
 
 class Effort(NamedTuple):
     """Random play ends with whichever comes first."""
@@ -170,10 +172,6 @@ def _differs(method: str) -> str:
     return f"{method}() differs between the compiled and the plain game"
 
 
-def advice(program: Program) -> str:
-    return "Search with compile=False (--plain), and see docs/compiled.md for what can differ"
-
-
 def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
     """Play random games both ways, and refuse a game that differs. Returns wider widths if it needs them."""
     comparison = Comparison(program, start)
@@ -192,9 +190,7 @@ def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
             pass
         else:
             if difference:
-                raise GameError(
-                    f"{type(start).__name__}: {difference}, {faults.after(played)}. {advice(program)}"
-                )
+                raise GameError(f"{type(start).__name__}: {difference}, {faults.after(played)}. {ADVICE}")
     return None
 
 

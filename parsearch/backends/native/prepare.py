@@ -67,7 +67,7 @@ def prepare(
         if widths.ints:
             raise GameError(
                 f"{type(board).__name__}.legal_moves() gives a move that the compiled game does not. "
-                + crosscheck.advice(program)
+                + crosscheck.ADVICE
             )
         widths = _widen(game_key, widths._replace(ints=True))
 

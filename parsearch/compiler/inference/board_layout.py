@@ -237,10 +237,6 @@ class BoardLayout:
     def holds_addresses(self) -> bool:
         return not all(field.lies_in_place for field in self.state().values())
 
-    @property
-    def is_annotated(self) -> bool:
-        return not self.tail() and all(name.partition(".")[0] in self._annotations for name in self.state())
-
     def settings(self) -> dict[str, BoardField]:
         return {name: field for name, field in self.fields.items() if field.is_setting}
 
