@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import functools
 import importlib
 import io
@@ -13,7 +12,7 @@ from typing import Any, ClassVar, Self
 
 from parsearch.adapters import easyai_format_1
 from parsearch.adapters.board_class import board_class
-from parsearch.adapters.easyai_rules import remembering
+from parsearch.adapters.easyai_rules import forget_if_changed, remembering
 from parsearch.adapters.easyai_script import FROM_1X, find_in_script
 from parsearch.adapters.object_state import key_of
 from parsearch.board.fields import Derived
@@ -84,6 +83,11 @@ class EasyAIBoard(Board):
     def __init__(self, game: Any) -> None:
         self.game = game
         self._enter_position()
+
+    def forget_answers(self) -> None:
+        """If the game's code or constants have changed since the last search."""
+        self._enter_position()
+        forget_if_changed(self.game_class)
 
     def _enter_position(self) -> None:
         self.turn = self.game.current_player - 1
@@ -260,8 +264,7 @@ def _without_algorithms(game: Any) -> Any:
         for name, value in getattr(holder, "__dict__", {}).items()
         if name == "AI_algo" or isinstance(value, Player) or type(value).__module__.startswith("easyAI.AI")
     ]
-    copies: dict[int, Any] = dict.fromkeys(map(id, algorithms))
-    twin = copy.deepcopy(game, copies)
+    twin = deep_copy(game, dropping=algorithms)
     vars(twin).pop("ai_move", None)  # easyAI's searches leave their answer on the game
     return twin
 

@@ -12,6 +12,7 @@ from __future__ import annotations
 import functools
 import inspect
 import threading
+import weakref
 from collections.abc import Callable
 from time import perf_counter
 from types import FunctionType
@@ -21,6 +22,7 @@ from parsearch.adapters.board_class import ADAPTED_MODULE
 from parsearch.adapters.easyai_format_1 import key_of
 from parsearch.identity.random_calls import is_detecting
 from parsearch.reflection.copying import deep_copy
+from parsearch.reflection.fingerprint import fingerprint
 
 _RULES = ("possible_moves", "is_over", "lose", "win")
 _MOST_ANSWERS = 20_000  # for each rule
@@ -34,6 +36,7 @@ class _Reading(threading.local):
 
 
 _reading = _Reading()
+_digests: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
 
 
 class _Remembered:
@@ -102,3 +105,12 @@ def remembering(game: type, digest: str) -> type:
         and not (name == "is_over" and rules.keys() & rule.__code__.co_names)
     }  # an is_over() that asks another rule is spared through that one
     return type(game.__name__, (game,), {**members, "__module__": ADAPTED_MODULE})
+
+
+def forget_if_changed(kind: type) -> None:
+    """For a class that `remembering` has made."""
+    if _digests.get(kind) != (digest := fingerprint(kind.__bases__[0]).local_digest):
+        _digests[kind] = digest
+        for member in vars(kind).values():
+            if isinstance(member, _Remembered):
+                member._answers.clear()

@@ -21,7 +21,6 @@ from parsearch.book.ownership import Ownership
 from parsearch.book.proof import Proof
 from parsearch.errors import InputError
 from parsearch.identity.positions import Keys
-from parsearch.identity.shared_state import refuse_shared_state
 
 BookPath: TypeAlias = str | os.PathLike[str]
 _Found = TypeVar("_Found")
@@ -63,7 +62,6 @@ class Book:
                 )
                 return None
             assert self._file is not None
-            refuse_shared_state(board)
             self._game = self._game or self._file.start(Ownership.of(board).as_json())
             self._ownership = self._ownership or self._read_ownership(self._file, self._game, board)
             self._ownership.check(self.path, board)

@@ -15,8 +15,9 @@ from parsearch.board.repetition import untracked, without_history
 from parsearch.engine.interrupts import next_in
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
+from parsearch.identity.faithful_copy import check_copy
 from parsearch.identity.held_parts import MoveWatch
-from parsearch.identity.shared_state import check_copy, refuse_shared_state
+from parsearch.identity.shared_state import refuse_shared_state
 from parsearch.parallel.worker import start_deep_thread
 from parsearch.reflection.constants import constants_of
 from parsearch.search.constants import MAX_DEPTH, MAX_PLY

@@ -20,8 +20,9 @@ from parsearch.board.repetition import with_history
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
+from parsearch.identity.faithful_copy import check_copy
 from parsearch.identity.settings import key_of_game, plain_settings, settings_of
-from parsearch.identity.shared_state import check_copy, refuse_shared_state
+from parsearch.identity.shared_state import refuse_shared_state
 from parsearch.reflection.constants import constants_of
 from parsearch.search.constants import SHUFFLED
 from parsearch.search.query import Found, Query, Report
@@ -34,6 +35,7 @@ class Root:
         self.game, self.request = type(board), request
         constants_of(self.game).refresh()
         self.board = snapshot(board)
+        getattr(self.board, "forget_answers", lambda: None)()  # an adapter's, of the game as it was
         self.compiled = may_compile and runs_compiled(self.game)
         check_copy(board, self.board, is_compiled=self.compiled)
         self.table_missing = missing_for_table(self.game)

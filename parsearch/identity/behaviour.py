@@ -19,7 +19,9 @@ from parsearch.board.chance import chances_of, options_of
 from parsearch.board.protocol import Board, counts_margins
 from parsearch.board.repetition import untracked, without_history
 from parsearch.reflection.cells import cells_in, with_cell
+from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.form import Form, form_of
+from parsearch.reflection.snapshot import Snapshot, places_of
 from parsearch.reflection.value_kinds import is_atom, state_of
 
 _LONGEST_GAME = 200
@@ -107,9 +109,10 @@ class Sample(NamedTuple):
     plies: int
     digest: str
 
-    def holds(self, board: Board) -> bool | None:
+    def holds(self, board: Board, *, on_board: bool = False) -> bool | None:
         """Whether the game still goes on so. None if neither its class nor `board` gives that position."""
         starts = [start for each in _bases(board) if (start := self._set_up(each)) is not None]
+        starts = starts[:1] if on_board else starts
         return (
             any(trace(start, range(self.plies)).digest == self.digest for start in starts) if starts else None
         )
@@ -139,8 +142,16 @@ def samples_of(board: Board, fields: Collection[str]) -> list[Sample]:
 
 def _bases(board: Board) -> Iterator[Board]:
     yield board
-    with contextlib.suppress(Exception):  # it needs arguments
-        yield type(board)()
+    # A constructor may set its class's variables or a global, and may shuffle.
+    before, generator = Snapshot(places_of(fingerprint(type(board)))), random.getstate()
+    try:
+        start = type(board)()
+    except (Exception, SystemExit):  # it needs arguments
+        return
+    finally:
+        before.restore()
+        random.setstate(generator)
+    yield start
 
 
 def _position_digest(board: Board, fields: list[str]) -> str:

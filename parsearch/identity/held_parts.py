@@ -14,7 +14,7 @@ from parsearch.identity.shared_state import parts_with_closures, place_of_code
 from parsearch.reflection.form import Form
 from parsearch.reflection.parts import parts_of
 from parsearch.reflection.snapshot import Snapshot, can_change
-from parsearch.reflection.value_kinds import are_values, state_of
+from parsearch.reflection.value_kinds import are_values, is_array, state_of
 from parsearch.reflection.walk import ABSENT
 
 _REMEMBERED = 1 << 16
@@ -45,7 +45,9 @@ class MoveWatch:
 
 def _check_move(board: Board, move: Any) -> bool:
     """Refuses a move that works only on the very board that offered it. True if it holds no part of that."""
-    held = {id(part) for part in parts_with_closures(move).values() if can_change(part)}
+    parts = list(parts_with_closures(move).values())
+    parts += [part.base for part in parts if is_array(type(part))]  # a row is a view of its grid
+    held = {id(part) for part in parts if can_change(part) or type(part) is object}
     if not held:
         return True
     twin, ours = board.clone(), parts_of(board)

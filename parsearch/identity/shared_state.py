@@ -13,15 +13,14 @@ from types import FrameType, FunctionType
 from typing import Any
 
 from parsearch.board.protocol import Board
-from parsearch.board.repetition import History, without_history
+from parsearch.board.repetition import without_history
 from parsearch.errors import GameError
 from parsearch.identity.behaviour import trace
 from parsearch.reflection.anatomy import CACHED_FUNCTION, held_by
 from parsearch.reflection.bytecode import nested_code
 from parsearch.reflection.constants import constants_of
-from parsearch.reflection.copying import default_copier
 from parsearch.reflection.fingerprint import fingerprint
-from parsearch.reflection.parts import is_tied_to, parts_of
+from parsearch.reflection.parts import parts_of
 from parsearch.reflection.snapshot import Snapshot, can_change, places_of
 from parsearch.reflection.value_kinds import per_class
 
@@ -118,31 +117,6 @@ def parts_with_closures(value: object) -> dict[int, Any]:
             id(part): part for part in (*(function.__closure__ or ()), *parts_of(held_by(function))[1:])
         }
     return parts
-
-
-def check_copy(board: Board, twin: Board, *, is_compiled: bool) -> None:
-    """Refuses a `twin` that cannot stand for the caller's `board`."""
-    name = type(board).__name__
-    if board.repetition is not None and not is_compiled and without_history(twin) != without_history(board):
-        raise GameError(
-            f"a copy of {name} does not equal it, so no repetition would be seen; compare the values of its "
-            "fields in __eq__"
-        )
-    for function in _functions_in(board):
-        if not is_tied_to(function, board):
-            continue
-        start = f"{place_of_code(function)}: this function holds its {name} or a part of it"
-        if is_compiled:  # which takes a function for a constant
-            raise GameError(f"{start}, which cannot be compiled; make it a method, or run it plain")
-        if function in _functions_in(twin):
-            first = trace(board, _CLOSE_LOOK, _CLOSE_SECONDS)
-            if first != trace(board, range(first.plies), copy=default_copier(type(board))):
-                raise GameError(f"{start}, and so reads that one in every copy; make it a method")
-
-
-def _functions_in(board: Board) -> list[FunctionType]:
-    parts = parts_of(board, leave=lambda part: type(part) is History)
-    return [part for part in parts if type(part) is FunctionType]
 
 
 def _explanation(board: Board, before: Snapshot) -> str:

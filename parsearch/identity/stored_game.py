@@ -15,14 +15,15 @@ from typing import Any, NamedTuple, Self
 from parsearch.board.protocol import Board
 from parsearch.identity.behaviour import Sample, random_positions, samples_of, trace
 from parsearch.identity.rules import Digests, Rules
+from parsearch.identity.shared_state import refuse_shared_state
 from parsearch.reflection.fingerprint import COMPILED_MARK, fingerprint
-from parsearch.reflection.form import form_of
+from parsearch.reflection.form import Form, form_of
 from parsearch.reflection.installed import is_installed, package_of
 from parsearch.reflection.reach import Reach, own_bases, plain_names, special_names
 from parsearch.reflection.source import text_of
-from parsearch.reflection.value_kinds import state_of
+from parsearch.reflection.value_kinds import is_record, state_of
 
-_ANSWER_PLIES = 200
+_ANSWER_PLIES = 100
 
 
 class Difference(NamedTuple):
@@ -42,17 +43,18 @@ class StoredGame:
     samples: list[Sample]
 
     def __post_init__(self) -> None:
-        self._tried: weakref.WeakSet[Rules] = weakref.WeakSet()
+        self._tried: weakref.WeakKeyDictionary[Rules, str] = weakref.WeakKeyDictionary()
 
     @classmethod
     def for_proofs(cls, board: Board) -> Self:
+        refuse_shared_state(board)
         rules = Rules.of(board)
         options, samples = (
             rules.option_texts(board, rules.options(board)),
             samples_of(board, rules.state(board)),
         )
         stored = cls(type(board).__name__, rules.digests, options, rules.other_numbers(board), samples)
-        stored._tried.add(rules)
+        stored._tried[rules] = stored._unsampled(board, rules)
         return stored
 
     @classmethod
@@ -64,9 +66,11 @@ class StoredGame:
             unchanged = (item for item in state_of(later).items() if item[0] not in changing)
             changing |= {name for name, value in unchanged if form_of(value) != first.get(name)}
         options = rules.option_texts(board, [name for name in rules.options(board) if name not in changing])
-        return cls(
-            type(board).__name__, None, options, {}, samples_of(board, changing & rules.state(board).keys())
-        )
+        # A dict or an object that stays as it is holds settings. A list may be a deal.
+        state = rules.state(board)
+        settings = {name for name, each in state.items() if isinstance(each, dict) or is_record(type(each))}
+        fields = state.keys() - options.keys() - (settings - changing)
+        return cls(type(board).__name__, None, options, {}, samples_of(board, fields))
 
     def difference(self, board: Board, spelling: Rules | None = None) -> Difference | None:
         """`spelling` are the rules as the format that wrote the options saw them."""
@@ -75,13 +79,20 @@ class StoredGame:
             return Difference("code" if game.__name__ == self.name else "game")
         if detail := self._other_option(board, spelling or rules):
             return Difference("options", detail)
-        if rules not in self._tried:
-            verdicts = [sample.holds(board) for sample in self.samples]
+        if self._tried.get(rules) != (unsampled := self._unsampled(board, rules)):
+            refuse_shared_state(board)
+            verdicts = [sample.holds(board, on_board=self.rules is None) for sample in self.samples]
             is_known = self.rules is not None or any(base.__name__ == self.name for base in game.__mro__)
             if False in verdicts or (verdicts and True not in verdicts and not is_known):
                 return Difference("behaviour")
-            self._tried.add(rules)
+            self._tried[rules] = unsampled
         return None
+
+    def _unsampled(self, board: Board, rules: Rules) -> str:
+        """What a sample takes from the board at hand. A book has all of that in its keys."""
+        sampled = {name for sample in self.samples for name in sample.fields}
+        state = rules.state(board) if self.rules is None and self.samples else {}
+        return Form(board).of_attributes({name: each for name, each in state.items() if name not in sampled})
 
     def _other_option(self, board: Board, rules: Rules) -> str | None:
         names = [name for name in self.options if self.rules is not None or hasattr(board, name)]
@@ -113,6 +124,7 @@ class StoredGame:
 def digest_of_game(start: Board) -> str:
     """Of all that an answer rests on: the rules, the evaluation, the notation, and how the game behaves."""
     game = type(start)
+    refuse_shared_state(start)
     behaviour = trace(start, range(_ANSWER_PLIES))
     is_repeatable = behaviour == trace(start, range(_ANSWER_PLIES))
     bases = [base for base in own_bases(game) if package_of(base.__module__) != "parsearch"]
@@ -127,16 +139,16 @@ def digest_of_game(start: Board) -> str:
 
 
 def files_of(game: type[Board]) -> list[str]:
-    """Those of the author's code, and the loaded modules beside them, which may have given it a constant."""
+    """Those of the author's code, and of what they import, as in `from rules import MOST`."""
     own = [each for each in fingerprint(game).readings if not is_installed(each.__globals__.get("__name__"))]
-    files = {
-        os.path.abspath(each.__code__.co_filename)
-        for each in own
-        if os.path.isfile(each.__code__.co_filename)
-    }
-    folders = tuple(os.path.dirname(file) + os.sep for file in files)
-    for name, module in sys.modules.copy().items():
-        file = str(getattr(module, "__dict__", {}).get("__file__"))
-        if file.startswith(folders) and not is_installed(name) and os.path.isfile(file):
-            files.add(file)
-    return sorted(files)
+    files = sorted({each.__code__.co_filename for each in own if os.path.isfile(each.__code__.co_filename)})
+    modules = [(name, module) for name, module in sys.modules.copy().items() if not is_installed(name)]
+    for file in files:
+        imported = set(
+            re.findall(r"\w+", " ".join(re.findall(r"^\s*(?:from|import) .*", text_of(file), re.M)))
+        )
+        for name, module in modules:
+            other = getattr(module, "__dict__", {}).get("__file__") or ""
+            if name.rpartition(".")[2] in imported and other not in files and os.path.isfile(other):
+                files.append(other)
+    return files

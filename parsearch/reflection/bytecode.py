@@ -51,6 +51,10 @@ class Reading:
     """Those that it reads for more than a `for` or an `in`."""
     filled: set[tuple[str, str]] = field(default_factory=set)
     """What it adds to, as to a cache: a name, after "" for a global, or "self", another global or "?"."""
+    filled_variables: set[str] = field(default_factory=set)
+    """Its arguments and the variables of its closure in which it sets an item."""
+    counted: set[str] = field(default_factory=set)
+    """The attributes of others that it updates, as with `+=`, and reads for nothing else."""
     rebound: set[str] = field(default_factory=set)
     """The globals that it sets."""
 
@@ -68,7 +72,7 @@ class Reading:
 
 @functools.lru_cache(maxsize=4096)
 def read_code(outer: CodeType) -> Reading:
-    reading, hasher = Reading(), hashlib.sha256()
+    reading, hasher, consulted = Reading(), hashlib.sha256(), set[str]()
     self_name = outer.co_varnames[0] if outer.co_argcount else None
     for code in nested_code(outer):
         variables = code.co_names, code.co_varnames, code.co_freevars
@@ -80,6 +84,11 @@ def read_code(outer: CodeType) -> Reading:
         steps = [step for step in dis.get_instructions(code) if step.opname not in _SAYS_NOTHING]
         for note in (_note_globals, _note_attributes, _note_habits):
             note(reading, steps, self_name)
+        for before, step in itertools.pairwise(steps):
+            if step.opname in _ATTRIBUTE_LOADS:
+                is_update = before.opname == "COPY" and step.argval in reading.set_on_others
+                (reading.counted if is_update else consulted).add(step.argval)
+    reading.counted &= {name for name in reading.set_on_others if name not in consulted}
     if "globals" in reading.names:
         reading.paths.update((text,) for text in reading.strings)
     if reading.names & _IMPORTERS:
@@ -152,6 +161,8 @@ def _note_habits(reading: Reading, steps: Steps, self_name: str | None) -> None:
             reading.makes_text = True
             reading.makes_text_of_self |= is_whole and _loads(before if name is None else later[0], self_name)
         reading.finds_any_name |= name in _BY_ANY_NAME or (name in _BY_NAME and not _is_spelled_out(later))
+        if _start(step) in stored_at and ("LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF"):
+            reading.filled_variables.update(step.argval if type(step.argval) is tuple else [step.argval])
         is_added_to = later[0].opname in by_name and later[0].argval in _FILLS
         if name and (is_added_to or (_start(step) in stored_at and later[0].opname != "LOAD_ATTR")):
             owner = (

@@ -10,15 +10,16 @@ from __future__ import annotations
 
 import copy
 import functools
+import weakref
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
 from types import BuiltinFunctionType, CellType, FunctionType
 from typing import Any
 
 from parsearch.reflection import value_kinds
-from parsearch.reflection.anatomy import cell_value
+from parsearch.reflection.anatomy import CACHED_FUNCTION, cell_value
 from parsearch.reflection.constants import constants_of, records_in_final
-from parsearch.reflection.parts import is_tied_to
+from parsearch.reflection.parts import is_tied_to, parts_of
 from parsearch.reflection.value_kinds import ATOMS, are_atoms, are_lists, are_values, cells_of
 
 _Memo = dict[int, Any]
@@ -81,9 +82,11 @@ def make_copier(
 default_copier = value_kinds.per_class(make_copier)
 
 
-def deep_copy(value: Any) -> Any:
-    """Of anything that is not a board."""
-    return value if type(value) in ATOMS else _copy(value, {_BOARD: (value, ()), _HAS_CONSTANTS: True})
+def deep_copy(value: Any, dropping: Collection[object] = ()) -> Any:
+    """Of anything that is not a board. The parts in `dropping` become None."""
+    if type(value) in ATOMS:
+        return value
+    return _copy(value, {_BOARD: (value, ()), _HAS_CONSTANTS: True, **dict.fromkeys(map(id, dropping))})
 
 
 def never_copy(kind: type) -> None:
@@ -256,9 +259,17 @@ def _built_in_function(function: Any, memo: _Memo) -> Any:
     return getattr(_copy(owner, memo), function.__name__) if is_of_container else function
 
 
-def _partial(call: functools.partial[Any], memo: _Memo) -> Any:
-    _copy(call.func, memo)  # `deepcopy` would keep a function, unless it finds a copy in the memo
-    return _other(call, memo)
+def _weak_reference(reference: weakref.ref[Any], memo: _Memo) -> Any:
+    """Such as a piece's to its board."""
+    return weakref.ref(memo[id(reference())]) if id(reference()) in memo else reference
+
+
+def _cached_function(cache: Any, memo: _Memo) -> Any:
+    """Such as `functools.cache(self.distance)`."""
+    function = _copy(cache.__wrapped__, memo)
+    return (
+        cache if function is cache.__wrapped__ else functools.lru_cache(**cache.cache_parameters())(function)
+    )
 
 
 def _itself(value: Any, memo: _Memo) -> Any:
@@ -268,6 +279,9 @@ def _itself(value: Any, memo: _Memo) -> Any:
 def _other(value: Any, memo: _Memo) -> Any:
     if _HAS_CONSTANTS not in memo:
         _add_constants(memo)
+    for part in parts_of(value, leave=lambda part: id(part) in memo or hasattr(type(part), "__deepcopy__")):
+        if type(part) is FunctionType:
+            _copy(part, memo)  # `deepcopy` would keep a function, unless it finds a copy in the memo
     return copy.deepcopy(value, memo)
 
 
@@ -282,8 +296,9 @@ _BUILT_IN: dict[type, _Copier] = {
     defaultdict: _default_dict,
     bytearray: _cells,
     FunctionType: _function,
+    CACHED_FUNCTION: _cached_function,
+    weakref.ref: _weak_reference,
     BuiltinFunctionType: _built_in_function,
-    functools.partial: _partial,
 }
 _copiers = dict(_BUILT_IN)
 

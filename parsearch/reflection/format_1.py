@@ -31,6 +31,9 @@ class Format1Reach(Reach):
         functions = [each for each in self.objects.values() if type(each) is FunctionType]
         return {each: read_code(each.__code__) for each in functions if self._is_entered(each.__module__)}
 
+    def _only_counted(self) -> set[str]:
+        return set()
+
     def _is_cache(self, name: str, value: object, *, is_global: bool) -> bool:
         readings = [read_code(writer.__code__) for writer in self.writers]
         is_filled = any(

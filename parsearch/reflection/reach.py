@@ -25,12 +25,13 @@ from types import (
 )
 from typing import Any, Self
 
-from parsearch.reflection.anatomy import CACHED_FUNCTION
+from parsearch.reflection.anatomy import CACHED_FUNCTION, cell_value
 from parsearch.reflection.bytecode import Reading, read_code
 from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.installed import package_of
 from parsearch.reflection.parts import cache_entries
 from parsearch.reflection.source import definition_of, source_of
+from parsearch.reflection.value_kinds import is_record, state_of
 from parsearch.reflection.walk import Fingerprint
 
 SET_UP = frozenset({"__init__", "__post_init__"})
@@ -74,7 +75,9 @@ class Reach(Fingerprint):
         self._enters_parsearch = enters_parsearch
         self._followed: set[tuple[int, str]] = set()
         self._may_read_files = any(read_code(each.__code__).reads_files for each in writers)
+        self._counters = {name for each in writers for name in read_code(each.__code__).counted} - self.wanted
         for writer in writers:
+            self.caches |= {id(memo): (memo, "") for memo in _memos_of(writer)}
             for name, cache in self._caches_of(writer):
                 self.caches[id(cache)] = cache, definition_of(name, writer.__code__.co_filename)
         super().__init__(start, [base.__module__ for base in game.__mro__], enters_libraries=True)
@@ -112,6 +115,7 @@ class Reach(Fingerprint):
             reach.classes_held = held
             found = reach.words - SET_UP - {"clone"}
             readings = reach.habits.values()
+            found -= reach._only_counted()
             found |= {_TEXT_OF_PARTS} if any(each.makes_text for each in readings) else set()
             found |= _TEXT if any(each.makes_text_of_self for each in readings) else set()
             if reach.finds_any_name and never is not None:
@@ -120,7 +124,7 @@ class Reach(Fingerprint):
             writing = {
                 function
                 for function, each in reach.habits.items()
-                if each.filled or each.rebound or each.reads_files
+                if each.filled or each.rebound or each.reads_files or each.counted or _memos_of(function)
             }
             if found <= wanted and writing <= writers:
                 return reach
@@ -162,6 +166,13 @@ class Reach(Fingerprint):
         )
 
     # What is left out
+
+    def _only_counted(self) -> set[str]:
+        """Such as `Game.nodes += 1`. Nothing reads them, so their values decide nothing."""
+        readings = self.habits.values()
+        fields = {name for each in self.classes for name in getattr(each, "__dataclass_fields__", ())}
+        used = {name for each in readings for name in (each.read - each.counted) | each.strings}
+        return {name for each in readings for name in each.counted} - used - fields
 
     def _caches_of(self, writer: FunctionType) -> Iterator[tuple[str, object]]:
         """Where the rules read files, a list or set that they fill may be what they have read."""
@@ -239,10 +250,16 @@ class Reach(Fingerprint):
             self._definitions.append(self.caches[id(value)][1])
         elif type(value) is CodeType:
             self._code.append(value)
+        elif is_record(type(value)) and any(hasattr(value, name) for name in self._counters):
+            self._visit(type(value))
+            self._visit_watched(self._without_counters, value)
         else:
             super()._enter_data(value)
         if type(value) is CACHED_FUNCTION and _reads_files(value.__wrapped__):
             self._visit_watched(lambda function: list(cache_entries(function).values()), value)
+
+    def _without_counters(self, record: object) -> list[Any]:
+        return [part for item in state_of(record).items() if item[0] not in self._counters for part in item]
 
     def _enter_function(self, function: FunctionType) -> None:
         if not self._is_entered(function.__module__):
@@ -301,6 +318,14 @@ class Reach(Fingerprint):
 
 class _Others(list[object]):
     """As the start of a walk: the game's wanted members, and then these."""
+
+
+def _memos_of(function: FunctionType) -> list[object]:
+    """The dicts that it fills among its defaults and in its closure."""
+    code = function.__code__
+    held = dict(zip(code.co_freevars, map(cell_value, function.__closure__ or ()), strict=True))
+    held |= zip(code.co_varnames[: code.co_argcount][::-1], (function.__defaults__ or ())[::-1], strict=False)
+    return [held[name] for name in read_code(code).filled_variables if isinstance(held.get(name), dict)]
 
 
 def _joined(digest: str, more: Sequence[object]) -> str:

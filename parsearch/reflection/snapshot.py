@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import copy
 import itertools
 import operator
@@ -24,7 +25,7 @@ _CONTAINERS = (list, dict, set, deque, bytearray)
 def can_change(part: object) -> bool:
     """As far as a snapshot can tell."""
     kind = type(part)
-    if isinstance(part, (*_CONTAINERS, CellType)) or is_array(kind) or is_cell_array(kind):
+    if isinstance(part, (*_CONTAINERS, CellType, array.array)) or is_array(kind) or is_cell_array(kind):
         return True
     is_foreign = (
         package_of(kind.__module__) in ("parsearch", "logging", "threading")
@@ -73,6 +74,10 @@ class Snapshot:
                 _put_back(part, name, saved)
 
 
+def _is_buffer(part: object) -> bool:
+    return is_array(type(part)) or isinstance(part, array.array)
+
+
 def _content(part: Any, name: str | None) -> Any:
     if name is not None:
         return [(part if isinstance(part, dict) else vars(part)).get(name, ABSENT)]
@@ -82,11 +87,11 @@ def _content(part: Any, name: str | None) -> Any:
         return dict(part) if type(part) is not dict else part
     if isinstance(part, _CONTAINERS):
         return list(part) if type(part) is not list else part
-    return part if is_array(type(part)) else state_of(part)
+    return part if _is_buffer(part) else state_of(part)
 
 
 def _differ(now: Any, saved: Any) -> bool:
-    if is_array(type(now)):
+    if _is_buffer(now):
         return bool(now.tobytes() != saved.tobytes())
     ours, theirs = (
         itertools.chain(each, each.values()) if type(each) is dict else each for each in (now, saved)
@@ -101,8 +106,8 @@ def _put_back(part: Any, name: str | None, saved: Any) -> None:
         else:
             name = name or "cell_contents"
             delattr(part, name) if saved[0] is ABSENT else setattr(part, name, saved[0])
-    elif is_array(type(part)):
-        part[...] = saved
+    elif _is_buffer(part):
+        part[... if is_array(type(part)) else slice(None)] = saved
     elif isinstance(part, _CONTAINERS):
         part.clear()
         part.update(saved) if isinstance(part, dict | set) else part.extend(saved)

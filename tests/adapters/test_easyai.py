@@ -198,6 +198,23 @@ def test_one_scorings_entries_never_answer_for_anothers(engine):
         assert engine.search(board, depth=4).score == weight * 12
 
 
+def test_remembered_answers_do_not_outlive_a_constant():
+    class Slow(Race):
+        STEP = 1
+
+        def possible_moves(self):
+            return [Token(each).count for _ in range(300) for each in range(1, self.STEP + 1)][: self.STEP]
+
+        def make_move(self, move):
+            self.total += move
+
+    board = easyai.as_board(Slow(people(), goal=6))
+    with Engine(workers=1) as engine:
+        assert engine.solve(board).outcome == "loss"
+        Slow.STEP = 3
+        assert engine.solve(board).outcome == "win"
+
+
 def test_the_table_is_kept_from_move_to_move():
     with AlphaBetaMemoryPlayer(depth=5, seed=0) as player:
         game = Nim([AI_Player(player), AI_Player(player)])

@@ -7,6 +7,7 @@ import pytest
 
 from parsearch import Board, GameError, search
 from parsearch.backends.plain import kernel
+from parsearch.identity.shared_state import SharedStateWatch
 from parsearch.search.constants import CODES
 from parsearch.search.solving.searcher import SolvingSearcher
 
@@ -77,6 +78,12 @@ class Unhashable(Stored):
 
     def play(self, move):
         super().play(move[0])
+
+
+@pytest.fixture(autouse=True)
+def only_the_search_plays(monkeypatch):
+    monkeypatch.setattr(SharedStateWatch, "begin", lambda watch, board: None)
+    monkeypatch.setattr(SharedStateWatch, "check", lambda watch: None)
 
 
 def record(board, limit):

@@ -27,11 +27,11 @@ def slow_compile(monkeypatch):
     """Two events: the wider compile sets the first, and waits for the second."""
     has_begun, may_end, usual = threading.Event(), threading.Event(), prepare.prepare
 
-    def held(board, moves, widths=None, inputs=""):
+    def held(board, moves, widths=None, *more):
         if widths is not None:
             has_begun.set()
             may_end.wait()
-        return usual(board, moves, widths, inputs)
+        return usual(board, moves, widths, *more)
 
     monkeypatch.setattr(prepare, "prepare", held)
     yield has_begun, may_end

@@ -52,6 +52,20 @@ RIGHT = {
         set_up="self.pile = [0] * 9; self.take = self.pile.pop",
         play="[self.take() for _ in range(move)]",
     ),
+    "a lambda in a namespace": {
+        "set_up": "self.ask = types.SimpleNamespace(is_over=lambda: not self.left)",
+        "outcome": "-1 if self.ask.is_over() else None",
+    },
+    "a weak reference": {
+        "top": "import weakref",
+        "set_up": "self.me = weakref.ref(self)",
+        "outcome": "None if self.me().left else -1",
+    },
+    "a cache of the board's own": {
+        "members": "def rest(self, left): return self.left",
+        "set_up": "self.count = functools.cache(self.rest)",
+        "outcome": "None if self.count(self.left) else -1",
+    },
     "a dict that is told by identity": {
         "top": "END = {}",
         "set_up": "self.mark = END",
@@ -92,6 +106,9 @@ REFUSED = {
         "play": "self.count[0] -= move",
         "outcome": "None if self.count[0] else -1",
     },
+    "numbers in the class": with_pile(
+        "self.pile", top="import array", members="pile = array.array('b', [0] * 9)"
+    ),
     "a number in the class": {
         "members": "count = 9",
         "moves": "range(1, min(self.count, 2) + 1)",
@@ -159,7 +176,7 @@ def test_cells_in_the_class_are_refused_everywhere(tmp_path, ask, decorator):
     assert len(game.pile) == 9
 
 
-def test_a_change_that_only_a_search_reaches_is_refused(engine):
+def test_a_change_that_only_a_search_reaches_is_refused():
     game = nim(
         members="seen = []",
         set_up="self.line = ()",
@@ -167,7 +184,7 @@ def test_a_change_that_only_a_search_reaches_is_refused(engine):
         outcome="None if self.left else 1 if self.seen else -1",
     )
     with pytest.raises(GameError, match="all copies"):
-        engine.solve(game(18))
+        solve(game(18), workers=1)
     assert game.seen == []
 
 
@@ -198,6 +215,35 @@ def test_a_lambda_that_reads_only_a_setting_may_be_shared():
         moves="range(1, min(self.left, self.get()) + 1)",
     )
     assert solve(game(), workers=1).outcome == "loss"
+
+
+def test_a_shallow_clone_of_a_bound_method_is_refused():
+    game = nim(
+        members="def clone(self): return copy.copy(self)\ndef rest(self): return self.left",
+        set_up="self.count = self.rest",
+        outcome="None if self.count() else -1",
+    )
+    with pytest.raises(GameError, match="reads the original"):
+        solve(game(), workers=1)
+
+
+def test_views_that_a_copy_separates_are_refused_if_they_change():
+    views = {"set_up": "self.grid = np.zeros((3, 3)); self.flat = self.grid.ravel()"}
+    assert solve(nim(**views)(), workers=1).outcome == "loss"
+    with pytest.raises(GameError, match="shares its cells"):
+        solve(nim(**views, play="self.left -= move; self.flat[self.left] = 1")(), workers=1)
+
+
+def test_a_repetition_needs_a_game_that_does_not_play_by_the_order_of_a_dict():
+    game = nim(
+        decorator="@parsearch.compiled",
+        members="repetition = parsearch.Repetition()",
+        set_up="self.queue = {0: 0, 1: 0, 2: 0}",
+        moves="[next(iter(self.queue))]",
+        play="self.queue[move] = self.queue.pop(move)",
+    )
+    with pytest.raises(GameError, match="use an OrderedDict"):
+        solve(game(), workers=1)
 
 
 def test_a_repetition_needs_a_copy_that_is_equal():

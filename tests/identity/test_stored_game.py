@@ -4,7 +4,7 @@ import pytest
 
 from parsearch import InputError, solve
 from parsearch.identity.rules import Rules
-from parsearch.identity.stored_game import digest_of_game
+from parsearch.identity.stored_game import StoredGame, digest_of_game
 from tests.identity.nims import OWN_TABLE, nim, value
 
 BY_MOST = "range(1, min(self.left, {}) + 1)"
@@ -89,7 +89,7 @@ def test_an_edit_that_no_game_shows_changes_the_rules(tmp_path, gaps):
 def test_the_rules_are_known_by_their_source(tmp_path):
     """These digests are in stored files, so they are the same under every Python and in every release."""
     board = nim(tmp_path, members=OWN_TABLE)()
-    assert (Rules.of(board).digests.source, digest_of_game(board)) == ("b5e5326e12a6eff6", "33df33b722f7ddb7")
+    assert (Rules.of(board).digests.source, digest_of_game(board)) == ("b5e5326e12a6eff6", "15be5ce9171f8fe3")
     tidied = nim(tmp_path, members=OWN_TABLE, play='"""Take some."""\n        self.left -= (move)  # stones')
     assert Rules.of(tidied()).digests.source == Rules.of(board).digests.source
 
@@ -106,3 +106,37 @@ def test_answers_may_be_resumed_in_spite_of_random_keys(tmp_path):
         digest_of_game(nim(tmp_path, **gaps | more)()) for more in ({}, {}, {"set_up": "self.x = 1"})
     )
     assert first == again != edited
+
+
+@pytest.mark.parametrize(
+    "gaps",
+    [
+        {"members": "nodes = 0", "play": "self.left -= move; Nim.nodes += 1"},
+        {"top": "STATS = Player(0)", "play": "self.left -= move; STATS.taken += 1"},
+        {
+            "top": "def steps(n, memo={}):\n    memo[n] = range(1, min(n, 2) + 1)\n    return memo[n]",
+            "moves": "steps(self.left)",
+        },
+    ],
+    ids=["a counter in the class", "a counter in an object", "a memo in a default"],
+)
+def test_a_book_overlooks_counters_and_memos(tmp_path, gaps):
+    assert [solved(nim(tmp_path, **gaps)(), tmp_path).nodes > 0 for _ in range(2)] == [True, False]
+
+
+def test_a_sample_leaves_what_the_constructor_sets(tmp_path):
+    game = nim(tmp_path, members="most = 2", set_up="Nim.most = most", moves=BY_MOST.format("self.most"))
+    assert (solved(game(9, 3), tmp_path).score, game.most) == (value(9, 3), 3)
+
+
+def test_an_evaluation_knows_a_setting_in_a_dict_from_a_deal():
+    game = nim(set_up="self.rules = {'sign': most}", outcome="None if self.left else self.rules['sign']")
+    stored = StoredGame.for_guesses(game(9, 1))
+    assert (stored.difference(game(5, 1)), stored.difference(game(5, -1)).kind) == (None, "behaviour")
+    dealt = nim(
+        top="import random",
+        set_up="self.deal = random.sample(range(1, 50), 4)",
+        moves="self.deal",
+        outcome="None if self.left > 0 else -1",
+    )
+    assert StoredGame.for_guesses(dealt(200)).difference(dealt(200)) is None
