@@ -15,6 +15,7 @@ from tests.peers import can_run
 from tests.release.own_games import ALONE, SAMPLES, evaluating, solving
 
 STORED = Path(__file__).parent / "1.0.0" / "own"
+FORMAT_2 = Path(__file__).parent / "format-2"
 REFUSED = 2
 
 NAMES = [name for name in SAMPLES if can_run(name)]
@@ -193,3 +194,17 @@ def test_a_resume_keeps_no_answer_of_the_old_rules(name, command):
         assert output.read_bytes() == (STORED / output).read_bytes()
     else:
         assert values(records(output)) == right
+
+
+# Format 2
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_files_of_format_2_open_whole(name, command, tmp_path):
+    shutil.copytree(FORMAT_2, tmp_path, dirs_exist_ok=True)
+    assert_book_is_whole(name, command)
+    status, answers, err = command(*solving(name), "--output", f"{name}.jsonl", "--resume")
+    assert (status, answers, records(f"{name}.jsonl")) == (0, [], records(FORMAT_2 / f"{name}.jsonl")), err
+    if name in TRAINED:
+        status, answers, err = command(*evaluating(name))
+        assert (status, values(answers)) == (0, values(records(f"{name}-evaluated.jsonl"))), err
