@@ -1,9 +1,14 @@
 import collections
+import gc
 
 import pytest
 
 from parsearch.backends.native import prepare
 from parsearch.compiler import compilation, machine_code
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all that the tests import
 
 
 @pytest.fixture(scope="module")

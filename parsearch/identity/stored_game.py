@@ -10,6 +10,7 @@ import sys
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from parsearch.board.protocol import Board
@@ -147,8 +148,11 @@ def files_of(game: type[Board]) -> list[str]:
         imported = set(
             re.findall(r"\w+", " ".join(re.findall(r"^\s*(?:from|import) .*", text_of(file), re.M)))
         )
+        packages = imported.union(Path(file).parts)  # a relative import does not name its own
         for name, module in modules:
             other = getattr(module, "__dict__", {}).get("__file__") or ""
-            if name.rpartition(".")[2] in imported and other not in files and os.path.isfile(other):
+            *parents, last = name.split(".")
+            is_imported = last in imported and packages.issuperset(parents)
+            if is_imported and other not in files and os.path.isfile(other):
                 files.append(other)
     return files

@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import time
+import types
 from pathlib import Path
 
 import pytest
@@ -208,3 +209,13 @@ def test_files_of_format_2_open_whole(name, command, tmp_path):
     if name in TRAINED:
         status, answers, err = command(*evaluating(name))
         assert (status, values(answers)) == (0, values(records(f"{name}-evaluated.jsonl"))), err
+
+
+def test_a_resume_does_not_hang_on_what_else_was_imported(command, tmp_path, monkeypatch):
+    """The game imports from `parsearch.games`, which is not this module."""
+    shutil.copytree(FORMAT_2, tmp_path, dirs_exist_ok=True)
+    namesake = types.ModuleType("unrelated.games")
+    namesake.__file__ = str(tmp_path / "games.py")
+    Path(namesake.__file__).write_text("import random\n")
+    monkeypatch.setitem(sys.modules, namesake.__name__, namesake)
+    assert command(*solving("variant"), "--output", "variant.jsonl", "--resume")[:2] == (0, [])

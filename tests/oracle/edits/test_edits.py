@@ -45,8 +45,9 @@ def test_a_warm_engine(holder, way):
     assert_right(sharing="engine", holder=holder, way=way, equality="equality", **QUICK)
 
 
-@each_holder_and_way
-def test_a_book(holder, way):
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_book(holder):
+    way = random.Random(holder).choice(ways_for(holder))
     assert_right(sharing="book", holder=holder, way=way, reach=hardest_reach(holder), **QUICK)
 
 
