@@ -6,6 +6,7 @@ from tests.parallel.processes import run
 
 GAME = """
 import parsearch
+import pytest
 from parsearch.backends.native import kernel
 from parsearch.parallel import worker
 
@@ -58,6 +59,7 @@ except parsearch.GameError as error:
 """
 
 
+@pytest.mark.slow
 def test_the_longest_line_of_the_largest_board_fits_and_an_endless_recursion_is_refused():
     refusal = (
         "line 29: Corridor.echo(): the calls nest too deeply for the stack; make sure that they end, or "

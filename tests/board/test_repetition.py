@@ -102,6 +102,7 @@ def peak_bytes(replay, plies):
 
 
 @pytest.mark.parametrize("replay", [walked, keep_every_position, uci, file, play, match])
+@pytest.mark.slow
 def test_memory_grows_in_step_with_the_game(replay, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))

@@ -265,6 +265,7 @@ def test_a_repeatable_game_raises_no_alarm(write, lines):
     ],
     ids=lambda value: value[-1][:70] if isinstance(value, list) else "",
 )
+@pytest.mark.slow
 def test_a_random_order_of_moves_is_only_noted(write, base, lines):
     game = write(*lines, base=base)[0]
     report = report_on(game)

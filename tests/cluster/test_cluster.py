@@ -280,6 +280,7 @@ def test_a_table_too_large_for_a_host_is_refused(cluster):
 # No cluster to speak of
 
 
+@pytest.mark.slow
 def test_a_cluster_without_workers_and_then_without_a_scheduler(empty_cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_pool, "NO_HOSTS_SECONDS", 0.1)
     with pytest.raises(SearchError, match="has no workers; start one with"):

@@ -11,6 +11,7 @@ SAMPLE = 20
 
 
 @pytest.mark.parametrize(("seed", "level"), [("first", 3), ("second", 0)])
+@pytest.mark.slow
 def test_random_programs_do_what_python_does(seed, level):
     programs = [program(seed, number) for number in range(SAMPLE)]
     verdicts = verdicts_on(programs, level)

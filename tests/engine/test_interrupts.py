@@ -126,6 +126,7 @@ def is_idle(engine):
 @pytest.mark.parametrize(
     "action", [searched, solved, each_left_early, each_in_turn, each_solved, analysed, analysed_twice]
 )
+@pytest.mark.slow
 def test_the_engine_stays_usable(engine, action):
     board = WideWalk() if action is searched else CompiledWalk()
     action(engine)  # so that compiling is not traced

@@ -21,6 +21,7 @@ def test_each_feature_alone(name):
 
 
 @pytest.mark.parametrize("names", COMPANIONS)
+@pytest.mark.slow
 def test_features_that_meet(names):
     counts = assert_all_right(recipes(features_in(names + TABLE), ["one"] * 10 + ["lockstep"]))
     assert counts["bounds adopted", "plain"] > 0

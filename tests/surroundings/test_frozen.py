@@ -47,6 +47,7 @@ class Nim(parsearch.Board):
 UNUSED = "IPython ipywidgets pygments rich setuptools tkinter typer numpy.f2py numpy.testing pydoc yaml"
 
 
+@pytest.mark.slow
 def test_its_workers_do_not_run_its_script(tmp_path):
     pytest.importorskip("PyInstaller")
     if sys.platform == "linux" and not shutil.which("objdump"):

@@ -52,6 +52,7 @@ def test_a_book(holder):
 
 
 @pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.slow
 def test_an_answer_file(holder):
     assert_right(sharing="resume", holder=holder, way="reimport", reach=hardest_reach(holder), **QUICK)
 
