@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.parallel.processes import run
 
 GAME = """
