@@ -8,7 +8,6 @@ from tests.parallel.processes import run
 
 GAME = """
 import parsearch
-import pytest
 from parsearch.backends.native import kernel
 from parsearch.parallel import worker
 
