@@ -114,6 +114,7 @@ def test_code_that_cannot_be_compiled():
     assert f"{FILE}, line" in fault.message
 
 
+@pytest.mark.slow
 def test_the_compiled_game_is_compared_with_the_plain_one():
     report = report_on(games.OutgrowsItsInts)
     faults = {fault.kind: fault for fault in report.faults}

@@ -9,6 +9,7 @@ from tests.network.games import SAMPLE
 QUICK = ("train", "tictactoe", "--plain", "--workers", 1, "--output", "t.eval")
 
 
+@pytest.mark.slow
 def test_it_writes_a_file_that_it_goes_on_from_and_that_other_commands_use(cli, tmp_path):
     ran = cli(*QUICK, "--time", 0.2, "--plot", "t.png")
     assert (ran.status, ran.out.splitlines()[-1]) == (0, "Wrote t.eval")

@@ -27,6 +27,7 @@ def test_each_feature_alone(name):
 
 
 @pytest.mark.parametrize("names", [x for x in COMPANIONS if quick_build_for(x) is not None])
+@pytest.mark.slow
 def test_features_that_meet(names):
     counts = assert_all_right(compiled_recipes(names, ["one"] * 4 + ["lockstep"]))
     assert counts["bounds adopted", "compiled"] > 0
@@ -44,6 +45,7 @@ def test_mixtures_in_lockstep(build):
     assert counts["subtrees cut", "compiled"] > 0
 
 
+@pytest.mark.slow
 def test_mixtures_with_a_book():
     builds = range(len(QUICK_BUILDS))
     counts = assert_all_right([recipe for build in builds for recipe in mixed_recipes("book", 2, build)])
