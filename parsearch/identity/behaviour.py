@@ -25,7 +25,7 @@ from parsearch.reflection.snapshot import Snapshot, places_of
 from parsearch.reflection.value_kinds import is_atom, state_of
 
 _LONGEST_GAME = 200
-_SAMPLE_SECONDS, _SAMPLE_PLIES = 0.03, range(100, 1000)
+SAMPLE_PLIES, _SAMPLE_SECONDS = range(100, 1000), 0.03
 _LONGEST_LITERAL, _MOST_CELLS, _DEEPEST = 10_000, 400, 3
 
 Literal: TypeAlias = "str | dict[str, Literal]"
@@ -134,7 +134,7 @@ def samples_of(board: Board, fields: Collection[str]) -> list[Sample]:
         literals = {name: text for name, value in state.items() if (text := _literal(value))}
         sample = Sample(literals, sorted(state), _position_digest(base, sorted(state)), 0, "")
         if sample.position not in samples and (start := sample._set_up(base)) is not None:
-            traced = trace(start, _SAMPLE_PLIES, _SAMPLE_SECONDS)
+            traced = trace(start, SAMPLE_PLIES, _SAMPLE_SECONDS)
             if trace(start, range(traced.plies)) == traced:  # or else its rules draw random numbers
                 samples[sample.position] = sample._replace(**traced._asdict())
     return list(samples.values())

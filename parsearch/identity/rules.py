@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 from parsearch.board.fields import derived_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import HISTORY, without_history
-from parsearch.identity.behaviour import trace
+from parsearch.identity.behaviour import SAMPLE_PLIES, trace
 from parsearch.reflection.annotations import signature_of
 from parsearch.reflection.constants import constants_of
 from parsearch.reflection.fingerprint import RecentWalks, fingerprint
@@ -40,7 +40,7 @@ _GUESSES_AND_TEXT = frozenset(
     }
 )
 _LONGEST_OPTION = 40  # characters; a longer one is kept as its digest
-_WARM_UP_PLIES = 100
+_PLIES_TO_READ_FILES = 100
 
 _recent: RecentWalks[Rules] = RecentWalks()
 
@@ -78,8 +78,7 @@ class Rules:
     @classmethod
     def of(cls, board: Board) -> Rules:
         def walk() -> Rules:
-            if any(each.reads_files for each in fingerprint(type(board)).readings.values()):
-                trace(board, range(_WARM_UP_PLIES))  # so that it has read them
+            _warm_up(board)
             return cls(type(board))
 
         return _recent.current((id(cls), id(type(board))), walk)
@@ -114,9 +113,14 @@ class Rules:
 
     @functools.cached_property
     def reads_all(self) -> bool:
-        """A repetition goes by equality, and one that the author has not written compares every attribute."""
+        """A module that is imported by a computed name may be yet to come, and may read any attribute.
+
+        A repetition goes by equality, and one that the author has not written compares them all.
+        """
+        if self.reach.finds_any_name or any(each.computes_imports for each in self.reach.readings.values()):
+            return True
         has_equality = any(name == "__eq__" for name, _ in self.reach.members(own_bases(self.game)))
-        return self.reach.finds_any_name or (self.game.repetition is not None and not has_equality)
+        return self.game.repetition is not None and not has_equality
 
     def state(self, board: Board, *, is_whole: bool = False) -> dict[str, Any]:
         """With the cached properties, worked out on a copy: on the board they might go stale."""
@@ -242,6 +246,15 @@ def text_of_option(value: object, form: Form | None = None) -> str:
     is_small_int = type(value) is int and abs(value) < 1 << 64
     text = ascii(value) if is_small_int else (form or Form()).of(value)
     return text if len(text) <= _LONGEST_OPTION else f"#{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+
+
+def _warm_up(board: Board) -> None:
+    """What the rules load on first use is a part of them, and must not hang on how far a timed trace got."""
+    readings = fingerprint(type(board)).readings.values()
+    if any(each.computes_imports for each in readings):
+        trace(board, range(SAMPLE_PLIES.stop))
+    elif any(each.reads_files for each in readings):
+        trace(board, range(_PLIES_TO_READ_FILES))
 
 
 def _is_value(value: object) -> bool:

@@ -10,7 +10,6 @@ import sys
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from parsearch.board.protocol import Board
@@ -21,7 +20,7 @@ from parsearch.reflection.fingerprint import COMPILED_MARK, fingerprint
 from parsearch.reflection.form import Form, form_of
 from parsearch.reflection.installed import is_installed, package_of
 from parsearch.reflection.reach import Reach, own_bases, plain_names, special_names
-from parsearch.reflection.source import text_of
+from parsearch.reflection.source import imports_in, text_of
 from parsearch.reflection.value_kinds import is_record, state_of
 
 _ANSWER_PLIES = 100
@@ -141,18 +140,12 @@ def digest_of_game(start: Board) -> str:
 
 def files_of(game: type[Board]) -> list[str]:
     """Those of the author's code, and of what they import, as in `from rules import MOST`."""
-    own = [each for each in fingerprint(game).readings if not is_installed(each.__globals__.get("__name__"))]
-    files = sorted({each.__code__.co_filename for each in own if os.path.isfile(each.__code__.co_filename)})
-    modules = [(name, module) for name, module in sys.modules.copy().items() if not is_installed(name)]
-    for file in files:
-        imported = set(
-            re.findall(r"\w+", " ".join(re.findall(r"^\s*(?:from|import) .*", text_of(file), re.M)))
-        )
-        packages = imported.union(Path(file).parts)  # a relative import does not name its own
-        for name, module in modules:
-            other = getattr(module, "__dict__", {}).get("__file__") or ""
-            *parents, last = name.split(".")
-            is_imported = last in imported and packages.issuperset(parents)
-            if is_imported and other not in files and os.path.isfile(other):
-                files.append(other)
+    waiting = [(each.__code__.co_filename, each.__globals__) for each in fingerprint(game).readings]
+    files: list[str] = []
+    for file, names in waiting:
+        if file not in files and os.path.isfile(file) and not is_installed(names.get("__name__")):
+            files.append(file)
+            for name in imports_in(file, names.get("__package__") or ""):
+                imported = getattr(sys.modules.get(name), "__dict__", {})
+                waiting.append((imported.get("__file__") or "", imported))
     return files

@@ -69,6 +69,10 @@ class Reading:
         opens = any(path[-1] in ("open", "load", "connect") for path in self.paths)
         return opens or not _READERS.isdisjoint(self.names)
 
+    @property
+    def computes_imports(self) -> bool:
+        return any(path[-1] in _IMPORTERS or "modules" in path for path in self.paths)
+
 
 @functools.lru_cache(maxsize=4096)
 def read_code(outer: CodeType) -> Reading:

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import ast
 import functools
+import itertools
 import linecache
 import warnings
+from collections.abc import Iterator
 from types import CodeType
 
 from parsearch.reflection.bytecode import nested_code, read_code
@@ -46,6 +48,17 @@ def definition_of(name: str, file: str) -> str:
         elif not isinstance(statement, _FUNCTIONS) and f"{name!r}" in (text := _spelled(statement)):
             found.append(text)
     return "".join(found)
+
+
+def imports_in(file: str, package: str) -> Iterator[str]:
+    """The full name of each module that a file of this package may import, and of those above it."""
+    for node in ast.walk(_parsed(text_of(file))[0]):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            level = getattr(node, "level", 0)
+            base = package.rsplit(".", level - 1)[0] if level else None
+            for member in node.names:
+                name = ".".join(filter(None, [base, getattr(node, "module", None), member.name]))
+                yield from itertools.accumulate(name.split("."), "{}.{}".format)
 
 
 def text_of(file: str) -> str:

@@ -239,16 +239,11 @@ class Fingerprint:
 
     def _follow_computed_names(self, function: FunctionType, reading: Reading) -> None:
         """It may be any global of the function's, or any module of the author's beside it."""
-        used = {path[-1] for path in reading.paths} | {
-            "modules" for path in reading.paths if "modules" in path
-        }
-        if used & {"globals", "eval", "exec"}:
+        if any(path[-1] in ("globals", "eval", "exec") for path in reading.paths):
             self._members.append((function.__globals__, {*function.__globals__, *_MODULE_BOOKKEEPING}))
             for name in sorted(function.__globals__.keys() - _MODULE_BOOKKEEPING):
                 self._follow(function.__globals__, name)
-        if used & {"import_module", "__import__", "modules"} and not any(
-            self._is_own(name) for name in reading.imports & sys.modules.keys()
-        ):
+        if reading.computes_imports and not any(map(self._is_own, reading.imports & sys.modules.keys())):
             folder = os.path.dirname(function.__globals__.get("__file__") or "") or os.getcwd()
             self._members.append((sys.modules, set(sys.modules)))
             for name, module in sorted(sys.modules.copy().items()):

@@ -1,11 +1,15 @@
 """A stored file knows its game by its source, its data and how it behaves."""
 
+import importlib
+import sys
+
 import pytest
 
 from parsearch import InputError, solve
+from parsearch.identity import shared_state
 from parsearch.identity.rules import Rules
-from parsearch.identity.stored_game import StoredGame, digest_of_game
-from tests.identity.nims import OWN_TABLE, nim, value
+from parsearch.identity.stored_game import StoredGame, digest_of_game, files_of
+from tests.identity.nims import OWN_TABLE, nim, text_of, value
 
 BY_MOST = "range(1, min(self.left, {}) + 1)"
 LOADERS = {
@@ -122,6 +126,63 @@ def test_answers_may_be_resumed_in_spite_of_random_keys(tmp_path):
 )
 def test_a_book_overlooks_counters_and_memos(tmp_path, gaps):
     assert [solved(nim(tmp_path, **gaps)(), tmp_path).nodes > 0 for _ in range(2)] == [True, False]
+
+
+@pytest.fixture
+def import_nim(tmp_path, monkeypatch):
+    """From the package `nims`, beside the module `nims.ending`."""
+
+    def forget():
+        for name in ("nims", "nims.game", "nims.ending"):
+            sys.modules.pop(name, None)
+
+    def import_nim(ending, **gaps):
+        forget()
+        (tmp_path / "nims").mkdir(exist_ok=True)
+        for name, text in {"__init__": "", "ending": ending, "game": text_of(**gaps)}.items():
+            (tmp_path / "nims" / f"{name}.py").write_text(text)
+        importlib.invalidate_caches()
+        return importlib.import_module("nims.game").Nim
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield import_nim
+    forget()
+
+
+@pytest.mark.parametrize("name", ["'nims.ending'", "'NIMS.ENDING'.lower()"])
+def test_a_book_knows_a_module_that_only_the_end_imports(import_nim, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(shared_state, "_FIRST_SECONDS", 0)  # as on a busy machine
+    gaps = {
+        "top": "import importlib",
+        "outcome": f"None if self.left else importlib.import_module({name}).END",
+    }
+    game = import_nim("END = -1", **gaps)
+    assert [solved(game(), tmp_path).nodes > 0 for _ in range(2)] == [True, False]
+    assert solved(import_nim("END = -1", **gaps)(), tmp_path).nodes == 0
+    with pytest.raises(InputError, match="other code"):
+        solved(import_nim("END = 1", **gaps)(), tmp_path)
+
+
+def test_a_module_that_is_yet_to_be_imported_may_read_any_attribute(import_nim):
+    outcome = "importlib.import_module('NIMS.ENDING'.lower()).end(self) if self.left < 0 else None"
+    game = import_nim("", top="import importlib", set_up="self.sign = 1", outcome=outcome)
+    assert "sign" in Rules.of(game()).state(game())
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "from nims import (\n    ending,\n)",
+        "from . import \\\n    ending",
+        "from .ending import *",
+        "pass; import nims.ending as end",
+        "if True: from nims.ending import END",
+    ],
+)
+def test_the_files_of_a_game_are_all_that_it_imports(import_nim, tmp_path, statement):
+    files = files_of(import_nim("END = -1", top=statement))
+    assert sorted(files) == sorted(map(str, (tmp_path / "nims").glob("*.py")))
 
 
 def test_a_sample_leaves_what_the_constructor_sets(tmp_path):
