@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
+import numbers
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any, Generic, TypeVar
 
 from parsearch.errors import InputError
@@ -33,18 +36,19 @@ class HashableArray(Generic[Cell]):
     def __init__(self, shape: int | tuple[int, ...] | list[Any], fill: Any = 0) -> None:
         if isinstance(shape, list):
             sizes, cells = _unnest(shape)
-            self.shape = _checked(sizes)
+            self.__setstate__((_checked(sizes), cells))
         else:
-            self.shape = _checked(shape if isinstance(shape, tuple) else (shape,))
-            cells = [fill] * (self.shape[0] * (self.shape[1] if len(self.shape) == 2 else 1))
-        self.__setstate__((self.shape, cells))
+            sizes = _checked(shape if isinstance(shape, tuple) else (shape,))
+            self.__setstate__((sizes, [fill] * math.prod(sizes)))
 
-    def __getstate__(self) -> tuple[tuple[int, ...], list[Any]]:
-        return self.shape, self._cells
+    def __getstate__(self) -> tuple[Any, ...]:
+        """The shape, the cells, and then each attribute that a subclass has added."""
+        return self.shape, self._cells, *getattr(self, "__dict__", {}).items()
 
-    def __setstate__(self, state: tuple[tuple[int, ...], list[Any]]) -> None:
-        # The hash is made anew, because that of a string or None differs between processes.
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.shape, self._cells = state[0], list(state[1])
+        getattr(self, "__dict__", {}).update(state[2:])
+        # The hash is made anew, because that of a string or None differs between processes.
         self._hash, self._read = 0, self._cells.__getitem__
         if len(self.shape) == 1 and type(self) is HashableArray:
             self.__class__ = _Flat
@@ -88,19 +92,23 @@ class HashableArray(Generic[Cell]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, HashableArray):
             return NotImplemented
-        return self._hash == other._hash and self._cells == other._cells and self.shape == other.shape
+        are_alike = self._hash == other._hash and self._cells == other._cells and self.shape == other.shape
+        return are_alike and getattr(self, "__dict__", {}) == getattr(other, "__dict__", {})
 
     def clone(self) -> HashableArray[Cell]:
         """An independent copy."""
-        twin = object.__new__(type(self))
-        twin.shape, twin._cells, twin._hash = self.shape, self._cells.copy(), self._hash
-        twin._read = twin._cells.__getitem__
-        return twin
+        return self.__deepcopy__({})
 
     copy = __copy__ = clone
 
-    def __deepcopy__(self, memo: object) -> HashableArray[Cell]:
-        return self.clone()
+    def __deepcopy__(self, memo: dict[int, Any]) -> HashableArray[Cell]:
+        twin = object.__new__(type(self))
+        twin.shape, twin._cells, twin._hash = self.shape, self._cells.copy(), self._hash
+        twin._read = twin._cells.__getitem__
+        if hasattr(self, "__dict__"):  # of a subclass
+            memo[id(self)] = twin
+            vars(twin).update(deepcopy(vars(self), memo))
+        return twin
 
     def count(self, value: object) -> int:
         """How many cells hold `value`."""
@@ -153,7 +161,9 @@ class _Row:
 
 
 def _checked(shape: tuple[Any, ...]) -> tuple[int, ...]:
-    if len(shape) not in (1, 2) or not all(hasattr(size, "__index__") and size >= 1 for size in shape):
+    if len(shape) not in (1, 2) or not all(
+        isinstance(size, numbers.Integral) and int(size) >= 1 for size in shape
+    ):
         raise InputError(f"a HashableArray has one or two dimensions of 1 or more, not {shape!r:.40}")
     return tuple(map(int, shape))
 

@@ -20,12 +20,11 @@ def match_move(board: Playable, text: str) -> Any:
     text = text.strip()
     if has_ended(board):
         raise InputError(f"{_quote(text)} comes after the end of the game; remove it")
-    written = [(board.format_move(move), move) for move in options_of(board)]
-    matches = [move for name, move in written if name == text]
-    matches = matches or [move for name, move in written if _squeeze(name) == _squeeze(text)]
-    if matches:
-        return matches[0]
-    names = [name for name, _ in written]
+    moves = options_of(board)
+    names = list(map(board.format_move, moves))
+    matches = {text} if text in names else {name for name in names if _squeeze(name) == _squeeze(text)}
+    if len(matches) == 1:
+        return moves[names.index(matches.pop())]
     shown = " ".join(names[:_MOVES_SHOWN]) + (" ..." if len(names) > _MOVES_SHOWN else "")
     what = "an event of chance, which moves next" if is_chance_next(board) else "a legal move"
     raise InputError(f"{_quote(text)} is not {what}; choose from: {shown}")
@@ -33,15 +32,15 @@ def match_move(board: Playable, text: str) -> Any:
 
 def play_moves(board: Playable, text: str) -> None:
     """Play the moves in `text`, which spaces, commas, semicolons or nothing may separate."""
-    start, played = 0, 0
-    while word := _WORD.search(text, start):
-        played += 1
+    played = 0
+    while word := _WORD.search(text):
+        played, text = played + 1, text[word.start() :]
         try:
-            move, length = _first_move(board, text, word)
+            move, length = first_move(board, text)
         except InputError as error:
             raise InputError(f"move {played}: {error}") from None
         board.play(move)
-        start = word.start() + length
+        text = text[length:]
 
 
 def has_ended(board: Playable) -> bool:
@@ -50,19 +49,14 @@ def has_ended(board: Playable) -> bool:
 
 
 def first_move(board: Playable, text: str) -> tuple[Any, int]:
-    """The move with which `text` begins, and the length of its text."""
+    """The move with which `text` begins, and the length of its text, which may hold separators."""
     if (word := _WORD.match(text)) is None:
         raise InputError(f"{_quote(text)} is not a move")
-    return _first_move(board, text, word)
-
-
-def _first_move(board: Playable, text: str, word: re.Match[str]) -> tuple[Any, int]:
-    """A move's own text may hold separators."""
     if has_ended(board):
         raise InputError(f"{_quote(word[0])} comes after the end of the game; remove it")
-    start, length = word.start(), len(word[0])
+    length = len(word[0])
     moves = {board.format_move(move): move for move in options_of(board)}
-    fitting = [name for name in moves if name and text[start : start + len(name)].lower() == name.lower()]
+    fitting = [name for name in moves if name and text[: len(name)].lower() == name.lower()]
     sizes = set(map(len, fitting))
     if sizes and max(sizes) >= length:
         length = max(sizes)
@@ -76,7 +70,7 @@ def _first_move(board: Playable, text: str, word: re.Match[str]) -> tuple[Any, i
             options = " or ".join(sorted(fitting))
             raise InputError(f"{_quote(word[0])} could begin with {options}; put spaces between the moves")
         length = sizes.pop()
-    name = text[start : start + length]
+    name = text[:length]
     if name in moves:
         return moves[name], length
     try:

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from parsearch import HashableArray, InputError
+from parsearch import Board, HashableArray, InputError, solve
 
 
 @pytest.mark.parametrize("shape", [(7,), (3, 4)])
@@ -70,3 +70,38 @@ def test_a_refused_write_changes_nothing():
     with pytest.raises(TypeError, match=r"\[row, column\]"):
         array[0] = 1
     assert array == HashableArray((2, 2))
+
+
+class Tally(HashableArray):
+    total = 0
+
+
+@pytest.mark.parametrize(
+    "copier", [Tally.clone, copy.copy, copy.deepcopy, lambda array: pickle.loads(pickle.dumps(array))]
+)
+def test_a_subclass_keeps_its_attributes(copier):
+    array = Tally(2)
+    array.total, array.log = 3, [1]
+    twin = copier(array)
+    assert (twin, twin.total) == (array, 3)
+    twin.log.append(2)
+    assert twin != array
+
+
+def test_a_search_sees_what_a_subclass_keeps():
+    class Race(Board):
+        def __init__(self):
+            self.cells, self.turn = Tally(1), 0
+
+        def legal_moves(self):
+            return [1, 2]
+
+        def play(self, move):
+            self.cells.total += move
+            self.cells[0] += 1
+            self.turn ^= 1
+
+        def outcome(self):
+            return -1 if self.cells.total >= 6 else 0 if self.cells[0] > 8 else None
+
+    assert solve(Race(), workers=1).outcome == "loss"

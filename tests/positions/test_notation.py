@@ -75,3 +75,18 @@ def test_any_text_gives_legal_moves_or_a_clear_error(names):
             assert str(error).startswith("move ") and len(str(error)) < 300
             refusals += 1
     assert 0 < refusals < 1000
+
+
+def test_a_text_that_fits_two_moves_loosely_is_refused():
+    class Steps(Board):
+        turn = 0
+
+        def legal_moves(self):
+            return ["11 2", "1 12", "3 4"]
+
+        def outcome(self):
+            return None
+
+    assert (Steps().parse_move("1 12"), Steps().parse_move("3  4")) == ("1 12", "3 4")
+    with pytest.raises(InputError, match="choose from"):
+        Steps().parse_move("1  12")

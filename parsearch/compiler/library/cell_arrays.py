@@ -175,7 +175,7 @@ def _size(size: Any) -> int:
 
 @converts(HashableArray)
 def _convert(array: HashableArray[Any]) -> StandIn:
-    shape, cells = array.__getstate__()
+    shape, cells = array.__getstate__()[:2]
     if len(shape) == 1:
         return StandIn(CellLine, cells=cells)
     return StandIn(CellGrid, cells=cells, rows=shape[0], columns=shape[1])
