@@ -45,22 +45,25 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
         raise GameError(f"{kind.__name__} {FROM_1X}")
     if getattr(game, "current_player", None) not in (1, 2):
         raise GameError(f"{kind.__name__}.current_player must be 1 or 2; set it in __init__")
+    if scoring is not None and not callable(scoring):
+        raise InputError(f"scoring must be a function of an easyAI game, not {scoring!r}")
     twin, scoring = _without_algorithms(game), scoring or _default_scoring(game)
     walk = fingerprint(kind)
     twin.__class__ = remembering(kind, walk.local_digest)
     if hasattr(game, "ttentry") and "nmove" not in walk.words:
         vars(twin).pop("nmove", None)  # only easyAI's own loop counts it, so it would look like a new setting
     players = enumerate(getattr(game, "players", None) or ())
-    return board_class(
-        EasyAIBoard,
+    adapted: type[EasyAIBoard] = board_class(
         kind.__name__,
+        EasyAIBoard,
         game_class=type(twin),
         score=scoring,
         scored=bool(scored),
         wins_score_alike=bool(scored),
         copies_itself=hasattr(kind, "copy") and kind.copy.__module__ != "easyAI.TwoPlayerGame",
         **{f"player_class_{index}": type(player) for index, player in players},
-    )(twin)
+    )
+    return adapted(twin)
 
 
 class EasyAIBoard(Board):
@@ -243,6 +246,9 @@ def _default_scoring(game: Any) -> Scoring:
     if hasattr(game, "lose") or hasattr(game, "win"):
         return _win_or_lose
     raise InputError(f"{type(game).__name__} has no scoring(), lose() or win(); add one, or give scoring=")
+
+
+# Books know their game by the code of these two, so it must stay as it is.
 
 
 def _own_scoring(game: Any) -> Any:

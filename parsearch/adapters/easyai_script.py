@@ -10,6 +10,7 @@ from typing import Any
 
 from parsearch.errors import InputError
 from parsearch.positions.loading import StopReading, find_object
+from parsearch.reflection.profiling import profiled_by
 
 FROM_1X = "is for easyAI 1.x; write TwoPlayerGame, current_player and opponent_index, as easyAI 2 does"
 
@@ -18,7 +19,7 @@ _STARTS = ("play", "get_move", "ask_move", "__call__", "solve_with_")
 
 def find_in_script(name: str) -> Any:
     """What the script has defined by the time that it plays, solves or asks for input."""
-    place, usual, has_started = name.rpartition(":")[0], sys.getprofile(), False
+    place, has_started = name.rpartition(":")[0], False
 
     def watch(frame: FrameType, event: str, function: Any) -> None:
         nonlocal has_started
@@ -28,12 +29,8 @@ def find_in_script(name: str) -> Any:
             raise StopReading
 
     try:
-        with contextlib.redirect_stdout(sys.stderr):
-            sys.setprofile(watch)
-            try:
-                return find_object(name)
-            finally:
-                sys.setprofile(usual)
+        with contextlib.redirect_stdout(sys.stderr), profiled_by(watch):
+            return find_object(name)
     except (StopReading, InputError):
         if not has_started:
             raise

@@ -48,16 +48,18 @@ def as_board(state: Any, *, evaluate: Evaluation | None = None, key: Key | None 
     name = game.get_type().short_name
     key = key or (str if name in DRAWN_IN_FULL else None)
     has_chance = game.get_type().chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
-    return board_class(
-        _BOARDS[has_chance, key is not None],
+    bases = [ChanceOpenSpielBoard] * has_chance + [KeyedOpenSpielBoard if key else OpenSpielBoard]
+    adapted: type[OpenSpielBoard] = board_class(
         name,
+        *bases,
         game_string=str(game),
         best_return=game.max_utility(),
         scored=game.max_utility() != 1,
         score_range=None if evaluate else (game.min_utility(), game.max_utility()),
         key=key,
         evaluation=evaluate,
-    )(game.new_initial_state() if state is game else state.clone())
+    )
+    return adapted(game.new_initial_state() if state is game else state.clone())
 
 
 class OpenSpielBoard(Board):
@@ -191,18 +193,6 @@ class ChanceOpenSpielBoard(OpenSpielBoard):
 
     def format_move(self, move: int) -> str:
         return str(self.state.action_to_string(self.state.current_player(), move))
-
-
-class KeyedChanceOpenSpielBoard(ChanceOpenSpielBoard, KeyedOpenSpielBoard):
-    pass
-
-
-_BOARDS: dict[tuple[bool, bool], type[OpenSpielBoard]] = {
-    (False, False): OpenSpielBoard,
-    (False, True): KeyedOpenSpielBoard,
-    (True, False): ChanceOpenSpielBoard,
-    (True, True): KeyedChanceOpenSpielBoard,
-}
 
 
 class Bot(pyspiel.Bot):  # type: ignore[misc]

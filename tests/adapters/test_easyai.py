@@ -1,4 +1,6 @@
 import copy
+import cProfile
+import dataclasses
 import random
 import sys
 
@@ -198,6 +200,25 @@ def test_one_scorings_entries_never_answer_for_anothers(engine):
         assert engine.search(board, depth=4).score == weight * 12
 
 
+def test_scorings_that_are_equal_or_have_no_hash_are_told_apart(engine):
+    @dataclasses.dataclass(frozen=True)
+    class Weighted:
+        names: list
+        weight: int = dataclasses.field(compare=False)
+
+        def __call__(self, game):
+            return self.weight * game.pile
+
+    for names, weight in (((), 1), ((), 2), ([], 3)):
+        board = easyai.as_board(GameOfBones(), scoring=Weighted(names, weight))
+        assert engine.search(board, depth=4).score == weight * 12
+
+
+def test_a_scoring_that_is_no_function_is_refused():
+    with pytest.raises(InputError, match="scoring must be a function"):
+        easyai.as_board(GameOfBones(), scoring=3)
+
+
 def test_remembered_answers_do_not_outlive_a_constant():
     class Slow(Race):
         STEP = 1
@@ -288,6 +309,12 @@ def test_a_script_without_a_guard_is_read_up_to_where_it_plays(tmp_path, monkeyp
     with pytest.raises(InputError, match="starts to play when it is imported"):
         load_board("easyai:unguarded:Pile")
     assert capsys.readouterr().out == ""
+
+
+def test_a_script_is_read_under_a_profiler(tmp_path):
+    (tmp_path / "timed.py").write_text(SCRIPT.format(base="TwoPlayerGame", mover="current_player", last=PLAY))
+    with cProfile.Profile():
+        assert load_board(f"easyai:{tmp_path / 'timed.py'}:Pile").game.left == 6
 
 
 @pytest.mark.parametrize("base", ["TwoPlayerGame", "TwoPlayersGame"])
