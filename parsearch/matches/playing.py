@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
@@ -106,7 +107,10 @@ def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) ->
 
 def _check_legal(board: Board, player: Player, move: Any) -> None:
     moves = list(board.legal_moves())
-    if move not in moves and form_of(move) not in map(form_of, moves):
+    with contextlib.suppress(ValueError):  # arrays have no truth value
+        if move in moves:
+            return
+    if form_of(move) not in map(form_of, moves):
         raise InputError(
             f"{type(player).__name__}.choose_move() returned {move!r:.60}; return one of legal_moves()"
         )

@@ -12,7 +12,7 @@ from parsearch.engine.request import Request, check_count
 from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.matches.playing import Pair, Pairing, Side, play_pair, warm_up
-from parsearch.matches.spreading import Spread, can_spread, usual_jobs
+from parsearch.matches.spreading import can_spread, play_in_workers, usual_jobs
 from parsearch.matches.tally import MatchResult
 from parsearch.parallel.sizing import MAX_WORKERS
 from parsearch.players.player import Player, check_running
@@ -44,10 +44,7 @@ def match(
     played = play_pairs(
         sides, pairs=pairs, seed=seed, opening_plies=opening_plies, max_plies=max_plies, jobs=jobs
     )
-    try:
-        return MatchResult.of(dict(played))
-    finally:
-        played.close()
+    return MatchResult.of(dict(played))
 
 
 def play_pairs(
@@ -59,7 +56,7 @@ def play_pairs(
     check_count("max_plies", max_plies, least=opening_plies + 1)
     check_count("jobs", jobs, most=MAX_WORKERS)
     Request(seed=seed)  # refuses a bad one
-    rng = random.Random(seed)
+    rng = random.Random(seed and int(seed))
     chosen = openings(sides[0].board, pairs, opening_plies, rng)
     dice = random.Random(f"dice {seed}")  # apart from the seeds that the players are told
     pairings = [
@@ -68,7 +65,7 @@ def play_pairs(
     ]
     count = min(jobs or usual_jobs(sides), pairs, MAX_WORKERS)
     if count > 1 and (jobs is not None or can_spread(sides)):
-        yield from Spread(sides, count).play(pairings, max_plies)
+        yield from play_in_workers(sides, pairings, max_plies, count)
         return
     warm_up(sides)
     for place, pairing in enumerate(pairings):
@@ -82,6 +79,7 @@ def openings(start: Board, count: int, plies: int, rng: random.Random) -> list[t
     for _ in range(_TRIES_AN_OPENING * (count + 10)):
         board, places, moves = snapshot(start), list[int](), 0
         while moves < plies and board.outcome() is None and len(places) < MAX_PLY + plies:
+            check_running(board)
             moves += not is_chance_next(board)
             places.append(random_place(board, rng))
             board.play(options_of(board)[places[-1]])

@@ -17,7 +17,7 @@ from parsearch.parallel import machine
 from parsearch.parallel.job import Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.parallel.pool import Pool
-from parsearch.players.player import RandomPlayer
+from parsearch.players.player import Player, RandomPlayer
 from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
 from parsearch.search.query import Query
 
@@ -36,8 +36,10 @@ def usual_jobs(sides: Sequence[Side]) -> int:
 
 def can_spread(sides: Sequence[Side]) -> bool:
     """Whether nothing would stay behind, since the games might come to use it."""
-    with contextlib.suppress(InputError):
-        return Spread(sides, 1).is_whole
+    from parsearch.shipping.shipper import ship
+
+    with contextlib.suppress(GameError):
+        return not ship(_Fixture(sides), ())[0].has_stand_ins
     return False
 
 
@@ -53,42 +55,33 @@ class _Fixture(Board):
         return ()
 
 
-class Spread:
-    """Raises `InputError` if the sides cannot be copied to other processes."""
+def play_in_workers(
+    sides: Sequence[Side], pairings: Sequence[Pairing], max_plies: int, jobs: int
+) -> Generator[tuple[int, Pair], None, None]:
+    """Each pair as it ends, with its place among the `pairings`."""
+    from parsearch.shipping.shipper import ship
 
-    def __init__(self, sides: Sequence[Side], jobs: int) -> None:
-        from parsearch.shipping.shipper import ship
-
-        self._sides, self._jobs = sides, jobs
-        try:
-            self._game, self._position = ship(_Fixture(sides), ())
-        except GameError:
-            raise InputError(
-                "a player or the board cannot be pickled, so its games cannot run in other processes; "
-                "use jobs=1"
-            ) from None
-        self.is_whole = not self._game.has_stand_ins
-
-    def play(self, pairings: Sequence[Pairing], max_plies: int) -> Generator[tuple[int, Pair], None, None]:
-        """Each pair as it ends, with its place among the `pairings`."""
-        ended: queue.SimpleQueue[tuple[int, Event]] = queue.SimpleQueue()
-        pool = Pool(self._jobs, table_bytes=0)
-        try:
-            _compile_here(self._sides)
-            for place, pairing in enumerate(pairings):
-                query = Query(task=functools.partial(_play_in_worker, pairing, max_plies))
-                job = Job("match", self._game.data, self._position, query, seconds=None, eager=False)
-                job.on_end = lambda event, place=place: ended.put((place, event))
-                pool.submit(job)
-            for _ in pairings:
-                place, event = next_in(ended)
-                if isinstance(event.error, Failure):
-                    raise event.error.rebuild(self._game.cargo.classes)
-                if event.report is None:
-                    raise event.error
-                yield place, event.report.product
-        finally:
-            pool.close()
+    try:
+        game, position = ship(_Fixture(sides), ())
+    except GameError:
+        raise InputError(
+            "a player or the board cannot be pickled, so its games cannot run in other processes; use jobs=1"
+        ) from None
+    ended: queue.SimpleQueue[tuple[int, Event]] = queue.SimpleQueue()
+    with contextlib.closing(Pool(jobs, table_bytes=0)) as pool:
+        _compile_here(sides)
+        for place, pairing in enumerate(pairings):
+            query = Query(task=functools.partial(_play_in_worker, pairing, max_plies))
+            job = Job("match", game.data, position, query, seconds=None, eager=False)
+            job.on_end = lambda event, place=place: ended.put((place, event))
+            pool.submit(job)
+        for _ in pairings:
+            place, event = next_in(ended)
+            if isinstance(event.error, Failure):
+                raise event.error.rebuild(game.cargo.classes)
+            if event.report is None:
+                raise event.error
+            yield place, event.report.product
 
 
 def _compile_here(sides: Sequence[Side]) -> None:
@@ -102,13 +95,10 @@ def _compile_here(sides: Sequence[Side]) -> None:
 def _play_in_worker(pairing: Pairing, max_plies: int, kernel: object, fixture: _Fixture) -> Pair:
     if not _Fixture.warm_sides:
         availability.log.disabled = True  # the caller has had its warning
-        sides = [
-            Side(
-                board,
-                player.with_workers(player.workers or 1) if isinstance(player, ParallelPlayer) else player,
-            )
-            for board, player in fixture.sides
-        ]
-        warm_up(sides)
-        _Fixture.warm_sides = sides
+        _Fixture.warm_sides = [Side(board, _for_one_job(player)) for board, player in fixture.sides]
+        warm_up(_Fixture.warm_sides)
     return play_pair(_Fixture.warm_sides, pairing, max_plies)
+
+
+def _for_one_job(player: Player) -> Player:
+    return player.with_workers(player.workers or 1) if isinstance(player, ParallelPlayer) else player

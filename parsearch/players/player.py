@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import numbers
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
 
-from parsearch.board.chance import is_chance_next
+from parsearch.backends.plain.hooks import no_moves
+from parsearch.board.chance import is_chance_next, options_of
 from parsearch.board.protocol import Board
 from parsearch.engine.root import check_board, snapshot
 from parsearch.errors import InputError
@@ -61,7 +63,7 @@ class _Choices(random.Random):
     """Pickles as its seed, so that a board that holds the player stays the same board as it plays."""
 
     def __init__(self, seed: int | None) -> None:
-        super().__init__(seed)
+        super().__init__(int(seed) if isinstance(seed, numbers.Integral) else seed)
         self._first_seed = seed
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -117,3 +119,5 @@ def check_running(board: Board) -> None:
     check_board(board)
     if board.outcome() is not None:
         raise InputError("the game is over, so there is no move to choose; check board.outcome() first")
+    if not options_of(board):
+        raise no_moves(type(board), "legal_moves")

@@ -74,13 +74,7 @@ class ParallelPlayer(Player):
         evaluation: EvaluationOrPath | None = None,
         book: BookPath | None = None,
     ) -> None:
-        Request(
-            depth=depth,
-            time=time,
-            nodes=nodes,
-            selective=False if selective is None else selective,
-            seed=seed,
-        )
+        Request(depth=depth, time=time, nodes=nodes, selective=selective or False, seed=seed)
         pool_size(workers, table_mb)
         check_count("table_plies", table_plies, least=0)
         check_skill(skill)

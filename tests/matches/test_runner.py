@@ -3,9 +3,18 @@ import os
 import random
 import threading
 
+import numpy as np
 import pytest
 
-from parsearch import AlphaBetaMemoryPlayer, AlphaBetaPlayer, InputError, Player, RandomPlayer, match
+from parsearch import (
+    AlphaBetaMemoryPlayer,
+    AlphaBetaPlayer,
+    GameError,
+    InputError,
+    Player,
+    RandomPlayer,
+    match,
+)
 from parsearch.matches.elo import estimate
 from parsearch.matches.playing import Side
 from parsearch.matches.runner import openings, play_pairs
@@ -113,6 +122,31 @@ def test_an_illegal_move_and_what_is_no_player_are_refused():
         match(Pile(41), Cheats(), Perfect())
     with pytest.raises(InputError, match="two Players"):
         match(Pile(), Perfect, Perfect())
+
+
+def test_moves_and_seeds_may_be_numpys():
+    class Arrays(Pile):
+        def legal_moves(self):
+            return [np.array([0, take]) for take in super().legal_moves()]
+
+        def play(self, move):
+            super().play(int(move[1]))
+
+    class TakesMost(Player):
+        def choose_move(self, board):
+            return board.legal_moves()[-1]
+
+    assert match(Arrays(41), TakesMost(), RandomPlayer(np.int64(1)), pairs=1, seed=np.int64(1)).games == 2
+
+
+@pytest.mark.parametrize("opening_plies", [0, 4])
+def test_a_running_game_without_a_move_is_refused(opening_plies):
+    class Stuck(Pile):
+        def legal_moves(self):
+            return [1] * (self.stones > 11)
+
+    with pytest.raises(GameError, match="gave no move"):
+        match(Stuck(), RandomPlayer(), RandomPlayer(), opening_plies=opening_plies, jobs=1)
 
 
 def test_three_points_in_four_are_191_elo():
