@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import json
 import math
 import os
@@ -40,7 +41,7 @@ class Journal:
         self,
         path: Path,
         question: Mapping[str, Any],
-        fields: set[str],
+        fields: frozenset[str],
         *,
         resume: bool,
         sources: Iterable[str] = (),
@@ -48,10 +49,9 @@ class Journal:
         self._path, self._question = path, json.loads(json_line(question))
         self._fields = fields | {"line", "position"}
         self._earlier: dict[bytes, list[int]] = {}
-        """The offsets of the earlier runs' records that no line has claimed, last first."""
+        """The offsets of the earlier runs' records that no line has claimed."""
         self._revised: dict[int, str | None] = {}
         """By offset, the JSON of what the input now says of a record; None for one that was replaced."""
-        self._last_place, self._is_in_order = (0.0, 0, 0), True
         with contextlib.ExitStack() as cleanup:
             try:
                 self._is_file = path.is_file() or not path.exists()
@@ -70,11 +70,11 @@ class Journal:
 
         `judge` gives the fields that come from the present input, or None if it cannot use an answer.
         """
-        key = _key(position)
-        for offset in reversed(self._earlier.get(key, ())):
+        offsets = self._earlier.get(_key(position), [])
+        for offset in offsets:
             record = self._read(offset)
             if (fields := judge(record)) is not None:
-                self._claim(key, offset)
+                offsets.remove(offset)
                 self._revise(offset, record, fields)
                 return _with(record, fields)
         return None
@@ -94,12 +94,11 @@ class Journal:
             raise SearchError(
                 f"cannot write {self._path} ({error.strerror}); make room, then --resume"
             ) from None
-        self._note_order(answer)
         if "counts" in answer:  # it takes the place of one that has only some of its counts
-            key = _key(answer["position"])
-            for offset in reversed(self._earlier.get(key, ())):
+            offsets = self._earlier.get(_key(answer["position"]), [])
+            for offset in offsets:
                 if self._read(offset)["counts"].items() <= answer["counts"].items():
-                    self._claim(key, offset)
+                    offsets.remove(offset)
                     self._revised[offset] = None
                     break
 
@@ -107,10 +106,9 @@ class Journal:
         """Write the revisions. Only a complete run knows which positions have left the input."""
         try:
             if is_complete:
-                for offsets in self._earlier.values():
-                    for offset in offsets:
-                        self._revise(offset, self._read(offset), _NOT_IN_INPUT)
-            if self._revised or (is_complete and self._is_file and not self._is_in_order):
+                for offset in itertools.chain(*self._earlier.values()):
+                    self._revise(offset, self._read(offset), _NOT_IN_INPUT)
+            if self._revised or (is_complete and self._is_file and not self._is_in_order()):
                 self._rewrite()
             elif self._is_file:
                 flush_to_disk(self._file)
@@ -127,12 +125,6 @@ class Journal:
         with open(self._path, "rb") as file:
             file.seek(offset)
             return dict(json.loads(file.readline()))
-
-    def _claim(self, key: bytes, offset: int) -> None:
-        offsets = self._earlier[key]
-        offsets.pop(-1 if offsets[-1] == offset else offsets.index(offset))
-        if not offsets:
-            del self._earlier[key]
 
     def _revise(self, offset: int, record: Record, fields: Record) -> None:
         text = json_line(fields)
@@ -153,12 +145,9 @@ class Journal:
                     break
                 record = self._checked(record, number)
                 self._earlier.setdefault(_key(record["position"]), []).append(offset)
-                self._note_order(record)
                 if is_last:
                     self._file.write(b"\n")
                     break
-        for offsets in self._earlier.values():
-            offsets.reverse()
 
     def _checked(self, record: Record | None, number: int) -> Record:
         cure = "remove that line" if number > 1 else "choose another --output"
@@ -171,9 +160,8 @@ class Journal:
         if not isinstance(theirs, dict):
             raise damaged
         self._check_question(theirs)
-        is_whole = self._fields <= record.keys()
         if (
-            not is_whole
+            not self._fields <= record.keys()
             or not isinstance(record["position"], str)
             or not isinstance(record["line"], int | None)
             or not all(isinstance(record.get(name, 0), int) for name in ("game", "ply"))
@@ -183,19 +171,17 @@ class Journal:
 
     def _check_question(self, theirs: Record) -> None:
         """An early record has no digest of its game, only one of its main file in its name."""
+        cure = "use the same game and settings, or choose another --output"
         for key in self._question | theirs:  # one that a side lacks was not given
             then, now = (side.get(key) for side in (theirs, self._question))
             if key == "game" and "digest" in theirs:
                 then, now = (str(name).partition("@")[0] for name in (then, now))
             if then != now and key != "digest":
-                raise InputError(
-                    f"{self._path} was written with {key} {json.dumps(then)}, not {json.dumps(now)}; "
-                    "use the same game and settings, or choose another --output"
-                )
+                difference = f"{key} {json.dumps(then)}, not {json.dumps(now)}"
+                raise InputError(f"{self._path} was written with {difference}; {cure}")
         if theirs.get("digest", self._question["digest"]) != self._question["digest"]:
             raise InputError(
-                f"{self._path} was written for {theirs.get('game')} with other code or data; "
-                "use the same game and settings, or choose another --output"
+                f"{self._path} was written for {theirs.get('game')} with other code or data; {cure}"
             )
         if "digest" not in theirs and self._edited_since:
             raise InputError(
@@ -203,19 +189,22 @@ class Journal:
                 "choose another --output, or if no answer has changed, touch it"
             )
 
-    def _note_order(self, record: Mapping[str, Any]) -> None:
-        self._is_in_order &= _place(record) >= self._last_place
-        self._last_place = _place(record)
+    def _places(self) -> Iterator[tuple[tuple[float, int, int], int]]:
+        """Where in the input each record belongs, with its offset."""
+        with open(self._path, "rb") as file:
+            for offset, text in _lines(file):
+                if present := self._revised.get(offset, text):
+                    fields = json.loads(present)
+                    line = math.inf if fields["line"] is None else fields["line"]
+                    yield (line, fields.get("game", 0), fields.get("ply", 0)), offset
+
+    def _is_in_order(self) -> bool:
+        return all(first < second for first, second in itertools.pairwise(self._places()))
 
     def _rewrite(self) -> None:
         """In the input's order. The file is replaced in one step, so a kill leaves the old one or the new."""
         with writing_whole(self._path, is_only_writer=True) as new, open(self._path, "rb") as old:
-            places = sorted(
-                (_place(json.loads(revision)), offset)
-                for offset, text in _lines(old)
-                if (revision := self._revised.get(offset, text))
-            )
-            for _, offset in places:
+            for _, offset in sorted(self._places()):
                 old.seek(offset)
                 text = old.readline()
                 if fields := self._revised.get(offset):
@@ -229,11 +218,6 @@ def _with(record: Record, fields: Record) -> Record:
     """`record` with other fields from the input, in the order of a new one."""
     kept = {name: value for name, value in record.items() if name not in (*_FROM_INPUT, "question")}
     return kept | fields | {"question": record["question"]}
-
-
-def _place(record: Mapping[str, Any]) -> tuple[float, int, int]:
-    line: int | None = record["line"]
-    return math.inf if line is None else line, record.get("game", 0), record.get("ply", 0)
 
 
 def json_line(fields: Mapping[str, Any]) -> str:

@@ -29,21 +29,22 @@ _HOW_TO_MARK_A_SCORE = "put a tab or a sign before it, or start the file with th
 class LineReader:
     """Remembers what earlier lines have shown of the layout."""
 
-    def __init__(self, game: Game, perft: bool, opening: list[str]) -> None:
-        self._game, self._perft = game, perft
-        self._has_scores = any(_SIGNED_SCORE.search(shapes.clean(line)[0]) for line in opening)
+    def __init__(self, game: Game, lines: Lines, perft: bool) -> None:
+        self._game, self._lines, self._perft = game, lines, perft
+        self._has_scores: bool | None = None
+        """None until a line has shown it, or has raised the question."""
         self._has_own_notation = defines(type(game.new_board()), "read_position")
         self._header: Header | None = None
         self._titles_left = _MAX_TITLES
         self._doubtful_line: int | None = None
         """The first whose last number was taken for a move, and could be a score."""
 
-    def whole_row(self, line: Line, lines: Lines) -> Line:
+    def whole_row(self, line: Line) -> Line:
         """With the next lines, where a quoted cell has line breaks."""
         start, delimiters = shapes.without_comment(line.text), SEPARATORS
         if start and self._header and self._header.delimiter != " ":
             start, delimiters = line.text, self._header.delimiter
-        return Line(line.number, " ".join([line.text, *rest_of_row(start, lines, delimiters)]))
+        return Line(line.number, " ".join([line.text, *rest_of_row(start, self._lines, delimiters)]))
 
     def read(self, line: Line) -> Iterator[Entry | Diagnostic]:
         if line.text == TOO_LONG:
@@ -121,15 +122,20 @@ class LineReader:
         if self._has_own_notation and not _can_play(before, word) and self._try(text) is not None:
             return False  # such as FEN's counters
         moves = re.split(r"[\s,;]+", head)
-        if len(moves) == 1 and not is_legal(self._game.new_board(), head):  # moves run together
+        are_run_together = len(moves) == 1 and not is_legal(self._game.new_board(), head)
+        if self._has_scores or are_run_together:
             self._has_scores = True
+            return True
+        is_move = before.outcome() is None and is_legal(before, word)
+        if not is_move and not any(move.isdigit() and len(move) >= len(word) for move in moves):
+            return True
+        if self._has_scores is None:
+            self._has_scores = any(_SIGNED_SCORE.search(shapes.clean(x)[0]) for x in self._lines.opening)
         if self._has_scores:
             return True
-        if before.outcome() is None and is_legal(before, word):
+        if is_move:
             self._doubtful_line = self._doubtful_line or number
             return False
-        if not any(move.isdigit() and len(move) >= len(word) for move in moves):
-            return True
         try:
             self._board(text)
         except InputError as error:

@@ -19,41 +19,42 @@ _OPENING = re.compile(rf"\{{|\d+\s*\.|\[[A-Za-z]\w*\s|{RESULT}$")
 _TOKEN = re.compile(
     r"""
       (?P<tag> \[ \s* (?P<name>[A-Za-z]\w*+) \s*+
-          (?: " (?P<value> (?:\\.|[^\\])*? ) " \s* \] | (?P<loose>[^\]]*+) \]? ) )
+          (?: " (?P<value> STRING (?: " STRING ){0,20}? ) " \s* \] | (?P<loose>[^\]]*+) \]? ) )
     | / \s* FEN \s* " (?P<setup> [^"]*+ ) " \s* /
     | (?P<comment> \{ ) | (?P<rest> ; ) | (?P<open> \( ) | (?P<close> \) ) | (?P<stray> [}\[\]] )
     | (?P<result> RESULT (?! [^\s(){};\[] ) )
     | (?P<number> \d++ \ ? [.…] (?> (?: \s*+ [.…] )* ) )
     | (?P<nothing> \$\d++ | [.…]++ | (?:[a-z]\.){2}(?!\S) )
-    | " (?P<quoted> (?> (?:\\.|[^\\"])* ) ) " (?! \w )
+    | " (?P<quoted> STRING ) " (?! \w )
     | (?P<word> [^\s(){}\[\];$,] (?> (?: [^\s(){}\[\];$,] | \([A-Za-z]\) )* ) )
-    """.replace("RESULT", RESULT.replace(" ", r"\ ")),
+    """.replace("RESULT", RESULT.replace(" ", r"\ ")).replace("STRING", r'(?>(?:\\.|[^\\"])*)'),
     re.VERBOSE,
 )
 _ESCAPES = re.compile(r'(?:\\["\\bfnrt]|\\u[0-9a-f]{4})+')
-_MOST_TAGS_IN_A_LINE = 100  # each may have to look for its end in all the rest
 _MOST_LINES_OF_A_TAG = 20
 
 
 class PgnScanner:
-    """Takes lines one by one. With `has_records`, a game may also begin without tags.
+    """Takes lines one by one. Where the file `shows_records`, a game may also begin without tags.
 
     `is_reply` says whether a line that begins with `1.` goes on with a record.
     """
 
-    def __init__(self, has_records: bool, is_reply: Callable[[Record, str], bool]) -> None:
-        self._has_records, self._is_reply = has_records, is_reply
+    def __init__(self, shows_records: Callable[[], bool], is_reply: Callable[[Record, str], bool]) -> None:
+        self._shows_records, self._is_reply = shows_records, is_reply
         self._record: Record | None = None
         self._comment_line: int | None = None
         self._depth = 0
-        self._has_moves = False
+        self._has_moves = self._has_seen_tags = False
 
     def takes(self, text: str) -> bool:
         if self._comment_line is not None or TAG_START.match(text):
             return True
-        if self._record is not None:  # a lone FEN tag may be one line of a list of positions
-            return self._has_records or text in ("", TOO_LONG) or bool(_OPENING.match(text))
-        return self._has_records and bool(_OPENING.match(text))
+        if self._record is None and not _OPENING.match(text):
+            return False
+        if self._record is not None and (text in ("", TOO_LONG) or _OPENING.match(text)):
+            return True
+        return self._has_seen_tags or self._shows_records()  # a lone FEN tag may be one of a list
 
     def feed(self, number: int, text: str) -> Iterator[Record]:
         if self._begins_next_game(text):
@@ -88,14 +89,14 @@ class PgnScanner:
         return record
 
     def _scan(self, number: int, text: str) -> Iterator[Record]:
-        place = tags = 0
+        place = 0
         while True:
             if self._comment_line is not None:
                 if not (place := text.find("}", place) + 1):
                     return
                 self._comment_line = None
             token = _TOKEN.search(text, place)
-            if token is None or token["rest"] or (tags := tags + bool(token["tag"])) > _MOST_TAGS_IN_A_LINE:
+            if token is None or token["rest"]:
                 return
             place, only_line = token.end(), None if token.start() else text
             if token["comment"]:
@@ -121,7 +122,7 @@ class PgnScanner:
         # Some programs repeat a tag within a game, so only these show that one without moves has ended.
         elif self._has_moves or (name in tags and name in ("event", "fen", next(iter(tags)))):
             yield from self.finish()
-        self._has_records |= name != "fen"
+        self._has_seen_tags |= name != "fen"
         value = token["value"] or token["setup"] or (token["loose"] or "").strip('"')
         self._open(number, only_line).add_tag(name, _unescaped(value).strip())
 
@@ -152,7 +153,7 @@ def with_whole_tag(line: Line, lines: Lines) -> Line:
 
 def record_in(text: str) -> Record:
     """The first game in one line."""
-    scanner = PgnScanner(True, lambda *_: False)
+    scanner = PgnScanner(lambda: True, lambda *_: False)
     return next(itertools.chain(scanner.feed(1, text), scanner.finish()), Record(1))
 
 

@@ -34,7 +34,7 @@ def read_entries(
     stream: IO[bytes], name: str, game: Game, *, perft: bool = False, every_move: bool = False
 ) -> Iterator[Entry | Diagnostic]:
     lines, games = Lines(stream, name), 0
-    rows = LineReader(game, perft, lines.opening)
+    rows = LineReader(game, lines, perft)
     for item in _rows_and_records(game, name, lines, rows):
         number = item.line if isinstance(item, Record) else item.number
         games += isinstance(item, Record)
@@ -52,7 +52,7 @@ def read_entries(
 
 
 def _rows_and_records(game: Game, name: str, lines: Lines, rows: LineReader) -> Iterator[Line | Record]:
-    has_records = name.lower().endswith((".pgn", ".pdn")) or shows_records(game, lines.opening)
+    has_records = functools.cache(lambda: shows_records(game, name, lines))
     scanner, before = pgn.PgnScanner(has_records, functools.partial(is_reply, game)), ""
     for line in lines:
         line = pgn.with_whole_tag(line, lines)
@@ -64,7 +64,7 @@ def _rows_and_records(game: Game, name: str, lines: Lines, rows: LineReader) -> 
         if goes_on(game, before, text):
             yield Record(line.number, fault=_GOES_ON)
         else:
-            yield ggf.read_record(line, lines) if is_ggf else rows.whole_row(line, lines)
+            yield ggf.read_record(line, lines) if is_ggf else rows.whole_row(line)
         before = text
     yield from scanner.finish()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from parsearch.board.chance import is_chance_next, options_of
@@ -35,28 +35,33 @@ class Replay:
     def __init__(self, game: Game, start: str) -> None:
         self._game, self._start = game, start
         self.board, self.plies = game.board(start), list[Ply]()
+        self._legal = moves_by_text(self.board)
 
     def position(self, plies: int | None = None) -> str:
         return " ".join([self._start, *(ply.text or '""' for ply in self.plies[:plies])]).strip()
 
     def play_words(self, words: Sequence[str], result: str | None = None) -> Replay:
-        has_letters = all(re.search(r"[^\W\d]", text) for text in moves_by_text(self.board))
+        has_letters = all(re.search(r"[^\W\d]", text) for text in self._legal)
         place = 0
         while place < len(words):
             word, place = words[place], place + 1
-            if word in (moves := moves_by_text(self.board)):
-                self._play(moves[word])
+            if word in self._legal:
+                self._play(self._legal[word])
                 continue
             if spaced := _SPACED_MOVE.match(" ".join(words[place - 1 : place + 30])):  # 23 - 19
                 word, place = spaced[0].replace(" ", ""), place + spaced[0].count(" ")
             # Asides are a mark, a move's number without its dot, or a result such as 33-31
             is_result = place == len(words) and (word == result or (has_letters and _SCORE.fullmatch(word)))
             is_aside = is_result or (has_letters and word.isdigit()) or not any(map(str.isalnum, word))
-            is_move = isinstance(word, Quoted) or not (is_aside or word in _NULL_MOVES)
-            if is_move or is_legal(self.board, word):
-                self.play_text(word, _next_move)
-            elif word in _NULL_MOVES:
-                self._give_turn_away(word)
+            try:
+                move = _parse(self.board, word, self._legal)
+            except InputError:
+                if isinstance(word, Quoted) or not (is_aside or word in _NULL_MOVES):
+                    self.play_text(word, _next_move)
+                elif word in _NULL_MOVES:
+                    self._give_turn_away(word)
+            else:
+                self._play(move)
         return self
 
     def play_text(self, text: str, next_move: Callable[[Board, str], tuple[Any, int]] = first_move) -> Replay:
@@ -73,6 +78,7 @@ class Replay:
     def _play(self, move: Any) -> None:
         self._note(self.board.format_move(move), is_choice=not is_chance_next(self.board))
         self.board.play(move)
+        self._legal = moves_by_text(self.board)
 
     def _note(self, text: str, *, is_choice: bool) -> None:
         if len(self.plies) >= MOST_PLIES:
@@ -90,6 +96,7 @@ class Replay:
                 f"move {len(self.plies)}: {word!r} is a null move, but the turn cannot be given away there; "
                 "write the move that was played"
             )
+        self._legal = moves_by_text(self.board)
 
 
 def replay(game: Game, record: Record) -> Replay:
@@ -121,11 +128,12 @@ def is_legal(board: Board, word: str) -> bool:
     return False
 
 
-def _parse(board: Board, word: str) -> Any:
-    """A game's own `parse_move` need not check that the move is legal."""
+def _parse(board: Board, word: str, legal: Container[str] = ()) -> Any:
+    """A game's own `parse_move` need not check that the move is legal. `legal` saves listing them again."""
     with as_input_error():
         move = board.parse_move(word)
-    text = board.format_move(move)
+    if (text := board.format_move(move)) in legal:
+        return move
     if has_ended(board) and board.repetition is None:
         raise InputError(f"{word!r:.40} comes after the end of the game; remove it")
     if text not in map(board.format_move, options_of(board)):

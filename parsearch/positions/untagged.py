@@ -11,13 +11,18 @@ from parsearch.positions.loading import Game
 from parsearch.positions.pgn import FIRST_MOVE, MOVE_NUMBER, TAG_START, record_in
 from parsearch.positions.record import Record
 from parsearch.positions.replay import Replay, replay
+from parsearch.positions.text_lines import Lines
 
 _MOST_PLIES_OF_A_TURN = 20
+_FEN_TAG = re.compile(r".\s*fen", re.IGNORECASE)
 
 
-def shows_records(game: Game, lines: list[str]) -> bool:
-    has_tags = any(TAG_START.match(line) and not re.match(r".\s*fen", line, re.IGNORECASE) for line in lines)
-    return has_tags or any(goes_on(game, *pair) for pair in itertools.pairwise(lines))
+def shows_records(game: Game, name: str, lines: Lines) -> bool:
+    return (
+        name.lower().endswith((".pgn", ".pdn"))
+        or any(TAG_START.match(line) and not _FEN_TAG.match(line) for line in lines.opening)
+        or any(goes_on(game, *pair) for pair in itertools.pairwise(lines.opening))
+    )
 
 
 def goes_on(game: Game, line: str, following: str) -> bool:

@@ -85,11 +85,18 @@ def test_positions_and_moves(name):
 
 
 @pytest.mark.parametrize("game", LINES)
-@pytest.mark.slow
-def test_long_and_deep_text_ends_within_the_tests_time_limit(game):
-    for piece in ["(", "{", '[a "', '"', "1-", "1.", "(;B[", "x,", "; ", 'ab "" ', "1 ", "\\", "p/", "0"]:
+def test_long_text_ends_within_the_tests_time_limit(game):
+    for piece in ["(", "{", '[a "', "1-", "1.", "(;B[", "x,", "; ", 'ab "" ', "\\", "p/", "0"]:
         for head in ("", '[Event "?"]\n1. '):
             assert_read(head + piece * (60_000 // len(piece)), game)
+    for piece in ['"', "1 "]:
+        assert_read(piece * (60_000 // len(piece)), game)
+
+
+def test_so_does_a_record_with_many_words_or_tags_or_deep_variations():
+    game = "othello"  # it sees one word at a time, so any game with letters in its moves would do
+    for piece in ['"', "1 ", '[a "x]']:
+        assert_read('[Event "?"]\n' + piece * (60_000 // len(piece)), game)
     (deep,) = read('[Event "?"]\n' + ("(" * 10_000 + "\n") * 5 + (")" * 10_000 + "\n") * 5 + "*", game)
     assert isinstance(deep, Entry)
 

@@ -1,14 +1,21 @@
+import contextlib
 import gzip
 import io
+import os
 import random
+import threading
+import time
 import tracemalloc
+from unittest import mock
 
 import pytest
 
 from parsearch import InputError
+from parsearch.positions import text_lines
 from parsearch.positions.entries import Diagnostic, Entry
 from parsearch.positions.loading import load_game
 from parsearch.positions.reader import read_entries
+from tests.parallel.processes import posix_only
 from tests.positions import games
 
 CLEAN = "44536 2\n1234567 -11\n771 0\n"
@@ -17,8 +24,8 @@ TWO_MATES = "7k/8/6K1/8/8/8/8/RR6 b - -"
 OBF = "-" * 27 + "OX" + "-" * 6 + "XO" + "-" * 27 + " X"
 
 
-class Pipe:
-    """Cannot seek, and hands out whatever pieces it was given."""
+class Pipe(io.RawIOBase):
+    """Hands out whatever pieces it was given, without delay."""
 
     def __init__(self, pieces):
         self.pieces = iter(pieces)
@@ -26,8 +33,46 @@ class Pipe:
     def read(self, size):
         return next(self.pieces, b"")
 
+    def readline(self, size):
+        line = b""
+        while b"\n" not in line and (piece := self.read(size)):
+            line += piece
+        return line
+
     def seekable(self):
-        return False
+        return True  # so that nobody waits for it
+
+
+@contextlib.contextmanager
+def real_pipe():
+    source, sink = os.pipe()
+    with open(source, "rb", buffering=0) as source, open(sink, "wb", buffering=0) as sink:
+        yield source, sink
+
+
+def read_slowly(lines, game="connect4"):
+    """From a pipe whose writer pauses after each line."""
+
+    def write():
+        with sink:
+            for line in lines:
+                sink.write(line.encode())
+                time.sleep(0.02)
+
+    with real_pipe() as (source, sink):
+        threading.Thread(target=write).start()
+        return read(source, game)
+
+
+def read_in_turns(first, second, game="connect4"):
+    """From a pipe whose writer waits for the first line's answer."""
+    with real_pipe() as (source, sink), mock.patch.object(text_lines, "_PATIENCE_SECONDS", 0):
+        items = read_entries(source, "the pipe", load_game(game))
+        sink.write(first)
+        answered = next(item for item in items if isinstance(item, Entry))
+        sink.write(second)
+        sink.close()
+        return [answered, *items]
 
 
 def read(content, game="connect4", settings=(), **options):
@@ -128,19 +173,30 @@ def test_a_last_number_that_could_be_either_is_a_move_and_noted_once():
     assert meaning(entries) == [(at("4453"), {}), (at("12"), {})]
 
 
-def test_a_pipe_has_the_positions_of_a_file():
-    content = b"4 4 5 3\n4 4 -2"
+@posix_only
+def test_a_slow_pipe_has_the_positions_of_a_file():
+    lines = ["4 4 5 3\n", "4 4 -2"]
     expected = [(at("445"), {"score": 3}), (at("44"), {"score": -2})]
-    assert meaning(read(content)) == meaning(read(Pipe([content]))) == expected
+    assert meaning(read("".join(lines))) == meaning(read_slowly(lines)) == expected
+
+
+def test_the_first_lines_may_be_long():
+    assert read("4 4 5 3\n" + f"# {'a' * 1000}\n" * 150 + "4 4 -2")[0].expected.score == 3
+
+
+@pytest.mark.parametrize("line", ["4453", "4453 2", "4 4 5 3\t2", "4 4 5 3 11", "moves\n4 4 5 3"])
+def test_a_line_without_doubt_waits_for_no_other(line):
+    def pieces():
+        yield f"{line}\n".encode()
+        pytest.fail("it waited for more")
+
+    assert isinstance(next(read_entries(Pipe(pieces()), "", load_game("connect4"))), Entry)
 
 
 def test_a_line_that_was_answered_before_the_scores_showed_is_named():
-    _, _, error, last = read(Pipe([b"4 4 5 3\n", b"4 4 -2\n"]))
-    assert (error.line, error.is_error, last.position) == (
-        1,
-        True,
-        "4 4",
-    ) and "line 2 ends in a" in error.message
+    _, error, last = read_in_turns(b"4 4 5 3\n", b"4 4 -2\n")
+    assert (error.line, error.is_error, last.position) == (1, True, "4 4")
+    assert "line 2 ends in a" in error.message
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
@@ -261,8 +317,12 @@ def test_bad_lines_are_numbered_and_the_rest_is_read():
 
 @pytest.mark.parametrize(
     "content",
-    [gzip.compress(str(list(range(200))).encode()), bytes(5000), random.Random(1).randbytes(5000)],
-    ids=range(3),
+    [
+        *(gzip.compress(text.encode(), mtime=0) for text in ("4\n", CLEAN, str(list(range(200))))),
+        bytes(5000),
+        random.Random(1).randbytes(5000),
+    ],
+    ids=range(5),
 )
 def test_a_binary_file_is_refused(content):
     with pytest.raises(InputError, match="not a text file"):

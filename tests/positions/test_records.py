@@ -14,8 +14,9 @@ from parsearch.positions.entries import Entry
 from parsearch.positions.loading import load_game
 from parsearch.positions.reader import read_entries
 from parsearch.positions.saving import SavedGames
+from tests.parallel.processes import posix_only
 from tests.positions import games
-from tests.positions.test_reader import FEN, OBF, Pipe, at, meaning, read
+from tests.positions.test_reader import FEN, OBF, Pipe, at, meaning, read, read_in_turns, read_slowly
 
 ITALIAN = "e4 e5 Nf3 Nc6 Bc4"
 PASSING = "d3 c3 b3 b2 f5 a3 a1 c1"  # and Black must pass
@@ -124,6 +125,11 @@ def test_a_bad_game_is_named_and_the_next_is_read(game, text, cause):
     assert cause in bad.message
 
 
+def test_any_number_of_games_may_share_a_line():
+    games = '[Event "a "quoted" word"] [First "A"] [Second "B"] 1. 4 * ' * 100
+    assert [(entry.name, entry.position) for entry in read(games)] == [("A - B", "4")] * 100
+
+
 def test_two_games_may_share_a_line_and_a_list_of_fen_tags_stays_a_list():
     assert meaning(read(f"2 {GGF}B[f5];){GGF}B[d3];)", "othello")) == [
         (at(x, "othello"), {}) for x in ("f5", "d3")
@@ -142,13 +148,14 @@ def test_two_games_may_share_a_line_and_a_list_of_fen_tags_stays_a_list():
         ("chess", '[Event "?"]\n1. e4 e5\n1. d4 d5', ["e4 e5", "d4 d5"]),
     ],
 )
-def test_lines_belong_together_in_a_pipe_as_in_a_file(game, text, positions):
+@posix_only
+def test_lines_belong_together_in_a_slow_pipe_as_in_a_file(game, text, positions):
     expected = [(at(position, game), {}) for position in positions]
-    assert meaning(read(text, game)) == meaning(read(Pipe([text.encode()]), game)) == expected
+    assert meaning(read(text, game)) == meaning(read_slowly(text.splitlines(True), game)) == expected
 
 
 def test_a_line_that_goes_on_from_one_that_was_answered_is_bad():
-    first, second = read(Pipe([b"1. e4 e5\n", b"2. Nf3 Nc6\n"]), "chess")
+    first, second = read_in_turns(b"1. e4 e5\n", b"2. Nf3 Nc6\n", "chess")
     assert (
         first.position == "1. e4 e5" and second.is_error and "goes on from the line before" in second.message
     )
