@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import BinaryIO
 
 from parsearch.errors import ParsearchError
@@ -67,29 +67,27 @@ class Session:
 
     def _obey(self, line: Line) -> None:
         """The protocol asks that unknown words before a command be skipped."""
-        first = next(line.words, "")
-        words = map(str.lower, itertools.chain([first], line.words))
-        command = next((word for word in words if word in self._commands), None)
+        words = list(itertools.dropwhile(lambda word: word.lower() not in self._commands, line.words))
+        command = words.pop(0).lower() if words else None
         if line.is_too_long:
-            self._refuse_long_line(command, line.words)
+            self._refuse_long_line(command, words)
         elif command:
             try:
-                self._commands[command](list(line.words))
+                self._commands[command](words)
             except ParsearchError as error:
                 self._wire.info_string(f"{command}: {error}")
-        elif first:
-            self._wire.info_string(
-                f"there is no command {first!r:.40}; choose from: {', '.join(self._commands)}"
-            )
+        elif line.words:
+            choices = ", ".join(self._commands)
+            self._wire.info_string(f"there is no command {line.words[0]!r:.40}; choose from: {choices}")
 
-    def _refuse_long_line(self, command: str | None, words: Iterator[str]) -> None:
+    def _refuse_long_line(self, command: str | None, words: list[str]) -> None:
         line = f"a line of over {MAX_LINE:,} bytes"
-        if command == "position":
+        if command in ("position", None):  # one that was not seen may have been a position too
             self._game.forget()
             self._wire.info_string(f"position: skipped {line}; send a later FEN and the moves since")
         elif command == "go":  # the GUI is waiting for a move all the same
             self._wire.info_string(f"go: skipped all but the first {_MAX_GO_WORDS:,} words of {line}")
-            self._go(list(itertools.islice(words, _MAX_GO_WORDS)))
+            self._go(words[:_MAX_GO_WORDS])
         else:
             self._wire.info_string(f"skipped {line}")
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 MAX_LINE = 100_000  # bytes; the longest possible game takes about as many
-_MAX_WORD = 100  # bytes kept of a word that spans two reads; no command is that long
 
 
 class Line(NamedTuple):
-    words: Iterator[str]
+    words: list[str]
     is_too_long: bool
+    """If so, the words are those of its start."""
 
 
 class Wire:
@@ -23,24 +23,10 @@ class Wire:
         """Whether the GUI has stopped listening."""
 
     def __iter__(self) -> Iterator[Line]:
-        while not self.is_broken and (text := self._read()):
-            words = self._words(text)
-            yield Line(words, _is_cut_off(text))
-            for _ in words:  # what is left of the line
-                pass
-
-    def _read(self) -> bytes:
-        return self._source.readline(MAX_LINE + 1)
-
-    def _words(self, text: bytes) -> Iterator[str]:
-        """Of the line that begins with `text`. A long one is read in pieces, so that it takes no memory."""
-        unfinished = b""
-        while _is_cut_off(text):
-            words = (unfinished + text).split()
-            unfinished = b"" if text[-1:].isspace() else words.pop()[:_MAX_WORD]
-            yield from _decoded(b" ".join(words))
-            text = self._read()
-        yield from _decoded(unfinished + text)
+        while not self.is_broken and (text := self._source.readline(MAX_LINE + 1)):
+            yield Line(text.decode("utf-8-sig", errors="replace").split(), _is_cut_off(text))
+            while _is_cut_off(text):
+                text = self._source.readline(MAX_LINE + 1)
 
     def send(self, *lines: str) -> None:
         """Any thread may call this."""
@@ -58,7 +44,3 @@ class Wire:
 
 def _is_cut_off(text: bytes) -> bool:
     return len(text) > MAX_LINE and not text.endswith(b"\n")
-
-
-def _decoded(text: bytes) -> list[str]:
-    return text.decode("utf-8-sig", errors="replace").split()

@@ -161,7 +161,6 @@ def test_a_refused_position_leaves_none(line):
         f"position fen {MATE_IN_1[:-4]} bm Ra8#; id position;",
         f"position fen {MATE_IN_1[:-4]} 999999 999999 moves a1b1 h8g8 b1a1 g8h8",
         f"position fen {MATE_IN_1}\nsetoption name {'position ' * 20_000}",
-        f"position fen {MATE_IN_1}\n{'x' * 100_001}position",
     ],
     ids=len,
 )
