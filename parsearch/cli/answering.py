@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,13 +13,12 @@ from parsearch.board.chance import has_chance
 from parsearch.board.protocol import Board, counts_margins
 from parsearch.book.open_book import check_book
 from parsearch.cli import wording
-from parsearch.cli.batch import Item, Work, answer_file
-from parsearch.cli.display import draw, tell
+from parsearch.cli.batch import Item, Started, Task, Work, answer_file
+from parsearch.cli.display import draw, say, shows_progress, tell
 from parsearch.cli.options import named_as_options
 from parsearch.cli.played_move import judged
 from parsearch.cli.source import Source
-from parsearch.cli.status import Status
-from parsearch.cli.supervision import partial_result
+from parsearch.cli.supervision import partial_result, supervised
 from parsearch.engine.analysis import Analysis, live_effort
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
@@ -48,13 +48,11 @@ def answer(
     with named_as_options():
         dispatcher = Dispatcher(evaluation=learned, **machine)
     with contextlib.closing(dispatcher):
-        task = _Searches(game, board, request, dispatcher)
-        if learned is not None and not request.solve:
-            task.settings["evaluation"] = digest_of(learned)
-        if source.every_move:
-            task.settings["every_move"] = True
+        task = _Searches(board, request, dispatcher)
+        task.settings["evaluation"] = None if learned is None or request.solve else digest_of(learned)
+        task.settings["every_move"] = source.every_move or None
         if source.file is not None:
-            return answer_file(task, source)
+            return answer_file(game, task, source)
         if plot is None:
             _answer_one(task, board, source)
             return 0
@@ -66,15 +64,18 @@ def answer(
         return 0
 
 
-class _Search:
+class _Search(Work):
     def __init__(self, analysis: Analysis, board: Board, judge: Callable[[Answer], Answer] = dict) -> None:
         self.analysis, self._board, self._judge = analysis, board, judge
 
     def answer(self) -> Answer:
         return self._judge(as_json(self.analysis.result(), self._board))
 
-    def has_ended(self) -> bool:
-        return self.analysis.done
+    def answer_if_ready(self) -> Answer | None:
+        try:
+            return self.answer() if self.analysis.done else None
+        except Exception:  # it is raised again in its turn
+            return None
 
     def progress(self) -> str:
         effort = live_effort(self.analysis)
@@ -86,21 +87,22 @@ class _Search:
         return found if found["depth"] or found["bounds"] is not None else None
 
 
-class _Searches:
-    def __init__(self, game: Game, start: Board, request: Request, dispatcher: Dispatcher) -> None:
-        self.game, self.request, self.dispatcher, self._start = game, request, dispatcher, start
-        self.shows_margins = counts_margins(type(start)) and not request.weak
-        self.fields = {"move", "outcome", "score", "plies", "lines", "bounds"}
-        given = {name: getattr(request, name) for name in ("depth", "time", "nodes", "seed")}
-        given |= {"weak": request.weak or None, "all": request.all_moves or None}
-        given |= {"multipv": request.multipv if request.multipv > 1 else None}
-        given |= {"selective": request.selective or None}
-        self.settings: Any = {"command": "solve" if request.solve else "search"}
-        self.settings |= {name: value for name, value in given.items() if value is not None}
+class _Searches(Task):
+    fields = frozenset({"move", "outcome", "score", "plies", "lines", "bounds"})
 
-    def start_each(
-        self, items: Iterable[tuple[Item, Board | None]], on_start: Callable[[Entry, Work], None]
-    ) -> Iterator[tuple[Item, Work | Exception | None]]:
+    def __init__(self, start: Board, request: Request, dispatcher: Dispatcher) -> None:
+        self.request, self.dispatcher, self._start = request, dispatcher, start
+        self.shows_margins = counts_margins(type(start)) and not request.weak
+        self.settings = {
+            "command": "solve" if request.solve else "search",
+            **{name: getattr(request, name) for name in ("depth", "time", "nodes", "seed")},
+            "weak": request.weak or None,
+            "all": request.all_moves or None,
+            "multipv": request.multipv if request.multipv > 1 else None,
+            "selective": request.selective or None,
+        }
+
+    def start_each(self, items: Iterable[Item], on_start: Callable[[Entry, Work], None]) -> Iterator[Started]:
         def work(entry: Any, analysis: Analysis) -> Work:
             if entry.ply is None:
                 return _Search(analysis, entry.board)
@@ -112,7 +114,8 @@ class _Searches:
         def played(entry: Any) -> Any:
             return entry.played
 
-        for item, started in self.dispatcher.start_each(items, self.request, on_start=note, played=played):
+        boards = ((item, item.board if isinstance(item, Entry) else None) for item in items)
+        for item, started in self.dispatcher.start_each(boards, self.request, on_start=note, played=played):
             yield item, work(item, started) if isinstance(started, Analysis) else started
 
     def can_reuse(self, entry: Entry, answer: Answer) -> bool:
@@ -129,35 +132,28 @@ class _Searches:
     def brief(self, answer: Answer) -> str:
         return wording.brief(answer, scored=self.shows_margins)
 
-    def advice(self, answer: Answer) -> str | None:
-        missing = answer["table_missing"]
-        return f"the table is {wording.table_advice(answer, self._start)}" if missing else None
-
-    def waiting(self) -> str:
-        return wording.compiling(self._start)
-
 
 def _answer_one(task: _Searches, board: Board, source: Source) -> None:
-    status = Status()
+    shows_steps = shows_progress()
     search: _Search | None = None
 
     def work() -> Answer:
         nonlocal search
         search = _Search(task.dispatcher.start(board, task.request, eager=True), board)
-        while status.is_visible and (result := next(search.analysis, None)) and not search.has_ended():
-            status.log(_step(as_json(result, board), scored=task.shows_margins))
+        while shows_steps and (result := next(search.analysis, None)) and not search.analysis.done:
+            tell(_fitted(_step(as_json(result, board), scored=task.shows_margins)))
         return search.answer()
 
     def show(found: Answer, **more: bool) -> None:
         text = wording.describe(found, board, scored=task.shows_margins)
         record = {"position": source.position, **found, **more}
-        status.print(json_line(record) if source.as_json else text, sys.stdout)
+        say(json_line(record) if source.as_json else text)
 
     if sys.stdout.isatty() and not source.as_json:
         draw(board)
         print(flush=True)
     try:
-        found = status.during(work, lambda: search.progress() if search else task.waiting())
+        found = supervised(work, lambda: search.progress() if search else wording.compiling(board))
     except KeyboardInterrupt:
         partial = partial_result(search.interrupt) if search else None
         tell("interrupted" if partial else "interrupted before anything was found")
@@ -165,6 +161,11 @@ def _answer_one(task: _Searches, board: Board, source: Source) -> None:
             show(partial, interrupted=True)
         raise
     show(found)
+
+
+def _fitted(text: str) -> str:
+    width = shutil.get_terminal_size().columns - 3
+    return text if len(text) <= width else text[: max(0, width - 4)].rpartition(" ")[0] + " ..."
 
 
 def _step(found: Answer, *, scored: bool) -> str:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
@@ -24,16 +25,14 @@ def board_text(board: Board) -> Text:
     from rich.style import Style
     from rich.text import Text
 
-    styles = {}
-    for character, name in board.colours.items():
-        with contextlib.suppress(ColorParseError):
-            styles[character] = Style(color=Color.parse(_WEB_COLOURS.get(name.lower(), name)), bold=True)
     drawing = str(board)
     if "\x1b[" in drawing:  # it colours itself
         return Text.from_ansi(drawing)
-    text = Text()
-    for character in printable(drawing):
-        text.append(character, styles.get(character))
+    text = Text(printable(drawing))
+    for character, name in board.colours.items():
+        with contextlib.suppress(ColorParseError):
+            colour = Color.parse(_WEB_COLOURS.get(name.lower(), name))
+            text.highlight_words([character], Style(color=colour, bold=True))
     return text
 
 
@@ -42,6 +41,33 @@ def draw(board: Board) -> None:
     from rich.console import Console
 
     Console(soft_wrap=True).print(board_text(board))
+
+
+def shows_progress() -> bool:
+    """Ask outside `status_line`, which puts its own stream in the terminal's place."""
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+@contextlib.contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Gives the function that rewrites a terminal's last line. What is printed meanwhile goes above it."""
+    if not shows_progress():
+        yield lambda text: None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    console = Console(stderr=True, soft_wrap=True)
+    shares_screen = sys.stdout.isatty() and os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
+    with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=shares_screen) as live:
+        console.show_cursor()  # or a killed run would leave it hidden
+
+        def show(text: str) -> None:
+            if text != str(live.renderable):  # someone may be typing positions
+                live.update(Text(printable(text), no_wrap=True, overflow="ellipsis"), refresh=True)
+
+        yield show
 
 
 def printable(text: str) -> str:

@@ -9,8 +9,10 @@ import contextlib
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
+from concurrent.futures import Future, wait
+from typing import TypeVar
 
+from parsearch.cli.display import status_line
 from parsearch.parallel.worker import start_deep_thread
 
 _TICK_SECONDS = 0.1
@@ -23,35 +25,34 @@ class Terminated(KeyboardInterrupt):
     """SIGTERM, which ends a command as Ctrl-C does."""
 
 
-class Background(Generic[Value]):
-    def __init__(self, work: Callable[[], Value]) -> None:
-        self._work, self.ended = work, threading.Event()
-        self._error: BaseException | None = None
-        start_deep_thread(self._run, "parsearch command")
-
-    def wait(self, tick: Callable[[], None] = lambda: None) -> Value:
-        """The work's value or exception. `tick` is called now and then meanwhile."""
-        while not self.ended.wait(_TICK_SECONDS):
-            tick()
-        if self._error is not None:
-            raise self._error
-        return self._value
-
-    def _run(self) -> None:
-        try:
-            self._value = self._work()
-        except BaseException as error:
-            self._error = error
-        self.ended.set()
+def supervised(work: Callable[[], Value], progress: Callable[[], str] = lambda: "") -> Value:
+    """The value of `work`. Meanwhile `progress` is asked at each tick, and a terminal shows what it says."""
+    with status_line() as show:
+        future = _in_background(work)
+        while not wait([future], _TICK_SECONDS).done:
+            show(progress())
+    return future.result()
 
 
 def partial_result(work: Callable[[], Value | None]) -> Value | None:
     """What `work` gives after an interrupt; None if it fails, or hangs in a game's code."""
-    background = Background(work)
     try:
-        return background.wait() if background.ended.wait(_PARTIAL_RESULT_SECONDS) else None
+        return _in_background(work).result(_PARTIAL_RESULT_SECONDS)
     except Exception:
         return None
+
+
+def _in_background(work: Callable[[], Value]) -> Future[Value]:
+    future = Future[Value]()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    start_deep_thread(run, "parsearch command")
+    return future
 
 
 @contextlib.contextmanager

@@ -14,8 +14,8 @@ from typer import Option
 from parsearch.board.protocol import Board, counts_margins
 from parsearch.book.opening import positions_by_ply
 from parsearch.cli import options, wording
-from parsearch.cli.display import say, tell
-from parsearch.cli.status import Status
+from parsearch.cli.display import say, shows_progress, tell
+from parsearch.cli.supervision import supervised
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.result import as_json
@@ -79,13 +79,13 @@ class _Filling:
 
     def __init__(self, dispatcher: Dispatcher, start: Board, plies: int) -> None:
         self._dispatcher, self._start, self._plies = dispatcher, start, plies
-        self._status = Status()
+        self._has_terminal = shows_progress()
         self._total = self._done = self._last_ply = self._searched = 0
         self._began = self._logged = time.monotonic()
 
     def run(self) -> None:
         try:
-            verdict = self._status.during(self._fill, self._progress)
+            verdict = supervised(self._fill, self._progress)
         except KeyboardInterrupt:
             self._dispatcher.stop()
             tell(f"interrupted at {self._count()}; the same command goes on")
@@ -120,7 +120,7 @@ class _Filling:
         if self._searched and self._done < self._last_ply:
             left = (now - self._began) / self._searched * (self._last_ply - self._done)
             text += f", about {_duration(left)} left"
-        if not self._status.is_visible and now > self._logged + _LOG_SECONDS:
+        if not self._has_terminal and now > self._logged + _LOG_SECONDS:
             self._logged = now
             tell(text)
         return text

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from parsearch.cli import options
-from parsearch.cli.status import Status
+from parsearch.cli.display import shows_progress, status_line
 from parsearch.engine.request import check_count
 from parsearch.matches.playing import Pair
 from parsearch.matches.runner import play_pairs
@@ -70,17 +70,16 @@ def command(
         sides, pairs=pairs, seed=seed, opening_plies=opening_plies, max_plies=max_plies, jobs=jobs
     )
     played: dict[int, Pair] = {}
-    status = Status()
+    is_watched = shows_progress()
     try:
-        with sides[0].player, sides[1].player, contextlib.closing(playing):
+        with sides[0].player, sides[1].player, contextlib.closing(playing), status_line() as show:
             for number, pair in playing:
                 played[number] = pair
                 if saved:
                     _save(saved, number, pair, f"A: {names[0]}", f"B: {names[1]}")
-                if status.is_visible:
-                    status.show(f"pair {len(played)} of {pairs}: {standing(MatchResult.of(played))}")
+                if is_watched:
+                    show(f"pair {len(played)} of {pairs}: {standing(MatchResult.of(played))}")
     finally:  # an interrupted match still has a result
-        status.clear()
         if played:
             result = MatchResult.of(played)
             print(_as_json(result, *names) if as_json else f"A: {names[0]}\nB: {names[1]}\n{result}")

@@ -11,7 +11,7 @@ from typer import Option
 from parsearch.bench.charts import check_plot_path
 from parsearch.cli import options
 from parsearch.cli.display import say, tell
-from parsearch.cli.supervision import Background
+from parsearch.cli.supervision import supervised
 from parsearch.errors import InputError
 from parsearch.network.learned import Evaluation, loaded
 from parsearch.positions.loading import load_board
@@ -54,9 +54,9 @@ def command(
             training.latest.evaluation.save(output)
 
     try:
-        Background(lambda: training.learn(tell, on_report=save)).wait()
+        supervised(lambda: training.learn(tell, on_report=save))
         save()
-        result = Background(lambda: training.judge(say)).wait()
+        result = supervised(lambda: training.judge(say))
     except KeyboardInterrupt:
         save()
         tell(f"interrupted; {output} has what was learned" if training.latest else "interrupted at the start")
@@ -69,8 +69,8 @@ def command(
         say(f"Wrote {output}")
     if plot is not None and training.latest is not None:
         tell(f"Playing {len(training.milestones)} more matches for the plot")
-        matches = Background(lambda: {each.seconds: training.match_of(each) for each in training.milestones})
-        draw(plot, type(board).__name__, matches.wait() | {training.latest.seconds: result})
+        matches = supervised(lambda: {each.seconds: training.match_of(each) for each in training.milestones})
+        draw(plot, type(board).__name__, matches | {training.latest.seconds: result})
 
 
 def _earlier_in(output: Path) -> Evaluation | None:
