@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from parsearch.cli.app import run
 from tests.peers import can_run
 
 PROJECT = Path(__file__).parent.parent
@@ -20,20 +21,16 @@ def blocks(page, language):
     )
 
 
-def run(arguments, folder):
-    done = subprocess.run([sys.executable, *arguments], cwd=folder, input="", capture_output=True, text=True)
-    assert done.returncode == 0, f"{arguments}\n{done.stdout}\n{done.stderr}"
-
-
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:python|console)")], ids=lambda p: p.name)
-def test_examples_run(page, tmp_path):
-    (tmp_path / "examples.py").write_text(
-        "\n".join(filter(can_run, blocks(page, "python"))), encoding="utf-8"
-    )
-    run(["examples.py"], tmp_path)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    if script := "\n".join(filter(can_run, blocks(page, "python"))):
+        Path("examples.py").write_text(script, encoding="utf-8")
+        subprocess.run([sys.executable, "examples.py"], input="", check=True)
     for block in blocks(page, "console"):
         for command in filter(can_run, re.findall(r"^\$ parsearch (.*)", block, re.MULTILINE)):
-            run(["-m", "parsearch", *shlex.split(command, comments=True)], tmp_path)
+            assert run(shlex.split(command, comments=True)) == 0, command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,6 +11,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.usefixtures("unoptimised")
 def test_the_new_game_compiles_passes_the_check_and_is_solved(capsys):
     assert run(["new", "my_game"]) == 0
     assert "parsearch check my_game.py" in capsys.readouterr().out

@@ -4,12 +4,18 @@ import sys
 import pytest
 
 from parsearch import Evaluation
+from parsearch.training import judging
 from tests.network.games import SAMPLE
 
 QUICK = ("train", "tictactoe", "--plain", "--workers", 1, "--output", "t.eval")
 
 
-@pytest.mark.slow
+@pytest.fixture(autouse=True)
+def short_matches(monkeypatch):
+    """No test here looks at a match's result."""
+    monkeypatch.setattr(judging, "_MOST_PAIRS", 1)
+
+
 def test_it_writes_a_file_that_it_goes_on_from_and_that_other_commands_use(cli, tmp_path):
     ran = cli(*QUICK, "--time", 0.2, "--plot", "t.png")
     assert (ran.status, ran.out.splitlines()[-1]) == (0, "Wrote t.eval")
