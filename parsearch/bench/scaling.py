@@ -14,7 +14,7 @@ from parsearch.bench import charts
 from parsearch.bench.accounts import Accounts, accounts_of, control_blocks
 from parsearch.bench.simulation import simulate
 from parsearch.board.protocol import Board
-from parsearch.engine.analysis import busy_seconds, job_number, live_effort, submit
+from parsearch.engine.analysis import job_of, live_effort, submit
 from parsearch.engine.dispatcher import Dispatcher, pool_size
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
@@ -81,10 +81,11 @@ def run_once(
 ) -> Run:
     with warm_engine(board, workers, table_mb, compile=compile) as dispatcher:
         analysis = dispatcher.start(board, request)
-        result = analysis.result()
-        accounts = accounts_of(control_blocks(dispatcher), job_number(analysis))
+        result, job = analysis.result(), job_of(analysis)
+        assert job is not None
+        accounts = accounts_of(control_blocks(dispatcher), job.number)
         call_the_roll(dispatcher, board)
-        idle = 1 - busy_seconds(analysis) / (workers * result.seconds)
+        idle = 1 - job.busy_seconds / (workers * result.seconds)
     return Run(result, result.seconds, result.nodes, max(0.0, idle), accounts)
 
 

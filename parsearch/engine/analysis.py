@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from parsearch.backends.native.kernel import Fault
-from parsearch.engine.interrupts import WAKE_SECONDS, with_cleanup
+from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.result import Result, drawn_on
-from parsearch.engine.root import Root
 from parsearch.engine.runs import Run, Workers
-from parsearch.parallel.job import Effort, Event
+from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.reflection.fingerprint import fingerprint
 
@@ -21,8 +20,8 @@ from parsearch.reflection.fingerprint import fingerprint
 class Analysis:
     """Iterate for one result per finished depth. Leaving the loop, or a `with` block, stops the search."""
 
-    def __init__(self, root: Root, run: Run | None, workers: Workers, has_table: bool, owner: object) -> None:
-        self._root, self._run, self._workers, self._has_table = root, run, workers, has_table
+    def __init__(self, run: Run, workers: Workers, has_table: bool, owner: object) -> None:
+        self._run, self._workers, self._has_table = run, workers, has_table
         self._owner = owner  # an engine that nothing refers to closes itself
         self._last: Event | None = None
         self._shown: Event | None = None
@@ -42,23 +41,16 @@ class Analysis:
 
     def result(self) -> Result:
         """Wait for the end of the search, and return its last result."""
-        try:
-            while self._last is None:
-                self._next_event()
-        finally:
-            self.stop()
-        return self._as_result(self._last)
+        return self._as_result(self._last_event())
 
     def poll(self) -> Result | None:
         """The latest result, without waiting; None until the first depth is finished."""
         if self.done:
             return self.result()
-        assert self._run is not None
         latest = None
         with contextlib.suppress(queue.Empty):
             while not (event := self._run.events.get_nowait()).is_last:
                 latest = event
-            self._run.events.put(event)  # for the next call
         if latest is not None:
             self._polled = self._as_result(latest)
         return self._polled
@@ -66,11 +58,11 @@ class Analysis:
     @property
     def done(self) -> bool:
         """Whether the search has ended, so that `result()` would not wait."""
-        return self._run is None or self._run.last is not None
+        return self._run.last is not None
 
     def stop(self) -> None:
         """End the search at its last finished depth. Any thread may call this."""
-        if self._run is not None and self._last is None:
+        if self._last is None:
             self._run.stop()
 
     def __enter__(self) -> Self:
@@ -80,42 +72,37 @@ class Analysis:
         self.stop()
 
     def _next_event(self) -> Event:
-        event = Event(None, Effort(), is_last=True) if self._run is None else self._wait(self._run)
-        if event.is_last:
-            self._last = event
-            if event.error is not None:
-                self._raise(event.error)
-            if self._run is not None:
-                self._run.keep_answer(event)
-        return event
-
-    def _wait(self, run: Run) -> Event:
         try:
-            while True:
-                try:
-                    event = run.events.get(timeout=WAKE_SECONDS)
-                except queue.Empty:
-                    if run.last is None:
-                        continue
-                    event = run.last  # Ctrl-C struck just as it was taken
-                if event.is_last:
-                    run.events.put(event)  # for any other thread that waits
-                return event
+            event = self._run.next_event()
         except BaseException:
             self.stop()
             raise
+        if event.is_last:
+            self._last = event
+            self._raise_error_of(event)
+            self._run.keep_answer(event)
+        return event
 
-    def _raise(self, error: BaseException | Failure) -> None:
+    def _last_event(self) -> Event:
+        try:
+            while self._last is None:
+                self._next_event()
+        finally:
+            self.stop()
+        self._raise_error_of(self._last)
+        return self._last
+
+    def _raise_error_of(self, event: Event) -> None:
+        root, error = self._run.root, event.error
         if isinstance(error, Failure):
-            error = error.rebuild(fingerprint(self._root.game).classes)
+            error = error.rebuild(fingerprint(root.game).classes)
         if isinstance(error, Fault):
-            self._root.raise_fault(error)
-        raise error
+            root.raise_fault(error)
+        if error is not None:
+            raise error
 
     def _as_result(self, event: Event) -> Result:
-        if event.error is not None:
-            self._raise(event.error)
-        root, report = self._root, event.report
+        root, report = self._run.root, event.report
         lines = root.lines(report)
         best = lines[0]
         if report and report.bounds and best.outcome in ("loss", "draw"):  # an unsolved move may be better
@@ -138,8 +125,7 @@ class Analysis:
 def submit(analysis: Analysis) -> Analysis:
     """Start a search that `Dispatcher.prepare` has made."""
     try:
-        if analysis._run is not None:
-            analysis._run.submit()
+        analysis._run.submit()
         return analysis
     except KeyboardInterrupt:
         analysis.stop()
@@ -148,9 +134,8 @@ def submit(analysis: Analysis) -> Analysis:
 
 def product_of(analysis: Analysis) -> Any:
     """Wait for what a request's task returns; None if it was stopped."""
-    while analysis._last is None:
-        analysis._next_event()
-    return analysis._last.report and analysis._last.report.product
+    report = analysis._last_event().report
+    return report and report.product
 
 
 async def awaited(analysis: Analysis) -> Result:
@@ -163,23 +148,17 @@ async def awaited(analysis: Analysis) -> Result:
         with contextlib.suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(has_ended.set)
 
+    analysis._run.on_end = wake
     with analysis:
-        if analysis._run is not None:
-            analysis._run.on_end = wake
-            submit(analysis)
-            await has_ended.wait()
+        submit(analysis)
+        await has_ended.wait()
         return analysis.result()
 
 
 def live_effort(analysis: Analysis) -> Effort:
     """What a running search has done by now."""
-    return analysis._workers.effort(analysis._run.job) if analysis._run else Effort()
+    return analysis._run.effort()
 
 
-def job_number(analysis: Analysis) -> int:
-    return analysis._run.job.number if analysis._run else 0
-
-
-def busy_seconds(analysis: Analysis) -> float:
-    """The processor time of the workers that have left this search."""
-    return analysis._run.job.busy_seconds if analysis._run else 0.0
+def job_of(analysis: Analysis) -> Job | None:
+    return analysis._run.job

@@ -6,7 +6,6 @@ import dataclasses
 import os
 import weakref
 from collections.abc import Callable, Generator, Iterable
-from typing import TYPE_CHECKING
 
 from parsearch.board.protocol import Board
 from parsearch.book.open_book import Book, BookPath
@@ -22,12 +21,8 @@ from parsearch.engine.runs import Run, Runs, Workers
 from parsearch.engine.series import Attempt, Series, Tag
 from parsearch.errors import SearchError
 from parsearch.network.learned import Evaluation, network_for
-from parsearch.parallel.job import Job
 from parsearch.parallel.pool import Pool
 from parsearch.parallel.sizing import MAX_WORKERS, fit_to_machine
-
-if TYPE_CHECKING:
-    from parsearch.shipping.shipper import PackedGame
 
 
 class Dispatcher:
@@ -49,7 +44,6 @@ class Dispatcher:
         self._table_plies, self.may_compile, self._evaluation = table_plies, compile, evaluation
         self._has_table = table_mb != 0 and table_plies != 0
         self._process = os.getpid()
-        self._packed: PackedGame | None = None
         self._random_games = RandomGameWatch()
         self.book: Book | None = None
         try:
@@ -84,22 +78,9 @@ class Dispatcher:
         if self._evaluation is not None:
             check_board(board)
             request = dataclasses.replace(request, network=network_for(self._evaluation, board))
-        root, run = Root(board, request, may_compile=self.may_compile), None
+        root = Root(board, request, may_compile=self.may_compile)
         self._random_games.check(root)
-        book = self._book_at(root)
-        root.known_lines = book.answer() if book else None
-        if root.moves and root.known_lines is None:
-            key, game, position = root.for_workers()
-            if self.workers.uses_processes and not root.compiled:
-                from parsearch.shipping.shipper import ship
-
-                packed, position = ship(position[0], position[1], self._packed)
-                key, game, self._packed = key + packed.key, packed.data, packed
-            eager = eager or request.time is not None
-            query = root.query()._replace(book=book.use() if book else None)
-            job = Job(key, game, position, query, seconds=request.time, eager=eager)
-            run = Run(root, job, self._runs, book)
-        return Analysis(root, run, self.workers, self._has_table, owner=self)
+        return self._analysis_of(root, self._consult_book(root), eager=eager)
 
     def start_each(
         self,
@@ -134,17 +115,22 @@ class Dispatcher:
     def look_up(self, board: Board, request: Request) -> Result | None:
         """The book's answer, if it has the whole of one."""
         root = Root(board, request, may_compile=self.may_compile)
-        book = self._book_at(root)
-        root.known_lines = book.answer() if book else None
-        if root.known_lines is None:
-            return None
-        return Analysis(root, None, self.workers, self._has_table, owner=self).result()
+        book = self._consult_book(root)
+        return submit(self._analysis_of(root, book, eager=False)).result() if root.known_lines else None
 
-    def _book_at(self, root: Root) -> BookRoot | None:
+    def _consult_book(self, root: Root) -> BookRoot | None:
+        """Gives the root its `known_lines`, if there are any."""
         if self.book is None or not root.moves:
             return None
         keys = self.book.keys_for(root.board, may_create=root.request.solve)
-        return BookRoot(self.book, keys, root) if keys is not None and root.request.takes_proofs else None
+        if keys is None or not root.request.takes_proofs:
+            return None
+        book = BookRoot(self.book, keys, root)
+        root.known_lines = book.answer()
+        return book
+
+    def _analysis_of(self, root: Root, book: BookRoot | None, *, eager: bool) -> Analysis:
+        return Analysis(Run(root, book, self._runs, eager=eager), self.workers, self._has_table, owner=self)
 
 
 def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:

@@ -41,7 +41,8 @@ class Request:
         check_count("nodes", self.nodes, most=1 << 62)
         check_count("multipv", self.multipv or 0)
         check_seconds("time", self.time)
-        check_switch("selective", self.selective)
+        if self.selective not in (True, False):
+            raise InputError(f"selective must be True or False, not {self.selective!r}")
         if self.seed is not None and not isinstance(self.seed, numbers.Integral):
             raise InputError(f"seed must be a whole number, not {self.seed!r}")
 
@@ -63,11 +64,6 @@ def check_count(name: str, value: object, *, least: int = 1, most: int | None = 
     if not is_whole or not least <= int(value) <= (math.inf if most is None else most):  # type: ignore[call-overload]
         allowed = f"of {least} or more" if most is None else f"from {least} to {most:,}"
         raise InputError(f"{name} must be a whole number {allowed}, not {value!r}")
-
-
-def check_switch(name: str, value: object) -> None:
-    if value not in (True, False):
-        raise InputError(f"{name} must be True or False, not {value!r}")
 
 
 def check_seconds(name: str, value: object, *, allow_zero: bool = False) -> None:

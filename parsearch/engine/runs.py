@@ -6,17 +6,22 @@ it neither waits for the caller to ask for a result, nor holds up a `stop`.
 
 from __future__ import annotations
 
+import contextlib
 import queue
-import threading
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from parsearch.backends.native.kernel import Fault
 from parsearch.engine.book_root import BookRoot
+from parsearch.engine.interrupts import WAKE_SECONDS
 from parsearch.engine.root import Root
 from parsearch.errors import SearchError
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
+from parsearch.parallel.threads import start_thread
+
+if TYPE_CHECKING:
+    from parsearch.shipping.shipper import PackedGame
 
 
 class Workers(Protocol):
@@ -40,6 +45,18 @@ class Runs:
         self.unstopped: set[Run] = set()
         self._faulted: queue.SimpleQueue[tuple[Run, Event] | None] = queue.SimpleQueue()
         self._has_thread = False
+        self._packed: PackedGame | None = None
+
+    def cargo_of(self, root: Root) -> tuple[str, Any, Any]:
+        """`Root.for_workers`, with a plain game packed if it goes to other processes."""
+        key, game, position = root.for_workers()
+        if root.compiled or not self.workers.uses_processes:
+            return key, game, position
+        from parsearch.shipping.shipper import ship
+
+        packed, position = ship(position[0], position[1], self._packed)
+        self._packed = packed
+        return key + packed.key, packed.data, position
 
     def stop(self) -> None:
         self.workers.stop()
@@ -55,7 +72,7 @@ class Runs:
     def follow_up(self, run: Run, event: Event) -> None:
         """For the one thread that ends jobs."""
         if not self._has_thread:
-            threading.Thread(target=self._serve, name="parsearch widening", daemon=True).start()
+            start_thread(self._serve, "parsearch widening")
             self._has_thread = True
         self._faulted.put((run, event))
 
@@ -66,33 +83,52 @@ class Runs:
 
 
 class Run:
-    def __init__(self, root: Root, job: Job, runs: Runs, book: BookRoot | None) -> None:
-        self.job, self.events = job, job.events
-        self._root, self._runs, self._book = root, runs, book
+    """Where the game is over, or the book has the answer, it has no job and ends at once."""
+
+    def __init__(self, root: Root, book: BookRoot | None, runs: Runs, *, eager: bool) -> None:
+        self.root, self._book, self._runs = root, book, runs
+        self._eager = eager or root.request.time is not None
+        self.events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._is_stopped = False
         self._so_far: Event | None = None  # how to end, while there is no job to stop
         self._endings: list[Event] = []  # threads may race to end it, and the first counts
         self.on_end: Callable[[], object] = lambda: None
         """Called on any thread, perhaps more than once. Set it before `submit`."""
-        job.on_end, job.book_server = self._on_end, book.server_for(job.game) if book else None
+        self.job = self._new_job(spent=0.0) if root.moves and root.known_lines is None else None
 
     @property
     def last(self) -> Event | None:
         return self._endings[0] if self._endings else None
 
+    def submit(self) -> None:
+        if self.job is None:
+            self._end(Event(None, Effort(), is_last=True))
+        else:
+            self._runs.unstopped.add(self)
+            self._runs.workers.submit(self.job)
+
+    def next_event(self) -> Event:
+        """Waits for it. The last one comes as often as it is asked for."""
+        while self.last is None or not self.events.empty():
+            with contextlib.suppress(queue.Empty):
+                if not (event := self.events.get(timeout=WAKE_SECONDS)).is_last:
+                    return event
+        self.events.put(self.last)  # it wakes any other thread that waits
+        return self.last
+
     def keep_answer(self, event: Event) -> None:
-        if self._book is not None and self._root.request.solve and event.report and event.report.is_answer:
+        if self._book is not None and self.root.request.solve and event.report and event.report.is_answer:
             self._book.keep(event.report)
 
-    def submit(self) -> None:
-        self._runs.unstopped.add(self)
-        self._runs.workers.submit(self.job)
+    def effort(self) -> Effort:
+        return self._runs.workers.effort(self.job) if self.job else Effort()
 
     def stop(self) -> None:
         self._is_stopped = True  # first: whoever moves the run on looks at this afterwards
         if (so_far := self._so_far) is not None:
             self._end(so_far)
-        self._runs.workers.stop(self.job)
+        if self.job is not None:
+            self._runs.workers.stop(self.job)
         self._runs.unstopped.discard(self)
 
     def give_up(self, error: Exception) -> None:
@@ -103,7 +139,7 @@ class Run:
     def go_on_after(self, event: Event) -> None:
         """Start again with a wider program, or else end with the fault that `event` reports."""
         try:
-            if not self._root.widen(event.error):
+            if not self.root.widen(event.error):
                 self._end(event)
                 return
             if not self._is_stopped:
@@ -113,13 +149,19 @@ class Run:
         except BaseException as error:  # even a game's sys.exit() is the caller's to see
             self._end(event._replace(error=error))
 
+    def _new_job(self, spent: float) -> Job:
+        """`spent` are the seconds of the jobs before it."""
+        book, limit = self._book, self.root.request.time
+        key, game, position = self._runs.cargo_of(self.root)
+        query = self.root.query()._replace(book=book.use() if book else None)
+        job = Job(key, game, position, query, seconds=limit and max(0.0, limit - spent), eager=self._eager)
+        job.events, job.on_end, job.earlier_seconds = self.events, self._on_end, spent
+        job.book_server = book.server_for(game) if book else None
+        return job
+
     def _submit_wider(self, event: Event) -> None:
-        old, spent = self.job, event.effort.seconds
-        seconds = None if old.seconds is None else max(0.0, old.seconds - spent + old.earlier_seconds)
-        job = Job(*self._root.for_workers(), old.query, seconds=seconds, eager=old.eager)
-        job.events, job.on_end = self.events, self._on_end
-        job.book_server = self._book.server_for(job.game) if self._book else None
-        job.best, job.earlier_seconds = event.report, spent  # what was found before the fault still holds
+        job = self._new_job(event.effort.seconds)
+        job.best = event.report  # what was found before the fault still holds
         if self.last is None:
             self.job, self._so_far = job, None
             self._runs.workers.submit(job)
@@ -136,8 +178,8 @@ class Run:
             self.stop()
         try:
             self._runs.follow_up(self, event._replace(error=error))
-        except RuntimeError as refusal:
-            self._end(event._replace(error=SearchError(f"a thread could not be started ({refusal})")))
+        except SearchError as shortage:
+            self._end(event._replace(error=shortage))
 
     def _end(self, event: Event) -> None:
         self._endings.append(event)
