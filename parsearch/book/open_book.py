@@ -43,7 +43,7 @@ class Book:
         self._game: dict[str, Any] | None = None
         self._ownership: Ownership | None = None
         self._unwritten: dict[bytes, Proof] = {}
-        self._has_news, self._is_closed = threading.Event(), threading.Event()
+        self._is_closed = threading.Event()
         self._writer: threading.Thread | None = None
         self._warnings: set[str] = set()
         self._is_trusted = True
@@ -98,28 +98,21 @@ class Book:
             if self._writer is None:
                 self._writer = threading.Thread(target=self._keep_writing, name="parsearch book", daemon=True)
                 self._writer.start()
-            self._has_news.set()
 
     def check_writing(self) -> None:
         """Write now, for a caller whose whole purpose that is."""
-        with self._lock, self._refusing():
-            assert self._file is not None
-            self._write_to(self._file)
+        with self.file() as file:
+            self._write_to(file)
 
-    def extent(self) -> tuple[int, float]:
-        """Its positions, and its limit in MB."""
+    @contextlib.contextmanager
+    def file(self) -> Iterator[BookFile]:
+        """The file itself, once `keys_for` has made it. Trouble with it is an `InputError`."""
         with self._lock, self._refusing():
             assert self._file is not None
-            return self._file.count(), self._file.limit_mb
-
-    def set_limit(self, limit_mb: float) -> None:
-        with self._lock, self._refusing():
-            assert self._file is not None
-            self._file.set_limit(limit_mb)
+            yield self._file
 
     def close(self) -> None:
         self._is_closed.set()
-        self._has_news.set()
         with self._lock:
             self._write(is_last=True)
             if self._file is not None:
@@ -133,12 +126,9 @@ class Book:
             self._game = self._file.read_game()
 
     def _keep_writing(self) -> None:
-        while self._has_news.wait() and not self._is_closed.is_set():
-            self._has_news.clear()
+        pause = _PAUSE_SECONDS
+        while not self._is_closed.wait(pause):
             pause = _PAUSE_SECONDS if self._write() else 20 * _PAUSE_SECONDS
-            if self._unwritten:
-                self._has_news.set()
-            self._is_closed.wait(pause)
 
     def _distrust(self) -> None:
         with self._news_lock:

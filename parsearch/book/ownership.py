@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from parsearch.board.chance import has_chance, options_of
-from parsearch.board.protocol import Board, counts_margins
-from parsearch.board.repetition import with_history
-from parsearch.book.proof import Proof, proof_of_result
+from parsearch.board.chance import has_chance
+from parsearch.board.protocol import Board
+from parsearch.book.edges import Find, edges_from
+from parsearch.book.proof import Proof, best_of
 from parsearch.errors import InputError
 from parsearch.identity.format_1 import Format1Rules, is_game_of_book
 from parsearch.identity.positions import Keys, KeyScheme
@@ -49,9 +49,7 @@ class Ownership:
         )
 
     @classmethod
-    def from_format_1(
-        cls, fields: Mapping[str, Any], path: Path, board: Board, find: Callable[[bytes], Proof | None]
-    ) -> Self:
+    def from_format_1(cls, fields: Mapping[str, Any], path: Path, board: Board, find: Find) -> Self:
         """It kept nothing of how its game behaved, so its proofs near `board` are held to the rules."""
         name = type(board).__name__
         if not is_game_of_book(board, fields["name"], fields["rules"]):
@@ -77,12 +75,8 @@ class Ownership:
             difference = Difference("options", f"{min(names)} is no part of a position there")
         if not difference and self.unkeyed:
             ours = unchanging_parts(board, self.scheme.ignored, plies=0)
-            differing = (
-                f"{name} is {text} there"
-                for name, text in self.unkeyed.items()
-                if ours.get(name, text) != text
-            )
-            difference = next((Difference("options", detail) for detail in differing), None)
+            if others := [name for name, text in self.unkeyed.items() if ours.get(name, text) != text]:
+                difference = Difference("options", f"{others[0]} is {self.unkeyed[others[0]]} there")
         if difference:
             assert self.game.rules is not None
             raise _refusal(path, self.game.name, self.game.rules.source, type(board).__name__, difference)
@@ -101,24 +95,19 @@ def _refusal(path: Path, owner: str, rules: str, name: str, difference: Differen
     return InputError(f"the book {path} {reasons[difference.kind]}")
 
 
-def _contradicts(root: Board, keys: Keys, find: Callable[[bytes], Proof | None]) -> bool:
+def _contradicts(root: Board, keys: Keys, find: Find) -> bool:
     """Whether a position's proof is at odds with those of its moves."""
-    scored, waiting, seen = counts_margins(type(root)), [root], set[bytes]()
+    waiting, seen = [root], set[bytes | None]()
     for _ in range(_AUDITED_POSITIONS):
         if not waiting:
             break
         board, moves = waiting.pop(), []
-        for move in options_of(board):
-            (child := with_history(board)).play(move)
-            if (result := child.outcome()) is not None:
-                proof: Proof | None = proof_of_result(result, scored=scored)
-            elif (proof := find(key := keys.of(child))) and key not in seen:
-                seen.add(key)
-                waiting.append(child)
-            moves.append((proof or Proof()).moved(1, scored=scored, is_same_mover=child.turn == board.turn))
-        own = find(keys.of(board)) or Proof()
-        if own.lowest > max(each.highest for each in moves) or own.highest < max(
-            each.lowest for each in moves
-        ):
+        for edge in edges_from(board, keys):
+            moves.append(worth := edge.worth(find))
+            if worth.work and edge.key not in seen:
+                seen.add(edge.key)
+                waiting.append(edge.child)
+        value = best_of(moves).joined(find(keys.of(board)) or Proof())
+        if value.lowest > value.highest:
             return True
     return False

@@ -7,6 +7,7 @@ negative of that, and a draw is 0.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 WIN = 1_000_000
@@ -44,6 +45,12 @@ class Proof(NamedTuple):
         if not scored:
             lowest, highest = (x - plies if x > 0 else x + plies if x < 0 else 0 for x in (lowest, highest))
         return Proof(lowest, highest, self.move, self.work)
+
+
+def best_of(moves: Sequence[Proof]) -> Proof:
+    """What a position is worth, as far as its moves tell."""
+    moves = moves or [Proof()]
+    return Proof(max(each.lowest for each in moves), max(each.highest for each in moves))
 
 
 def proof_of_result(result: float, *, scored: bool, plies: int = 0) -> Proof:

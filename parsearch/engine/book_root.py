@@ -7,14 +7,14 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from parsearch.backends.plain.hooks import checked_score
-from parsearch.board.protocol import Board, counts_margins
+from parsearch.board.protocol import counts_margins
 from parsearch.book.client import BookUse
+from parsearch.book.edges import Edge, edges_from
 from parsearch.book.open_book import Book
-from parsearch.book.proof import ANSWER_WORK, SOME_WIN, WIN, Proof, proof_of_result
+from parsearch.book.proof import ANSWER_WORK, SOME_WIN, WIN, Proof, best_of, proof_of_result
 from parsearch.book.server import BookServer
 from parsearch.engine.result import Line
-from parsearch.engine.root import Root, snapshot
+from parsearch.engine.root import Root
 from parsearch.identity.positions import Keys
 from parsearch.search.constants import MAX_PLY, MAX_PV
 from parsearch.search.query import Report
@@ -26,15 +26,10 @@ _SMALLEST_MARGIN = math.ulp(0.0)
 class BookRoot:
     def __init__(self, book: Book, keys: Keys, root: Root) -> None:
         self.book, self.keys, self._root, self._scored = book, keys, root, counts_margins(root.game)
-        self.board = root.board
         self._was_empty = book.is_empty()
         self._key = keys.of(root.board)
-        self._children = [self._after(root.board, move) for move in root.moves if not root.is_chance_next]
-        self._child_keys = [None if _has_ended(child) else keys.of(child) for child in self._children]
-        self._moves = [
-            self._worth(root.board, child, key)
-            for child, key in zip(self._children, self._child_keys, strict=True)
-        ]
+        self._edges = [Edge(root.board, move, keys) for move in root.moves if not root.is_chance_next]
+        self._moves = [edge.worth(self._find) for edge in self._edges]
         self._found = book.find(self._key)
         self._lock = threading.Lock()
 
@@ -43,7 +38,10 @@ class BookRoot:
         return BookUse(self._was_empty, is_known, self._value(), tuple(self._moves), self.keys.scheme)
 
     def server_for(self, game: Any) -> BookServer:
-        return BookServer(self.book, self.keys, self.board, game, lambda news: self.add_moves(*news))
+        return BookServer(self.book, self.keys, self._root.board, game, lambda news: self.add_moves(*news))
+
+    def _find(self, key: bytes) -> Proof | None:
+        return None if self._was_empty else self.book.find(key)
 
     # Answers that need no search
 
@@ -75,9 +73,7 @@ class BookRoot:
         return {place: self._known(value)}
 
     def _value(self) -> Proof:
-        moves = self._moves or [Proof()]
-        of_moves = Proof(max(each.lowest for each in moves), max(each.highest for each in moves))
-        return of_moves.joined(self._found or Proof())
+        return best_of(self._moves).joined(self._found or Proof())
 
     def _is_enough(self, proof: Proof) -> bool:
         return proof.is_exact or (self._root.request.weak and (proof.lowest > 0 or proof.highest < 0))
@@ -99,7 +95,7 @@ class BookRoot:
         return None
 
     def _line(self, place: int, value: float) -> Line:
-        move, board = self._root.moves[place], self.board
+        move, board = self._root.moves[place], self._root.board
         if self._root.has_chance:
             return Line(move=move, pv=(move,), outcome=None, score=value, plies=None)
         outcome: Outcome = "win" if value > 0 else "loss" if value < 0 else "draw"
@@ -107,42 +103,20 @@ class BookRoot:
             return Line(move=move, pv=(move,), outcome=outcome, score=value, plies=None)
         plies = None if value == 0 else board.plies_to_end(value) if self._scored else WIN - int(abs(value))
         score = value if self._scored else (value > 0) - (value < 0)
-        rest = self._moved(Proof(value, value), -1, board, self._children[place])
-        pv = move, *self._perfect_moves(self._children[place], rest)
+        pv = tuple(self._perfect_line(self._edges[place], Proof(value, value)))
         return Line(move=move, pv=pv, outcome=outcome, score=score, plies=plies)
 
-    def _perfect_moves(self, board: Board, value: Proof) -> Iterator[Any]:
-        for _ in range(MAX_PV if board.repetition else MAX_PLY):
-            for move in () if _has_ended(board) else board.legal_moves():
-                child = self._after(board, move)
-                key = None if _has_ended(child) else self.keys.of(child)
-                if self._worth(board, child, key).lowest >= value.lowest:
-                    yield move
-                    value = self._moved(value, -1, board, child)
-                    board = child
-                    break
-            else:
+    def _perfect_line(self, edge: Edge, value: Proof) -> Iterator[Any]:
+        """From `edge`, which is worth `value`, as far as the book proves that the moves keep it."""
+        yield edge.move
+        for _ in range(MAX_PV if edge.child.repetition else MAX_PLY):
+            value = edge.for_child(value)
+            replies = () if edge.key is None else edges_from(edge.child, self.keys)
+            best = next((each for each in replies if each.worth(self._find).lowest >= value.lowest), None)
+            if best is None:
                 return
-
-    def _worth(self, board: Board, child: Board, key: bytes | None) -> Proof:
-        """Of the move between them, to its mover. Its work is 0 unless it comes from the book."""
-        if key is None:
-            result = checked_score(type(child), "outcome", child.outcome())
-            proof = proof_of_result(result, scored=self._scored)
-        elif self._was_empty or (found := self.book.find(key)) is None:
-            return Proof()
-        else:
-            proof = found._replace(work=max(1, found.work))
-        return self._moved(proof, 1, board, child)
-
-    def _moved(self, proof: Proof, plies: int, board: Board, child: Board) -> Proof:
-        return proof.moved(plies, scored=self._scored, is_same_mover=child.turn == board.turn)
-
-    @staticmethod
-    def _after(board: Board, move: Any) -> Board:
-        child = snapshot(board)
-        child.play(move)
-        return child
+            yield best.move
+            edge = best
 
     # New proofs
 
@@ -150,8 +124,8 @@ class BookRoot:
         with self._lock:
             for place in places:
                 self._moves[place] = self._moves[place].joined(proof)
-                if (key := self._child_keys[place]) is not None:
-                    self.book.add(key, self._moved(self._moves[place], -1, self.board, self._children[place]))
+                if (edge := self._edges[place]).key is not None:
+                    self.book.add(edge.key, edge.for_child(self._moves[place]))
             self.book.add(self._key, self._value()._replace(work=proof.work, guess=proof.guess))
 
     def keep(self, report: Report) -> None:
@@ -168,7 +142,3 @@ class BookRoot:
             return proof_of_result(line.score, scored=self._scored, plies=line.plies or 0)
         least = _SMALLEST_MARGIN if self._scored else SOME_WIN
         return Proof(lowest=least) if line.score > 0 else Proof(highest=-least)
-
-
-def _has_ended(board: Board) -> bool:
-    return board.outcome() is not None

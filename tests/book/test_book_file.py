@@ -130,7 +130,8 @@ def test_proofs_that_contradict_each_other_end_the_books_use(book, caplog):
 
 def test_a_full_book_drops_the_cheapest_proofs_and_keeps_answers(book):
     with contextlib.closing(Book(book)) as opened:
-        opened.set_limit(0.1)
+        with opened.file() as file:
+            file.set_limit(0.1)
         opened.add(b"answer", Proof(1, 1, work=ANSWER_WORK))
         for number in range(6000):
             opened.add(b"%30d" % number, Proof(lowest=0, work=1 + number % 20))

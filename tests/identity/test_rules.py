@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from parsearch import Board, InputError
-from parsearch.book.opening import positions_by_ply
+from parsearch.book.edges import positions_by_ply
 from parsearch.book.ownership import Ownership
 from parsearch.engine.root import snapshot
 from parsearch.games.chess import Chess
@@ -283,7 +283,7 @@ def test_what_may_be_repeated_is_in_the_key():
 
 def test_an_opening_has_each_position_once():
     """Without their mirror images, Connect Four has 1, 4, 25, 121 and 568 (OEIS A013582)."""
-    levels = positions_by_ply(Connect4(), 4, keys_for(Connect4()), snapshot)
+    levels = positions_by_ply(Connect4(), 4, keys_for(Connect4()))
     assert list(map(len, levels)) == [1, 4, 25, 121, 568]
 
 

@@ -12,14 +12,13 @@ from typing import Annotated
 from typer import Option
 
 from parsearch.board.protocol import Board, counts_margins
-from parsearch.book.opening import positions_by_ply
+from parsearch.book.edges import positions_by_ply
 from parsearch.cli import options, wording
 from parsearch.cli.display import say, shows_progress, tell
 from parsearch.cli.supervision import supervised
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.result import as_json
-from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.network.learned import loaded
 from parsearch.players.player import check_running
@@ -66,10 +65,12 @@ def command(
         assert dispatcher.book is not None
         dispatcher.book.keys_for(board, may_create=True)
         if limit_mb is not None:
-            dispatcher.book.set_limit(limit_mb)
+            with dispatcher.book.file() as file:
+                file.set_limit(limit_mb)
         if plies is not None:
             _Filling(dispatcher, board, plies).run()
-        positions, limit = dispatcher.book.extent()
+        with dispatcher.book.file() as file:
+            positions, limit = file.count(), file.limit_mb
     size = f"{book.stat().st_size / (1 << 20):,.1f} MB of at most {limit:,g}"
     say(f"{book} knows of {wording.counted(positions, 'position')}, in {size}")
 
@@ -96,7 +97,7 @@ class _Filling:
         book = self._dispatcher.book
         keys = book.keys_for(self._start, may_create=True) if book else None
         assert book is not None and keys is not None
-        levels = positions_by_ply(self._start, self._plies, keys, snapshot)
+        levels = positions_by_ply(self._start, self._plies, keys)
         self._total, self._last_ply = sum(map(len, levels)), len(levels[-1])
         for level in reversed(levels):
             for _, attempt in self._dispatcher.start_each(((None, x) for x in level), Request(solve=True)):
