@@ -54,10 +54,12 @@ class Owner:
 
 def shape_of(value: Any) -> list[int]:
     """Its length, that of its first row, and so on."""
-    is_row = hasattr(value, "__len__") and hasattr(value, "__getitem__") and not isinstance(value, str | dict)
-    if not is_row:
+    if not hasattr(value, "__getitem__") or isinstance(value, str | dict):
         return []
-    return [len(value), *shape_of(value[0])] if len(value) else [0]
+    try:
+        return [len(value), *shape_of(value[0])] if len(value) else [0]
+    except (LookupError, TypeError):  # a NumPy number, or a grid that takes (row, column)
+        return []
 
 
 def _in_words(shape: list[int]) -> str:

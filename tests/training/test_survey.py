@@ -40,6 +40,25 @@ def test_only_lengths_that_never_change_are_kept():
         assert shapes(type("Hooked", (Ring,), {"network_inputs": hook})()) == {HOOK: shape}
 
 
+def test_a_field_may_have_a_length_and_yet_no_first_row():
+    class Grid:
+        def __init__(self, cells):
+            self.cells = cells
+
+        def __len__(self):
+            return len(self.cells)
+
+        def __getitem__(self, square):
+            _, column = square
+            return self.cells[column]
+
+    class Hooked(Ring):
+        def network_inputs(self):
+            return Grid(self.cells)
+
+    assert survey(Hooked(), random.Random(0), seconds=0)[1].shapes == {HOOK: []}
+
+
 def test_moves_may_come_as_an_array():
     assert surveyed(
         type("Arrayed", (Ring,), {"legal_moves": lambda x: np.array(Ring.legal_moves(x))})()
