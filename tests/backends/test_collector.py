@@ -26,9 +26,9 @@ def test_it_is_raised_during_a_search_and_put_back_after_a_failure(usual):
     assert raised.value.args[0] > usual[0] and gc.get_threshold() == usual
 
 
-def test_the_last_search_to_end_puts_it_back(usual):
-    with rare_collections:
-        with rare_collections:
+def test_the_search_that_raised_it_puts_it_back(usual):
+    with rare_collections():
+        with rare_collections():
             pass
         assert gc.get_threshold() != usual
     assert gc.get_threshold() == usual
@@ -36,8 +36,8 @@ def test_the_last_search_to_end_puts_it_back(usual):
 
 @pytest.mark.parametrize("chosen", [0, 1_000_000])
 def test_the_programs_own_choice_stands(usual, chosen):
-    with rare_collections:
+    with rare_collections():
         gc.set_threshold(chosen)
-    with rare_collections:
+    with rare_collections():
         assert gc.get_threshold()[0] == chosen
     assert gc.get_threshold()[0] == chosen

@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 import random
 import time
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from parsearch.backends.native import entry_points, faults, limits
 from parsearch.backends.native.entry_points import EntryPoints
@@ -24,6 +26,11 @@ from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
 from parsearch.search.kernel import lone_context
 
 ADVICE = "Search with compile=False (--plain), and see docs/compiled.md for what can differ"
+
+_LISTINGS = {"legal_moves": LEGAL, "noisy_moves": NOISY, "solving_moves": NEEDED_TO_SOLVE}
+
+_Question: TypeAlias = tuple[str, Callable[[], object], object]
+"""Its subject, how to ask the compiled game, and the plain game's answer."""
 
 
 class Effort(NamedTuple):
@@ -54,39 +61,23 @@ class Comparison:
 
     def __init__(self, program: Program, start: Board) -> None:
         self._program, self._game = program, type(start)
-        self._kernel, self._encoder = (
-            NativeKernel(program, lone_context()),
-            Encoder(program.code.schema, start),
-        )
+        self._kernel = NativeKernel(program, lone_context())
+        self._encoder = Encoder(program.code.schema, start)
 
     def in_position(self, board: Board) -> str | None:
         board = self._load(board)
         with _plain_game():
             is_running = board.outcome() is None
             chances = chances_of(board) if is_running else []
-            answers = self._plain_answers(board, is_chance=bool(chances))
-            listings = self._plain_moves(board) if is_running and not chances else []
-        for name, question, expected in answers:
-            if self._kernel.call(EntryPoints.observe, question) != expected:
-                return _differs(name)
-        if is_running and not self._are_same_events(chances, self._kernel.list_events()):
-            return _differs("chances")
-        for name, kind, moves in listings:
-            if not self._are_same_moves(moves, self._kernel.list_moves(kind)):
-                return _differs(name)
-        if self._program.traits.hash_is_injective:
-            with _plain_game():
-                own_hash = int(board.__hash__())
-            if self._kernel.call(EntryPoints.own_hash) != signed(own_hash) >> 1 or own_hash.bit_length() > 64:
-                return _differs("__hash__")
-        if (names := self._program.sizes.inputs) and is_running:
-            with _plain_game():
-                pairs = Pairs(board, Inputs.named(names))
-            if sorted(self._kernel.root_inputs(names)) != sorted(pairs):
-                return f"what a network reads in {names} differs between the compiled and the plain game"
-        if self._program.traits.has_lead and listings and (difference := self._in_lead(board)):
+            questions = list(self._questions(board, chances))
+        for subject, ask, expected in questions:
+            if ask() != expected:
+                return _differs(subject)
+        if not is_running:
+            return None
+        if self._program.traits.has_lead and not chances and (difference := self._in_lead(board)):
             return difference
-        return self._in_images(board) if self._program.traits.has_symmetries and is_running else None
+        return self._in_images(board) if self._program.traits.has_symmetries else None
 
     def in_move(self, board: Board, move: Any) -> str | None:
         board = self._load(board)
@@ -102,7 +93,7 @@ class Comparison:
         with _plain_game():
             lead = level.reset_lead()
         if self._kernel.call(EntryPoints.reset_lead_at_root) != lead:
-            return _differs("reset_lead")
+            return _differs("reset_lead()")
         return self._in_fields("reset_lead", level)
 
     def _in_images(self, board: Board) -> str | None:
@@ -129,47 +120,55 @@ class Comparison:
         field = self._encoder.first_difference(board, self._kernel.written_root())
         return field and f"{method}() leaves another {field} in the compiled game than in the plain one"
 
-    def _are_same_moves(self, moves: list[Any], words: list[int]) -> bool:
-        try:
-            return sorted(map(self._encoder.move, moves)) == sorted(words)
-        except Misfit:
-            return False
+    def _questions(self, board: Board, chances: list[tuple[Any, float]]) -> Iterator[_Question]:
+        kernel, is_running = self._kernel, board.outcome() is None
+        for name, code, number in self._numbers(board, is_chance=bool(chances)):
+            yield f"{name}()", partial(kernel.call, EntryPoints.observe, code), number
+        if is_running:
+            events = Counter((self._word_of(event), weight) for event, weight in chances)
+            yield "chances()", lambda: Counter(kernel.list_events()), events
+        for name, kind in _LISTINGS.items():
+            if is_running and not chances and defines(self._game, name):
+                words = Counter(map(self._word_of, getattr(board, name)()))
+                yield f"{name}()", partial(self._listed, kind), words
+        if self._program.traits.hash_is_injective:
+            own_hash = int(board.__hash__())
+            word = signed(own_hash) >> 1 if own_hash.bit_length() <= 64 else None
+            yield "__hash__()", partial(kernel.call, EntryPoints.own_hash), word
+        if is_running and (names := self._program.sizes.inputs):
+            pairs = Counter(Pairs(board, Inputs.named(names)))
+            yield f"what a network reads in {names}", lambda: Counter(kernel.root_inputs(names)), pairs
 
-    def _are_same_events(self, chances: list[tuple[Any, float]], words: list[tuple[int, float]]) -> bool:
-        try:
-            return sorted((self._encoder.move(event), weight) for event, weight in chances) == sorted(words)
-        except Misfit:
-            return False
+    def _listed(self, kind: int) -> Counter[int]:
+        return Counter(self._kernel.list_moves(kind))
 
-    def _plain_answers(self, board: Board, is_chance: bool) -> list[tuple[str, int, int]]:
-        """Without a score that is left to a wider program."""
+    def _word_of(self, move: Any) -> int | None:
+        with contextlib.suppress(Misfit):
+            return self._encoder.move(move)
+        return None
+
+    def _numbers(self, board: Board, is_chance: bool) -> Iterator[tuple[str, int, int]]:
+        """What `observe` should give, without a score that is left to a wider program."""
         scale, traits, outcome = self._kernel.scale, self._program.traits, board.outcome()
         if outcome is not None:
-            is_held = not traits.scored or scale.holds(outcome)
-            return [("outcome", entry_points.OUTCOME, scale.of_result(outcome))] if is_held else []
-        answers = [("outcome", entry_points.OUTCOME, scale.INFINITY)]
+            if not traits.scored or scale.holds(outcome):
+                yield "outcome", entry_points.OUTCOME, scale.of_result(outcome)
+            return
+        yield "outcome", entry_points.OUTCOME, scale.INFINITY
         if scale.holds(score := limits.score_of(board)):
-            answers.append(("evaluate", entry_points.EVALUATION, scale.of_score(score)))
+            yield "evaluate", entry_points.EVALUATION, scale.of_score(score)
         if not is_chance:
-            answers.append(("is_forcing", entry_points.IS_FORCING, int(bool(board.is_forcing()))))
+            yield "is_forcing", entry_points.IS_FORCING, int(bool(board.is_forcing()))
         if traits.repeats:
-            answers.append(("reversible_plies", entry_points.REVERSIBLE_PLIES, board.reversible_plies()))
+            yield "reversible_plies", entry_points.REVERSIBLE_PLIES, board.reversible_plies()
         if traits.has_bounds:
             lowest, highest = scale.of_bounds(*board.score_bounds(0))
-            answers += [
-                ("score_bounds", entry_points.LOWEST, lowest),
-                ("score_bounds", entry_points.HIGHEST, highest),
-            ]
-        return answers
-
-    def _plain_moves(self, board: Board) -> list[tuple[str, int, list[Any]]]:
-        kinds = {"legal_moves": LEGAL, "noisy_moves": NOISY, "solving_moves": NEEDED_TO_SOLVE}
-        names = [name for name in kinds if defines(self._game, name)]
-        return [(name, kinds[name], list(getattr(board, name)())) for name in names]
+            yield "score_bounds", entry_points.LOWEST, lowest
+            yield "score_bounds", entry_points.HIGHEST, highest
 
 
-def _differs(method: str) -> str:
-    return f"{method}() differs between the compiled and the plain game"
+def _differs(subject: str) -> str:
+    return f"{subject} differs between the compiled and the plain game"
 
 
 def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:

@@ -5,32 +5,21 @@ At Python's own threshold it walks each stored board again and again, which take
 
 from __future__ import annotations
 
+import contextlib
 import gc
-import threading
+from collections.abc import Iterator
 
 _THRESHOLD = 20_000
 
 
-class _RareCollections:
-    """The threshold belongs to the process, so the last search to end puts it back."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._searches = self._usual = 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._searches == 0:
-                self._usual = gc.get_threshold()[0]
-                if 0 < self._usual < _THRESHOLD:
-                    gc.set_threshold(_THRESHOLD)
-            self._searches += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._searches -= 1
-            if self._searches == 0 and gc.get_threshold()[0] == _THRESHOLD:  # or else the program has set it
-                gc.set_threshold(self._usual)
-
-
-rare_collections = _RareCollections()
+@contextlib.contextmanager
+def rare_collections() -> Iterator[None]:
+    """The threshold belongs to the process. Of searches that overlap, the one that raised it puts it back."""
+    usual = gc.get_threshold()[0]
+    if is_raised := 0 < usual < _THRESHOLD:
+        gc.set_threshold(_THRESHOLD)
+    try:
+        yield
+    finally:
+        if is_raised and gc.get_threshold()[0] == _THRESHOLD:  # or else the program has set it
+            gc.set_threshold(usual)

@@ -134,7 +134,7 @@ class PlainKernel(Kernel):
 
     def _enter(self, entry_point: Callable[..., int], *arguments: int) -> int:
         try:
-            with rare_collections:
+            with rare_collections():
                 return entry_point(*arguments)
         finally:  # it is the likely cause of an error too
             self._shared_state.check()
