@@ -68,7 +68,7 @@ def is_alive(process):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT_SECONDS
+    deadline, pause = time.monotonic() + TIMEOUT_SECONDS, 0.0005
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause := min(2 * pause, 0.02))
