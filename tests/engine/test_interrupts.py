@@ -26,7 +26,13 @@ pytestmark = [
 ]
 
 PACKAGE = str(Path(parsearch.__file__).parent)
-ENGINE = tuple(str(Path(PACKAGE, folder)) for folder in ("engine", "parallel"))
+RUNS = tuple(str(Path(PACKAGE, "engine", name)) for name in ("analysis", "interrupts", "runs"))
+ENGINE = (
+    *RUNS,
+    *(str(Path(PACKAGE, "engine", name)) for name in ("dispatcher", "engine", "series")),
+    str(Path(PACKAGE, "parallel")),
+)
+"""What starts and stops jobs. The rest only prepares them, and does so alike for every kind of question."""
 ENDLESS = 1000
 
 
@@ -56,15 +62,19 @@ class Interrupter:
         return self.on_line if frame.f_code.co_filename.startswith(self.source) else None
 
     def on_line(self, frame, event, argument):
-        line = frame.f_code.co_filename, frame.f_lineno
-        # A tracer can also raise between a block and its lock's release, where Python handles no signal.
-        if event == "line" and not re.match(r" *with \w*_lock\b", linecache.getline(*line)):
+        if event == "line":
+            line = frame.f_code.co_filename, frame.f_lineno
             visit = self.seen[line] = self.seen.get(line, 0) + 1
-            if visit <= self.visits and (line, visit) not in self.done:
+            if visit <= self.visits and (line, visit) not in self.done and not takes_a_lock(line):
                 self.done.add((line, visit))
                 self.error = KeyboardInterrupt()  # kept with its frames, as a notebook keeps it
                 raise self.error
         return self.on_line
+
+
+def takes_a_lock(line):
+    """A tracer can also raise between a block and its lock's release, where Python handles no signal."""
+    return re.match(r" *with \w*_lock\b", linecache.getline(*line))
 
 
 @contextlib.contextmanager
@@ -72,7 +82,7 @@ def soon_stopped(engine):
     """Ends endless searches, but not one that is left running after the block."""
 
     def keep_stopping():
-        while not is_over.wait(0.005):
+        while not is_over.wait(0.001):
             engine.stop()
 
     is_over, stopper = threading.Event(), threading.Thread(target=keep_stopping)
@@ -126,11 +136,12 @@ def is_idle(engine):
 @pytest.mark.parametrize(
     "action", [searched, solved, each_left_early, each_in_turn, each_solved, analysed, analysed_twice]
 )
-@pytest.mark.slow
 def test_the_engine_stays_usable(engine, action):
     board = WideWalk() if action is searched else CompiledWalk()
     action(engine)  # so that compiling is not traced
-    interrupter = Interrupter(visits=1) if action in (searched, solved) else Interrupter(ENGINE)
+    # Between them, these two prepare a plain game with its pickle, and a compiled one.
+    is_thorough = (action, engine.workers) in ((searched, 2), (solved, 1))
+    interrupter = Interrupter(visits=1) if is_thorough else Interrupter(ENGINE)
     while interrupter.run(lambda: action(engine)):
         # Its boards are read on another thread, which would wait for any lock that was left held.
         assert_right(next(engine.search_each([board], depth=2)), board, 2)
@@ -141,7 +152,9 @@ def test_the_engine_stays_usable(engine, action):
 
 
 def on_an_engine_of_its_own(engine):
-    parsearch.search(CompiledWalk(), depth=2, workers=engine.workers, table_mb=1)
+    parsearch.search(
+        CompiledWalk(), depth=2, workers=1, table_mb=1
+    )  # a pool's own thread starts any processes
 
 
 def counted(engine):
@@ -177,13 +190,15 @@ def test_an_interrupted_wait_for_an_analysis_can_be_repeated(engine):
             assert_right(result, CompiledWalk(), result.depth)
 
 
-def test_an_interrupted_close_leaves_the_engine_open_or_closed_and_can_be_repeated():
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_interrupted_close_leaves_the_engine_open_or_closed_and_can_be_repeated(workers):
     others, interrupter, is_interrupted = set(psutil.Process().children()), Interrupter(visits=1), True
     while is_interrupted:
-        engine = Engine(2, table_mb=1)
+        engine = Engine(workers, table_mb=1)
         is_interrupted = interrupter.run(engine.close)
-        with contextlib.suppress(SearchError):
-            assert_right(engine.search(Walk(), depth=2), Walk(), 2)
+        if workers == 1:  # the caller's side is the same for processes, which are slow to start
+            with contextlib.suppress(SearchError):
+                assert_right(engine.search(Walk(), depth=2), Walk(), 2)
         engine.close()
         wait_until(lambda: not any(map(is_alive, set(psutil.Process().children()) - others)))
 

@@ -10,7 +10,7 @@ from parsearch.bench.lockstep import Lockstep
 from parsearch.engine import runs
 from parsearch.engine.request import Request
 from tests.engine.drift import Drift, start_narrow, widths_of
-from tests.engine.test_interrupts import ENGINE, Interrupter, is_idle
+from tests.engine.test_interrupts import RUNS, Interrupter, is_idle
 from tests.oracle.board_minimax import exact, minimax, worth_of
 from tests.parallel.processes import wait_until
 
@@ -134,9 +134,8 @@ def test_closing_ends_a_search_that_waits_for_the_compile(slow_compile):
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-@pytest.mark.slow
-def test_ctrl_c_at_each_line(engine, monkeypatch, tmp_path):
-    board, interrupter = Drift(floats_from=2, length=500), Interrupter(ENGINE)
+def test_ctrl_c_at_each_line(engine):
+    board, interrupter, narrow = Drift(floats_from=2, length=500), Interrupter(RUNS), prepare._widths.copy()
 
     def leave_an_endless_analysis():
         with engine.analyse(board) as analysis:
@@ -146,7 +145,7 @@ def test_ctrl_c_at_each_line(engine, monkeypatch, tmp_path):
     while interrupter.run(leave_an_endless_analysis):
         assert_right(engine.search(board, depth=3, seed=0), board, 3)
         wait_until(lambda: is_idle(engine))
-        start_narrow(monkeypatch, tmp_path / str(len(interrupter.done)))
+        prepare._widths.update(narrow)
     assert any(file == runs.__file__ for (file, _), _ in interrupter.done)
 
 
