@@ -5,7 +5,7 @@ import pytest
 from parsearch import SearchError, search
 from parsearch.bench.ablation import default_depth, measure
 from parsearch.games.connect4 import Connect4
-from tests.check.faulty_games import Nim
+from tests.check.sound_games import Nim
 
 
 def test_ordering_and_the_table_cut_connect4_at_an_equal_score():

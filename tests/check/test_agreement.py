@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from parsearch import Engine, GameError, Repetition
+from parsearch import GameError, Repetition
 from parsearch.check.checker import check
-from tests.check.faulty_games import Nim
+from tests.check.sound_games import Nim
 
 
 class RepeatsWithoutHash(Nim):
@@ -58,12 +58,6 @@ class OneMoveHasNoValue(Nim):
 
     def move_value(self, move):
         return None if move == 77 else 0
-
-
-@pytest.fixture(scope="module")
-def engine():
-    with Engine(2, table_mb=1) as engine:
-        yield engine
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ import pytest
 from parsearch import Board, Repetition, compiled
 from parsearch.check.checker import check
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 
 def takes(heaps):
     return [(heap, take) for heap in (0, 1) for take in (1, 2) if take <= heaps[heap]]

@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import json
 import linecache
@@ -12,8 +13,11 @@ from parsearch.check.checker import check
 from parsearch.cli.app import run
 from parsearch.positions.loading import installed_games, load_game
 from tests.check import faulty_games as games
+from tests.check import sound_games
 
 FILE = games.__file__
+
+pytestmark = pytest.mark.usefixtures("unoptimised")
 
 
 def report_on(game, **options):
@@ -23,14 +27,14 @@ def report_on(game, **options):
 @pytest.mark.parametrize(
     "game",
     [
-        games.Nim,
-        games.Noughts,
-        games.CachesItsMoves,
-        games.TurnFollowsFromCells,
-        games.KnowsItsValue,
-        games.Hoard,
-        games.SortsItsHeaps,
-        games.StartsAtRandom,
+        sound_games.Nim,
+        sound_games.Noughts,
+        sound_games.CachesItsMoves,
+        sound_games.TurnFollowsFromCells,
+        sound_games.KnowsItsValue,
+        sound_games.Hoard,
+        sound_games.SortsItsHeaps,
+        sound_games.StartsAtRandom,
     ],
 )
 def test_a_sound_game_passes(game):
@@ -74,6 +78,7 @@ def test_a_sound_game_passes(game):
         (games.EvaluationIsMissing, "score", "evaluate.. returned None", 2),
         (games.OutcomeIsABool, "score", "returned False", 0),
         (games.TurnCountsOn, "turn", "turn is 2", 2),
+        (games.TurnRunsOut, "index", r"in turn\(\): IndexError", 2),
         (games.HasNoPlay, "rules", "needs a play", 1),
         (games.ParsesOffByOne, "notation", "reads as", 0),
         (games.HoldsALock, "pickling", "HoldsALock.lock", 0),
@@ -94,7 +99,7 @@ def test_a_crash_names_its_line_and_its_moves_reproduce_it():
 
 
 def test_a_long_line_is_shrunk_beyond_the_opening_search():
-    class FailsLate(games.Nim):
+    class FailsLate(sound_games.Nim):
         def evaluate(self):
             return 0 if self.stones > 70 else self.no_such_field
 
@@ -114,7 +119,6 @@ def test_code_that_cannot_be_compiled():
     assert f"{FILE}, line" in fault.message
 
 
-@pytest.mark.slow
 def test_the_compiled_game_is_compared_with_the_plain_one():
     report = report_on(games.OutgrowsItsInts)
     faults = {fault.kind: fault for fault in report.faults}
@@ -130,7 +134,6 @@ def test_a_seed_repeats_its_report():
 
 
 @pytest.mark.parametrize("name", installed_games())
-@pytest.mark.slow
 def test_every_bundled_game_passes(name):
     assert check(load_game(name).new_board, seconds=0.7, compile=False).faults == ()
 
@@ -138,7 +141,7 @@ def test_every_bundled_game_passes(name):
 @pytest.mark.parametrize("limit", [{"games": 0}, {"seconds": -1}])
 def test_bad_limits(limit):
     with pytest.raises(InputError):
-        check(games.Nim, **limit)
+        check(sound_games.Nim, **limit)
 
 
 def test_the_command_reports_a_fault_and_exits_with_1(capsys):
@@ -150,7 +153,7 @@ def test_the_command_reports_a_fault_and_exits_with_1(capsys):
 
 
 def test_the_command_passes_a_sound_game(capsys):
-    assert run(["check", f"{FILE}:Noughts", "4", "--games", "5", "--json"]) == 0
+    assert run(["check", f"{sound_games.__file__}:Noughts", "4", "--games", "5", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert (report["faults"], report["table"], report["games"]) == ([], True, 5)
 
@@ -162,11 +165,14 @@ def test_a_board_that_pickles_but_cannot_be_loaded_in_another_process(monkeypatc
     module.Token = type("Token", (), {"__module__": "only_here"})
     monkeypatch.setitem(sys.modules, "only_here", module)
 
-    class TakesAToken(games.Nim):
+    class TakesAToken(sound_games.Nim):
         def play(self, move):
             super().play(move)
-            if self.stones < 5 and "only_here" in sys.modules:
-                self.token = sys.modules["only_here"].Token()
+            if self.stones < 5:
+                with contextlib.suppress(ImportError):
+                    import only_here
+
+                    self.token = only_here.Token()
 
     (fault,) = report_on(TakesAToken, compile=False).faults
     assert fault.kind == "pickling"

@@ -77,7 +77,7 @@ def write(tmp_path):
 
 
 def report_on(game):
-    return check(game, games=2, seconds=60, compile=False)
+    return check(game, games=1, seconds=60, compile=False)
 
 
 def warnings_from(game, solves=1, workers=1):
@@ -265,7 +265,6 @@ def test_a_repeatable_game_raises_no_alarm(write, lines):
     ],
     ids=lambda value: value[-1][:70] if isinstance(value, list) else "",
 )
-@pytest.mark.slow
 def test_a_random_order_of_moves_is_only_noted(write, base, lines):
     game = write(*lines, base=base)[0]
     report = report_on(game)

@@ -7,7 +7,7 @@ import pytest
 
 import parsearch
 from parsearch import UInt64, compiled
-from tests.check.faulty_games import Nim
+from tests.check.sound_games import Nim
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
 

@@ -10,7 +10,7 @@ import parsearch
 from parsearch import Board, Derived, GameError, compiled
 from parsearch.backends.native import build, crosscheck, prepare
 from parsearch.check.checker import check
-from tests.check.faulty_games import Nim
+from tests.check.sound_games import Nim
 from tests.oracle.board_minimax import minimax, worth_of
 
 pytestmark = pytest.mark.usefixtures("unoptimised")

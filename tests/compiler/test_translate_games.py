@@ -8,7 +8,7 @@ import pytest
 
 from parsearch import GameError, compiled, search
 from parsearch.reflection.fingerprint import fingerprint
-from tests.check.faulty_games import Nim
+from tests.check.sound_games import Nim
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
 
@@ -46,7 +46,7 @@ assert (fast.compiled, fast.table, fast.score, fast.move) == (True, True, slow.s
 
 STOPS = """
 import parsearch
-from tests.check.faulty_games import Nim
+from tests.check.sound_games import Nim
 
 @parsearch.compiled
 class Stops(Nim):
