@@ -80,7 +80,7 @@ class _Checker:
         self._compiled: shipped_game.CompiledChecks | None = None
         self._checks: list[Check] = []
         self._games = self._finished_games = self._positions = 0
-        self._turns: set[int] = set()
+        self._turns: set[int | None] = set()
         self._to_send: list[Position] = []
         self._notes: list[str] = []
 
@@ -230,7 +230,7 @@ class _Checker:
         flaw = self._try(single_position.check_rules, position)
         if flaw and (flaw.kind == "turn" or not _quietly(lambda: position.moves)):
             return False
-        self._turns.add(position.board.turn)
+        self._turns.add(_quietly(lambda: position.board.turn))
         for each in self._checks:
             self._try(each, position)
         if self._has_identity:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Hashable
 
-from parsearch.board.fields import Role, read_fields
+from parsearch.board.fields import derived_fields
 from parsearch.board.protocol import defines
 from parsearch.check.comparing import (
     any_difference,
@@ -16,7 +16,7 @@ from parsearch.check.comparing import (
     listing,
 )
 from parsearch.check.subject import NOTE, Flaw, Position
-from parsearch.reflection.value_kinds import per_class, state_of
+from parsearch.reflection.value_kinds import state_of
 
 _KEPT_ALIKE = 3
 _MOST_GROUPS = 200_000
@@ -75,7 +75,7 @@ def check_pair(first: Position, second: Position) -> None:
         return
     changed = changed_fields(ours, theirs)
     difference = behaviour_difference(first.copy(), second.copy(), first.subject)
-    derived = [name for name in changed if name in _derived_fields(game)]
+    derived = [name for name in changed if name in derived_fields(game)]
     if difference and derived and derived == changed:
         raise Flaw(
             "derived field",
@@ -106,7 +106,7 @@ def check_identity(position: Position) -> None:
         if difference == "==":
             raise Flaw("equality", "a board is not equal to its copy; compare the fields' values in __eq__")
         raise Flaw("hash", "a board and its copy have different hashes; hash the fields' values")
-    if "turn" not in state_of(board) or "turn" in _derived_fields(game) or not position.moves:
+    if "turn" not in state_of(board) or "turn" in derived_fields(game) or not position.moves:
         return
     try:
         twin.turn = 1 - board.turn  # type: ignore[misc]
@@ -122,8 +122,3 @@ def check_identity(position: Position) -> None:
             f"{method} ignores the turn: with the other player to move the board counts as the same, but "
             f"differs in {difference}; include turn, or annotate `turn: Derived[int]` if it follows anyway",
         )
-
-
-@per_class
-def _derived_fields(game: type) -> frozenset[str]:
-    return frozenset(field.name for field in read_fields(game) if field.role is Role.DERIVED)

@@ -67,6 +67,7 @@ class CompiledChecks:
             self._program = prepare.untried_program(self._start, widths)
             self._encoder = Encoder(self._program.code.schema, self._start)
         self._comparison = crosscheck.Comparison(self._program, self._start)
+        self._explanations: dict[int, str] = {}  # by status; each costs a translation of the game
 
     def check(self, position: Position) -> None:
         self._check_fields(position)
@@ -96,7 +97,9 @@ class CompiledChecks:
             if wider := faults.wider_for(fault, self._start, self._program):
                 self._compile(wider)
                 return
-            raise Flaw("compiled", faults.explanation(self._start, self._program, fault), line) from None
+            if fault.status not in self._explanations:
+                self._explanations[fault.status] = faults.explanation(self._start, self._program, fault)
+            raise Flaw("compiled", self._explanations[fault.status], line) from None
         if found:
             raise Flaw("compiled", f"{found}. {crosscheck.ADVICE}", line)
 

@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 
+from parsearch.check.comparing import fields_of
 from parsearch.check.single_position import check_notation, check_rules
 from parsearch.check.subject import Check, Flaw, Line, Position, Subject, crashes_at, name_of
 
@@ -26,15 +27,17 @@ def attempt(check: Check, *positions: Position) -> Flaw | None:
 
 
 def nearest_positions(subject: Subject) -> Iterator[Position]:
-    """Positions by their distance from the start."""
-    waiting = deque([subject.start()])
+    """Positions by their distance from the start. One that was met before is not played on from."""
+    waiting, met = deque([subject.start()]), set[object]()
     yield waiting[0]
     while waiting:
         position = waiting.popleft()
         with contextlib.suppress(Exception):  # a check of that position reports it
-            for move in position.moves:
-                waiting.append(position.after(move))
-                yield waiting[-1]
+            if (fields := tuple(fields_of(position.board).items())) not in met:
+                met.add(fields)
+                for move in position.moves:
+                    waiting.append(position.after(move))
+                    yield waiting[-1]
 
 
 def shrink(subject: Subject, evidence: Flaw, seconds: float) -> Flaw:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
-import functools
+import dis
 import inspect
 import itertools
 import linecache
@@ -19,7 +19,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from parsearch.board.chance import is_chance_next, options_of
@@ -29,20 +29,14 @@ from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.form import form_of
 from parsearch.reflection.installed import is_installed, package_of
 from parsearch.reflection.parts import parts_of
+from parsearch.reflection.profiling import profiled_by
 
 LONGEST_GAME = 300
 _MOVES_TRIED, _ORDERS_COMPARED = 3, 12
-_MOVE_LISTS = ("chances", "legal_moves", "solving_moves", "noisy_moves")
+_PROVING_LISTS = ("chances", "legal_moves", "solving_moves")
+_MOVE_LISTS = (*_PROVING_LISTS, "noisy_moves")
 _FOR_PLAYERS = ("legal_moves", "solving_moves", "noisy_moves", "is_forcing", "move_value", "format_move")
-PROVING_HOOKS = (
-    *_MOVE_LISTS[:3],
-    "outcome",
-    "score_bounds",
-    "reset_lead",
-    "reversible_plies",
-    "play",
-    "undo",
-)
+PROVING_HOOKS = (*_PROVING_LISTS, "outcome", "score_bounds", "reset_lead", "reversible_plies", "play", "undo")
 _SOURCES = frozenset({"random", "numpy.random", "secrets", "uuid", "urandom", "getrandom"})
 _NOT_GAMES = frozenset({*sys.stdlib_module_names, "numpy", "parsearch"})
 
@@ -190,7 +184,7 @@ class Detector:
         return None
 
     def _recurring_draws(self, call: Callable[[Board], Any], board: Board) -> list[Draw]:
-        first = self._watch(call, self._copy(board, 0))
+        first = self._watch(call, self._copy(board, luck=0))
         if not (first or self._uses_numpy):
             return []
         second, third = (self._watch(call, self._copy(board, luck)) for luck in (0, 1))
@@ -225,44 +219,40 @@ def _draws_of(call: Callable[[Board], Any], board: Board, traced: list[Any]) -> 
     of those `traced` are compared around each call that may be theirs.
     """
     draws: dict[Draw | None, object] = {}
-    pending: list[tuple[FrameType, int, set[bytes]]] = []
+    pending: list[tuple[Draw | None, set[bytes]]] = []
 
     def on_call(frame: FrameType, event: str, callee: Any) -> None:
         name = callee.__name__ if event == "c_call" else None
         if name in ("random", "getrandbits") and isinstance(callee.__self__, random.Random):
-            draws[_draw_at(frame, frame.f_lasti)] = random.Random.getstate(callee.__self__)
-        elif name in ("urandom", "getrandom"):
-            draw = _draw_at(frame, frame.f_lasti)
-            is_replaced_by_seed = draw and re.search(r"RandomState\(.+\)$", draw.site[2])
+            draws[_draw_at(frame)] = random.Random.getstate(callee.__self__)
+        elif name in ("urandom", "getrandom") and (draw := _draw_at(frame)):
+            is_replaced_by_seed = re.search(r"RandomState\(.+\)$", draw.site[2])
             draws[draw] = None if is_replaced_by_seed else object()
 
     def on_step(frame: FrameType, event: str, _: Any) -> Any:
         if event == "call" and not is_in_game(frame):
             return None
         if pending:
-            caller, offset, before = pending.pop()
+            draw, before = pending.pop()
             if moved := _states_of(traced) - before:
-                draws[_draw_at(caller, offset)] = moved
+                draws[draw] = moved
         frame.f_trace_opcodes = True
-        if _may_call_numpy(frame):
-            pending.append((frame, frame.f_lasti, _states_of(traced)))
+        is_call = event == "opcode" and dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith("CALL")
+        if is_call and _may_call_numpy(frame):
+            pending.append((_draw_at(frame), _states_of(traced)))
         return on_step
 
-    profile, trace = sys.getprofile(), sys.gettrace()
+    usual = sys.gettrace()
     try:
-        with contextlib.suppress(Exception):  # what it drew until then still counts
-            sys.settrace(on_step if traced else trace)
-            sys.setprofile(on_call)
+        sys.settrace(on_step if traced else usual)
+        with profiled_by(on_call), contextlib.suppress(Exception):  # what it drew until then still counts
             call(board)
     finally:
-        sys.setprofile(profile if callable(profile) else None)
-        sys.settrace(trace)
-        if hasattr(profile, "enable"):  # cProfile's, which is not a function
-            profile.enable()  # type: ignore[union-attr]
+        sys.settrace(usual)
     return {draw: state for draw, state in draws.items() if draw}
 
 
-def _draw_at(frame: FrameType, offset: int) -> Draw | None:
+def _draw_at(frame: FrameType) -> Draw | None:
     """In the user's code, or else in that of an installed game. None while a board is made or copied."""
     callers = (each for each, _ in traceback.walk_stack(frame))
     stack = list(itertools.takewhile(lambda each: each.f_code is not _draws_of.__code__, callers))
@@ -270,24 +260,19 @@ def _draw_at(frame: FrameType, offset: int) -> Draw | None:
     frames = frames or list(filter(is_in_game, stack))
     if not frames or any(map(_builds_a_board, stack)):
         return None
-    site = _site_of(frames[0].f_code, offset if frames[0] is frame else frames[0].f_lasti)
-    return Draw(site, tuple(each.f_code.co_name for each in frames))
+    return Draw(_site_of(frames[0]), tuple(each.f_code.co_name for each in frames))
 
 
-def _site_of(code: CodeType, offset: int) -> tuple[str, int, str]:
-    line, last_line, start, end = _spans_of(code)[max(0, offset) // 2]
-    text = linecache.getline(code.co_filename, line or 0).encode()[start : end if line == last_line else None]
-    return code.co_filename, line or 0, text.decode(errors="replace").strip()
-
-
-@functools.lru_cache(maxsize=256)
-def _spans_of(code: CodeType) -> list[tuple[int | None, ...]]:
-    return list(code.co_positions())
+def _site_of(frame: FrameType) -> tuple[str, int, str]:
+    file, spans = frame.f_code.co_filename, frame.f_code.co_positions()
+    line, last_line, start, end = next(itertools.islice(spans, max(0, frame.f_lasti) // 2, None))
+    text = linecache.getline(file, line or 0).encode()[start : end if line == last_line else None]
+    return file, line or 0, text.decode(errors="replace").strip()
 
 
 def _may_call_numpy(frame: FrameType) -> bool:
     """Going by its name, so that another thread's draw is not blamed on whatever runs at that moment."""
-    numpy, (file, _, text) = sys.modules["numpy.random"], _site_of(frame.f_code, frame.f_lasti)
+    numpy, (file, _, text) = sys.modules["numpy.random"], _site_of(frame)
     names = re.findall(r"(\w+)\(", text) if linecache.getline(file, 1) else frame.f_code.co_names
     names = [getattr(frame.f_globals.get(name), "__name__", name) for name in names]
     return any(hasattr(kind, name) for name in names for kind in (numpy.Generator, numpy.RandomState))
