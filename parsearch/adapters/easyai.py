@@ -8,11 +8,11 @@ import importlib
 import io
 import pkgutil
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from parsearch.adapters import easyai_format_1
 from parsearch.adapters.board_class import board_class
-from parsearch.adapters.easyai_rules import forget_if_changed, remembering
+from parsearch.adapters.easyai_rules import forget, remembering
 from parsearch.adapters.easyai_script import FROM_1X, find_in_script
 from parsearch.adapters.object_state import key_of
 from parsearch.board.fields import Derived
@@ -50,7 +50,7 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
     twin, scoring = _without_algorithms(game), scoring or _default_scoring(game)
     walk = fingerprint(kind)
     twin.__class__ = remembering(kind, walk.local_digest)
-    if hasattr(game, "ttentry") and "nmove" not in walk.words:
+    if hasattr(game, "ttentry") and "nmove" not in walk.words | fingerprint(cast(type, scoring)).words:
         vars(twin).pop("nmove", None)  # only easyAI's own loop counts it, so it would look like a new setting
     players = enumerate(getattr(game, "players", None) or ())
     adapted: type[EasyAIBoard] = board_class(
@@ -88,9 +88,9 @@ class EasyAIBoard(Board):
         self._enter_position()
 
     def forget_answers(self) -> None:
-        """If the game's code or constants have changed since the last search."""
+        """Before each search, since whatever the rules read outside the game may have changed."""
         self._enter_position()
-        forget_if_changed(self.game_class)
+        forget(self.game_class)
 
     def _enter_position(self) -> None:
         self.turn = self.game.current_player - 1

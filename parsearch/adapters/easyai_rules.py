@@ -12,7 +12,6 @@ from __future__ import annotations
 import functools
 import inspect
 import threading
-import weakref
 from collections.abc import Callable
 from time import perf_counter
 from types import FunctionType
@@ -22,7 +21,6 @@ from parsearch.adapters.board_class import ADAPTED_MODULE
 from parsearch.adapters.easyai_format_1 import key_of
 from parsearch.identity.random_calls import is_detecting
 from parsearch.reflection.copying import deep_copy
-from parsearch.reflection.fingerprint import fingerprint
 
 _RULES = ("possible_moves", "is_over", "lose", "win")
 _MOST_ANSWERS = 20_000  # for each rule
@@ -30,13 +28,12 @@ _TRIAL_CALLS = 32
 _WORTH_KEYS = 4  # a rule that takes less time than this many keys is quicker asked again
 
 
-class _Reading(threading.local):
+class _Reading(threading.local):  # never set, but `_Remembered` names it
     game: Any = None
     key = 0
 
 
 _reading = _Reading()
-_digests: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
 
 
 class _Remembered:
@@ -107,10 +104,8 @@ def remembering(game: type, digest: str) -> type:
     return type(game.__name__, (game,), {**members, "__module__": ADAPTED_MODULE})
 
 
-def forget_if_changed(kind: type) -> None:
+def forget(kind: type) -> None:
     """For a class that `remembering` has made."""
-    if _digests.get(kind) != (digest := fingerprint(kind.__bases__[0]).local_digest):
-        _digests[kind] = digest
-        for member in vars(kind).values():
-            if isinstance(member, _Remembered):
-                member._answers.clear()
+    for member in vars(kind).values():
+        if isinstance(member, _Remembered):
+            member._answers.clear()

@@ -114,6 +114,14 @@ class OpenSpielBoard(Board):
         vars(self).update(attributes, state=rebuilt(*attributes["state"]))
 
     def key_for_book(self) -> object:
+        """A `key` need not tell a position where chance moves from one of player 0."""
+        key = self._key_in_format_1()
+        return (key, "chance") if self.key and self.state.is_chance_node() else key
+
+    def keys_in_format_1(self) -> Callable[[Self], object]:
+        return OpenSpielBoard._key_in_format_1
+
+    def _key_in_format_1(self) -> object:
         """Naming the game makes it part of the rules."""
         return self.game_string, self.key(self.state) if self.key else full_record(self.state)
 
@@ -169,10 +177,10 @@ class KeyedOpenSpielBoard(OpenSpielBoard):
     key: ClassVar[staticmethod[[Any], Any]]
 
     def __hash__(self) -> int:
-        key = self.key(self.state)
+        key, mover = self.key(self.state), 2 if self.state.is_chance_node() else self.turn
         if type(key) is str:
-            return int.from_bytes(b"\1" + key.encode()) * 4 + self.turn
-        return key_of(key) * 4 + 2 + self.turn
+            return int.from_bytes(b"\1" + key.encode()) * 8 + mover
+        return key_of(key) * 8 + 4 + mover
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self.__hash__() == other.__hash__()

@@ -18,7 +18,6 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from parsearch import Engine, ParallelPlayer
 from parsearch.adapters import easyai, openspiel
-from parsearch.adapters.easyai_rules import remembering
 
 Answer = TypeVar("Answer")
 
@@ -54,7 +53,6 @@ def easyai_row(options: argparse.Namespace, game: Any, depth: int, target: float
     negamax = Negamax(depth)
     peer_seconds, seconds, starts, agrees = timed(options, new_game(negamax).get_move)[0], [], [], True
     for seed in range(options.seeds):
-        remembering.cache_clear()  # with one worker, the last run's answers would still be in this process
         with ParallelPlayer(depth=depth, workers=options.workers, seed=seed) as player:
             starts.append(timed(options, lambda: player.warm_up(easyai.as_board(new_game(player))))[0])
             seconds.append(timed(options, new_game(player).get_move)[0])

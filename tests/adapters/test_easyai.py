@@ -236,6 +236,28 @@ def test_remembered_answers_do_not_outlive_a_constant():
         assert engine.solve(board).outcome == "win"
 
 
+def test_remembered_answers_do_not_outlive_a_file(engine, tmp_path):
+    path = str(tmp_path / "steps.txt")
+
+    class Listed(Race):
+        def possible_moves(self):
+            with open(path) as file:
+                return sum(range(50_000)) and list(map(int, file.read().split()))
+
+        def make_move(self, move):
+            self.total += move
+
+    for steps, outcome in (("1", "loss"), ("1 2 3", "win")):
+        (tmp_path / "steps.txt").write_text(steps)
+        assert engine.solve(easyai.as_board(Listed(people(), goal=6))).outcome == outcome
+
+
+def test_a_scoring_may_read_the_number_of_the_move():
+    game = KeyedRace(people())
+    game.nmove = 3
+    assert search(easyai.as_board(game, scoring=lambda game: game.nmove), depth=2, workers=1).score == 3
+
+
 def test_the_table_is_kept_from_move_to_move():
     with AlphaBetaMemoryPlayer(depth=5, seed=0) as player:
         game = Nim([AI_Player(player), AI_Player(player)])

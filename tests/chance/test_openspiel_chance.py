@@ -47,6 +47,21 @@ def test_scores_agree_with_its_expectiminimax(game, depth, plies):
                 assert (first.move is None) == state.is_chance_node()
 
 
+def test_a_key_need_not_tell_chance_from_the_player_before_it():
+    def key(state):
+        choices = sum(step.player >= 0 for step in state.full_history())
+        return str(state).replace(" (rolling)", ""), choices - state.is_chance_node()
+
+    state = pyspiel.load_game("pig(winscore=6,diceoutcomes=3,horizon=12)").new_initial_state()
+    choosing, rolling = as_board(state, key=key), as_board(state.child(0), key=key)
+    assert key(choosing.state) == key(rolling.state)
+    assert choosing.key_for_book() != rolling.key_for_book()
+    with Engine(1, 8) as engine:
+        assert engine.search(choosing, depth=5).score == pytest.approx(
+            engine.search(as_board(state), depth=5).score
+        )
+
+
 def test_a_bot_plays_pig_to_the_end_and_a_position_reads_its_rolls():
     state, chance = pyspiel.load_game("pig(winscore=10)").new_initial_state(), random.Random(0)
     board, names = as_board(state), []

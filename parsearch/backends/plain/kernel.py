@@ -107,6 +107,7 @@ class PlainKernel(Kernel):
             self._hooks.network = PlainNetwork(network)
 
     def _load_root(self, position: Board, seed: int) -> None:
+        getattr(position, "forget_answers", lambda: None)()  # an adapter's, of the game as it was
         self._position, twin = position, without_history(position)
         self._shared_state.begin(position)
         self._hooks.move_watch.look_at(twin, options_of(twin))
