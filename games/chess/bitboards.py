@@ -55,7 +55,7 @@ def bishop_attacks(square: int, occupied: int) -> int:
 
 def rook_attacks(square: int, occupied: int) -> int:
     file = square & 7
-    upright = _UPRIGHT_REACH[square >> 3 & 7][_file_pattern(occupied >> file)] << file
+    upright = _UPRIGHT_REACH[square >> 3 & 7][_file_pattern(occupied >> file)] << file & EVERYWHERE
     return upright | _SIDEWAYS_REACH[file][occupied >> (square & 56) + 1 & 63] & RANK_1 << (square & 56)
 
 
