@@ -88,8 +88,6 @@ class _Search(Work):
 
 
 class _Searches(Task):
-    fields = frozenset({"move", "outcome", "score", "plies", "lines", "bounds"})
-
     def __init__(self, start: Board, request: Request, dispatcher: Dispatcher) -> None:
         self.request, self.dispatcher, self._start = request, dispatcher, start
         self.shows_margins = counts_margins(type(start)) and not request.weak

@@ -48,8 +48,6 @@ class Task(Protocol):
 
     settings: dict[str, Any]
     """The command's name, and its options that can change an answer. None for one that is not in force."""
-    fields: frozenset[str]
-    """Those that an earlier run's answer must have."""
 
     def start_each(self, items: Iterable[Item], on_start: Callable[[Entry, Work], None]) -> Iterator[Started]:
         """In order. `on_start` hears of work that may begin before its turn."""
@@ -96,8 +94,9 @@ class _Batch:
             settings = {name: value for name, value in task.settings.items() if value is not None}
             question = {"game": game.identity, "options": dict(game.options), **settings}
             question["digest"] = digest_of_game(self._start)
-            code = files_of(type(self._start))
-            self._journal = Journal(source.output, question, task.fields, resume=source.resume, sources=code)
+            self._journal = Journal(
+                source.output, question, files_of(type(self._start)), resume=source.resume
+            )
 
     def run(self, entries: Iterator[Entry | Diagnostic], name: str) -> int:
         # Held here, since dropping it would cut short the searches whose answers `_end` looks for.
@@ -126,6 +125,7 @@ class _Batch:
             return entry
 
         def judge(answer: Answer) -> dict[str, Any] | None:
+            self._task.brief(answer)  # so that a damaged one fails here
             return self._from_input(entry, answer) if self._task.can_reuse(entry, answer) else None
 
         with self._lock:

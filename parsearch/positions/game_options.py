@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
-import inspect
+import itertools
 import re
-from collections.abc import Callable, Iterable, Mapping
-from inspect import Parameter
+import typing
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import Parameter, unwrap
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Any
 
 from parsearch.errors import InputError
@@ -14,6 +17,7 @@ from parsearch.reflection.annotations import signature_of
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+_WANTED = {int: "a whole number", float: "a number", bool: "true or false"}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
@@ -44,7 +48,7 @@ def arguments_for(constructor: Callable[..., Any], game: str, texts: Mapping[str
         if key not in options and not takes_any:
             cure = f"choose from: {', '.join(options)}" if options else "it takes none"
             raise InputError(f"{game} has no option {key!r:.60}; {cure}")
-        arguments[key] = _convert(options[key], text) if key in options else guess_value(text)
+        arguments[key] = _convert(key, _type_of(options[key], constructor) if key in options else Any, text)
     for key, option in options.items():
         if option.default is Parameter.empty and key not in arguments:
             raise InputError(f"{game} needs a value for {key}; add --set {key}=VALUE")
@@ -68,39 +72,52 @@ def _parameters(constructor: Callable[..., Any]) -> list[Parameter]:
         return []
 
 
-def _convert(option: Parameter, text: str) -> Any:
-    default, annotation = option.default, option.annotation
-    kind = annotation if isinstance(annotation, type) and annotation is not Parameter.empty else type(default)
-    if issubclass(kind, enum.Enum):
-        members = {name.lower(): member for name, member in kind.__members__.items()}
-        if text.lower() not in members:
-            raise InputError(f"{option.name} must be one of {', '.join(members)}, not {text!r:.60}")
-        return members[text.lower()]
-    written = kind.__name__ if annotation is Parameter.empty else inspect.formatannotation(annotation)
-    names = re.findall(r"\w+", written.lower())  # a postponed annotation is only text
-    if text.lower() == "none" and {"none", "optional", "nonetype"} & set(names):
+def _type_of(option: Parameter, constructor: Any) -> Any:
+    """A postponed annotation may name what is not there, so each is resolved by itself."""
+    function = unwrap(getattr(constructor, "func", constructor).__init__)  # easyAI's are partial
+    names = vars(typing) | getattr(function, "__globals__", {})
+    if option.annotation is not Parameter.empty:
+        with contextlib.suppress(Exception):
+            holder = SimpleNamespace(__annotations__={option.name: option.annotation})
+            return typing.get_type_hints(holder, names)[option.name]
+    return type(option.default)
+
+
+def _convert(key: str, kind: Any, text: str) -> Any:
+    origin, members = typing.get_origin(kind) or kind, typing.get_args(kind)
+    if origin in (typing.Union, UnionType):
+        return _convert_to_any(key, members, text)
+    if origin in (tuple, list, Sequence):
+        if re.search(r"[()\[\]]", inner := text.strip("()[]")):
+            raise InputError(f"{key} must be a flat list such as 1,2,3, not {text!r:.60}")
+        kinds = itertools.cycle([member for member in members if member is not ...] or [Any])
+        items = [_convert(key, next(kinds), item) for item in re.findall(r"[^\s,]+", inner)]
+        return items if origin is list else tuple(items)
+    if origin is typing.Literal:
+        return _choose(key, {str(member): member for member in members}, text)
+    if isinstance(kind, enum.EnumType):
+        return _choose(key, kind.__members__, text)
+    try:
+        if kind is bool:
+            return _TRUTHS[text.lower()]
+        return kind(text) if kind in (int, float, str) else guess_value(text)
+    except (ValueError, KeyError):
+        raise InputError(f"{key} must be {_WANTED[kind]}, not {text!r:.60}") from None
+
+
+def _convert_to_any(key: str, kinds: Sequence[Any], text: str) -> Any:
+    """A float could take a whole number, and a str anything, so they are tried last."""
+    if NoneType in kinds and text.lower() == "none":
         return None
-    for collection in ("tuple", "list", "sequence"):
-        if collection in names:
-            items = [item for item in re.split(r"[\s,]+", text.strip("()[]")) if item]
-            values = [_convert_one(option.name, names, item) for item in items]
-            return list(values) if collection == "list" else tuple(values)
-    return _convert_one(option.name, names, text)
+    *others, last = sorted((x for x in kinds if x is not NoneType), key=lambda x: (x is str, x is float))
+    for kind in others:
+        with contextlib.suppress(InputError):
+            return _convert(key, kind, text)
+    return _convert(key, last, text)
 
 
-def _convert_one(key: str, type_names: list[str], text: str) -> Any:
-    readers: dict[str, tuple[Callable[[str], Any], str]] = {
-        "int": (int, "a whole number"),
-        "float": (float, "a number"),
-        "bool": (lambda text: _TRUTHS[text.lower()], "true or false"),
-        "str": (str, "text"),
-    }
-    allowed = [reader for name, reader in readers.items() if name in type_names]
-    for read, _ in allowed:
-        try:
-            return read(text)
-        except (ValueError, KeyError):
-            continue
-    if allowed:
-        raise InputError(f"{key} must be {allowed[-1][1]}, not {text!r:.60}")
-    return guess_value(text)
+def _choose(key: str, choices: Mapping[str, Any], text: str) -> Any:
+    by_name = {name.lower(): choice for name, choice in choices.items()}
+    if text.lower() not in by_name:
+        raise InputError(f"{key} must be one of {', '.join(by_name)}, not {text!r:.60}")
+    return choices.get(text, by_name[text.lower()])

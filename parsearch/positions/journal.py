@@ -14,7 +14,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -32,22 +32,10 @@ Record = dict[str, Any]
 
 
 class Journal:
-    """`question` is all that answers depend on but the position; `fields` are those that each must have.
+    """`question` is all that answers depend on but the position; `sources` are the game's files."""
 
-    `sources` are the files of the game's code.
-    """
-
-    def __init__(
-        self,
-        path: Path,
-        question: Mapping[str, Any],
-        fields: frozenset[str],
-        *,
-        resume: bool,
-        sources: Iterable[str] = (),
-    ) -> None:
+    def __init__(self, path: Path, question: Mapping[str, Any], sources: list[str], *, resume: bool) -> None:
         self._path, self._question = path, json.loads(json_line(question))
-        self._fields = fields | {"line", "position"}
         self._earlier: dict[bytes, list[int]] = {}
         """The offsets of the earlier runs' records that no line has claimed."""
         self._revised: dict[int, str | None] = {}
@@ -69,11 +57,18 @@ class Journal:
         """An earlier run's answer. Each is given once, so a position that comes twice has two.
 
         `judge` gives the fields that come from the present input, or None if it cannot use an answer.
+        It fails on an answer that is damaged.
         """
         offsets = self._earlier.get(_key(position), [])
         for offset in offsets:
             record = self._read(offset)
-            if (fields := judge(record)) is not None:
+            try:
+                fields = judge(record)
+            except (LookupError, TypeError, ValueError, AttributeError):
+                raise InputError(
+                    f"the answer for {position!r:.80} in {self._path} is damaged; remove its line"
+                ) from None
+            if fields is not None:
                 offsets.remove(offset)
                 self._revise(offset, record, fields)
                 return _with(record, fields)
@@ -160,12 +155,8 @@ class Journal:
         if not isinstance(theirs, dict):
             raise damaged
         self._check_question(theirs)
-        if (
-            not self._fields <= record.keys()
-            or not isinstance(record["position"], str)
-            or not isinstance(record["line"], int | None)
-            or not all(isinstance(record.get(name, 0), int) for name in ("game", "ply"))
-        ):
+        numbers = record.get("line", "missing") or 0, record.get("game", 0), record.get("ply", 0)
+        if not isinstance(record.get("position"), str) or not all(isinstance(x, int) for x in numbers):
             raise damaged
         return record
 
@@ -195,8 +186,10 @@ class Journal:
             for offset, text in _lines(file):
                 if present := self._revised.get(offset, text):
                     fields = json.loads(present)
-                    line = math.inf if fields["line"] is None else fields["line"]
-                    yield (line, fields.get("game", 0), fields.get("ply", 0)), offset
+                    yield (
+                        (fields.get("line") or math.inf, fields.get("game", 0), fields.get("ply", 0)),
+                        offset,
+                    )
 
     def _is_in_order(self) -> bool:
         return all(first < second for first, second in itertools.pairwise(self._places()))

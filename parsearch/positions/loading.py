@@ -38,7 +38,6 @@ class StopReading(BaseException):
 class Game:
     """A game with its options set."""
 
-    name: str
     identity: str
     """Its name in an answer file."""
     options: Mapping[str, Any]
@@ -70,7 +69,7 @@ def load_game(name: str, settings: Iterable[str] | None = None) -> Game:
     if colon and prefix.lower() in _ADAPTERS:
         options = {key: guess_value(text) for key, text in texts.items()}
         adapter = importlib.import_module(f"parsearch.adapters.{prefix.lower()}")
-        return Game(name, f"{prefix.lower()}:{rest}", options, adapter.load(rest, options))
+        return Game(f"{prefix.lower()}:{rest}", options, adapter.load(rest, options))
     game = find_class(name)
     arguments = arguments_for(game, name, texts)
     new_board = functools.partial(game, **arguments)
@@ -81,7 +80,7 @@ def load_game(name: str, settings: Iterable[str] | None = None) -> Game:
             raise
         raise InputError(f"{name} refuses these options: {error}") from None
     defaults = {key: option.default for key, option in named_parameters(game).items()}
-    return Game(name, _identity(game, name), defaults | arguments, new_board)
+    return Game(_identity(game, name), defaults | arguments, new_board)
 
 
 def load_board(name: str, settings: Iterable[str] | None = None, position: str | None = None) -> Board:

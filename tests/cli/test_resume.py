@@ -96,6 +96,19 @@ def test_an_unchanged_or_empty_input_leaves_the_file_alone(resume, lines):
     assert (OUTPUT.read_bytes(), OUTPUT.stat().st_ino) == before
 
 
+@pytest.mark.parametrize(
+    ("command", "field"),
+    [("solve", name) for name in ("position", "line", "outcome", "lines", "bounds")] + [("perft", "counts")],
+)
+@pytest.mark.parametrize("damage", [None, 1.5], ids=["missing", "of another type"])
+def test_a_damaged_answer_is_refused_and_kept(resume, command, field, damage):
+    resume("5,1\n", *COMMANDS[command], command=command)
+    record = {name: value for name, value in saved()[0].items() if name != field}
+    OUTPUT.write_text(before := json.dumps(record | ({field: damage} if damage else {})) + "\n")
+    ran = resume("5,1\n", *COMMANDS[command], command=command)
+    assert (ran.status, ran.err.count("\n"), OUTPUT.read_text()) == (2, 1, before)
+
+
 def test_perft_counts_again_when_a_line_asks_for_more(resume):
     resume("20 ;D1 3\n", command="perft")
     ran = resume("20 ;D1 3 ;D2 10\n", command="perft")

@@ -1,8 +1,11 @@
 import sys
+from collections.abc import Sequence
+from typing import Literal
 
 import pytest
 
 from parsearch import InputError
+from parsearch.positions.game_options import arguments_for
 from parsearch.positions.loading import load_board, load_game
 from tests.positions import games
 
@@ -57,6 +60,28 @@ def test_values_take_the_types_of_the_signature():
     assert repr(given) == repr((3, 2.0, True, "007", (1, 2), None, games.Side.RIGHT, 2.5))
 
 
+@pytest.mark.parametrize(
+    ("annotation", "text", "value"),
+    [
+        (Literal["none", "both"], "none", "none"),
+        (Literal["list", "1"], "1", "1"),
+        (games.Side | None, "right", games.Side.RIGHT),
+        ("games.Side", "RIGHT", games.Side.RIGHT),
+        ("Optional[list[float]]", "[1, 2]", [1.0, 2.0]),
+        (Sequence[bool], "on off", (True, False)),
+        (tuple[int, str], "1,2", (1, "2")),
+        (str | float | int, "3", 3),
+        ("NotImported", "3", 3),
+    ],
+)
+def test_an_annotation_is_read_as_a_type_and_not_as_text(annotation, text, value):
+    class Annotated:
+        def __init__(self, option: annotation = None):
+            pass
+
+    assert repr(arguments_for(Annotated, "it", {"option": text})) == repr({"option": value})
+
+
 def test_a_value_is_never_evaluated():
     assert load_board(f"{MODULE}:Options", ["free=1/0"]).given[-1] == "1/0"
 
@@ -79,6 +104,7 @@ def test_a_value_is_never_evaluated():
         (f"{MODULE}:Gated", [], "add --set gate=VALUE"),
         (f"{MODULE}:Nim", ["stones=-1"], "must not be negative"),
         (f"{MODULE}:Options", ["wrap=maybe"], "true or false"),
+        (f"{MODULE}:Options", ["heaps=(1,2),(3,4)"], "a flat list"),
         (f"{MODULE}:Options", ["side=up"], "left, right"),
     ],
 )

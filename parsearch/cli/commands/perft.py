@@ -76,8 +76,6 @@ class _Count(Work):
 
 
 class _Counts(Task):
-    fields = frozenset({"depth", "nodes", "counts"})
-
     def __init__(self, depth: int | None, max_nodes: int | None, plain: bool) -> None:
         self._depth, self._max_nodes, self._plain = depth, max_nodes, plain
         self.settings = {"command": "perft", "depth": depth, "max_nodes": max_nodes}
