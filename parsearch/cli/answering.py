@@ -6,6 +6,7 @@ import contextlib
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +66,12 @@ def answer(
 
 
 class _Search(Work):
-    def __init__(self, analysis: Analysis, board: Board, judge: Callable[[Answer], Answer] = dict) -> None:
-        self.analysis, self._board, self._judge = analysis, board, judge
+    def __init__(self, analysis: Analysis, entry: Entry, request: Request) -> None:
+        self.analysis, self._entry, self._request = analysis, entry, request
 
     def answer(self) -> Answer:
-        return self._judge(as_json(self.analysis.result(), self._board))
+        found = as_json(self.analysis.result(), self._entry.board)
+        return found if self._entry.ply is None else judged(found, self._entry, self._request)
 
     def answer_if_ready(self) -> Answer | None:
         try:
@@ -101,20 +103,13 @@ class _Searches(Task):
         }
 
     def start_each(self, items: Iterable[Item], on_start: Callable[[Entry, Work], None]) -> Iterator[Started]:
-        def work(entry: Any, analysis: Analysis) -> Work:
-            if entry.ply is None:
-                return _Search(analysis, entry.board)
-            return _Search(analysis, entry.board, lambda found: judged(found, entry, self.request))
-
         def note(entry: Any, analysis: Analysis) -> None:
-            on_start(entry, work(entry, analysis))
+            on_start(entry, _Search(analysis, entry, self.request))
 
-        def played(entry: Any) -> Any:
-            return entry.played
-
-        boards = ((item, item.board if isinstance(item, Entry) else None) for item in items)
-        for item, started in self.dispatcher.start_each(boards, self.request, on_start=note, played=played):
-            yield item, work(item, started) if isinstance(started, Analysis) else started
+        boards: Iterable[Any] = ((item, item.board if isinstance(item, Entry) else None) for item in items)
+        started = self.dispatcher.start_each(boards, self.request, on_start=note, played=attrgetter("played"))
+        for item, attempt in started:
+            yield item, _Search(attempt, item, self.request) if isinstance(attempt, Analysis) else attempt
 
     def can_reuse(self, entry: Entry, answer: Answer) -> bool:
         return answer.get("played") == entry.played
@@ -137,7 +132,8 @@ def _answer_one(task: _Searches, board: Board, source: Source) -> None:
 
     def work() -> Answer:
         nonlocal search
-        search = _Search(task.dispatcher.start(board, task.request, eager=True), board)
+        entry = Entry(1, source.position, board, Expected())
+        search = _Search(task.dispatcher.start(board, task.request, eager=True), entry, task.request)
         while shows_steps and (result := next(search.analysis, None)) and not search.analysis.done:
             tell(_fitted(_step(as_json(result, board), scored=task.shows_margins)))
         return search.answer()

@@ -82,7 +82,7 @@ class PgnScanner:
             return False
         return not self._is_reply(self._record, text)
 
-    def _open(self, number: int, only_line: str | None = None) -> Record:
+    def _open(self, number: int, only_line: Line | None = None) -> Record:
         record = self._record = self._record or Record(number, only_line=only_line)
         if record.line != number:
             record.only_line = None
@@ -98,7 +98,7 @@ class PgnScanner:
             token = _TOKEN.search(text, place)
             if token is None or token["rest"]:
                 return
-            place, only_line = token.end(), None if token.start() else text
+            place, only_line = token.end(), None if token.start() else Line(number, text)
             if token["comment"]:
                 self._comment_line = number
             elif token["tag"] or token["setup"]:
@@ -112,7 +112,7 @@ class PgnScanner:
             elif not token["nothing"]:
                 self._add_to_moves(self._open(number, only_line), number, token)
 
-    def _add_tag(self, number: int, token: re.Match[str], only_line: str | None) -> Iterator[Record]:
+    def _add_tag(self, number: int, token: re.Match[str], only_line: Line | None) -> Iterator[Record]:
         name = (token["name"] or "fen").lower()
         tags = self._record.tags if self._record else {}
         if token["setup"] and self._depth:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from parsearch.errors import InputError
@@ -14,7 +14,7 @@ from parsearch.positions.expected import Expected
 from parsearch.positions.line_reader import LineReader
 from parsearch.positions.loading import Game
 from parsearch.positions.record import Record
-from parsearch.positions.replay import Replay, replay
+from parsearch.positions.replay import replay
 from parsearch.positions.text_lines import Line, Lines, standard_input
 from parsearch.positions.untagged import goes_on, is_reply, shows_records
 
@@ -36,12 +36,18 @@ def read_entries(
     lines, games = Lines(stream, name), 0
     rows = LineReader(game, lines, perft)
     for item in _rows_and_records(game, name, lines, rows):
-        number = item.line if isinstance(item, Record) else item.number
         games += isinstance(item, Record)
+        # As a line, a game may say what is expected, and keeps its text as its name in an answer file.
+        if isinstance(item, Record) and item.only_line and rows.understands(item.only_line):
+            item = item.only_line
+        number = item.line if isinstance(item, Record) else item.number
         try:
-            for entry, played in _read(game, item, rows, games):
+            if isinstance(item, Record):
+                yield from _entries_of_game(game, item, games, every_move)
+                continue
+            for entry in rows.read(item):
                 if every_move and isinstance(entry, Entry):
-                    yield from entries_along(played or moves_of_line(game, entry), entry)
+                    yield from entries_along(moves_of_line(game, entry), entry)
                 else:
                     yield entry
         except InputError as error:
@@ -69,18 +75,11 @@ def _rows_and_records(game: Game, name: str, lines: Lines, rows: LineReader) -> 
     yield from scanner.finish()
 
 
-def _read(
-    game: Game, item: Line | Record, rows: LineReader, number: int
-) -> Iterator[tuple[Entry | Diagnostic, Replay | None]]:
-    # As a line, a game may say what is expected, and keeps its text as its name in an answer file.
-    if isinstance(item, Record) and item.only_line and rows.understands(Line(item.line, item.only_line)):
-        item = Line(item.line, item.only_line)
-    if isinstance(item, Line):
-        yield from ((entry, None) for entry in rows.read(item))
-        return
+def _entries_of_game(game: Game, record: Record, number: int, every_move: bool) -> Iterable[Entry]:
     try:
-        played = replay(game, item)
+        played = replay(game, record)
     except InputError as error:
-        players = f" ({item.players:.80})" if item.players else ""
+        players = f" ({record.players:.80})" if record.players else ""
         raise InputError(f"game {number}{players}: {error}") from None
-    yield Entry(item.line, played.position(), played.board, Expected(), item.players, number), played
+    last = Entry(record.line, played.position(), played.board, Expected(), record.players, number)
+    return entries_along(played, last) if every_move else [last]

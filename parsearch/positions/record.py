@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from parsearch.positions.text_lines import Line
+
 _MOST_CHARACTERS = 1 << 20  # of the tags and the moves
 _PLAYER_TAGS = ("white", "black", "first", "second", "pb", "pw")
 
@@ -20,8 +22,8 @@ class Record:
     words: list[str] = field(default_factory=list)
     """The main line."""
     fault: str | None = None
-    only_line: str | None = None
-    """Its text, if it fills just one line."""
+    only_line: Line | None = None
+    """If it fills just one."""
     _characters: int = 0
 
     def add_tag(self, name: str, value: str) -> None:
