@@ -17,4 +17,4 @@ def key_of(value: Any) -> int:
 
 
 def _name(value: Any) -> str | None:
-    return fingerprint(value).local_digest if type(value) is FunctionType else public_name(value)  # type: ignore[arg-type]
+    return fingerprint(value).local_digest if type(value) is FunctionType else public_name(value)

@@ -13,10 +13,9 @@ from parsearch.board.protocol import Board
 from parsearch.book.edges import Find, edges_from
 from parsearch.book.proof import Proof, best_of
 from parsearch.errors import InputError
-from parsearch.identity.format_1 import Format1Rules, is_game_of_book
+from parsearch.identity.format_1 import Format1Rules, is_game_of_book, unchanging_parts
 from parsearch.identity.positions import Keys, KeyScheme
 from parsearch.identity.rules import Rules
-from parsearch.identity.settings import unchanging_parts
 from parsearch.identity.stored_game import Difference, StoredGame
 
 _AUDITED_POSITIONS = 100

@@ -25,7 +25,8 @@ from parsearch.board.fields import Field, Role, read_fields
 from parsearch.board.protocol import Board
 from parsearch.compiler import library
 from parsearch.compiler.library.registry import CONVERSIONS, StandIn
-from parsearch.reflection.constants import named_objects, records_in_final
+from parsearch.reflection import constants as named
+from parsearch.reflection.constants import records_in_final
 
 NUMBERS = (bool, int, float)
 _PYTHON_FRAMES = 5000
@@ -149,7 +150,8 @@ def final_values(board: Board) -> list[Any]:
 def constants_of(board: Board) -> Mapping[int, object]:
     """The objects that are labels even where a board holds them, by `id`."""
     in_finals = {id(record): record for value in final_values(board) for record in records_in_final(value)}
-    return {**named_objects(type(board)), **in_finals} if in_finals else named_objects(type(board))
+    in_code = named.constants_of(type(board)).by_id()
+    return {**in_code, **in_finals} if in_finals else in_code
 
 
 def array_class_at(board: Board, path: str, earlier: Conversions | None = None) -> type | None:

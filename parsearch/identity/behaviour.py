@@ -13,6 +13,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Collection, Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from parsearch.board.chance import chances_of, options_of
@@ -64,18 +65,10 @@ def _observations(start: Board, with_evaluation: bool, copy: Callable[[Board], B
                 if (outcome := outcome_of(board)) is not None:
                     yield float(outcome) + 0 if counts_margins(game) else int(outcome > 0) - int(outcome < 0)
                     break
-                named = sorted(
-                    ((_neutral_form(each), each) for each in options_of(board)), key=lambda x: x[0]
-                )
-                weights = sorted(
-                    (_neutral_form(event), f"{weight:.9g}") for event, weight in chances_of(board)
-                )
-                yield (
-                    int(board.turn),
-                    [name for name, _ in named],
-                    weights,
-                    with_evaluation and board.evaluate(),
-                )
+                named = sorted(((_neutral_form(x), x) for x in options_of(board)), key=itemgetter(0))
+                weights = sorted((_neutral_form(x), f"{weight:.9g}") for x, weight in chances_of(board))
+                score = with_evaluation and board.evaluate()
+                yield int(board.turn), [name for name, _ in named], weights, score
                 play(board, named[int(rng.random() * len(named))][1])  # `choice` may change with Python
         except Exception as error:  # the game's mistake only matters if a search meets it
             yield type(error).__name__
@@ -95,6 +88,8 @@ def random_positions(start: Board) -> Iterator[Board]:
 
 def _neutral_form(value: object, board: object = None) -> str:
     """It owes nothing to the game's code, or to the name of its module."""
+    if type(value) is int:  # most moves are, and need no `Form` of their own
+        return f"{value:x}"
     return Form(board, lambda named: getattr(named, "__name__", "?")).of(value)
 
 
@@ -112,10 +107,8 @@ class Sample(NamedTuple):
     def holds(self, board: Board, *, on_board: bool = False) -> bool | None:
         """Whether the game still goes on so. None if neither its class nor `board` gives that position."""
         starts = [start for each in _bases(board) if (start := self._set_up(each)) is not None]
-        starts = starts[:1] if on_board else starts
-        return (
-            any(trace(start, range(self.plies)).digest == self.digest for start in starts) if starts else None
-        )
+        digests = (trace(start, range(self.plies)).digest for start in (starts[:1] if on_board else starts))
+        return self.digest in digests if starts else None
 
     def _set_up(self, base: Board) -> Board | None:
         with contextlib.suppress(Exception):  # it has other fields by now

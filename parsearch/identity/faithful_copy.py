@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import sys
+import weakref
 from collections.abc import Sequence
 from types import FunctionType
 from typing import Any
 
-from parsearch.board.compiled import is_supplied
+from parsearch.board.compiled import compiled_fields, is_supplied
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import History, without_history
 from parsearch.errors import GameError
@@ -25,10 +25,12 @@ from parsearch.reflection.walk import Fingerprint
 _PLIES, _SECONDS = range(20, 300), 0.01
 _PLIES_FROM_A_REPETITION = range(20)
 
+_indifferent_to_order: weakref.WeakSet[Fingerprint] = weakref.WeakSet()
+
 
 def check_copy(board: Board, twin: Board, *, is_compiled: bool) -> None:
     """`board` is the caller's own."""
-    game, parts = type(board), _parts(board)
+    game, parts = type(board), parts_of(_beyond_numbers(board) if is_compiled else board, _is_history)
     if board.repetition is not None:
         _check_equality(board, twin, parts, is_compiled)
     tied = [part for part in parts if type(part) is FunctionType and is_tied_to(part, board)]
@@ -39,7 +41,7 @@ def check_copy(board: Board, twin: Board, *, is_compiled: bool) -> None:
         )
     if is_compiled:  # the compiler sees to the rest
         return
-    kept = set(map(id, _parts(twin)))
+    kept = set(map(id, parts_of(twin, _is_history, indirect=True)))
     shared = [function for function in tied if id(function) in kept]
     if (shared or id(board) in kept) and _is_copied_wrongly(board):
         raise GameError(
@@ -53,8 +55,15 @@ def check_copy(board: Board, twin: Board, *, is_compiled: bool) -> None:
         )
 
 
-def _parts(board: Board) -> list[Any]:
-    return parts_of(board, leave=lambda part: type(part) is History)
+def _beyond_numbers(board: Board) -> list[Any]:
+    """Its attributes, without the grids of a declared width. The encoder lets only numbers into those."""
+    fields = compiled_fields(type(board)) or {}
+    grids = {name for name, field in fields.items() if field.is_array and field.is_explicit}
+    return [value for name, value in state_of(board).items() if name not in grids]
+
+
+def _is_history(part: object) -> bool:
+    return type(part) is History
 
 
 def _is_copied_wrongly(board: Board) -> bool:
@@ -86,19 +95,14 @@ def _check_equality(board: Board, twin: Board, parts: Sequence[Any], is_compiled
             f"a copy of {game.__name__} does not equal it, so no repetition would be seen; compare the "
             "values of its fields in __eq__"
         )
-    if is_supplied(game.__eq__) and any(isinstance(part, dict) for part in parts):
-        verdicts = _verdicts_on_order(constants_of(game).walk)
-        verdicts[:] = verdicts or [_plays_by_order(board)]
-        if verdicts[0]:
+    walk, has_dict = constants_of(game).walk, any(isinstance(part, dict) for part in parts)
+    if is_supplied(game.__eq__) and has_dict and walk not in _indifferent_to_order:
+        if _plays_by_order(board):
             raise GameError(
                 f"{game.__name__} plays by the order of a dict, which equality overlooks, so it would see "
                 "false repetitions; use an OrderedDict"
             )
-
-
-@functools.lru_cache(maxsize=8)
-def _verdicts_on_order(walk: Fingerprint) -> list[bool]:
-    return []
+        _indifferent_to_order.add(walk)
 
 
 def _plays_by_order(board: Board) -> bool:

@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import random
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from types import ModuleType
 from typing import Any, ClassVar
 
 from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import without_history
+from parsearch.identity.behaviour import random_positions
 from parsearch.identity.rules import Rules
+from parsearch.reflection.cells import cells_in
 from parsearch.reflection.fingerprint import fingerprint
+from parsearch.reflection.form import form_of
 from parsearch.reflection.format_1 import Format1Form, Format1Reach
+from parsearch.reflection.value_kinds import is_atom
 from parsearch.reflection.walk import Fingerprint
 
-_SAMPLE_PLIES = 300
+_SAMPLE_PLIES, _TRIAL_PLIES = 300, 1000
+_DEEPEST = 8
 
 
 class Format1Rules(Rules):
@@ -56,6 +62,24 @@ def is_game_of_book(board: Board, name: str, digest: str) -> bool:
     return any(
         digest == f"{game.rules_id}+{rules.reach.without_parsearch(each).digest[:16]}" for each in choices
     )
+
+
+def unchanging_parts(board: Board, names: Collection[str], plies: int = _TRIAL_PLIES) -> dict[str, str]:
+    """The numbers and labels in these attributes that random moves leave alone, by their paths."""
+
+    def leaves(path: str, value: Any, levels: int) -> Iterator[tuple[str, str]]:
+        if is_atom(value):
+            yield path, form_of(value)
+        elif levels:
+            for key, cell in (cells_in(value) or {}).items():
+                yield from leaves(f"{path}[{key!r}]", cell, levels - 1)
+
+    positions = itertools.islice(random_positions(board), plies + 1 if names else 1)
+    found = [
+        {leaf for name in names for leaf in leaves(name, getattr(each, name, None), _DEEPEST)}
+        for each in positions
+    ]
+    return dict(sorted(set.intersection(*found)))
 
 
 def plays_as_sampled(board: Board, name: str, samples: Collection[str]) -> bool:

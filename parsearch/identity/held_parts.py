@@ -10,7 +10,7 @@ from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked
 from parsearch.errors import GameError
-from parsearch.identity.shared_state import parts_with_closures, place_of_code
+from parsearch.identity.shared_state import place_of_code
 from parsearch.reflection.form import Form
 from parsearch.reflection.parts import parts_of
 from parsearch.reflection.snapshot import Snapshot, can_change
@@ -45,7 +45,7 @@ class MoveWatch:
 
 def _check_move(board: Board, move: Any) -> bool:
     """Refuses a move that works only on the very board that offered it. True if it holds no part of that."""
-    parts = list(parts_with_closures(move).values())
+    parts = parts_of(move, indirect=True)
     parts += [part.base for part in parts if is_array(type(part))]  # a row is a view of its grid
     held = {id(part) for part in parts if can_change(part) or type(part) is object}
     if not held:
@@ -54,17 +54,14 @@ def _check_move(board: Board, move: Any) -> bool:
     if (held - set(map(id, parts_of(twin)))).isdisjoint(map(id, ours)):
         return True
     play, before = untracked(type(board), "play"), Snapshot((part, None) for part in ours if can_change(part))
-    # The move is written after its board, so that it names the parts that it holds by their numbers.
-    name = Form(board).of([state_of(board), move])
-    own = next((each for each in options_of(twin) if Form(twin).of([state_of(twin), each]) == name), ABSENT)
+    name = _form(board, move)
+    own = next((each for each in options_of(twin) if _form(twin, each) == name), ABSENT)
     if own is ABSENT:
         return False
     play(twin, own)
     try:
         play(child := board.clone(), move)
-        is_same = not before.changed_places() and Form(child).of(state_of(child)) == Form(twin).of(
-            state_of(twin)
-        )
+        is_same = not before.changed_places() and _form(child) == _form(twin)
     except Exception:  # such as that it does not find the part among the copy's
         is_same = False
     before.restore()
@@ -74,3 +71,8 @@ def _check_move(board: Board, move: Any) -> bool:
             "played on a copy; let it hold that part's index or name instead"
         )
     return False
+
+
+def _form(board: Board, move: Any = None) -> str:
+    """The move is written after its board, so that it names the parts that it holds by their numbers."""
+    return Form(board).of([state_of(board), move])

@@ -8,7 +8,7 @@ import inspect
 import numbers
 from collections.abc import Callable, Collection, Iterable
 from types import ModuleType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 from parsearch.board.fields import derived_fields
 from parsearch.board.protocol import Board
@@ -16,7 +16,7 @@ from parsearch.board.repetition import HISTORY, without_history
 from parsearch.identity.behaviour import SAMPLE_PLIES, trace
 from parsearch.reflection.annotations import signature_of
 from parsearch.reflection.constants import constants_of
-from parsearch.reflection.fingerprint import RecentWalks, fingerprint
+from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.form import Form, StrictForm, form_of, is_code, public_name
 from parsearch.reflection.installed import is_installed
 from parsearch.reflection.reach import SET_UP, Reach, own_bases, plain_names, special_names
@@ -41,8 +41,7 @@ _GUESSES_AND_TEXT = frozenset(
 )
 _LONGEST_OPTION = 40  # characters; a longer one is kept as its digest
 _PLIES_TO_READ_FILES = 100
-
-_recent: RecentWalks[Rules] = RecentWalks()
+_GAMES_REMEMBERED = 64
 
 
 class Digests(NamedTuple):
@@ -64,10 +63,9 @@ class Rules:
 
     def __init__(self, game: type[Board]) -> None:
         self.game = game
-        # A hash that equality backs up may be anything.
-        start = (RULES | special_names(game)) - SET_UP - {"__hash__"} | (
-            {"__hash__"} if game.hash_is_injective else set()
-        )
+        start = {*RULES, *special_names(game)} - SET_UP - {"__hash__"}
+        if game.hash_is_injective:  # one that equality backs up may be anything
+            start.add("__hash__")
         self.reach = self._reach_of(start)
         if "hash" in self.reach.names:
             self.reach = self._reach_of({*self.reach.wanted, "__hash__"})
@@ -77,14 +75,11 @@ class Rules:
 
     @classmethod
     def of(cls, board: Board) -> Rules:
-        def walk() -> Rules:
+        latest = _latest_rules(cast(Any, type(board)))
+        if cls not in latest or not latest[cls].reach.is_current():
             _warm_up(board)
-            return cls(type(board))
-
-        return _recent.current((id(cls), id(type(board))), walk)
-
-    def is_current(self) -> bool:
-        return self.reach.is_current()
+            latest[cls] = cls(type(board))
+        return latest[cls]
 
     def _reach_of(self, names: Collection[str]) -> Reach:
         """A board may hold instances of classes that its rules never name."""
@@ -157,11 +152,8 @@ class Rules:
         """The author's constants, which a `rules_id` would hide, and sizes that are only drawn."""
         variables = [each for each in self.reach.bindings.values() if isinstance(each[0], dict)]
         found = {name: value for names, name, value in variables if not is_installed(names.get("__name__"))}
-        found.update(
-            self.reach.members([base for base in self.game.__mro__ if not is_installed(base.__module__)])[
-                ::-1
-            ]
-        )
+        own = [base for base in self.game.__mro__ if not is_installed(base.__module__)]
+        found.update(reversed(self.reach.members(own)))
         given = {*signature_of(self.game.__init__).parameters, *derived_fields(self.game)}
         for name in self._fixed_attributes(board) & given & self._only_drawn:
             found[name] = getattr(board, name)
@@ -173,23 +165,15 @@ class Rules:
 
     @functools.cached_property
     def _only_drawn(self) -> set[str]:
-        return (
-            Reach.of(self.game, ["__str__"]).words
-            - Reach.of(self.game, ["evaluate"]).words
-            - self.reach.wanted
-        )
+        drawn, evaluated = (Reach.of(self.game, [name]).words for name in ("__str__", "evaluate"))
+        return drawn - evaluated - self.reach.wanted
 
     @functools.cached_property
-    def _assigned(self) -> set[str]:
-        readings = [*self.reach.readings.values(), *Reach.of(self.game, ["read_position"]).readings.values()]
-        return {name for each in readings for name in each.set_on_self | each.set_on_others}
+    def _changing(self) -> set[str]:
+        return self.reach.assigned | Reach.of(self.game, ["read_position"]).assigned | self._cached
 
     def _fixed_attributes(self, board: Board) -> set[str]:
-        return (
-            {name for name, value in state_of(board).items() if _is_value(value)}
-            - self._assigned
-            - self._cached
-        )
+        return {name for name, value in state_of(board).items() if _is_value(value)} - self._changing
 
     def digest_of_code(self, code: Any) -> str:
         """Of rules that came with a board, and of the methods that they may call."""
@@ -248,6 +232,11 @@ def text_of_option(value: object, form: Form | None = None) -> str:
     return text if len(text) <= _LONGEST_OPTION else f"#{hashlib.sha256(text.encode()).hexdigest()[:32]}"
 
 
+@functools.lru_cache(maxsize=_GAMES_REMEMBERED)
+def _latest_rules(game: type) -> dict[type[Rules], Rules]:
+    return {}
+
+
 def _warm_up(board: Board) -> None:
     """What the rules load on first use is a part of them, and must not hang on how far a timed trace got."""
     readings = fingerprint(type(board)).readings.values()
@@ -258,11 +247,9 @@ def _warm_up(board: Board) -> None:
 
 
 def _is_value(value: object) -> bool:
-    return (
-        all(map(_is_value, value))
-        if isinstance(value, tuple | frozenset)
-        else is_atom(value) or is_code(value)
-    )
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_value, value))
+    return is_atom(value) or is_code(value)
 
 
 def _is_inherited(base: type, name: str, member: object) -> bool:

@@ -8,25 +8,29 @@ from __future__ import annotations
 
 import inspect
 import sys
+import weakref
 from collections.abc import Iterable
-from types import FrameType, FunctionType
+from types import FrameType
 from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import without_history
 from parsearch.errors import GameError
 from parsearch.identity.behaviour import trace
-from parsearch.reflection.anatomy import CACHED_FUNCTION, held_by
+from parsearch.reflection.anatomy import CACHED_FUNCTION
 from parsearch.reflection.bytecode import nested_code
 from parsearch.reflection.constants import constants_of
 from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.parts import parts_of
-from parsearch.reflection.snapshot import Snapshot, can_change, places_of
+from parsearch.reflection.snapshot import Place, Snapshot, can_change, places_of
 from parsearch.reflection.value_kinds import per_class
+from parsearch.reflection.walk import Fingerprint
 
 _FIRST_LOOK, _FIRST_SECONDS = range(2, 40), 0.002
 _CLOSE_LOOK, _CLOSE_SECONDS = range(20, 300), 0.01
 _HARMLESS_REMEMBERED = 4096
+
+_checked_walks: weakref.WeakSet[Fingerprint] = weakref.WeakSet()
 
 
 class SharedStateWatch:
@@ -35,30 +39,31 @@ class SharedStateWatch:
     def __init__(self, game: type[Board], *, with_evaluation: bool = True) -> None:
         self._walk, self._with_evaluation = fingerprint(game), with_evaluation
         self._harmless = _harmless_places(game)
-        self._of_code = self._snapshot(places_of(self._walk))
-        self._of_board = Snapshot(())
+        self._of_board: list[Place] = []
+        self._before = Snapshot(())
         self._board: Board | None = None
 
     def begin(self, board: Board) -> None:
         """Before a search from `board`."""
         is_first, self._board = self._board is None, without_history(board)
-        twin = self._board.clone()
-        ours, theirs = (parts_with_closures(each) for each in (self._board, twin))
-        shared = [part for key, part in ours.items() if key in theirs]
-        self._of_board = self._snapshot(
-            (part, None) for part in shared if can_change(part) and id(part) not in self._walk.objects
-        )
-        if is_first or self._of_board.places:
+        ours, theirs = (parts_of(each, indirect=True) for each in (self._board, self._board.clone()))
+        shared = set(map(id, theirs)).difference(self._walk.objects)
+        of_board = self._unjudged((part, None) for part in ours if id(part) in shared and can_change(part))
+        if is_first or of_board or self._of_board:
+            self._before, self._of_board = (
+                Snapshot(self._unjudged(places_of(self._walk)) + of_board),
+                of_board,
+            )
+        if is_first or of_board:
             trace(self._board, _FIRST_LOOK, _FIRST_SECONDS)
             self.check()
 
     def check(self) -> None:
         """Before anything is believed that a search has found."""
-        changed = [*self._of_code.changed_places(), *self._of_board.changed_places()]
-        if not changed:
+        before = self._before
+        if not (changed := before.changed_places()):
             return
         assert self._board is not None
-        before = self._of_code + self._of_board
         after = Snapshot(before.places)
         if self._plays_differently(before, after):
             try:
@@ -69,12 +74,10 @@ class SharedStateWatch:
         if len(self._harmless) > _HARMLESS_REMEMBERED:
             self._harmless.clear()
         self._harmless |= {(id(part), name): part for part, name in changed}
-        self._of_code, self._of_board = (
-            self._snapshot(each.places) for each in (self._of_code, self._of_board)
-        )
+        self._before = Snapshot(self._unjudged(before.places))
 
-    def _snapshot(self, places: Iterable[tuple[Any, str | None]]) -> Snapshot:
-        return Snapshot(place for place in places if (id(place[0]), place[1]) not in self._harmless)
+    def _unjudged(self, places: Iterable[Place]) -> list[Place]:
+        return [(part, name) for part, name in places if (id(part), name) not in self._harmless]
 
     def _plays_differently(self, before: Snapshot, after: Snapshot) -> bool:
         assert self._board is not None
@@ -99,24 +102,9 @@ def _harmless_places(game: type) -> dict[tuple[int, str | None], object]:
 
 def refuse_shared_state(board: Board) -> None:
     """Before the caller's own process plays on copies of `board`. Each state of its code is tried once."""
-    game = type(board)
-    if _checked_walks(game) != [serial := constants_of(game).walk.serial]:
-        SharedStateWatch(game, with_evaluation=False).begin(board)
-        _checked_walks(game)[:] = [serial]
-
-
-@per_class
-def _checked_walks(game: type) -> list[int]:
-    return []
-
-
-def parts_with_closures(value: object) -> dict[int, Any]:
-    parts = {id(part): part for part in parts_of(value)}
-    for function in [part for part in parts.values() if type(part) is FunctionType]:
-        parts |= {
-            id(part): part for part in (*(function.__closure__ or ()), *parts_of(held_by(function))[1:])
-        }
-    return parts
+    if (walk := constants_of(type(board)).walk) not in _checked_walks:
+        SharedStateWatch(type(board), with_evaluation=False).begin(board)
+        _checked_walks.add(walk)
 
 
 def _explanation(board: Board, before: Snapshot) -> str:

@@ -49,10 +49,8 @@ class StoredGame:
     def for_proofs(cls, board: Board) -> Self:
         refuse_shared_state(board)
         rules = Rules.of(board)
-        options, samples = (
-            rules.option_texts(board, rules.options(board)),
-            samples_of(board, rules.state(board)),
-        )
+        options = rules.option_texts(board, rules.options(board))
+        samples = samples_of(board, rules.state(board))
         stored = cls(type(board).__name__, rules.digests, options, rules.other_numbers(board), samples)
         stored._tried[rules] = stored._unsampled(board, rules)
         return stored
@@ -109,13 +107,8 @@ class StoredGame:
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         samples = [Sample(**sample) for sample in fields["samples"]]
-        return cls(
-            fields["name"],
-            fields["rules"] and Digests(*fields["rules"]),
-            fields["options"],
-            fields["numbers"],
-            samples,
-        )
+        rules = fields["rules"] and Digests(*fields["rules"])
+        return cls(fields["name"], rules, fields["options"], fields["numbers"], samples)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_json, (self.as_json(),)

@@ -21,8 +21,10 @@ from typing import Any, NamedTuple
 from parsearch.reflection.bulk_data import ATOMS, read_in_bulk
 from parsearch.reflection.bytecode import read_code
 from parsearch.reflection.installed import is_installed, package_of
+from parsearch.reflection.value_kinds import is_frozen
 
 CACHED_FUNCTION = type(functools.cache(len))
+CODE = (type, types.FunctionType, types.ModuleType)
 
 _SKETCH_LEVELS = 4
 _NUMPY_GENERATORS = ("numpy.random._generator", "numpy.random.mtrand")
@@ -145,13 +147,10 @@ def _take_apart(value: Any, kind: type) -> Anatomy:
         return Anatomy()
     if kind is types.CodeType:
         return Anatomy(read_code(value).digest)
-    state = _built_in_state(value, kind)
-    is_users = not is_installed(kind.__module__)
+    state, is_users = _built_in_state(value, kind), not is_installed(kind.__module__)
     if state is None and not issubclass(kind, enum.Enum) and (not is_users or _has_native_base(kind)):
         state = _by_recipe(value, kind)
-        if not is_users:
-            return state
-    elif state is not None and not is_users:
+    if state is not None and not is_users:
         return state
     state = state or Anatomy()
     slots = _slots_of(kind)
@@ -181,8 +180,8 @@ def _built_in_state(value: Any, kind: type) -> Anatomy | None:
             return watched(lambda array: list(array.flat), value)._replace(data=repr(value.shape).encode())
         if not value.dtype.hasobject:
             state = _buffer(value, str(value.dtype))
-            is_frozen = not value.flags.writeable and value.base is None
-            return state._replace(checks=()) if is_frozen else state
+            is_read_only = not value.flags.writeable and value.base is None
+            return state._replace(checks=()) if is_read_only else state
     return None
 
 
@@ -243,7 +242,7 @@ def _by_recipe(value: Any, kind: type) -> Anatomy:
         parts = _recipe_parts(value)
     except Exception:
         return _opaque(value)
-    if issubclass(kind, _UNCHANGING) or getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+    if issubclass(kind, _UNCHANGING) or is_frozen(kind):
         return Anatomy(parts=parts)
     return Anatomy(parts=parts, checks=[lambda: _is_alike(parts, _recipe_parts(value))])
 
@@ -257,7 +256,7 @@ def _is_alike(old: Any, new: Any) -> bool:
     """A recipe is made anew each time, around the parts that the object really holds."""
     if old is new:
         return True
-    if type(old) is not type(new) or isinstance(old, type | types.FunctionType | types.ModuleType):
+    if type(old) is not type(new) or isinstance(old, CODE):
         return False
     if type(old) in (tuple, list):
         return len(old) == len(new) and all(map(_is_alike, old, new))

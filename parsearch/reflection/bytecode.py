@@ -165,17 +165,12 @@ def _note_habits(reading: Reading, steps: Steps, self_name: str | None) -> None:
             reading.makes_text = True
             reading.makes_text_of_self |= is_whole and _loads(before if name is None else later[0], self_name)
         reading.finds_any_name |= name in _BY_ANY_NAME or (name in _BY_NAME and not _is_spelled_out(later))
-        if _start(step) in stored_at and ("LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF"):
-            reading.filled_variables.update(step.argval if type(step.argval) is tuple else [step.argval])
+        if _start(step) in stored_at:
+            reading.filled_variables.update(_variables_loaded(step))
         is_added_to = later[0].opname in by_name and later[0].argval in _FILLS
         if name and (is_added_to or (_start(step) in stored_at and later[0].opname != "LOAD_ATTR")):
-            owner = (
-                before.argval
-                if before.opname == "LOAD_GLOBAL"
-                else "self"
-                if _loads(before, self_name)
-                else "?"
-            )
+            owner = "self" if _loads(before, self_name) else "?"
+            owner = before.argval if before.opname == "LOAD_GLOBAL" else owner
             reading.filled.add(("" if step.opname == "LOAD_GLOBAL" else owner, name))
 
 
@@ -196,7 +191,11 @@ def _is_spelled_out(later: Steps) -> bool:
 
 
 def _loads(step: dis.Instruction, variable: str | None) -> bool:
-    last = (
-        step.argval[-1] if isinstance(step.argval, tuple) and step.argval else step.argval
-    )  # two steps in one
-    return ("LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF") and last == variable
+    return _variables_loaded(step)[-1:] == (variable,)
+
+
+def _variables_loaded(step: dis.Instruction) -> tuple[str, ...]:
+    """One step may do the work of two."""
+    if "LOAD_FAST" not in step.opname and step.opname != "LOAD_DEREF":
+        return ()
+    return step.argval if isinstance(step.argval, tuple) else (step.argval,)

@@ -21,18 +21,11 @@ from parsearch.reflection.form import is_code
 from parsearch.reflection.installed import is_installed
 from parsearch.reflection.parts import cache_entries, parts_of
 from parsearch.reflection.reach import SET_UP, Reach, own_bases, special_names
-from parsearch.reflection.value_kinds import is_array, is_atom, is_record, per_class, state_of
+from parsearch.reflection.value_kinds import is_array, is_atom, is_frozen, is_record, per_class, state_of
 from parsearch.reflection.walk import ABSENT, Fingerprint
 
-_NOT_SEARCHED = (
-    "clone",
-    "__str__",
-    "_repr_html_",
-    "format_move",
-    "parse_move",
-    "read_position",
-    "record_move",
-)
+_NOTATION = ("__str__", "_repr_html_", "format_move", "parse_move", "read_position", "record_move")
+_NOT_SEARCHED = SET_UP | {"clone", *_NOTATION}
 _MOVERS = ("play", "undo", "transform", "reset_lead", "play_null_move")
 _BUILDERS = (*SET_UP, "__new__", "__setstate__", "__setattr__", "__delattr__", "__getstate__")
 _SETS_ANY_NAME = frozenset({"setattr", "delattr", "vars", "__dict__", "__setattr__"})
@@ -48,11 +41,10 @@ class Constants:
     def __init__(self, game: type) -> None:
         self.has_containers = False
         """Whether the code tells a list or dict by its identity."""
-        self.cache_keys: dict[int, object] = {}
-        """By `id`, the key under which a cache holds each of them."""
         self._game = game
         self._walk: Fingerprint | None = None
         self._by_id: dict[int, object] = {}
+        self._keys: dict[int, object] = {}
         self._variables: list[tuple[Mapping[str, Any], str, object]] = []
         self._cache_sizes: dict[int, tuple[Any, int]] = {}
 
@@ -67,6 +59,12 @@ class Constants:
         return self._by_id
 
     @property
+    def cache_keys(self) -> Mapping[int, object]:
+        """By `id`, the key under which a cache holds each of them."""
+        self.by_id()  # which reads what the caches have gained
+        return self._keys
+
+    @property
     def walk(self) -> Fingerprint:
         """As of the last `refresh`, which each search begins with. That spares checking it again."""
         return self._walk or fingerprint(self._game)
@@ -78,29 +76,14 @@ class Constants:
         """Notice any change."""
         if (walk := fingerprint(self._game)) is self._walk:
             return
-        kept, caches = dict[int, object](), list[Any]()
-        records = [each for each in walk.objects.values() if self._may_be_constant(each)]
-        has_cache = CACHED_FUNCTION in map(type, walk.objects.values())
-        if records or has_cache or any(each.filled or each.identities for each in walk.readings.values()):
-            hooks = {
-                name
-                for base in self._game.__mro__[:-1]
-                if base not in own_bases(self._game)
-                for name in vars(base)
-            }
-            used = Reach.of(
-                self._game,
-                (hooks | special_names(self._game)) - {*SET_UP, *_NOT_SEARCHED},
-                walk.classes,
-                None,
-            )
-            caches = [each for each in used.objects.values() if type(each) is CACHED_FUNCTION]
-            caches += [cache for cache, _ in used.caches.values() if isinstance(cache, dict)]
-            kept = {id(each): each for each in _compared_containers(used)}
-            self.has_containers = bool(kept)
-            kept |= {id(each): each for each in records if id(each) in used.objects}
-            if unsure := [each for each in records if id(each) not in kept]:
-                kept |= _unchanging(unsure, Reach.of(self._game, _MOVERS, walk.classes), walk)
+        records = {id(each): each for each in walk.objects.values() if self._may_be_constant(each)}
+        used = self._searched(walk, has_records=bool(records))
+        containers = {id(each): each for each in _compared_containers(used)}
+        kept = containers | {key: each for key, each in records.items() if key in used.objects}
+        if unsure := [each for key, each in records.items() if key not in kept]:
+            kept |= _unchanging(unsure, Reach.of(self._game, _MOVERS, walk.classes), walk)
+        caches: list[Any] = [each for each in used.objects.values() if type(each) is CACHED_FUNCTION]
+        caches += [cache for cache, _ in used.caches.values() if isinstance(cache, dict)]
         rebound = {name for each in walk.readings.values() for name in each.rebound | each.set_on_others}
         self._variables = [
             (names, name, value)
@@ -110,7 +93,17 @@ class Constants:
             and not is_atom(value)
             and (value is not ABSENT or not hasattr(builtins, name))
         ]
-        self._walk, self._by_id, self._cache_sizes = walk, kept, {id(each): (each, 0) for each in caches}
+        self._cache_sizes, self._keys = {id(each): (each, 0) for each in caches}, {}
+        self._walk, self._by_id, self.has_containers = walk, kept, bool(containers)
+
+    def _searched(self, walk: Fingerprint, *, has_records: bool) -> Reach:
+        """What a search may run. Most games have nothing to find there, and are spared the walk."""
+        has_cache = CACHED_FUNCTION in map(type, walk.objects.values())
+        if not (has_records or has_cache or any(x.filled or x.identities for x in walk.readings.values())):
+            return Reach.of(self._game, ())
+        inherited = (base for base in self._game.__mro__[:-1] if base not in own_bases(self._game))
+        hooks = special_names(self._game).union(*map(vars, inherited)) - _NOT_SEARCHED
+        return Reach.of(self._game, hooks, walk.classes, never=None)
 
     def _may_be_constant(self, value: object) -> bool:
         kind = type(value)
@@ -125,20 +118,13 @@ class Constants:
         if size != old_size:
             self._cache_sizes[id(cache)] = cache, size
             entries = cache if isinstance(cache, dict) else cache_entries(cache)
-            news = list(
-                itertools.islice(reversed(entries.items()), size - old_size if size > old_size else size)
-            )
-            for key, value in news:
+            count = size - old_size if size > old_size else size
+            for key, value in list(itertools.islice(reversed(entries.items()), count)):
                 if self._may_be_constant(value):
-                    self._by_id[id(value)], self.cache_keys[id(value)] = value, key
+                    self._by_id[id(value)], self._keys[id(value)] = value, key
 
 
 constants_of = per_class(Constants)
-
-
-def named_objects(game: type) -> Mapping[int, object]:
-    """By `id`."""
-    return constants_of(game).by_id()
 
 
 def records_in_final(value: object) -> list[object]:
@@ -175,7 +161,7 @@ def _unchanging(records: Iterable[object], moves: Reach, whole: Fingerprint) -> 
 
     def may_be_set(record: object) -> bool:
         kind = type(record)
-        if kind is object or getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+        if kind is object or is_frozen(kind):
             return False
         methods = [f for f, each in readings.items() if each.set_on_self and not _is_of_other_class(f, kind)]
         return adds_attributes or bool(methods) or any(hasattr(record, name) for name in assigned)
@@ -204,8 +190,5 @@ def _unchanging(records: Iterable[object], moves: Reach, whole: Fingerprint) -> 
 
 def _is_of_other_class(function: Any, kind: type) -> bool:
     home = function.__qualname__.rpartition(".")[0]
-    return (
-        bool(home)
-        and not home.endswith("<locals>")
-        and all(base.__qualname__ != home for base in kind.__mro__)
-    )
+    is_method = bool(home) and not home.endswith("<locals>")
+    return is_method and all(base.__qualname__ != home for base in kind.__mro__)

@@ -12,14 +12,14 @@ import copy
 import functools
 import weakref
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from types import BuiltinFunctionType, CellType, FunctionType
 from typing import Any
 
 from parsearch.reflection import value_kinds
 from parsearch.reflection.anatomy import CACHED_FUNCTION, cell_value
 from parsearch.reflection.constants import constants_of, records_in_final
-from parsearch.reflection.parts import is_tied_to, parts_of
+from parsearch.reflection.parts import WEAK_REFERENCES, is_tied_to, parts_of, target_of
 from parsearch.reflection.value_kinds import ATOMS, are_atoms, are_lists, are_values, cells_of
 
 _Memo = dict[int, Any]
@@ -28,6 +28,7 @@ _Copier = Callable[[Any, _Memo], Any]
 _BOARD, _HAS_CONSTANTS = 0, 1  # in the memo, and no object's id
 _CLASSES_REMEMBERED = 1024
 _new = object.__new__
+_NONE: Mapping[str, _Copier] = {}
 
 
 def make_copier(
@@ -39,32 +40,14 @@ def make_copier(
     Without `use_hooks`, the board's own `__deepcopy__` is ignored.
     """
     special: dict[str, _Copier] = dict.fromkeys(of_numbers, _numbers) | dict.fromkeys(shared, _itself)
+    constants, fill = constants_of(game), _filler(game)
 
-    constants = constants_of(game)
-
-    def copy_dict(board: Any) -> Any:
-        twin: Any = _new(game)
-        state, memo = twin.__dict__, {_BOARD: (board, shared), id(board): twin}
-        if constants.has_containers:
-            _add_constants(memo)
-        for name, value in board.__dict__.items():
-            kind = type(value)
-            if kind in ATOMS:
-                state[name] = value
-            elif name in special:
-                state[name] = special[name](value, memo)
-            elif kind is list and id(value) not in memo:
-                state[name] = _list(value, memo)
-            else:
-                state[name] = _copy(value, memo)
-        return twin
-
-    def copy_slots(board: Any) -> Any:
+    def copy_record(board: Any) -> Any:
         twin: Any = _new(game)
         memo = {_BOARD: (board, shared), id(board): twin}
         if constants.has_containers:
             _add_constants(memo)
-        _fill_slots(twin, board, memo, shared)
+        fill(twin, board, memo, special)
         return twin
 
     def copy_by_hooks(board: Any) -> Any:
@@ -74,9 +57,8 @@ def make_copier(
         )
         return _other(board, memo)
 
-    if not value_kinds.is_record(game) or (use_hooks and value_kinds.has_copy_hooks(game)):
-        return copy_by_hooks
-    return copy_slots if _has_slots(game) else copy_dict
+    has_hooks = use_hooks and value_kinds.has_copy_hooks(game)
+    return copy_record if value_kinds.is_record(game) and not has_hooks else copy_by_hooks
 
 
 default_copier = value_kinds.per_class(make_copier)
@@ -93,8 +75,8 @@ def never_copy(kind: type) -> None:
     _BUILT_IN[kind] = _itself
 
 
-def _has_slots(kind: type) -> bool:
-    return not kind.__dictoffset__ or bool(value_kinds.slots_of(kind))
+def _filler(kind: type) -> Callable[..., None]:
+    return _fill if kind.__dictoffset__ and not value_kinds.slots_of(kind) else _fill_slots
 
 
 def _copy(value: Any, memo: _Memo) -> Any:
@@ -117,23 +99,31 @@ def _add_constants(memo: _Memo) -> None:
             memo.update((id(part), part) for part in records_in_final(value) if part is not board)
 
 
-def _fill(twin: Any, record: Any, memo: _Memo) -> None:
+def _fill(twin: Any, record: Any, memo: _Memo, special: Mapping[str, _Copier] = _NONE) -> None:
     state = twin.__dict__
     for name, value in record.__dict__.items():
-        state[name] = value if type(value) in ATOMS else _copy(value, memo)
+        kind = type(value)
+        if kind in ATOMS:
+            state[name] = value
+        elif name in special:
+            state[name] = special[name](value, memo)
+        elif kind is list and id(value) not in memo:
+            state[name] = _list(value, memo)
+        else:
+            state[name] = _copy(value, memo)
 
 
-def _fill_slots(twin: Any, record: Any, memo: _Memo, shared: Collection[str] = ()) -> None:
+def _fill_slots(twin: Any, record: Any, memo: _Memo, special: Mapping[str, _Copier] = _NONE) -> None:
     slots = value_kinds.slots_of(type(record))
     for name, value in value_kinds.state_of(record).items():
-        value = value if type(value) in ATOMS or name in shared else _copy(value, memo)
+        value = value if type(value) in ATOMS else special.get(name, _copy)(value, memo)
         if name in slots:
             slots[name].__set__(twin, value)
         else:
             twin.__dict__[name] = value
 
 
-def _record(record: Any, memo: _Memo, fill: Callable[[Any, Any, _Memo], None] = _fill) -> Any:
+def _record(fill: Callable[..., None], record: Any, memo: _Memo) -> Any:
     if _HAS_CONSTANTS not in memo:
         _add_constants(memo)
         if id(record) in memo:
@@ -141,9 +131,6 @@ def _record(record: Any, memo: _Memo, fill: Callable[[Any, Any, _Memo], None] = 
     twin = memo[id(record)] = _new(type(record))
     fill(twin, record, memo)
     return twin
-
-
-_slotted_record = functools.partial(_record, fill=_fill_slots)
 
 
 def _list(items: list[Any], memo: _Memo) -> list[Any]:
@@ -259,17 +246,19 @@ def _built_in_function(function: Any, memo: _Memo) -> Any:
     return getattr(_copy(owner, memo), function.__name__) if is_of_container else function
 
 
-def _weak_reference(reference: weakref.ref[Any], memo: _Memo) -> Any:
-    """Such as a piece's to its board."""
-    return weakref.ref(memo[id(reference())]) if id(reference()) in memo else reference
+def _weak_reference(reference: Any, memo: _Memo) -> Any:
+    """Such as a piece's to its board. It leads to the copy's part, which may be yet to come."""
+    target = target_of(reference)
+    if id(target) not in memo and id(target) not in map(id, parts_of(memo[_BOARD][0])):
+        return reference
+    return (weakref.ref if type(reference) is weakref.ref else weakref.proxy)(_copy(target, memo))
 
 
 def _cached_function(cache: Any, memo: _Memo) -> Any:
     """Such as `functools.cache(self.distance)`."""
     function = _copy(cache.__wrapped__, memo)
-    return (
-        cache if function is cache.__wrapped__ else functools.lru_cache(**cache.cache_parameters())(function)
-    )
+    is_shared = function is cache.__wrapped__
+    return cache if is_shared else functools.lru_cache(**cache.cache_parameters())(function)
 
 
 def _itself(value: Any, memo: _Memo) -> Any:
@@ -280,8 +269,8 @@ def _other(value: Any, memo: _Memo) -> Any:
     if _HAS_CONSTANTS not in memo:
         _add_constants(memo)
     for part in parts_of(value, leave=lambda part: id(part) in memo or hasattr(type(part), "__deepcopy__")):
-        if type(part) is FunctionType:
-            _copy(part, memo)  # `deepcopy` would keep a function, unless it finds a copy in the memo
+        if type(part) is FunctionType or type(part) in WEAK_REFERENCES:
+            memo[id(part)] = _copy(part, memo)  # or `deepcopy` would let it lead to the original
     return copy.deepcopy(value, memo)
 
 
@@ -297,7 +286,7 @@ _BUILT_IN: dict[type, _Copier] = {
     bytearray: _cells,
     FunctionType: _function,
     CACHED_FUNCTION: _cached_function,
-    weakref.ref: _weak_reference,
+    **dict.fromkeys(WEAK_REFERENCES, _weak_reference),
     BuiltinFunctionType: _built_in_function,
 }
 _copiers = dict(_BUILT_IN)
@@ -317,7 +306,7 @@ def _copier_for(value: Any) -> _Copier:
     elif value_kinds.is_named_tuple(kind):
         copier = _named_tuple_with_dict if kind.__dictoffset__ else _unchangeable
     elif value_kinds.is_record(kind) and not value_kinds.has_copy_hooks(kind):
-        copier = _slotted_record if _has_slots(kind) else _record
+        copier = functools.partial(_record, _filler(kind))
     if len(_copiers) >= _CLASSES_REMEMBERED:
         _copiers.clear()
     _copiers[kind] = copier

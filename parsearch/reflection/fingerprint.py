@@ -6,7 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Container, Hashable, Iterable
 from types import FunctionType, ModuleType
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any
 
 from parsearch.reflection.form import is_code, public_name
 from parsearch.reflection.installed import is_installed
@@ -18,36 +18,14 @@ COMPILED_MARK = "_compiled_fields"
 _WALKS_REMEMBERED = 64
 _lock = threading.RLock()
 
-
-class _Walk(Protocol):
-    def is_current(self) -> bool: ...
-
-
-_AnyWalk = TypeVar("_AnyWalk", bound=_Walk)
-
-
-class RecentWalks(Generic[_AnyWalk]):
-    """A walk keeps its start alive, so a key may be made of ids."""
-
-    def __init__(self) -> None:
-        self._walks: OrderedDict[Hashable, _AnyWalk] = OrderedDict()
-
-    def current(self, key: Hashable, walk: Callable[[], _AnyWalk]) -> _AnyWalk:
-        with _lock:
-            known = self._walks.pop(key, None)
-            self._walks[key] = found = known if known and known.is_current() else walk()
-            if len(self._walks) > _WALKS_REMEMBERED:
-                self._walks.popitem(last=False)
-            return found
-
-
+_Walks = OrderedDict[Hashable, Fingerprint]
 # Apart, since a game's table is emptied when its walk is forgotten.
-_of_games, _of_things = RecentWalks[Fingerprint](), RecentWalks[Fingerprint]()
+_of_games, _of_things = _Walks(), _Walks()
 
 
-def fingerprint(game: type) -> Fingerprint:
-    """The fingerprint of `game` as it stands now."""
-    return _of_games.current(id(game), lambda: _walk_game(game))
+def fingerprint(game: object) -> Fingerprint:
+    """The fingerprint of a class, or of other code, as it stands now."""
+    return _current(_of_games, id(game), lambda: _walk_game(game))
 
 
 def fingerprint_of(things: Iterable[object]) -> str:
@@ -58,14 +36,8 @@ def fingerprint_of(things: Iterable[object]) -> str:
     """
     start = frozenset(things) if isinstance(things, set | frozenset) else tuple(things)
     key = type(start), *map(id, start)
-    return _of_things.current(
-        key, lambda: Fingerprint(start, map(_home, start), enters_libraries=True)
-    ).digest
-
-
-def walk_of_module(module: ModuleType) -> Fingerprint:
-    """For a module that a board holds."""
-    return _of_things.current(id(module), lambda: Fingerprint(module))
+    walk = _current(_of_things, key, lambda: Fingerprint(start, map(_home, start), enters_libraries=True))
+    return walk.digest
 
 
 class ContentNames:
@@ -80,14 +52,22 @@ class ContentNames:
             return f"{id(value):x}" if id(value) in self._constants else None
         if id(value) not in self._known:
             name = f"{public_name(value)}{id(value) if id(value) in self._constants else ''}"
-            if isinstance(value, type) and not is_installed(value.__module__):
-                name += fingerprint(value).local_digest
-            elif isinstance(value, ModuleType) and not is_installed(value.__name__):
-                name += walk_of_module(value).local_digest
-            elif isinstance(value, FunctionType):
+            if isinstance(value, FunctionType):  # each board may have its own, so none is remembered
                 name += Fingerprint(value).local_digest
+            elif isinstance(value, type | ModuleType) and not is_installed(_home(value)):
+                name += fingerprint(value).local_digest
             self._known[id(value)] = value, name
         return self._known[id(value)][1]
+
+
+def _current(walks: _Walks, key: Hashable, walk: Callable[[], Fingerprint]) -> Fingerprint:
+    """A walk keeps its start alive, so a key may be made of ids."""
+    with _lock:
+        known = walks.pop(key, None)
+        walks[key] = found = known if known and known.is_current() else walk()
+        if len(walks) > _WALKS_REMEMBERED:
+            walks.popitem(last=False)
+        return found
 
 
 def _walk_game(game: Any) -> Fingerprint:

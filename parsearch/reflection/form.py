@@ -16,7 +16,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, TypeAlias
 
-from parsearch.reflection.anatomy import held_by, recipe_of
+from parsearch.reflection.anatomy import CODE, held_by, recipe_of
 from parsearch.reflection.parts import is_tied_to, parts_of, without_holdings
 from parsearch.reflection.value_kinds import (
     are_values,
@@ -51,7 +51,7 @@ def form_of(value: object) -> str:
 def is_code(value: object) -> bool:
     if isinstance(value, BuiltinFunctionType):  # `cells.append` stands for its list
         return isinstance(value.__self__, type | ModuleType | None)
-    return isinstance(value, type | FunctionType | ModuleType)
+    return isinstance(value, CODE)
 
 
 def public_name(value: Any) -> str | None:
@@ -135,11 +135,8 @@ class Form:
         return f"cells{self.spell(value.__getstate__())}"
 
     def _kind_of_dict(self, mapping: Any) -> str:
-        return (
-            f"defaultdict{self.spell(mapping.default_factory)}"
-            if type(mapping) is defaultdict
-            else type(mapping).__name__
-        )
+        kind = type(mapping)
+        return f"defaultdict{self.spell(mapping.default_factory)}" if kind is defaultdict else kind.__name__
 
     def _in_any_order(self, members: Collection[Any]) -> str:
         if are_values(members):
@@ -256,9 +253,8 @@ class LooseForm(Form):
         kind: Any = type(value)
         has_equality = kind.__eq__ is not object.__eq__ and kind.__hash__ is not None
         is_simple = not is_record(kind) or are_values(state_of(value).values())
-        return (has_equality and is_simple and not inspect.isroutine(value)) or super()._is_only_its_value(
-            value
-        )
+        is_value = has_equality and is_simple and not inspect.isroutine(value)
+        return is_value or super()._is_only_its_value(value)
 
     def of_attributes(self, attributes: Mapping[str, Any], unordered: Collection[str] = ()) -> str:
         return super().of_attributes(self._without_defaults(type(self._board), attributes))

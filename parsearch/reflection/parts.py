@@ -5,33 +5,56 @@ from __future__ import annotations
 import gc
 import weakref
 from collections.abc import Callable, Sequence
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from parsearch.reflection.anatomy import held_by, take_apart
+from parsearch.reflection.anatomy import CODE, held_by, take_apart
 from parsearch.reflection.bulk_data import ATOMS
 from parsearch.reflection.value_kinds import cells_of, is_atom
+
+WEAK_REFERENCES: tuple[type, ...] = (weakref.ref, *weakref.ProxyTypes)
 
 _tied_code: weakref.WeakSet[CodeType] = weakref.WeakSet()
 _free_functions: weakref.WeakSet[FunctionType] = weakref.WeakSet()
 _bare_functions: dict[tuple[CodeType, int], FunctionType] = {}
 
 
-def parts_of(value: object, leave: Callable[[Any], bool] = lambda part: False) -> list[Any]:
+def parts_of(
+    value: object, leave: Callable[[Any], bool] | None = None, *, indirect: bool = False
+) -> list[Any]:
     """`value` and all in it but plain values, outermost first: containers, instances, and their classes.
 
     A class, function, module or member of an enum is listed and not entered. Nor is a part to `leave`.
+    `indirect` adds what functions hold, with their cells, and what weak references lead to.
     """
     found: dict[int, Any] = {}
-    waiting = [value]
+    waiting: list[Any] = [value]
     for part in waiting:
         if type(part) not in ATOMS and id(part) not in found:
             found[id(part)] = part
-            if not (_is_leaf(part) or leave(part)):
-                anatomy = take_apart(part)
-                for inner in (anatomy.parts, anatomy.members):
-                    waiting += () if ATOMS.issuperset(map(type, inner)) or _are_flat_tuples(inner) else inner
+            if not (leave and leave(part)):
+                inner = part if type(part) in (list, tuple) else _right_in(part, indirect)
+                waiting += () if ATOMS.issuperset(map(type, inner)) or _are_flat_tuples(inner) else inner
     return list(found.values())
+
+
+def _right_in(part: Any, indirect: bool) -> list[Any]:
+    if type(part) in WEAK_REFERENCES:
+        return [target_of(part)] if indirect else []
+    if indirect and type(part) is FunctionType:
+        return [*(part.__closure__ or ()), *held_by(part)]
+    if _is_leaf(part):
+        return []
+    anatomy = take_apart(part)
+    return [*anatomy.parts, *anatomy.members]
+
+
+def target_of(reference: Any) -> Any:
+    """Of a weak reference or proxy. None if it is dead."""
+    try:
+        return reference() if type(reference) is weakref.ref else reference.__getattribute__.__self__
+    except (ReferenceError, AttributeError):  # the latter for a class, which is never copied
+        return None
 
 
 def _are_flat_tuples(items: Sequence[Any]) -> bool:
@@ -40,7 +63,7 @@ def _are_flat_tuples(items: Sequence[Any]) -> bool:
 
 
 def _is_leaf(value: object) -> bool:
-    return isinstance(value, type | FunctionType | ModuleType) or is_atom(value)
+    return isinstance(value, (*CODE, CellType)) or is_atom(value)
 
 
 def is_tied_to(function: FunctionType, board: object) -> bool:
@@ -49,12 +72,8 @@ def is_tied_to(function: FunctionType, board: object) -> bool:
         return False
     if function.__code__ in _tied_code or function in _free_functions:
         return function not in _free_functions
-    own = {id(part): part for part in parts_of(board) if not _is_leaf(part) and not _is_fixed(part)}
-    functions, is_tied = [function], False
-    for each in functions:
-        held = parts_of(held_by(each))
-        is_tied |= any(id(part) in own or type(part) is type(board) for part in held)
-        functions += [part for part in held if type(part) is FunctionType and part not in functions]
+    own = {id(part): part for part in parts_of(board) if not _is_fixed(part)}
+    is_tied = any(id(part) in own or type(part) is type(board) for part in parts_of(function, indirect=True))
     _tied_code.add(function.__code__) if is_tied else _free_functions.add(function)
     return is_tied
 
@@ -69,7 +88,7 @@ def without_holdings(function: FunctionType) -> FunctionType:
 
 
 def _is_fixed(value: object) -> bool:
-    return isinstance(value, tuple | frozenset | range) or type(value) is object
+    return _is_leaf(value) or isinstance(value, tuple | frozenset | range) or type(value) is object
 
 
 def cache_entries(function: Any) -> dict[Any, Any]:

@@ -81,18 +81,22 @@ class Reach(Fingerprint):
             for name, cache in self._caches_of(writer):
                 self.caches[id(cache)] = cache, definition_of(name, writer.__code__.co_filename)
         super().__init__(start, [base.__module__ for base in game.__mro__], enters_libraries=True)
-        self.structure = self.digest
+        self.structure = super().digest
         """All but the functions' bodies. It decides the places on the walk."""
-        sources, bytecode = (
-            [source_of(code) for code in self._code],
-            [read_code(code).digest for code in self._code],
-        )
-        self.has_source = None not in sources
-        self.bytecode = _joined(self.structure, bytecode)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        bodies = [source_of(code) or read_code(code).digest for code in self._code]
+        return _joined(self.structure, [*self._definitions, *bodies])
+
+    @property
+    def has_source(self) -> bool:
+        return all(map(source_of, self._code))
+
+    @property
+    def bytecode(self) -> str:
         """For where the source is not to be had, as in a frozen application."""
-        self.digest = _joined(
-            self.structure, [*self._definitions, *(a or b for a, b in zip(sources, bytecode, strict=True))]
-        )
+        return _joined(self.structure, [read_code(code).digest for code in self._code])
 
     @classmethod
     def of(
@@ -185,13 +189,11 @@ class Reach(Fingerprint):
     def _scopes(self, function: FunctionType, owner: str) -> list[Mapping[str, Any]]:
         if owner != "self":
             holder = function.__globals__.get(owner)
-            return (
-                [vars(holder)]
-                if isinstance(holder, type | ModuleType)
-                else [function.__globals__] * (not owner)
-            )
+            if isinstance(holder, type | ModuleType):
+                return [vars(holder)]
+            return [] if owner else [function.__globals__]
         whole, home = fingerprint(self.game), function.__qualname__.rpartition(".")[0]
-        hidden = {name for each in whole.readings.values() for name in each.set_on_self | each.set_on_others}
+        hidden = whole.assigned
         bases = [base for kind in whole.classes if kind.__qualname__ == home for base in kind.__mro__]
         return [{name: each for name, each in vars(base).items() if name not in hidden} for base in bases]
 

@@ -27,26 +27,22 @@ def can_change(part: object) -> bool:
     kind = type(part)
     if isinstance(part, (*_CONTAINERS, CellType, array.array)) or is_array(kind) or is_cell_array(kind):
         return True
-    is_foreign = (
-        package_of(kind.__module__) in ("parsearch", "logging", "threading")
-        and "games" not in kind.__module__
-    )
+    home = kind.__module__
+    is_foreign = package_of(home) in ("parsearch", "logging", "threading") and "games" not in home
     return is_record(kind) and kind is not object and not is_foreign and not is_atom(part)
 
 
 def places_of(walk: Fingerprint) -> Iterator[Place]:
     """All on a walk that its code could change."""
     yield from ((part, None) for part in walk.data if can_change(part))
-    assigned = {name for each in walk.readings.values() for name in each.set_on_self | each.set_on_others}
+    assigned = walk.assigned
     yield from ((kind, name) for kind in walk.classes for name in assigned & vars(kind).keys())
     for function, reading in walk.readings.items():
         yield from ((function.__globals__, name) for name in reading.rebound)
         yield from ((cell, None) for cell in function.__closure__ or ())
-    yield from (
-        (names, name)
-        for names, name, _ in walk.bindings.values()
-        if name in assigned and isinstance(names, dict)
-    )
+    for names, name, _ in walk.bindings.values():
+        if name in assigned and isinstance(names, dict):
+            yield names, name
 
 
 class Snapshot:
@@ -54,24 +50,17 @@ class Snapshot:
 
     def __init__(self, places: Iterable[Place]) -> None:
         self.places = list(places)
-        self._saved = [copy.copy(_content(*place)) for place in self.places]
-
-    def __add__(self, other: Snapshot) -> Snapshot:
-        both = Snapshot(())
-        both.places, both._saved = self.places + other.places, self._saved + other._saved
-        return both
+        self._saved = [(place, copy.copy(_content(*place))) for place in self.places]
 
     def changed_places(self) -> list[Place]:
-        return [
-            place
-            for place, saved in zip(self.places, self._saved, strict=True)
-            if _differ(_content(*place), saved)
-        ]
+        return [place for place, _ in self._changes()]
 
     def restore(self) -> None:
-        for (part, name), saved in zip(self.places, self._saved, strict=True):
-            if _differ(_content(part, name), saved):
-                _put_back(part, name, saved)
+        for place, saved in self._changes():
+            _put_back(*place, saved)
+
+    def _changes(self) -> Iterator[tuple[Place, Any]]:
+        return ((place, saved) for place, saved in self._saved if _differ(_content(*place), saved))
 
 
 def _is_buffer(part: object) -> bool:

@@ -82,6 +82,10 @@ def is_cell_array(kind: type) -> bool:
     )
 
 
+def is_frozen(kind: type) -> bool:
+    return getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+
+
 def is_named_tuple(kind: type) -> bool:
     hooks = set(_COPY_HOOKS) - {"__getnewargs__"}
     return issubclass(kind, tuple) and hasattr(kind, "_fields") and not _customises_copying(kind, hooks)
@@ -92,7 +96,7 @@ def is_record(kind: type) -> bool:
     """Whether an instance is no more than its attributes."""
     is_written_in_python = 1 << 9  # a heap type
     is_immutable = 1 << 8
-    return not _overrides_any(kind, ("__new__",)) and all(
+    return not _overrides(kind, "__new__") and all(
         base.__flags__ & (is_written_in_python | is_immutable) == is_written_in_python
         for base in kind.__mro__[:-1]
     )
@@ -105,11 +109,11 @@ def has_copy_hooks(kind: type) -> bool:
 
 
 def _customises_copying(kind: type, hooks: Collection[str]) -> bool:
-    return kind in copyreg.dispatch_table or _overrides_any(kind, hooks)
+    return kind in copyreg.dispatch_table or any(_overrides(kind, name) for name in hooks)
 
 
-def _overrides_any(kind: type, methods: Collection[str]) -> bool:
-    return any(getattr(kind, name, None) is not getattr(object, name, None) for name in methods)
+def _overrides(kind: type, method: str) -> bool:
+    return getattr(kind, method, None) is not getattr(object, method, None)
 
 
 @per_class

@@ -6,14 +6,15 @@ import contextlib
 import hashlib
 import importlib.util
 import itertools
+import operator
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from types import FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from parsearch.reflection.anatomy import cell_value, sketch, take_apart, watched
+from parsearch.reflection.anatomy import CODE, Anatomy, cell_value, sketch, take_apart, watched
 from parsearch.reflection.bulk_data import ATOMS, ContainerWatch, read_in_bulk
 from parsearch.reflection.bytecode import Reading, read_code
 from parsearch.reflection.installed import is_installed, is_own_file, package_of
@@ -31,6 +32,7 @@ _MODULE_BOOKKEEPING = _BOOKKEEPING | {
 }
 _NEVER_ENTERED = frozenset({*sys.stdlib_module_names, "numpy", "numba", "parsearch"})
 _CONTAINERS = (tuple, list, dict, set, frozenset)
+_STATE_OF_FUNCTION = operator.attrgetter("__code__", "__defaults__", "__kwdefaults__")
 _serials = itertools.count()
 
 
@@ -63,19 +65,28 @@ class Fingerprint:
         self._imported: deque[ModuleType] = deque()
         self._strings: set[str] = set()
         self._opaque_ids: list[int] = []
-        self._members: list[tuple[Mapping[str, Any], set[str]]] = []
+        self._members: list[tuple[set[str], Mapping[str, Any]]] = []  # the names allowed in each namespace
+        self._functions: list[FunctionType] = []
+        self._function_states: list[Any] = []  # in one flat list, which is far quicker to check
         self._checks: list[Callable[[], bool]] = []
         self._containers = ContainerWatch()
-        self._checks.append(self._containers.is_unchanged)
         self._begin(start)
         self._finish(self._named_members)
         self._enters_libraries = False  # or an import that the game never uses would bring in a whole library
         self._finish(self._all_members)
-        self._finish_imports()
-        self.digest = self._hasher.hexdigest()
+        while self._imported:
+            self._visit(self._imported.popleft())
+            self._finish(self._all_members)
+
+    @property
+    def digest(self) -> str:
         """The same in every run."""
-        self.local_digest = self.digest + "".join(f" {each}" for each in self._opaque_ids)
+        return self._hasher.hexdigest()
+
+    @property
+    def local_digest(self) -> str:
         """Within one process, it also tells apart objects that cannot be read, such as two connections."""
+        return self.digest + "".join(f" {each}" for each in self._opaque_ids)
 
     @property
     def words(self) -> set[str]:
@@ -83,20 +94,30 @@ class Fingerprint:
         return self.names | self._strings
 
     @property
+    def assigned(self) -> set[str]:
+        """The attributes that the code sets."""
+        return {name for each in self.readings.values() for name in each.set_on_self | each.set_on_others}
+
+    @property
     def data(self) -> list[Any]:
         """What is on the walk besides code."""
         found = {
             id(each): each for each in (*(each for _, each in self._met.values()), *self._containers.views)
         }
-        return [each for each in found.values() if not isinstance(each, type | FunctionType | ModuleType)]
+        return [each for each in found.values() if not isinstance(each, CODE)]
 
     def is_current(self) -> bool:
         for names, name, value in self.bindings.values():
             if names.get(name, ABSENT) is not value:
                 return False
+        function_states = itertools.chain.from_iterable(map(_STATE_OF_FUNCTION, self._functions))
         try:
-            has_no_new_member = all(known.issuperset(members) for members, known in self._members)
-            return has_no_new_member and all(check() for check in self._checks)
+            return (
+                all(map(operator.is_, function_states, self._function_states))
+                and all(itertools.starmap(set.issuperset, self._members))
+                and self._containers.is_unchanged()
+                and all(map(operator.call, self._checks))
+            )
         except Exception:  # it could be read before
             return False
 
@@ -114,11 +135,6 @@ class Fingerprint:
                     self._follow(vars(module), name)
             if not self._waiting:
                 return
-
-    def _finish_imports(self) -> None:
-        while self._imported:
-            self._visit(self._imported.popleft())
-            self._finish(self._all_members)
 
     def _named_members(self, module: ModuleType) -> set[str]:
         return vars(module).keys() & self.words
@@ -204,9 +220,9 @@ class Fingerprint:
         known = self._met.get(id(member)) if type(member) is not tuple else None
         return (known[0], b"") if known else (-1, sketch(member))
 
-    def _enter_members(self, members: Mapping[str, Any]) -> None:
-        self._members.append((members, {*members, *_BOOKKEEPING}))
-        for name in sorted(members.keys() - _BOOKKEEPING, key=str):
+    def _enter_members(self, members: Mapping[str, Any], idle: frozenset[str] = _BOOKKEEPING) -> None:
+        self._members.append(({*members, *idle}, members))
+        for name in sorted(members.keys() - idle, key=str):
             self._follow(members, name)
 
     def _enter_class(self, owner: type) -> None:
@@ -227,7 +243,7 @@ class Fingerprint:
         reading = self.readings[function] = read_code(function.__code__)
         self.names.update(reading.names)
         self._strings.update(reading.strings)
-        self._visit_watched(_function_state, function)
+        self._enter_state(function)
         self._enter_members(vars(function))
         for path in sorted(reading.paths):
             self._follow_path(function.__globals__, path)
@@ -237,23 +253,25 @@ class Fingerprint:
                 self._follow_import(name, function.__globals__.get("__package__"), is_statement)
             self._follow_computed_names(function, reading)
 
+    def _enter_state(self, function: FunctionType) -> None:
+        state, cells = _STATE_OF_FUNCTION(function), function.__closure__
+        closure = watched(_values_in, cells) if cells else Anatomy()
+        self._functions.append(function)
+        self._function_states += state
+        self._checks += closure.checks
+        self._visit_each([*state, *closure.parts])
+
     def _follow_computed_names(self, function: FunctionType, reading: Reading) -> None:
         """It may be any global of the function's, or any module of the author's beside it."""
         if any(path[-1] in ("globals", "eval", "exec") for path in reading.paths):
-            self._members.append((function.__globals__, {*function.__globals__, *_MODULE_BOOKKEEPING}))
-            for name in sorted(function.__globals__.keys() - _MODULE_BOOKKEEPING):
-                self._follow(function.__globals__, name)
+            self._enter_members(function.__globals__, _MODULE_BOOKKEEPING)
         if reading.computes_imports and not any(map(self._is_own, reading.imports & sys.modules.keys())):
             folder = os.path.dirname(function.__globals__.get("__file__") or "") or os.getcwd()
-            self._members.append((sys.modules, set(sys.modules)))
+            self._members.append((set(sys.modules), sys.modules))
             for name, module in sorted(sys.modules.copy().items()):
-                file = str(getattr(module, "__dict__", {}).get("__file__"))
-                if (
-                    file.startswith(folder)
-                    and name != "__main__"
-                    and not is_installed(name)
-                    and vars(module) is not function.__globals__
-                ):
+                names = getattr(module, "__dict__", {})
+                is_beside = str(names.get("__file__")).startswith(folder) and name != "__main__"
+                if is_beside and names is not function.__globals__ and not is_installed(name):
                     self._follow_import(name, None, is_statement=False)
 
     def _follow_path(self, names: Mapping[str, Any], path: tuple[str, ...]) -> None:
@@ -284,7 +302,7 @@ class Fingerprint:
         self.names.add(module.__name__)
         if self._is_entered(module.__name__):
             self._held_modules.append((module, set(_MODULE_BOOKKEEPING)))
-            self._members.append((vars(module), {*vars(module), *_MODULE_BOOKKEEPING}))
+            self._members.append(({*vars(module), *_MODULE_BOOKKEEPING}, vars(module)))
             self._visit(type(module))
 
 
@@ -296,8 +314,5 @@ def _is_own_on_disk(module: str) -> bool:
     )
 
 
-def _function_state(function: FunctionType) -> list[Any]:
-    state = [function.__code__, function.__defaults__, function.__kwdefaults__]
-    if function.__closure__:
-        state += [cell_value(cell, ABSENT) for cell in function.__closure__]
-    return state
+def _values_in(cells: Iterable[CellType]) -> list[Any]:
+    return [cell_value(cell, ABSENT) for cell in cells]

@@ -25,7 +25,7 @@ from typing import Any, ForwardRef
 import cloudpickle
 
 from parsearch.errors import ParsearchError
-from parsearch.reflection.anatomy import CACHED_FUNCTION
+from parsearch.reflection.anatomy import CACHED_FUNCTION, CODE
 from parsearch.reflection.bytecode import read_code
 from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.parts import parts_of
@@ -49,6 +49,7 @@ _RECIPES: dict[type, Any] = {
     memoryview: lambda view: (memoryview.cast, (Call(memoryview, bytearray(view)), view.format, view.shape)),
     struct.Struct: lambda layout: (struct.Struct, (layout.format,)),
     weakref.ref: lambda reference: (receiver.new_reference, (reference(),)),
+    **dict.fromkeys(weakref.ProxyTypes, lambda proxy: (weakref.proxy, (proxy.__getattribute__.__self__,))),
     **dict.fromkeys(caches.WEAK_DICTS, lambda weak: (type(weak), (), None, None, iter(dict(weak).items()))),
 }
 _registry_lock = threading.RLock()
@@ -248,7 +249,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _objects_in(value: object) -> list[Any]:
-    code = type | FunctionType | ModuleType | CACHED_FUNCTION
+    code = (*CODE, CACHED_FUNCTION)
     return [part for part in parts_of(value) if type(part) is not tuple and not issubclass(type(part), code)]
 
 

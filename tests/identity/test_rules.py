@@ -1,5 +1,6 @@
 """Which edits keep a book valid, and which positions count as the same."""
 
+import functools
 import random
 import sys
 import threading
@@ -168,8 +169,8 @@ def test_other_options_and_other_games_are_refused(book, tmp_path):
     with pytest.raises(InputError, match="goal is 20 there, and 21 here"):
         solved(class_from(GAME)(goal=21), book)
     with pytest.raises(InputError, match="is for Race, not TicTacToe"):
-        solved(TicTacToe(), book)
-    solved(Kalah(2, 2), tmp_path / "kalah.book")
+        solved(TicTacToe(), book, compile=False)
+    solved(Kalah(2, 2), tmp_path / "kalah.book", compile=False)
     with pytest.raises(InputError, match="total is 8 there, and 12 here"):
         solved(Kalah(2, 3), tmp_path / "kalah.book")
 
@@ -267,6 +268,20 @@ def test_look_alike_values_have_different_keys():
     keys = keys_for(Holder())
     assert len({keys.of(Holder(*held)) for held in values}) == len(values)
     assert keys.of(Holder(one, other)) == keys.of(Holder(other, one))
+
+
+@functools.cache
+def piece_of(rank):
+    return Piece()
+
+
+def test_look_alikes_from_a_cache_have_different_keys():
+    class Ranked(Holder):
+        def legal_moves(self):
+            return [piece_of(1) in self.held]
+
+    keys = keys_for(Ranked())
+    assert keys.of(Ranked(piece_of(1))) != keys.of(Ranked(piece_of(2)))
 
 
 def test_a_board_that_cannot_be_read_gets_a_clear_error():

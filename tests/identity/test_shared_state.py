@@ -61,6 +61,22 @@ RIGHT = {
         "set_up": "self.me = weakref.ref(self)",
         "outcome": "None if self.me().left else -1",
     },
+    "a weak reference to a later part": {
+        "top": "import weakref",
+        "set_up": "pile = Player(9); self.seen, self.pile = weakref.ref(pile), pile",
+        "play": "self.left -= move; self.pile.most -= move",
+        "outcome": "None if self.seen().most else -1",
+    },
+    "a weak reference in a namespace": {
+        "top": "import weakref",
+        "set_up": "self.ask = types.SimpleNamespace(board=weakref.ref(self))",
+        "outcome": "None if self.ask.board().left else -1",
+    },
+    "a weak proxy": {
+        "top": "import weakref",
+        "set_up": "self.judge = Player(weakref.proxy(self))",
+        "outcome": "None if self.judge.most.left else -1",
+    },
     "a cache of the board's own": {
         "members": "def rest(self, left): return self.left",
         "set_up": "self.count = functools.cache(self.rest)",
@@ -225,6 +241,11 @@ def test_a_shallow_clone_of_a_bound_method_is_refused():
     )
     with pytest.raises(GameError, match="reads the original"):
         solve(game(), workers=1)
+
+
+def test_a_clone_whose_weak_reference_leads_to_the_original_is_refused():
+    with pytest.raises(GameError, match="reads the original"):
+        solve(nim(**RIGHT["a weak reference"], members=OWN_TABLE)(), workers=1)
 
 
 def test_views_that_a_copy_separates_are_refused_if_they_change():

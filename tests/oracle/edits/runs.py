@@ -33,9 +33,9 @@ class Refused(Exception):
 
 
 class Runs(contextlib.ExitStack):
-    def __init__(self, author):
+    def __init__(self, author, warm_engine=None):
         super().__init__()
-        self._author, self._case, self._warm_engine = author, author.case, None
+        self._author, self._case, self._warm_engine = author, author.case, warm_engine
         self._workers = 1 if self._case.workers == "one" else 2
 
     def answers(self, questions):

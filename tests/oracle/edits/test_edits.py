@@ -4,23 +4,39 @@ import random
 
 import pytest
 
+from parsearch import Engine
+from parsearch.identity import behaviour, shared_state
 from tests.oracle.edits.author import author_of
-from tests.oracle.edits.cases import Case, random_case
+from tests.oracle.edits.cases import WAYS, Case, random_case
 from tests.oracle.edits.holders import HOLDERS
 from tests.oracle.edits.judging import minimax, mistake_in, worth_of_moves
 from tests.oracle.edits.runs import Answer, Question
 from tests.oracle.edits.source import RULES, Edition
 from tests.oracle.edits.trial import OPENINGS, Trial, steps_of
 
+HEURISTIC = ["evaluate edited"]  # only a book's answer to this step hangs on the holder
 QUICK = {"backend": "plain", "workers": "one"}
+
+
+@pytest.fixture(autouse=True)
+def fewest_random_plies(monkeypatch):
+    """As on a busy machine. That is the hardest case, and the same in every run."""
+    monkeypatch.setattr(behaviour, "_SAMPLE_SECONDS", 0)
+    monkeypatch.setattr(shared_state, "_FIRST_SECONDS", 0)
+
+
+@pytest.fixture(scope="module")
+def worker_processes():
+    with Engine(2, table_mb=2) as engine:
+        yield engine
 
 
 def case_with(**fixed):
     return random_case(random.Random(str(fixed)), **fixed)
 
 
-def assert_right(**fixed):
-    failures = Trial(case_with(**fixed)).run().failures
+def assert_right(engine=None, skipped=(), **fixed):
+    failures = Trial(case_with(**fixed)).run(engine, skipped).failures
     assert not failures, str(failures[0])
 
 
@@ -42,19 +58,27 @@ each_holder_and_way = pytest.mark.parametrize(
 
 @each_holder_and_way
 def test_a_warm_engine(holder, way):
-    assert_right(sharing="engine", holder=holder, way=way, equality="equality", **QUICK)
+    assert_right(skipped=HEURISTIC, sharing="engine", holder=holder, way=way, equality="equality", **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("sharing", "way"), [*(("engine", way) for way in WAYS["engine"]), ("resume", "reimport")]
+)
+def test_an_edit_of_the_heuristic(sharing, way):
+    assert_right(sharing=sharing, holder="attribute", way=way, equality="equality", **QUICK)
 
 
 @pytest.mark.parametrize("holder", HOLDERS)
 def test_a_book(holder):
-    way = random.Random(holder).choice(ways_for(holder))
-    assert_right(sharing="book", holder=holder, way=way, reach=hardest_reach(holder), **QUICK)
+    """What outlasts an edit of the heuristic outlasts a run without one."""
+    way, reach = random.Random(holder).choice(ways_for(holder)), hardest_reach(holder)
+    assert_right(skipped=["unedited"], sharing="book", holder=holder, way=way, reach=reach, **QUICK)
 
 
 @pytest.mark.parametrize("holder", HOLDERS)
-@pytest.mark.slow
 def test_an_answer_file(holder):
-    assert_right(sharing="resume", holder=holder, way="reimport", reach=hardest_reach(holder), **QUICK)
+    reach = hardest_reach(holder)
+    assert_right(skipped=HEURISTIC, sharing="resume", holder=holder, way="reimport", reach=reach, **QUICK)
 
 
 @pytest.mark.parametrize(
@@ -66,13 +90,17 @@ def test_an_answer_file(holder):
         ("player_in_list", "argument"),
     ],
 )
-def test_warm_worker_processes(holder, way):
-    assert_right(sharing="engine", holder=holder, way=way, backend="plain", workers="processes")
+def test_warm_worker_processes(worker_processes, holder, way):
+    assert_right(
+        worker_processes, sharing="engine", holder=holder, way=way, backend="plain", workers="processes"
+    )
 
 
 @pytest.mark.parametrize(("sharing", "holder"), [("book", "lambda_on_board"), ("resume", "imported_module")])
 def test_a_new_process(sharing, holder):
-    assert_right(sharing=sharing, holder=holder, way="restart", **QUICK)
+    """Each run costs a process, so it has only those that must recall and those that must not."""
+    idle = ["unedited" if sharing == "book" else "evaluate edited", "edit undone"]
+    assert_right(skipped=idle, sharing=sharing, holder=holder, way="restart", **QUICK)
 
 
 @pytest.mark.usefixtures("unoptimised")

@@ -48,9 +48,9 @@ class Trial:
         self.case, self.tally = case, Tally()
         self._stored_for, self._stored = None, set()
 
-    def run(self):
-        with author_of(self.case) as author, Runs(author) as runs:
-            for step in steps_of(self.case):
+    def run(self, warm_engine=None, skipped=()):
+        with author_of(self.case) as author, Runs(author, warm_engine) as runs:
+            for step in (each for each in steps_of(self.case) if each.name not in skipped):
                 author.change_to(step.edition)
                 try:
                     answers = runs.answers(step.questions)
