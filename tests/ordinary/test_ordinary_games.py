@@ -16,6 +16,7 @@ GAMES = sorted(path for path in Path(__file__).parent.glob("*.py") if not path.n
 RANDOM_PLIES = 8
 MOST_LEAVES = 1000
 DEEPEST = 4
+USUAL_WIDTHS = {"MiniChess": 9}  # where a position's own moves are far fewer than those after it
 
 
 def random_position(game):
@@ -28,7 +29,7 @@ def random_position(game):
 
 
 def affordable_depth(board):
-    width = max(4, len(list(board.legal_moves())))
+    width = max(USUAL_WIDTHS.get(type(board).__name__, 4), len(list(board.legal_moves())))
     return max(depth for depth in range(1, DEEPEST + 1) if depth == 1 or width**depth <= MOST_LEAVES)
 
 
