@@ -142,8 +142,9 @@ def test_ctrl_c_at_each_line(engine):
             while next(analysis).depth < 3:
                 pass
 
+    right = facts(search(board, depth=3, seed=0, workers=1, compile=False))
     while interrupter.run(leave_an_endless_analysis):
-        assert_right(engine.search(board, depth=3, seed=0), board, 3)
+        assert facts(engine.search(board, depth=3, seed=0)) == right
         wait_until(lambda: is_idle(engine))
         prepare._widths.update(narrow)
     assert any(file == runs.__file__ for (file, _), _ in interrupter.done)

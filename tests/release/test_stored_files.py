@@ -43,9 +43,10 @@ def command(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def command(*words):
+        earlier = set(sys.modules)
         status = run([*words, "--json"])
-        for name, module in list(sys.modules.items()):
-            if Path(getattr(module, "__dict__", {}).get("__file__") or "").parent == tmp_path:
+        for name in sys.modules.keys() - earlier:
+            if Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "").parent == tmp_path:
                 del sys.modules[name]
         importlib.invalidate_caches()
         out, err = capsys.readouterr()
@@ -68,12 +69,17 @@ def edit(file, old, new):
     Path(file).write_text(text.replace(old, new))
 
 
+AFTER_THE_EDIT = {}  # by name, since several tests need them
+
+
 def values_after_the_edit(name, command):
     edit(*SAMPLES[name].edit)
-    status, answers, err = command(*solving(name), "--plain")
-    assert status == 0, err
-    assert values(answers) != values(records(STORED / f"{name}.jsonl"))
-    return values(answers)
+    if name not in AFTER_THE_EDIT:
+        status, answers, err = command(*solving(name), "--plain")
+        assert status == 0, err
+        assert values(answers) != values(records(STORED / f"{name}.jsonl"))
+        AFTER_THE_EDIT[name] = values(answers)
+    return AFTER_THE_EDIT[name]
 
 
 def assert_book_is_whole(name, command):
@@ -83,13 +89,24 @@ def assert_book_is_whole(name, command):
     assert [answer["nodes"] for answer in answers] == [0] * len(answers)
 
 
+def assert_book_gives_no_answer_after_the_edit(name, command):
+    right, before = values_after_the_edit(name, command), Path(f"{name}.book").read_bytes()
+    status, answers, _ = command(*solving(name), "--plain", "--book", f"{name}.book")
+    if status == REFUSED:
+        assert (answers, Path(f"{name}.book").read_bytes()) == ([], before)
+    else:
+        assert values(answers) == right
+
+
 # Books
 
 
 @each_book(NAMES)
-def test_a_book_answers_at_once_and_again(name, command):
+def test_a_book_answers_at_once_and_again_until_the_rules_change(name, command):
     assert_book_is_whole(name, command)
     assert_book_is_whole(name, command)
+    if name in EDITED:
+        assert_book_gives_no_answer_after_the_edit(name, command)
 
 
 @each_book(NAMES)
@@ -113,19 +130,11 @@ def test_a_book_outlasts_tidying_under_a_rules_id(command):
     assert_book_is_whole("named", command)
 
 
-@pytest.mark.parametrize("was_opened", [False, True], ids=["as stored", "opened since"])
 @each_book(EDITED)
-def test_a_book_gives_no_answer_of_the_old_rules(name, was_opened, command):
-    if was_opened:
-        assert_book_is_whole(name, command)
-    elif name == "named":  # format 1 holds nothing of such rules but their name
+def test_a_book_that_is_first_opened_after_an_edit_gives_no_answer_of_the_old_rules(name, command):
+    if name == "named":  # format 1 holds nothing of such rules but their name
         edit("named.py", "take-two", "take-three")
-    right, before = values_after_the_edit(name, command), Path(f"{name}.book").read_bytes()
-    status, answers, _ = command(*solving(name), "--plain", "--book", f"{name}.book")
-    if status == REFUSED:
-        assert (answers, Path(f"{name}.book").read_bytes()) == ([], before)
-    else:
-        assert values(answers) == right
+    assert_book_gives_no_answer_after_the_edit(name, command)
 
 
 # Evaluations
