@@ -14,8 +14,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-import psutil
-
 from parsearch.book.client import Question
 from parsearch.errors import SearchError
 from parsearch.parallel import messages
@@ -109,6 +107,8 @@ class ProcessLink:
             threading.Thread(target=self._write, args=(frame,), name="parsearch order", daemon=True).start()
 
     def is_stopped(self) -> bool:
+        import psutil
+
         try:
             return psutil.Process(self._process.pid).status() == psutil.STATUS_STOPPED
         except psutil.Error:

@@ -1,4 +1,7 @@
-"""The cores and memory that this process may use, which a container or a scheduler may limit."""
+"""The cores and memory that this process may use, which a container or a scheduler may limit.
+
+psutil is imported where it is used, since it would add a tenth to the start of every worker.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +13,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CACHES = ("active_file", "inactive_file", "slab_reclaimable")
 
 
 def usable_cores(cgroups: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> int:
+    import psutil
+
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
     for folder in _group_folders(cgroups, membership, "cpu"):
@@ -34,10 +37,12 @@ def usable_cores(cgroups: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> in
 
 def free_memory(cgroups: Path = _CGROUPS, membership: Path = _MEMBERSHIP) -> int:
     """In bytes."""
-    free = int(psutil.virtual_memory().available)
+    import psutil
+
+    free, resident = int(psutil.virtual_memory().available), int(psutil.Process().memory_info().rss)
     for folder in _group_folders(cgroups, membership, "memory"):
         if limit := _numbers(folder / "memory.max") or _numbers(folder / "memory.limit_in_bytes"):
-            free = min(free, limit[0] - _memory_held(folder))
+            free = min(free, limit[0] - max(_memory_held(folder), resident))
     return max(0, free)
 
 
@@ -58,7 +63,7 @@ def _memory_held(folder: Path) -> int:
     with contextlib.suppress(OSError):
         counts = dict(re.findall(r"^(\w+) ([0-9]+)$", (folder / "memory.stat").read_text(), re.MULTILINE))
     caches = sum(int(counts.get(f"total_{name}", counts.get(name, 0))) for name in _CACHES)
-    return max(used[0] - caches, int(psutil.Process().memory_info().rss))
+    return used[0] - caches
 
 
 def _group_folders(cgroups: Path, membership: Path, controller: str) -> Iterator[Path]:

@@ -13,7 +13,6 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from parsearch.backends.plain.table import PlainTable
 from parsearch.book.client import BookMessage, Question
 from parsearch.parallel import deaths, messages, shortages
 from parsearch.parallel.block import Block
@@ -61,7 +60,6 @@ def _serve() -> None:
         return
     parent, handle, index, *rest = welcome
     block = Block.attach(handle)
-    PlainTable.owns_process = True
 
     def send(message: Started | Progress | Done | BookMessage) -> None:
         if isinstance(message, Done) and message.error is not None:

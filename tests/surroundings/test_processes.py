@@ -64,6 +64,11 @@ def test_a_plain_games_workers_load_no_compiler():
     assert "python" in libraries and not any(name in libraries for name in ("llvmlite", "numpy"))
 
 
+def test_a_worker_starts_without_what_only_some_games_need():
+    modules = run("import sys, parsearch.parallel.worker_process; print(*sys.modules)")
+    assert not {"psutil", "numpy", "llvmlite", "cloudpickle", "parsearch.backends.plain.node"} & set(modules)
+
+
 def test_two_first_runs_of_a_compiled_game_share_a_cache(tmp_path):
     code, cache = NIM.format(decorator="@parsearch.compiled"), tmp_path / "cache"
     place = {"PARSEARCH_CACHE_DIR": str(cache)}

@@ -71,7 +71,8 @@ class PlainKernel(Kernel):
         splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
         self._clock = _Clock(splitter, hooks.traits.hash_is_injective)
         root, kind = PlainNode(hooks, None, 0), searcher_class(hooks.traits)
-        searcher = kind(hooks.traits, root, PlainTable(), splitter, Callback(), Callback(), lambda n: [0] * n)
+        table = PlainTable(owns_process=object_names is not None)
+        searcher = kind(hooks.traits, root, table, splitter, Callback(), Callback(), lambda n: [0] * n)
         super().__init__(searcher, context)
         searcher.pacer.attach(self._clock.tick)
 

@@ -8,7 +8,7 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
-from typing import Any, ClassVar
+from typing import Any
 
 import psutil
 
@@ -30,8 +30,9 @@ class PlainTable(Table[PlainNode]):
     It offers no transposition cutoffs, since playing every move twice would cost more than they save.
     """
 
-    owns_process: ClassVar[bool] = False
-    """Whether the process's growth between searches is the table's too."""
+    def __init__(self, *, owns_process: bool) -> None:
+        """With `owns_process`, the process's growth between searches is the table's too."""
+        self._owns_process = owns_process
 
     def empty(self, size: int) -> None:
         self.size = size
@@ -112,7 +113,7 @@ class PlainTable(Table[PlainNode]):
         Returns the bytes by which the process has grown for the table since the last call.
         """
         before, self._resident = self._resident, psutil.Process().memory_info().rss
-        growth = self._resident - before if before and (is_same_search or self.owns_process) else 0
+        growth = self._resident - before if before and (is_same_search or self._owns_process) else 0
         self._room -= growth
         if self._room < 0:
             self._ceiling, self._room = min(self._ceiling, len(self.entries)), _SLACK_BYTES // 4
