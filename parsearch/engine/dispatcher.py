@@ -23,6 +23,7 @@ from parsearch.errors import SearchError
 from parsearch.network.learned import Evaluation, network_for
 from parsearch.parallel.pool import Pool
 from parsearch.parallel.sizing import MAX_WORKERS, fit_to_machine
+from parsearch.search.constants import MAX_PLY
 
 
 class Dispatcher:
@@ -41,7 +42,8 @@ class Dispatcher:
         """A given `pool` has sized its own workers and tables."""
         check_count("workers", workers, most=MAX_WORKERS)
         check_count("table_plies", table_plies, least=0)
-        self._table_plies, self.may_compile, self._evaluation = table_plies, compile, evaluation
+        self._table_plies = table_plies and min(int(table_plies), MAX_PLY)
+        self.may_compile, self._evaluation = compile, evaluation
         self._has_table = table_mb != 0 and table_plies != 0
         self._process = os.getpid()
         self._random_games = RandomGameWatch()

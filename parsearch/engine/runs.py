@@ -154,7 +154,8 @@ class Run:
         book, limit = self._book, self.root.request.time
         key, game, position = self._runs.cargo_of(self.root)
         query = self.root.query()._replace(book=book.use() if book else None)
-        job = Job(key, game, position, query, seconds=limit and max(0.0, limit - spent), eager=self._eager)
+        seconds = None if limit is None else max(0.0, float(limit) - spent)
+        job = Job(key, game, position, query, seconds=seconds, eager=self._eager)
         job.events, job.on_end, job.earlier_seconds = self.events, self._on_end, spent
         job.book_server = book.server_for(game) if book else None
         return job

@@ -92,7 +92,7 @@ class Course:
 
             learned = Evaluation(self._network, owner_of(start), start.games + games, start.seconds + spent)
             last = results[0]
-            pace = last.plies / last.games, last.playing_seconds / max(1, last.nodes)
+            pace = max(1, last.plies) / last.games, last.playing_seconds / max(1, last.nodes)
             yield Stage(learned, spent, games, self._depth, last.error, *pace)
 
     def _lesson(self, number: int, spent: float) -> Lesson:

@@ -72,7 +72,8 @@ class Training:
         check_seconds("time", seconds or 0)
         Request(seed=seed)
         self._jobs = pool_size(None if cluster else workers, 0)[0]
-        self._board, self._seconds, self._seed, self._start = snapshot(board), seconds, int(seed or 0), start
+        self._board, self._start = snapshot(board), start
+        self._seconds, self._seed = float(seconds), int(seed or 0)
         self._workers, self._compile, self._cluster = workers, compile, cluster
         self.latest: Stage | None = None
         self.milestones: list[Stage] = []

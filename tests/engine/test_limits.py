@@ -5,6 +5,7 @@ import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from parsearch import Engine, InputError, search
@@ -68,6 +69,11 @@ def test_a_limit_on_nodes_is_used_and_kept(engine, game):
 @both_ways
 def test_a_limit_on_time_is_used(engine, game):
     assert engine.search(game(), time=0.05).seconds >= 0.05
+
+
+def test_a_limit_may_be_any_kind_of_number():
+    with Engine(1, table_mb=1, table_plies=2**80) as engine:
+        assert engine.search(CompiledWalk(), time=np.float32(0.03125)).seconds >= 0.03125
 
 
 @both_ways

@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import pytest
 
 from parsearch import Engine, InputError, train
@@ -62,6 +64,14 @@ def test_the_verdict(points, words):
     games = [[Played(seat, points, "rules", (str(number),)) for seat in (0, 1)] for number in range(20)]
     result = MatchResult.of({number: Pair(tuple(pair), 0) for number, pair in enumerate(games)})
     assert words in judging.verdict(result, "X")
+
+
+def test_a_game_in_which_no_player_gets_a_move():
+    class Rolled(Pile):
+        def chances(self):
+            return [(1, 1), (2, 1)] if self.stones > 1 else [(1, 1)]
+
+    assert train(Rolled(5), time=Fraction(1, 20), workers=1, progress=False).games > 0
 
 
 def test_a_games_own_error_reaches_the_caller():
