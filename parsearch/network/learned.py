@@ -78,6 +78,8 @@ class Evaluation:
 
     def _as_bytes(self) -> bytes:
         network: dict[str, Any] = dict(zip(_KEYS, self._network, strict=True))
+        if network["unit"] == 1:  # as in any game without chance
+            del network["unit"]
         arrays = [network[name] for name in _ARRAYS]
         header = {
             "format": FORMAT,
