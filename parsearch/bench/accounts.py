@@ -18,15 +18,17 @@ class Accounts(NamedTuple):
     duplicates: int
     ties: int
     shared_nodes: int
+    news: int
+    """Records taken from the stream."""
 
 
 def control_blocks(dispatcher: Dispatcher) -> list[memoryview]:
     if not isinstance(pool := dispatcher.workers, Pool):
         raise InputError("--plot watches this machine's workers; leave out --cluster")
-    return [pool.block.control(index) for index in range(pool.size)]
+    return [context.control for context in pool.contexts]
 
 
 def accounts_of(controls: Iterable[memoryview], job: int) -> Accounts:
     blocks = [words for words in controls if words[control.COUNTED_JOB] == job]
-    counters = control.SPECULATION, control.DUPLICATES, control.TIE_NODES, control.SHARED_NODES
+    counters = control.SPECULATION, control.DUPLICATES, control.TIE_NODES, control.SHARED_NODES, control.NEWS
     return Accounts(*(sum(words[counter] for words in blocks) for counter in counters))

@@ -22,9 +22,10 @@ from parsearch.engine.root import Root
 from parsearch.parallel.block import BOUNDS_BYTES, Block
 from parsearch.parallel.worker import kernel_for, start_deep_thread
 from parsearch.search.driver import answer
-from parsearch.search.kernel import Kernel, WorkerContext
+from parsearch.search.kernel import Kernel
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
+from parsearch.search.sharing.context import TableSize
 
 
 class Answer(NamedTuple):
@@ -40,7 +41,7 @@ class Answer(NamedTuple):
     """Bounds that a worker took over from another."""
     cuts: int = 0
     """Subtrees that a worker left early because of a shared bound."""
-    accounts: Accounts = Accounts(0, 0, 0, 0)
+    accounts: Accounts = Accounts(0, 0, 0, 0, 0)
 
 
 class Lockstep:
@@ -61,10 +62,8 @@ class Lockstep:
         as_hosts: bool = False,
     ) -> None:
         block = Block.private(workers, bounds_bytes)
-        self._contexts = [
-            WorkerContext(block.control(i), block.bounds, i + 1, table_bytes // workers, as_hosts, workers)
-            for i in range(workers)
-        ]
+        table = TableSize(table_bytes // workers)
+        self._contexts = [block.context(index, table, 1 if as_hosts else None) for index in range(workers)]
         self._may_compile, self._turn_nodes = compile, turn_nodes
         self._kernels: list[Kernel] = []
         self._game_key: str | None = None

@@ -138,7 +138,7 @@ def measure(
     # Cores slow each other down. Beyond this machine's, take that to get no worse.
     for count in sorted(set(simulated)):
         nearest = max(each for each in counts if each <= count)
-        found = simulate(board, request, count, pool_size(1, table_mb)[1], compile=compile)
+        found = simulate(board, request, count, pool_size(1, table_mb)[1].bytes, compile=compile)
         _check_same(middle[1].line, found.line, count)
         run = Run(found.line, found.seconds(nearest / speed[nearest]), found.nodes, 0.0, found.accounts)
         rows.append(row_for(count, run, middle[1], None))

@@ -47,7 +47,7 @@ async def open_host(session: str, numbers: range, table_mb: float | None, dask_w
 
     if session in hosts:
         hosts[session].close()
-    hosts[session] = Host(pool, numbers, send, on_close=lambda: hosts.pop(session))
+    hosts[session] = Host(pool, send, on_close=lambda: hosts.pop(session))
 
 
 class _Hosts(WorkerPlugin):  # type: ignore[misc]
@@ -97,10 +97,10 @@ class _HostedJob(Job):
 
 class Host:
     def __init__(
-        self, pool: Pool, numbers: range, send: Callable[[str, list[Any]], None], on_close: Callable[[], Any]
+        self, pool: Pool, send: Callable[[str, list[Any]], None], on_close: Callable[[], Any]
     ) -> None:
         self._pool, self._send, self._on_close = pool, send, on_close
-        self._mirror = Mirror(pool.block, numbers)
+        self._mirror = Mirror(pool.contexts[0])
         self._loop = asyncio.get_running_loop()
         self._game_key = ""
         self._game: asyncio.Future[Any] = self._loop.create_future()
@@ -221,7 +221,7 @@ class Host:
         claims: dict[int, int] = {}
         while True:
             words = self._mirror.changes(_TABLE_WORDS // self._peers**2)
-            if words.bounds or words.table or words.claims != claims:
+            if words.bounds or words.entries or words.claims != claims:
                 claims = words.claims
                 self._send(PEERS, [words])
             pause = (time.monotonic() - self._assigned) * _EXCHANGE_PART

@@ -86,16 +86,17 @@ class LeaseExpired(NamedTuple):
 # From a host to its peers
 
 
-class TableEntries(NamedTuple):
-    """Entries of the shared table that have one size: a row of words each, with its place in front."""
+class Records(NamedTuple):
+    """Some of a stream's, one after the other."""
 
     size: int
-    rows: bytes
+    """Of each, in words."""
+    data: bytes
 
 
 class SharedChanges(NamedTuple):
-    """All the claims that a host's workers hold, by place, and some of what they have published."""
+    """All the claims that a host's workers hold, by place, and some of what they have sent."""
 
     claims: dict[int, int]
-    bounds: bytes = b""
-    table: tuple[TableEntries, ...] = ()
+    bounds: tuple[Records, ...] = ()
+    entries: tuple[Records, ...] = ()

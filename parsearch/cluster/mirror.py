@@ -1,6 +1,6 @@
-"""Keeps one host's claims, bounds and shared table in step with the other hosts'.
+"""Keeps one host's claims in step with the other hosts', and joins its streams to theirs.
 
-Nothing here can change a result: bounds and entries are sealed, and a claim only affects the order of work.
+Nothing here can change a result: records are sealed, and a claim only affects the order of work.
 """
 
 from __future__ import annotations
@@ -9,86 +9,55 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.cluster.host_messages import SharedChanges, TableEntries
-from parsearch.parallel.block import Block
-from parsearch.search.entry import depth_mode_of, work_of
-from parsearch.search.sharing import control, exports
-from parsearch.search.sharing.bounds import (
-    BOUND_WORDS,
-    BUCKET_WORDS,
-    CHECK,
-    ENTRY,
-    KEY,
-    REST,
-    bucket_count,
-    job_tag,
-    job_tag_of,
-    seal_of,
-    unused_words,
-)
+from parsearch.cluster.host_messages import Records, SharedChanges
+from parsearch.cluster.rings import Rings, costliest
+from parsearch.search.sharing import bounds
 from parsearch.search.sharing.claims import CLAIM_WORDS, claimant, eldest_of, is_split
-
-_WAYS = BUCKET_WORDS // BOUND_WORDS
-_RECAP_ENTRIES = 8192
-_exports: Any = exports  # its functions take arrays too, which their annotations do not say
+from parsearch.search.sharing.context import WorkerContext
+from parsearch.search.sharing.seal import MASK_48, salt_of, seal_of
+from parsearch.search.sharing.stream import BACKLOG, seal_record
 
 
 class Mirror:
-    def __init__(self, block: Block, workers: range) -> None:
-        """`workers` are the numbers of this host's."""
-        self._workers = workers
-        self._controls = [np.frombuffer(block.control(index), np.int64) for index in range(len(workers))]
-        self._words = block.bounds
-        words = np.frombuffer(block.bounds, np.int64)
+    def __init__(self, first: WorkerContext) -> None:
+        """From the context of the host's first worker."""
+        self._workers, self._words = range(first.worker, first.worker + first.pool_size), first.bounds
+        words = np.frombuffer(first.bounds, np.int64)
         self._claims = words[:CLAIM_WORDS]
-        bounds = words[CLAIM_WORDS:][: bucket_count(len(words)) * BUCKET_WORDS]
-        self._entries = bounds.reshape(-1, BOUND_WORDS)
-        self._buckets = self._entries.reshape(-1, _WAYS, BOUND_WORDS)
-        self._table = np.frombuffer(unused_words(block.bounds), np.int64)
-        self._exports_read = [0] * len(workers)
+        buckets = words[CLAIM_WORDS:][: bounds.bucket_count(len(words)) * bounds.BUCKET_WORDS]
+        self._bounds: Any = buckets.reshape(-1, bounds.BOUND_WORDS)
+        self._bound_rings = Rings(first.bound_rings, first.pool_size)
+        self._entry_rings = Rings(first.entry_rings, first.pool_size)
         self._claims_of: dict[str, dict[int, int]] = {}
 
     def changes(self, most_words: int) -> SharedChanges:
-        """This host's claims, and what its workers have listed since the last call.
-
-        Of the shared table, only the entries that took most work are sent, up to `most_words`.
-        """
-        listed = np.unique(np.concatenate([self._new_exports(index) for index in range(len(self._controls))]))
-        sizes, table = _exports.size_of(listed), []
-        for size in np.unique(sizes[sizes > 0]).tolist():
-            alike = listed[sizes == size]
-            costliest = np.argsort(-_exports.work_of(alike), kind="stable")[: most_words // (size + 1)]
-            places = _exports.place_of(alike[costliest])[:, None]
-            table.append(
-                TableEntries(size, np.hstack([places, self._table[places + np.arange(size)]]).tobytes())
-            )
-        rows = (_exports.place_of(listed[sizes == 0]) - CLAIM_WORDS) // BOUND_WORDS
-        return SharedChanges(self._own_claims(), self._entries[rows].tobytes(), tuple(table))
+        """This host's claims, and up to `most_words` of each stream's news."""
+        return SharedChanges(
+            self._own_claims(), self._bound_rings.news(most_words), self._entry_rings.news(most_words)
+        )
 
     def recap(self, job: int) -> SharedChanges:
         """This host's claims, and the bounds of the job that took most work, whoever found them."""
-        rows = np.flatnonzero(_job_tag(self._entries) == job_tag(job))
-        costliest = np.argsort(_work(self._entries[rows]).astype(np.int8), kind="stable")[-_RECAP_ENTRIES:]
-        return SharedChanges(self._own_claims(), self._entries[rows[costliest]].tobytes())
+        key, check, entry, rest = self._bounds[
+            bounds.job_tag_of(self._bounds[:, bounds.CHECK]) == bounds.job_tag(job)
+        ].T
+        seal = seal_of(entry, rest)  # a torn bound gets keys that match no node
+        keys: Any = [key ^ seal, (check ^ seal & MASK_48) & bounds.KEY_AND_WORKER]
+        records = np.column_stack(
+            [seal_record(salt_of(job), entry, rest, keys, 0, len(keys)), entry, rest, *keys]
+        )
+        return SharedChanges(
+            self._own_claims(), (Records(records.shape[1], costliest(records, BACKLOG).tobytes()),)
+        )
 
-    def absorb(self, peer: str, words: SharedChanges) -> None:
-        self._replace_claims(peer, words.claims)
-        if words.bounds:
-            self._store(np.frombuffer(words.bounds, np.int64).reshape(-1, BOUND_WORDS))
-        for size, data in words.table:
-            rows = np.frombuffer(data, np.int64).reshape(-1, size + 1)
-            rows = rows[rows[:, 0] + size <= len(self._table)]  # the sender's may be larger
-            self._table[rows[:, :1] + np.arange(size)] = rows[:, 1:]
+    def absorb(self, peer: str, changes: SharedChanges) -> None:
+        self._replace_claims(peer, changes.claims)
+        self._bound_rings.append(changes.bounds)
+        self._entry_rings.append(changes.entries)
 
     def forget(self, peer: str) -> None:
         """Clear a dead host's claims. Its bounds stay true."""
         self._replace_claims(peer, {})
-
-    def _new_exports(self, index: int) -> Any:
-        words = self._controls[index]
-        count = int(words[control.EXPORTS])
-        first, self._exports_read[index] = max(self._exports_read[index], count - control.EXPORT_SLOTS), count
-        return words[control.EXPORT_RING + np.arange(first, count) % control.EXPORT_SLOTS]
 
     def _own_claims(self) -> dict[int, int]:
         held = ((place, self._words[place]) for place in np.flatnonzero(self._claims != 0).tolist())
@@ -105,32 +74,7 @@ class Mirror:
         if claims:
             self._claims_of[peer] = claims
 
-    def _store(self, entries: Any) -> None:
-        """Place each as a worker would: over its node's old bound, another job's, or the cheapest."""
-        keys = _key(entries)
-        buckets = keys & len(self._buckets) - 1
-        there, arriving = self._buckets[buckets], entries[:, None]
-        worth = np.where(_job_tag(there) == _job_tag(arriving), _work(there), -1)
-        worth[(_key(there) == keys[:, None]) & (_depth_mode(there) == _depth_mode(arriving))] = -2
-        self._buckets[buckets, worth.argmin(axis=1)] = entries
-
 
 def _precedence(claim: int) -> tuple[bool, bool, int]:
     """Every host keeps the same one of two rival claims: the one that says more, else the lower worker's."""
     return is_split(claim), eldest_of(claim) != 0, -claimant(claim)
-
-
-def _key(entries: Any) -> Any:
-    return entries[..., KEY] ^ seal_of(entries[..., ENTRY], entries[..., REST])
-
-
-def _job_tag(entries: Any) -> Any:
-    return job_tag_of(entries[..., CHECK])
-
-
-def _depth_mode(entries: Any) -> Any:
-    return depth_mode_of(entries[..., ENTRY])
-
-
-def _work(entries: Any) -> Any:
-    return work_of(entries[..., ENTRY])

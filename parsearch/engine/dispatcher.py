@@ -24,6 +24,7 @@ from parsearch.network.learned import Evaluation, network_for
 from parsearch.parallel.pool import Pool
 from parsearch.parallel.sizing import MAX_WORKERS, fit_to_machine
 from parsearch.search.constants import MAX_PLY
+from parsearch.search.sharing.context import TableSize
 
 
 class Dispatcher:
@@ -135,8 +136,8 @@ class Dispatcher:
         return Analysis(Run(root, book, self._runs, eager=eager), self.workers, self._has_table, owner=self)
 
 
-def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, int]:
-    """The number of workers and the bytes of all their tables, checked against this machine."""
+def pool_size(workers: int | None, table_mb: float | None) -> tuple[int, TableSize]:
+    """The number of workers and the table of each, checked against this machine."""
     check_count("workers", workers, most=MAX_WORKERS)
     return fit_to_machine(workers, table_mb)
 

@@ -21,8 +21,8 @@ from parsearch.identity.shared_state import refuse_shared_state
 from parsearch.parallel.worker import start_deep_thread
 from parsearch.reflection.constants import constants_of
 from parsearch.search.constants import MAX_DEPTH, MAX_PLY
-from parsearch.search.kernel import lone_context
 from parsearch.search.sharing import control
+from parsearch.search.sharing.context import lone_context
 
 
 def perft(board: Board, depth: int, *, compile: bool = True) -> int:

@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from parsearch.board.compiled import form_of_position, is_supplied
+from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import repeatable_history, without_history
 from parsearch.errors import InputError
 from parsearch.identity.rules import Names, Rules
-from parsearch.reflection.constants import constants_of
-from parsearch.reflection.fingerprint import ContentNames
-from parsearch.reflection.form import Form, Unreadable
+from parsearch.reflection.form import Unreadable
 from parsearch.reflection.value_kinds import state_of
 
 
 def is_keyed_by_form(game: type[Board]) -> bool:
     """Whether a plain table goes by the attributes. Derived equality overlooks the order of a dict."""
     return not game.hash_is_injective and (is_supplied(game.__eq__) or is_supplied(game.__hash__))
-
-
-def table_keys(game: type[Board]) -> Callable[[Board], int]:
-    """For one search of such a game. Like a compiled one's, they are digests of 128 bits."""
-    names = ContentNames(constants_of(game))
-
-    def key_of(board: Board) -> int:
-        text = form_of_position(board, Form(board, names))
-        return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())
-
-    return key_of
 
 
 class KeyScheme(NamedTuple):

@@ -20,6 +20,7 @@ from parsearch.parallel.pool import Pool
 from parsearch.players.player import Player, RandomPlayer
 from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
 from parsearch.search.query import Query
+from parsearch.search.sharing.context import TableSize
 
 _OUR_PLAYERS = (AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer, RandomPlayer)
 
@@ -68,7 +69,7 @@ def play_in_workers(
             "a player or the board cannot be pickled, so its games cannot run in other processes; use jobs=1"
         ) from None
     ended: queue.SimpleQueue[tuple[int, Event]] = queue.SimpleQueue()
-    with contextlib.closing(Pool(jobs, table_bytes=0)) as pool:
+    with contextlib.closing(Pool(jobs, TableSize(0))) as pool:
         _compile_here(sides)
         for place, pairing in enumerate(pairings):
             query = Query(task=functools.partial(_play_in_worker, pairing, max_plies))

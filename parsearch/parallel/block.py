@@ -1,4 +1,4 @@
-"""The block of shared memory: each worker's control block, then the claims and bounds."""
+"""The block of shared memory: each worker's control block, then the claims, the bounds and the rings."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from typing import Any, NamedTuple
 
 from parsearch.errors import SearchError
 from parsearch.search.sharing.claims import CLAIM_WORDS
+from parsearch.search.sharing.context import TableSize, WorkerContext
 from parsearch.search.sharing.control import CONTROL_WORDS
+from parsearch.search.sharing.stream import HEADER_WORDS
 
-BOUNDS_BYTES = 32 << 20
+BOUNDS_BYTES = 16 << 20
 _LEAST_BOUNDS_BYTES = 1 << 16
 _WORD = 8
 _tracker_lock = threading.Lock()
@@ -52,9 +54,16 @@ class Block:
     def control(self, index: int) -> memoryview:
         return self._words[index * CONTROL_WORDS : (index + 1) * CONTROL_WORDS]
 
-    @property
-    def bounds(self) -> memoryview:
-        return self._words[self._workers * CONTROL_WORDS :]
+    def context(self, index: int, table: TableSize, first_worker: int | None) -> WorkerContext:
+        """Of the words after the claims, the bounds take half, the entries' rings 3/8 and the bounds' 1/8."""
+        rest, rings = self._words[self._workers * CONTROL_WORDS :], self._workers + 1
+        eighth = max(0, len(rest) - CLAIM_WORDS) // 8
+        ring_words = eighth // (rings * HEADER_WORDS) * HEADER_WORDS
+        bounds, rest = rest[: CLAIM_WORDS + 4 * eighth], rest[CLAIM_WORDS + 4 * eighth :]
+        entry_rings, bound_rings = rest[: 3 * rings * ring_words], rest[3 * eighth :][: rings * ring_words]
+        return WorkerContext(
+            self.control(index), bounds, entry_rings, bound_rings, table, index, self._workers, first_worker
+        )
 
 
 class SharedBlock:

@@ -20,7 +20,7 @@ from parsearch.parallel import messages
 from parsearch.parallel.block import Handle
 from parsearch.parallel.messages import Order
 from parsearch.parallel.worker import Worker, start_deep_thread
-from parsearch.search.kernel import WorkerContext
+from parsearch.search.sharing.context import WorkerContext
 
 _NEVER_BLOCKS_BYTES = 3500  # what any system's pipe takes on top of the start-up message
 _F_SETNOSIGPIPE = 73  # in macOS's fcntl.h, but not in every Python's fcntl
@@ -76,7 +76,7 @@ class ThreadLink:
 
 
 class ProcessLink:
-    def __init__(self, handle: Handle, index: int, context: WorkerContext, listener: Listener) -> None:
+    def __init__(self, handle: Handle, context: WorkerContext, listener: Listener) -> None:
         # Equal seeds give every worker the same order for a set of moves, which helps them work together.
         environment = {**os.environ, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
         self._process = subprocess.Popen(
@@ -88,7 +88,9 @@ class ProcessLink:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # out of Ctrl-C's reach
         )
         _refuse_sigpipe(self._process.stdin)
-        self._write(messages.framed((os.getpid(), handle, index, *context[2:])))
+        self._write(
+            messages.framed((os.getpid(), handle, context.place, context.table, context.first_worker))
+        )
         self._reader = threading.Thread(
             target=self._read, args=(listener,), name="parsearch link", daemon=True
         )

@@ -25,7 +25,7 @@ from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
 from parsearch.parallel.scheduler import Scheduler
 from parsearch.parallel.threads import start_thread
-from parsearch.search.kernel import WorkerContext
+from parsearch.search.sharing.context import TableSize, WorkerContext
 
 _CLOSE_SECONDS, _CLOSE_POLL_SECONDS = 10.0, 0.0002
 
@@ -39,7 +39,7 @@ class Pool:
     def __init__(
         self,
         size: int,
-        table_bytes: int,
+        table: TableSize,
         *,
         first_worker: int | None = None,
         bounds_bytes: int = BOUNDS_BYTES,
@@ -49,7 +49,7 @@ class Pool:
         self._scheduler = Scheduler([], self._new_link)  # until the pool's thread has made the real one
         self._commands: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
         self._closing: SearchError | None = None
-        set_up = partial(self._set_up, table_bytes, first_worker, bounds_bytes)
+        set_up = partial(self._set_up, table, first_worker, bounds_bytes)
         spawned: queue.SimpleQueue[SearchError | None] = queue.SimpleQueue()
         self._thread_name = f"parsearch pool {id(self):x}"
         try:
@@ -93,22 +93,18 @@ class Pool:
 
     # The pool's thread
 
-    def _set_up(self, table_bytes: int, first_worker: int | None, bounds_bytes: int) -> None:
+    def _set_up(self, table: TableSize, first_worker: int | None, bounds_bytes: int) -> None:
         size, has_peers = self.size, first_worker is not None
         self._memory = SharedBlock(size, bounds_bytes) if size > 1 or has_peers else None
-        self.block = Block.attach(self._memory.handle) if self._memory else Block.private(size)
-        share, first = -(-table_bytes // size), first_worker or 1
-        contexts = [
-            WorkerContext(self.block.control(i), self.block.bounds, first + i, share, has_peers, size)
-            for i in range(size)
-        ]
-        self._scheduler = Scheduler(contexts, self._new_link)
+        block = Block.attach(self._memory.handle) if self._memory else Block.private(size)
+        self.contexts = [block.context(index, table, first_worker) for index in range(size)]
+        self._scheduler = Scheduler(self.contexts, self._new_link)
         self._scheduler.spawn_all()  # now, so that they start while the game compiles
 
-    def _new_link(self, index: int, context: WorkerContext) -> Link:
+    def _new_link(self, context: WorkerContext) -> Link:
         if self._memory is None:
             return ThreadLink(context, self._on_message)
-        return ProcessLink(self._memory.handle, index, context, self._on_message)
+        return ProcessLink(self._memory.handle, context, self._on_message)
 
     def _on_message(self, link: Link, message: Any) -> Proof | None:
         """On the link's own thread. So is the book's work, which would hold up the clocks."""
@@ -163,6 +159,6 @@ class Pool:
             while True:
                 if isinstance(command := self._commands.get_nowait(), Job):
                     command.end(Event(None, Effort(), is_last=True, error=self._closing))
-        vars(self).pop("block", None)  # its views would keep the memory mapped
+        vars(self).pop("contexts", None)  # its views would keep the memory mapped
         if self._memory:
             self._memory.close()

@@ -21,9 +21,9 @@ from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link
 from parsearch.parallel.messages import Done, Order, Progress, Started
 from parsearch.parallel.slot import Slot
-from parsearch.search.kernel import WorkerContext
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
+from parsearch.search.sharing.context import WorkerContext
 
 HUNG_SECONDS = 1.0  # for a worker to leave a job that was cancelled, while another job could use it
 _HUNG_IDLE_SECONDS = 10.0  # the same, while there is no other job
@@ -38,9 +38,9 @@ _LAST_REPORT_SECONDS = 0.25  # to wait for the best report of a job that was sto
 class Scheduler:
     """Belongs to one thread. Others may only ask for `effort` and `job_of`."""
 
-    def __init__(self, contexts: list[WorkerContext], new_link: Callable[[int, WorkerContext], Link]) -> None:
+    def __init__(self, contexts: list[WorkerContext], new_link: Callable[[WorkerContext], Link]) -> None:
         self._size, self._new_link = len(contexts), new_link
-        self._slots = [Slot(index, context) for index, context in enumerate(contexts)]
+        self._slots = list(map(Slot, contexts))
         self._jobs: list[Job] = []
         self._loaded_key: str | None = None
         self._is_sharing = False
@@ -212,7 +212,7 @@ class Scheduler:
 
     def _spawn(self, slot: Slot) -> Link:
         try:
-            slot.link = self._new_link(slot.index, slot.context)
+            slot.link = self._new_link(slot.context)
         except SearchError:
             raise
         except (OSError, RuntimeError, MemoryError) as error:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from parsearch.parallel.job import Effort, Job
 from parsearch.parallel.links import Link
-from parsearch.search.kernel import WorkerContext
 from parsearch.search.sharing import control
+from parsearch.search.sharing.context import WorkerContext
 
 
 class Slot:
     """One worker of the pool. It outlasts the worker's process, which may be replaced."""
 
-    def __init__(self, index: int, context: WorkerContext) -> None:
-        self.index, self.context, self.control_block = index, context, context.control
+    def __init__(self, context: WorkerContext) -> None:
+        self.context, self.control_block = context, context.control
         self.link: Link | None = None
         self.game_key: str | None = None
         self.is_loading = False

@@ -14,9 +14,10 @@ from parsearch.parallel import shortages
 from parsearch.parallel.messages import Done, Order, Progress, Started
 from parsearch.parallel.threads import start_thread
 from parsearch.search.driver import answer
-from parsearch.search.kernel import STACK_BYTES, Kernel, WorkerContext
+from parsearch.search.kernel import STACK_BYTES, Kernel
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
+from parsearch.search.sharing.context import WorkerContext
 
 
 class Worker:

@@ -18,7 +18,6 @@ from parsearch.parallel import deaths, messages, shortages
 from parsearch.parallel.block import Block
 from parsearch.parallel.messages import Done, Failure, Progress, Started
 from parsearch.parallel.worker import Worker, start_deep_thread
-from parsearch.search.kernel import WorkerContext
 from parsearch.shipping import stand_in
 
 _ORPHAN_CHECK_SECONDS = 0.1
@@ -58,8 +57,8 @@ def _serve() -> None:
     welcome = messages.read(orders)
     if welcome is None:
         return
-    parent, handle, index, *rest = welcome
-    block = Block.attach(handle)
+    parent, handle, *place = welcome
+    context = Block.attach(handle).context(*place)
 
     def send(message: Started | Progress | Done | BookMessage) -> None:
         if isinstance(message, Done) and message.error is not None:
@@ -79,7 +78,7 @@ def _serve() -> None:
         os._exit(deaths.FAILED)
 
     def work() -> None:
-        worker = Worker(WorkerContext(block.control(index), block.bounds, *rest), send, to_book)
+        worker = Worker(context, send, to_book)
         while (order := messages.read(orders)) is not None:
             worker.carry_out(order)
 

@@ -34,7 +34,7 @@ from parsearch.search.constants import (
     takes_deeper_values,
     turned_to,
 )
-from parsearch.search.entry import LOWER, answers, bound_for, with_mode
+from parsearch.search.entry import LOWER, answers, bound_for, pack, split_value, with_mode, work_for
 from parsearch.search.graph_history import GraphHistory
 from parsearch.search.ordering import MoveOrdering, OrderedNode
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
@@ -182,7 +182,15 @@ class Searcher(Generic[AnyNode]):
             stored = self.scale.to_table(value, node.ply, node.lead)
             bound = bound_for(value, node.alpha, node.beta) if self.holds_elsewhere(node, stored) else 0
             table.store(node, stored, bound, progress.nodes - node.entered)
+            if progress.nodes - node.entered >= table.stream.least_nodes:
+                self.send(node, stored, bound)
         return value
+
+    @out_of_line
+    def send(self, node: AnyNode, stored: int, bound: int) -> None:
+        narrow, rest = split_value(stored)
+        work, saw_draw = work_for(self.progress.nodes - node.entered), int(self.progress.saw_draw)
+        self.table.send(node, pack(narrow, bound, node.depth_mode, node.best, work, saw_draw), rest)
 
     @out_of_line
     def search_selectively(self, node: AnyNode, depth: int) -> int:
@@ -358,7 +366,10 @@ class Searcher(Generic[AnyNode]):
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""
         self.pacer.run()
         self.progress.poll(self.root, ply)
+        self.table.stream.note_team(self.progress.has_team())
         if self.progress.unwind_to == NOWHERE and self.progress.has_team():
+            if self.table.take_news(self.root):
+                self.progress.saw_draw = True
             self.splitter.review_path(self.root, ply)
         return self.progress.unwind_to != NOWHERE
 

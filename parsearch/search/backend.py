@@ -7,6 +7,7 @@ from typing import Protocol, Self, TypeVar
 
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
+from parsearch.search.sharing.stream import Stream
 
 _Node = TypeVar("_Node", contravariant=True)
 
@@ -131,15 +132,25 @@ class Table(Protocol[_Node]):
     move: int
 
     age: int  # entries of an earlier age give way sooner
+    stream: Stream
 
     def empty(self, size: int) -> None:
         """For Python: start afresh, with room for `size` bytes."""
+
+    def begin(self, may_double: Callable[[int], bool] | None) -> None:
+        """For Python: get ready for a job. See `TableSize`."""
+
+    def take_news(self, root: _Node) -> bool:
+        """Store what other workers have sent. True if any of it may rest on a drawn game."""
 
     def find(self, node: _Node) -> bool:
         """Look up the node's position: its entry for the node's depth and mode, or else its deepest."""
 
     def store(self, node: _Node, value: int, bound: int, nodes: int) -> None:
         """Keep a value that took so many nodes, with the node's best move. A bound of 0 keeps only that."""
+
+    def send(self, node: _Node, entry: int, rest: int) -> None:
+        """Append the node's key to `stream` with these, if other processes can tell the position by it."""
 
     def prefetch_children(self, node: _Node, use_symmetry: bool) -> bool:
         """Start loading the children's entries, if `find_child` is worth the while."""

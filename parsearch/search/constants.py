@@ -6,6 +6,7 @@ MAX_PV = 128  # moves of a pv that a depth-limited search keeps
 QUIET_PLIES = 16  # how far quiescence goes past the horizon
 SOLVING = MAX_PLY  # the depth that stands for no horizon at all
 CODES = 4096
+NO_LIMIT = 1 << 62  # on nodes
 
 # Modes: what a leaf at the horizon is worth
 EXACT_DEPTH = 0  # evaluate(); stored values count only at their own depth

@@ -13,11 +13,11 @@ from parsearch.search.constants import (
     FAVOUR_OPPONENT,
     MAX_DEPTH,
     MAX_PLY,
+    NO_LIMIT,
     SELECTIVE,
     takes_deeper_values,
 )
 from parsearch.search.kernel import Kernel, Stopped
-from parsearch.search.progress import NO_LIMIT
 from parsearch.search.query import Found, Query, Report
 from parsearch.search.sharing import control
 

@@ -8,7 +8,7 @@
      5  work    the bit length of the subtree's node count
      4  age     counts the searches, and wraps
 
-All functions but the last two give the same for Python's ints, compiled ints and NumPy's int64 arrays.
+Those that read one field give the same for Python's ints, compiled ints and NumPy's int64 arrays.
 """
 
 from parsearch.search.constants import EXACT_DEPTH, SOLVING, takes_deeper_values
@@ -44,6 +44,21 @@ def move_of(entry: int) -> int:
 
 def work_of(entry: int) -> int:
     return entry >> 4 & MAX_WORK
+
+
+def work_for(nodes: int) -> int:
+    return min(nodes.bit_length(), MAX_WORK)
+
+
+def saw_draw_in(entry: int) -> bool:
+    """Between workers, an entry has no age. That field says whether its value may rest on a drawn game."""
+    return entry & 1 != 0
+
+
+def renewed(old: int, new: int) -> int:
+    """A position's new entry keeps the greater work, and the old move if it has none."""
+    move, work = move_of(new) or move_of(old), max(work_of(old), work_of(new))
+    return new & ~(MAX_WORK << 4) | move << 9 | work << 4
 
 
 def searches_since(entry: int, age: int) -> int:

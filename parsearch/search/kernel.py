@@ -16,7 +16,8 @@ from parsearch.search.entry import LOWER, MAX_WORK, PROVING
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.query import Query
 from parsearch.search.sharing import control
-from parsearch.search.sharing.bounds import keys_of
+from parsearch.search.sharing.context import WorkerContext
+from parsearch.search.sharing.seal import keys_of
 from parsearch.search.solving.searcher import SolvingSearcher
 
 STACK_BYTES = (16 if sys.platform == "win32" else 64) << 20  # Windows commits it all; others, what is touched
@@ -29,24 +30,6 @@ _Algorithm = TypeVar("_Algorithm")
 
 _BOOKED_SIZE = 4  # of a subtree that is worth a row in a book, in cheap searches
 _BOOKED_SIZE_FOR_A_HOST = 64  # whose questions cross a network
-
-
-class WorkerContext(NamedTuple):
-    """What a worker is given: its words of shared memory, and its share of the table."""
-
-    control: memoryview
-    bounds: memoryview
-    worker: int
-    table_bytes: int
-    has_peers: bool = False
-    """Whether workers on other hosts search the same jobs."""
-    pool_size: int = 1
-
-
-def lone_context() -> WorkerContext:
-    """For a kernel with no table and no engine."""
-    words = memoryview(bytearray(8 * control.CONTROL_WORDS)).cast("q")
-    return WorkerContext(words, words[:0], worker=1, table_bytes=0)
 
 
 class RootResult(NamedTuple):
@@ -72,6 +55,8 @@ class Kernel(ABC):
     POLL_NODES: int
     CHEAP_NODES: int
     """Nodes that take a few milliseconds."""
+    STREAM_NODES: int
+    """The size from which a subtree is sent to one other worker. A reader has as much to read from many."""
     IS_SAME_MOVE: Callable[[Any, Any], bool]
 
     def __init__(self, searcher: SolvingSearcher[Any], context: WorkerContext) -> None:
@@ -92,6 +77,8 @@ class Kernel(ABC):
         split_nodes = self._usual_split_nodes() if method.split_nodes is None else method.split_nodes
         self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES, split_nodes))
         searcher.splitter.begin(job, split_nodes, self.CHEAP_NODES // 50 if self.context.has_peers else 0)
+        sent_nodes = self.STREAM_NODES * max(1, self.context.pool_size - 1)
+        searcher.table.stream.begin(searcher.splitter.salt, sent_nodes if split_nodes > 0 else 0)
         searcher.table_plies = method.table_plies if self.has_table() else 0
         # A network's score for a position is not quite that for its image.
         searcher.use_symmetry = method.symmetry and (query.network is None or query.solve)
@@ -104,7 +91,7 @@ class Kernel(ABC):
         if (query.network, query.settings) != (self._network, self._settings):
             self._network, self._settings = query.network, query.settings
             self.forget()
-        searcher.table.age += 1
+        searcher.table.begin(self.context.table.may_double if query.solve else None)
         self._moves = moves
         if not (query.selective and self._was_selective):  # in a game, the last move's history still helps
             searcher.ordering.clear_history(query.seed)
@@ -116,11 +103,11 @@ class Kernel(ABC):
         searcher.booking.begin(book, size * (method.cheap_nodes or self.CHEAP_NODES))
 
     def has_table(self) -> bool:
-        return self.context.table_bytes > 0
+        return self.context.table.bytes > 0
 
     def forget(self) -> None:
         """Empty the table, and drop all else that was learned about the game."""
-        self.searcher.table.empty(self.context.table_bytes)
+        self.searcher.table.empty(self.context.table.bytes)
         self.searcher.selection.margins.forget()
         self.progress.saw_draw = False
 
@@ -186,7 +173,7 @@ class Kernel(ABC):
         root.depth_mode, root.best = PROVING, 0
         bounds.find(root)
         if bounds.bound == 0 and value is not None:
-            bounds.publish(root, value, LOWER, 1 << MAX_WORK, saw_draw=False)
+            bounds.publish(root, value, LOWER, 1 << MAX_WORK, saw_draw=False, is_for_hosts=False)
             return value
         return bounds.value if bounds.bound != 0 else None
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from parsearch.compiler.intrinsics import Words
-from parsearch.search.constants import MAX_PLY
+from parsearch.search.constants import MAX_PLY, NO_LIMIT
 from parsearch.search.node import Node
 from parsearch.search.sharing import control
-
-NO_LIMIT = 1 << 62
 
 # Where the search is unwinding to, if not to a ply
 NOWHERE = MAX_PLY + 1

@@ -15,7 +15,7 @@ from parsearch.engine.analysis import product_of
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.games.mnk import TicTacToe
-from parsearch.search.kernel import lone_context
+from parsearch.search.sharing.context import lone_context
 from parsearch.training.self_play import SelfPlay
 from tests.network.games import Ring
 from tests.search.line_count import LineCount

@@ -17,7 +17,7 @@ from parsearch.compiler.stops import Place
 from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search.compiling import OUT_OF_LINE
 from parsearch.search.driver import RootAlgorithm
-from parsearch.search.kernel import lone_context
+from parsearch.search.sharing.context import lone_context
 from parsearch.search.traits import Traits
 
 _ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")

@@ -23,7 +23,7 @@ from parsearch.compiler.stops import Stop
 from parsearch.errors import GameError
 from parsearch.network.inputs import Inputs, Pairs
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
-from parsearch.search.kernel import lone_context
+from parsearch.search.sharing.context import lone_context
 
 ADVICE = "Search with compile=False (--plain), and see docs/compiled.md for what can differ"
 

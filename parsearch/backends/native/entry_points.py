@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import ctypes
 import inspect
 from collections.abc import Callable
 from typing import Any
 
+from parsearch.backends.native.callback import NativeCallback
 from parsearch.backends.native.move_lists import count_moves
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.node import NativeNode
 from parsearch.backends.native.program import STACK_MOVES, Sizes
 from parsearch.backends.native.set_order import in_every_order
-from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS
 from parsearch.backends.native.table import NativeTable
 from parsearch.compiler.intrinsics import (
     arena_mark,
     arena_release,
-    call_address,
     neighbour,
     read_board,
     read_settings,
@@ -29,17 +27,15 @@ from parsearch.compiler.intrinsics import (
 from parsearch.compiler.memory import WORD, allocate_words
 from parsearch.compiler.structs import Row, move_to_memory
 from parsearch.network.inputs import Inputs
-from parsearch.search.backend import Callback
 from parsearch.search.chance.expectation import ChanceScale
 from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.compiling import ENTRY_POINTS, entry_point, out_of_line
 from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.driver import RootAlgorithm
-from parsearch.search.kernel import WorkerContext
-from parsearch.search.progress import Progress
 from parsearch.search.score import FloatScale, Scale
-from parsearch.search.sharing.bounds import unused_words
+from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.splitter import Splitter
+from parsearch.search.sharing.stream import Stream
 from parsearch.search.solving.searcher import SolvingSearcher
 from parsearch.search.traits import Traits
 
@@ -47,30 +43,6 @@ OUTCOME, EVALUATION, IS_FORCING, REVERSIBLE_PLIES, LOWEST, HIGHEST = range(6)  #
 
 _KILLER_PLIES = 256
 _USUAL_HISTORY = 1024  # earlier positions, for which there is room from the start
-
-
-class NativeCallback(Callback):
-    address: int  # of a C function, or 0
-
-    def attach(self, function: Callable[[], None]) -> None:
-        self._function = pointer = ctypes.CFUNCTYPE(None)(function)  # which must be kept while it may run
-        self.address = ctypes.cast(pointer, ctypes.c_void_p).value or 0
-
-    def run(self) -> None:
-        if self.address != 0:
-            call_address(self.address)
-
-
-class NativePacer(NativeCallback):
-    progress: Progress
-    shared_table: SharedTable
-
-    def __init__(self, progress: Progress, shared_table: SharedTable) -> None:
-        self.progress, self.shared_table = progress, shared_table
-
-    def run(self) -> None:
-        self.shared_table.is_open = self.progress.has_team() and self.shared_table.slots > 0
-        NativeCallback.run(self)
 
 
 class EntryPoints:
@@ -84,14 +56,13 @@ class EntryPoints:
         scale = FloatScale(traits.scored) if sizes.wide_scores else Scale(traits.scored)
         if traits.has_chance:
             scale = ChanceScale.within(traits.lowest_score, traits.highest_score)
-        self.traits, progress = traits, Progress(context.control)
+        self.traits = traits
         self.network = Row(NativeNetwork(Inputs.named(sizes.inputs)), 1)[0]
         self._blank = NativeNode(traits, scale, sizes, self.network)
         self._moves = allocate_words(STACK_MOVES * MOVE_WORDS)
         self._make_stack(_USUAL_HISTORY)
-        self.table = NativeTable(sizes, SharedTable(sizes, unused_words(context.bounds), context.control))
-        splitter = Splitter(scale, progress, context.bounds, context.worker)
-        pacer = NativePacer(progress, self.table.shared)
+        self.table = NativeTable(sizes, Stream(context.entry_rings, context, sizes.key, _new_words))
+        splitter, pacer = Splitter(scale, context, _new_words), NativeCallback()
         kind = ChanceSearcher if traits.has_chance else SolvingSearcher
         self.searcher = kind(traits, self.root, self.table, splitter, pacer, NativeCallback(), _new_words)
         self.algorithm = algorithm(self.searcher)
@@ -141,7 +112,7 @@ class EntryPoints:
             self.root.list_moves(LEGAL)
         for ply in range(_KILLER_PLIES):
             node = neighbour(self.root, ply)
-            node.killer = node.second_killer = node.usual_work = 0
+            node.killer = node.second_killer = 0
         return 0
 
     def evaluate_root(self) -> int:

@@ -21,7 +21,8 @@ from parsearch.network.weights import Network, blank_network
 from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.constants import EVENTS, LEGAL
 from parsearch.search.driver import RootAlgorithm
-from parsearch.search.kernel import STACK_BYTES, Address, Kernel, WorkerContext
+from parsearch.search.kernel import STACK_BYTES, Address, Kernel
+from parsearch.search.sharing.context import WorkerContext
 
 SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
 _ANY_THREADS_STACK_BYTES = 256 << 10
@@ -47,6 +48,7 @@ class Fault(Exception):
 class NativeKernel(Kernel):
     POLL_NODES = 256
     CHEAP_NODES = 50_000
+    STREAM_NODES = 32
     IS_SAME_MOVE = staticmethod(operator.eq)
 
     def __init__(self, program: Program, context: WorkerContext) -> None:
@@ -127,8 +129,6 @@ class NativeKernel(Kernel):
             self._state.network.load(network)
 
     def _load_root(self, position: Position, seed: int) -> None:
-        splitter = self.searcher.splitter
-        self._state.table.begin(splitter.salt, self.context, shares_everything=splitter.split_nodes == 0)
         self.load(position)
         self.call(EntryPoints.prepare_root, len(position.boards) - 1)
         for place in position.unrepeatable:

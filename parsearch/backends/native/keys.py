@@ -19,7 +19,7 @@ from parsearch.compiler.intrinsics import (
     write_tail,
 )
 from parsearch.search.score import SCORE_LIMIT
-from parsearch.search.sharing.bounds import MASK_48, MASK_62
+from parsearch.search.sharing.seal import MASK_48, MASK_62
 
 _NO_SYMMETRY = -(1 << 62)
 

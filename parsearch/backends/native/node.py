@@ -20,7 +20,6 @@ from parsearch.search.traits import Traits
 
 class NativeNode(RepeatingNode, ListingNode):
     scale: Scale
-    usual_work: int  # of the subtrees at this ply, lately
     pv_length: int
     pv: OwnWords
 

@@ -10,41 +10,44 @@ part doubles, a few buckets at each store, whenever entries that took some work 
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
+import functools
+import weakref
+from collections.abc import Callable
+from typing import cast
+
+from parsearch.backends.native.callback import NativeCallback
 from parsearch.backends.native.node import NativeNode
 from parsearch.backends.native.program import Sizes
-from parsearch.backends.native.shared_table import SharedTable
 from parsearch.backends.native.words import copy_words, same_words
 from parsearch.compiler.intrinsics import OwnWords, prefetch, shift_in_zeros, words_from
-from parsearch.compiler.memory import WORD, allocate_words
+from parsearch.compiler.memory import WORD, address_of, allocate_words
 from parsearch.search.backend import Table
 from parsearch.search.compiling import out_of_line
-from parsearch.search.constants import SOLVING
 from parsearch.search.entry import (
     LOWER,
-    MAX_WORK,
     UPPER,
-    answers,
     bound_of,
     depth_mode_of,
-    depth_of,
     joined_value,
     move_of,
     pack,
+    saw_draw_in,
     searches_since,
     split_value,
     value_of,
+    work_for,
     work_of,
 )
-from parsearch.search.kernel import WorkerContext
+from parsearch.search.sharing.stream import ENTRY, KEY, REST, SEAL, Stream
 
 _FIRST_BYTES = 2 << 20
+_MOST_BUCKETS = 1 << 31
 _AGE_PENALTY = 3
-_FINE = 16  # steps to a bit, in a running average of bit lengths
 _WORTHWHILE = 5  # the bit length of the work
 _BUCKETS_A_LOSS = 16  # how rare losses must stay
 _DIVIDED_A_STORE = 16
-_SHARED_WORK = 4  # the bit length of the smallest subtree that goes to the shared table
-_EXPORTED_WORK = 8  # and of the smallest that goes on to other hosts
 
 # The words of a note on a child. The sign turns its value to the parent's view; 0 if it is not stored.
 _MOVE, _HASH, _SIGN, _LEAD, _KEY = range(5)
@@ -53,42 +56,50 @@ _MOST_NOTES = 1024
 
 class NativeTable(Table[NativeNode]):
     sizes: Sizes
-    shared: SharedTable
     words: OwnWords
     buckets: int  # in use, or in use before the doubling that is under way
     undivided: int  # the first buckets, which that doubling has yet to reach; `buckets` if there is none
     most_buckets: int
+    may_ask: bool  # for more than that
+    when_full: NativeCallback
     losses: int  # worthwhile entries of this age that had to give way
     notes: OwnWords
     rest: int  # the second word of the entry last taken, with wide scores
 
-    def __init__(self, sizes: Sizes, shared: SharedTable) -> None:
-        self.sizes, self.shared, self.age = sizes, shared, 0
+    def __init__(self, sizes: Sizes, stream: Stream) -> None:
+        self.sizes, self.stream, self.age, self.when_full = sizes, stream, 0, NativeCallback()
+        # With no cycle, so that the memory goes with the kernel.
+        self.when_full.attach(functools.partial(NativeTable._make_room, weakref.proxy(self)))
         self.notes = allocate_words(_MOST_NOTES * (_KEY + sizes.key))
 
     def empty(self, size: int) -> None:
         bucket_bytes = self.sizes.bucket * WORD
-        most = min(max(1, size // bucket_bytes), 1 << 31)
+        most = min(max(1, size // bucket_bytes), _MOST_BUCKETS)
         doublings = max(0, (most * bucket_bytes // _FIRST_BYTES).bit_length() - 1)
         self.buckets = self.undivided = most >> doublings
         self.most_buckets, self.losses = self.buckets << doublings, 0
         self.words = allocate_words(most * self.sizes.bucket, huge_pages=True)
 
-    def begin(self, salt: int, context: WorkerContext, shares_everything: bool) -> None:
-        """For Python: get ready for a job."""
-        least_work = _SHARED_WORK if context.pool_size > 1 else _EXPORTED_WORK
-        self.shared.salt, self.shared.least_work = salt, 0 if shares_everything else least_work
-        self.shared.export_work = _EXPORTED_WORK if context.has_peers else MAX_WORK + 1
+    def begin(self, may_double: Callable[[int], bool] | None) -> None:
+        self.age += 1
+        self._may_double, self.may_ask = may_double, may_double is not None
         if self.undivided == self.buckets:
             self.losses = 0
+
+    def _make_room(self) -> None:
+        """Move to twice the memory, if it can be had. The new half is touched only once the old is freed."""
+        words = self.buckets * self.sizes.bucket
+        self.losses = 0  # so that a refusal stands for a while
+        if self._may_double and 2 * self.buckets <= _MOST_BUCKETS and self._may_double(words * WORD):
+            with contextlib.suppress(OSError, MemoryError):
+                larger = allocate_words(2 * words, huge_pages=True)
+                ctypes.memmove(address_of(larger), address_of(cast(memoryview, self.words)), words * WORD)
+                self.words, self.most_buckets, self.losses = larger, 2 * self.buckets, self.buckets
 
     def bucket_of(self, bits: int) -> int:
         doubled = shift_in_zeros(bits, 33) * self.buckets >> 30
         index = doubled >> 1 if doubled >> 1 < self.undivided else doubled
         return index * self.sizes.bucket
-
-    def side_bucket_of(self, node: NativeNode) -> int:
-        return self.bucket_of(_side_hash(node.hash, node.depth_mode))
 
     def place_of(self, bucket: int, key: OwnWords) -> int:
         """Where this key's entry lies, or -1."""
@@ -100,29 +111,15 @@ class NativeTable(Table[NativeNode]):
                 place = at + self.sizes.key
         return place
 
-    def reads_shared(self, node: NativeNode) -> bool:
-        """Whether subtrees at this node's ply are large enough to be worth the look."""
-        is_large = node.usual_work >= (self.shared.least_work - 1) * _FINE
-        return self.shared.is_open and is_large
-
-    def entry_of(self, node: NativeNode, depth_mode: int, bits: int, key: OwnWords) -> int:
-        """A position's shared entry, which is the latest news of it, or else its deepest one, or 0."""
-        news = self.shared.read(bits, key) if self.reads_shared(node) else 0
-        if answers(depth_mode_of(news), depth_mode):
-            return self.take_news(news)
+    def entry_of(self, bits: int, key: OwnWords) -> int:
+        """A position's deepest entry, or 0."""
         place = self.place_of(self.bucket_of(bits), key)
-        entry = self.take(place) if place >= 0 else 0
-        return self.take_news(news) if depth_mode_of(entry) < depth_mode_of(news) < depth_mode else entry
+        return self.take(place) if place >= 0 else 0
 
     def take(self, place: int) -> int:
         if self.sizes.wide_scores:
             self.rest = self.words[place + 1]
         return self.words[place]
-
-    def take_news(self, news: int) -> int:
-        if self.sizes.wide_scores:
-            self.rest = self.shared.rest
-        return news
 
     def value_in(self, taken: int) -> int:
         """The value of the entry last taken."""
@@ -134,11 +131,11 @@ class NativeTable(Table[NativeNode]):
             self.words[place + 1] = rest
 
     def find(self, node: NativeNode) -> bool:
-        entry = self.entry_of(node, node.depth_mode, node.hash, node.key)
+        entry = self.entry_of(node.hash, node.key)
         if entry == 0:
             return False
         if depth_mode_of(entry) > node.depth_mode:
-            place = self.place_of(self.side_bucket_of(node), node.key)
+            place = self.place_of(self.bucket_of(_side_hash(node.hash, node.depth_mode)), node.key)
             if place >= 0 and depth_mode_of(self.words[place]) == node.depth_mode:
                 entry = self.take(place)
         self.value, self.bound = self.value_in(entry), bound_of(entry)
@@ -146,22 +143,24 @@ class NativeTable(Table[NativeNode]):
         return True
 
     def store(self, node: NativeNode, value: int, bound: int, nodes: int) -> None:
-        if self.losses * _BUCKETS_A_LOSS > self.buckets and self.buckets < self.most_buckets:
+        if self.losses * _BUCKETS_A_LOSS > self.buckets and (
+            self.buckets < self.most_buckets or self.may_ask
+        ):
             self.grow(node)
-        bucket, key = self.bucket_of(node.hash), node.key
+        self.keep(node.hash, node.key, value, bound, node.depth_mode, node.best, work_for(nodes))
+
+    def keep(
+        self, bits: int, key: OwnWords, value: int, bound: int, depth_mode: int, move: int, work: int
+    ) -> None:
+        bucket = self.bucket_of(bits)
         place = self.place_of(bucket, key)
-        if place >= 0 and depth_mode_of(self.words[place]) > node.depth_mode:
-            bucket = self.side_bucket_of(node)
+        if place >= 0 and depth_mode_of(self.words[place]) > depth_mode:
+            bucket = self.bucket_of(_side_hash(bits, depth_mode))
             place = self.place_of(bucket, key)
-        move, work = node.best, min(nodes.bit_length(), MAX_WORK)
-        node.usual_work += (work * _FINE - node.usual_work) >> 3
-        is_news = self.shared.is_open and work >= self.shared.least_work
-        # A 0 before a horizon may rest on a drawn game, which its reader would have to know of.
-        is_news &= value != 0 or depth_of(node.depth_mode) == SOLVING
         if place >= 0:
             old = self.take(place)
             move, work = move or move_of(old), max(work, work_of(old))
-            if depth_mode_of(old) == node.depth_mode and self.value_in(old) == value and bound != 0:
+            if depth_mode_of(old) == depth_mode and self.value_in(old) == value and bound != 0:
                 bound |= bound_of(old)
         else:
             place = self.cheapest_in(bucket)
@@ -169,9 +168,26 @@ class NativeTable(Table[NativeNode]):
             self.losses += (work_of(old) >= _WORTHWHILE) & (searches_since(old, self.age) == 0)
             copy_words(words_from(self.words, place - self.sizes.key), key, self.sizes.key)
         narrow, rest = split_value(value) if self.sizes.wide_scores else (value, 0)
-        self.put(place, pack(narrow, bound, node.depth_mode, move, work, self.age), rest)
-        if is_news:
-            self.shared.write(node.hash, key, self.words[place], rest)
+        self.put(place, pack(narrow, bound, depth_mode, move, work, self.age), rest)
+
+    def send(self, node: NativeNode, entry: int, rest: int) -> None:
+        self.stream.send(entry, rest, node.key)
+
+    @out_of_line
+    def take_news(self, root: NativeNode) -> bool:
+        """All the buckets are asked for first, so that they load together."""
+        count, saw_draw = self.stream.receive(), False
+        for index in range(count):
+            record = words_from(self.stream.inbox, index * self.stream.size)
+            record[SEAL] = root.hash_of_key(words_from(record, KEY))
+            prefetch(self.words, self.bucket_of(record[SEAL]))
+        for index in range(count):
+            record = words_from(self.stream.inbox, index * self.stream.size)
+            bits, key, entry = record[SEAL], words_from(record, KEY), record[ENTRY]
+            value, depth_mode = joined_value(entry, record[REST]), depth_mode_of(entry)
+            self.keep(bits, key, value, bound_of(entry), depth_mode, move_of(entry), work_of(entry))
+            saw_draw |= saw_draw_in(entry)
+        return saw_draw
 
     def cheapest_in(self, bucket: int) -> int:
         place, least = 0, 1 << 30
@@ -185,6 +201,9 @@ class NativeTable(Table[NativeNode]):
     @out_of_line
     def grow(self, node: NativeNode) -> None:
         """Divide some buckets in two. From the last down, so that none lands on one that is still in use."""
+        if self.buckets == self.most_buckets:
+            self.when_full.run()
+            return
         for _ in range(min(_DIVIDED_A_STORE, self.undivided)):
             self.undivided -= 1
             bucket = self.undivided * self.sizes.bucket
@@ -221,8 +240,6 @@ class NativeTable(Table[NativeNode]):
                 if node.traits.has_lead:
                     note[_LEAD] = child.lead
                 prefetch(self.words, self.bucket_of(child.hash))
-                if self.reads_shared(child):
-                    self.shared.prefetch(child.hash)
                 copy_words(words_from(note, _KEY), child.key, self.sizes.key)
                 any_stored = True
             node.ascend()
@@ -233,7 +250,7 @@ class NativeTable(Table[NativeNode]):
     def find_child(self, node: NativeNode, index: int) -> bool:
         note = self.note_on(index)
         key = words_from(note, _KEY)
-        entry = self.entry_of(node.child(), node.depth_mode, note[_HASH], key) if note[_SIGN] != 0 else 0
+        entry = self.entry_of(note[_HASH], key) if note[_SIGN] != 0 else 0
         if depth_mode_of(entry) != node.depth_mode:
             return False
         node.move, self.value, self.bound = note[_MOVE], self.value_in(entry), bound_of(entry)

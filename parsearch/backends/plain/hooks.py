@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from parsearch.backends.plain.keys import FormKeys
 from parsearch.backends.plain.move_names import MoveNames
 from parsearch.board.chance import WIDEST_RANGE, declared_range, has_chance
 from parsearch.board.protocol import Board, defines
@@ -46,6 +47,7 @@ class Hooks:
         self.undo = game.undo if defines(game, "undo") and game.repetition is None else None
         self.hash_of: Callable[[Any], int] = game.__hash__ if game.hash_is_injective else hash
         self.has_whole_keys = game.hash_is_injective or is_keyed_by_form(game)
+        self.form_keys = FormKeys(game, {})
         self.move_watch = MoveWatch()
         self.stores_all = not defines(game, "worth_storing")
         self.network: PlainNetwork | None = None

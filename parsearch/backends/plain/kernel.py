@@ -11,22 +11,24 @@ from typing import Any
 from parsearch.backends.plain.collector import rare_collections
 from parsearch.backends.plain.frontier import searcher_class
 from parsearch.backends.plain.hooks import Hooks
+from parsearch.backends.plain.keys import FormKeys
 from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
-from parsearch.backends.plain.table import PlainTable
+from parsearch.backends.plain.table import KEY_WORDS, PlainTable
 from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board, missing_for_table
 from parsearch.board.repetition import repeatable_history, without_history
-from parsearch.identity.positions import is_keyed_by_form, table_keys
+from parsearch.identity.positions import is_keyed_by_form
 from parsearch.identity.shared_state import SharedStateWatch
 from parsearch.network.weights import Network
 from parsearch.reflection.constants import constants_of
 from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.parts import parts_of
 from parsearch.search.backend import Callback
-from parsearch.search.kernel import Address, Kernel, WorkerContext
-from parsearch.search.progress import Progress
+from parsearch.search.kernel import Address, Kernel
+from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.splitter import Splitter
+from parsearch.search.sharing.stream import Stream
 from parsearch.search.solving.searcher import SolvingSearcher
 from parsearch.shipping.portable import to_portable
 
@@ -57,6 +59,7 @@ class _Clock:
 class PlainKernel(Kernel):
     POLL_NODES = 8
     CHEAP_NODES = 1000
+    STREAM_NODES = 24
     IS_SAME_MOVE = staticmethod(operator.is_)
 
     searcher: SolvingSearcher[PlainNode]
@@ -68,11 +71,13 @@ class PlainKernel(Kernel):
         self._constants = fingerprint(game).objects
         self._shared_state = SharedStateWatch(game)
         constants_of(game).refresh()
-        splitter = Splitter(hooks.scale, Progress(context.control), context.bounds, context.worker)
+        self._shared_names = object_names() if object_names else {}  # as yet, those of the class alone
+        splitter = Splitter(hooks.scale, context, _new_words)
         self._clock = _Clock(splitter, hooks.traits.hash_is_injective)
+        stream = Stream(context.entry_rings, context, KEY_WORDS, _new_words)
+        table = PlainTable(stream, owns_process=object_names is not None)
         root, kind = PlainNode(hooks, None, 0), searcher_class(hooks.traits)
-        table = PlainTable(owns_process=object_names is not None)
-        searcher = kind(hooks.traits, root, table, splitter, Callback(), Callback(), lambda n: [0] * n)
+        searcher = kind(hooks.traits, root, table, splitter, Callback(), Callback(), _new_words)
         super().__init__(searcher, context)
         searcher.pacer.attach(self._clock.tick)
 
@@ -112,8 +117,9 @@ class PlainKernel(Kernel):
         self._position, twin = position, without_history(position)
         self._shared_state.begin(position)
         self._hooks.move_watch.look_at(twin, options_of(twin))
+        self._hooks.form_keys = keys = FormKeys(self._hooks.game, self._shared_names)
         if is_keyed_by_form(self._hooks.game):
-            self._hooks.hash_of = table_keys(self._hooks.game)
+            self._hooks.hash_of = keys.of_position
         self._hooks.random.seed(seed)
         self._hooks.move_names = MoveNames(self._moves, self._object_names)
         self._clock.coarse_split_nodes = self.searcher.splitter.split_nodes
@@ -149,3 +155,7 @@ class PlainKernel(Kernel):
         while len(nodes) < plies:
             nodes.append(nodes[-1].below)
         return nodes[:plies]
+
+
+def _new_words(count: int) -> list[int]:
+    return [0] * count

@@ -23,7 +23,7 @@ from parsearch.search.alphabeta import SearchNode
 from parsearch.search.backend import Evaluator
 from parsearch.search.constants import BY_VALUE, CODES, LEGAL, MAX_PV, NOISY, SHUFFLED, SOLVING
 from parsearch.search.entry import depth_of
-from parsearch.search.sharing.bounds import keys_of
+from parsearch.search.sharing.seal import keys_of
 
 _FRAMES_A_PLY = 10
 _KILLER = 1 << 25

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import gc
 import itertools
+import struct
 import sys
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -14,14 +15,25 @@ import psutil
 
 from parsearch.backends.plain.node import PlainNode
 from parsearch.search.backend import Table
+from parsearch.search.entry import bound_of, depth_mode_of, joined_value, move_of, saw_draw_in, work_of
+from parsearch.search.sharing.stream import ENTRY, KEY, REST, Stream
 
 _ENTRY_BYTES = 360  # the tuple, its ints, and the dict's slot while the dict grows
 _STORES_A_SAMPLE = 512
 _GROWTH_A_SAMPLE = 4 << 20  # large boards are sampled more often, or the table would overshoot in between
 _SLACK_BYTES = 48 << 20
 _AGE_PENALTY = 2
+_FORM_A_NODE = 8  # characters that may be digested for each node of a subtree that is sent
 
-Entry = tuple[Any, int, int, int, int, int]  # board, depth_mode, value, bound, move, worth
+_HASH_BYTES, _DIGEST_BYTES = 32, 16  # of a key in the stream
+KEY_WORDS = (_HASH_BYTES + _DIGEST_BYTES) // 8
+_KEY = struct.Struct(f"={KEY_WORDS}q")
+
+Entry = tuple[Any, int, int, int, int, int]
+"""Board, depth_mode, value, bound, move and worth.
+
+The board is None where the hash says all. In another worker's entry, it is a digest of the board.
+"""
 
 
 class PlainTable(Table[PlainNode]):
@@ -30,9 +42,9 @@ class PlainTable(Table[PlainNode]):
     It offers no transposition cutoffs, since playing every move twice would cost more than they save.
     """
 
-    def __init__(self, *, owns_process: bool) -> None:
+    def __init__(self, stream: Stream, *, owns_process: bool) -> None:
         """With `owns_process`, the process's growth between searches is the table's too."""
-        self._owns_process = owns_process
+        self.stream, self._owns_process = stream, owns_process
 
     def empty(self, size: int) -> None:
         self.size = size
@@ -47,6 +59,9 @@ class PlainTable(Table[PlainNode]):
         self._model: Any = None
         self._shared_parts: set[int] = set()
 
+    def begin(self, may_double: Callable[[int], bool] | None) -> None:
+        self.age, self._may_double = self.age + 1, may_double
+
     def find(self, node: PlainNode) -> bool:
         entry = self.entries.get(node.hash)
         if entry is None:
@@ -54,6 +69,8 @@ class PlainTable(Table[PlainNode]):
         if entry[1] > node.depth_mode:
             entry = self.entries.get((node.hash, node.depth_mode), entry)
         board, self.depth_mode, self.value, self.bound, self.move, _ = entry
+        if type(board) is int:
+            return board == node.hooks.form_keys.of_whole(node.image)
         return board is None or bool(board == node.image)
 
     def store(self, node: PlainNode, value: int, bound: int, nodes: int) -> None:
@@ -64,11 +81,12 @@ class PlainTable(Table[PlainNode]):
             old = self.entries.get(key)
         worth = nodes.bit_length() + _AGE_PENALTY * self.age
         board, move = None, node.best
-        if old is not None and (old[0] is None or old[0] == node.image):
+        is_known = old is not None and type(old[0]) is not int
+        if old is not None and is_known and (old[0] is None or old[0] == node.image):
             board, move, worth = old[0], move or old[4], max(worth, old[5])
             if old[1] == node.depth_mode and old[2] == value and bound != 0:
                 bound |= old[3]
-        elif old is not None and old[5] > worth:
+        elif old is not None and is_known and old[5] > worth:
             return
         elif not node.hooks.has_whole_keys:
             board = node.image.clone() if node.hooks.undo and node.image is node.board else node.image
@@ -76,8 +94,40 @@ class PlainTable(Table[PlainNode]):
         if self._stores_to_sample == 0:
             self._measure(node, board)
         if old is None and len(self.entries) >= self._capacity:
-            self._drop_cheapest()
+            self._make_room()
         self.entries[key] = board, node.depth_mode, value, bound, move, worth
+
+    def send(self, node: PlainNode, entry: int, rest: int) -> None:
+        if node.hash.bit_length() >= 8 * _HASH_BYTES:
+            return
+        digest, keys = 0, node.hooks.form_keys
+        if not node.hooks.has_whole_keys:
+            digest = keys.of_whole(node.image)
+            self.stream.team_nodes = max(self.stream.team_nodes, keys.longest_form // _FORM_A_NODE)
+        key = node.hash.to_bytes(_HASH_BYTES, signed=True) + digest.to_bytes(_DIGEST_BYTES)
+        self.stream.send(entry, rest, list(_KEY.unpack(key)))
+
+    def take_news(self, root: PlainNode) -> bool:
+        inbox, size, saw_draw = self.stream.inbox, self.stream.size, False
+        for at in range(0, self.stream.receive() * size, size):
+            entry, data = inbox[at + ENTRY], _KEY.pack(*(inbox[word] for word in range(at + KEY, at + size)))
+            key: Any = int.from_bytes(data[:_HASH_BYTES], signed=True)
+            digest = None if root.hooks.has_whole_keys else int.from_bytes(data[_HASH_BYTES:])
+            value, depth_mode = joined_value(entry, inbox[at + REST]), depth_mode_of(entry)
+            if key in self.entries and self.entries[key][1] > depth_mode:
+                key = key, depth_mode
+            if key not in self.entries and len(self.entries) >= self._capacity:
+                self._make_room()
+            worth = work_of(entry) + _AGE_PENALTY * self.age
+            self.entries[key] = digest, depth_mode, value, bound_of(entry), move_of(entry), worth
+            saw_draw |= saw_draw_in(entry)
+        return saw_draw
+
+    def _make_room(self) -> None:
+        if self._capacity < self._ceiling and self._may_double and self._may_double(self.size):
+            self._room, self.size, self._capacity = self._room + self.size, 2 * self.size, 2 * self._capacity
+        else:
+            self._drop_cheapest()
 
     def _drop_cheapest(self) -> None:
         """Make room by dropping the half that took the least work, so that entries near the root stay."""

@@ -19,11 +19,11 @@ from parsearch.search.constants import (
     LUCKY_MOVER,
     LUCKY_OPPONENT,
     MAX_DEPTH,
+    NO_LIMIT,
     SOLVING,
 )
 from parsearch.search.deepening import RootLine, best_line, contests, depths_up_to, first_reaching
 from parsearch.search.kernel import Kernel, TooDeep
-from parsearch.search.progress import NO_LIMIT
 from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.score import Outcome
 

@@ -20,10 +20,8 @@ SPECULATION = 16  # nodes; see waste.py
 DUPLICATES = 17
 TIE_NODES = 18  # spent on finding the first of equal root moves
 SHARED_NODES = 19
-EXPORTS = 20  # how many it has listed; see exports.py
+NEWS = 20  # records that it has taken from the stream
 
-OF_ONE_JOB = range(NODES, EXPORTS)
+OF_ONE_JOB = range(NODES, NEWS + 1)
 
-EXPORT_RING = 24  # where the list of exports starts
-EXPORT_SLOTS = 4072
-CONTROL_WORDS = EXPORT_RING + EXPORT_SLOTS
+CONTROL_WORDS = 32

@@ -18,16 +18,20 @@ The splitter steers the search in one way only: it sets `unwind_to` to the node 
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from parsearch.compiler.intrinsics import OwnWords
 from parsearch.search.compiling import out_of_line
 from parsearch.search.entry import LOWER, bound_for
 from parsearch.search.graph_history import mark_path_dependent
 from parsearch.search.progress import NOWHERE, Progress
 from parsearch.search.score import Scale
 from parsearch.search.sharing import control
-from parsearch.search.sharing.bounds import SharedBounds, job_tag, keys_of
+from parsearch.search.sharing.bounds import SharedBounds, job_tag
 from parsearch.search.sharing.claims import Claims, eldest_of, is_split
-from parsearch.search.sharing.exports import list_bound
+from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.node_types import SharedNode, child_is_cut_node, moves_together
+from parsearch.search.sharing.seal import salt_of
 from parsearch.search.sharing.waste import Waste
 
 _PARENT_FACTOR = 50  # how much larger a parent must be for its small children to be exported
@@ -47,16 +51,18 @@ class Splitter:
     traced_ply: int  # down to here a move is wanted, so another worker's bound will not do
     is_postponing: bool  # whether the search is unwinding from a child that another worker has
 
-    def __init__(self, scale: Scale, progress: Progress, shared_words: memoryview, worker: int) -> None:
-        self.scale, self.progress = scale, progress
-        self.bounds = SharedBounds(shared_words, worker)
-        self.claims = Claims(shared_words, worker)
+    def __init__(self, scale: Scale, context: WorkerContext, new_words: Callable[[int], OwnWords]) -> None:
+        self.scale = scale
+        self.progress = progress = Progress(context.control)
+        self.bounds = SharedBounds(context, new_words)
+        self.claims = Claims(context.bounds, context.worker)
         self.waste = Waste(progress)
         self.salt = self.split_nodes = self.export_nodes = 0
         self.start()
 
     def begin(self, job: int, split_nodes: int, export_nodes: int) -> None:
-        self.salt, self.bounds.job_tag = keys_of(b"%d" % job)[0], job_tag(job)
+        self.salt, self.bounds.job_tag = salt_of(job), job_tag(job)
+        self.bounds.stream.begin(self.salt, export_nodes)
         self.split_nodes, self.export_nodes = split_nodes, export_nodes
 
     def start(self) -> None:
@@ -107,9 +113,8 @@ class Splitter:
     @out_of_line
     def publish(self, node: SharedNode, value: int, bound: int) -> None:
         stored, nodes = self.scale.to_table(value, node.ply, node.lead), self.progress.nodes - node.entered
-        place = self.bounds.publish(node, stored, bound, nodes, self.progress.saw_draw)
-        if self.export_nodes != 0:
-            self.export(node, place)
+        is_for_hosts = self.export_nodes != 0 and self.is_for_hosts(node)
+        self.bounds.publish(node, stored, bound, nodes, self.progress.saw_draw, is_for_hosts)
 
     @out_of_line
     def resumes(self, node: SharedNode) -> bool:
@@ -143,6 +148,8 @@ class Splitter:
     def review_path(self, root: SharedNode, ply: int) -> None:
         """Split the nodes above `ply` that have grown large, and unwind to the first that is overtaken."""
         progress, node = self.progress, root
+        if self.export_nodes != 0:
+            self.bounds.take_news()
         while node.ply < ply:
             if not node.shared:
                 self.share(node)
@@ -243,10 +250,9 @@ class Splitter:
             self.claims.make(node, eldest)
         return eldest
 
-    def export(self, node: SharedNode, place: int) -> None:
-        """List a bound's place for the other hosts, if its subtree is large or its parent's very large."""
+    def is_for_hosts(self, node: SharedNode) -> bool:
+        """Whether its subtree is large, or its parent's very large."""
         nodes = self.progress.nodes
         around = node.parent() if node.ply > 0 else node
         size = max(nodes - node.entered, (nodes - around.entered) // _PARENT_FACTOR)
-        if node.ply <= 1 or size >= self.export_nodes:
-            list_bound(self.progress.control, place)
+        return node.ply <= 1 or size >= self.export_nodes
