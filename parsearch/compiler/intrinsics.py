@@ -76,7 +76,7 @@ def words_from(words: Words, index: int) -> Words:
 
 
 def prefetch(words: Words, index: int) -> None:
-    raise NotImplementedError
+    """Interpreted, it does nothing."""
 
 
 def call_address(address: int) -> None:

@@ -22,6 +22,7 @@ from parsearch.compiler.intrinsics import (
     unpack_move,
     words_from,
 )
+from parsearch.search.compiling import out_of_line
 from parsearch.search.constants import BY_EXPERIENCE, CODES, NEEDED_TO_SOLVE, NOISY, SHUFFLED, move_code
 from parsearch.search.score import float_order
 
@@ -31,9 +32,14 @@ _KILLER = 1 << 24
 _LAST_IN_ORDER = (1 << 10) - 1
 _LAST = -(1 << 62)
 
+# A scan finds the next move soonest where few are left, or where a cutoff is still likely.
+_SCANNED_MOVES, _SCANNED_PICKS = 64, 2
+_HEAP_WAYS = 8
+
 
 class ListingNode(KeyedNode):
     picked: int  # the index that already holds its move
+    heap_from: int  # the index from which the moves are a heap; 0 if they are none
 
     def is_out_of_room(self) -> bool:
         return self.first_move > STACK_MOVES - MAX_MOVES
@@ -77,21 +83,33 @@ class ListingNode(KeyedNode):
     def rank(self, start: int, method: int, history: OwnWords) -> None:
         if self.ply == 0 or self.count - start < 2:
             return
-        moves, side, board = self.moves, self.mover * CODES, self.board
+        if method == SHUFFLED:
+            for index in range(start, self.count):  # the history's first word holds the seed
+                self.moves[index * MOVE_WORDS + 1] = (
+                    absorb(history[0], self.entered, self.move_at(index))[0] >> 8
+                )
+        elif method == BY_EXPERIENCE:
+            gains = words_from(history, self.mover * CODES)
+            self.add_killers(gains, _KILLER)  # for the time of the loop, so that a move takes one look-up
+            self.rank_by_value(start, gains)
+            self.add_killers(gains, -_KILLER)
+        else:
+            self.rank_by_value(start, None)
+
+    def add_killers(self, gains: OwnWords, bonus: int) -> None:
+        gains[self.killer] += 2 * bonus
+        gains[self.second_killer] += bonus
+
+    def rank_by_value(self, start: int, gains: OwnWords | None) -> None:
+        moves, board = self.moves, self.board
         if self.sizes.is_small:  # a copy can stay in registers, so that what moves share is worked out once
             board = local_copy(self.board)
         for index in range(start, self.count):
             move = moves[index * MOVE_WORDS]
-            if method == SHUFFLED:
-                rank = absorb(history[0], self.entered, move)[0] >> 8  # the first word holds the seed
-            else:
-                value = numeric(board.move_value(unpack_move(move)))
-                rank = _rank_of(value) << 36 | max(0, _LAST_IN_ORDER - index)
-                if method == BY_EXPERIENCE:
-                    code = move_code(move)
-                    killer = 2 * (code == self.killer) + (code == self.second_killer)
-                    rank |= (killer * _KILLER | history[side + code]) << 10
-            moves[index * MOVE_WORDS + 1] = rank
+            rank = _rank_of(numeric(board.move_value(unpack_move(move)))) << 36 | max(
+                0, _LAST_IN_ORDER - index
+            )
+            moves[index * MOVE_WORDS + 1] = rank if gains is None else rank | gains[move_code(move)] << 10
         take_order_status()  # a guess may depend on anything
 
     def reorder(self, ranks: OwnWords, start: int) -> None:
@@ -107,14 +125,42 @@ class ListingNode(KeyedNode):
         return False
 
     def pick(self, index: int) -> None:
-        moves = self.moves
         if self.picked != index:
-            best, best_rank = index, moves[index * MOVE_WORDS + 1]
-            for other in range(index + 1, self.count):
-                rank = moves[other * MOVE_WORDS + 1]
-                best, best_rank = (other, rank) if rank > best_rank else (best, best_rank)
-            self.bring_forward(best, index)
-        self.move = moves[index * MOVE_WORDS]
+            if self.count - index > _SCANNED_MOVES and index >= _SCANNED_PICKS:
+                self.pick_from_heap(index)
+            else:
+                self.bring_forward(self.best_among(index, self.count), index)
+                self.heap_from = 0
+        self.move = self.move_at(index)
+
+    def best_among(self, start: int, end: int) -> int:
+        best, best_rank = start, self.rank_at(start)
+        for other in range(start + 1, end):
+            rank = self.rank_at(other)
+            best, best_rank = (other, rank) if rank > best_rank else (best, best_rank)
+        return best
+
+    @out_of_line
+    def pick_from_heap(self, index: int) -> None:
+        """The heap grows from the end of the list, so that each move taken from it lands at `index`."""
+        if self.heap_from != index:
+            for parent in range(self.count - 1 - (self.count - index) // _HEAP_WAYS, self.count):
+                self.sift_down(parent, index)
+        self.bring_forward(self.count - 1, index)
+        self.heap_from = index + 1
+        self.sift_down(self.count - 1, index + 1)
+
+    def sift_down(self, parent: int, start: int) -> None:
+        last = self.count - 1
+        while (end := last - _HEAP_WAYS * (last - parent)) > start:
+            child = self.best_among(max(start, end - _HEAP_WAYS), end)
+            if self.rank_at(child) <= self.rank_at(parent):
+                return
+            self.swap(child, parent)
+            parent = child
+
+    def rank_at(self, index: int) -> int:
+        return self.moves[index * MOVE_WORDS + 1]
 
     def preview(self, index: int) -> None:
         self.move = self.move_at(index)
@@ -123,13 +169,18 @@ class ListingNode(KeyedNode):
         return self.moves[index * MOVE_WORDS]
 
     def bring_forward(self, index: int, place: int) -> None:
+        self.swap(index, place)
+        self.picked = place
+
+    def swap(self, index: int, place: int) -> None:
         moves, old, new = self.moves, index * MOVE_WORDS, place * MOVE_WORDS
         moves[old], moves[new] = moves[new], moves[old]
         moves[old + 1], moves[new + 1] = moves[new + 1], moves[old + 1]
-        self.picked = place
 
     def postpone(self, index: int) -> None:
         self.moves[index * MOVE_WORDS + 1] = _LAST - self.postponed
+        if self.heap_from == index + 1:  # the lowest rank may stand as its last leaf
+            self.heap_from = index
         self.picked = -1
 
     def move_value(self) -> float:

@@ -178,11 +178,11 @@ class NativeTable(Table[NativeNode]):
         """All the buckets are asked for first, so that they load together."""
         count, saw_draw = self.stream.receive(), False
         for index in range(count):
-            record = words_from(self.stream.inbox, index * self.stream.size)
+            record = words_from(self.stream.inbox, index * self.stream.size.whole)
             record[SEAL] = root.hash_of_key(words_from(record, KEY))
             prefetch(self.words, self.bucket_of(record[SEAL]))
         for index in range(count):
-            record = words_from(self.stream.inbox, index * self.stream.size)
+            record = words_from(self.stream.inbox, index * self.stream.size.whole)
             bits, key, entry = record[SEAL], words_from(record, KEY), record[ENTRY]
             value, depth_mode = joined_value(entry, record[REST]), depth_mode_of(entry)
             self.keep(bits, key, value, bound_of(entry), depth_mode, move_of(entry), work_of(entry))

@@ -22,6 +22,8 @@ from parsearch.reflection.value_kinds import state_of
 ObjectNames = Callable[[], Mapping[int, str]]
 """Gives, by `id`, a name for each object that every worker of the job has a counterpart of."""
 
+_FEW_MOVES = 256
+
 
 class MoveNames:
     """For one job."""
@@ -29,8 +31,12 @@ class MoveNames:
     def __init__(self, root_moves: Sequence[Any], object_names: ObjectNames) -> None:
         self._root_moves, self._object_names = root_moves, functools.cache(object_names)
 
+    @functools.cached_property
+    def _root_places(self) -> dict[int, int]:
+        return {id(move): place for place, move in reversed(list(enumerate(self._root_moves)))}
+
     def of_root_move(self, move: Any) -> bytes:
-        return b"%d" % next(place for place, other in enumerate(self._root_moves) if other is move)
+        return b"%d" % self._root_places[id(move)]
 
     def read(self, move: Any) -> tuple[bytes, list[object]]:
         """What can be seen of a move, and those of its parts that may have look-alikes all the same."""
@@ -74,9 +80,9 @@ class Siblings:
         return not self._names.is_evident(move) and not self._names.is_evident(tuple(state_of(move).values()))
 
     def _equals_no_other(self, move: Any) -> bool:
-        """A shortcut: comparing is far quicker than reading."""
+        """A shortcut: comparing with a few is far quicker than reading them all once."""
         try:
-            return self._moves.count(move) <= 1
+            return len(self._moves) <= _FEW_MOVES and self._moves.count(move) <= 1
         except Exception:  # arrays have no truth value
             return False
 

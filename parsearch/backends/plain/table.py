@@ -108,7 +108,7 @@ class PlainTable(Table[PlainNode]):
         self.stream.send(entry, rest, list(_KEY.unpack(key)))
 
     def take_news(self, root: PlainNode) -> bool:
-        inbox, size, saw_draw = self.stream.inbox, self.stream.size, False
+        inbox, size, saw_draw = self.stream.inbox, self.stream.size.whole, False
         for at in range(0, self.stream.receive() * size, size):
             entry, data = inbox[at + ENTRY], _KEY.pack(*(inbox[word] for word in range(at + KEY, at + size)))
             key: Any = int.from_bytes(data[:_HASH_BYTES], signed=True)

@@ -97,7 +97,7 @@ class SharedBounds:
         """Store those that other hosts have sent."""
         news = self.stream.inbox
         for index in range(self.stream.read_ring(self.stream.rings - 1, 0)):
-            at = index * self.stream.size
+            at = index * self.stream.size.whole
             key = at + stream.KEY
             self.store(news[key], news[key + 1], news[at + stream.ENTRY], news[at + stream.REST])
 

@@ -16,8 +16,9 @@ than the count. An old record of this job that it reads in place of a new one is
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from parsearch.compiler.intrinsics import OwnWords, Words
+from parsearch.compiler.intrinsics import OwnWords, Words, prefetch
 from parsearch.search.constants import NO_LIMIT
 from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.control import NEWS
@@ -33,18 +34,29 @@ HEADER_WORDS = 8
 BACKLOG = 8192
 """The records from before a job's beginning that are still read, since the worker may have joined it late."""
 
-_BATCH = 128
+_BATCH = 256
 _RINGS_A_POLL = 4
+
+
+@dataclass(frozen=True)
+class RecordSize:
+    """In words. It is a constant to the compiler."""
+
+    key: int
+
+    @property
+    def whole(self) -> int:
+        return KEY + self.key
 
 
 class Stream:
     """One worker's end. `receive` leaves the records that it found in `inbox`, one after the other."""
 
+    size: RecordSize
     words: Words
     control: Words
     rings: int
     ring_words: int
-    size: int
     slots: int  # in each ring
     own_ring: int
     next_ring: int
@@ -58,18 +70,18 @@ class Stream:
     def __init__(
         self, words: memoryview, context: WorkerContext, key_words: int, new_words: Callable[[int], OwnWords]
     ) -> None:
-        self.words, self.rings, self.own_ring = words, context.pool_size + 1, context.place
-        self.control = context.control
-        self.ring_words, self.size = len(words) // self.rings, KEY + key_words
-        self.slots = slots_in(self.ring_words, self.size)
-        self.read, self.inbox = new_words(self.rings), new_words(_BATCH * self.size)
+        self.size, self.words, self.control = RecordSize(key_words), words, context.control
+        self.rings, self.own_ring = context.pool_size + 1, context.place
+        self.ring_words = len(words) // self.rings
+        self.slots = slots_in(self.ring_words, self.size.whole)
+        self.read, self.inbox = new_words(self.rings), new_words(_BATCH * self.size.whole)
         self.next_ring = self.salt = 0
         self.team_nodes = self.least_nodes = NO_LIMIT
 
     def begin(self, salt: int, team_nodes: int) -> None:
-        self.salt, self.team_nodes, self.least_nodes = salt, NO_LIMIT, NO_LIMIT
+        self.salt, self.team_nodes, self.least_nodes = salt, team_nodes, NO_LIMIT
         if self.slots > 0:
-            self.team_nodes, self.words[self.own_ring * self.ring_words + SIZE] = team_nodes, self.size
+            self.words[self.own_ring * self.ring_words + SIZE] = self.size.whole
             for ring in range(self.rings):
                 self.read[ring] = max(self.read[ring], self.words[ring * self.ring_words + COUNT] - BACKLOG)
 
@@ -81,10 +93,10 @@ class Stream:
             return
         words, start = self.words, self.own_ring * self.ring_words
         count = words[start + COUNT]
-        at = start + HEADER_WORDS + count % self.slots * self.size
-        words[at + SEAL] = seal_record(self.salt, entry, rest, key, 0, self.size - KEY)
+        at = self.place_of(start, count)
+        words[at + SEAL] = seal_record(self.salt, entry, rest, key, 0, self.size.key)
         words[at + ENTRY], words[at + REST] = entry, rest
-        for index in range(self.size - KEY):
+        for index in range(self.size.key):
             words[at + KEY + index] = key[index]
         words[start + COUNT] = count + 1
 
@@ -102,21 +114,28 @@ class Stream:
         """Add to the `found` records that are in the inbox, and return how many there are then."""
         if self.slots == 0:
             return found
-        words, inbox, size, start = self.words, self.inbox, self.size, ring * self.ring_words
+        words, inbox, start = self.words, self.inbox, ring * self.ring_words
         count = words[start + COUNT]
         first = max(self.read[ring], count - self.slots)
         self.read[ring] = last = min(count, first + _BATCH - found)
+        for number in range(first, last):  # so that the lines cross from the other core together
+            prefetch(words, self.place_of(start, number))
         for number in range(first, last):
-            at, copy = start + HEADER_WORDS + number % self.slots * size, found * size
-            for index in range(size):
+            at, copy = self.place_of(start, number), found * self.size.whole
+            for index in range(self.size.whole):
                 inbox[copy + index] = words[at + index]
             entry, rest = inbox[copy + ENTRY], inbox[copy + REST]
-            found += inbox[copy + SEAL] == seal_record(self.salt, entry, rest, inbox, copy + KEY, size - KEY)
+            if inbox[copy + SEAL] == seal_record(self.salt, entry, rest, inbox, copy + KEY, self.size.key):
+                found += 1
         return found
 
+    def place_of(self, start: int, number: int) -> int:
+        return start + HEADER_WORDS + (number & self.slots - 1) * self.size.whole
 
-def slots_in(ring_words: int, size: int) -> int:
-    return max(0, ring_words - HEADER_WORDS) // size
+
+def slots_in(ring_words: int, record_words: int) -> int:
+    """A power of two, or 0."""
+    return 1 << (max(0, ring_words - HEADER_WORDS) // record_words).bit_length() >> 1
 
 
 def seal_record(salt: int, entry: int, rest: int, key: OwnWords, start: int, key_words: int) -> int:
