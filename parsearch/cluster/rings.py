@@ -17,7 +17,8 @@ from parsearch.search.sharing.stream import COUNT, ENTRY, HEADER_WORDS, SIZE, sl
 
 class Rings:
     def __init__(self, words: memoryview, workers: int) -> None:
-        *self._of_workers, self._of_peers = np.frombuffer(words, np.int64).reshape(workers + 1, -1)
+        rings = np.frombuffer(words, np.int64) if words else np.zeros((workers + 1) * HEADER_WORDS, np.int64)
+        *self._of_workers, self._of_peers = rings.reshape(workers + 1, -1)
         self._read = [0] * workers
 
     def news(self, most_words: int) -> tuple[Records, ...]:

@@ -1,35 +1,42 @@
-"""Two hosts' shared memory, read and written through the workers' own `SharedBounds`."""
+"""Two hosts' shared memory, read and written through the workers' own `SharedBounds` and `Stream`."""
 
 import random
 from types import SimpleNamespace
 
 from parsearch.cluster.mirror import Mirror
+from parsearch.compiler.memory import allocate_words
 from parsearch.parallel.block import Block
-from parsearch.search.entry import LOWER, UPPER
-from parsearch.search.sharing import control
-from parsearch.search.sharing.bounds import BUCKET_WORDS, ENTRY, SharedBounds, job_tag, keys_of, unused_words
-from parsearch.search.sharing.claims import CLAIM_WORDS, Claims, claimant, eldest_of
-from parsearch.search.sharing.exports import list_bound, list_entry
+from parsearch.search.entry import LOWER, UPPER, pack
+from parsearch.search.sharing import stream
+from parsearch.search.sharing.bounds import SharedBounds, job_tag
+from parsearch.search.sharing.claims import Claims, claimant, eldest_of
+from parsearch.search.sharing.context import TableSize
+from parsearch.search.sharing.seal import keys_of, salt_of
 
 JOB = 5
 
 
 class Host(SharedBounds):
-    def __init__(self, worker, buckets=1 << 12):
-        block = Block.private(1, 2 * buckets * BUCKET_WORDS * 8)
-        super().__init__(block.bounds, worker)
-        self.claims, self.control, self.job_tag = Claims(block.bounds, worker), block.control(0), job_tag(JOB)
-        self.mirror, self.table = Mirror(block, range(worker, worker + 1)), unused_words(block.bounds)
+    def __init__(self, worker, size=1 << 18, key_words=1):
+        context = Block.private(1, size).context(0, TableSize(0), worker)
+        super().__init__(context, allocate_words)
+        self.claims, self.mirror, self.job_tag = Claims(context.bounds, worker), Mirror(context), job_tag(JOB)
+        self.entries = stream.Stream(context.entry_rings, context, key_words, allocate_words)
+        for each in (self.stream, self.entries):
+            each.begin(salt_of(JOB), 0)
 
     def export(self, node, value, bound=LOWER, work=20):
-        list_bound(self.control, self.publish(node, value, bound, 1 << work - 1, False))
+        self.publish(node, value, bound, 1 << work - 1, False, is_for_hosts=True)
 
-    def write_entry(self, place, words, work):
-        for offset, word in enumerate(words):
-            self.table[place + offset] = word
-        list_entry(self.control, place, len(words), work)
+    def send_entry(self, key, work):
+        self.entries.send(pack(1, LOWER, 8, 3, work, 0), 0, [key] * self.entries.size.key)
+
+    def received_keys(self):
+        size = self.entries.size.whole
+        return [self.entries.inbox[size * index + stream.KEY] for index in range(self.entries.receive())]
 
     def known(self, node):
+        self.take_news()
         self.find(node)
         return (self.value, self.bound) if self.bound else None
 
@@ -43,8 +50,8 @@ def node(name):
 
 
 def test_bounds_arrive_whatever_the_sizes_of_the_blocks_and_as_the_ring_wraps():
-    chance, sender, receivers = random.Random(1), Host(1), [Host(2, 1 << 11), Host(3, 1 << 14)]
-    for _ in range(control.EXPORT_SLOTS - 25):
+    chance, sender, receivers = random.Random(1), Host(1), [Host(2, 1 << 17), Host(3, 1 << 20)]
+    for _ in range(sender.stream.slots - 25):
         sender.export(node("earlier"), 0)
     sender.mirror.changes(1000)
     for turn in range(4):
@@ -55,44 +62,47 @@ def test_bounds_arrive_whatever_the_sizes_of_the_blocks_and_as_the_ring_wraps():
         for receiver in receivers:
             receiver.mirror.absorb("1", words)
             assert {name: receiver.known(node(name)) for name in facts} == facts
-    assert sender.mirror.changes(1000).bounds == b""
+    assert sender.mirror.changes(1000).bounds == ()
 
 
 def test_an_arriving_bound_replaces_its_nodes_old_one_and_else_the_cheapest():
-    sender, receiver = Host(1, buckets=1), Host(2, buckets=1)
+    sender, receiver = Host(1), Host(2)
+    receiver.bucket_mask = 0
     for name, work in enumerate((29, 10, 30, 31)):
         receiver.export(node(name), name, work=work)
     for name in (3, 4):
         sender.export(node(name), 100 + name)
     sender.tell(receiver)
     values = [(receiver.known(node(name)) or [None])[0] for name in range(5)]
-    assert values == [0, None, 2, 103, 104]
+    assert values == [0, None, 2, 103, 104] and receiver.is_foreign
 
 
-def test_the_shared_tables_costliest_entries_arrive_in_their_places():
+def test_the_costliest_entries_arrive_in_their_order_and_are_not_sent_back():
     sender, receiver = Host(1), Host(2)
-    for work in range(1, 6):
-        sender.write_entry(10 * work, (work, -work), work)
-    sender.write_entry(100, (7, 8, 9), work=1)
-    receiver.mirror.absorb("1", sender.mirror.changes(most_words=6))
-    arrived = {place: word for place, word in enumerate(receiver.table) if word}
-    assert arrived == {40: 4, 41: -4, 50: 5, 51: -5, 100: 7, 101: 8, 102: 9}
+    for key, work in enumerate((7, 1, 9, 2, 8)):
+        sender.send_entry(key, work)
+    receiver.mirror.absorb("1", sender.mirror.changes(most_words=3 * sender.entries.size.whole))
+    assert receiver.received_keys() == [0, 2, 4]
+    assert receiver.mirror.changes(1000).entries == ()
 
 
-def test_a_smaller_table_drops_the_entries_beyond_its_end():
-    sender, receiver = Host(1), Host(2, buckets=1)
-    sender.write_entry(0, (1, 2), work=9)
-    sender.write_entry(len(receiver.table) - 1, (3, 4), work=9)
-    sender.tell(receiver)
-    assert [word for word in receiver.table if word] == [1, 2]
+def test_a_small_ring_takes_what_it_can():
+    sender, receivers = Host(1), [Host(2, 1 << 10), Host(3, 1 << 7)]
+    for key in range(20):
+        sender.send_entry(key, work=key)
+    changes = sender.mirror.changes(1000)
+    for receiver in receivers:
+        receiver.mirror.absorb("1", changes)
+    assert [receiver.received_keys() for receiver in receivers] == [[16, 17, 18, 19], []]
 
 
-def test_a_torn_bound_is_not_believed():
-    sender, receiver = Host(1, buckets=1), Host(2, buckets=1)
+def test_another_games_entries_and_a_torn_bound_are_not_believed():
+    sender, receiver = Host(1, key_words=2), Host(2)
+    sender.send_entry(1, work=9)
     sender.export(node(0), 7)
-    sender.words[CLAIM_WORDS + ENTRY] += 1
+    sender.stream.words[stream.HEADER_WORDS + stream.ENTRY] += 1
     sender.tell(receiver)
-    assert receiver.known(node(0)) is None
+    assert receiver.known(node(0)) is None and receiver.received_keys() == []
 
 
 def test_a_newcomer_gets_the_jobs_bounds_so_far():

@@ -5,11 +5,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from parsearch.compiler.memory import allocate_words
 from parsearch.parallel.block import Block
 from parsearch.search.constants import SOLVING
 from parsearch.search.entry import LOWER, UPPER, with_mode
 from parsearch.search.score import ExactScale, Scale
-from parsearch.search.sharing.bounds import BOUND_WORDS, ENTRY, REST, SharedBounds, keys_of, seal_of
+from parsearch.search.sharing.bounds import BOUND_WORDS, ENTRY, REST, SharedBounds
+from parsearch.search.sharing.context import TableSize
+from parsearch.search.sharing.seal import keys_of, seal_of
 
 
 def extreme_values():
@@ -30,12 +33,13 @@ def node(name="a node", depth=SOLVING):
 
 @pytest.fixture
 def bounds():
-    return SharedBounds(Block.private(1, 256).bounds, worker=1)  # one bucket
+    return SharedBounds(Block.private(1, 256).context(0, TableSize(0), None), allocate_words)  # one bucket
 
 
 def written(bounds, node, value, bound):
     """Where `publish` puts a bound into empty memory, and the words. The memory is left empty."""
-    place = bounds.publish(node, value, bound, nodes=500, saw_draw=False)
+    bounds.publish(node, value, bound, nodes=500, saw_draw=False, is_for_hosts=False)
+    place = bounds.bucket_of(node.key_a)
     words = bounds.words[place : place + BOUND_WORDS].tolist()
     put(bounds, place, [0] * BOUND_WORDS)
     return place, words
@@ -53,7 +57,7 @@ def known(bounds, node):
 
 @pytest.mark.parametrize("value", VALUES)
 def test_a_bound_answers_only_its_own_question(bounds, value):
-    bounds.publish(node(), value, LOWER, nodes=500, saw_draw=True)
+    bounds.publish(node(), value, LOWER, nodes=500, saw_draw=True, is_for_hosts=False)
     assert known(bounds, node()) == (value, LOWER) and bounds.saw_draw
     assert (known(bounds, node(depth=6)), bounds.move) == (None, 77)
     assert (known(bounds, SimpleNamespace(**{**vars(node()), "key_b": 5})), bounds.move) == (None, 0)

@@ -140,7 +140,7 @@ def slots_in(ring_words: int, record_words: int) -> int:
 
 def seal_record(salt: int, entry: int, rest: int, key: OwnWords, start: int, key_words: int) -> int:
     """Of a record whose key lies in `key` from `start` on."""
-    seal = seal_of(seal_of(entry, salt), rest)
+    seal = seal_of(entry, rest) ^ salt
     for index in range(start, start + key_words):
         seal = seal_of(seal, key[index])
     return seal
