@@ -19,7 +19,7 @@ from parsearch.engine.interrupts import next_in
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.engine.root import Root
-from parsearch.parallel.block import BOUNDS_BYTES, Block
+from parsearch.parallel.block import Block, usual_bytes
 from parsearch.parallel.worker import kernel_for, start_deep_thread
 from parsearch.search.driver import answer
 from parsearch.search.kernel import Kernel
@@ -57,11 +57,11 @@ class Lockstep:
         table_bytes: int,
         *,
         compile: bool = True,
-        bounds_bytes: int = BOUNDS_BYTES,
+        shared_bytes: int | None = None,
         turn_nodes: int | None = None,
         as_hosts: bool = False,
     ) -> None:
-        block = Block.private(workers, bounds_bytes)
+        block = Block.private(workers, shared_bytes or usual_bytes(workers, as_hosts))
         table = TableSize(table_bytes // workers)
         self._contexts = [block.context(index, table, 1 if as_hosts else None) for index in range(workers)]
         self._may_compile, self._turn_nodes = compile, turn_nodes

@@ -19,8 +19,9 @@ from parsearch.search.sharing.context import TableSize, WorkerContext
 from parsearch.search.sharing.control import CONTROL_WORDS
 from parsearch.search.sharing.stream import HEADER_WORDS
 
-BOUNDS_BYTES = 16 << 20
-_LEAST_BOUNDS_BYTES = 1 << 16
+_BYTES_A_WORKER = 1 << 20  # few, so that the bounds stay in the caches
+_LEAST_FOR_A_HOST = 16 << 20  # whose rings are read far less often
+_LEAST_BYTES = 1 << 16
 _WORD = 8
 _tracker_lock = threading.Lock()
 
@@ -40,9 +41,9 @@ class Block:
         self._workers = workers
 
     @classmethod
-    def private(cls, workers: int, bounds_bytes: int = 0) -> Block:
+    def private(cls, workers: int, shared_bytes: int = 0) -> Block:
         """For workers that are threads of this process."""
-        return cls(bytearray(_size(workers, bounds_bytes)), workers)
+        return cls(bytearray(_size(workers, shared_bytes)), workers)
 
     @classmethod
     def attach(cls, handle: Handle) -> Block:
@@ -69,16 +70,16 @@ class Block:
 class SharedBlock:
     """Owns the memory. Its name is removed at once, so that it ends with its last user however that dies."""
 
-    def __init__(self, workers: int, bounds_bytes: int = BOUNDS_BYTES) -> None:
+    def __init__(self, workers: int, shared_bytes: int) -> None:
         while True:
             try:
-                self._memory = _reserve(_size(workers, bounds_bytes))
+                self._memory = _reserve(_size(workers, shared_bytes))
                 break
             except OSError as error:
                 if error.errno in (errno.EMFILE, errno.ENFILE):
                     raise
-                bounds_bytes //= 2
-                if bounds_bytes < _LEAST_BOUNDS_BYTES:
+                shared_bytes //= 2
+                if shared_bytes < _LEAST_BYTES:
                     raise SearchError(
                         f"no shared memory is to be had ({error}); free 1 MB of it, or use one worker"
                     ) from None
@@ -88,7 +89,7 @@ class SharedBlock:
 
             descriptor = fcntl.fcntl(vars(self._memory)["_fd"], fcntl.F_DUPFD_CLOEXEC, 3)
             self._memory.close()
-        self.handle = Handle(self._memory.name, descriptor, workers, _size(workers, bounds_bytes))
+        self.handle = Handle(self._memory.name, descriptor, workers, _size(workers, shared_bytes))
 
     def close(self) -> None:
         if sys.platform == "win32":
@@ -97,8 +98,13 @@ class SharedBlock:
             os.close(self.handle.descriptor)
 
 
-def _size(workers: int, bounds_bytes: int) -> int:
-    return _WORD * (workers * CONTROL_WORDS + (CLAIM_WORDS if bounds_bytes else 0)) + bounds_bytes
+def usual_bytes(workers: int, has_peers: bool) -> int:
+    """Of the bounds and the rings."""
+    return max(workers * _BYTES_A_WORKER, _LEAST_FOR_A_HOST * has_peers)
+
+
+def _size(workers: int, shared_bytes: int) -> int:
+    return _WORD * (workers * CONTROL_WORDS + (CLAIM_WORDS if shared_bytes else 0)) + shared_bytes
 
 
 def _reserve(size: int) -> shared_memory.SharedMemory:

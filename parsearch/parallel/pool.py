@@ -20,7 +20,7 @@ from parsearch.book.client import BookMessage
 from parsearch.book.proof import Proof
 from parsearch.errors import SearchError
 from parsearch.parallel import shortages
-from parsearch.parallel.block import BOUNDS_BYTES, Block, SharedBlock
+from parsearch.parallel.block import Block, SharedBlock, usual_bytes
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.links import Link, ProcessLink, ThreadLink
 from parsearch.parallel.scheduler import Scheduler
@@ -36,20 +36,13 @@ class Pool:
     The hosts' workers are numbered from there.
     """
 
-    def __init__(
-        self,
-        size: int,
-        table: TableSize,
-        *,
-        first_worker: int | None = None,
-        bounds_bytes: int = BOUNDS_BYTES,
-    ) -> None:
+    def __init__(self, size: int, table: TableSize, *, first_worker: int | None = None) -> None:
         self.size = size
         self._memory: SharedBlock | None = None
         self._scheduler = Scheduler([], self._new_link)  # until the pool's thread has made the real one
         self._commands: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
         self._closing: SearchError | None = None
-        set_up = partial(self._set_up, table, first_worker, bounds_bytes)
+        set_up = partial(self._set_up, table, first_worker)
         spawned: queue.SimpleQueue[SearchError | None] = queue.SimpleQueue()
         self._thread_name = f"parsearch pool {id(self):x}"
         try:
@@ -93,9 +86,9 @@ class Pool:
 
     # The pool's thread
 
-    def _set_up(self, table: TableSize, first_worker: int | None, bounds_bytes: int) -> None:
+    def _set_up(self, table: TableSize, first_worker: int | None) -> None:
         size, has_peers = self.size, first_worker is not None
-        self._memory = SharedBlock(size, bounds_bytes) if size > 1 or has_peers else None
+        self._memory = SharedBlock(size, usual_bytes(size, has_peers)) if size > 1 or has_peers else None
         block = Block.attach(self._memory.handle) if self._memory else Block.private(size)
         self.contexts = [block.context(index, table, first_worker) for index in range(size)]
         self._scheduler = Scheduler(self.contexts, self._new_link)

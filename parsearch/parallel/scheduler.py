@@ -31,7 +31,7 @@ _HUNG_LOADING_SECONDS = 60.0  # the same, while it is loading a game
 START_SECONDS = 5.0  # to load a game; then a time limit runs anyway, and the worker counts as stalled
 STOPPED_SECONDS = 5.0  # after which a worker that the system has stopped is replaced
 WATCH_SECONDS = 0.25  # between looks at the workers' progress
-_ALONE_SECONDS = 0.005  # a shorter search loses more by being shared than it gains
+_ALONE_SECONDS = 0.002  # a shorter search loses more by being shared than it gains
 _LAST_REPORT_SECONDS = 0.25  # to wait for the best report of a job that was stopped
 
 

@@ -1,6 +1,6 @@
 """Two workers against one in several games, and simulated larger pools.
 
-python scripts/bench/scaling.py [--only NAME] [--positions 5] [--simulate 2,8,16] [--shared-table]
+python scripts/bench/scaling.py [--only NAME] [--positions 5] [--simulate 2,8,16]
 
 Positions come from seeded self-play. A search's depth is the first that takes one worker `--seconds`.
 Every run has a new engine; start-up and compiling are left out. Figures are medians over the positions.
@@ -11,17 +11,16 @@ import random
 import statistics
 
 from parsearch import Engine
-from parsearch.bench.scaling import call_the_roll, run_once, unrelated_speed, warm_engine
+from parsearch.bench.scaling import run_once, unrelated_speed, warm_engine
 from parsearch.bench.simulation import simulate
-from parsearch.engine.dispatcher import Dispatcher
+from parsearch.board.chance import is_chance_next, random_option
 from parsearch.engine.request import Request
 from parsearch.games.chess import Chess
+from parsearch.games.einstein import EinStein
 from parsearch.games.kalah import Kalah
 from parsearch.games.othello import Othello
-from parsearch.parallel.pool import Pool
-from parsearch.search.query import Method
+from parsearch.parallel.sizing import DEFAULT_TABLE_MB
 
-TABLE_BYTES = 256 << 20
 RANDOM_PLIES = 6
 
 WORKLOADS = {  # the game, the plies played for each position in turn, whether to solve, whether to compile
@@ -29,6 +28,7 @@ WORKLOADS = {  # the game, the plies played for each position in turn, whether t
     "othello": (Othello, (16, 22), False, True),
     "chess": (Chess, (16, 22), False, True),
     "kalah": (Kalah, (2, 3), False, True),
+    "einstein": (EinStein, (6, 8), False, True),
     "plain": (Othello, (16, 22), False, False),
 }
 
@@ -40,7 +40,9 @@ def self_play(game, plies, seed):
         for ply in range(plies):
             if board.outcome() is not None:
                 return self_play(game, plies, seed + 1000)
-            if ply < RANDOM_PLIES:
+            if is_chance_next(board):
+                board.play(random_option(board, chance))
+            elif ply < RANDOM_PLIES:
                 board.play(chance.choice(list(board.legal_moves())))
             else:
                 board.play(engine.search(board, depth=4, seed=seed).move)
@@ -58,17 +60,6 @@ def first_depth_over(board, seconds, compile):
         return result.depth
 
 
-def seconds_with_one_table(board, request, compile):
-    """All the table's memory is shared, and every node is looked up and stored there."""
-    engine = Dispatcher(compile=compile, pool=Pool(2, 4 << 20, bounds_bytes=TABLE_BYTES))
-    try:
-        call_the_roll(engine, board)
-        everything = Request(solve=request.solve, depth=request.depth, seed=0, method=Method(split_nodes=0))
-        return engine.start(board, everything).result().seconds
-    finally:
-        engine.close()
-
-
 def measure(name, seed, arguments):
     game, plies, solve, compile = WORKLOADS[name]
     board = self_play(game, plies[seed % len(plies)], seed)
@@ -78,10 +69,8 @@ def measure(name, seed, arguments):
     assert (one.line.move, one.line.score) == (two.line.move, two.line.score)
     speed = unrelated_speed(board, request, 2, compile=compile)
     figures = [one.seconds, one.seconds / two.seconds, speed * one.seconds / one.nodes, two.nodes / one.nodes]
-    if arguments.shared_table:
-        figures.append(one.seconds / seconds_with_one_table(board, request, compile))
     for workers in arguments.simulate:
-        found = simulate(board, request, workers, TABLE_BYTES, compile=compile)
+        found = simulate(board, request, workers, workers * DEFAULT_TABLE_MB << 20, compile=compile)
         assert (found.line.move, found.line.score) == (one.line.move, one.line.score)
         figures.append(one.seconds / found.seconds(2 / speed))
     return figures
@@ -93,10 +82,8 @@ def main():
     parser.add_argument("--positions", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=2.0)
     parser.add_argument("--simulate", type=lambda text: [int(word) for word in text.split(",")], default=[])
-    parser.add_argument("--shared-table", action="store_true", help="also time one table for both workers")
     arguments = parser.parse_args()
     header = ["Workload", "One worker, s", "Speed-up on two", "Ceiling", "Nodes, two over one"]
-    header += ["Speed-up with one shared table"] * arguments.shared_table
     header += [f"{workers}, simulated" for workers in arguments.simulate]
     print(f"| {' | '.join(header)} |\n|{' --- |' * len(header)}")
     for name in arguments.only or WORKLOADS:

@@ -3,7 +3,8 @@
 python scripts/bench/solves.py connect4 begin-hard.txt --count 12 --simulate 2
 python scripts/bench/solves.py othello fforum-40-59.obf --count 5 --book
 
-Every solve has a new engine; start-up and compiling are left out. The figures are of the totals.
+Every solve has a new engine; start-up and compiling are left out. The figures are of the totals over the
+file, in the run with the median speed-up.
 """
 
 import argparse
@@ -50,28 +51,37 @@ def show(row):
     print(f"| {' | '.join([*cells, *(f'{share:+.1%}' for share in shares)])} |", flush=True)
 
 
-def compare_workers(entries, options):
+def run_both(entries):
+    """The totals of one worker and of two, and each position's seconds a node beside another search."""
     ones, twos, node_seconds = [], [], []
-    for entry in entries * options.runs:
+    for entry in entries:
         ones.append(run_once(entry.board, SOLVE, 1))
         twos.append(run_once(entry.board, SOLVE, 2))
         node_seconds.append(2 / unrelated_speed(entry.board, SOLVE, 2))
         assert (ones[-1].line.move, ones[-1].line.score) == (twos[-1].line.move, twos[-1].line.score)
         assert entry.expected.score in (None, ones[-1].line.score)
-    one = total(ones)
     side_by_side = sum(each * run.nodes for each, run in zip(node_seconds, ones, strict=True))
+    return total(ones), total(twos), side_by_side, node_seconds
+
+
+def compare_workers(entries, options):
+    runs = sorted(
+        (run_both(entries) for _ in range(options.runs)), key=lambda run: run[0].seconds / run[1].seconds
+    )
+    print("Speed-ups:", *(f"{one.seconds / two.seconds:.2f}" for one, two, *_ in runs))
+    one, two, side_by_side, node_seconds = runs[len(runs) // 2]
     print(
         "| Workers | Seconds | Speed-up | Ceiling | Nodes | Extra | Speculation | Duplicates | Ties | Other",
         end="",
     )
     print(" | Time a node |\n|" + " --- |" * 11)
     show(row_for(1, one, one, 1))
-    show(row_for(2, total(twos), one, 2 * one.seconds / side_by_side))
+    show(row_for(2, two, one, 2 * one.seconds / side_by_side))
     for workers in options.simulate:
-        found = [simulate(entry.board, SOLVE, workers, DEFAULT_TABLE_MB << 20) for entry in entries]
+        found = [simulate(entry.board, SOLVE, workers, workers * DEFAULT_TABLE_MB << 20) for entry in entries]
         runs = [
             Run(each.line, each.seconds(seconds), each.nodes, 0.0, each.accounts)
-            for each, seconds in zip(found * options.runs, node_seconds, strict=True)
+            for each, seconds in zip(found, node_seconds, strict=True)
         ]
         show(row_for(workers, total(runs), one, None))
 
@@ -111,11 +121,15 @@ def main():
     parser.add_argument("game")
     parser.add_argument("file", type=Path)
     parser.add_argument("--count", type=int, help="of the file's first positions")
+    parser.add_argument("--least", type=float, help="skip those that take one worker fewer seconds")
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--simulate", type=lambda text: [int(word) for word in text.split(",")], default=[])
     parser.add_argument("--book", action="store_true", help="instead, time what keeping a book costs")
     options = parser.parse_args()
-    entries = entries_in(options.game, options.file, options.count)
+    entries = entries_in(options.game, options.file, None if options.least else options.count)
+    if options.least:
+        hard = (entry for entry in entries if run_once(entry.board, SOLVE, 1).seconds >= options.least)
+        entries = list(itertools.islice(hard, options.count))
     (compare_with_book if options.book else compare_workers)(entries, options)
 
 

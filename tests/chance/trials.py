@@ -21,7 +21,7 @@ def askers(is_compiled):
         for engine in engines:
             stack.callback(engine.close)
         teams = [
-            Lockstep(n, 1 << 20, compile=is_compiled, bounds_bytes=1 << 16, turn_nodes=3) for n in (2, 5)
+            Lockstep(n, 1 << 20, compile=is_compiled, shared_bytes=1 << 16, turn_nodes=3) for n in (2, 5)
         ]
         yield [
             *(

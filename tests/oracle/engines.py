@@ -66,7 +66,7 @@ class LockstepEngine:
         self._lockstep = Lockstep(
             setup.workers,
             table_bytes,
-            bounds_bytes=2**16,
+            shared_bytes=2**16,
             turn_nodes=setup.turn_nodes,
             as_hosts=setup.as_hosts,
         )

@@ -47,6 +47,7 @@ _MOST_BUCKETS = 1 << 31
 _AGE_PENALTY = 3
 _WORTHWHILE = 5  # the bit length of the work
 _BUCKETS_A_LOSS = 16  # how rare losses must stay
+_IN_A_TEAM = 2  # where each worker pays in full for fresh memory, and all compete for the caches
 _DIVIDED_A_STORE = 16
 
 # The words of a note on a child. The sign turns its value to the parent's view; 0 if it is not stored.
@@ -60,6 +61,7 @@ class NativeTable(Table[NativeNode]):
     buckets: int  # in use, or in use before the doubling that is under way
     undivided: int  # the first buckets, which that doubling has yet to reach; `buckets` if there is none
     most_buckets: int
+    buckets_a_loss: int
     may_ask: bool  # for more than that
     when_full: NativeCallback
     losses: int  # worthwhile entries of this age that had to give way
@@ -82,6 +84,7 @@ class NativeTable(Table[NativeNode]):
 
     def begin(self, may_double: Callable[[int], bool] | None) -> None:
         self.age += 1
+        self.buckets_a_loss = _BUCKETS_A_LOSS
         self._may_double, self.may_ask = may_double, may_double is not None
         if self.undivided == self.buckets:
             self.losses = 0
@@ -143,7 +146,7 @@ class NativeTable(Table[NativeNode]):
         return True
 
     def store(self, node: NativeNode, value: int, bound: int, nodes: int) -> None:
-        if self.losses * _BUCKETS_A_LOSS > self.buckets and (
+        if self.losses * self.buckets_a_loss > self.buckets and (
             self.buckets < self.most_buckets or self.may_ask
         ):
             self.grow(node)
@@ -176,7 +179,7 @@ class NativeTable(Table[NativeNode]):
     @out_of_line
     def take_news(self, root: NativeNode) -> bool:
         """All the buckets are asked for first, so that they load together."""
-        count, saw_draw = self.stream.receive(), False
+        count, saw_draw, self.buckets_a_loss = self.stream.receive(), False, _IN_A_TEAM
         for index in range(count):
             record = words_from(self.stream.inbox, index * self.stream.size.whole)
             record[SEAL] = root.hash_of_key(words_from(record, KEY))
