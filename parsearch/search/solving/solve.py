@@ -76,7 +76,7 @@ class _MoveSolver:
             # An easy solve ends here. A hard one learns how large its subtrees are.
             cheap_nodes = query.method.cheap_nodes or kernel.CHEAP_NODES
             kernel.searcher.lookahead.start_measuring(cheap_nodes)
-            with kernel.trying_for(cheap_nodes):
+            with kernel.trying_for(cheap_nodes // min(2, kernel.context.pool_size)):
                 yield from self._close_in()
             kernel.searcher.lookahead.is_on = True
             if self._is_open() and self.mtd.takes_guess and self.mtd.guess is None:
