@@ -28,6 +28,9 @@ Address: TypeAlias = bytes | tuple[int, ...]
 
 _Algorithm = TypeVar("_Algorithm")
 
+_SELECTIVE_FINENESS = (
+    3  # how much more finely such a search is shared: its tree is narrow, and its nodes dear
+)
 _BOOKED_SIZE = 4  # of a subtree that is worth a row in a book, in cheap searches
 _BOOKED_SIZE_FOR_A_HOST = 64  # whose questions cross a network
 
@@ -74,11 +77,7 @@ class Kernel(ABC):
         self, job: int, position: Any, moves: Sequence[Any], query: Query, book: BookLink | None
     ) -> None:
         searcher, method = self.searcher, query.method
-        split_nodes = self._usual_split_nodes() if method.split_nodes is None else method.split_nodes
-        self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES, split_nodes))
-        searcher.splitter.begin(job, split_nodes, self.CHEAP_NODES // 50 if self.context.has_peers else 0)
-        sent_nodes = self.STREAM_NODES * max(1, self.context.pool_size - 1)
-        searcher.table.stream.begin(searcher.splitter.salt, sent_nodes if split_nodes > 0 else 0)
+        self._begin_sharing(job, query)
         searcher.table_plies = method.table_plies if self.has_table() else 0
         # A network's score for a position is not quite that for its image.
         searcher.use_symmetry = method.symmetry and (query.network is None or query.solve)
@@ -101,6 +100,16 @@ class Kernel(ABC):
         searcher.root.leads_to_book = book is not None and book.has_root
         self.book, size = book, _BOOKED_SIZE_FOR_A_HOST if self.context.has_peers else _BOOKED_SIZE
         searcher.booking.begin(book, size * (method.cheap_nodes or self.CHEAP_NODES))
+
+    def _begin_sharing(self, job: int, query: Query) -> None:
+        splitter, split_nodes = self.searcher.splitter, query.method.split_nodes
+        fineness = _SELECTIVE_FINENESS if query.selective else 1
+        if split_nodes is None:
+            split_nodes = self._usual_split_nodes() // fineness
+        self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES // fineness, split_nodes))
+        splitter.begin(job, split_nodes, self.CHEAP_NODES // 50 if self.context.has_peers else 0)
+        sent_nodes = self.STREAM_NODES * max(1, self.context.pool_size - 1) // fineness
+        self.searcher.table.stream.begin(splitter.salt, sent_nodes if split_nodes > 0 else 0)
 
     def has_table(self) -> bool:
         return self.context.table.bytes > 0

@@ -95,8 +95,8 @@ class Selection:
     # Late move pruning
 
     def is_late(self, node: SelectiveNode, depth: int, best: int) -> bool:
-        """Whether to skip the moves that are left. A shared node's may be early ones that were postponed."""
-        if not node.may_prune or best <= -self.scale.WON or node.shared:
+        """Whether to skip the moves that are left. Not while an early one among them is postponed."""
+        if not node.may_prune or best <= -self.scale.WON or (node.shared and node.postponed > 0):
             return False
         if node.is_beyond_margin:
             return self.quiet_place(node) >= 0

@@ -7,7 +7,8 @@ move. It only ever affects the order of work, so one that is lost, or left by a 
 from __future__ import annotations
 
 from parsearch.compiler.intrinsics import Words
-from parsearch.search.constants import CODES
+from parsearch.search.constants import CODES, SELECTIVE
+from parsearch.search.entry import mode_of
 from parsearch.search.sharing.node_types import SharedNode
 
 CLAIM_WORDS = 1 << 16
@@ -50,9 +51,14 @@ def eldest_of(claim: int) -> int:
     return claim & (CODES - 1)
 
 
+def _question(node: SharedNode) -> int:
+    """In a selective search, each worker reduces a move by its own order. The node is taken all the same."""
+    return SELECTIVE if mode_of(node.depth_mode) == SELECTIVE else node.depth_mode
+
+
 def _place(node: SharedNode) -> int:
-    return (node.key_b + node.depth_mode * 977) & (CLAIM_WORDS - 1)
+    return (node.key_b + _question(node) * 977) & (CLAIM_WORDS - 1)
 
 
 def _tag(node: SharedNode) -> int:
-    return (node.key_a >> 26 ^ node.depth_mode) & (1 << 36) - 1
+    return (node.key_a >> 26 ^ _question(node)) & (1 << 36) - 1
