@@ -19,6 +19,7 @@ from parsearch.engine.dispatcher import Dispatcher, pool_size
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import SearchError
+from parsearch.parallel.machine import free_memory
 from parsearch.search.query import Method
 from parsearch.search.sharing import control
 
@@ -138,11 +139,17 @@ def measure(
     # Cores slow each other down. Beyond this machine's, take that to get no worse.
     for count in sorted(set(simulated)):
         nearest = max(each for each in counts if each <= count)
-        found = simulate(board, request, count, pool_size(1, table_mb)[1].bytes, compile=compile)
+        found = simulate(board, request, count, _total_bytes(count, table_mb), compile=compile)
         _check_same(middle[1].line, found.line, count)
         run = Run(found.line, found.seconds(nearest / speed[nearest]), found.nodes, 0.0, found.accounts)
         rows.append(row_for(count, run, middle[1], None))
     return rows
+
+
+def _total_bytes(workers: int, table_mb: float | None) -> int:
+    """By default each worker has its own share, as far as this machine can stand in for a larger one."""
+    one = pool_size(1, table_mb)[1].bytes
+    return one if table_mb is not None else min(workers * one, free_memory() // 4)
 
 
 def row_for(workers: int, run: Run, alone: Run, ceiling: float | None) -> Row:

@@ -20,11 +20,13 @@ class _Prices(NamedTuple):
     """In seconds, fitted to two workers on the machine of docs/performance.md."""
 
     any_node: float
-    """For the shared table, and the polls."""
+    """For the polls."""
     shared_node: float
+    news: float
+    """For a record of the stream, to each worker that reads it."""
 
 
-_COMPILED, _PLAIN = _Prices(17e-9, 600e-9), _Prices(0.0, 30e-6)
+_COMPILED, _PLAIN = _Prices(3e-9, 500e-9, 50e-9), _Prices(0.0, 30e-6, 15e-6)
 
 
 class Simulated(NamedTuple):
@@ -47,5 +49,6 @@ def simulate(
     """Answer a request with no limit of time or nodes, as `workers` fresh workers would."""
     answer = Lockstep(workers, table_bytes, compile=compile).answer(board, request)
     prices = _COMPILED if compile and runs_compiled(type(board)) else _PLAIN
-    sharing = prices.any_node + prices.shared_node * answer.accounts.shared_nodes / max(1, answer.nodes)
+    charged = prices.shared_node * answer.accounts.shared_nodes + prices.news * answer.accounts.news
+    sharing = prices.any_node + charged / max(1, answer.nodes)
     return Simulated(answer.lines[0], answer.clock, answer.nodes, answer.accounts, sharing * (workers > 1))

@@ -28,8 +28,8 @@ from parsearch.parallel.sizing import fit_to_machine
 LEASE_SECONDS = 30.0  # for which a host outlasts a silent client
 _UPDATE_SECONDS = 0.5
 # Between exchanges with peers: a part of the job's age, so that a long search pays little for them.
-_EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.1
-_TABLE_WORDS = 1 << 14  # in an exchange of two hosts. More send fewer, since all of it crosses the scheduler
+_EXCHANGE_PART, _LEAST_EXCHANGE_SECONDS, _MOST_EXCHANGE_SECONDS = 0.02, 0.005, 0.04
+_STREAM_WORDS = 1 << 13  # in an exchange of two hosts. More send fewer, since all of it crosses the scheduler
 
 _log = logging.getLogger("parsearch.cluster")
 
@@ -220,7 +220,7 @@ class Host:
     async def _exchange_words(self) -> None:
         claims: dict[int, int] = {}
         while True:
-            words = self._mirror.changes(_TABLE_WORDS // self._peers**2)
+            words = self._mirror.changes(_STREAM_WORDS // self._peers**2)
             if words.bounds or words.entries or words.claims != claims:
                 claims = words.claims
                 self._send(PEERS, [words])

@@ -31,6 +31,7 @@ _Algorithm = TypeVar("_Algorithm")
 _SELECTIVE_FINENESS = (
     3  # how much more finely such a search is shared: its tree is narrow, and its nodes dear
 )
+_WORKERS_FOR_HOSTS = 7  # what the other hosts count for, in the choice of what to send
 _BOOKED_SIZE = 4  # of a subtree that is worth a row in a book, in cheap searches
 _BOOKED_SIZE_FOR_A_HOST = 64  # whose questions cross a network
 
@@ -108,7 +109,8 @@ class Kernel(ABC):
             split_nodes = self._usual_split_nodes() // fineness
         self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES // fineness, split_nodes))
         splitter.begin(job, split_nodes, self.CHEAP_NODES // 50 if self.context.has_peers else 0)
-        sent_nodes = self.STREAM_NODES * max(1, self.context.pool_size - 1) // fineness
+        others = self.context.pool_size - 1 + _WORKERS_FOR_HOSTS * self.context.has_peers
+        sent_nodes = self.STREAM_NODES * max(1, others) // fineness
         self.searcher.table.stream.begin(splitter.salt, sent_nodes if split_nodes > 0 else 0)
 
     def has_table(self) -> bool:

@@ -86,7 +86,7 @@ class Splitter:
             self.progress.unwind_to = node.ply
             return False
         claim = self.claims.on(node)
-        if self.belongs_to_another(claim) and self.postpones(node, claim):
+        if self.claims.is_rival(claim) and self.postpones(node):
             return False
         node.split = is_split(claim) or 1 << self.bounds.work > 2 * self.split_nodes
         node.tt_move = eldest_of(claim) or self.bounds.move or node.tt_move
@@ -217,18 +217,11 @@ class Splitter:
         mark_path_dependent(node)  # for all that this worker knows
         return self.found_value(node)
 
-    def belongs_to_another(self, claim: int) -> bool:
-        if claim != 0:
-            return self.claims.is_rival(claim)
-        # Claims reach other hosts late, so there a node stays with whoever searched it last.
-        return self.export_nodes != 0 and self.bounds.is_foreign
-
     def yields_to_rival(self, node: SharedNode) -> bool:
         """Postpone a node where another host's claim has won. Hosts that both stayed would keep in step."""
-        claim = self.claims.on(node)
-        return self.claims.is_rival(claim) and self.postpones(node, claim)
+        return self.claims.is_rival(self.claims.on(node)) and self.postpones(node)
 
-    def postpones(self, node: SharedNode, claim: int) -> bool:
+    def postpones(self, node: SharedNode) -> bool:
         """Unwind to the nearest node above with other work to do, if there is one. It is in its move loop.
 
         Workers of one host can divide a small subtree, so they leave only its own move for later.
@@ -238,7 +231,7 @@ class Splitter:
             if node.may_postpone:
                 self.progress.unwind_to, self.is_postponing = node.ply, True
                 return True
-            if self.export_nodes == 0 or claim == 0:
+            if self.export_nodes == 0:
                 break
         return False
 
