@@ -31,7 +31,7 @@ _Algorithm = TypeVar("_Algorithm")
 _SELECTIVE_FINENESS = (
     3  # how much more finely such a search is shared: its tree is narrow, and its nodes dear
 )
-_WORKERS_FOR_HOSTS = 7  # what the other hosts count for, in the choice of what to send
+_WORKERS_FOR_HOSTS = 13  # what the other hosts count for, in the choice of what to send
 _BOOKED_SIZE = 4  # of a subtree that is worth a row in a book, in cheap searches
 _BOOKED_SIZE_FOR_A_HOST = 64  # whose questions cross a network
 
@@ -60,7 +60,7 @@ class Kernel(ABC):
     CHEAP_NODES: int
     """Nodes that take a few milliseconds."""
     STREAM_NODES: int
-    """The size from which a subtree is sent to one other worker. A reader has as much to read from many."""
+    """For each worker, the size from which a subtree is sent. So there is as much to read in any pool."""
     IS_SAME_MOVE: Callable[[Any, Any], bool]
 
     def __init__(self, searcher: SolvingSearcher[Any], context: WorkerContext) -> None:
@@ -109,8 +109,8 @@ class Kernel(ABC):
             split_nodes = self._usual_split_nodes() // fineness
         self.progress.begin(job, query.nodes, poll_nodes=max(self.POLL_NODES // fineness, split_nodes))
         splitter.begin(job, split_nodes, self.CHEAP_NODES // 50 if self.context.has_peers else 0)
-        others = self.context.pool_size - 1 + _WORKERS_FOR_HOSTS * self.context.has_peers
-        sent_nodes = self.STREAM_NODES * max(1, others) // fineness
+        workers = self.context.pool_size + _WORKERS_FOR_HOSTS * self.context.has_peers
+        sent_nodes = self.STREAM_NODES * workers // fineness
         self.searcher.table.stream.begin(splitter.salt, sent_nodes if split_nodes > 0 else 0)
 
     def has_table(self) -> bool:

@@ -69,9 +69,9 @@ CASES = {
     "repetition": (Chess, 5, True),
     "dice": (EinStein, 5, True),
     "wide scores": (DerivedEquality, 7, True),
-    "plain, with an injective hash": (Connect4, 7, False),
+    "plain, with an injective hash": (Connect4, 9, False),
     "plain, with derived equality": (DerivedEquality, 6, False),
-    "plain, with its own equality": (OwnEquality, 6, False),
+    "plain, with its own equality": (OwnEquality, 7, False),
 }
 
 

@@ -48,7 +48,7 @@ class Fault(Exception):
 class NativeKernel(Kernel):
     POLL_NODES = 256
     CHEAP_NODES = 50_000
-    STREAM_NODES = 16
+    STREAM_NODES = 8
     IS_SAME_MOVE = staticmethod(operator.eq)
 
     def __init__(self, program: Program, context: WorkerContext) -> None:

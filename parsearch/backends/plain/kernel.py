@@ -59,7 +59,7 @@ class _Clock:
 class PlainKernel(Kernel):
     POLL_NODES = 8
     CHEAP_NODES = 1000
-    STREAM_NODES = 24
+    STREAM_NODES = 6
     IS_SAME_MOVE = staticmethod(operator.is_)
 
     searcher: SolvingSearcher[PlainNode]

@@ -23,7 +23,7 @@ _STORES_A_SAMPLE = 512
 _GROWTH_A_SAMPLE = 4 << 20  # large boards are sampled more often, or the table would overshoot in between
 _SLACK_BYTES = 48 << 20
 _AGE_PENALTY = 2
-_FORM_A_NODE = 8  # characters that may be digested for each node of a subtree that is sent
+_FORM_A_NODE = 16  # characters that may be digested for each node of a subtree that is sent
 
 _HASH_BYTES, _DIGEST_BYTES = 32, 16  # of a key in the stream
 KEY_WORDS = (_HASH_BYTES + _DIGEST_BYTES) // 8

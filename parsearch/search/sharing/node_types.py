@@ -6,8 +6,11 @@ from parsearch.search.constants import SOLVING
 from parsearch.search.entry import depth_of
 from parsearch.search.graph_history import PathNode
 
+CROWD = 6
+"""So many workers lose more by treading on each other in a small subtree than by speculating."""
+
 _LIKELY_CUTOFFS = 3  # the moves of a cut node that may each well cut off
-_LARGE_MOVE_NODES = 70_000
+_LARGE_MOVE_NODES = 70_000  # for each further worker
 _LARGE_FOR_HOSTS = 3_000_000  # who hear of each other's claims late
 
 
@@ -37,16 +40,16 @@ def child_is_cut_node(parent: SharedNode, child: SharedNode) -> bool:
     return child.beta - child.alpha == 1 and should_fail_high == (child.mover == parent.mover)
 
 
-def moves_together(node: SharedNode, nodes: int, has_peers: bool) -> int:
+def moves_together(node: SharedNode, nodes: int, workers: int, has_peers: bool) -> int:
     """How many of the node's moves all workers search together, where it has taken so many nodes by now.
 
     In a solve, a later move cuts off about once in 30 below a cut node's first move, and once in 7 elsewhere.
-    Large moves have such safe nodes below them, and small ones have no room for two workers.
+    Large moves have such safe nodes below them, and small ones have no room for all the workers.
     """
     if depth_of(node.depth_mode) != SOLVING:
         return _LIKELY_CUTOFFS if node.is_cut_node else 1
-    usual = 2 if node.is_cut_node else 1
-    large = _LARGE_FOR_HOSTS if has_peers else _LARGE_MOVE_NODES
+    usual = 2 if node.is_cut_node and workers < CROWD else 1
+    large = _LARGE_FOR_HOSTS if has_peers else _LARGE_MOVE_NODES * (workers - 1)
     if node.beta - node.alpha > 1 or nodes <= large * node.searched:
         return usual
     is_below_eldest = node.ply > 0 and node.parent().is_cut_node and node.parent().searched == 0

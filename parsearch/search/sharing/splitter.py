@@ -30,11 +30,12 @@ from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import SharedBounds, job_tag
 from parsearch.search.sharing.claims import Claims, eldest_of, is_split
 from parsearch.search.sharing.context import WorkerContext
-from parsearch.search.sharing.node_types import SharedNode, child_is_cut_node, moves_together
+from parsearch.search.sharing.node_types import CROWD, SharedNode, child_is_cut_node, moves_together
 from parsearch.search.sharing.seal import salt_of
 from parsearch.search.sharing.waste import Waste
 
 _PARENT_FACTOR = 50  # how much larger a parent must be for its small children to be exported
+_CROWDED_NODES = 1000  # of its own in a subtree, up to which one of a crowd leaves it for other work
 _RESTARTS = 2  # a claim may name a move that this worker cannot find, so stop following it
 
 
@@ -45,6 +46,7 @@ class Splitter:
     claims: Claims
     waste: Waste
 
+    workers: int  # in the pool
     salt: int  # keeps this job's shared keys apart from every other's
     split_nodes: int  # the size from which a subtree is split
     export_nodes: int  # the size from which other hosts hear of it; 0 if there are none
@@ -52,7 +54,7 @@ class Splitter:
     is_postponing: bool  # whether the search is unwinding from a child that another worker has
 
     def __init__(self, scale: Scale, context: WorkerContext, new_words: Callable[[int], OwnWords]) -> None:
-        self.scale = scale
+        self.scale, self.workers = scale, context.pool_size
         self.progress = progress = Progress(context.control)
         self.bounds = SharedBounds(context, new_words)
         self.claims = Claims(context.bounds, context.worker)
@@ -98,7 +100,9 @@ class Splitter:
     def before_move(self, node: SharedNode, alpha: int) -> int:
         """Fall in with the other workers. Returns alpha, which their work may have raised."""
         self.waste.note_move(node)
-        together = moves_together(node, self.progress.nodes - node.entered, self.export_nodes != 0)
+        together = moves_together(
+            node, self.progress.nodes - node.entered, self.workers, self.export_nodes != 0
+        )
         node.may_postpone = together <= node.searched < node.count - node.postponed
         if node.searched == 0:
             eldest = self.agree_on_eldest(node)
@@ -224,14 +228,15 @@ class Splitter:
     def postpones(self, node: SharedNode) -> bool:
         """Unwind to the nearest node above with other work to do, if there is one. It is in its move loop.
 
-        Workers of one host can divide a small subtree, so they leave only its own move for later.
+        A few workers of one host can divide a small subtree, so they leave only its own move for later.
         """
         while node.ply > 0:
             node = node.parent()
             if node.may_postpone:
                 self.progress.unwind_to, self.is_postponing = node.ply, True
                 return True
-            if self.export_nodes == 0:
+            is_crowded = self.workers >= CROWD and self.progress.nodes - node.entered <= _CROWDED_NODES
+            if self.export_nodes == 0 and not is_crowded:
                 break
         return False
 
