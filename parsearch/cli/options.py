@@ -43,7 +43,7 @@ Workers = Annotated[
 ]
 TableMb = Annotated[
     float | None,
-    Option("--table-mb", metavar="MB", help="All workers' tables together; 256 by default, 0 for none."),
+    Option("--table-mb", metavar="MB", help="All workers' tables together; by default 256 each, 0 for none."),
 ]
 TablePlies = Annotated[
     int | None, Option("--table-plies", metavar="N", help="Keep the table to this many plies from the root.")

@@ -26,7 +26,7 @@ class Engine:
     """Keeps its workers, and their tables, from one search to the next. Threads may share one.
 
     `workers` defaults to the cores that this process may use, and 1 starts no process. `table_mb` is the
-    total over all workers, 256 by default, and 0 turns the table off. `table_plies` keeps the table to
+    total over all workers, by default 256 each, and 0 turns the table off. `table_plies` keeps the table to
     that many plies from the root. `compile=False` runs a compiled game as plain Python.
 
     `cluster` is a Dask client or a scheduler's address. The search then runs on that cluster's workers,
