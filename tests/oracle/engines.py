@@ -10,6 +10,7 @@ from parsearch.bench.lockstep import Answer, Lockstep
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.search.query import Method
+from parsearch.search.sharing.node_types import CROWD
 
 MODES = ("one", "lockstep", "processes", "book")
 _TINY_MB = 0.002  # a few entries, so that they keep pushing each other out
@@ -36,7 +37,7 @@ class Setup(NamedTuple):
 def random_setup(mode, chance):
     if mode == "processes":  # they are slow to start, so there are few kinds, and each serves many games
         return chance.choice((Setup(mode, 2, 1), Setup(mode, 3, 3 * _TINY_MB)))
-    workers = 1 if mode in ("one", "book") else chance.choice((2, 2, 3, 4))
+    workers = 1 if mode in ("one", "book") else chance.choice((2, 2, 2, 3, 3, 4, 4, CROWD))
     return Setup(
         mode,
         workers,

@@ -9,7 +9,7 @@ from parsearch.backends.plain import keys
 from parsearch.bench.accounts import accounts_of, control_blocks
 from parsearch.bench.lockstep import Lockstep
 from parsearch.bench.scaling import call_the_roll
-from parsearch.engine.analysis import job_of
+from parsearch.engine.analysis import job_of, product_of
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.games.chess import Chess
@@ -110,3 +110,20 @@ def test_what_only_one_process_can_name_has_another_digest_in_the_next(monkeypat
     shared = {id(part): f"class {place}" for place, part in enumerate([Stone, *STONES])}
     assert digest("first", shared) == digest("second", shared)
     assert digest("first", {}) != digest("second", {})
+
+
+def digest_in_worker(kernel, position):
+    return kernel.searcher.root.hooks.form_keys.of_whole(position)
+
+
+def test_two_processes_give_a_board_with_the_classs_pieces_one_digest():
+    boards = [OwnEquality() for _ in STONES]
+    for board, stone in zip(boards, STONES, strict=True):
+        board.cells[3] = stone
+
+    def digests():
+        with contextlib.closing(Dispatcher(2, 1)) as dispatcher:
+            return [product_of(dispatcher.start(board, Request(task=digest_in_worker))) for board in boards]
+
+    first, second = digests(), digests()
+    assert first == second and first[0] != first[1]

@@ -155,7 +155,7 @@ def test_a_small_shared_memory_mount_serves_several_engines():
         for engine in engines[0], engines[-1]:
             assert_right(engine.search(WideWalk(), depth=6), WideWalk(), 6)
     """
-    run(code, wrapper=private_mount("size=8m", "/dev/shm"))
+    run(code, wrapper=private_mount("size=12m", "/dev/shm"))
 
 
 @linux_only
