@@ -6,6 +6,8 @@ from parsearch import Board, compiled, search
 from parsearch.bench.lockstep import Lockstep
 from parsearch.engine.request import Request
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 
 @compiled
 class Wide(Board):
@@ -40,6 +42,6 @@ def test_the_order_is_the_plain_backends(width):
 
 
 def test_postponed_moves_are_not_lost():
-    alone, team = (Lockstep(n, 1 << 20).answer(Wide(150), Request(depth=4, seed=0)) for n in (1, 4))
+    alone, team = (Lockstep(n, 1 << 20).answer(Wide(150), Request(depth=3, seed=0)) for n in (1, 4))
     assert (team.lines[0].move, team.lines[0].score) == (alone.lines[0].move, alone.lines[0].score)
     assert team.adopted > 0

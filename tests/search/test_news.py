@@ -17,6 +17,7 @@ from parsearch.games.connect4 import Connect4
 from parsearch.games.einstein import EinStein
 from parsearch.search.query import Method
 from parsearch.search.sharing.stream import Stream
+from tests.search.tasks import digest_in_worker
 
 
 class Stone:
@@ -110,10 +111,6 @@ def test_what_only_one_process_can_name_has_another_digest_in_the_next(monkeypat
     shared = {id(part): f"class {place}" for place, part in enumerate([Stone, *STONES])}
     assert digest("first", shared) == digest("second", shared)
     assert digest("first", {}) != digest("second", {})
-
-
-def digest_in_worker(kernel, position):
-    return kernel.searcher.root.hooks.form_keys.of_whole(position)
 
 
 def test_two_processes_give_a_board_with_the_classs_pieces_one_digest():
