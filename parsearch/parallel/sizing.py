@@ -36,5 +36,5 @@ def fit_to_machine(workers: int | None, table_mb: float | None) -> tuple[int, Ta
 
 def _has_room(workers: int, table_bytes: int) -> bool:
     """Whether all the workers could add so much at once, as they may be about to."""
-    free = machine.free_memory()
-    return workers * table_bytes <= free - free // _SPARED
+    free, mapped = machine.free_memory(), machine.address_space() or math.inf
+    return workers * table_bytes <= free - free // _SPARED and 8 * table_bytes <= mapped

@@ -176,13 +176,10 @@ class Searcher(Generic[AnyNode]):
         if self.booking.is_open:
             value = self.booking.leave(node, value)
 
-        is_measured = self.traits.may_look_ahead and self.lookahead.is_measuring
-        if (
-            is_measured
-            and progress.unwind_to == NOWHERE
-            and not (node.shared and progress.nodes == node.entered)
-        ):
-            self.lookahead.note_size(node, progress.nodes - node.entered)  # not of a bound that was adopted
+        if self.traits.may_look_ahead and self.lookahead.is_measuring and progress.unwind_to == NOWHERE:
+            is_adopted = node.shared and progress.nodes == node.entered
+            if not is_adopted:
+                self.lookahead.note_size(node, progress.nodes - node.entered)
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply, node.lead)
             bound = bound_for(value, node.alpha, node.beta) if self.holds_elsewhere(node, stored) else 0

@@ -28,9 +28,7 @@ Address: TypeAlias = bytes | tuple[int, ...]
 
 _Algorithm = TypeVar("_Algorithm")
 
-_SELECTIVE_FINENESS = (
-    3  # how much more finely such a search is shared: its tree is narrow, and its nodes dear
-)
+_SELECTIVE_FINENESS = 3  # such a search is shared more finely: its tree is narrow, and its nodes are dear
 _WORKERS_FOR_HOSTS = 13  # what the other hosts count for, in the choice of what to send
 _BOOKED_SIZE = 4  # of a subtree that is worth a row in a book, in cheap searches
 _BOOKED_SIZE_FOR_A_HOST = 64  # whose questions cross a network

@@ -28,6 +28,8 @@ def test_a_table_doubles_only_if_every_workers_could_with_some_to_spare(monkeypa
     monkeypatch.setattr(machine, "free_memory", lambda: 4000 * MB)
     may_double = fit_to_machine(4, None)[1].may_double
     assert may_double(750 * MB) and not may_double(751 * MB)
+    monkeypatch.setattr(machine, "address_space", lambda: 800 * MB)
+    assert may_double(100 * MB) and not may_double(101 * MB)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import numpy as np
 import pytest
 
 from parsearch import Board, compiled
@@ -65,12 +66,21 @@ class DerivedEquality(Row):
     pass
 
 
+class NumPyHash(Row):
+    """The first cell is in the top bit, which doubling the hash in its own type would lose."""
+
+    hash_is_injective = True
+
+    def __hash__(self):
+        cells = [0 if cell is None else 1 + STONES.index(cell) for cell in self.cells]
+        return np.uint64(sum(cell << 62 - 2 * place for place, cell in enumerate(cells)))
+
+
 CASES = {
     "an injective hash": (Connect4, 12, True),
     "repetition": (Chess, 5, True),
     "dice": (EinStein, 5, True),
     "wide scores": (DerivedEquality, 7, True),
-    "plain, with an injective hash": (Connect4, 9, False),
     "plain, with derived equality": (DerivedEquality, 6, False),
     "plain, with its own equality": (OwnEquality, 7, False),
 }
@@ -88,6 +98,14 @@ def test_news_spares_nodes_and_changes_no_answer(case, monkeypatch):
     deaf = answer(2)
     assert (team.lines[0].move, team.lines[0].score) == (alone.lines[0].move, alone.lines[0].score)
     assert team.accounts.news > deaf.accounts.news == 0 and team.nodes < deaf.nodes
+
+
+def test_a_plain_games_injective_hash_is_sent_whole():
+    """Its split nodes are shared by position, so in a small search there is little left to spare."""
+    request = Request(depth=6, seed=0)
+    alone, team = (Lockstep(n, size).answer(NumPyHash(), request) for n, size in ((1, 0), (2, 1 << 22)))
+    assert (team.lines[0].move, team.lines[0].score) == (alone.lines[0].move, alone.lines[0].score)
+    assert team.accounts.news > 0
 
 
 @pytest.mark.parametrize("game", [OwnEquality, DerivedEquality])

@@ -84,10 +84,9 @@ class ListingNode(KeyedNode):
         if self.ply == 0 or self.count - start < 2:
             return
         if method == SHUFFLED:
-            for index in range(start, self.count):  # the history's first word holds the seed
-                self.moves[index * MOVE_WORDS + 1] = (
-                    absorb(history[0], self.entered, self.move_at(index))[0] >> 8
-                )
+            for index in range(start, self.count):
+                bits, _ = absorb(history[0], self.entered, self.move_at(index))  # that word holds the seed
+                self.moves[index * MOVE_WORDS + 1] = bits >> 8
         elif method == BY_EXPERIENCE:
             gains = words_from(history, self.mover * CODES)
             self.add_killers(gains, _KILLER)  # for the time of the loop, so that a move takes one look-up
@@ -106,9 +105,8 @@ class ListingNode(KeyedNode):
             board = local_copy(self.board)
         for index in range(start, self.count):
             move = moves[index * MOVE_WORDS]
-            rank = _rank_of(numeric(board.move_value(unpack_move(move)))) << 36 | max(
-                0, _LAST_IN_ORDER - index
-            )
+            value = numeric(board.move_value(unpack_move(move)))
+            rank = _rank_of(value) << 36 | max(0, _LAST_IN_ORDER - index)
             moves[index * MOVE_WORDS + 1] = rank if gains is None else rank | gains[move_code(move)] << 10
         take_order_status()  # a guess may depend on anything
 

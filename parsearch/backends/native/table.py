@@ -6,6 +6,7 @@ bucket that its depth and mode name with the hash.
 
 A table that fits the processor's caches is much faster, so only part of the memory is used at first. That
 part doubles, a few buckets at each store, whenever entries that took some work begin to be pushed out.
+When all is in use, a solve may move to twice the memory.
 """
 
 from __future__ import annotations
@@ -49,6 +50,7 @@ _WORTHWHILE = 5  # the bit length of the work
 _BUCKETS_A_LOSS = 16  # how rare losses must stay
 _IN_A_TEAM = 2  # where each worker pays in full for fresh memory, and all compete for the caches
 _DIVIDED_A_STORE = 16
+_NEWS_HASH = SEAL  # a word of a record that is free once it has been checked
 
 # The words of a note on a child. The sign turns its value to the parent's view; 0 if it is not stored.
 _MOVE, _HASH, _SIGN, _LEAD, _KEY = range(5)
@@ -146,9 +148,8 @@ class NativeTable(Table[NativeNode]):
         return True
 
     def store(self, node: NativeNode, value: int, bound: int, nodes: int) -> None:
-        if self.losses * self.buckets_a_loss > self.buckets and (
-            self.buckets < self.most_buckets or self.may_ask
-        ):
+        is_full = self.losses * self.buckets_a_loss > self.buckets
+        if is_full and (self.buckets < self.most_buckets or self.may_ask):
             self.grow(node)
         self.keep(node.hash, node.key, value, bound, node.depth_mode, node.best, work_for(nodes))
 
@@ -179,14 +180,15 @@ class NativeTable(Table[NativeNode]):
     @out_of_line
     def take_news(self, root: NativeNode) -> bool:
         """All the buckets are asked for first, so that they load together."""
-        count, saw_draw, self.buckets_a_loss = self.stream.receive(), False, _IN_A_TEAM
+        self.buckets_a_loss = _IN_A_TEAM
+        count, saw_draw = self.stream.receive(), False
         for index in range(count):
             record = words_from(self.stream.inbox, index * self.stream.size.whole)
-            record[SEAL] = root.hash_of_key(words_from(record, KEY))
-            prefetch(self.words, self.bucket_of(record[SEAL]))
+            record[_NEWS_HASH] = root.hash_of_key(words_from(record, KEY))
+            prefetch(self.words, self.bucket_of(record[_NEWS_HASH]))
         for index in range(count):
             record = words_from(self.stream.inbox, index * self.stream.size.whole)
-            bits, key, entry = record[SEAL], words_from(record, KEY), record[ENTRY]
+            bits, key, entry = record[_NEWS_HASH], words_from(record, KEY), record[ENTRY]
             value, depth_mode = joined_value(entry, record[REST]), depth_mode_of(entry)
             self.keep(bits, key, value, bound_of(entry), depth_mode, move_of(entry), work_of(entry))
             saw_draw |= saw_draw_in(entry)

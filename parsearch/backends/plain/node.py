@@ -165,8 +165,8 @@ class PlainNode(SearchNode):
                     least, self.image, self.symmetry = image_hash, image, symmetry
         if hooks.network is not None:  # which may read fields that the game's equality leaves out
             inputs = hash(tuple(sorted(hooks.network.rows_of(board))))
-            least, self.own_hash = (least << 64) + inputs, (self.own_hash << 64) + inputs
-        self.hash = least * 2 + int(self.image.turn)
+            least, self.own_hash = (int(least) << 64) + inputs, (int(self.own_hash) << 64) + inputs
+        self.hash = int(least) * 2 + int(self.image.turn)  # an injective hash may be one of NumPy's ints
 
     def key_by_position(self, salt: int) -> bool:
         if not self.hooks.traits.hash_is_injective:
