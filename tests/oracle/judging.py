@@ -77,6 +77,9 @@ class Judge:
         if self.weak:
             return kind, 0
         if kind and not self.minimax.scored:
+            if line.plies is None:  # from a weak solve's proof, which says only "at some time"
+                _expect("only a book proves a win without its plies", self.has_book, True)
+                return kind, -kind * math.inf
             return kind, -kind * line.plies
         return kind, line.score
 
