@@ -83,10 +83,10 @@ def form_of_position(board: Board, form: Form, left_out: Collection[str] = ()) -
     roles = _roles(type(board))
     for name in roles.final:
         form.know(records_in_final(getattr(board, name, None)))
-    state = state_of(board).items()
-    return form.of_attributes(
-        {k: value for k, value in state if k not in roles.not_compared and k not in left_out}
-    )
+    state = dict(state_of(board))
+    for name in (*roles.not_compared, *left_out):
+        state.pop(name, None)
+    return form.of_attributes(state)
 
 
 def _clone(board: Board) -> Board:

@@ -31,6 +31,7 @@ Namer: TypeAlias = Callable[[Any], str | None]
 """The name of a class, function or module; of an instance that is known by its identity; or else None."""
 
 _LITERALS = frozenset({bool, complex, str, bytes, range, type(None), type(...)})
+_INTS = frozenset({int})
 _LABELS = frozenset({str, type(None)})
 _DICTS = (dict, defaultdict, Counter, OrderedDict)
 _ABSENT = object()
@@ -86,6 +87,8 @@ class Form:
         kind = type(value)
         if kind is int:
             return f"{value:x}"
+        if kind is list:
+            return self._container(value)
         if kind in _LITERALS:
             return ascii(value)
         if kind is float:
@@ -94,7 +97,7 @@ class Form:
             return f"({self._each(value)})"
         if kind is frozenset:
             return self._in_any_order(value)
-        if kind is list or kind is set or kind is deque or kind in _DICTS or is_array(kind):
+        if kind is set or kind is deque or kind in _DICTS or is_array(kind):
             return self._container(value)
         if isinstance(value, enum.Enum):
             return f"<{self._name_of(kind)}.{value.name}={self.spell(value.value)}>"
@@ -106,8 +109,9 @@ class Form:
 
     def _each(self, values: Collection[Any]) -> str:
         kinds = set(map(type, values))
-        spell = "{:x}".format if kinds == {int} else ascii if kinds <= _LABELS else self.spell
-        return ",".join(map(spell, values))
+        if kinds == _INTS:  # one format for them all is three times as fast as one each
+            return ("%x," * len(values) % tuple(values))[:-1]
+        return ",".join(map(ascii if kinds <= _LABELS else self.spell, values))
 
     def _type_of_number(self, number: Any) -> str:
         """It decides where a sum wraps."""
