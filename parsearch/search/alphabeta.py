@@ -368,8 +368,9 @@ class Searcher(Generic[AnyNode]):
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""
         self.pacer.run()
         self.progress.poll(self.root, ply)
-        self.table.stream.note_team(self.progress.has_team())
-        if self.progress.unwind_to == NOWHERE and self.progress.has_team():
+        has_team = self.progress.has_team()
+        self.table.stream.note_team(has_team)
+        if has_team and self.progress.unwind_to == NOWHERE:
             if self.table.take_news(self.root):
                 self.progress.saw_draw = True
             self.splitter.review_path(self.root, ply)

@@ -157,6 +157,15 @@ class Kernel(ABC):
         finally:
             self.progress.node_limit = usual
 
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        """Within the block, this worker neither hears of the others nor tells them anything."""
+        usual, self.progress.is_alone = self.progress.is_alone, True
+        try:
+            yield
+        finally:
+            self.progress.is_alone = usual
+
     def search_root(self, moves: Sequence[int], depth: int, mode: int, alpha: int, beta: int) -> RootResult:
         """Search these root moves, in this order, within a window."""
         self.context.control[control.DEPTH] = 0 if depth == SOLVING else depth

@@ -16,7 +16,7 @@ TOO_DEEP = -2  # out of the root: a line has reached MAX_PLY
 class Progress:
     control: Words
     job: int
-    is_alone: bool  # whether the job is one that no other worker can join
+    is_alone: bool  # whether to search as if no other worker had the job
     nodes: int
     evaluations: int
     node_limit: int

@@ -73,10 +73,10 @@ class _MoveSolver:
             self._read_book(kernel.book)
             yield self._report()
         if query.method.deepening and (kernel.traits.solves_with_evaluation or query.network is not None):
-            # An easy solve ends here. A hard one learns how large its subtrees are.
+            # An easy solve ends here. A hard one learns how large its subtrees are, which a team would hide.
             cheap_nodes = query.method.cheap_nodes or kernel.CHEAP_NODES
             kernel.searcher.lookahead.start_measuring(cheap_nodes)
-            with kernel.trying_for(cheap_nodes // min(2, kernel.context.pool_size)):
+            with kernel.trying_for(cheap_nodes), kernel.alone():
                 yield from self._close_in()
             kernel.searcher.lookahead.is_on = True
             if self._is_open() and self.mtd.takes_guess and self.mtd.guess is None:
