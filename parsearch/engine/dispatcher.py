@@ -46,7 +46,7 @@ class Dispatcher:
         self._table_plies = table_plies and min(int(table_plies), MAX_PLY)
         self.may_compile, self._evaluation = compile, evaluation
         self._has_table = table_mb != 0 and table_plies != 0
-        self._process = os.getpid()
+        self._process, self._generation = os.getpid(), 0
         self._random_games = RandomGameWatch()
         self.book: Book | None = None
         try:
@@ -74,6 +74,8 @@ class Dispatcher:
             raise SearchError("this engine belongs to the process that made it; make another in this one")
         if not self._finalizer.alive:
             raise SearchError("this engine is closed; make a new one")
+        if self._generation:
+            request = dataclasses.replace(request, generation=self._generation)
         if self._table_plies is not None:
             request = dataclasses.replace(
                 request, method=request.method._replace(table_plies=self._table_plies)
@@ -106,6 +108,9 @@ class Dispatcher:
         series = Series(items, prepare, on_start)
         attempts = series.reading_ahead(self.workers) if request.is_repeatable else series.one_at_a_time()
         return with_cleanup(attempts, series.cancel)
+
+    def forget(self) -> None:
+        self._generation += 1
 
     def stop(self) -> None:
         self._runs.stop()

@@ -150,6 +150,10 @@ class Engine:
         """`solve` for many boards, in order. Whole positions are spread over the workers."""
         return self._each(boards, Request(solve=True, weak=weak, all_moves=all_moves, seed=seed))
 
+    def forget(self) -> None:
+        """Let the next search begin as a new engine's would, with empty tables."""
+        self._dispatcher.forget()
+
     def stop(self) -> None:
         """Make every running search return its last finished depth. Any thread may call this."""
         self._dispatcher.stop()

@@ -31,6 +31,8 @@ class Request:
     """The text of a move that is to have a line, even if it is not among the best."""
     selective: bool = False
     seed: int | None = None
+    generation: int = 0
+    """Of the tables. A worker empties its own when this changes."""
     method: Method = field(default_factory=Method)
     network: Network | None = None
     algorithm: type[RootAlgorithm] | None = None

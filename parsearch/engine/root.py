@@ -80,7 +80,7 @@ class Root:
             lines=len(self.moves) if request.all_moves else int(request.multipv),
             played=self.played,
             seed=self.seed,
-            settings=self._settings(),
+            settings=f"{request.generation} {self._settings()}",
             mover=int(self.board.turn),
             is_chance_next=self.is_chance_next,
             has_limit=not request.is_repeatable,

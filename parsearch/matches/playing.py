@@ -51,12 +51,6 @@ class Pair(NamedTuple):
         return (self.games[0].points + self.games[1].points) / 2
 
 
-def warm_up(sides: Sequence[Side]) -> None:
-    for board, player in sides:
-        if isinstance(player, ParallelPlayer):
-            player.warm_up(board)
-
-
 def play_pair(sides: Sequence[Side], pairing: Pairing, max_plies: int) -> Pair:
     """A game that is still running after `max_plies` of the players is a draw."""
     first, second = (_play_with_seed(sides, pairing, seat, max_plies) for seat in (0, 1))
@@ -78,8 +72,11 @@ def _play_with_seed(sides: Sequence[Side], pairing: Pairing, seat: int, max_plie
 
 def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) -> Played:
     boards, texts = [snapshot(side.board) for side in sides], list[str]()
-    for side in sides:
-        side.player.new_game()
+    for board, player in sides:
+        player.new_game()
+        if isinstance(player, ParallelPlayer):  # so that no game depends on which came before it
+            player.forget()
+            player.warm_up(board)
     events = 0
     for place in pairing.opening:
         events += is_chance_next(boards[0])

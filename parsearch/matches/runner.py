@@ -11,7 +11,7 @@ from parsearch.board.protocol import Board
 from parsearch.engine.request import Request, check_count
 from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
-from parsearch.matches.playing import Pair, Pairing, Side, play_pair, warm_up
+from parsearch.matches.playing import Pair, Pairing, Side, play_pair
 from parsearch.matches.spreading import can_spread, play_in_workers, usual_jobs
 from parsearch.matches.tally import MatchResult
 from parsearch.parallel.sizing import MAX_WORKERS
@@ -67,7 +67,6 @@ def play_pairs(
     if count > 1 and (jobs is not None or can_spread(sides)):
         yield from play_in_workers(sides, pairings, max_plies, count)
         return
-    warm_up(sides)
     for place, pairing in enumerate(pairings):
         yield place, play_pair(sides, pairing, max_plies)
 

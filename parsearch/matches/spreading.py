@@ -12,7 +12,7 @@ from parsearch.backends.native import availability
 from parsearch.board.protocol import Board
 from parsearch.engine.interrupts import next_in
 from parsearch.errors import GameError, InputError
-from parsearch.matches.playing import Pair, Pairing, Side, play_pair, warm_up
+from parsearch.matches.playing import Pair, Pairing, Side, play_pair
 from parsearch.parallel import machine
 from parsearch.parallel.job import Event, Job
 from parsearch.parallel.messages import Failure
@@ -47,7 +47,7 @@ def can_spread(sides: Sequence[Side]) -> bool:
 class _Fixture(Board):
     """Carries the sides as a board carries its pieces."""
 
-    warm_sides: ClassVar[Sequence[Side]] = ()
+    kept_sides: ClassVar[Sequence[Side]] = ()
 
     def __init__(self, sides: Sequence[Side]) -> None:
         self.sides = sides
@@ -94,11 +94,10 @@ def _compile_here(sides: Sequence[Side]) -> None:
 
 
 def _play_in_worker(pairing: Pairing, max_plies: int, kernel: object, fixture: _Fixture) -> Pair:
-    if not _Fixture.warm_sides:
+    if not _Fixture.kept_sides:
         availability.log.disabled = True  # the caller has had its warning
-        _Fixture.warm_sides = [Side(board, _for_one_job(player)) for board, player in fixture.sides]
-        warm_up(_Fixture.warm_sides)
-    return play_pair(_Fixture.warm_sides, pairing, max_plies)
+        _Fixture.kept_sides = [Side(board, _for_one_job(player)) for board, player in fixture.sides]
+    return play_pair(_Fixture.kept_sides, pairing, max_plies)
 
 
 def _for_one_job(player: Player) -> Player:

@@ -150,6 +150,11 @@ class ParallelPlayer(Player):
         self._activity.remaining, self._activity.last_result = self.clock, None
         self._activity.skill = Skill()
 
+    def forget(self) -> None:
+        """Empty the tables, so that earlier games have no part in the next."""
+        if self._activity.engine is not None:
+            self._activity.engine.forget()
+
     def close(self) -> None:
         """End the workers. Another move would start new ones."""
         self._stop_pondering()

@@ -69,7 +69,6 @@ class Kernel(ABC):
         self._algorithms: dict[type, Any] = {}
         self._settings = ""
         self._network: Network | None = None
-        self._was_selective = False
         self.forget()
 
     def begin(
@@ -118,7 +117,7 @@ class Kernel(ABC):
         """Empty the table, and drop all else that was learned about the game."""
         self.searcher.table.empty(self.context.table.bytes)
         self.searcher.selection.margins.forget()
-        self.progress.saw_draw = False
+        self.progress.saw_draw = self._was_selective = False
 
     @property
     def nodes(self) -> int:

@@ -15,6 +15,7 @@ from parsearch import (
     RandomPlayer,
     match,
 )
+from parsearch.games.connect4 import Connect4
 from parsearch.matches.elo import estimate
 from parsearch.matches.playing import Side
 from parsearch.matches.runner import openings, play_pairs
@@ -94,6 +95,15 @@ def test_other_processes_play_the_same_games():
         match(Pile(41), AlphaBetaPlayer(3), RandomPlayer(), pairs=6, seed=3, jobs=jobs) for jobs in (1, 2)
     )
     assert here == spread
+
+
+def test_a_match_by_nodes_repeats_whatever_its_players_have_played_before():
+    with (
+        AlphaBetaMemoryPlayer(nodes=60, compile=False) as a,
+        AlphaBetaMemoryPlayer(nodes=30, compile=False) as b,
+    ):
+        first, *others = (match(Connect4(), a, b, pairs=3, jobs=jobs) for jobs in (1, 1, 2))
+    assert others == [first, first]
 
 
 def test_a_players_own_error_comes_back_from_another_process():
