@@ -123,7 +123,7 @@ def test_a_claim_lost_to_another_host_during_a_lookahead_settles_nothing(monkeyp
 
     monkeypatch.setattr(Splitter, "yields_to_rival", meet_a_rival)
     monkeypatch.setattr(Splitter, "adopt", adopt_only_a_bound)
-    for path in range(1, 40):
+    for path in range(50, 120):  # about one tree in 15 gets there
         hosts, board = Lockstep(2, 1 << 22, shared_bytes=1 << 21, as_hosts=True), Tree(path, 8)
         answer = hosts.answer(board, Request(solve=True, seed=0, method=Method(cheap_nodes=30)))
         if any(seen):
