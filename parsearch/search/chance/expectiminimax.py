@@ -35,7 +35,8 @@ class ChanceSearcher(SolvingSearcher[AnyNode]):
             return 0
         if not node.list_events():
             return Searcher.search_moves(self, node, depth, is_selective)
-        node.searched, node.postponed = 1, 0  # no event is the eldest, since all are needed
+        node.searched = 1  # no event is the eldest, since all are needed
+        node.postponed = node.postponed_places = 0
         if self.mode >= LUCKY_MOVER:
             return self.search_luckiest(node, depth)
         is_probe = self.is_probe(node)

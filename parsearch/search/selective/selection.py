@@ -12,7 +12,7 @@ from parsearch.search.compiling import out_of_line
 from parsearch.search.progress import Progress
 from parsearch.search.score import Scale
 from parsearch.search.selective.futility import DEEPEST, NO_GAP, FutilityMargins, gap_of
-from parsearch.search.sharing.node_types import SharedNode
+from parsearch.search.sharing.node_types import SharedNode, first_place
 from parsearch.search.traits import Traits
 
 NOISY_MOVES = 2  # that a position past the horizon tries
@@ -114,7 +114,7 @@ class Selection:
 
     def quiet_place(self, node: SelectiveNode) -> int:
         """How many moves come before the current one, not counting the noisy ones, which should be first."""
-        place = node.searched + (node.postponed if node.shared else 0)
+        place = first_place(node)
         if not self.traits.has_quiescence:
             return place
         if node.noisy_count < 0:

@@ -9,6 +9,7 @@ from parsearch.search.graph_history import PathNode
 CROWD = 6
 """So many workers lose more by treading on each other in a small subtree than by speculating."""
 
+_PLACES = 62  # in a word of bits. All later ones count as this one
 _LIKELY_CUTOFFS = 3  # the moves of a cut node that may each well cut off
 _LARGE_MOVE_NODES = 70_000  # for each further worker
 _LARGE_FOR_HOSTS = 3_000_000  # who hear of each other's claims late
@@ -23,12 +24,31 @@ class SharedNode(PathNode):
     is_cut_node: bool  # whether one of the first moves is expected to cut off
     may_postpone: bool  # whether the current move should wait if it is another worker's
     postponed: int  # moves that were made to wait
+    postponed_places: int  # a bit for the place that each had in the order
     restarts: int  # how often this worker dropped its first move to follow another's
 
     # For `Waste`
     is_ahead: bool  # whether the current move comes before one that was postponed
     move_began: int
     ahead_nodes: int
+
+
+def first_place(node: SharedNode) -> int:
+    """That of the current move in the node's order, before any was postponed."""
+    if not node.shared:
+        return node.searched
+    places, earlier = node.postponed_places, node.searched - (node.count - node.postponed)
+    if earlier < 0:
+        return node.searched + node.postponed
+    for _ in range(earlier):
+        places &= places - 1
+    return (places & -places).bit_length() - 1 if places != 0 else _PLACES
+
+
+def note_postponed(node: SharedNode) -> None:
+    place = node.searched + node.postponed
+    node.postponed_places |= 1 << place if place < _PLACES else 0
+    node.postponed += 1
 
 
 def child_is_cut_node(parent: SharedNode, child: SharedNode) -> bool:

@@ -30,7 +30,13 @@ from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import SharedBounds, job_tag
 from parsearch.search.sharing.claims import Claims, eldest_of, is_split
 from parsearch.search.sharing.context import WorkerContext
-from parsearch.search.sharing.node_types import CROWD, SharedNode, child_is_cut_node, moves_together
+from parsearch.search.sharing.node_types import (
+    CROWD,
+    SharedNode,
+    child_is_cut_node,
+    moves_together,
+    note_postponed,
+)
 from parsearch.search.sharing.seal import salt_of
 from parsearch.search.sharing.waste import Waste
 
@@ -127,7 +133,7 @@ class Splitter:
             return False
         if self.is_postponing:
             self.is_postponing = False
-            node.postponed += 1
+            note_postponed(node)
             if not node.is_chance:
                 node.postpone(node.searched)
         elif self.is_settled(node):
@@ -198,7 +204,7 @@ class Splitter:
             node.key_by_path(self.salt)
         node.is_cut_node = node.ply > max(0, self.traced_ply) and child_is_cut_node(node.parent(), node)
         node.shared, node.may_postpone, node.is_ahead = True, False, False
-        node.postponed = node.restarts = node.ahead_nodes = 0
+        node.postponed = node.postponed_places = node.restarts = node.ahead_nodes = 0
         self.progress.control[control.SHARED_NODES] += 1
 
     @out_of_line
