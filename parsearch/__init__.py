@@ -6,13 +6,14 @@ from parsearch import start_up  # noqa: F401
 from parsearch.adapters import easyai_player  # noqa: F401
 from parsearch.board.compiled import compiled
 from parsearch.board.fields import Derived, Int8, Int16, Int32, UInt64
+from parsearch.board.grid import GridSymmetries
 from parsearch.board.hashable_array import HashableArray
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import Repetition
 from parsearch.engine.analysis import Analysis
 from parsearch.engine.engine import Engine, search, solve
 from parsearch.engine.perft import perft
-from parsearch.engine.result import Line, Result
+from parsearch.engine.result import Line, Result, SolveProgress
 from parsearch.errors import GameError, InputError, ParsearchError, SearchError
 from parsearch.matches.runner import match
 from parsearch.matches.tally import MatchResult
@@ -31,6 +32,7 @@ __all__ = [
     "Engine",
     "Evaluation",
     "GameError",
+    "GridSymmetries",
     "HashableArray",
     "HumanPlayer",
     "InputError",
@@ -46,6 +48,7 @@ __all__ = [
     "Repetition",
     "Result",
     "SearchError",
+    "SolveProgress",
     "UInt64",
     "__version__",
     "compiled",

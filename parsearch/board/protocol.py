@@ -104,7 +104,10 @@ class Board:
     # Symmetry
 
     def symmetries(self) -> Iterable[int]:
-        """Numbers for the mirror images and rotations worth trying here, without the identity."""
+        """Numbers for the mirror images and rotations worth trying here, without the identity.
+
+        For a game on a grid, assign a `GridSymmetries` to this name instead.
+        """
         return range(0)
 
     def transform(self, symmetry: int) -> None:
@@ -112,10 +115,11 @@ class Board:
         raise GameError(f"{type(self).__name__} defines symmetries(), so it needs transform(symmetry)")
 
     def transform_move(self, move: Any, symmetry: int) -> Any:
-        """The move that corresponds to `move` in this position's image under `symmetry`."""
-        raise GameError(
-            f"{type(self).__name__} defines symmetries(), so it needs transform_move(move, symmetry)"
-        )
+        """The move that corresponds to `move` in this position's image under `symmetry`.
+
+        Without it, a move that was best in one image is not tried first in another.
+        """
+        raise GameError(f"{type(self).__name__} has no transform_move(move, symmetry) method")
 
     # Quiescence
 

@@ -16,6 +16,7 @@ from typing import Any
 
 from parsearch.book.proof import ANSWER_WORK, Proof
 from parsearch.errors import InputError
+from parsearch.search.booking import Learned
 
 FORMAT = 2
 DEFAULT_LIMIT_MB = 1024
@@ -31,6 +32,8 @@ _TABLES = (
     "move INTEGER NOT NULL, work INTEGER NOT NULL, guess TEXT NOT NULL, checksum INTEGER NOT NULL) "
     "WITHOUT ROWID",
 )
+_LEARNED = "CREATE TABLE IF NOT EXISTS learned (inputs TEXT, knowledge BLOB, checksum INTEGER)"
+_LEARNED_PART = 10  # it may take one byte in so many of the limit
 _FIND = "SELECT lowest, highest, move, work, guess, checksum FROM proofs WHERE position = ?"
 
 
@@ -132,6 +135,22 @@ class BookFile:
                     values = repr(proof.lowest), repr(proof.highest), proof.move, proof.work, guess
                     row = position, *values, _checksum(position, values)
                     self._run("REPLACE INTO proofs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def read_learned(self) -> Learned | None:
+        """None too if it is damaged, since it is soon learned again."""
+        if self._one("SELECT count(*) FROM sqlite_master WHERE name = 'learned'"):
+            for inputs, knowledge, checksum in self._run("SELECT inputs, knowledge, checksum FROM learned"):
+                if isinstance(knowledge, bytes) and checksum == _checksum(knowledge, [inputs]):
+                    return Learned(inputs, knowledge)
+        return None
+
+    def write_learned(self, learned: Learned) -> None:
+        if len(learned.knowledge) * _LEARNED_PART <= self.limit_mb * (1 << 20):
+            with self._transaction("IMMEDIATE"):
+                self._run(_LEARNED)
+                self._run("DELETE FROM learned")
+                row = *learned, _checksum(learned.knowledge, [learned.inputs])
+                self._run("INSERT INTO learned VALUES (?, ?, ?)", row)
 
     def _game(self) -> dict[str, Any] | None:
         if self._one("SELECT count(*) FROM sqlite_master") == 0 and self._one("PRAGMA application_id") == 0:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from parsearch.board.protocol import Board
 from parsearch.book.proof import WIN, Proof
 from parsearch.identity.positions import Keys, KeyScheme
-from parsearch.search.booking import ASK, TELL, Known
+from parsearch.search.booking import ASK, TELL, Known, Learned
 from parsearch.search.kernel import Address, Kernel
 from parsearch.search.score import Scale
 
@@ -27,6 +27,7 @@ class BookUse(NamedTuple):
     moves: tuple[Proof, ...]
     """For the root's mover. There are none where chance moves next."""
     scheme: KeyScheme
+    learned: Learned | None
 
 
 class Question(NamedTuple):
@@ -44,7 +45,7 @@ class RootNews(NamedTuple):
     proof: Proof
 
 
-BookMessage: TypeAlias = Question | News | RootNews
+BookMessage: TypeAlias = Question | News | RootNews | Learned
 SendToBook: TypeAlias = Callable[[BookMessage], Proof | None]
 """Takes a message to the book. Only a question has an answer, and waits for it."""
 
@@ -56,7 +57,7 @@ class BookClient:
         self._kernel: Kernel = weakref.proxy(kernel)  # a cycle would keep an old table until a collection
         self._scale, self._position, self._use, self._send = kernel.scale, position, use, send
         self._answers: dict[Address, Proof | None] = {}
-        self.is_empty, self.has_root = use.is_empty, use.has_root
+        self.is_empty, self.has_root, self.learned = use.is_empty, use.has_root, use.learned
         self.root, self.moves = self._known(use.root), list(map(self._known, use.moves))
 
     def serve(self) -> None:
@@ -71,6 +72,9 @@ class BookClient:
 
     def tell_of_guess(self, value: int) -> None:
         self._send(RootNews([], Proof(guess=self._scale.to_result(value))))
+
+    def tell_of_order(self, learned: Learned) -> None:
+        self._send(learned)
 
     def _key_of(self, board: Board) -> bytes:
         """Only a plain kernel asks for one."""

@@ -21,6 +21,7 @@ from parsearch.book.ownership import Ownership
 from parsearch.book.proof import Proof
 from parsearch.errors import InputError
 from parsearch.identity.positions import Keys
+from parsearch.search.booking import Learned
 
 BookPath: TypeAlias = str | os.PathLike[str]
 _Found = TypeVar("_Found")
@@ -43,6 +44,8 @@ class Book:
         self._game: dict[str, Any] | None = None
         self._ownership: Ownership | None = None
         self._unwritten: dict[bytes, Proof] = {}
+        self._learned: Learned | None = None
+        self._is_learned_unwritten = False
         self._is_closed = threading.Event()
         self._writer: threading.Thread | None = None
         self._warnings: set[str] = set()
@@ -95,9 +98,17 @@ class Book:
                 return
             earlier = self._unwritten.get(position)
             self._unwritten[position] = earlier.joined(proof) if earlier else proof
-            if self._writer is None:
-                self._writer = threading.Thread(target=self._keep_writing, name="parsearch book", daemon=True)
-                self._writer.start()
+            self._start_writing()
+
+    def learned(self) -> Learned | None:
+        with self._lock:
+            return self._learned or self._read(BookFile.read_learned)
+
+    def keep_learned(self, learned: Learned) -> None:
+        with self._news_lock:
+            if not self._is_closed.is_set() and self._is_trusted:
+                self._learned, self._is_learned_unwritten = learned, True
+                self._start_writing()
 
     def check_writing(self) -> None:
         """Write now, for a caller whose whole purpose that is."""
@@ -124,6 +135,11 @@ class Book:
             self._file = BookFile(self.path)
         if self._file is not None:
             self._game = self._file.read_game()
+
+    def _start_writing(self) -> None:
+        if self._writer is None:
+            self._writer = threading.Thread(target=self._keep_writing, name="parsearch book", daemon=True)
+            self._writer.start()
 
     def _keep_writing(self) -> None:
         pause = _PAUSE_SECONDS
@@ -168,12 +184,15 @@ class Book:
             self._unwritten = {
                 key: proof for key, proof in self._unwritten.items() if proofs.get(key) is not proof
             }
+            learned, self._is_learned_unwritten = self._learned if self._is_learned_unwritten else None, False
+        if learned is not None:
+            file.write_learned(learned)
 
     def _write(self, *, is_last: bool = False) -> bool:
         """False if the file is in trouble. Only the last write waits long for another program."""
         with self._lock:
             try:
-                if self._unwritten and self._file is not None:
+                if (self._unwritten or self._is_learned_unwritten) and self._file is not None:
                     with contextlib.nullcontext() if is_last else self._file.waiting_at_most(_WAIT_SECONDS):
                         self._write_to(self._file)
             except sqlite3.Error as error:

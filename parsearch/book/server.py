@@ -13,6 +13,7 @@ from parsearch.book.client import BookMessage, News, Question, RootNews
 from parsearch.book.open_book import Book
 from parsearch.book.proof import Proof
 from parsearch.identity.positions import Keys
+from parsearch.search.booking import Learned
 from parsearch.search.kernel import Address
 
 _POSITIONS_KEPT = 1024
@@ -35,6 +36,8 @@ class BookServer:
         if isinstance(message, News):
             for address, proof in message.proofs:
                 self._book.add(self._key_of(address), proof)
+        elif isinstance(message, Learned):
+            self._book.keep_learned(message)
         else:
             self._on_root_news(message)
         return None

@@ -14,7 +14,7 @@ from parsearch.backends.native.availability import runs_compiled
 from parsearch.board.chance import declared_range, has_chance
 from parsearch.board.compiled import compiled_fields
 from parsearch.board.protocol import Board, defines, missing_for_table
-from parsearch.check import identity, shipped_game, single_position, solving_hooks
+from parsearch.check import grids, identity, shipped_game, single_position, solving_hooks, symmetry
 from parsearch.check.comparing import answers_of, changed_fields, without_addresses
 from parsearch.check.shrinking import attempt, nearest_positions, shrink
 from parsearch.check.subject import NOTE, Check, Flaw, Line, Position, Subject, outcome_of, play
@@ -54,6 +54,8 @@ class Report:
     """For a class without `@compiled` and without faults."""
     obstacles: tuple[str, ...] = ()
     """Why it would not."""
+    symmetry_line: str | None = None
+    """For a class without faults and without symmetries, the line that declares those that seem to hold."""
 
 
 def check(
@@ -104,10 +106,15 @@ class _Checker:
                 return self._report([flaw])
             self._notes.append(flaw.message)
         self._notes += self._advice()
-        if compile and compiled_fields(game) is None and game.__module__ != ADAPTED_MODULE:
+        report = self._report([])
+        if game.__module__ == ADAPTED_MODULE:
+            return report
+        if not defines(game, "symmetries"):
+            report = replace(report, symmetry_line=_quietly(grids.symmetry_line, subject, self._seconds / 3))
+        if compile and compiled_fields(game) is None:
             obstacles = shipped_game.obstacles_to_compiling(subject.new_board())
-            return replace(self._report([]), would_compile=not obstacles, obstacles=obstacles)
-        return self._report([])
+            report = replace(report, would_compile=not obstacles, obstacles=obstacles)
+        return report
 
     def _try(self, check: Check, *positions: Position) -> Flaw | None:
         flaw = attempt(check, *positions)
@@ -182,7 +189,7 @@ class _Checker:
         self._checks += [single_position.check_undo] * defines(game, "undo")
         self._checks += [single_position.check_null_move] * defines(game, "play_null_move")
         if self._subject.trusts_clone:
-            self._checks += [single_position.check_symmetry] * defines(game, "symmetries")
+            self._checks += [symmetry.check_symmetry] * defines(game, "symmetries")
             self._checks += [self._compiled.check] if self._compiled else []
         for position in itertools.islice(nearest_positions(self._subject), _OPENING_POSITIONS):
             self._examine(position)

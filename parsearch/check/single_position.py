@@ -1,4 +1,4 @@
-"""Checks of one position at a time: the rules, copies, hooks, symmetry and notation."""
+"""Checks of one position at a time: the rules, copies, hooks and notation."""
 
 from __future__ import annotations
 
@@ -175,59 +175,6 @@ def check_null_move(position: Position) -> None:
         raise Flaw("null move", f"play_null_move() does not return True, but changes the board: {difference}")
     if has_passed and outcome_of(board) is None and not moves_of(board):
         raise Flaw("null move", "play_null_move() leaves the opponent no move; return False there")
-
-
-def check_symmetry(position: Position) -> None:
-    for move in position.some_moves():
-        for symmetry in position.subject.sample(Call("symmetries")(position.copy())):
-            _play_beside_image(position, symmetry, move)
-
-
-def _play_beside_image(position: Position, symmetry: int, move: Any) -> None:
-    """Play `move` and its image. Where the game stops offering the symmetry, go on: the two stay merged."""
-    here, image = position, _image_of(position.copy(), symmetry)
-
-    def wrong(what: str) -> Flaw:
-        later = len(here.line) - len(position.line)
-        where = f", taken {later} move{'s' * (later > 1)} before the end of this line," if later else ""
-        return Flaw("symmetry", f"symmetry {symmetry}{where} is wrong: {what}", here.line)
-
-    def are_alike(first: Board, second: Board) -> bool:
-        are_equal = defines(type(first), "__hash__") and not comparing.identity_difference(first, second)
-        return are_equal or not any_difference(first, second, position.subject, is_long=True)
-
-    swaps_sides = image.turn != position.board.turn
-    for ply in range(comparing.PLAYOUT_PLIES):
-        board = here.copy()
-        ours, theirs = answers_of(board), answers_of(image)
-        ours["turn"] ^= swaps_sides
-        for answers in (ours, theirs):  # the search never asks for the image of an event
-            answers["chances()"] = sorted(share for _, share in answers.get("chances()", ()))
-        if difference := first_difference(ours, theirs, ignored=("legal_moves()", "noisy_moves()")):
-            raise wrong(f"the position and its image differ in {difference}")
-        if not here.has_choice:
-            return
-        is_offered = symmetry in Call("symmetries")(board)
-        if ply > 0 and not are_alike(_image_of(here.copy(), symmetry), image.clone()):
-            # A transform may also lead to a standard form, as sorting heaps does.
-            if is_offered and not are_alike(_image_of(board, symmetry), _image_of(image, symmetry)):
-                raise wrong("transform() and transform_move() do not do the same thing")
-            return
-        for method in ("legal_moves", "noisy_moves"):
-            mapped = by_name(board.transform_move(each, symmetry) for each in Call(method)(board))
-            if mapped.keys() != theirs[f"{method}()"]:
-                raise wrong(f"transform_move() does not turn {method}() into those of the image")
-        if ply > 0:
-            if is_offered:
-                return
-            move = position.subject.rng.choice(here.moves)
-        play(image, board.transform_move(move, symmetry))
-        here = here.after(move)
-
-
-def _image_of(board: Board, symmetry: int) -> Board:
-    board.transform(symmetry)
-    return board
 
 
 def check_notation(position: Position) -> None:

@@ -68,6 +68,17 @@ def answer(
 class _Search(Work):
     def __init__(self, analysis: Analysis, entry: Entry, request: Request) -> None:
         self.analysis, self._entry, self._request = analysis, entry, request
+        self._standing = ""
+
+    def steps(self, *, scored: bool) -> Iterator[str]:
+        """Until the search ends. What a solve tells in between goes into `progress`."""
+        last = None
+        while (result := next(self.analysis, None)) and not self.analysis.done:
+            found = as_json(result, self._entry.board)
+            self._standing = "; ".join(wording.standing(found))
+            if (news := (result.depth, result.bounds, len(result.lines))) != last:
+                last = news
+                yield _step(found, scored=scored)
 
     def answer(self) -> Answer:
         found = as_json(self.analysis.result(), self._entry.board)
@@ -81,6 +92,8 @@ class _Search(Work):
 
     def progress(self) -> str:
         effort = live_effort(self.analysis)
+        if self._standing:
+            return f"{wording.duration(effort.seconds)}, {self._standing}"
         return wording.effort(effort.nodes, effort.seconds)
 
     def interrupt(self) -> Answer | None:
@@ -134,8 +147,8 @@ def _answer_one(task: _Searches, board: Board, source: Source) -> None:
         nonlocal search
         entry = Entry(1, source.position, board, Expected())
         search = _Search(task.dispatcher.start(board, task.request, eager=True), entry, task.request)
-        while shows_steps and (result := next(search.analysis, None)) and not search.analysis.done:
-            tell(_fitted(_step(as_json(result, board), scored=task.shows_margins)))
+        for step in search.steps(scored=task.shows_margins) if shows_steps else ():
+            tell(_fitted(step))
         return search.answer()
 
     def show(found: Answer, **more: bool) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from parsearch.board.protocol import Board
+from parsearch.engine.unfinished import USUAL_ERROR
 from parsearch.positions.expected import Answer
 
 
@@ -34,7 +35,25 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
         rows.append(("work", f"{depth}{effort(answer['nodes'], answer['seconds'])}, {how}"))
         if not answer["table"]:
             rows.append(("table", table_advice(answer, board)))
+    if progress := answer.get("progress"):
+        rows += _labelled("step", standing(answer))
+        rows += _labelled("not", [" ".join(progress["settled"])] if progress["settled"] else [])
+        rows += _labelled("try", progress["advice"])
     return "\n".join(f"{label:7}{text}" for label, text in rows)
+
+
+def standing(answer: Answer) -> list[str]:
+    """Of a solve, within its step."""
+    progress = answer.get("progress")
+    if not progress or progress["question"] is None:
+        return []
+    settled, left = len(progress["settled"]), progress["seconds_left"]
+    return [
+        f"testing {progress['question']}",
+        f"{settled} of {counted(settled + progress['open'], 'move')} settled",
+        *["the table is full"] * progress["table_full"],
+        f"about {duration(left)} more ({duration(left / USUAL_ERROR)} to {duration(left * USUAL_ERROR)})",
+    ]
 
 
 def brief(answer: Answer, *, scored: bool) -> str:
@@ -93,6 +112,13 @@ def effort(nodes: int, seconds: float) -> str:
     return f"{counted(nodes, 'node')} in {seconds:.2f} s{speed}"
 
 
+def duration(seconds: float) -> str:
+    for size, unit in ((86_400, "days"), (3600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 1 else f"{max(seconds, 0.1):.1f} s"
+
+
 def rounded(count: float) -> str:
     for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if count >= size:
@@ -109,6 +135,10 @@ def shortened(text: str, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
+def _labelled(label: str, texts: list[str]) -> list[tuple[str, str]]:
+    return [("" if place else label, text) for place, text in enumerate(texts)]
+
+
 def _is_over(answer: Answer) -> bool:
     return answer["move"] is None and not answer["lines"]
 
@@ -121,6 +151,8 @@ def _between(lowest: float | None, highest: float | None, *, scored: bool) -> st
     def name(score: float) -> str:
         return _signed(score) if scored else ("a draw", "a win", "a loss")[(score > 0) - (score < 0)]
 
+    if not scored and lowest == highest and lowest:
+        return f"proven to be {name(lowest)}, in a number of plies not yet known"
     if not scored:
         lowest = None if lowest is None or lowest < 0 else lowest
         highest = None if highest is None or highest > 0 else highest

@@ -27,19 +27,29 @@ _MOST_PASSES = 200
 
 
 class Compilation:
-    def __init__(self, boards: Sequence[Board], wide_ints: bool, engine_packages: tuple[str, ...]) -> None:
-        """The code will be able to hold each of the `boards`, and all that arises from them."""
+    def __init__(
+        self,
+        boards: Sequence[Board],
+        wide_ints: bool,
+        engine_packages: tuple[str, ...],
+        later_boards: Sequence[Board] | None = None,
+    ) -> None:
+        """The code will be able to hold each of the `boards`, and all that arises from them.
+
+        With `later_boards`, cells are packed, and it stops at a number that none of those leads it to expect.
+        """
         samples.load_library()
         self._game = game = type(boards[-1])
-        self._boards, self._engine_packages = boards, engine_packages
+        self._boards, self._later_boards, self._engine_packages = boards, later_boards, engine_packages
         self._annotations = samples.annotations_of(game)
         self._has_bitboards = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
         self._begin(wide_ints)
 
     def _begin(self, wide_ints: bool) -> None:
         self._inference = Inference(wide_ints, self._has_bitboards)
+        constants = samples.constants_of(self._boards[-1])
         self.layout = BoardLayout(
-            self._inference, self._boards, self._annotations, samples.constants_of(self._boards[-1])
+            self._inference, self._boards, self._annotations, constants, self._later_boards
         )
         self._unit = Unit(self.layout, self._inference, self._engine_packages, versions.translate)
         self._entries: dict[str, Version] = {}

@@ -16,6 +16,8 @@ from parsearch.compiler.samples import attributes
 _Struct = TypeVar("_Struct")
 _Result = TypeVar("_Result")
 
+TAIL_BITS = 512
+
 
 class Words(Protocol):
     """Signed 64-bit words that another process may change at any time. Indices are not checked."""
@@ -75,6 +77,11 @@ def words_from(words: Words, index: int) -> Words:
     raise NotImplementedError
 
 
+def local_words(count: int) -> OwnWords:
+    """A constant number of them, which live until the calling function returns, perhaps in registers."""
+    raise NotImplementedError
+
+
 def prefetch(words: Words, index: int) -> None:
     """Interpreted, it does nothing."""
 
@@ -97,6 +104,27 @@ def subtract_lanes(target: OwnWords, source: OwnWords, count: int) -> None:
 
 def weigh_squares(lanes: OwnWords, weights: OwnWords, count: int, ceiling: int) -> int:
     """The sum of weight * lane**2, with lanes held to 0..`ceiling`. Weight * lane must fit 16 bits."""
+    raise NotImplementedError
+
+
+# Floats: a constant `count` of float32s side by side. Every processor rounds them alike
+
+
+def copy_floats(target: OwnWords, source: OwnWords, count: int) -> None:
+    raise NotImplementedError
+
+
+def add_scaled(target: OwnWords, source: OwnWords, factor: float, count: int) -> None:
+    raise NotImplementedError
+
+
+def keep_where_positive(target: OwnWords, source: OwnWords, tested: OwnWords, count: int) -> None:
+    """Copy `source`, with 0 wherever `tested` is not above 0."""
+    raise NotImplementedError
+
+
+def dot(first: OwnWords, second: OwnWords, count: int) -> float:
+    """The sum of their products. The `count` is a power of two."""
     raise NotImplementedError
 
 
@@ -154,6 +182,16 @@ def read_board(board: object, address: int) -> None:
 
 
 def read_settings(address: int) -> None:
+    raise NotImplementedError
+
+
+def pack_cells(board: object, target: OwnWords) -> None:
+    """Write the fields that have a `Packing`, and then zeros to the end of a word."""
+    raise NotImplementedError
+
+
+def mark_tail(board: object, target: OwnWords) -> None:
+    """Set one of `TAIL_BITS` for each cell, member or entry of the fields that `write_tail` writes."""
     raise NotImplementedError
 
 

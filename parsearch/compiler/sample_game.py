@@ -21,6 +21,7 @@ def _pairs(stones: int) -> int:
 class Sample(Board):
     def __init__(self) -> None:
         self.heaps, self.taken, self.turn = [3, 4, 5], {(0, 0.5)}, 0
+        self.touched = [False] * 3
 
     def legal_moves(self) -> list[tuple[int, int]]:
         return [(place, take) for place, heap in enumerate(self.heaps) for take in range(1, heap + 1)]
@@ -28,7 +29,7 @@ class Sample(Board):
     def play(self, move: tuple[int, int]) -> None:
         self.heaps[move[0]] -= move[1]
         self.taken.add((move[0], move[1] / 2))
-        self.turn = 1 - self.turn
+        self.touched[move[0]], self.turn = True, 1 - self.turn
 
     def outcome(self) -> int | None:
         return None if any(self.heaps) else -1

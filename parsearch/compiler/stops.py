@@ -28,6 +28,8 @@ class Stop(IntEnum):
     TEXT = 11
     ANOTHER_BOARD = 12
     CACHED_CHANGED = 13
+    UNEXPECTED_CELL = 14
+    """A program that packs no cells always cures it."""
 
 
 BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import queue
 from collections.abc import Iterator
 from typing import Any, Self
@@ -12,6 +11,7 @@ from parsearch.backends.native.kernel import Fault
 from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.result import Result, drawn_on
 from parsearch.engine.runs import Run, Workers
+from parsearch.engine.unfinished import best_so_far, progress_of
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.reflection.fingerprint import fingerprint
@@ -104,9 +104,10 @@ class Analysis:
     def _as_result(self, event: Event) -> Result:
         root, report = self._run.root, event.report
         lines = root.lines(report)
-        best = lines[0]
-        if report and report.bounds and best.outcome in ("loss", "draw"):  # an unsolved move may be better
-            best = dataclasses.replace(best, outcome=None, score=0, plies=None)
+        best, bounds, progress = lines[0], root.bounds(report), None
+        if bounds is not None:
+            best = best_so_far(root, best, report) if report else best
+            progress = progress_of(root, best, report and report.standing, self._run.has_book)
         result = Result(
             **vars(best),
             **event.effort._asdict(),
@@ -116,7 +117,8 @@ class Analysis:
             table=self._has_table and not root.table_missing,
             table_missing=root.table_missing,
             lines=lines if root.moves else (),
-            bounds=root.bounds(report),
+            bounds=bounds,
+            progress=progress,
             selective=root.is_selective,
         )
         return drawn_on(result, root.board)

@@ -35,7 +35,10 @@ class BookRoot:
 
     def use(self) -> BookUse:
         is_known = self._found is not None or any(proof.work for proof in self._moves)
-        return BookUse(self._was_empty, is_known, self._value(), tuple(self._moves), self.keys.scheme)
+        learned = self.book.learned() if self._root.request.solve else None
+        return BookUse(
+            self._was_empty, is_known, self._value(), tuple(self._moves), self.keys.scheme, learned
+        )
 
     def server_for(self, game: Any) -> BookServer:
         return BookServer(self.book, self.keys, self._root.board, game, lambda news: self.add_moves(*news))

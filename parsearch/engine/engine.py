@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from parsearch.board.protocol import Board
 from parsearch.book.open_book import BookPath
@@ -20,6 +20,8 @@ from parsearch.shipping.stand_in import stand_in_for
 
 if TYPE_CHECKING:
     from distributed import Client
+
+OnProgress: TypeAlias = Callable[[Result], object]
 
 
 class Engine:
@@ -104,12 +106,15 @@ class Engine:
         all_moves: bool = False,
         time: float | None = None,
         seed: int | None = None,
+        on_progress: OnProgress | None = None,
     ) -> Result:
         """The exact value; with `weak` only its sign, and with `all_moves` that of every move.
 
-        If `time` runs out first, the result has `bounds` in its place.
+        If `time` runs out first, the result has `bounds` in its place. `on_progress` is given such a result
+        whenever more is known, on the caller's thread.
         """
-        return self._run(board, Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed))
+        request = Request(solve=True, weak=weak, all_moves=all_moves, time=time, seed=seed)
+        return self._run(board, request, on_progress)
 
     def analyse(
         self,
@@ -177,11 +182,14 @@ class Engine:
         """A game may refer to its players, and they to an engine, which must not keep it from the workers."""
         return stand_in_for(self, "an engine belongs to the process that made it; make another in this one")
 
-    def _run(self, board: Board, request: Request) -> Result:
+    def _run(self, board: Board, request: Request, on_progress: OnProgress | None = None) -> Result:
         self._stop_own_analysis()
-        analysis = self._dispatcher.prepare(board, request)
+        analysis = self._dispatcher.prepare(board, request, eager=on_progress is not None)
         try:
-            return submit(analysis).result()
+            submit(analysis)
+            while on_progress and (result := next(analysis, None)) and result.progress:
+                on_progress(result)
+            return analysis.result()
         finally:
             analysis.stop()
 
@@ -255,6 +263,7 @@ def solve(
     all_moves: bool = False,
     time: float | None = None,
     seed: int | None = None,
+    on_progress: OnProgress | None = None,
     workers: int | None = None,
     table_mb: float | None = None,
     table_plies: int | None = None,
@@ -273,4 +282,6 @@ def solve(
         evaluation=evaluation,
         book=book,
     ) as engine:
-        return engine.solve(board, weak=weak, all_moves=all_moves, time=time, seed=seed)
+        return engine.solve(
+            board, weak=weak, all_moves=all_moves, time=time, seed=seed, on_progress=on_progress
+        )

@@ -29,6 +29,23 @@ class Line:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SolveProgress:
+    """Where an unfinished solve stands. It goes in steps, of which each answers one question."""
+
+    question: str | None = None
+    """That of the step under way. The next three are about it, once it has taken a moment."""
+    settled: tuple[Any, ...] = ()
+    """The root's moves that are proven to fall short."""
+    open: int | None = None
+    """The number of the others."""
+    seconds_left: float | None = None
+    """A rough estimate."""
+    table_full: bool = False
+    advice: tuple[str, ...] = ()
+    """What would help it to finish."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Result(Line):
     """The best move, and what it took to find."""
 
@@ -49,6 +66,8 @@ class Result(Line):
     """In a solve that has not finished: the proven lowest and highest score, None where nothing is known."""
     selective: bool = False
     """Whether moves were reduced and pruned, so that a score which is not proven is only an estimate."""
+    progress: SolveProgress | None = None
+    """In a solve that has not finished."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "_board", None)
@@ -88,4 +107,7 @@ def as_json(result: Line, board: Board) -> dict[str, Any]:
     fields |= {"move": line[0] if line else None, "pv": line}
     if isinstance(result, Result):
         fields["lines"] = [as_json(each, board) for each in result.lines]
+        if result.progress is not None:
+            settled = list(map(board.format_move, result.progress.settled))
+            fields["progress"] = {**vars(result.progress), "settled": settled}
     return fields

@@ -80,6 +80,7 @@ class Root:
             lines=len(self.moves) if request.all_moves else int(request.multipv),
             played=self.played,
             seed=self.seed,
+            is_seeded=request.seed is not None,
             settings=f"{request.generation} {self._settings()}",
             mover=int(self.board.turn),
             is_chance_next=self.is_chance_next,
@@ -136,7 +137,7 @@ class Root:
             return (Line(move=None, pv=(), outcome=outcome, score=score, plies=0 if sign else None),)
         if self.known_lines is not None:
             return self.known_lines
-        if report is None:  # no evaluate() here: it may be the very thing that hangs
+        if report is None or not report.lines:  # no evaluate() here: it may be the very thing that hangs
             return (self._line(Found(0, (), 0, None, None)),)
         return tuple(map(self._line, report.lines))
 

@@ -100,6 +100,10 @@ class Run:
     def last(self) -> Event | None:
         return self._endings[0] if self._endings else None
 
+    @property
+    def has_book(self) -> bool:
+        return self._book is not None
+
     def submit(self) -> None:
         if self.job is None:
             self._end(Event(None, Effort(), is_last=True))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterable
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, cast
 
+from parsearch.board import grid
 from parsearch.board.fields import derived_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import HISTORY, without_history
@@ -26,7 +27,7 @@ RULES = frozenset(
     {
         *("turn", "legal_moves", "play", "undo", "outcome", "scored", "repetition", "reversible_plies"),
         *("score_bounds", "solving_moves", "reset_lead", "symmetries", "transform", "hash_is_injective"),
-        *("chances", "score_range", "key_for_book"),
+        *("chances", "score_range", "key_for_book", grid.DECLARED),
     }
 )
 GUESSES = frozenset(

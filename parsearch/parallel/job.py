@@ -92,9 +92,9 @@ class Job:
                     return False
             else:
                 bounds = max(best.bounds[0], report.bounds[0]), min(best.bounds[1], report.bounds[1])
-                if bounds == best.bounds and len(report.lines) <= len(best.lines):
+                if bounds == best.bounds and len(report.lines) <= len(best.lines) and not report.standing:
                     return False
                 raises_floor = report.bounds[0] >= best.bounds[0] and len(report.lines) >= len(best.lines)
-                report = (report if raises_floor else best)._replace(bounds=bounds)
+                report = (report if raises_floor else best)._replace(bounds=bounds, standing=report.standing)
         self.best = report
         return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Callable
 from typing import Any
@@ -42,9 +43,10 @@ class Worker:
                 raise SearchError("the worker could not load the game; see the error before this one")
             position, moves = self._receiver.unpack(order.position) if self._receiver else order.position
             book = order.query.book and BookClient(self._kernel, position, order.query.book, self._to_book)
-            for last in answer(self._kernel, order.job, position, moves, order.query, book):
-                if order.eager and not last.final:
-                    self._send(Progress(order.job, last))
+            tell = functools.partial(_send_report, self._send, order.job) if order.eager else None
+            for last in answer(self._kernel, order.job, position, moves, order.query, book, tell):
+                if tell and not last.final:
+                    tell(last)
         except BaseException as raised:  # even a game's sys.exit() is the caller's to see
             error = raised
             if self._kernel is not None:
@@ -65,6 +67,10 @@ class Worker:
             self._receiver = Receiver(game)
             game = self._receiver.game
         self._kernel = kernel_for(game, self._context, self._receiver and self._receiver.object_names)
+
+
+def _send_report(send: Callable[[Progress], None], job: int, report: Report) -> None:
+    send(Progress(job, report))
 
 
 def kernel_for(game: Any, context: WorkerContext, object_names: ObjectNames | None = None) -> Kernel:

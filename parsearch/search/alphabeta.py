@@ -34,7 +34,7 @@ from parsearch.search.constants import (
     takes_deeper_values,
     turned_to,
 )
-from parsearch.search.entry import LOWER, answers, bound_for, pack, split_value, with_mode, work_for
+from parsearch.search.entry import LOWER, PROVING, answers, bound_for, pack, split_value, with_mode, work_for
 from parsearch.search.graph_history import GraphHistory
 from parsearch.search.ordering import MoveOrdering, OrderedNode
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
@@ -42,13 +42,14 @@ from parsearch.search.score import Scale
 from parsearch.search.selective.futility import MARGIN_WORDS, FutilityMargins
 from parsearch.search.selective.selection import FORCING_DEPTH, NOISY_MOVES, Selection, SelectiveNode
 from parsearch.search.sharing.splitter import Splitter
+from parsearch.search.solving.learned_order import LearnedOrder, LearningNode
 from parsearch.search.solving.lookahead import LOOKAHEAD_WORDS, NARROW_PLIES, Lookahead
 from parsearch.search.traits import Traits
 
 _NOBODY = -1
 
 
-class SearchNode(BookNode, SelectiveNode, ChanceNode, OrderedNode):
+class SearchNode(BookNode, SelectiveNode, ChanceNode, OrderedNode, LearningNode):
     """The fields of all the parts, in one record."""
 
 
@@ -61,6 +62,7 @@ class Searcher(Generic[AnyNode]):
     root: AnyNode
     table: Table[AnyNode]
     ordering: MoveOrdering
+    order: LearnedOrder
     lookahead: Lookahead
     selection: Selection
     paths: GraphHistory
@@ -68,10 +70,11 @@ class Searcher(Generic[AnyNode]):
     splitter: Splitter
     booking: Booking
     pacer: Callback  # at every poll
+    onlooker: Callback  # at the first from `Progress.next_look` on
 
     # Set for each job
     table_plies: int
-    use_symmetry: bool
+    symmetry_plies: int
     use_null_windows: bool
 
     # Set by `start`
@@ -84,18 +87,19 @@ class Searcher(Generic[AnyNode]):
         root: AnyNode,
         table: Table[AnyNode],
         splitter: Splitter,
-        pacer: Callback,
-        to_book: Callback,
+        new_callback: Callable[[], Callback],
         new_words: Callable[[int], OwnWords],
     ) -> None:
-        self.traits, self.root, self.table, self.splitter, self.pacer = traits, root, table, splitter, pacer
+        self.traits, self.root, self.table, self.splitter = traits, root, table, splitter
+        self.pacer, self.onlooker = new_callback(), new_callback()
         self.scale, self.progress = scale, progress = splitter.scale, splitter.progress
         self.ordering = MoveOrdering(traits, new_words)
+        self.order = LearnedOrder(traits, scale, table.stream)
         self.lookahead = Lookahead(scale, new_words(LOOKAHEAD_WORDS))
         self.selection = Selection(traits, scale, progress, FutilityMargins(new_words(MARGIN_WORDS)))
-        self.booking = Booking(scale, progress, to_book)
+        self.booking = Booking(scale, progress, new_callback())
         self.paths = GraphHistory(traits, scale)
-        self.table_plies, self.use_symmetry, self.use_null_windows = MAX_PLY, True, True
+        self.table_plies, self.symmetry_plies, self.use_null_windows = MAX_PLY, MAX_PLY, True
         self.mode, self.favoured = EXACT_DEPTH, _NOBODY
 
     def start(self, mode: int) -> None:
@@ -120,7 +124,8 @@ class Searcher(Generic[AnyNode]):
             return 0
         if beta - alpha > 1:
             node.clear_pv()
-        result = node.result()
+        is_running = self.traits.input_words != 0 and self.order.is_on and node.parent().is_surveyed
+        result = None if is_running else node.result()
         if result is not None:
             return self.final_value(node, result)
         if self.traits.repeats and self.paths.is_repetition(node, self.mode):
@@ -180,6 +185,13 @@ class Searcher(Generic[AnyNode]):
             is_adopted = node.shared and progress.nodes == node.entered
             if not is_adopted:
                 self.lookahead.note_size(node, progress.nodes - node.entered)
+        if (
+            self.traits.input_words
+            and node.depth_mode == PROVING
+            and node.ply > 0
+            and progress.unwind_to == NOWHERE
+        ):
+            self.order.note_finished(node, value >= beta, progress.nodes - node.entered)
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply, node.lead)
             bound = bound_for(value, node.alpha, node.beta) if self.holds_elsewhere(node, stored) else 0
@@ -227,13 +239,11 @@ class Searcher(Generic[AnyNode]):
         """The move loop."""
         alpha, beta = node.alpha, node.beta
         node.generate(NEEDED_TO_SOLVE if depth == SOLVING else LEGAL)
-        if depth == SOLVING:
-            value = self.survey_moves(node)
-            if value >= beta or self.progress.unwind_to != NOWHERE:
-                return value
+        best = self.survey_moves(node) if depth == SOLVING else -self.scale.INFINITY
+        if depth == SOLVING and (best >= beta or self.progress.unwind_to != NOWHERE):
+            return best
         self.ordering.put_best_first(node, depth)
 
-        best = -self.scale.INFINITY
         while node.searched < node.count:
             is_late = is_selective and self.selection.is_late(node, depth, best)
             if is_late and not (self.traits.has_quiescence and depth >= FORCING_DEPTH):
@@ -271,7 +281,7 @@ class Searcher(Generic[AnyNode]):
         return best
 
     def survey_moves(self, node: AnyNode) -> int:
-        """Before a solve searches them. A value that reaches beta spares it that; see `SolvingSearcher`."""
+        """Before a solve searches them. Returns the best of those that it settles; see `SolvingSearcher`."""
         return -self.scale.INFINITY
 
     def search_move(self, node: AnyNode, depth: int, reduction: int, alpha: int, beta: int) -> int:
@@ -358,21 +368,27 @@ class Searcher(Generic[AnyNode]):
         if self.traits.has_null_moves:
             node.follows_pass = node.ply > 0 and (node.parent().is_passing or node.parent().follows_pass)
         node.keyed = 0 < node.ply <= self.table_plies and node.worth_storing()
+        if self.traits.input_words:
+            node.is_surveyed = False
         if self.traits.has_lead:
             node.lead = 0
         if node.keyed:
-            node.identify(self.use_symmetry, depth == SOLVING)
+            node.identify(node.ply <= self.symmetry_plies, depth == SOLVING)
 
     @out_of_line
     def poll(self, ply: int) -> bool:
         """Report, and look for news about the nodes above `ply`. True if the search must unwind."""
         self.pacer.run()
         self.progress.poll(self.root, ply)
+        if self.progress.nodes >= self.progress.next_look:
+            self.onlooker.run()
         has_team = self.progress.has_team()
         self.table.stream.note_team(has_team)
         if has_team and self.progress.unwind_to == NOWHERE:
             if self.table.take_news(self.root):
                 self.progress.saw_draw = True
+            if self.traits.input_words and self.order.is_on:
+                self.order.take_lessons()
             self.splitter.review_path(self.root, ply)
         return self.progress.unwind_to != NOWHERE
 

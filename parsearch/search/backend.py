@@ -99,7 +99,19 @@ class Ply(Protocol):
         """Put the move with this table code at `start`, if it comes there or later."""
 
     def preview(self, index: int) -> None:
-        """Make the move at `index` the current one, in no order. Only after `Table.prefetch_children`."""
+        """Make the move at `index` the current one, in no order. Only compiled code needs it."""
+        return
+
+    def swap(self, index: int, place: int) -> None:
+        """Like the next two, only for a backend whose `Traits` have `input_words`."""
+        return
+
+    def set_rank(self, index: int, rank: int) -> None:
+        """`pick` takes the highest first."""
+        return
+
+    def read_inputs(self, target: OwnWords) -> None:
+        """The position as bits, of which a move changes few."""
         return
 
     def pick(self, index: int) -> None:
@@ -140,6 +152,9 @@ class Table(Protocol[_Node]):
     def begin(self, may_double: Callable[[int], bool] | None) -> None:
         """For Python: get ready for a job. See `TableSize`."""
 
+    def is_full(self) -> bool:
+        """For Python: whether it loses entries that took some work, and cannot grow."""
+
     def take_news(self, root: _Node) -> bool:
         """Store what other workers have sent. True if any of it may rest on a drawn game."""
 
@@ -154,6 +169,10 @@ class Table(Protocol[_Node]):
 
     def prefetch_children(self, node: _Node, use_symmetry: bool) -> bool:
         """Start loading the children's entries, if `find_child` is worth the while."""
+        return False
+
+    def prefetch_child(self, node: _Node, index: int, use_symmetry: bool) -> bool:
+        """The same for the one child that has just been played. False if it is not stored."""
         return False
 
     def find_child(self, node: _Node, index: int) -> bool:

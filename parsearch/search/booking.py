@@ -32,6 +32,14 @@ class Known(NamedTuple):
     guess: int | None
 
 
+class Learned(NamedTuple):
+    """What a solve has learned of the order of moves."""
+
+    inputs: str
+    """Names how its program turns a position into bits. Any other has no use for it."""
+    knowledge: bytes
+
+
 class BookLink(Protocol):
     """One job's way to a book."""
 
@@ -40,6 +48,7 @@ class BookLink(Protocol):
     root: Known
     moves: list[Known]
     """There are none where chance moves next."""
+    learned: Learned | None
 
     def serve(self) -> None:
         """Carry out the call that stands in the fields of the `Booking`."""
@@ -47,6 +56,8 @@ class BookLink(Protocol):
     def tell_of_root(self, moves: list[int], lowest: int, highest: int) -> None: ...
 
     def tell_of_guess(self, value: int) -> None: ...
+
+    def tell_of_order(self, learned: Learned) -> None: ...
 
 
 class BookNode(PathNode):

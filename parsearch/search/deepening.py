@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from parsearch.search.constants import (
@@ -79,12 +79,16 @@ def contests(
 
 def first_reaching(kernel: Kernel, moves: Sequence[int], depth: int, mode: int, value: int) -> int | None:
     """The first of `moves` that is worth `value` or more."""
+    return first_of(
+        kernel, moves, lambda move: kernel.search_root([move], depth, mode, value - 1, value).value >= value
+    )
+
+
+def first_of(kernel: Kernel, moves: Sequence[int], is_as_good: Callable[[int], bool]) -> int | None:
+    """Its nodes count as spent on ties."""
     began = kernel.searcher.splitter.waste.useful_nodes()
     try:
-        for move in moves:
-            if kernel.search_root([move], depth, mode, value - 1, value).value >= value:
-                return move
-        return None
+        return next(filter(is_as_good, moves), None)
     finally:
         kernel.context.control[control.TIE_NODES] += kernel.searcher.splitter.waste.useful_nodes() - began
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from parsearch.search.alphabeta import Searcher
@@ -34,9 +34,16 @@ class RootAlgorithm:
 
 
 def answer(
-    kernel: Kernel, job: int, position: Any, moves: Sequence[Any], query: Query, book: BookLink | None = None
+    kernel: Kernel,
+    job: int,
+    position: Any,
+    moves: Sequence[Any],
+    query: Query,
+    book: BookLink | None = None,
+    tell: Callable[[Report], None] | None = None,
 ) -> Iterator[Report]:
-    """Reports until the final one, or until the job is called off or out of nodes."""
+    """Reports until the final one, or until the job is called off or out of nodes. `tell` gets more."""
+    kernel.tell = tell
     kernel.begin(job, position, moves, query, book)
     with contextlib.suppress(Stopped):
         if query.task is not None:

@@ -14,7 +14,7 @@ from parsearch.search.booking import BookLink
 from parsearch.search.constants import EXACT_DEPTH, SOLVING
 from parsearch.search.entry import LOWER, MAX_WORK, PROVING
 from parsearch.search.progress import NOWHERE, TOO_DEEP
-from parsearch.search.query import Query
+from parsearch.search.query import Query, Report
 from parsearch.search.sharing import control
 from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.seal import keys_of
@@ -61,13 +61,18 @@ class Kernel(ABC):
     """For each worker, the size from which a subtree is sent. So there is as much to read in any pool."""
     IS_SAME_MOVE: Callable[[Any, Any], bool]
 
+    name_of_inputs = ""
+    """It is the same wherever a learned order reads the same bits from a position."""
+
     def __init__(self, searcher: SolvingSearcher[Any], context: WorkerContext) -> None:
         self.searcher, self.context = searcher, context
         self.traits, self.scale, self.progress = searcher.traits, searcher.scale, searcher.progress
         self.book: BookLink | None = None
+        self.tell: Callable[[Report], None] | None = None
+        """Sends a report from within a search, if anybody is waiting for those."""
         self._moves: Sequence[Any] = ()
         self._algorithms: dict[type, Any] = {}
-        self._settings = ""
+        self._settings, self._was_selective = "", False
         self._network: Network | None = None
         self.forget()
 
@@ -78,7 +83,8 @@ class Kernel(ABC):
         self._begin_sharing(job, query)
         searcher.table_plies = method.table_plies if self.has_table() else 0
         # A network's score for a position is not quite that for its image.
-        searcher.use_symmetry = method.symmetry and (query.network is None or query.solve)
+        use_symmetry = method.symmetry and (query.network is None or query.solve)
+        searcher.symmetry_plies = self.traits.symmetry_plies if use_symmetry else 0
         searcher.use_null_windows, self.progress.is_alone = method.deepening, query.task is not None
         searcher.ordering.method = method.ordering
         searcher.lookahead.turn_off()
@@ -109,6 +115,7 @@ class Kernel(ABC):
         workers = self.context.pool_size + _WORKERS_FOR_HOSTS * self.context.has_peers
         sent_nodes = self.STREAM_NODES * workers // fineness
         self.searcher.table.stream.begin(splitter.salt, sent_nodes if split_nodes > 0 else 0)
+        self.searcher.order.begin(listeners=workers - 1)
 
     def has_table(self) -> bool:
         return self.context.table.bytes > 0
@@ -117,6 +124,7 @@ class Kernel(ABC):
         """Empty the table, and drop all else that was learned about the game."""
         self.searcher.table.empty(self.context.table.bytes)
         self.searcher.selection.margins.forget()
+        self.searcher.order.forget()
         self.progress.saw_draw = self._was_selective = False
 
     @property
@@ -145,13 +153,13 @@ class Kernel(ABC):
 
     @contextlib.contextmanager
     def trying_for(self, nodes: int) -> Iterator[int]:
-        """Leave the block once it has taken so many nodes. Gives the job's own limit."""
-        usual, limit = self.progress.node_limit, self.nodes + nodes
-        self.progress.node_limit = min(usual, limit)
+        """Leave the block once it has taken so many nodes, or its round is over. Gives the job's limit."""
+        usual = self.progress.node_limit
+        self.progress.node_limit = min(usual, self.nodes + nodes)
         try:
             yield usual
         except Stopped:
-            if not limit <= self.nodes < usual:
+            if self.nodes >= usual or self.progress.is_called_off():
                 raise
         finally:
             self.progress.node_limit = usual
@@ -206,6 +214,11 @@ class Kernel(ABC):
     def place_of(self, root_move: Any, places: Iterable[int]) -> int:
         return next(place for place in places if self.IS_SAME_MOVE(self._moves[place], root_move))
 
+    def moves_left(self) -> list[int]:
+        """Those that the search under way has yet to finish at the root."""
+        root = self.searcher.root
+        return [self.place_of(move, self.moves) for move in self._root_moves(root.searched, root.count)]
+
     def portable(self, move: int, replies: list[Any]) -> tuple[Any, ...]:
         """The replies to a root move, in a form that holds none of the game's own classes."""
         return tuple(replies)
@@ -245,6 +258,10 @@ class Kernel(ABC):
 
     @abstractmethod
     def _set_root_moves(self, moves: list[Any]) -> None: ...
+
+    @abstractmethod
+    def _root_moves(self, start: int, end: int) -> list[Any]:
+        """In the order that the search has left them in."""
 
     @abstractmethod
     def _root_pv(self) -> list[Any]: ...

@@ -22,12 +22,15 @@ class Progress:
     node_limit: int
     poll_nodes: int  # from one poll to the next
     next_poll: int
+    polled_ply: int
+    next_look: int  # when Python wants to see where the search stands
     unwind_to: int
     saw_draw: bool  # whether a drawn game went into any value since the table was empty
 
     def __init__(self, control_block: Words) -> None:
         self.control = control_block
-        self.job = self.nodes = self.evaluations = self.next_poll = 0
+        self.job = self.nodes = self.evaluations = self.next_poll = self.polled_ply = 0
+        self.next_look = NO_LIMIT
         self.node_limit, self.poll_nodes, self.unwind_to = NO_LIMIT, 1, NOWHERE
         self.saw_draw = self.is_alone = False
 
@@ -52,6 +55,7 @@ class Progress:
         """Tell the engine where the search is, and set `unwind_to` if it must stop."""
         # A poll may walk the whole path, so on a long one it must be rarer.
         self.next_poll = min(self.nodes + max(self.poll_nodes, ply - 32), self.node_limit)
+        self.polled_ply = ply
         self.report_counts()
         if self.is_called_off() or self.nodes >= self.node_limit:
             self.unwind_to = STOPPED

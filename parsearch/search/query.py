@@ -38,6 +38,8 @@ class Query(NamedTuple):
     played: int | None = None
     """A root move that gets a last line of its own, if it is not among those."""
     seed: int = 0
+    is_seeded: bool = True
+    """Whether the caller gave the seed, and so expects one move among equals."""
     settings: str = ""
     """Two jobs of one game may share a table only if they have the same."""
     mover: int = 0
@@ -65,6 +67,18 @@ class Found(NamedTuple):
     plies: int | None
 
 
+class Standing(NamedTuple):
+    """Where a solve is within one of its steps."""
+
+    question: str
+    settled: tuple[int, ...]
+    """The root moves that are proven to fall short."""
+    moves: int
+    """How many it tests."""
+    is_table_full: bool
+    seconds_left: float
+
+
 class Report(NamedTuple):
     """A finished depth, or a step of a solve."""
 
@@ -74,6 +88,10 @@ class Report(NamedTuple):
     bounds: tuple[float, float] | None = None
     product: Any = None
     """What a task returned."""
+    is_winning: bool = False
+    """Whether the move of an unfinished solve is known to win."""
+    standing: Standing | None = None
+    """A report that is sent for this alone has no lines."""
 
     @property
     def is_answer(self) -> bool:

@@ -5,7 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from parsearch.board.chance import WIDEST_RANGE, declared_range, has_chance
+from parsearch.board.grid import is_declared
 from parsearch.board.protocol import Board, counts_margins, defines, techniques_left_out
+from parsearch.search.constants import MAX_PLY
+
+_GRID_PLIES = 10  # further on, images seldom turn up. A `symmetries()` of the author's own says where they do
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,9 @@ class Traits:
     has_solving_moves: bool
     has_symmetries: bool
     hash_is_injective: bool
+    symmetry_plies: int  # from the root, within which they are tried
+    has_move_images: bool
+    is_tuned_to_solve: bool  # by hand, so that a learned order would only slow it
     solves_with_evaluation: bool  # the game's own; a learned one is always used
 
     reduces: bool  # the four techniques of a selective search
@@ -36,11 +43,17 @@ class Traits:
     highest_score: float
 
     may_look_ahead: bool = True  # a program that never will is compiled without
+    input_words: int = 0  # from which a solve learns its move order; 0 if it does not
+
+    @property
+    def may_learn_order(self) -> bool:
+        return not (self.has_chance or self.repeats or self.is_tuned_to_solve)
 
     @classmethod
     def of(cls, game: type[Board]) -> Traits:
         rule, without, trusts = game.repetition, techniques_left_out(game), game.solves_with_evaluation
         is_random = has_chance(game)
+        has_solving_hooks = defines(game, "score_bounds") or defines(game, "solving_moves")
         declared = declared_range(game) if is_random else None
         lowest, highest = declared or WIDEST_RANGE
         return cls(
@@ -51,6 +64,9 @@ class Traits:
             has_quiescence=defines(game, "noisy_moves") or defines(game, "is_forcing"),
             has_solving_moves=defines(game, "solving_moves") and not is_random,
             has_symmetries=defines(game, "symmetries"),
+            symmetry_plies=_GRID_PLIES if is_declared(game.symmetries) else MAX_PLY,
+            has_move_images=defines(game, "transform_move"),
+            is_tuned_to_solve=bool(trusts) or (defines(game, "move_value") and has_solving_hooks),
             hash_is_injective=bool(game.hash_is_injective),
             solves_with_evaluation=defines(game, "evaluate")
             and not is_random

@@ -75,6 +75,8 @@ def sound_symmetries(start: Board, inputs: Inputs, rng: random.Random, seconds: 
 
 
 def _holds(board: Board, symmetry: int, inputs: Inputs, rng: random.Random) -> bool:
+    if not defines(type(board), "transform_move"):
+        return symmetry in board.symmetries()
     with contextlib.suppress(Exception):  # the game has not promised it here
         image, later, moves = board.clone(), board.clone(), list(board.legal_moves())
         image.transform(symmetry)

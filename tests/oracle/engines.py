@@ -30,7 +30,7 @@ class Setup(NamedTuple):
 
     @property
     def cheap_nodes(self):
-        """So few that even these small solves look ahead, and write to a book."""
+        """So few that even these small solves look ahead or learn, and write to a book."""
         return None if self.split_nodes == 2 else self.turn_nodes
 
 

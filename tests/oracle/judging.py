@@ -38,6 +38,7 @@ class Judge:
 
     def check(self, answer, ask_fresh_engine):
         """Raises `Wrong`. The fresh engine decides only what the docs leave open but call repeatable."""
+        self.is_unfinished = answer.bounds is not None
         if self.minimax.outcome(self.root) is not None:
             self._check_finished_game(answer)
             return
@@ -78,7 +79,8 @@ class Judge:
             return kind, 0
         if kind and not self.minimax.scored:
             if line.plies is None:  # from a weak solve's proof, which says only "at some time"
-                _expect("only a book proves a win without its plies", self.has_book, True)
+                may_lack = self.has_book or self.is_unfinished
+                _expect("only a book or an unfinished solve proves a win without its plies", may_lack, True)
                 return kind, -kind * math.inf
             return kind, -kind * line.plies
         return kind, line.score
@@ -111,7 +113,8 @@ class Judge:
             _expect_at_most("what is proven is true", claimed, truth)
         if line.outcome != "win":
             _expect_at_most("what is proven is true", max(worths) if is_best else truth, claimed)
-        if "plies_to_end" in self.graph.features and claimed[0] and not self.weak:
+        is_early = self.is_unfinished and line.plies is None
+        if "plies_to_end" in self.graph.features and claimed[0] and not (self.weak or is_early):
             plies = LAST_LAYER - abs(line.score) - self.graph.layer_of(self.root.index)
             _expect("the plies follow from the margin", line.plies, plies)
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from parsearch.backends.native import cache
 from parsearch.backends.native.entry_points import GAME_ENTRIES, EntryPoints, entries_with
-from parsearch.backends.native.program import TAIL_WORDS, Program, Sizes, Widths
+from parsearch.backends.native.program import DIGEST_WORDS, TAIL_WORDS, Program, Sizes, Widths
 from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import Board, defines
 from parsearch.compiler.compilation import Compilation
@@ -21,11 +21,14 @@ from parsearch.search.sharing.context import lone_context
 from parsearch.search.traits import Traits
 
 _ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
+_MOST_INPUT_WORDS = 16
 
 
-def build(boards: Sequence[Board], widths: Widths, algorithm: type | None = None) -> Program:
-    """A program that can hold each of the `boards`, of which the last is the root."""
-    return _Build(boards, widths, algorithm or RootAlgorithm).finish()
+def build(
+    boards: Sequence[Board], widths: Widths, algorithm: type | None, later_boards: Sequence[Board] | None
+) -> Program:
+    """A program that can hold each of the `boards`, of which the last is the root. See `Compilation`."""
+    return _Build(boards, widths, algorithm or RootAlgorithm, later_boards).finish()
 
 
 def raise_refusals(board: Board) -> None:
@@ -43,12 +46,18 @@ def as_it_stands(place: Place, board: Board, widths: Widths) -> Place:
 
 
 class _Build:
-    def __init__(self, boards: Sequence[Board], widths: Widths, algorithm: type = RootAlgorithm) -> None:
+    def __init__(
+        self,
+        boards: Sequence[Board],
+        widths: Widths,
+        algorithm: type = RootAlgorithm,
+        later_boards: Sequence[Board] | None = None,
+    ) -> None:
         self._game = type(boards[-1])
         self._widths, self._algorithm, self._declared = widths, algorithm, Traits.of(self._game)
         self._structs: dict[tuple[Traits, Sizes], Struct] = {}
         package = algorithm.__module__.rpartition(".")[0] or algorithm.__module__
-        self.compilation = Compilation(boards, widths.ints, (*_ENGINE, package))
+        self.compilation = Compilation(boards, widths.ints, (*_ENGINE, package), later_boards)
         self.compilation.settle(
             GAME_ENTRIES, lambda: next(iter(self._structs.values()), None) or self._struct()
         )
@@ -64,7 +73,13 @@ class _Build:
             hash_is_injective=self._declared.hash_is_injective and is_usable,
             may_look_ahead=self._declared.solves_with_evaluation
             or bool(self._widths.inputs and not self._declared.has_chance),
+            input_words=self._input_words(),
         )
+
+    def _input_words(self) -> int:
+        layout = self.compilation.layout
+        words = min(layout.state_words + layout.packed_words, _MOST_INPUT_WORDS)
+        return words + TAIL_WORDS * bool(layout.tail()) if self._declared.may_learn_order else 0
 
     @property
     def sizes(self) -> Sizes:
@@ -75,7 +90,8 @@ class _Build:
         return Sizes(
             board=layout.words,
             state=layout.state_words,
-            key=1 if is_injective else layout.state_words + TAIL_WORDS * has_tail,
+            key=1 if is_injective else layout.state_words + layout.packed_words + DIGEST_WORDS * has_tail,
+            packed_bits=layout.packed_bits,
             wide_scores=self._widths.scores or self._declared.has_chance,
             has_tail=has_tail,
             has_addresses=layout.holds_addresses(),

@@ -202,6 +202,15 @@ def widths_shown(start: Board) -> Widths:
     return Widths()
 
 
+def later_boards(start: Board) -> list[Board]:
+    """From a few random games."""
+    boards = []
+    for board, _, _ in _random_play(start, _FOR_WIDTHS):
+        with contextlib.suppress(Exception):  # as for `GameRaises`
+            boards.append(without_history(board))
+    return boards
+
+
 def _random_play(start: Board, effort: Effort) -> Iterator[tuple[Board, list[Any], list[Any]]]:
     """Each position, the moves that led to it, and the next one in a list, which is empty at a game's end."""
     rng, deadline = random.Random(0), time.perf_counter() + effort.seconds

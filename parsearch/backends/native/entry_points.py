@@ -10,7 +10,7 @@ from parsearch.backends.native.callback import NativeCallback
 from parsearch.backends.native.move_lists import count_moves
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.node import NativeNode
-from parsearch.backends.native.program import STACK_MOVES, Sizes
+from parsearch.backends.native.program import STACK_MOVES, Sizes, sent_words
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS
 from parsearch.backends.native.table import NativeTable
@@ -61,10 +61,11 @@ class EntryPoints:
         self._blank = NativeNode(traits, scale, sizes, self.network)
         self._moves = allocate_words(STACK_MOVES * MOVE_WORDS)
         self._make_stack(_USUAL_HISTORY)
-        self.table = NativeTable(sizes, Stream(context.entry_rings, context, sizes.key, _new_words))
-        splitter, pacer = Splitter(scale, context, _new_words), NativeCallback()
+        stream = Stream(context.entry_rings, context, sent_words(traits, sizes), _new_words)
+        self.table = NativeTable(sizes, stream)
+        splitter = Splitter(scale, context, _new_words)
         kind = ChanceSearcher if traits.has_chance else SolvingSearcher
-        self.searcher = kind(traits, self.root, self.table, splitter, pacer, NativeCallback(), _new_words)
+        self.searcher = kind(traits, self.root, self.table, splitter, NativeCallback, _new_words)
         self.algorithm = algorithm(self.searcher)
         for block in (self.searcher, self.algorithm, self):
             move_to_memory(block)
@@ -112,7 +113,7 @@ class EntryPoints:
             self.root.list_moves(LEGAL)
         for ply in range(_KILLER_PLIES):
             node = neighbour(self.root, ply)
-            node.killer = node.second_killer = 0
+            node.killer = node.second_killer = node.last_win = 0
         return 0
 
     def evaluate_root(self) -> int:

@@ -34,6 +34,8 @@ def wider_for(fault: Fault, start: Board, program: Program) -> Widths | None:
     widths = program.widths
     if fault.reason is Stop.OVERFLOW and not widths.ints:
         return widths._replace(ints=True)
+    if fault.reason is Stop.UNEXPECTED_CELL:
+        return widths._replace(cells=True)
     with contextlib.suppress(Exception):  # which `raise_as_plain` meets again
         board = _replay(start, program, fault.moves, [])
         limits.check_score(board)
@@ -113,5 +115,5 @@ def _exercise(board: Board, program: Program) -> None:
         board.clone().transform(symmetry)
     for move in () if is_chance else board.legal_moves():
         checked_score(game, "move_value", board.move_value(move))
-        for symmetry in board.symmetries():
+        for symmetry in board.symmetries() if program.traits.has_move_images else ():
             board.transform_move(move, symmetry)

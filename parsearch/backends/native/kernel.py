@@ -58,6 +58,7 @@ class NativeKernel(Kernel):
         self._entry: Callable[[str], Any] = functools.cache(self._code.entry)
         super().__init__(self._state.searcher, context)
         self._path: list[NativeNode] = []
+        self.name_of_inputs = program.key
 
     def call(self, entry: Callable[..., int], *arguments: int) -> int:
         """Run one of the `EntryPoints` that do not recurse. Any thread may."""
@@ -138,6 +139,9 @@ class NativeKernel(Kernel):
         stack = self._state.root.moves
         for place, move in enumerate(moves):
             stack[place * MOVE_WORDS], stack[place * MOVE_WORDS + 1] = move, -place
+
+    def _root_moves(self, start: int, end: int) -> list[int]:
+        return list(map(self._state.root.move_at, range(start, end)))
 
     def _root_pv(self) -> list[int]:
         root = self.searcher.root

@@ -10,7 +10,10 @@ from parsearch.compiler.encoding import WHOLE
 from parsearch.compiler.intrinsics import (
     OwnWords,
     local_copy,
+    mark_tail,
+    pack_cells,
     pack_move,
+    shift_in_zeros,
     stream,
     unpack_move,
     whole,
@@ -22,13 +25,14 @@ from parsearch.search.score import SCORE_LIMIT
 from parsearch.search.sharing.seal import MASK_48, MASK_62
 
 _NO_SYMMETRY = -(1 << 62)
+_TURN = 3  # bits, by which a word of inputs is rotated against the one under it
 
 
 class KeyedNode(StackNode):
     hash: int
     symmetry: int
     key: OwnWords
-    tail: OwnWords  # the digest that `hash_of` last made of a board's tail
+    rest_of_key: OwnWords  # of the board that `hash_of` last saw
 
     def spare_board(self) -> Board:
         """For the game's own code while the search is further down: what it adds would soon be freed."""
@@ -38,12 +42,11 @@ class KeyedNode(StackNode):
         """A hash whose high bits are good. It is injective if the game's own is."""
         if self.traits.hash_is_injective:
             return whole(board.__hash__()) * MULTIPLIER
-        bits = mix(0, words_of(board), self.sizes.state)
+        pack_cells(board, self.rest_of_key)
         if self.sizes.has_tail:
-            size = write_tail(board, mode)
-            self.tail[0], self.tail[1] = digest(size, ~size, stream(), (size + 7) >> 3)
-            bits = mix(bits, self.tail, TAIL_WORDS)
-        return bits
+            size, tail = write_tail(board, mode), words_from(self.rest_of_key, self.sizes.packed)
+            tail[0], tail[1] = digest(size, ~size, stream(), (size + 7) >> 3)
+        return mix(mix(0, words_of(board), self.sizes.state), self.rest_of_key, self.sizes.rest_of_key)
 
     def hash_of_key(self, words: OwnWords) -> int:
         return words[0] if self.traits.hash_is_injective else mix(0, words, self.sizes.key)
@@ -72,7 +75,21 @@ class KeyedNode(StackNode):
             self.key[0] = board_hash
         else:
             copy_words(self.key, words_of(board), self.sizes.state)
-            copy_words(words_from(self.key, self.sizes.state), self.tail, TAIL_WORDS * self.sizes.has_tail)
+            copy_words(words_from(self.key, self.sizes.state), self.rest_of_key, self.sizes.rest_of_key)
+
+    def read_inputs(self, target: OwnWords) -> None:
+        """The key's own words, of which a large board's lie over each other, and then bits for the tail."""
+        count, state = self.traits.input_words - TAIL_WORDS * self.sizes.has_tail, words_of(self.board)
+        for index in range(self.traits.input_words):
+            target[index] = 0
+        pack_cells(self.board, target)
+        for index in range(self.sizes.state):
+            word, place = state[index], self.sizes.packed + index
+            word = -word << 8 if -256 < word < 0 else word  # or nearly all of its bits would be on
+            turn = place // count * _TURN & 63
+            target[place % count] ^= word << turn | shift_in_zeros(word, -turn & 63)
+        if self.sizes.has_tail:
+            mark_tail(self.board, words_from(target, count))
 
     def key_by_position(self, salt: int) -> bool:
         first, second = digest(salt, ~salt, self.key, self.sizes.key)
@@ -91,12 +108,12 @@ class KeyedNode(StackNode):
         if self.traits.hash_is_injective:
             return absorb(salt, ~salt, self.hash_of(self.spare_board()))
         first, second = digest(salt, ~salt, words_of(self.board), self.sizes.state)
-        if not self.sizes.has_tail:
-            return first, second
         self.hash_of(self.board)
-        return digest(first, second, self.tail, TAIL_WORDS)
+        return digest(first, second, self.rest_of_key, self.sizes.rest_of_key)
 
     def in_image(self, move: int) -> int:
         if self.traits.has_symmetries and self.keyed and self.symmetry != _NO_SYMMETRY and not self.is_chance:
+            if not self.traits.has_move_images:  # then a stored move serves only the image that it came from
+                return move ^ self.symmetry * MULTIPLIER
             return pack_move(self.board.transform_move(unpack_move(move), self.symmetry))
         return move

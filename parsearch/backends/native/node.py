@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from parsearch.backends.native.move_lists import ListingNode, count_moves
 from parsearch.backends.native.network import NativeNetwork
-from parsearch.backends.native.program import TAIL_WORDS, Sizes
+from parsearch.backends.native.program import Sizes, sent_words
 from parsearch.backends.native.repetition import RepeatingNode
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.stack import not_nan
@@ -25,8 +25,9 @@ class NativeNode(RepeatingNode, ListingNode):
 
     def __init__(self, traits: Traits, scale: Scale, sizes: Sizes, network: NativeNetwork) -> None:
         self.traits, self.scale, self.sizes, self.network = traits, scale, sizes, network
-        self.board, self.key, self.pv = inline(sizes.board, is_board=True), inline(sizes.key), inline(MAX_PV)
-        self.tail = self.tail_on_path = inline(TAIL_WORDS * sizes.has_tail)
+        self.board, self.pv = inline(sizes.board, is_board=True), inline(MAX_PV)
+        self.key = inline(sent_words(traits, sizes))
+        self.rest_of_key = self.rest_on_path = inline(sizes.rest_of_key)
 
     def result(self) -> int | None:
         outcome = in_every_order(self.board.outcome)

@@ -143,13 +143,14 @@ def _obtain(
 def _build(boards: Sequence[Board], widths: Widths, algorithm: type | None) -> Program:
     from parsearch.backends.native.build import build
 
-    return build(boards, widths, algorithm)
+    is_packed = not (widths.cells or boards[-1].hash_is_injective)
+    return build(boards, widths, algorithm, crosscheck.later_boards(boards[-1]) if is_packed else None)
 
 
 def _usual_widths(game_key: bytes, board: Board, inputs: str = "") -> Widths:
     """At first the widest on disk, which an earlier run must have needed; or else what random games show."""
     if game_key not in _widths:
-        choices = itertools.starmap(Widths, itertools.product((True, False), (True, False), [inputs]))
+        choices = itertools.starmap(Widths, itertools.product(*[(True, False)] * 3, [inputs]))
         on_disk = next((each for each in choices if cache.load(_file_key(game_key, each, 0))), None)
         _widths.setdefault(game_key, on_disk or crosscheck.widths_shown(board)._replace(inputs=inputs))
     return _widths[game_key]
@@ -181,4 +182,5 @@ def _game_key(board: Board, inputs: str = "") -> bytes:
 
 
 def _file_key(game_key: bytes, widths: Widths, number: int) -> str:
-    return hashlib.sha256(game_key + bytes([widths.ints, widths.scores, number])).hexdigest()[:40]
+    variant = bytes([widths.ints, widths.scores, widths.cells, number])
+    return hashlib.sha256(game_key + variant).hexdigest()[:40]

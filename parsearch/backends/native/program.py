@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from parsearch.compiler.intrinsics import TAIL_BITS
 from parsearch.compiler.machine_code import Code
 from parsearch.search.traits import Traits
 
 MAX_MOVES = 1 << 16
 STACK_MOVES = 1 << 20  # of all the nodes on a line together
 NULL_MOVE = 0x5BD1_E995_C6A4_A793  # as unlikely to be a move's word as two digests are to be equal
-TAIL_WORDS = 2  # of the digest that stands in a key for the fields that are not plain numbers
+DIGEST_WORDS = 2  # that stand in a key for a board's tail
+TAIL_WORDS = TAIL_BITS // 64  # and in the inputs of a learned order
 
 _CACHE_LINE_WORDS = 8
 
@@ -21,10 +23,11 @@ class Widths(NamedTuple):
 
     ints: bool = False
     scores: bool = False  # the `FloatScale`, whose values take a second word in the table
+    cells: bool = False  # whether they may hold any number, and so are not packed
     inputs: str = ""  # what its network reads, if it has one
 
     def joined(self, other: Widths) -> Widths:
-        return Widths(self.ints or other.ints, self.scores or other.scores, self.inputs or other.inputs)
+        return Widths._make(ours or theirs for ours, theirs in zip(self, other, strict=True))
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,9 @@ class Sizes:
     """Of a game's boards and table entries, in words."""
 
     board: int
-    state: int  # the board's first words, which identify the position, together with its tail if it has one
+    state: int  # the board's first words, with which the key begins
     key: int
+    packed_bits: int = 0  # of the cells, which come next. Then comes the tail's digest, if there is one
     wide_scores: bool = False  # whether the value's second word follows each entry
     has_tail: bool = False
     has_addresses: bool = False
@@ -45,6 +49,15 @@ class Sizes:
     @property
     def has_network(self) -> bool:
         return bool(self.inputs)
+
+    @property
+    def packed(self) -> int:
+        return -(-self.packed_bits // 64)
+
+    @property
+    def rest_of_key(self) -> int:
+        """After the `state`."""
+        return self.packed + DIGEST_WORDS * self.has_tail
 
     @property
     def is_small(self) -> bool:
@@ -62,6 +75,11 @@ class Sizes:
     @property
     def bucket(self) -> int:
         return self.ways * self.entry
+
+
+def sent_words(traits: Traits, sizes: Sizes) -> int:
+    """Of a key in the stream, where a lesson's inputs take its place."""
+    return max(sizes.key, traits.input_words)
 
 
 class Position(NamedTuple):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Self
 
 from parsearch.backends.native.keys import KeyedNode
-from parsearch.backends.native.program import TAIL_WORDS
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.words import copy_words, same_words
 from parsearch.compiler.encoding import FOR_REPETITION
@@ -13,7 +12,7 @@ from parsearch.compiler.intrinsics import OwnWords, neighbour, whole, words_of
 
 
 class RepeatingNode(KeyedNode):
-    tail_on_path: OwnWords
+    rest_on_path: OwnWords
 
     def reversible_plies(self) -> int:
         return whole(in_every_order(self.board.reversible_plies))
@@ -31,12 +30,12 @@ class RepeatingNode(KeyedNode):
             return False
         return self.traits.hash_is_injective or (
             same_words(words_of(earlier.board), words_of(self.board), self.sizes.state)
-            and same_words(earlier.tail_on_path, self.tail_on_path, TAIL_WORDS * self.sizes.has_tail)
+            and same_words(earlier.rest_on_path, self.rest_on_path, self.sizes.rest_of_key)
         )
 
     def hash_on_path(self) -> int:
         if self.path_hash == 0:
             board = self.spare_board() if self.traits.hash_is_injective else self.board
             self.path_hash = self.hash_of(board, FOR_REPETITION)
-            copy_words(self.tail_on_path, self.tail, TAIL_WORDS * self.sizes.has_tail)
+            copy_words(self.rest_on_path, self.rest_of_key, self.sizes.rest_of_key)
         return self.path_hash

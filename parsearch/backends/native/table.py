@@ -41,7 +41,7 @@ from parsearch.search.entry import (
     work_for,
     work_of,
 )
-from parsearch.search.sharing.stream import ENTRY, KEY, REST, SEAL, Stream
+from parsearch.search.sharing.stream import ENTRY, KEY, LESSON, REST, SEAL, Stream
 
 _FIRST_BYTES = 2 << 20
 _MOST_BUCKETS = 1 << 31
@@ -88,18 +88,24 @@ class NativeTable(Table[NativeNode]):
         self.age += 1
         self.buckets_a_loss = _BUCKETS_A_LOSS
         self._may_double, self.may_ask = may_double, may_double is not None
+        self._was_refused = False
         if self.undivided == self.buckets:
             self.losses = 0
 
     def _make_room(self) -> None:
         """Move to twice the memory, if it can be had. The new half is touched only once the old is freed."""
         words = self.buckets * self.sizes.bucket
-        self.losses = 0  # so that a refusal stands for a while
+        self.losses, self._was_refused = 0, True  # so that a refusal stands for a while
         if self._may_double and 2 * self.buckets <= _MOST_BUCKETS and self._may_double(words * WORD):
             with contextlib.suppress(OSError, MemoryError):
                 larger = allocate_words(2 * words, huge_pages=True)
                 ctypes.memmove(address_of(larger), address_of(cast(memoryview, self.words)), words * WORD)
                 self.words, self.most_buckets, self.losses = larger, 2 * self.buckets, self.buckets
+                self._was_refused = False
+
+    def is_full(self) -> bool:
+        is_losing = self.buckets == self.most_buckets and self.losses * _BUCKETS_A_LOSS > self.buckets
+        return self._was_refused if self.may_ask else is_losing
 
     def bucket_of(self, bits: int) -> int:
         doubled = shift_in_zeros(bits, 33) * self.buckets >> 30
@@ -183,15 +189,17 @@ class NativeTable(Table[NativeNode]):
         self.buckets_a_loss = _IN_A_TEAM
         count, saw_draw = self.stream.receive(), False
         for index in range(count):
-            record = words_from(self.stream.inbox, index * self.stream.size.whole)
-            record[_NEWS_HASH] = root.hash_of_key(words_from(record, KEY))
-            prefetch(self.words, self.bucket_of(record[_NEWS_HASH]))
+            record = self.stream.record(index)
+            if record[ENTRY] != LESSON:
+                record[_NEWS_HASH] = root.hash_of_key(words_from(record, KEY))
+                prefetch(self.words, self.bucket_of(record[_NEWS_HASH]))
         for index in range(count):
-            record = words_from(self.stream.inbox, index * self.stream.size.whole)
+            record = self.stream.record(index)
             bits, key, entry = record[_NEWS_HASH], words_from(record, KEY), record[ENTRY]
-            value, depth_mode = joined_value(entry, record[REST]), depth_mode_of(entry)
-            self.keep(bits, key, value, bound_of(entry), depth_mode, move_of(entry), work_of(entry))
-            saw_draw |= saw_draw_in(entry)
+            if entry != LESSON:
+                value, depth_mode = joined_value(entry, record[REST]), depth_mode_of(entry)
+                self.keep(bits, key, value, bound_of(entry), depth_mode, move_of(entry), work_of(entry))
+                saw_draw |= saw_draw_in(entry)
         return saw_draw
 
     def cheapest_in(self, bucket: int) -> int:
@@ -237,20 +245,25 @@ class NativeTable(Table[NativeNode]):
         any_stored = False
         for index in range(node.count):
             node.preview(index)
-            child, note = node.descend(), self.note_on(index)
-            note[_MOVE], note[_SIGN] = node.move, 0
-            if child.worth_storing():
-                child.identify(use_symmetry, True)
-                note[_HASH], note[_SIGN] = child.hash, 1 if child.mover == node.mover else -1
-                if node.traits.has_lead:
-                    note[_LEAD] = child.lead
-                prefetch(self.words, self.bucket_of(child.hash))
-                copy_words(words_from(note, _KEY), child.key, self.sizes.key)
-                any_stored = True
+            node.descend()
+            any_stored |= self.prefetch_child(node, index, use_symmetry)
             node.ascend()
             if not any_stored:  # its siblings will hardly differ
                 break
         return any_stored
+
+    def prefetch_child(self, node: NativeNode, index: int, use_symmetry: bool) -> bool:
+        child, note = node.child(), self.note_on(index)
+        note[_MOVE], note[_SIGN] = node.move, 0
+        if not child.worth_storing():
+            return False
+        child.identify(use_symmetry, True)
+        note[_HASH], note[_SIGN] = child.hash, 1 if child.mover == node.mover else -1
+        if node.traits.has_lead:
+            note[_LEAD] = child.lead
+        prefetch(self.words, self.bucket_of(child.hash))
+        copy_words(words_from(note, _KEY), child.key, self.sizes.key)
+        return True
 
     def find_child(self, node: NativeNode, index: int) -> bool:
         note = self.note_on(index)

@@ -77,7 +77,7 @@ class PlainKernel(Kernel):
         stream = Stream(context.entry_rings, context, KEY_WORDS, _new_words)
         table = PlainTable(stream, owns_process=object_names is not None)
         root, kind = PlainNode(hooks, None, 0), searcher_class(hooks.traits)
-        searcher = kind(hooks.traits, root, table, splitter, Callback(), Callback(), _new_words)
+        searcher = kind(hooks.traits, root, table, splitter, Callback, _new_words)
         super().__init__(searcher, context)
         searcher.pacer.attach(self._clock.tick)
 
@@ -139,6 +139,9 @@ class PlainKernel(Kernel):
 
     def _set_root_moves(self, moves: list[Any]) -> None:
         self.searcher.root.moves = moves
+
+    def _root_moves(self, start: int, end: int) -> list[Any]:
+        return self.searcher.root.moves[start:end]
 
     def _enter(self, entry_point: Callable[..., int], *arguments: int) -> int:
         try:

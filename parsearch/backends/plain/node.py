@@ -297,6 +297,10 @@ class PlainNode(SearchNode):
     def _in_image(self, move: Any) -> Any:
         if self.symmetry is None or not self.keyed:
             return move
+        if (
+            not self.hooks.traits.has_move_images
+        ):  # then a stored move serves only the image that it came from
+            return self.hooks.code_of(move), self.symmetry
         return self.board.transform_move(move, self.symmetry)
 
     def postpone(self, index: int) -> None:

@@ -60,7 +60,10 @@ class PlainTable(Table[PlainNode]):
         self._shared_parts: set[int] = set()
 
     def begin(self, may_double: Callable[[int], bool] | None) -> None:
-        self.age, self._may_double = self.age + 1, may_double
+        self.age, self._may_double, self._has_dropped = self.age + 1, may_double, False
+
+    def is_full(self) -> bool:
+        return self._has_dropped
 
     def find(self, node: PlainNode) -> bool:
         entry = self.entries.get(node.hash)
@@ -127,6 +130,7 @@ class PlainTable(Table[PlainNode]):
         if self._capacity < self._ceiling and self._may_double and self._may_double(self.size):
             self._room, self.size, self._capacity = self._room + self.size, 2 * self.size, 2 * self._capacity
         else:
+            self._has_dropped = True
             self._drop_cheapest()
 
     def _drop_cheapest(self) -> None:

@@ -52,6 +52,9 @@ def _describe(report: Report, start: str, table_cure: str | None) -> Iterator[st
     elif report.obstacles:
         yield "It would not compile with @parsearch.compiled:"
         yield from (f"  {obstacle}" for obstacle in report.obstacles)
+    if report.symmetry_line:
+        yield "Mirror images played alike. If the rules always treat them so, add this line to the class:"
+        yield f"    {report.symmetry_line}"
     if report.table_missing:
         methods = ", ".join(f"{name}()" for name in report.table_missing)
         cure = table_cure or f"add {methods}; or use @compiled, which derives them"

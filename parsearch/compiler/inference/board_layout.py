@@ -2,7 +2,7 @@
 
 Only what compiled code reads or writes is a field. One that nothing changes is a *setting*: it lies apart,
 once for the whole search. The others lie in the board's record, first those whose bytes identify the
-position. The rest, the *tail*, must be written to a stream for that.
+position. Cells with few values are *packed* for that, and the rest, the *tail*, is written to a stream.
 """
 
 from __future__ import annotations
@@ -37,6 +37,7 @@ from parsearch.compiler.inference.kinds import (
     is_tracked,
     nodes_in,
 )
+from parsearch.compiler.inference.packing import MOST_BITS, TURN, Packing, packing_of
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.memory import WORD, packed
 from parsearch.compiler.samples import value_at
@@ -113,6 +114,19 @@ class BoardField:
     is_assigned: bool = False
     is_setting: bool = True
     offset: int = 0
+    packing: Packing | None = None
+
+    @property
+    def cell(self) -> tuple[Type, str | None]:
+        """The type and code of what lies innermost in its fixed lists, or else its own."""
+        kind, code = self.kind, self.storage
+        while isinstance(kind, Node) and is_fixed(kind):
+            code, kind = item_code(kind), kind.item
+        return kind, code
+
+    @property
+    def cell_words(self) -> tuple[str, ...]:
+        return stored_words(*self.cell)
 
     @property
     def storage(self) -> str | None:
@@ -141,7 +155,12 @@ class BoardField:
 
     @property
     def is_in_tail(self) -> bool:
-        return not (self.is_setting or self.is_derived or self.cell_size)
+        return not (self.is_setting or self.is_derived or self.cell_size or self.packing)
+
+    @property
+    def is_own_key(self) -> bool:
+        """Whether its bytes stand in the key as they are."""
+        return bool(self.cell_size) and not (self.is_derived or self.packing)
 
 
 class BoardLayout:
@@ -151,8 +170,14 @@ class BoardLayout:
         boards: Sequence[Board],
         annotations: Mapping[str, Field],
         constants: Container[int],
+        later_boards: Sequence[Board] | None,
     ) -> None:
-        """The fields are to hold each of the `boards`. The last one is the sample."""
+        """The fields are to hold each of the `boards`. The last one is the sample.
+
+        `later_boards` show which numbers a packed cell is to expect. With None, nothing is packed.
+        """
+        self._later_boards = later_boards
+        self._packings: dict[tuple[str, Type, int], Packing | None] = {}
         self._inference, self._annotations, self._constants = inference, annotations, constants
         self._boards, self.sample = boards, boards[-1]
         self.values = {name: value for board in boards for name, value in samples.attributes(board).items()}
@@ -162,7 +187,7 @@ class BoardLayout:
         self.fields: dict[str, BoardField] = {}
         self.from_class: set[str] = set()
         """Names that were looked up in the class, so that no board may have them itself."""
-        self.state_words = self.words = self.settings_size = 0
+        self.state_words = self.words = self.settings_size = self.packed_bits = 0
 
     def is_final(self, name: str) -> bool:
         return name in self._annotations and self._annotations[name].role is Role.CONSTANT
@@ -228,6 +253,10 @@ class BoardLayout:
     def tail(self) -> dict[str, BoardField]:
         return {name: field for name, field in self.fields.items() if field.is_in_tail}
 
+    @property
+    def packed_words(self) -> int:
+        return -(-self.packed_bits // (8 * WORD))
+
     def tracked(self) -> list[BoardField]:
         """The fields whose lists and objects lie in the arena, and are copied with the board."""
         return [
@@ -253,16 +282,39 @@ class BoardLayout:
                 inference.mark(node, IN_BOARD)
             is_small = field.is_setting or field.size <= LARGEST_IN_PLACE
             settle_rows(inference, field.kind, may_be_fixed=is_small and not field.is_assigned)
+        self._choose_packings()
         state = list(self.state().values())
-        self.state_words = _place([field for field in state if field.cell_size and not field.is_derived], 0)
-        self.words = _place(
-            [field for field in state if not field.cell_size or field.is_derived], self.state_words
-        )
+        self.state_words = _place([field for field in state if field.is_own_key], 0)
+        self.words = _place([field for field in state if not field.is_own_key], self.state_words)
         self.settings_size = WORD * _place(list(self.settings().values()), 0)
         inference.has_changed |= before != self._places()
 
+    def _choose_packings(self) -> None:
+        """It pays only where there is a list among them. Single cells then fill its last word."""
+        packings = {name: self._packing_of(name, field) for name, field in self.fields.items()}
+        bits = sum(each.bits for each in packings.values() if each)
+        is_worth_it = bits <= MOST_BITS and any(each and each.cells > 1 for each in packings.values())
+        self.packed_bits = bits if is_worth_it else 0
+        for name, field in self.fields.items():
+            field.packing = packings[name] if is_worth_it else None
+
+    def _packing_of(self, name: str, field: BoardField) -> Packing | None:
+        cell, size = field.cell[0], size_of_words(field.cell_words)
+        if self._later_boards is None or field.is_setting or field.is_derived or field.is_cache:
+            return None
+        if name == "turn" and field.kind is INT:
+            return TURN
+        if not (size and field.lies_in_place and 0 < (count := field.size // size) <= MOST_BITS):
+            return None
+        if (name, cell, count) not in self._packings:
+            seen = (
+                value_at(board, name, field.is_explicit) for board in (*self._boards, *self._later_boards)
+            )
+            self._packings[name, cell, count] = packing_of(self._inference, cell, count, seen)
+        return self._packings[name, cell, count]
+
     def _places(self) -> object:
-        return self.words, {name: (field.offset, field.is_setting) for name, field in self.fields.items()}
+        return self.words, {name: (x.offset, x.is_setting, x.packing) for name, x in self.fields.items()}
 
 
 def _ints_in(value: Any, depth: int = _DEEPEST_ROWS) -> Iterator[int]:

@@ -8,7 +8,15 @@ from typing import Any
 
 from parsearch.compiler.library.comparing import is_same
 from parsearch.compiler.library.key_table import KeyTable
-from parsearch.compiler.library.primitives import peek, poke, truncate, write, write_item, writes_canonically
+from parsearch.compiler.library.primitives import (
+    digest_of_item,
+    peek,
+    poke,
+    truncate,
+    write,
+    write_item,
+    writes_canonically,
+)
 from parsearch.compiler.library.reductions import MISSING
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
 from parsearch.compiler.library.sets import Set, SetComparisons, SetView
@@ -48,6 +56,12 @@ class AnyDict(KeyTable):
         else:
             write(self.members)
             write(self.contents)
+
+    def count_entries(self) -> int:
+        return len(self.members)
+
+    def digests_of_entry(self, position: int) -> tuple[int, int]:
+        return digest_of_item(self.members, position), digest_of_item(self.contents, position)
 
     def __len__(self) -> int:
         return len(self.members)

@@ -145,6 +145,7 @@ def c_function(name: str, *numbers: float) -> float:
 
 # Keys and copies. A class lists in `STORED` the fields that `converts` gives and that make up its value.
 # After they are read, its `restore()` sets the others. A `write_key()` replaces the writing of them.
+# With `count_entries()` and `digests_of_entry()`, a learned order sees each entry apart.
 
 
 def write(value: Any) -> None:

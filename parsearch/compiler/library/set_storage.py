@@ -9,6 +9,7 @@ from typing import Any
 from parsearch.compiler.library.comparing import never
 from parsearch.compiler.library.primitives import (
     are_one,
+    digest_of_item,
     hash_of,
     holds_only_labels,
     in_any_order,
@@ -71,6 +72,14 @@ class SetStorage(SetLayout):
         else:
             for _, position in self.positions_by_digest():
                 write_item(members, position)
+
+    def count_entries(self) -> int:
+        return self.bits.bit_length() if holds_only_labels(self.members, 64) else len(self.members)
+
+    def digests_of_entry(self, position: int) -> tuple[int]:
+        if holds_only_labels(self.members, 64):
+            return (position if self.bits >> position & 1 else -1,)
+        return (digest_of_item(self.members, position),)
 
     def __len__(self) -> int:
         if holds_only_labels(self.members, 64):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from parsearch.board.chance import has_chance
@@ -25,8 +25,10 @@ from parsearch.compiler.translate import (
     cloning,
     heap,
     move_words,
+    packed_cells,
     reading,
     records,
+    tail_bits,
     wide_ints,
     writing,
 )
@@ -140,6 +142,58 @@ def _weigh_squares(out: Emitter, lanes: Value, weights: Value, count: Value, cei
     return an_int(out.op(f"sext i32 {total} to i64"))
 
 
+# Floats
+
+
+def _floats_at(out: Emitter, words: Value, count: Value) -> str:
+    return out.load(f"<{known(count)} x float>", words.word, note=records.note_of(out, words))
+
+
+def _set_floats(out: Emitter, target: Value, floats: str, count: Value) -> Value:
+    out.store(f"<{known(count)} x float>", floats, target.word, note=records.note_of(out, target))
+    return NOTHING
+
+
+def _shuffled(out: Emitter, floats: str, size: int, places: Sequence[int]) -> str:
+    mask = f"<{len(places)} x i32> <{', '.join(f'i32 {place}' for place in places)}>"
+    return out.op(f"shufflevector <{size} x float> {floats}, <{size} x float> poison, {mask}")
+
+
+@_intrinsic
+def _copy_floats(out: Emitter, target: Value, source: Value, count: Value) -> Value:
+    return _set_floats(out, target, _floats_at(out, source, count), count)
+
+
+@_intrinsic
+def _add_scaled(out: Emitter, target: Value, source: Value, factor: Value, count: Value) -> Value:
+    vector = f"<{known(count)} x float>"
+    narrow = out.op(f"fptrunc double {arithmetic.float_word(out, factor)} to float")
+    factors = _shuffled(out, out.op(f"bitcast float {narrow} to <1 x float>"), 1, [0] * known(count))
+    scaled = out.op(f"fmul {vector} {_floats_at(out, source, count)}, {factors}")
+    return _set_floats(
+        out, target, out.op(f"fadd {vector} {_floats_at(out, target, count)}, {scaled}"), count
+    )
+
+
+@_intrinsic
+def _keep_where_positive(out: Emitter, target: Value, source: Value, tested: Value, count: Value) -> Value:
+    vector = f"<{known(count)} x float>"
+    are_positive = out.op(f"fcmp ogt {vector} {_floats_at(out, tested, count)}, zeroinitializer")
+    choices = f"{vector} {_floats_at(out, source, count)}, {vector} zeroinitializer"
+    return _set_floats(out, target, out.op(f"select <{known(count)} x i1> {are_positive}, {choices}"), count)
+
+
+@_intrinsic
+def _dot(out: Emitter, first: Value, second: Value, count: Value) -> Value:
+    size = known(count)
+    terms = out.op(f"fmul <{size} x float> {_floats_at(out, first, count)}, {_floats_at(out, second, count)}")
+    while size > 1:  # by halves, since LLVM's own reduction adds in an order of its choice
+        half = size // 2
+        low, high = (_shuffled(out, terms, size, range(start, start + half)) for start in (0, half))
+        terms, size = out.op(f"fadd <{half} x float> {low}, {high}"), half
+    return Value(FLOAT, (out.op(f"fpext float {out.op(f'bitcast <1 x float> {terms} to float')} to double"),))
+
+
 # Values of any kind
 
 
@@ -214,6 +268,11 @@ def _words_from(out: Emitter, words: Value, index: Value) -> Value:
 
 
 @_intrinsic
+def _local_words(out: Emitter, count: Value) -> Value:
+    return Value(OWN_WORDS, (out.at_entry(f"alloca [{known(count) * WORD} x i8], align 8"),))
+
+
+@_intrinsic
 def _prefetch(out: Emitter, words: Value, index: Value) -> Value:
     address = records.word_address(out, words, index_of(out, index))
     out.do(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
@@ -284,6 +343,16 @@ def _read_board(out: Emitter, board: Value, address: Value) -> Value:
 @_intrinsic
 def _read_settings(out: Emitter, address: Value) -> Value:
     return out.run_written(_read_unchanging, out.stored(address))
+
+
+@_intrinsic
+def _pack_cells(out: Emitter, board: Value, target: Value) -> Value:
+    return packed_cells.pack_cells(out, board, target)
+
+
+@_intrinsic
+def _mark_tail(out: Emitter, board: Value, target: Value) -> Value:
+    return out.run_written(tail_bits.mark_tail, board, target)
 
 
 def _write_tail_fields(out: Emitter, board: Value, mode: Value) -> Value:

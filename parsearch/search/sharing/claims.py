@@ -14,14 +14,18 @@ from parsearch.search.sharing.node_types import SharedNode
 CLAIM_WORDS = 1 << 16
 
 _SPLIT = 1 << 12
+_TAG_MASK = (1 << 36) - 1
 
 
 class Claims:
     words: Words
     worker: int
+    round_place: int  # of a claim that changes whenever a solve is to return to the root; -1 if there is none
+    round: int  # that claim, as this worker last saw it
 
     def __init__(self, words: Words, worker: int) -> None:
         self.words, self.worker = words, worker
+        self.round_place, self.round = -1, 0
 
     def on(self, node: SharedNode) -> int:
         """The claim that stands on `node`, or 0."""
@@ -37,6 +41,29 @@ class Claims:
     def release(self, node: SharedNode) -> None:
         if claimant(self.on(node)) == self.worker:
             self.words[_place(node)] = 0
+
+    def is_round_over(self) -> bool:
+        claim = self.words[self.round_place] if self.round_place >= 0 else self.round
+        return claim != self.round and claim >> 25 == self.round >> 25
+
+    # For Python
+
+    def join_round(self, salt: int) -> bool:
+        """Whether it is one for the learned order, which its claim says in place of "split"."""
+        if self.words:
+            self.round_place, tag = salt & CLAIM_WORDS - 1, salt >> 16 & _TAG_MASK | 1
+            claim = self.words[self.round_place]
+            self.round = claim if claim >> 25 == tag else tag << 25
+        return is_split(self.round)
+
+    def end_round(self, *, is_learned_next: bool) -> None:
+        tag, number = self.round >> 25, eldest_of(self.round + 1)
+        self.words[self.round_place] = tag << 25 | self.worker << 13 | is_learned_next * _SPLIT | number
+
+    def leave_round(self) -> None:
+        if self.round_place >= 0 and claimant(self.words[self.round_place]) == self.worker:
+            self.words[self.round_place] = 0
+        self.round_place = -1
 
 
 def claimant(claim: int) -> int:
@@ -61,4 +88,4 @@ def _place(node: SharedNode) -> int:
 
 
 def _tag(node: SharedNode) -> int:
-    return (node.key_a >> 26 ^ _question(node)) & (1 << 36) - 1
+    return (node.key_a >> 26 ^ _question(node)) & _TAG_MASK

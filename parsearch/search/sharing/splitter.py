@@ -24,7 +24,7 @@ from parsearch.compiler.intrinsics import OwnWords
 from parsearch.search.compiling import out_of_line
 from parsearch.search.entry import LOWER, bound_for
 from parsearch.search.graph_history import mark_path_dependent
-from parsearch.search.progress import NOWHERE, Progress
+from parsearch.search.progress import NOWHERE, STOPPED, Progress
 from parsearch.search.score import Scale
 from parsearch.search.sharing import control
 from parsearch.search.sharing.bounds import SharedBounds, job_tag
@@ -158,6 +158,9 @@ class Splitter:
     def review_path(self, root: SharedNode, ply: int) -> None:
         """Split the nodes above `ply` that have grown large, and unwind to the first that is overtaken."""
         progress, node = self.progress, root
+        if self.claims.is_round_over():
+            progress.unwind_to = STOPPED
+            return
         if self.export_nodes != 0:
             self.bounds.take_news()
         while node.ply < ply:

@@ -8,6 +8,8 @@ last, holds what other hosts have sent. A record is:
     REST   the value's second word
     KEY    some words that name the position
 
+One whose ENTRY is LESSON is no bound, and belongs to search/solving/learned_order.py.
+
 A reader checks the seal on its own copy, and trusts nothing else. So it passes over a record that is torn by
 a death or an overrun, that belongs to another job, or that a processor with a weak memory order shows later
 than the count. An old record of this job that it reads in place of a new one is still true.
@@ -18,13 +20,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from parsearch.compiler.intrinsics import OwnWords, Words, prefetch
+from parsearch.compiler.intrinsics import OwnWords, Words, prefetch, words_from
 from parsearch.search.constants import NO_LIMIT
 from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.control import NEWS
 from parsearch.search.sharing.seal import seal_of
 
 SEAL, ENTRY, REST, KEY = range(4)
+LESSON = 0
 
 # A ring begins with these words, on a cache line of their own.
 COUNT = 0  # of all the records that it has ever taken
@@ -62,6 +65,7 @@ class Stream:
     next_ring: int
     read: OwnWords  # each ring's count, as far as this worker has got
     inbox: OwnWords
+    received: int  # the records in it
 
     salt: int
     team_nodes: int  # the size from which a subtree is sent while there is a team
@@ -75,7 +79,7 @@ class Stream:
         self.ring_words = len(words) // self.rings
         self.slots = slots_in(self.ring_words, self.size.whole)
         self.read, self.inbox = new_words(self.rings), new_words(_BATCH * self.size.whole)
-        self.next_ring = self.salt = 0
+        self.next_ring = self.received = self.salt = 0
         self.team_nodes = self.least_nodes = NO_LIMIT
 
     def begin(self, salt: int, team_nodes: int) -> None:
@@ -87,6 +91,9 @@ class Stream:
 
     def note_team(self, has_team: bool) -> None:
         self.least_nodes = self.team_nodes if has_team else NO_LIMIT
+
+    def has_readers(self) -> bool:
+        return self.least_nodes != NO_LIMIT
 
     def send(self, entry: int, rest: int, key: OwnWords) -> None:
         if self.slots == 0:  # a record is larger than the ring
@@ -108,7 +115,12 @@ class Stream:
             if self.next_ring != self.own_ring:
                 found = self.read_ring(self.next_ring, found)
         self.control[NEWS] += found
+        self.received = found
         return found
+
+    def record(self, index: int) -> OwnWords:
+        """Of those in the inbox."""
+        return words_from(self.inbox, index * self.size.whole)
 
     def read_ring(self, ring: int, found: int) -> int:
         """Add to the `found` records that are in the inbox, and return how many there are then."""

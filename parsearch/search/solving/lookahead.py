@@ -11,6 +11,7 @@ from parsearch.compiler.intrinsics import OwnWords, float_bits, float_of_bits
 from parsearch.search.entry import PROVING
 from parsearch.search.node import Node
 from parsearch.search.score import Scale, float_order
+from parsearch.search.solving.hint import tamed
 
 MOST_MOVES = 256
 _MOST_PLIES = 256
@@ -133,12 +134,9 @@ class Lookahead:
         return float_of_bits(self.words[which]) + 1e-30
 
     def value_lacking(self, index: int, best: int) -> float:
-        return _tamed(self.scale.difference(best, self.words[_VALUES + index]))
+        return max(0.0, tamed(self.scale.difference(best, self.words[_VALUES + index])))
 
     def guess_lacking(self, index: int) -> float:
-        return _tamed(float_of_bits(self.words[_GUESSES]) - float_of_bits(self.words[_GUESSES + index]))
-
-
-def _tamed(gap: float) -> float:
-    """Infinite scores are allowed, and would turn an average into nonsense."""
-    return max(0.0, min(gap, 1e30)) if gap == gap else 0.0
+        return max(
+            0.0, tamed(float_of_bits(self.words[_GUESSES]) - float_of_bits(self.words[_GUESSES + index]))
+        )

@@ -7,11 +7,13 @@ from collections.abc import Generator, Iterator
 
 from parsearch.errors import GameError
 from parsearch.search.booking import BookLink
-from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, NARROW, SOLVING
-from parsearch.search.deepening import deepen, first_reaching, proven
-from parsearch.search.kernel import Kernel, TooDeep
+from parsearch.search.constants import MAX_PLY, NARROW, SOLVING
+from parsearch.search.deepening import deepen, first_of, proven
+from parsearch.search.kernel import Kernel, RootResult, TooDeep
 from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.solving.mtd import MTD
+from parsearch.search.solving.restarts import Rounds
+from parsearch.search.solving.standing import telling_standing
 
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
 
@@ -65,14 +67,17 @@ class _MoveSolver:
         self.kernel, self.moves, self.query, self.low, self.high = kernel, moves, query, low, high
         self.order, self.is_whole = list(moves), is_whole
         self.witness: int | None = None  # a move that is worth `low`
+        has_evaluation = kernel.traits.solves_with_evaluation or query.network is not None
+        self.looks_ahead = query.method.deepening and has_evaluation
         self.mtd = MTD(kernel, query.weak)
+        self.rounds = Rounds(kernel, query, has_own_order=self.looks_ahead or kernel.traits.has_move_values)
 
     def solve(self) -> Generator[Report, None, tuple[int, Found]]:
         kernel, query = self.kernel, self.query
         if kernel.book is not None:
             self._read_book(kernel.book)
             yield self._report()
-        if query.method.deepening and (kernel.traits.solves_with_evaluation or query.network is not None):
+        if self.looks_ahead:
             # An easy solve ends here. A hard one learns how large its subtrees are, which a team would hide.
             cheap_nodes = query.method.cheap_nodes or kernel.CHEAP_NODES
             kernel.searcher.lookahead.start_measuring(cheap_nodes)
@@ -105,13 +110,27 @@ class _MoveSolver:
                 book.tell_of_guess(target)
             has_best_move = self.witness is not None or self.mtd.guess is not None
             kernel.searcher.lookahead.orders_root = not (has_best_move or (book and book.has_root))
-            result = kernel.search_root(self.order, SOLVING, EXACT_DEPTH, target - 1, target)
+            result = self._test(self.order, target, self._question(target))
             if result.value < target:
                 self.high = result.value
             else:
                 self.low, self.witness = result.value, result.move
                 self.order.sort(key=lambda move: move != result.move)
             yield self._report()
+
+    def _test(self, moves: list[int], target: int, question: str) -> RootResult:
+        with telling_standing(self.kernel, self.query, moves, question):
+            return self.rounds.search(moves, target)
+
+    def _question(self, target: int) -> str:
+        subject, scale = "it" if self.is_whole else "one move", self.kernel.scale
+        if target in (0, 1):
+            return f"whether {subject} is {'a win' if target else 'at least a draw'}"
+        if scale.scored:
+            return f"whether {subject} is worth at least {scale.to_result(target):+g}"
+        if target > 0:
+            return f"whether {subject} is a win within {scale.plies(target)} plies"
+        return f"whether {subject} lasts {scale.plies(target)} plies"
 
     def _estimate(self) -> None:
         """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""
@@ -126,7 +145,8 @@ class _MoveSolver:
     def _report(self) -> Report:
         bounds = self.kernel.scale.to_bound(self.low), self.kernel.scale.to_bound(self.high)
         first = self.order[0] if self.witness is None else self.witness
-        return Report(0, (Found(first, (), 0, None, None),), False, bounds)
+        is_winning = self.low > 0 and self.witness is not None
+        return Report(0, (Found(first, (), 0, None, None),), False, bounds, is_winning=is_winning)
 
     def _conclusion(self) -> tuple[int, Found]:
         kernel, moves, book, witness = self.kernel, self.moves, self.kernel.book, self.witness
@@ -134,9 +154,15 @@ class _MoveSolver:
             return -1, Found(moves[0], (), -1, "loss", None)
         value = min(self.low, 1) if self.query.weak else self.low
         rivals = moves[:-1] if witness is None else moves[: moves.index(witness)]
+        if witness is not None and not (self.query.is_seeded or kernel.traits.has_move_values):
+            rivals = []
         if book is not None:
             rivals = [move for move in rivals if book.moves[move].highest >= value]
-        move = first_reaching(kernel, rivals, SOLVING, EXACT_DEPTH, value)
+        move = first_of(
+            kernel,
+            rivals,
+            lambda rival: self._test([rival], value, "which of the best moves comes first").value >= value,
+        )
         if move is None:
             move = moves[-1] if witness is None else witness
         if self.query.weak:

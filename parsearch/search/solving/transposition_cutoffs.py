@@ -10,7 +10,7 @@ from parsearch.search.entry import LOWER
 def enhanced_transposition_cutoff(searcher: Searcher[AnyNode], node: AnyNode) -> int:
     """A value that reaches beta, or else -INFINITY. The entries are read last, to give them time to load."""
     table, scale = searcher.table, searcher.scale
-    if not table.prefetch_children(node, searcher.use_symmetry) or node.count == 1:
+    if not table.prefetch_children(node, node.ply < searcher.symmetry_plies) or node.count == 1:
         return -scale.INFINITY
     if searcher.traits.has_bounds:
         value = _cutoff_by_bounds(searcher, node)
