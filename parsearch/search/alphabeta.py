@@ -34,7 +34,7 @@ from parsearch.search.constants import (
     takes_deeper_values,
     turned_to,
 )
-from parsearch.search.entry import LOWER, PROVING, answers, bound_for, pack, split_value, with_mode, work_for
+from parsearch.search.entry import LOWER, answers, bound_for, pack, split_value, with_mode, work_for
 from parsearch.search.graph_history import GraphHistory
 from parsearch.search.ordering import MoveOrdering, OrderedNode
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
@@ -185,12 +185,7 @@ class Searcher(Generic[AnyNode]):
             is_adopted = node.shared and progress.nodes == node.entered
             if not is_adopted:
                 self.lookahead.note_size(node, progress.nodes - node.entered)
-        if (
-            self.traits.input_words
-            and node.depth_mode == PROVING
-            and node.ply > 0
-            and progress.unwind_to == NOWHERE
-        ):
+        if self.traits.input_words and progress.unwind_to == NOWHERE:
             self.order.note_finished(node, value >= beta, progress.nodes - node.entered)
         if node.keyed and progress.unwind_to == NOWHERE:
             stored = self.scale.to_table(value, node.ply, node.lead)

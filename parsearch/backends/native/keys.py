@@ -78,7 +78,7 @@ class KeyedNode(StackNode):
             copy_words(words_from(self.key, self.sizes.state), self.rest_of_key, self.sizes.rest_of_key)
 
     def read_inputs(self, target: OwnWords) -> None:
-        """The key's own words, of which a large board's lie over each other, and then bits for the tail."""
+        """The key's words, which in a large board lie over each other, and then bits for the tail."""
         count, state = self.traits.input_words - TAIL_WORDS * self.sizes.has_tail, words_of(self.board)
         for index in range(self.traits.input_words):
             target[index] = 0

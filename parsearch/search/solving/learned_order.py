@@ -10,6 +10,7 @@ from __future__ import annotations
 from parsearch.compiler.intrinsics import OwnWords, float_bits, float_of_bits, local_words, words_from
 from parsearch.compiler.memory import WORD, allocate_words
 from parsearch.search.compiling import out_of_line
+from parsearch.search.entry import PROVING
 from parsearch.search.node import Node
 from parsearch.search.score import Scale, float_order
 from parsearch.search.sharing.stream import ENTRY, KEY, LESSON, REST, Stream
@@ -17,7 +18,7 @@ from parsearch.search.solving.hint import HINT_WORDS, Hint
 from parsearch.search.solving.order_network import ROW, OrderNetwork, logistic
 from parsearch.search.traits import Traits
 
-MOST_ORDERED_MOVES = 1024
+_MOST_MOVES = 1024  # as many as the table takes notes on
 
 _MOVER, _HINT, _INPUTS = range(3)  # the words of a note
 
@@ -86,7 +87,7 @@ class LearnedOrder:
         self.evaluation.words, self.move_value.words = words[_OF_EVALUATION:], words[_OF_MOVE_VALUE:]
         self.network.rows = words[_ROWS:]
         self.by_ply, self.inputs = allocate_words(2 * _PLIES), allocate_words(self.stream.size.key)
-        self.notes = allocate_words(MOST_ORDERED_MOVES * (_INPUTS + self.traits.input_words))
+        self.notes = allocate_words(_MOST_MOVES * (_INPUTS + self.traits.input_words))
 
     def saved(self) -> bytes:
         return bytes(self._memory or b"")
@@ -100,7 +101,13 @@ class LearnedOrder:
 
     # For the search
 
+    def takes(self, node: LearningNode) -> bool:
+        """Whether its moves are to be surveyed."""
+        return self.is_on and node.depth_mode == PROVING and node.count <= _MOST_MOVES
+
     def note_finished(self, node: LearningNode, has_cut_off: bool, nodes: int) -> None:
+        if node.ply == 0 or node.depth_mode != PROVING:
+            return
         if self.is_counting and node.ply < _COUNTED_PLIES:
             self.finished[node.ply] += 1
         if node.is_surveyed:

@@ -18,7 +18,7 @@ from parsearch.search.solving.race import Race
 _EASY = 0.4  # cheap searches. A solve learns nothing before it has taken so much
 _EASY_WITH_OWN_ORDER = 10
 _FIRST_ROUND = 0.04  # likewise
-_BOOKED = 20  # likewise, by all workers, from one copy of the order for a book to the next
+_BOOKED = 20  # likewise, for each worker, from one copy of the order for a book to the next
 _GROWTH = 1 / 40  # a round takes this part of the nodes of those before it
 
 
@@ -73,8 +73,7 @@ class Rounds:
 
     def _tell_book(self) -> None:
         kernel, order = self._kernel, self._kernel.searcher.order
-        if kernel.book and kernel.nodes - self._booked_at >= _BOOKED * self._cheap_nodes * (
-            order.listeners + 1
-        ):
+        nodes = (kernel.nodes - self._booked_at) // (order.listeners + 1)
+        if kernel.book and nodes >= _BOOKED * self._cheap_nodes:
             self._booked_at = kernel.nodes
             kernel.book.tell_of_order(Learned(kernel.name_of_inputs, order.saved()))

@@ -5,9 +5,7 @@ from __future__ import annotations
 from parsearch.search.alphabeta import AnyNode, Searcher
 from parsearch.search.compiling import entry_point, out_of_line
 from parsearch.search.constants import EXACT_DEPTH, MAX_PLY, SOLVING
-from parsearch.search.entry import PROVING
 from parsearch.search.progress import NOWHERE
-from parsearch.search.solving.learned_order import MOST_ORDERED_MOVES
 from parsearch.search.solving.shallow_searches import look_ahead
 from parsearch.search.solving.survey import survey
 from parsearch.search.solving.transposition_cutoffs import enhanced_transposition_cutoff
@@ -15,12 +13,7 @@ from parsearch.search.solving.transposition_cutoffs import enhanced_transpositio
 
 class SolvingSearcher(Searcher[AnyNode]):
     def survey_moves(self, node: AnyNode) -> int:
-        if (
-            self.traits.input_words
-            and self.order.is_on
-            and node.depth_mode == PROVING
-            and node.count <= MOST_ORDERED_MOVES
-        ):
+        if self.traits.input_words and self.order.takes(node):
             return survey(self, node)
         value = enhanced_transposition_cutoff(self, node) if node.keyed else -self.scale.INFINITY
         lookahead = self.lookahead

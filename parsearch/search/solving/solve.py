@@ -16,6 +16,7 @@ from parsearch.search.solving.restarts import Rounds
 from parsearch.search.solving.standing import telling_standing
 
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
+_TIE = "whether an earlier move is as good"
 
 
 def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
@@ -155,14 +156,10 @@ class _MoveSolver:
         value = min(self.low, 1) if self.query.weak else self.low
         rivals = moves[:-1] if witness is None else moves[: moves.index(witness)]
         if witness is not None and not (self.query.is_seeded or kernel.traits.has_move_values):
-            rivals = []
+            rivals = []  # their order is by chance, so any best move will do
         if book is not None:
             rivals = [move for move in rivals if book.moves[move].highest >= value]
-        move = first_of(
-            kernel,
-            rivals,
-            lambda rival: self._test([rival], value, "which of the best moves comes first").value >= value,
-        )
+        move = first_of(kernel, rivals, lambda rival: self._test([rival], value, _TIE).value >= value)
         if move is None:
             move = moves[-1] if witness is None else witness
         if self.query.weak:
