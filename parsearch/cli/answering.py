@@ -75,7 +75,8 @@ class _Search(Work):
         last = None
         while (result := next(self.analysis, None)) and not self.analysis.done:
             found = as_json(result, self._entry.board)
-            self._standing = "; ".join(wording.standing(found))
+            texts = wording.standing(found)
+            self._standing = ", ".join(texts[1:] + texts[:1])  # a narrow terminal cuts the question
             if (news := (result.depth, result.bounds, len(result.lines))) != last:
                 last = news
                 yield _step(found, scored=scored)

@@ -152,7 +152,7 @@ def _between(lowest: float | None, highest: float | None, *, scored: bool) -> st
         return _signed(score) if scored else ("a draw", "a win", "a loss")[(score > 0) - (score < 0)]
 
     if not scored and lowest == highest and lowest:
-        return f"proven to be {name(lowest)}, in a number of plies not yet known"
+        return f"proven to be {name(lowest)}; the distance is not yet known"
     if not scored:
         lowest = None if lowest is None or lowest < 0 else lowest
         highest = None if highest is None or highest > 0 else highest
