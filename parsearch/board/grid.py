@@ -41,7 +41,11 @@ class GridSymmetries:
         if not self._grids or (self._lines and len(self._images) > 1):
             raise GameError("GridSymmetries needs a grid's name, and with `lines` takes one image only")
 
-    def __set_name__(self, game: type, name: str) -> None:
+    def install(self, game: type) -> None:
+        if "transform" in vars(game):
+            raise GameError(
+                f"{game.__name__} has GridSymmetries, which supplies transform(); delete your own"
+            )
         for method in self.methods():
             setattr(game, method.__name__, method)
         setattr(game, DECLARED, (self._grids, self._images, self._width, self._lines))

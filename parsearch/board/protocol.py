@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from parsearch.board import drawing, notation
 from parsearch.board.chance import has_chance
+from parsearch.board.grid import GridSymmetries
 from parsearch.board.repetition import Repetition, track_history
 from parsearch.errors import GameError
 from parsearch.reflection.copying import default_copier
@@ -55,6 +56,8 @@ class Board:
         super().__init_subclass__(**options)
         if cls.repetition is not None:
             track_history(cls)
+        if isinstance(line := cast(object, cls.symmetries), GridSymmetries):
+            line.install(cls)
 
     # The rules
 

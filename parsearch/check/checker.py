@@ -89,6 +89,8 @@ class _Checker:
     def run(self, compile: bool) -> Report:
         subject, game = self._subject, self._game
         refusal = attempt(lambda: shipped_game.check_accepted(subject.new_board(), compile=False))
+        if flaw := attempt(symmetry.check_line, subject.start()):  # then no image could be trusted
+            return self._report([flaw])
         self._try(self._check_boards_apart)
         if flaw := attempt(self._check_random_calls):  # then no line could be replayed
             return self._report([flaw])

@@ -20,6 +20,7 @@ from parsearch.reflection.value_kinds import state_of
 _FEWEST_GAMES, _MOST_GAMES = 20, 200
 _THOROUGH = 1 / 16  # of the positions have their moves compared too
 _GAMES_FOR_FIELDS = 3
+_WIDTHS = ("width", "columns", "cols", "w", "size", "side")
 
 
 @dataclass
@@ -105,7 +106,7 @@ def _guesses(boards: list[Board]) -> Iterator[_Guess]:
 
 
 def _setting_of(board: Board, changing: set[str], width: int) -> int | str:
-    """The attribute that seems to hold the width, or else the number."""
-    names = [name for name, value in state_of(board).items() if type(value) is int and value == width]
-    names = [name for name in names if name not in changing]
-    return min(names, key=lambda name: not name.lstrip("_").startswith(("w", "col")), default=width)
+    """The attribute that is named like a width and has that value, or else the number."""
+    state = state_of(board)
+    names = (name for name in _WIDTHS if type(state.get(name)) is int and name not in changing)
+    return next((name for name in names if state[name] == width), width)

@@ -10,12 +10,18 @@ from parsearch.board.grid import IMAGES, is_declared
 from parsearch.board.protocol import Board, defines
 from parsearch.check import comparing
 from parsearch.check.comparing import answers_of, any_difference, fields_of, first_difference
-from parsearch.check.subject import Flaw, Position, by_name, outcome_of, play
+from parsearch.check.subject import Flaw, Position, by_name, outcome_of, play, refusals_as
+from parsearch.identity.declared_images import check_declared_images
 from parsearch.identity.random_calls import Call, moves_of
 
 Transform: TypeAlias = Callable[[Any, int], None]
 
 _PLIES_SIDE_BY_SIDE = 6
+
+
+def check_line(start: Position) -> None:
+    with refusals_as("symmetry"):
+        check_declared_images(start.board)
 
 
 def check_symmetry(position: Position) -> None:

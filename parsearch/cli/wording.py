@@ -37,7 +37,8 @@ def describe(answer: Answer, board: Board, *, scored: bool) -> str:
             rows.append(("table", table_advice(answer, board)))
     if progress := answer.get("progress"):
         rows += _labelled("step", standing(answer))
-        rows += _labelled("not", [" ".join(progress["settled"])] if progress["settled"] else [])
+        if progress["settled"] and not any(line["outcome"] for line in answer["lines"]):
+            rows.append(("not", " ".join(progress["settled"])))
         rows += _labelled("try", progress["advice"])
     return "\n".join(f"{label:7}{text}" for label, text in rows)
 

@@ -107,7 +107,7 @@ class Analysis:
         best, bounds, progress = lines[0], root.bounds(report), None
         if bounds is not None:
             best = best_so_far(root, best, report) if report else best
-            progress = progress_of(root, best, report and report.standing, self._run.has_book)
+            progress = progress_of(root, best, report, self._run.has_book)
         result = Result(
             **vars(best),
             **event.effort._asdict(),

@@ -35,7 +35,7 @@ class SolveProgress:
     question: str | None = None
     """That of the step under way. The next three are about it, once it has taken a moment."""
     settled: tuple[Any, ...] = ()
-    """The root's moves that are proven to fall short."""
+    """The root's moves that are proven to fall short; with `all_moves`, those that are solved."""
     open: int | None = None
     """The number of the others."""
     seconds_left: float | None = None

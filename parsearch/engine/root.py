@@ -20,6 +20,7 @@ from parsearch.board.repetition import with_history
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
+from parsearch.identity.declared_images import check_declared_images
 from parsearch.identity.faithful_copy import check_copy
 from parsearch.identity.settings import key_of_game, plain_settings, settings_of
 from parsearch.identity.shared_state import refuse_shared_state
@@ -38,6 +39,7 @@ class Root:
         getattr(self.board, "forget_answers", lambda: None)()  # an adapter's, of the game as it was
         self.compiled = may_compile and runs_compiled(self.game)
         check_copy(board, self.board, is_compiled=self.compiled)
+        check_declared_images(self.board)
         self.table_missing = missing_for_table(self.game)
         self.seed = random.SystemRandom().getrandbits(32) if request.seed is None else int(request.seed)
         outcome = self.board.outcome()

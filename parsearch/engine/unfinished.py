@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from parsearch.board.compiled import compiled_fields
 from parsearch.engine.result import Line, SolveProgress
 from parsearch.engine.root import Root
-from parsearch.search.query import Report, Standing
+from parsearch.search.query import Report
 from parsearch.search.traits import Traits
 
 USUAL_ERROR = 10
@@ -29,16 +29,21 @@ def best_so_far(root: Root, line: Line, report: Report) -> Line:
     return line
 
 
-def progress_of(root: Root, best: Line, standing: Standing | None, has_book: bool) -> SolveProgress:
+def progress_of(root: Root, best: Line, report: Report | None, has_book: bool) -> SolveProgress:
+    standing = report and report.standing
     is_full = standing is not None and standing.is_table_full
     progress = SolveProgress(table_full=is_full, advice=tuple(_advice(root, best, is_full, has_book)))
-    if standing is None:
+    if report is None or standing is None:
         return progress
+    moves = [root.moves[place] for place in standing.moves]
+    settled, count = standing.settled, len(moves)
+    if root.request.all_moves:
+        settled, count = tuple(found.move for found in report.lines), len(root.moves)
     return dataclasses.replace(
         progress,
-        question=standing.question,
-        settled=tuple(root.moves[place] for place in standing.settled),
-        open=standing.moves - len(standing.settled),
+        question=standing.question.format("it" if len(moves) > 1 else root.board.format_move(moves[0])),
+        settled=tuple(root.moves[place] for place in settled),
+        open=count - len(settled),
         seconds_left=standing.seconds_left,
     )
 

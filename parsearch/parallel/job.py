@@ -92,9 +92,11 @@ class Job:
                     return False
             else:
                 bounds = max(best.bounds[0], report.bounds[0]), min(best.bounds[1], report.bounds[1])
-                if bounds == best.bounds and len(report.lines) <= len(best.lines) and not report.standing:
+                says_more = len(report.lines) > len(best.lines) or report.is_winning > best.is_winning
+                if bounds == best.bounds and not (says_more or report.standing):
                     return False
-                raises_floor = report.bounds[0] >= best.bounds[0] and len(report.lines) >= len(best.lines)
-                report = (report if raises_floor else best)._replace(bounds=bounds, standing=report.standing)
+                raises_floor = (report.bounds[0], report.is_winning) >= (best.bounds[0], best.is_winning)
+                has_the_move = raises_floor and len(report.lines) >= len(best.lines)
+                report = (report if has_the_move else best)._replace(bounds=bounds, standing=report.standing)
         self.best = report
         return True

@@ -71,10 +71,10 @@ class Standing(NamedTuple):
     """Where a solve is within one of its steps."""
 
     question: str
+    """With `{}` for what it is about: the position, or the one move that is tested."""
+    moves: tuple[int, ...]
     settled: tuple[int, ...]
-    """The root moves that are proven to fall short."""
-    moves: int
-    """How many it tests."""
+    """Those of the root moves under test that are proven to fall short."""
     is_table_full: bool
     seconds_left: float
 

@@ -1,5 +1,6 @@
 """`GridSymmetries`, against NumPy's turns and against searches without it."""
 
+import copy
 import random
 
 import numpy as np
@@ -76,6 +77,52 @@ def test_images_save_nodes_and_change_no_answer(compile, workers):
 
 def noughts_with(*images):
     return type("Turned", (Noughts,), {"symmetries": GridSymmetries("cells", *images, width="columns")})
+
+
+def rows_shared_with(board):
+    twin = copy.copy(board)
+    twin.cells = board.cells[:]
+    return twin
+
+
+@pytest.mark.parametrize(
+    ("cells", "width", "members", "words"),
+    [
+        ([0] * 4, None, {}, "for one flat list, give `width`"),
+        ([0] * 4, 3, {}, "4 cells make no rows of 3"),
+        ([0] * 4, 0, {}, "no rows of 0"),
+        ([0] * 4, "size", {}, "names 'size'"),
+        ((0,) * 4, 2, {}, "no list or array"),
+        ([(0, 0), (0, 1)], None, {}, "no list of lists"),
+        ([[0], [0, 0]], None, {}, "differ in length"),
+        ([[0, 0]] * 2, None, {}, "rows are shared"),
+        ([[0, 0], [0, 0]], None, {"clone": rows_shared_with}, "rows are shared"),
+        (np.zeros((2, 2)), 2, {}, "not flat"),
+        (np.zeros((2, 2, 2)), None, {}, "two dimensions"),
+    ],
+)
+def test_a_line_that_does_not_fit_the_board_is_refused(cells, width, members, words):
+    members |= {"symmetries": GridSymmetries("cells", "left-right", width=width), "outcome": lambda _: 0}
+    board = type("Game", (Board,), members)()
+    board.cells, board.turn = cells, 0
+    with pytest.raises(GameError, match=words):
+        solve(board, workers=1)
+
+
+def test_a_line_that_was_made_for_other_options_is_refused():
+    game = type("Fixed", (Noughts,), {"symmetries": GridSymmetries("cells", "left-right", width=3)})
+    assert search(game(3, 4), depth=1, workers=1).depth == 1
+    with pytest.raises(GameError, match="an image plays otherwise"):
+        search(game(4, 3), depth=1, workers=1)
+
+
+def test_the_line_takes_no_transform_beside_it_and_no_place_outside_the_class():
+    line = GridSymmetries("cells", "diagonal", width=3)
+    with pytest.raises(GameError, match="delete your own"):
+        type("Own", (Noughts,), {"symmetries": line, "transform": lambda board, symmetry: None})
+    (game := type("Late", (Noughts,), {})).symmetries = line
+    with pytest.raises(GameError, match="inside the class"):
+        solve(game(), workers=1)
 
 
 def test_a_book_knows_the_line_as_a_rule(tmp_path):

@@ -94,6 +94,12 @@ def test_a_declared_image_is_tried(image, kinds):
     assert all(image in fault.message for fault in report.faults)
 
 
+def test_a_declared_image_that_a_search_lets_pass_is_tried_harder():
+    members = {"symmetries": GridSymmetries("cells", "half-turn", width=3), "evaluate": lambda b: b.cells[0]}
+    (fault,) = check(type("Lopsided", (Noughts,), members), games=10, seconds=60, compile=False).faults
+    assert "'half-turn' is wrong" in fault.message
+
+
 def test_the_command_prints_the_line(capsys):
     assert run(["check", f"{__name__}:Towers", "--plain", "--games", "3", "--time", "60"]) == 0
     assert '    symmetries = parsearch.GridSymmetries("rows", "left-right"' in capsys.readouterr().out

@@ -10,6 +10,8 @@ from parsearch.cli import wording
 from parsearch.cli.app import run
 from parsearch.engine.result import as_json
 from parsearch.games.kalah import Kalah
+from parsearch.parallel.job import Job
+from parsearch.search.query import Found, Query, Report
 from parsearch.search.solving import standing
 from tests.search.grid_games import Dominoes
 
@@ -56,9 +58,21 @@ def test_a_margin_is_at_least_what_is_told():
 
 def test_a_solve_of_all_moves_tells_too():
     steps, last = steps_of(Dominoes(5, 5), weak=True, all_moves=True)
-    assert "whether one move is a win" in {step.progress.question for step in steps}
+    told = [step for step in steps if step.progress.question]
+    assert {step.progress.question.split()[1] for step in told} <= {str(line.move) for line in last.lines}
+    for step in told:
+        assert step.progress.settled == tuple(line.move for line in step.lines if line.outcome)
+        assert len(step.progress.settled) + step.progress.open == 20
     assert sorted(counts := [len(step.lines) for step in steps]) == counts
     assert len(last.lines) == 20
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_workers_that_know_of_a_win_the_one_with_the_move_counts(order):
+    job = Job("", None, None, Query(), seconds=None, eager=True)
+    for move, is_winning in [(3, True), (5, False)][::order]:
+        job.merge(Report(0, (Found(move, (), 0, None, None),), False, (1, 1), is_winning=is_winning))
+    assert (job.best.lines[0].move, job.best.is_winning) == (3, True)
 
 
 class Enough(Exception):

@@ -16,7 +16,7 @@ from parsearch.search.solving.restarts import Rounds
 from parsearch.search.solving.standing import telling_standing
 
 _ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
-_TIE = "whether an earlier move is as good"
+_TIE = "whether {} is as good, and comes first"
 
 
 def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
@@ -124,14 +124,12 @@ class _MoveSolver:
             return self.rounds.search(moves, target)
 
     def _question(self, target: int) -> str:
-        subject, scale = "it" if self.is_whole else "one move", self.kernel.scale
+        scale = self.kernel.scale
         if target in (0, 1):
-            return f"whether {subject} is {'a win' if target else 'at least a draw'}"
+            return "whether {} is a win" if target else "whether {} is at least a draw"
         if scale.scored:
-            return f"whether {subject} is worth at least {scale.to_result(target):+g}"
-        if target > 0:
-            return f"whether {subject} is a win within {scale.plies(target)} plies"
-        return f"whether {subject} lasts {scale.plies(target)} plies"
+            return f"whether {{}} is worth at least {scale.to_result(target):+g}"
+        return f"whether {{}} {'is a win within' if target > 0 else 'lasts'} {scale.plies(target)} plies"
 
     def _estimate(self) -> None:
         """By a narrow search, whose value is in the unit of results. Much of its work is needed later."""

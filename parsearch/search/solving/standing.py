@@ -38,7 +38,7 @@ def telling_standing(kernel: Kernel, query: Query, moves: Sequence[int], questio
             done = _share_done([(node.mover, *_moves_done(kernel, node)) for node in path])
             left = (time.perf_counter() - began) * ((1 - done) / done) ** _TRUST
             settled = tuple(sorted({*moves} - {*kernel.moves_left()}))
-            standing = Standing(question, settled, len(moves), searcher.table.is_full(), left)
+            standing = Standing(question, tuple(moves), settled, searcher.table.is_full(), left)
             tell(Report(0, (), False, query.known_bounds, standing=standing))
 
     searcher.onlooker.attach(look)
