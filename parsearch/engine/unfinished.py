@@ -12,7 +12,7 @@ from parsearch.search.query import Report
 from parsearch.search.traits import Traits
 
 USUAL_ERROR = 10
-"""The factor within which nine in ten estimates of the time left were right; see docs/performance.md."""
+"""The factor within which some nine in ten estimates of the time left were right; see docs/performance.md."""
 
 
 def best_so_far(root: Root, line: Line, report: Report) -> Line:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 from collections.abc import Callable
 
@@ -13,7 +14,12 @@ class NativeCallback(Callback):
     address: int  # of a C function, or 0
 
     def attach(self, function: Callable[[], None]) -> None:
-        self._function = pointer = ctypes.CFUNCTYPE(None)(function)  # which must be kept while it may run
+        def call() -> None:
+            # A thread that is slow to leave its job gets this. It cannot pass machine code; a poll will do.
+            with contextlib.suppress(SystemExit):
+                function()
+
+        self._function = pointer = ctypes.CFUNCTYPE(None)(call)  # which must be kept while it may run
         self.address = ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
     def run(self) -> None:
