@@ -14,6 +14,8 @@ from parsearch.engine.analysis import Analysis
 from parsearch.engine.engine import Engine, search, solve
 from parsearch.engine.perft import perft
 from parsearch.engine.result import Line, Result, SolveProgress
+from parsearch.engine.tablebase import Tablebase
+from parsearch.engine.tablebase_build import build_tablebase
 from parsearch.errors import GameError, InputError, ParsearchError, SearchError
 from parsearch.matches.runner import match
 from parsearch.matches.tally import MatchResult
@@ -49,8 +51,10 @@ __all__ = [
     "Result",
     "SearchError",
     "SolveProgress",
+    "Tablebase",
     "UInt64",
     "__version__",
+    "build_tablebase",
     "compiled",
     "match",
     "perft",

@@ -27,7 +27,10 @@ class Words(Protocol):
 
 
 OwnWords = Words
-"""Words that no other process sees."""
+"""Words that no other process sees, or none that needs to see a write at once."""
+
+HalfWords = Words
+"""Like those, but of 32 bits and with no sign."""
 
 
 def whole(number: Any) -> int:
@@ -74,7 +77,8 @@ def neighbour(struct: _Struct, steps: int) -> _Struct:
 
 
 def words_from(words: Words, index: int) -> Words:
-    raise NotImplementedError
+    """Interpreted, they must be a memoryview."""
+    return words[index:]  # type: ignore[index,return-value]
 
 
 def local_words(count: int) -> OwnWords:
@@ -136,6 +140,11 @@ def by_class(choose: Callable[[type], Any], value: object, *arguments: object) -
     return choose(type(value))(value, *arguments)
 
 
+def select_by_class(choose: Callable[[type], Any], value: object) -> int:
+    """`by_class` without branches, for short functions that give an int for any value and do nothing else."""
+    return choose(type(value))(value)  # type: ignore[no-any-return]
+
+
 def looked_up(function: Callable[[Any], _Result], label: object) -> _Result:
     """`function` runs interpreted, once for each label that this can be."""
     return function(label)
@@ -144,9 +153,29 @@ def looked_up(function: Callable[[Any], _Result], label: object) -> _Result:
 def sum_over_attributes(
     function: Callable[..., int], owner: object, names: tuple[str, ...] | None, *arguments: object
 ) -> int:
-    """Of `function(name, value, *arguments)`, for `names` or else all its own. A missing one is None."""
-    found = attributes(owner) if names is None else {name: getattr(owner, name, None) for name in names}
-    return sum([function(name, value, *arguments) for name, value in found.items()])
+    """Of `function(name, value, *arguments)`, for `names` or else all its own, sorted. A missing one is None."""
+    if names is None:
+        return sum([function(*each, *arguments) for each in sorted(attributes(owner).items())])
+    return sum([function(name, getattr(owner, name, None), *arguments) for name in names])
+
+
+def changing_among(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of the board's attributes that any of the program's code may change."""
+    raise NotImplementedError
+
+
+def lasting_code(value: object) -> int:
+    """Of a label, as `LastingNames` gives it. Anything else has 0."""
+    raise NotImplementedError
+
+
+def forget_marks() -> None:
+    raise NotImplementedError
+
+
+def mark_of(value: object, mark: int) -> int:
+    """The one that a list or object was given, if it can matter which it is. With none yet, it gets `mark`."""
+    raise NotImplementedError
 
 
 # The arena, from which lists and objects come
@@ -200,7 +229,7 @@ def write_tail(board: object, mode: int) -> int:
     raise NotImplementedError
 
 
-def write_state(board: object) -> int:
+def write_state(board: object, mode: int) -> int:
     """Likewise all the fields that change."""
     raise NotImplementedError
 

@@ -3,7 +3,7 @@
 Each field that a class annotates becomes one of these:
 
     int, bool           a word
-    Words, OwnWords     the address of a memoryview
+    any kind of Words   the address of a memoryview
     an `Inline`         that many words in place, which may be a board's record
     a frozen dataclass  nothing: its fields are constants to the compiler
     an item of a `Row`  its address
@@ -55,7 +55,7 @@ class Struct:
             value = getattr(prototype, name, None)
             if isinstance(value, Inline):
                 self._add(name, value, value.words)
-            elif annotation in (*NUMBER_CODES, "Words", "OwnWords"):
+            elif annotation in (*NUMBER_CODES, "Words", "OwnWords", "HalfWords"):
                 self._add(name, annotation)
             elif dataclasses.is_dataclass(value):
                 self.constants[name] = value

@@ -105,7 +105,7 @@ class Analysis:
         root, report = self._run.root, event.report
         lines = root.lines(report)
         best, bounds, progress = lines[0], root.bounds(report), None
-        if bounds is not None:
+        if bounds is not None and root.known_lines is None:
             best = best_so_far(root, best, report) if report else best
             progress = progress_of(root, best, report, self._run.has_book)
         result = Result(
@@ -160,6 +160,11 @@ async def awaited(analysis: Analysis) -> Result:
 def live_effort(analysis: Analysis) -> Effort:
     """What a running search has done by now."""
     return analysis._run.effort()
+
+
+def activity_of(analysis: Analysis) -> str:
+    """Of a solve that is building a tablebase."""
+    return analysis._run.activity
 
 
 def job_of(analysis: Analysis) -> Job | None:

@@ -17,7 +17,7 @@ from parsearch.engine.result import Line
 from parsearch.engine.root import Root
 from parsearch.identity.positions import Keys
 from parsearch.search.constants import MAX_PLY, MAX_PV
-from parsearch.search.query import Report
+from parsearch.search.query import Found, Report
 from parsearch.search.score import Outcome
 
 _SMALLEST_MARGIN = math.ulp(0.0)
@@ -139,6 +139,18 @@ class BookRoot:
             self.add_moves([found.move], proof)
         self.add_moves(range(report.lines[0].move), Proof(work=ANSWER_WORK))  # why no earlier move is as good
         self.book.add(self._key, proofs[0])
+
+    def keep_known_lines(self) -> None:
+        """Write what a tablebase has answered, unless a score or a distance is not quite known."""
+        root, found = self._root, []
+        for line in root.known_lines or ():
+            if root.has_chance or (
+                line.score and line.plies is None and not (self._scored or root.request.weak)
+            ):
+                return
+            place = next(place for place, move in enumerate(root.moves) if move is line.move)
+            found.append(Found(place, (), line.score, line.outcome, line.plies))
+        self.keep(Report(0, tuple(found), True))
 
     def _proof_of(self, line: Line) -> Proof:
         if line.score == 0 or not self._root.request.weak:

@@ -12,6 +12,7 @@ from parsearch.book.open_book import Book, BookPath
 from parsearch.cluster import connect
 from parsearch.engine.analysis import Analysis, submit
 from parsearch.engine.book_root import BookRoot
+from parsearch.engine.cyclic_solve import CyclicSolves
 from parsearch.engine.interrupts import with_cleanup
 from parsearch.engine.random_warning import RandomGameWatch
 from parsearch.engine.request import Request, check_count
@@ -19,6 +20,9 @@ from parsearch.engine.result import Result
 from parsearch.engine.root import Root, check_board
 from parsearch.engine.runs import Run, Runs, Workers
 from parsearch.engine.series import Attempt, Series, Tag
+from parsearch.engine.table_answers import answer_from
+from parsearch.engine.tablebase import Tablebase, table_of
+from parsearch.engine.tablebase_jobs import TablebaseJobs
 from parsearch.errors import SearchError
 from parsearch.network.learned import Evaluation, network_for
 from parsearch.parallel.pool import Pool
@@ -37,6 +41,7 @@ class Dispatcher:
         compile: bool = True,
         evaluation: Evaluation | None = None,
         book: BookPath | None = None,
+        tablebase: Tablebase | None = None,
         cluster: object = None,
         pool: Workers | None = None,
     ) -> None:
@@ -48,6 +53,8 @@ class Dispatcher:
         self._has_table = table_mb != 0 and table_plies != 0
         self._process, self._generation = os.getpid(), 0
         self._random_games = RandomGameWatch()
+        self._tablebase = None if tablebase is None else table_of(tablebase)
+        self._cyclic_solves, self._is_local = CyclicSolves(), cluster is None and pool is None
         self.book: Book | None = None
         try:
             self.book = None if book is None else Book(book)
@@ -55,7 +62,7 @@ class Dispatcher:
                 pool = connect(cluster, workers=workers, table_mb=table_mb)
             pool = pool or Pool(*fit_to_machine(workers, table_mb))
             self.workers: Workers = pool
-            self._runs = Runs(pool)
+            self._runs = Runs(pool, self._cyclic_solves.go_on if self._is_local else None)
             self._finalizer = weakref.finalize(self, _close, self._runs, self.book, self._process)
         except BaseException:
             if pool is not None:
@@ -85,7 +92,16 @@ class Dispatcher:
             request = dataclasses.replace(request, network=network_for(self._evaluation, board))
         root = Root(board, request, may_compile=self.may_compile)
         self._random_games.check(root)
-        return self._analysis_of(root, self._consult_book(root), eager=eager)
+        is_known = self._consult_tablebases(root)
+        return self._analysis_of(root, None if is_known else self._consult_book(root), eager=eager)
+
+    def tablebase_jobs(
+        self, board: Board, memory_mb: float | None, is_called_off: Callable[[], bool]
+    ) -> TablebaseJobs:
+        check_board(board)
+        return TablebaseJobs(
+            board, self._runs, may_compile=self.may_compile, memory_mb=memory_mb, is_called_off=is_called_off
+        )
 
     def start_each(
         self,
@@ -111,6 +127,7 @@ class Dispatcher:
 
     def forget(self) -> None:
         self._generation += 1
+        self._cyclic_solves.table = None
 
     def stop(self) -> None:
         self._runs.stop()
@@ -125,6 +142,16 @@ class Dispatcher:
         root = Root(board, request, may_compile=self.may_compile)
         book = self._consult_book(root)
         return submit(self._analysis_of(root, book, eager=False)).result() if root.known_lines else None
+
+    def _consult_tablebases(self, root: Root) -> bool:
+        """Gives the root its `known_lines` and returns True, or else gives it the engine's tablebase."""
+        if (table := self._tablebase) is not None and root.request.task is None:
+            table.check(root.board)
+            if answer_from(table, root):
+                return True
+            if not (root.has_chance and root.request.solve):  # which would pass its error off as exact
+                root.tablebase = table
+        return root.request.solve and self._cyclic_solves.answer(root)
 
     def _consult_book(self, root: Root) -> BookRoot | None:
         """Gives the root its `known_lines`, if there are any."""

@@ -15,6 +15,7 @@ from parsearch.engine.request import DEFAULT_SECONDS, Request
 from parsearch.engine.result import Result
 from parsearch.engine.root import check_board, snapshot
 from parsearch.engine.series import Attempt
+from parsearch.engine.tablebase import TablebaseOrPath, opened
 from parsearch.network.learned import EvaluationOrPath, loaded
 from parsearch.shipping.stand_in import stand_in_for
 
@@ -36,6 +37,7 @@ class Engine:
 
     `evaluation` is what `train` has learned, or its file. Searches then use it in place of `evaluate()`.
     `book` is a file of proven results, which solves add to. A solve that was cut short goes on from it.
+    `tablebase` is what `build_tablebase` returns, or its file. Searches read it at every node.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class Engine:
         cluster: Client | str | None = None,
         evaluation: EvaluationOrPath | None = None,
         book: BookPath | None = None,
+        tablebase: TablebaseOrPath | None = None,
     ) -> None:
         self._dispatcher = Dispatcher(
             workers,
@@ -56,6 +59,7 @@ class Engine:
             compile=compile,
             evaluation=loaded(evaluation),
             book=book,
+            tablebase=opened(tablebase),
             cluster=cluster,
         )
         self._this_thread = threading.local()
@@ -241,6 +245,7 @@ def search(
     cluster: Client | str | None = None,
     evaluation: EvaluationOrPath | None = None,
     book: BookPath | None = None,
+    tablebase: TablebaseOrPath | None = None,
 ) -> Result:
     """`Engine.search` on an engine of its own, which gets the options from `workers` on."""
     request = _search_request(depth, time, nodes, multipv, selective, seed)
@@ -252,6 +257,7 @@ def search(
         cluster=cluster,
         evaluation=evaluation,
         book=book,
+        tablebase=tablebase,
     ) as engine:
         return engine._run(board, request)
 
@@ -271,6 +277,7 @@ def solve(
     cluster: Client | str | None = None,
     evaluation: EvaluationOrPath | None = None,
     book: BookPath | None = None,
+    tablebase: TablebaseOrPath | None = None,
 ) -> Result:
     """`Engine.solve` on an engine of its own, which gets the options from `workers` on."""
     with Engine(
@@ -281,6 +288,7 @@ def solve(
         cluster=cluster,
         evaluation=evaluation,
         book=book,
+        tablebase=tablebase,
     ) as engine:
         return engine.solve(
             board, weak=weak, all_moves=all_moves, time=time, seed=seed, on_progress=on_progress

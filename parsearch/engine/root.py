@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import math
 import random
-from typing import Any, NoReturn
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from parsearch.backends.native import faults, prepare
 from parsearch.backends.native.availability import runs_compiled
@@ -17,6 +18,8 @@ from parsearch.board.chance import declared_range, has_chance, is_chance_next, o
 from parsearch.board.compiled import final_fields
 from parsearch.board.protocol import Board, counts_margins, defines, missing_for_table, techniques_left_out
 from parsearch.board.repetition import with_history
+from parsearch.compiler.encoding import Encoder
+from parsearch.compiler.schema import Schema
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
@@ -26,8 +29,13 @@ from parsearch.identity.settings import key_of_game, plain_settings, settings_of
 from parsearch.identity.shared_state import refuse_shared_state
 from parsearch.reflection.constants import constants_of
 from parsearch.search.constants import SHUFFLED
+from parsearch.search.probing.tokens import Spelling
 from parsearch.search.query import Found, Query, Report
+from parsearch.search.score import Scale
 from parsearch.shipping.portable import from_portable
+
+if TYPE_CHECKING:
+    from parsearch.tablebase.stored import StoredTable
 
 
 class Root:
@@ -54,7 +62,14 @@ class Root:
         texts = list(map(self.board.format_move, self.moves)) if request.played is not None else []
         self.played = texts.index(request.played) if request.played in texts else None
         self.known_lines: tuple[Line, ...] | None = None
-        """A book's answer, which spares the search."""
+        """A book's or a tablebase's answer, which spares the search."""
+        self.known_error = 0.0
+        """How far their scores may be from the true ones."""
+        self.why_no_tablebase = ""
+        self.tablebase: StoredTable | None = None
+        """For the workers to read."""
+        self.spelling: Spelling | None = None
+        """That of a tablebase which they are to build."""
         self._widths: Widths | None = None
         self._prepared: prepare.Prepared | None = None
 
@@ -89,6 +104,7 @@ class Root:
             has_limit=not request.is_repeatable,
             method=request.method,
             network=request.network,
+            tablebase=self.tablebase and self.tablebase.handle,
             algorithm=request.algorithm,
             task=request.task,
         )
@@ -115,10 +131,29 @@ class Root:
             return key_of_game(self.game), self.game, (snapshot(self.board), self.moves)
         refuse_shared_state(self.board)
         inputs = self.request.network.inputs if self.request.network else ""
+        spelling, contents = self.spelling, self.tablebase and self.tablebase.contents
+        if contents is not None:
+            spelling = contents.spelling
+            if not all(Scale(scored=True).holds(size) for size, _ in contents.margins):
+                self._widths = Widths(scores=True).joined(self._widths or Widths())
         self._prepared = prepared = prepare.prepare(
-            self.board, self.moves, self._widths, inputs, self.request.algorithm
+            self.board, self.moves, self._widths, inputs, self.request.algorithm, spelling
         )
+        if contents is not None and not self.changing_fields().isdisjoint(contents.settings):
+            self.tablebase = None  # from this root, play may change what its keys leave out
         return prepared.program.key, prepared.program, (prepared.position, prepared.moves)
+
+    @property
+    def schema(self) -> Schema | None:
+        return self._prepared and self._prepared.program.code.schema
+
+    def changing_fields(self) -> set[str]:
+        """As the compiler has found them."""
+        return {field.path.partition(".")[0] for field in self.schema.state} if self.schema else set()
+
+    def words_of(self, line: Sequence[Any]) -> list[int]:
+        assert self.schema is not None
+        return list(map(Encoder(self.schema, self.board).move, line))
 
     def widen(self, fault: Fault) -> bool:
         """Whether a wider program cures `fault`. If so, `for_workers` gives it from now on."""
@@ -166,6 +201,8 @@ class Root:
         return len(best.pv) if is_solved else report.depth
 
     def bounds(self, report: Report | None) -> tuple[float | None, float | None] | None:
+        if self.request.solve and self.known_lines and self.known_error and self.outcome is None:
+            return self.known_lines[0].score - self.known_error, self.known_lines[0].score + self.known_error
         is_answered = (
             self.outcome is not None or self.known_lines or (report is not None and report.is_answer)
         )

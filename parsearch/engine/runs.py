@@ -1,4 +1,5 @@
 """A run: the job for one question, and after a fault that a wider program cures, the job that replaces it.
+A solve of a game that may go round in circles pauses, and goes on in turns; see cyclic_solve.py.
 
 Nothing here takes a lock, since Ctrl-C could leave one held. The compile is on a thread of its own, so that
 it neither waits for the caller to ask for a result, nor holds up a `stop`.
@@ -19,9 +20,12 @@ from parsearch.errors import SearchError
 from parsearch.parallel.job import Effort, Event, Job
 from parsearch.parallel.messages import Failure
 from parsearch.parallel.threads import start_thread
+from parsearch.parallel.worker import start_deep_thread
 
 if TYPE_CHECKING:
     from parsearch.shipping.shipper import PackedGame
+
+FIRST_TURN_SECONDS = 0.2
 
 
 class Workers(Protocol):
@@ -40,8 +44,11 @@ class Workers(Protocol):
 class Runs:
     """The runs of one set of workers. One that is between two jobs is known only here."""
 
-    def __init__(self, workers: Workers) -> None:
-        self.workers = workers
+    def __init__(
+        self, workers: Workers, after_pause: Callable[[Run, Runs, Event], Event] | None = None
+    ) -> None:
+        """Without `after_pause`, no solve pauses."""
+        self.workers, self.after_pause = workers, after_pause
         self.unstopped: set[Run] = set()
         self._faulted: queue.SimpleQueue[tuple[Run, Event] | None] = queue.SimpleQueue()
         self._has_thread = False
@@ -94,6 +101,11 @@ class Run:
         self._endings: list[Event] = []  # threads may race to end it, and the first counts
         self.on_end: Callable[[], object] = lambda: None
         """Called on any thread, perhaps more than once. Set it before `submit`."""
+        self.activity = ""
+        """While no job is searching."""
+        may_pause = root.request.solve and runs.after_pause is not None
+        self._turn: tuple[float | None, int | None] = FIRST_TURN_SECONDS if may_pause else None, None
+        self._turn_ends: queue.SimpleQueue[Event] | None = None
         self.job = self._new_job(spent=0.0) if root.moves and root.known_lines is None else None
 
     @property
@@ -123,8 +135,12 @@ class Run:
     def keep_answer(self, event: Event) -> None:
         if self._book is not None and self.root.request.solve and event.report and event.report.is_answer:
             self._book.keep(event.report)
+        elif self._book is not None and self._turn_ends is not None and self.root.known_lines:
+            self._book.keep_known_lines()
 
     def effort(self) -> Effort:
+        if (so_far := self._so_far) is not None:
+            return so_far.effort
         return self._runs.workers.effort(self.job) if self.job else Effort()
 
     def stop(self) -> None:
@@ -147,26 +163,57 @@ class Run:
                 self._end(event)
                 return
             if not self._is_stopped:
-                self._submit_wider(event)
+                self._submit_after(event)
             if self._is_stopped:
                 self.stop()
         except BaseException as error:  # even a game's sys.exit() is the caller's to see
             self._end(event._replace(error=error))
 
+    def stand_at(self, so_far: Event, activity: str) -> None:
+        """Between two turns: how to end if it is stopped."""
+        self._so_far, self.activity = so_far, activity
+        if self._is_stopped:
+            self.stop()
+
+    def take_turn(self, so_far: Event, seconds: float | None) -> Event:
+        """Deepen on from `so_far`, and pause again after so long. Waits for that."""
+        assert self._turn_ends is not None
+        self._turn, self.activity = (seconds, so_far.report.depth if so_far.report else 0), ""
+        self._submit_after(so_far)
+        if self._is_stopped:
+            self.stop()
+        while self.last is None:
+            with contextlib.suppress(queue.Empty):
+                return self._turn_ends.get(timeout=WAKE_SECONDS)
+        return self.last
+
+    def _go_on_in_turns(self, paused: Event) -> None:
+        assert self._runs.after_pause is not None
+        try:
+            self.stand_at(paused, "")
+            self._end(self.last or self._runs.after_pause(self, self._runs, paused))
+        except BaseException as error:
+            self._end(paused._replace(error=error))
+
     def _new_job(self, spent: float) -> Job:
         """`spent` are the seconds of the jobs before it."""
         book, limit = self._book, self.root.request.time
         key, game, position = self._runs.cargo_of(self.root)
-        query = self.root.query()._replace(book=book.use() if book else None)
+        query = self.root.query()._replace(
+            book=book.use() if book else None, pause_after=self._turn[0], paused_at=self._turn[1]
+        )
         seconds = None if limit is None else max(0.0, float(limit) - spent)
         job = Job(key, game, position, query, seconds=seconds, eager=self._eager)
         job.events, job.on_end, job.earlier_seconds = self.events, self._on_end, spent
         job.book_server = book.server_for(game) if book else None
         return job
 
-    def _submit_wider(self, event: Event) -> None:
+    def _submit_after(self, event: Event) -> None:
         job = self._new_job(event.effort.seconds)
-        job.best = event.report  # what was found before the fault still holds
+        job.best = event.report  # what was found before still holds
+        if event.report is not None and event.report.is_paused:
+            job.best = event.report._replace(final=False, is_paused=False)
+            job.add_effort(event.effort)
         if self.last is None:
             self.job, self._so_far = job, None
             self._runs.workers.submit(job)
@@ -175,14 +222,21 @@ class Run:
         error = event.error
         if isinstance(error, Failure) and (error.module, error.name) == (Fault.__module__, Fault.__name__):
             error = error.rebuild()
-        if not isinstance(error, Fault):
+        is_paused = event.report is not None and event.report.is_paused
+        if not (isinstance(error, Fault) or is_paused or self._turn_ends):
             self._end(event)
             return
         self._so_far = event._replace(error=None)
         if self._is_stopped:
             self.stop()
         try:
-            self._runs.follow_up(self, event._replace(error=error))
+            if isinstance(error, Fault):
+                self._runs.follow_up(self, event._replace(error=error))
+            elif self._turn_ends is not None:
+                self._turn_ends.put(event)
+            else:
+                self._turn_ends = queue.SimpleQueue()
+                start_deep_thread(lambda: self._go_on_in_turns(event), "parsearch turns")
         except SearchError as shortage:
             self._end(event._replace(error=shortage))
 

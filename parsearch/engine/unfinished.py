@@ -53,6 +53,8 @@ def _advice(root: Root, best: Line, is_table_full: bool, has_book: bool) -> Iter
     request, traits = root.request, Traits.of(root.game)
     if not root.compiled and compiled_fields(root.game) is None:
         yield "compile the game; `parsearch check` tells whether @parsearch.compiled would take it"
+    if root.why_no_tablebase:
+        yield root.why_no_tablebase
     if is_table_full:
         yield "the table is full, so give it more memory (table_mb)"
     if request.all_moves:

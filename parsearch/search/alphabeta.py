@@ -22,6 +22,7 @@ from parsearch.search.compiling import entry_point, out_of_line
 from parsearch.search.constants import (
     EXACT_DEPTH,
     LEGAL,
+    LUCKY_MOVER,
     MAX_PLY,
     NARROW,
     NEEDED_TO_SOLVE,
@@ -37,6 +38,7 @@ from parsearch.search.constants import (
 from parsearch.search.entry import LOWER, answers, bound_for, pack, split_value, with_mode, work_for
 from parsearch.search.graph_history import GraphHistory
 from parsearch.search.ordering import MoveOrdering, OrderedNode
+from parsearch.search.probing.prober import NoProber, Prober
 from parsearch.search.progress import NOWHERE, TOO_DEEP, Progress
 from parsearch.search.score import Scale
 from parsearch.search.selective.futility import MARGIN_WORDS, FutilityMargins
@@ -69,6 +71,7 @@ class Searcher(Generic[AnyNode]):
     progress: Progress
     splitter: Splitter
     booking: Booking
+    prober: Prober
     pacer: Callback  # at every poll
     onlooker: Callback  # at the first from `Progress.next_look` on
 
@@ -87,10 +90,12 @@ class Searcher(Generic[AnyNode]):
         root: AnyNode,
         table: Table[AnyNode],
         splitter: Splitter,
+        prober: Prober | NoProber,
         new_callback: Callable[[], Callback],
         new_words: Callable[[int], OwnWords],
     ) -> None:
         self.traits, self.root, self.table, self.splitter = traits, root, table, splitter
+        self.prober = prober  # type: ignore[assignment]
         self.pacer, self.onlooker = new_callback(), new_callback()
         self.scale, self.progress = scale, progress = splitter.scale, splitter.progress
         self.ordering = MoveOrdering(traits, new_words)
@@ -130,6 +135,8 @@ class Searcher(Generic[AnyNode]):
             return self.final_value(node, result)
         if self.traits.repeats and self.paths.is_repetition(node, self.mode):
             return self.final_value(node, 0)
+        if self.prober.is_open and self.is_in_tablebase(node, depth, alpha, beta):
+            return self.prober.lowest
 
         needs_result = depth == SOLVING or alpha >= self.scale.WON or -beta >= self.scale.WON
         if needs_result and not (self.traits.has_bounds and node.parent().children_are_open):
@@ -338,6 +345,10 @@ class Searcher(Generic[AnyNode]):
                 value = sign * self.final_value(child, result)
             elif self.traits.repeats and self.paths.is_quiet_repetition(child, horizon, self.mode):
                 value = self.final_value(child, 0)
+            elif self.prober.is_open and self.is_in_tablebase(
+                child, 0, -self.scale.INFINITY, self.scale.INFINITY
+            ):
+                value = sign * self.prober.lowest
             else:
                 low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
                 value = sign * self.quiesce(child, horizon, low, high)
@@ -394,6 +405,23 @@ class Searcher(Generic[AnyNode]):
         if self.traits.repeats:
             self.paths.note_ending(node)
         return self.scale.from_table(result + 0, node.ply)  # the sum tells the compiler that it is not None
+
+    @out_of_line
+    def is_in_tablebase(self, node: AnyNode, depth: int, alpha: int, beta: int) -> bool:
+        """Whether that gives the node a value for this window. It is then the prober's `lowest`."""
+        prober = self.prober
+        if self.mode >= LUCKY_MOVER or not prober.bound(node):
+            return False
+        lowest, highest = prober.lowest, prober.highest
+        if depth <= 0 and self.favoured != _NOBODY:
+            prober.lowest = highest if node.mover == self.favoured else lowest
+        elif highest <= alpha or (depth <= 0 and highest < 0):
+            prober.lowest = highest
+        elif not (lowest == highest or lowest >= beta or (depth <= 0 and lowest > 0)):
+            return False
+        self.progress.evaluations += 1
+        self.progress.saw_draw |= prober.lowest == 0
+        return True
 
     def proven_range(self, node: AnyNode, depth: int, alpha: int) -> tuple[int, int]:
         """Limits on the value of a running game, from the game's own bounds and the distance to a win."""

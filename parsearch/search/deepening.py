@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from parsearch.search.constants import (
     SELECTIVE,
     takes_deeper_values,
 )
-from parsearch.search.kernel import Kernel, Stopped
+from parsearch.search.kernel import Kernel, Paused, Stopped
 from parsearch.search.query import Found, Query, Report
 from parsearch.search.sharing import control
 
@@ -44,7 +45,7 @@ def deepen(kernel: Kernel, query: Query) -> Iterator[Report]:
     last = query.depth or MAX_DEPTH
     lines: list[RootLine] = []
     next_proof, ranking = 0, list(kernel.moves)
-    for depth in depths_up_to(last) if query.method.deepening else [last]:
+    for depth in depths_up_to(last, query.paused_at or 0) if query.method.deepening else [last]:
         earlier, lines = lines, []
         if mode == SELECTIVE:  # late moves are reduced, so those that were once best stay early
             ranking = list(dict.fromkeys([*(line.move for line in earlier), *ranking]))
@@ -103,8 +104,13 @@ def _best_first(lines: list[RootLine]) -> list[RootLine]:
     return [best if best is lines[0] else best._replace(settled=False), *others]
 
 
-def depths_up_to(last: int) -> Iterator[int]:
-    depth = 1
+def pause_if_due(query: Query, began: float) -> None:
+    if query.pause_after is not None and time.perf_counter() - began > query.pause_after:
+        raise Paused
+
+
+def depths_up_to(last: int, after: int = 0) -> Iterator[int]:
+    depth = after + 1
     while depth < last:
         yield depth
         # Only a narrow game gets this deep, and there single steps would take quadratic time.
@@ -173,8 +179,10 @@ def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: RootL
     """
     scale, value = kernel.scale, line.value
     plies = scale.plies(value)
-    if plies is not None:
+    if plies is not None and (plies <= depth or not kernel.searcher.prober.is_open):
         return line._replace(settled=plies <= depth)
+    if plies is not None and plies > MAX_PLY:  # a tablebase knows the result, but not how soon it comes
+        return line
     if not _may_settle(kernel, line):
         return line
     if value >= 0 and kernel.search_root(order, depth, FAVOUR_MOVER, value, value + 1).value > value:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from parsearch.search.alphabeta import Searcher
 from parsearch.search.booking import BookLink
 from parsearch.search.chance import deepening as with_chance
 from parsearch.search.deepening import deepen
-from parsearch.search.kernel import Kernel, Stopped
+from parsearch.search.kernel import Kernel, Paused, Stopped
 from parsearch.search.query import Query, Report
 from parsearch.search.solving.solve import solve
 
@@ -45,8 +44,14 @@ def answer(
     """Reports until the final one, or until the job is called off or out of nodes. `tell` gets more."""
     kernel.tell = tell
     kernel.begin(job, position, moves, query, book)
-    with contextlib.suppress(Stopped):
+    last = Report(0, (), False)
+    try:
         if query.task is not None:
             yield Report(0, (), True, product=query.task(kernel, position))
-        else:
-            yield from kernel.instance_of(query.algorithm or RootAlgorithm).answer(kernel, query)
+            return
+        for last in kernel.instance_of(query.algorithm or RootAlgorithm).answer(kernel, query):
+            yield last
+    except Paused:
+        yield last._replace(final=True, is_paused=True)
+    except Stopped:
+        return

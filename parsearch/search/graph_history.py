@@ -18,6 +18,7 @@ _QUIET_REACH = 1
 
 class PathNode(Node):
     reversible: int  # the game's reversible_plies(); 0 if it has no repetition rule
+    occurrences: int  # of this position, so far
     most_occurrences: int  # of any position on the path that could still come back
     path_hash: int  # 0 until `count_occurrences` needs it
     depends_on_path: bool  # whether the search below met a draw by the path, or went where one may lie
@@ -28,9 +29,10 @@ class GraphHistory:
 
     traits: Traits
     scale: Scale
+    ends_at_first_cycle: bool  # see `may_end_at_first_cycle`
 
     def __init__(self, traits: Traits, scale: Scale) -> None:
-        self.traits, self.scale = traits, scale
+        self.traits, self.scale, self.ends_at_first_cycle = traits, scale, False
 
     def read_history(self, oldest: PathNode, plies: int) -> None:
         """Go through the positions of the game so far, down to the root, which is `plies` below `oldest`."""
@@ -45,17 +47,23 @@ class GraphHistory:
         node.reversible = plies = node.reversible_plies()
         node.path_hash, node.depends_on_path = 0, False
         cycle = self.traits.shortest_cycle
-        occurrences = node.count_occurrences(cycle) if plies >= cycle else 1
+        occurrences = node.occurrences = node.count_occurrences(cycle) if plies >= cycle else 1
         node.most_occurrences = most_before if plies > 0 and most_before > occurrences else occurrences
         return occurrences
 
     def is_repetition(self, node: PathNode, mode: int) -> bool:
         """A selective search takes it that what has come back once can be made to come back again."""
         draw_at = 2 if mode == SELECTIVE else self.traits.draw_at
-        if self.visit(node, node.parent().most_occurrences) < draw_at:
+        occurrences = self.visit(node, node.parent().most_occurrences)
+        if occurrences < draw_at and not (occurrences > 1 and self.closes_cycle(node)):
             return False
         mark_path_dependent(node)
         return True
+
+    def closes_cycle(self, node: PathNode) -> bool:
+        """Whether that counts as a draw, and the position has stood before below the root."""
+        nearest = max(self.traits.shortest_cycle, node.ply)
+        return self.ends_at_first_cycle and node.count_occurrences(nearest) < node.occurrences
 
     def is_quiet_repetition(self, node: PathNode, horizon: int, mode: int) -> bool:
         """`is_repetition` past the horizon. Going further than `reach_of` allows for marks the path too."""
@@ -118,6 +126,15 @@ class GraphHistory:
 
     def is_within_ply_limit(self, node: PathNode, reach: int) -> bool:
         return self.traits.ply_limit == 0 or node.reversible + reach + QUIET_PLIES < self.traits.ply_limit
+
+
+def may_end_at_first_cycle(traits: Traits) -> bool:
+    """Whether a solve may take a line for drawn as soon as it comes back to one of its own positions.
+
+    Who can force a result can do so without that, and sooner. But dice may bring anybody back, and at a
+    `ply_limit` there may be something to gain by waiting.
+    """
+    return traits.repeats and traits.draw_at > 2 and not (traits.has_chance or traits.ply_limit)
 
 
 def mark_path_dependent(node: PathNode) -> None:

@@ -13,6 +13,9 @@ from parsearch.network.weights import Network
 from parsearch.search.booking import BookLink
 from parsearch.search.constants import EXACT_DEPTH, SOLVING
 from parsearch.search.entry import LOWER, MAX_WORK, PROVING
+from parsearch.search.graph_history import may_end_at_first_cycle
+from parsearch.search.probing.table_file import MappedTable, TableHandle
+from parsearch.search.probing.tokens import Spelling
 from parsearch.search.progress import NOWHERE, TOO_DEEP
 from parsearch.search.query import Query, Report
 from parsearch.search.sharing import control
@@ -51,6 +54,10 @@ class TooDeep(Exception):
     """A line has reached `MAX_PLY`."""
 
 
+class Paused(Exception):
+    """See `Query.pause_after`."""
+
+
 class Kernel(ABC):
     """Outside it, a root move is known by its place in the job's list, so that equal moves stay apart."""
 
@@ -72,7 +79,9 @@ class Kernel(ABC):
         """Sends a report from within a search, if anybody is waiting for those."""
         self._moves: Sequence[Any] = ()
         self._algorithms: dict[type, Any] = {}
-        self._settings, self._was_selective = "", False
+        self._settings: object = "", None, False
+        self._was_selective = False
+        self._tablebase: TableHandle | None = None
         self._network: Network | None = None
         self.forget()
 
@@ -91,8 +100,15 @@ class Kernel(ABC):
         searcher.lookahead.spent = 0
         if query.network != self._network:
             self._load_network(query.network)
-        if (query.network, query.settings) != (self._network, self._settings):
-            self._network, self._settings = query.network, query.settings
+        is_proving = query.solve and query.task is None
+        searcher.paths.ends_at_first_cycle = is_proving and may_end_at_first_cycle(self.traits)
+        if query.tablebase != self._tablebase:
+            self._tablebase = None
+            self._load_tablebase(query.tablebase and MappedTable.of(query.tablebase), position)
+            self._tablebase = query.tablebase
+        settings = query.settings, query.tablebase, searcher.paths.ends_at_first_cycle
+        if (query.network, settings) != (self._network, self._settings):
+            self._network, self._settings = query.network, settings
             self.forget()
         searcher.table.begin(self.context.table.may_double if query.solve else None)
         self._moves = moves
@@ -251,6 +267,13 @@ class Kernel(ABC):
 
     @abstractmethod
     def _load_network(self, network: Network | None) -> None: ...
+
+    @abstractmethod
+    def _load_tablebase(self, table: MappedTable | None, position: Any) -> None: ...
+
+    @abstractmethod
+    def begin_listing(self, spelling: Spelling) -> None:
+        """Give the searcher's prober its keys, for a new tablebase from the job's position."""
 
     @abstractmethod
     def _load_root(self, position: Any, seed: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from parsearch.network.weights import Network
 from parsearch.search.constants import BY_EXPERIENCE, MAX_PLY
+from parsearch.search.probing.table_file import TableHandle
 from parsearch.search.score import Outcome
 
 _Conclusion = TypeVar("_Conclusion")
@@ -51,6 +52,11 @@ class Query(NamedTuple):
     network: Network | None = None
     book: Any = None
     """What a worker makes its `BookLink` from, if there is a book."""
+    tablebase: TableHandle | None = None
+    pause_after: float | None = None
+    """Seconds after which a solve of a game that may go round in circles is to end with its next depth."""
+    paused_at: int | None = None
+    """The depth that such a solve goes on from."""
     algorithm: type[Any] | None = None
     """A `RootAlgorithm` in place of the usual one."""
     task: Callable[[Any, Any], Any] | None = None
@@ -92,11 +98,13 @@ class Report(NamedTuple):
     """Whether the move of an unfinished solve is known to win."""
     standing: Standing | None = None
     """A report that is sent for this alone has no lines."""
+    is_paused: bool = False
+    """See `Query.pause_after`."""
 
     @property
     def is_answer(self) -> bool:
         """A solve of a game with chance may end with bounds that never meet."""
-        return self.final and self.bounds is None
+        return self.final and self.bounds is None and not self.is_paused
 
 
 def conclusion_of(steps: Generator[Report, None, _Conclusion]) -> _Conclusion:

@@ -7,7 +7,7 @@ from parsearch.backends.native.set_order import THOROUGH_ORDERS
 from parsearch.board.protocol import Board
 from parsearch.compiler import intrinsics
 from parsearch.compiler.compilation import Compilation
-from parsearch.compiler.encoding import Encoder, Misfit
+from parsearch.compiler.encoding import FOR_CHECKS, Encoder, Misfit
 from parsearch.compiler.machine_code import FAULT, LEAST_RESULT, LoadedCode
 from parsearch.compiler.memory import address_of
 from parsearch.compiler.stops import Stop, place_in, reason_of
@@ -40,10 +40,10 @@ class Holder:
         return 0
 
     def state(self):
-        return intrinsics.write_state(self.board)
+        return intrinsics.write_state(self.board, FOR_CHECKS)
 
     def state_of_twin(self):
-        return intrinsics.write_state(self.twin)
+        return intrinsics.write_state(self.twin, FOR_CHECKS)
 
 
 def _entry_for(name):

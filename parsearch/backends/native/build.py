@@ -99,6 +99,7 @@ class _Build:
             int_moves=compilation.has_int_moves,
             own_equality=self._declared.repeats and has_own_eq and not is_injective,
             inputs=self._widths.inputs,
+            spelling=self._widths.spelling,
         )
 
     def _struct(self) -> Struct:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from parsearch.backends.native.callback import NativeCallback
+from parsearch.backends.native.identities import NativeIdentities
 from parsearch.backends.native.move_lists import count_moves
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.node import NativeNode
@@ -14,6 +15,7 @@ from parsearch.backends.native.program import STACK_MOVES, Sizes, sent_words
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS
 from parsearch.backends.native.table import NativeTable
+from parsearch.compiler.encoding import FOR_CHECKS
 from parsearch.compiler.intrinsics import (
     arena_mark,
     arena_release,
@@ -32,6 +34,8 @@ from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.compiling import ENTRY_POINTS, entry_point, out_of_line
 from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
 from parsearch.search.driver import RootAlgorithm
+from parsearch.search.probing.keys import Keys
+from parsearch.search.probing.prober import NoProber, Prober
 from parsearch.search.score import FloatScale, Scale
 from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.splitter import Splitter
@@ -65,7 +69,10 @@ class EntryPoints:
         self.table = NativeTable(sizes, stream)
         splitter = Splitter(scale, context, _new_words)
         kind = ChanceSearcher if traits.has_chance else SolvingSearcher
-        self.searcher = kind(traits, self.root, self.table, splitter, NativeCallback, _new_words)
+        prober: Prober | NoProber = NoProber()
+        if sizes.spelling is not None:
+            prober = Prober(traits, scale, Keys(sizes.spelling, NativeIdentities(), _new_words))
+        self.searcher = kind(traits, self.root, self.table, splitter, prober, NativeCallback, _new_words)
         self.algorithm = algorithm(self.searcher)
         for block in (self.searcher, self.algorithm, self):
             move_to_memory(block)
@@ -187,7 +194,7 @@ class EntryPoints:
         return whole(self.root.board.reset_lead()) if self.traits.has_lead else 0
 
     def write_root(self) -> int:
-        return write_state(self.root.board)
+        return write_state(self.root.board, FOR_CHECKS)
 
 
 def _new_words(count: int) -> memoryview:

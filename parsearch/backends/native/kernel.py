@@ -22,6 +22,8 @@ from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.constants import EVENTS, LEGAL
 from parsearch.search.driver import RootAlgorithm
 from parsearch.search.kernel import STACK_BYTES, Address, Kernel
+from parsearch.search.probing.table_file import MappedTable
+from parsearch.search.probing.tokens import Spelling
 from parsearch.search.sharing.context import WorkerContext
 
 SEARCH_STACK_BYTES = STACK_BYTES - (2 << 20)  # the rest is for Python's frames, and for the last calls
@@ -128,6 +130,15 @@ class NativeKernel(Kernel):
     def _load_network(self, network: Network | None) -> None:
         if network is not None:  # a program either always has one, or never
             self._state.network.load(network)
+
+    def _load_tablebase(self, table: MappedTable | None, position: Position) -> None:
+        if table is not None:
+            self.searcher.prober.open(table.records, table.contents())
+        elif self.searcher.prober.is_open:
+            self.searcher.prober.is_open = False
+
+    def begin_listing(self, spelling: Spelling) -> None:
+        """They are compiled in."""
 
     def _load_root(self, position: Position, seed: int) -> None:
         self.load(position)

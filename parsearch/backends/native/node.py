@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from parsearch.backends.native.move_lists import ListingNode, count_moves
+from parsearch.backends.native.move_lists import count_moves
 from parsearch.backends.native.network import NativeNetwork
 from parsearch.backends.native.program import Sizes, sent_words
 from parsearch.backends.native.repetition import RepeatingNode
+from parsearch.backends.native.saving import SavingNode
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.stack import not_nan
 from parsearch.backends.native.words import copy_words
@@ -18,7 +19,7 @@ from parsearch.search.score import Scale, float_at
 from parsearch.search.traits import Traits
 
 
-class NativeNode(RepeatingNode, ListingNode):
+class NativeNode(RepeatingNode, SavingNode):
     scale: Scale
     pv_length: int
     pv: OwnWords

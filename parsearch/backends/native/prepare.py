@@ -23,6 +23,7 @@ from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.samples import final_values
 from parsearch.errors import GameError
 from parsearch.reflection.fingerprint import fingerprint, fingerprint_of
+from parsearch.search.probing.tokens import Spelling
 
 _GAMES_REMEMBERED = 32
 _PROGRAMS_A_GAME = 16  # of the same widths
@@ -44,16 +45,19 @@ def prepare(
     widths: Widths | None = None,
     inputs: str = "",
     algorithm: type | None = None,
+    spelling: Spelling | None = None,
 ) -> Prepared:
     """With at least these `widths`, or by default with all that the game is known to need.
 
-    With `inputs`, the program has a network that reads them. It can run `algorithm`, a `RootAlgorithm`.
+    With `inputs`, the program has a network that reads them, and with `spelling` a tablebase's keys. It can
+    run `algorithm`, a `RootAlgorithm`.
     """
     if moves:
         limits.check_moves(type(board), "legal_moves", moves)
-    game_key = _game_key(board, inputs)
+    game_key = _game_key(board, inputs, spelling)
     boards = [*(repeatable_history(board) if board.repetition else ()), board]
-    widths = widths or _usual_widths(game_key, board, inputs)
+    usual = _usual_widths(game_key, board, inputs, spelling)
+    widths = widths.joined(usual) if widths else usual
     while True:
         # The first try does not wait for another thread's compile.
         known = _first_that_fits(_programs.get((game_key, widths), ()), boards, algorithm)
@@ -75,7 +79,7 @@ def prepare(
 def widen(board: Board, program: Program, fault: Fault) -> Widths | None:
     """The widths to try after `fault`, if any. They become the game's default."""
     wider = faults.wider_for(fault, board, program)
-    return wider and _widen(_game_key(board, wider.inputs), wider)
+    return wider and _widen(_game_key(board, wider.inputs, wider.spelling), wider)
 
 
 def untried_program(board: Board, widths: Widths | None = None) -> Program:
@@ -147,12 +151,16 @@ def _build(boards: Sequence[Board], widths: Widths, algorithm: type | None) -> P
     return build(boards, widths, algorithm, crosscheck.later_boards(boards[-1]) if is_packed else None)
 
 
-def _usual_widths(game_key: bytes, board: Board, inputs: str = "") -> Widths:
+def _usual_widths(
+    game_key: bytes, board: Board, inputs: str = "", spelling: Spelling | None = None
+) -> Widths:
     """At first the widest on disk, which an earlier run must have needed; or else what random games show."""
     if game_key not in _widths:
-        choices = itertools.starmap(Widths, itertools.product(*[(True, False)] * 3, [inputs]))
+        choices = itertools.starmap(Widths, itertools.product(*[(True, False)] * 3, [inputs], [spelling]))
         on_disk = next((each for each in choices if cache.load(_file_key(game_key, each, 0))), None)
-        _widths.setdefault(game_key, on_disk or crosscheck.widths_shown(board)._replace(inputs=inputs))
+        _widths.setdefault(
+            game_key, on_disk or crosscheck.widths_shown(board)._replace(inputs=inputs, spelling=spelling)
+        )
     return _widths[game_key]
 
 
@@ -174,10 +182,10 @@ def _save(game_key: bytes, program: Program) -> None:
         cache.save(keys[place], pickle.dumps(program))
 
 
-def _game_key(board: Board, inputs: str = "") -> bytes:
+def _game_key(board: Board, inputs: str = "", spelling: Spelling | None = None) -> bytes:
     finals = fingerprint_of(values) if (values := final_values(board)) else ""
     return hashlib.sha256(
-        cache.engine_digest() + (fingerprint(type(board)).digest + finals + inputs).encode()
+        cache.engine_digest() + (fingerprint(type(board)).digest + finals + inputs + ascii(spelling)).encode()
     ).digest()
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from parsearch.compiler.intrinsics import TAIL_BITS
 from parsearch.compiler.machine_code import Code
+from parsearch.search.probing.tokens import Spelling
 from parsearch.search.traits import Traits
 
 MAX_MOVES = 1 << 16
@@ -25,6 +26,7 @@ class Widths(NamedTuple):
     scores: bool = False  # the `FloatScale`, whose values take a second word in the table
     cells: bool = False  # whether they may hold any number, and so are not packed
     inputs: str = ""  # what its network reads, if it has one
+    spelling: Spelling | None = None  # of its keys, if it reads or builds a tablebase
 
     def joined(self, other: Widths) -> Widths:
         return Widths._make(ours or theirs for ours, theirs in zip(self, other, strict=True))
@@ -45,6 +47,7 @@ class Sizes:
     int_moves: bool = True
     own_equality: bool = False  # whether the game's `__eq__` tells a repetition
     inputs: str = ""
+    spelling: Spelling | None = None
 
     @property
     def has_network(self) -> bool:

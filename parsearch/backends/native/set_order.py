@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from parsearch.backends.native.words import digest
 from parsearch.board.protocol import Board
+from parsearch.compiler.encoding import FOR_CHECKS
 from parsearch.compiler.intrinsics import (
     choose_order,
     count_trial,
@@ -62,7 +63,7 @@ def _play_again(board: Board, before: Board, move: int, status: int) -> None:
 
 
 def _digest_of(board: Board) -> tuple[int, int]:
-    size = write_state(board)
+    size = write_state(board, FOR_CHECKS)
     return digest(size, ~size, stream(), (size + 7) >> 3)
 
 

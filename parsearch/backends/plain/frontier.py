@@ -34,6 +34,7 @@ class FrontierSearcher(SolvingSearcher[PlainNode]):
             or abs(beta) >= self.scale.WON
             or self.mode not in (EXACT_DEPTH, ANY_DEPTH)
             or node.hooks.network is not None
+            or self.prober.is_open
         ):
             return Searcher.search_moves(self, node, depth, is_selective)
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from parsearch.backends.plain.keys import FormKeys
 from parsearch.backends.plain.move_names import MoveNames
+from parsearch.backends.plain.replays import Replays
 from parsearch.board.chance import WIDEST_RANGE, declared_range, has_chance
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked
@@ -51,6 +52,7 @@ class Hooks:
         self.move_watch = MoveWatch()
         self.stores_all = not defines(game, "worth_storing")
         self.network: PlainNetwork | None = None
+        self.replays: Replays
         self.worst_value = -self.scale.INFINITY
         self.move_names = MoveNames((), dict)
         self.random = random.Random(0)

@@ -14,6 +14,7 @@ from parsearch.backends.plain.hooks import Hooks
 from parsearch.backends.plain.keys import FormKeys
 from parsearch.backends.plain.move_names import MoveNames, ObjectNames
 from parsearch.backends.plain.node import PlainNode
+from parsearch.backends.plain.replays import Replays
 from parsearch.backends.plain.table import KEY_WORDS, PlainTable
 from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board, missing_for_table
@@ -26,6 +27,9 @@ from parsearch.reflection.fingerprint import fingerprint
 from parsearch.reflection.parts import parts_of
 from parsearch.search.backend import Callback
 from parsearch.search.kernel import Address, Kernel
+from parsearch.search.probing.prober import NoProber, Prober
+from parsearch.search.probing.table_file import MappedTable
+from parsearch.search.probing.tokens import Spelling
 from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.sharing.stream import Stream
@@ -77,7 +81,7 @@ class PlainKernel(Kernel):
         stream = Stream(context.entry_rings, context, KEY_WORDS, _new_words)
         table = PlainTable(stream, owns_process=object_names is not None)
         root, kind = PlainNode(hooks, None, 0), searcher_class(hooks.traits)
-        searcher = kind(hooks.traits, root, table, splitter, Callback, _new_words)
+        searcher = kind(hooks.traits, root, table, splitter, NoProber(), Callback, _new_words)
         super().__init__(searcher, context)
         searcher.pacer.attach(self._clock.tick)
 
@@ -111,6 +115,19 @@ class PlainKernel(Kernel):
             from parsearch.backends.plain.network import PlainNetwork  # and with it NumPy
 
             self._hooks.network = PlainNetwork(network)
+
+    def _load_tablebase(self, table: MappedTable | None, position: Board) -> None:
+        self.searcher.prober = NoProber()  # type: ignore[assignment]
+        if table is not None:
+            from parsearch.backends.plain.exact_keys import prober_of
+
+            self.searcher.prober = prober_of(table.records, table.contents(), position, self.scale)
+
+    def begin_listing(self, spelling: Spelling) -> None:
+        from parsearch.backends.plain.exact_keys import PlainKeys
+
+        self.searcher.prober = Prober(self.traits, self.scale, PlainKeys(self._position, spelling))
+        self._hooks.replays = Replays(without_history(self._position), self._hooks.play)
 
     def _load_root(self, position: Board, seed: int) -> None:
         getattr(position, "forget_answers", lambda: None)()  # an adapter's, of the game as it was

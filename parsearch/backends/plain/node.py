@@ -16,7 +16,8 @@ from parsearch.backends.plain.hooks import (
     try_null_move,
 )
 from parsearch.backends.plain.move_names import Siblings, name_of_value
-from parsearch.board.chance import chances_of
+from parsearch.backends.plain.replays import place_of, word_of
+from parsearch.board.chance import chances_of, options_of
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.search.alphabeta import SearchNode
@@ -39,7 +40,7 @@ class PlainNode(SearchNode):
     __slots__ = (
         *(name for part in SearchNode.__mro__ for name in inspect.get_annotations(part)),
         *("hooks", "board", "above", "below", "is_deepest", "history_plies", "moves", "move", "pv"),
-        *("siblings", "hash", "own_hash", "image", "symmetry", "image_move", "numbers"),
+        *("siblings", "hash", "own_hash", "image", "symmetry", "image_move", "numbers", "way"),
     )
 
     def __init__(self, hooks: Hooks, above: PlainNode | None, ply: int) -> None:
@@ -58,6 +59,7 @@ class PlainNode(SearchNode):
         self.may_prune = False  # a solve's lookahead reads it in nodes that are not selective
         self.symmetry: int | None = None
         self.image_move: Any = None
+        self.way: tuple[int, ...] = ()
         # Calls between Python functions take no C stack, so only the interpreter's own limit is in the way.
         if sys.getrecursionlimit() < ply * _FRAMES_A_PLY + 500:
             sys.setrecursionlimit(ply * _FRAMES_A_PLY + 1500)
@@ -314,6 +316,41 @@ class PlainNode(SearchNode):
 
     def table_code(self) -> int:
         return self.hooks.code_of(self.image_move)
+
+    # For a tablebase
+
+    def spare_board(self) -> Board:
+        return self.board
+
+    def final_score(self) -> float | None:
+        outcome = self.hooks.outcome(self.board)
+        return None if outcome is None else checked_score(self.hooks.game, "outcome", outcome)
+
+    def load_child(self, words: OwnWords, start: int, address: int) -> PlainNode:
+        child, self.move = self.next_ply(), _NULL_MOVE  # which is not undone
+        child.way = tuple(words[start + 1 : start + 1 + words[start]])  # type: ignore[index,arg-type]
+        child.board = self.hooks.replays.board_after(child.way)
+        child.mover, child.is_chance, child.count = child.board.turn, False, 0
+        return child
+
+    def save(self, words: OwnWords, start: int, room: int) -> int:
+        way = () if self.ply == 0 else (*self.above.way, self.above.word_of_move())
+        if len(way) < room:
+            for index, word in enumerate((len(way), *way)):
+                words[start + index] = word
+        return len(way) + 1
+
+    def take_move(self, index: int) -> None:
+        self.move, self.searched = self.moves[index], index
+
+    def word_of_move(self) -> int:
+        return word_of(self.move, self.searched)
+
+    def take_move_by_word(self, word: int) -> None:
+        if self.count == 0:
+            self.moves = options_of(self.board)
+            self.count = len(self.moves)
+        self.take_move(place_of(word, self.moves))
 
     def clear_pv(self) -> None:
         self.pv = []

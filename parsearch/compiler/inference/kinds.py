@@ -67,7 +67,8 @@ SIGNED, UNSIGNED = (SMALL, NATURAL, INT), (SMALL, NATURAL, UINT)
 BOARD = Scalar("board", "ptr")
 OWN_WORDS, SHARED_WORDS = Scalar("own words", "ptr"), Scalar("shared words", "ptr")
 BOARD_WORDS = Scalar("a board's words", "ptr")
-ANY_WORDS = OWN_WORDS, SHARED_WORDS, BOARD_WORDS
+HALF_WORDS = Scalar("half words", "ptr")
+ANY_WORDS = OWN_WORDS, SHARED_WORDS, BOARD_WORDS, HALF_WORDS
 
 
 def identity_of(value: Any) -> Hashable:

@@ -8,16 +8,22 @@ from typing import Any
 from parsearch.board.chance import has_chance
 from parsearch.compiler import encoding, intrinsics, samples
 from parsearch.compiler.inference import kinds
+from parsearch.compiler.inference.board_layout import is_marked
 from parsearch.compiler.inference.kinds import (
     BOARD,
+    BOOL,
     FLOAT,
     INT,
+    LABELS_TAG,
     OWN_WORDS,
     SIGNED,
     Const,
+    Labels,
     Node,
     Struct,
+    Union,
 )
+from parsearch.compiler.lasting_names import LastingNames
 from parsearch.compiler.memory import WORD
 from parsearch.compiler.translate import (
     arithmetic,
@@ -205,6 +211,26 @@ def _by_class(out: Emitter, choose: Value, value: Value, *arguments: Value) -> V
 
 
 @_intrinsic
+def _select_by_class(out: Emitter, choose: Value, value: Value) -> Value:
+    def of_labels(labels: Value) -> Value:
+        return fold(out, lambda label: known(choose)(type(label))(label), [labels]) or out.fail()
+
+    members = dict(value.kind.members) if isinstance(value.kind, Union) else {}
+    labels = members.pop(LABELS_TAG, None)
+    if labels is None or not all(member in (INT, BOOL) for member in members.values()):
+        return of_labels(value) if isinstance(value.kind, Labels) else _by_class(out, choose, value)
+    least = min(map(out.inference.number_of, out.inference.labels_of(labels)))
+    number = out.op(f"call i64 @llvm.smax.i64(i64 {value.word}, i64 {least})")
+    result = index_of(out, of_labels(Value(labels, (number,)[: len(labels.words)])))
+    for tag, member in members.items():
+        own = index_of(out, _by_class(out, choose, out.narrow(value, member)))
+        result = out.choose(
+            out.op(f"icmp eq i64 {value.word}, {tag}"), "i64", out.op(f"freeze i64 {own}"), result
+        )
+    return an_int(result)
+
+
+@_intrinsic
 def _looked_up(out: Emitter, function: Value, label: Value) -> Value:
     return fold(out, known(function), [label]) or out.fail()
 
@@ -230,10 +256,13 @@ def _sum_over_attributes(
                 for name in known(names)
             ]
         if isinstance(kind, Node):
-            return [if_present(record, name) for name in list(kind.facts.fields)]
+            return [if_present(record, name) for name in sorted(kind.facts.fields)]
         if isinstance(kind, Const):
-            return [term(name, const(value)) for name, value in samples.attributes(kind.value).items()]
-        return list(map(term, samples.field_names(out.class_of(kind)) or (), parts_of(record) or ()))
+            return [
+                term(name, const(value)) for name, value in sorted(samples.attributes(kind.value).items())
+            ]
+        parts = dict(zip(samples.field_names(out.class_of(kind)) or (), parts_of(record) or (), strict=False))
+        return [term(name, parts[name]) for name in sorted(parts)]
 
     def total_of(record: Value) -> Value:
         total = "0"
@@ -242,6 +271,38 @@ def _sum_over_attributes(
         return an_int(total)
 
     return out.each_label(owner, total_of)
+
+
+@_intrinsic
+def _changing_among(out: Emitter, names: Value) -> Value:
+    changing = {path.partition(".")[0] for path in out.unit.layout.state()}
+    return const(out.inference.intern(tuple(name for name in known(names) if name in changing)))
+
+
+@_intrinsic
+def _lasting_code(out: Emitter, value: Value) -> Value:
+    return fold(out, LastingNames(out.unit.layout.sample).code_of, [value]) or const(0)
+
+
+@_intrinsic
+def _forget_marks(out: Emitter) -> Value:
+    cloning.begin_walk(out)
+    return NOTHING
+
+
+@_intrinsic
+def _mark_of(out: Emitter, value: Value, mark: Value) -> Value:
+    if hasattr(out.class_of(value.kind), "IS_ARRAY"):
+        value = (parts_of(value) or [value])[0]
+    if not (isinstance(value.kind, Node) and is_marked(value.kind)):
+        return const(0)
+
+    def give() -> Value:
+        with out.when(out.op(f"icmp ne i64 {index_of(out, mark)}, 0")):
+            cloning.forward(out, value, "i64", index_of(out, mark))
+        return an_int(0)
+
+    return out.either(cloning.was_met(out, value), lambda: an_int(cloning.forwarded(out, value, "i64")), give)
 
 
 # Memory
@@ -367,8 +428,8 @@ def _write_tail(out: Emitter, board: Value, mode: Value) -> Value:
 
 
 @_intrinsic
-def _write_state(out: Emitter, board: Value) -> Value:
-    start = writing.begin(out, encoding.FOR_CHECKS, board.word)
+def _write_state(out: Emitter, board: Value, mode: Value) -> Value:
+    start = writing.begin(out, known(mode), board.word)
     writing.write_fields(out, board, list(out.unit.layout.state().values()))
     return an_int(writing.end(out, start))
 

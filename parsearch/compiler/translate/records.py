@@ -8,6 +8,7 @@ from parsearch.compiler.inference.kinds import (
     BOARD,
     BOARD_WORDS,
     BOOL,
+    HALF_WORDS,
     INT,
     OWN_WORDS,
     SHARED_WORDS,
@@ -18,7 +19,7 @@ from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const
 from parsearch.compiler.translate.unit import BoardUse
 
-_WORDS = {"Words": SHARED_WORDS, "OwnWords": OWN_WORDS}
+_WORDS = {"Words": SHARED_WORDS, "OwnWords": OWN_WORDS, "HalfWords": HALF_WORDS}
 _NUMBERS = {"int": INT, "bool": BOOL}
 
 
@@ -89,7 +90,8 @@ def set_struct_field(out: Emitter, owner: Value, name: str, value: Value) -> Non
 
 
 def word_address(out: Emitter, words: Value, index: str) -> str:
-    return out.op(f"getelementptr inbounds i64, ptr {words.word}, i64 {index}")
+    item = "i32" if words.kind is HALF_WORDS else "i64"
+    return out.op(f"getelementptr inbounds {item}, ptr {words.word}, i64 {index}")
 
 
 def note_of(out: Emitter, words: Value) -> str:
@@ -100,6 +102,8 @@ def get_word(out: Emitter, words: Value, index: str) -> Value:
     address, note = word_address(out, words, index), note_of(out, words)
     if words.kind is SHARED_WORDS:
         return an_int(out.op(f"load atomic i64, ptr {address} monotonic, align 8{note}"))
+    if words.kind is HALF_WORDS:
+        return an_int(out.op(f"zext i32 {out.op(f'load i32, ptr {address}, align 4{note}')} to i64"))
     return an_int(out.op(f"load i64, ptr {address}, align 8{note}"))
 
 
@@ -107,5 +111,7 @@ def set_word(out: Emitter, words: Value, index: str, word: str) -> None:
     address, note = word_address(out, words, index), note_of(out, words)
     if words.kind is SHARED_WORDS:
         out.do(f"store atomic i64 {word}, ptr {address} monotonic, align 8{note}")
+    elif words.kind is HALF_WORDS:
+        out.do(f"store i32 {out.op(f'trunc i64 {word} to i32')}, ptr {address}, align 4{note}")
     else:
         out.do(f"store i64 {word}, ptr {address}, align 8{note}")

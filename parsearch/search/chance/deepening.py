@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import time
 from collections.abc import Generator, Iterator
 from typing import TypeAlias
 
@@ -22,14 +23,21 @@ from parsearch.search.constants import (
     NO_LIMIT,
     SOLVING,
 )
-from parsearch.search.deepening import RootLine, best_line, contests, depths_up_to, first_reaching
-from parsearch.search.kernel import Kernel, TooDeep
+from parsearch.search.deepening import (
+    RootLine,
+    best_line,
+    contests,
+    depths_up_to,
+    first_reaching,
+    pause_if_due,
+)
+from parsearch.search.kernel import Kernel, Paused, TooDeep
 from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.score import Outcome
 
 _CONVERGED = 1e-15  # of the range: bounds so close differ only by rounding
 _TO_THE_END = 3  # nodes for trying to reach it, for each that went into bounds
-_ENDLESS_GAME_BUDGET = 100  # in cheap searches: how long to look for an answer beside an endless line
+_ENDLESS_GAME_BUDGET = 100  # cheap searches for an answer beside an endless line, if no time is given
 
 _Answer: TypeAlias = tuple[int, Found]  # with its value
 
@@ -105,13 +113,15 @@ def _solve(kernel: Kernel, moves: list[int], query: Query) -> Generator[Report, 
     """None where there will only ever be bounds."""
     traits = kernel.traits
     if query.has_limit and traits.has_range:
-        return (yield from _close_in(kernel, moves, query, may_end=not traits.repeats))
-    budget = NO_LIMIT
-    if not traits.repeats:
+        return (
+            yield from _close_in(kernel, moves, query, may_end=not traits.repeats and query.paused_at is None)
+        )
+    if not traits.repeats and query.paused_at is None:
         with contextlib.suppress(TooDeep):
             return _to_the_end(kernel, moves, query)
-        budget = _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES  # that line may not matter
-    with kernel.trying_for(budget):
+        _pause_at_endless_line(query)
+    has_budget = not (traits.repeats or query.has_limit)  # that line may not matter
+    with kernel.trying_for(_ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES if has_budget else NO_LIMIT):
         if answer := (yield from _close_in(kernel, moves, query, may_end=False)):
             return answer
     needs = "a time limit" if traits.has_range else "a time limit, and the class a score_range"
@@ -125,7 +135,7 @@ def _close_in(
     kernel: Kernel, moves: list[int], query: Query, may_end: bool
 ) -> Generator[Report, None, _Answer | None]:
     """Bounds from ever deeper searches. While `may_end`, they take turns with searches to the end."""
-    scale, spent, next_try = kernel.scale, 0, 0
+    scale, spent, next_try, start = kernel.scale, 0, 0, time.perf_counter()
     for depth in depths_up_to(MAX_DEPTH):
         began = kernel.nodes
         try:
@@ -145,11 +155,19 @@ def _close_in(
                 with kernel.trying_for(max(kernel.CHEAP_NODES, _TO_THE_END * spent)) as limit:
                     return _to_the_end(kernel, moves, query, limit)
             except TooDeep:
+                _pause_at_endless_line(query)
                 may_end = False
+        if query.paused_at is not None:
+            pause_if_due(query, start)
         has_converged = 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE)
         if has_converged and kernel.traits.has_range and not may_end:
             break
     return None
+
+
+def _pause_at_endless_line(query: Query) -> None:
+    if query.pause_after is not None:
+        raise Paused
 
 
 def _to_the_end(kernel: Kernel, moves: list[int], query: Query, limit: int | None = None) -> _Answer:

@@ -32,6 +32,8 @@ class SolvingSearcher(Searcher[AnyNode]):
     def trace(self, node: AnyNode, value: int) -> int:
         if node.result() is not None or node.ply >= MAX_PLY:
             return node.ply
+        if self.prober.is_open and value == 0 and node.ply > 0 and self.prober.bound(node):
+            return node.ply  # a drawn line may go on for ever
         if self.booking.is_open and node.ply > 0:
             self.booking.tell_exact(node, value)
         self.prepare(node, SOLVING, value - 1, value)

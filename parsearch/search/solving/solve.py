@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+import time
 from collections.abc import Generator, Iterator
 
 from parsearch.errors import GameError
 from parsearch.search.booking import BookLink
-from parsearch.search.constants import MAX_PLY, NARROW, SOLVING
-from parsearch.search.deepening import deepen, first_of, proven
-from parsearch.search.kernel import Kernel, RootResult, TooDeep
+from parsearch.search.constants import MAX_PLY, NARROW, NO_LIMIT, SOLVING
+from parsearch.search.deepening import deepen, first_of, pause_if_due, proven
+from parsearch.search.kernel import Kernel, Paused, RootResult, TooDeep
 from parsearch.search.query import Found, Query, Report, conclusion_of
 from parsearch.search.solving.mtd import MTD
 from parsearch.search.solving.restarts import Rounds
 from parsearch.search.solving.standing import telling_standing
 
-_ENDLESS_GAME_BUDGET = 1000  # in cheap searches: how long to look for a proof beside an endless line
+_ENDLESS_GAME_BUDGET = 1000  # cheap searches for a proof beside an endless line, if no time is given
 _TIE = "whether {} is as good, and comes first"
 
 
@@ -24,14 +26,17 @@ def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
     if kernel.traits.repeats:
         yield from _solve_by_deepening(kernel, query)
         return
-    try:
-        yield from _solve_to_the_end(kernel, query)
-    except TooDeep:
-        kernel.searcher.lookahead.turn_off()
-        with kernel.trying_for(_ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES):
-            yield from _solve_by_deepening(kernel, query)
+    if query.paused_at is None:
+        with contextlib.suppress(TooDeep):
+            yield from _solve_to_the_end(kernel, query)
             return
-        raise _endless() from None
+        if query.pause_after is not None:
+            raise Paused
+    kernel.searcher.lookahead.turn_off()
+    with kernel.trying_for(NO_LIMIT if query.has_limit else _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES):
+        yield from _solve_by_deepening(kernel, query)
+        return
+    raise _endless()
 
 
 def _solve_to_the_end(kernel: Kernel, query: Query) -> Iterator[Report]:
@@ -173,6 +178,7 @@ class _MoveSolver:
 
 def _solve_by_deepening(kernel: Kernel, query: Query) -> Iterator[Report]:
     """Where lines can go round in circles, deepen until the horizon no longer matters."""
+    began = time.perf_counter()
     for report in deepen(kernel, query):
         is_proven = all(line.outcome is not None for line in report.lines)
         if report.final and not is_proven:
@@ -182,6 +188,7 @@ def _solve_by_deepening(kernel: Kernel, query: Query) -> Iterator[Report]:
         yield report
         if report.final:
             return
+        pause_if_due(query, began)
 
 
 def _as_weak(line: Found) -> Found:

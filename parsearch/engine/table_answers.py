@@ -1,0 +1,53 @@
+"""Answers a question from a tablebase alone."""
+
+from __future__ import annotations
+
+from parsearch.board.protocol import counts_margins
+from parsearch.engine.result import Line
+from parsearch.engine.root import Root
+from parsearch.search.constants import MAX_PLY
+from parsearch.search.probing.prober import EXACT
+from parsearch.search.score import Outcome
+from parsearch.tablebase.perfect_play import PerfectPlay, Worth
+from parsearch.tablebase.stored import StoredTable
+
+_PLAYERS_PLIES = 3  # of a line, where the time for a move may be short
+
+
+def answer_from(table: StoredTable, root: Root, *, with_plies: bool = False) -> bool:
+    """Give the root its `known_lines`, if it can be done. `with_plies` has those of a scored game too."""
+    prober = table.take_prober(root.board)
+    play, request = PerfectPlay(prober, root.board), root.request
+    lines: tuple[Line, ...] | None = None
+    if (worth := play.worth()) is None:
+        pass
+    elif not root.moves:
+        lines = root.lines(None)
+    elif root.is_chance_next:
+        lines = (Line(move=None, pv=(), outcome=None, score=worth.score, plies=None),)
+    elif best := play.best(root.moves, len(root.moves) if request.all_moves else request.multipv):
+        if root.played is not None and root.played not in dict(best):
+            played = dict(play.best(root.moves, len(root.moves)) or ())
+            best = [*best, (root.played, played[root.played])] if played else []
+        lines = tuple(_line(play, root, *each, with_plies) for each in best) or None
+    table.give_back(root.board, prober)
+    if lines is not None:
+        root.known_lines, root.known_error = lines, table.contents.error
+    return lines is not None
+
+
+def _line(play: PerfectPlay, root: Root, place: int, worth: Worth, with_plies: bool) -> Line:
+    move, sign = root.moves[place], (worth.score > 0) - (worth.score < 0)
+    outcome: Outcome | None = None if root.has_chance else ("draw", "win", "loss")[sign]
+    if root.request.weak:
+        return Line(move=move, pv=(move,), outcome=outcome, score=sign, plies=None)
+    plies = worth.plies if worth.standing == EXACT and sign and not root.has_chance else None
+    if plies and counts_margins(root.game) and not with_plies:
+        plies = root.board.plies_to_end(worth.score)
+    return Line(
+        move=move,
+        pv=tuple(play.line(move, MAX_PLY if root.request.solve else _PLAYERS_PLIES)),
+        outcome=outcome,
+        score=worth.score,
+        plies=plies,
+    )

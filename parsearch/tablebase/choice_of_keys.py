@@ -1,0 +1,122 @@
+"""Chooses what a game's keys are to be made of, from its code and a few random games."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import itertools
+import time
+from collections.abc import Iterator
+
+from parsearch.backends.plain.exact_keys import CONTENT, PlainKeys, has_content
+from parsearch.board.chance import has_chance
+from parsearch.board.protocol import Board, defines
+from parsearch.board.repetition import without_history
+from parsearch.compiler.lasting_names import LastingNames
+from parsearch.errors import InputError
+from parsearch.identity.behaviour import random_positions
+from parsearch.identity.rules import Rules
+from parsearch.reflection.form import Form
+from parsearch.reflection.reach import Reach
+from parsearch.reflection.value_kinds import state_of
+from parsearch.search.probing.tokens import Spelling
+
+_SAMPLES, _SAMPLE_SECONDS = 400, 0.05
+_ORBITS = 12
+_SOME_PLIES = 3
+
+
+class Unsuited(InputError):
+    """The game can have no tablebase, or none in this machine's memory."""
+
+
+def sample_boards(root: Board) -> list[Board]:
+    boards, deadline = [], time.perf_counter() + _SAMPLE_SECONDS
+    with contextlib.suppress(Exception):  # the listing meets the game's mistake again, and tells where
+        for board in itertools.islice(random_positions(root), _SAMPLES):
+            boards.append(without_history(board))
+            if time.perf_counter() > deadline:
+                break
+    return boards
+
+
+def spelling_for(root: Board, samples: list[Board], *, is_compiled: bool, may_use_images: bool) -> Spelling:
+    game, rules = type(root), Rules.of(root)
+    if has_chance(game) and game.repetition is not None:
+        raise Unsuited(
+            f"{game.__name__} has both chance and a repetition rule, so a position's value depends on how it "
+            "arose; drop the rule, and a tablebase counts play that never ends as 0"
+        )
+    clock = _clock_of(root, samples)
+    read = attributes_read(root) | {name for each in samples[-1:] for name in attributes_read(each)}
+    fields = read - {*clock, *(() if is_compiled else rules.options(root))}
+    if has_content(root):
+        fields = {CONTENT} if rules.own_keys(root) else {CONTENT, *fields}
+    members = (inspect.getattr_static(game, name, None) for name in fields)
+    needs_copy = any(isinstance(member, functools.cached_property) for member in members)
+    spelling = Spelling(tuple(sorted(fields)), clock, False, needs_copy)
+    uses_images = may_use_images and defines(game, "symmetries") and _are_closed(root, samples, spelling)
+    return Spelling(spelling.fields, clock, uses_images, needs_copy, only_changing=is_compiled)
+
+
+def attributes_read(board: Board) -> set[str]:
+    """By the rules, but for the turn. Code that a board holds may read any."""
+    rules, names = Rules.of(board), LastingNames(board).in_rules
+    Form(board, names).of_attributes(rules.state(board))
+    is_whole = names.has_met_rules
+    later = set() if is_whole or rules.reads_all else rules.reach.assigned & rules.reach.wanted
+    later = {name for name in later if not hasattr(getattr(type(board), name, None), "__get__")}
+    return (rules.state(board, is_whole=is_whole).keys() | later) - {*rules.left_out(rules.ignored, is_whole)}
+
+
+def _clock_of(root: Board, samples: list[Board]) -> tuple[str, ...]:
+    game, state = type(root), state_of(root)
+    if game.repetition is None:
+        return ()
+    read = sorted(state.keys() & Reach.of(game, ["reversible_plies"]).wanted - {"turn"})
+    counters = [name for name in read if type(state[name]) is int]
+    clock = [name for name in counters if _with(root, {name: state[name] + 1}) == without_history(root)]
+    for first in clock:
+        zeros = dict.fromkeys(clock, 0)
+        settings = [(zeros, 0), (zeros | {first: _SOME_PLIES}, _SOME_PLIES)]
+        if all(
+            _with(x, values).reversible_plies() == plies
+            for x in (root, *samples)
+            for values, plies in settings
+        ):
+            return first, *(name for name in clock if name != first)
+    if game.repetition.ply_limit and (clock or not counters):
+        raise Unsuited(
+            f"{game.__name__} has a ply_limit, and a tablebase finds no way to set its reversible_plies(); "
+            "keep that count in an int attribute of its own"
+        )
+    return ()
+
+
+def _with(board: Board, values: dict[str, int]) -> Board:
+    twin = without_history(board)
+    for name, value in values.items():
+        setattr(twin, name, value)
+    return twin
+
+
+def _are_closed(root: Board, samples: list[Board], spelling: Spelling) -> bool:
+    """Whether each image has the same images. Otherwise a game could reach one that has no key."""
+    keys = PlainKeys(root, spelling)
+
+    def orbit(board: Board) -> set[tuple[int, ...]]:
+        return {keys.tokens_of(each) for each in _with_images(board)}
+
+    boards = [root, *samples[:: 1 + len(samples) // _ORBITS]]
+    return all(
+        orbit(image) == own for board in boards for own in [orbit(board)] for image in _with_images(board)
+    )
+
+
+def _with_images(board: Board) -> Iterator[Board]:
+    yield board
+    for symmetry in board.symmetries():
+        image = without_history(board)
+        image.transform(symmetry)
+        yield image
