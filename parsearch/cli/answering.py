@@ -20,10 +20,11 @@ from parsearch.cli.options import named_as_options
 from parsearch.cli.played_move import judged
 from parsearch.cli.source import Source
 from parsearch.cli.supervision import partial_result, supervised
-from parsearch.engine.analysis import Analysis, live_effort
+from parsearch.engine.analysis import Analysis, activity_of, live_effort
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.engine.result import as_json
+from parsearch.engine.tablebase import checked_tablebase, table_of
 from parsearch.network.learned import Evaluation, digest_of, loaded, network_for
 from parsearch.positions.entries import Entry
 from parsearch.positions.expected import Answer, Checks, Expected, check_search, check_solve
@@ -46,11 +47,15 @@ def answer(
     """`machine` has the other arguments of `Dispatcher`. Returns the exit status."""
     board = game.board(source.position)
     learned = checked_evaluation(board, evaluation, machine["book"])
+    base = machine["tablebase"] = checked_tablebase(machine["tablebase"], board)
     with named_as_options():
         dispatcher = Dispatcher(evaluation=learned, **machine)
     with contextlib.closing(dispatcher):
         task = _Searches(board, request, dispatcher)
         task.settings["evaluation"] = None if learned is None or request.solve else digest_of(learned)
+        task.settings["tablebase"] = (
+            None if base is None or request.solve else table_of(base).mapped.digest.hex()[:16]
+        )
         task.settings["every_move"] = source.every_move or None
         if source.file is not None:
             return answer_file(game, task, source)
@@ -93,8 +98,8 @@ class _Search(Work):
 
     def progress(self) -> str:
         effort = live_effort(self.analysis)
-        if self._standing:
-            return f"{wording.duration(effort.seconds)}, {self._standing}"
+        if standing := activity_of(self.analysis) or self._standing:
+            return f"{wording.duration(effort.seconds)}, {standing}"
         return wording.effort(effort.nodes, effort.seconds)
 
     def interrupt(self) -> Answer | None:

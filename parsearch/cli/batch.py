@@ -16,7 +16,7 @@ from parsearch.cli.supervision import partial_result, supervised
 from parsearch.errors import InputError, ParsearchError
 from parsearch.identity.stored_game import digest_of_game, files_of
 from parsearch.positions.entries import Diagnostic, Entry
-from parsearch.positions.expected import Answer, Checks, Expected
+from parsearch.positions.expected import Answer, Checks, Expected, is_unsolved
 from parsearch.positions.journal import Journal, json_line
 from parsearch.positions.loading import Game
 from parsearch.positions.reader import open_positions, read_entries
@@ -188,7 +188,7 @@ class _Batch:
         self._tally["positions"] += 1
         self._tally["right"] += record["correct"] is True
         self._tally["wrong"] += record["correct"] is False
-        self._tally["unsolved"] += record.get("bounds") is not None
+        self._tally["unsolved"] += is_unsolved(record)
 
     def _as_text(self, entry: Entry, record: Answer) -> str:
         missed = dict.fromkeys(

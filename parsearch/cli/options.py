@@ -10,7 +10,9 @@ from typer import Argument, Option
 
 from parsearch.errors import InputError
 
-_ARGUMENT_NAMES = re.compile(r"^(depth|time|nodes|multipv|workers|skill)\b|\btable_(mb|plies)\b")
+_ARGUMENT_NAMES = re.compile(
+    r"^(depth|time|nodes|multipv|workers|skill)\b|\b(table_mb|table_plies|memory_mb)\b"
+)
 
 Game = Annotated[
     str,
@@ -59,6 +61,9 @@ EvaluationFile = Annotated[
 
 BookFile = Annotated[
     Path | None, Option("--book", metavar="FILE", help="Use the proofs in this file. A solve adds its own.")
+]
+TablebaseFile = Annotated[
+    Path | None, Option("--tablebase", metavar="FILE", help="Read the values that `tablebase` wrote there.")
 ]
 
 Json = Annotated[bool, Option("--json", help="Print JSON, one line for each result.")]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from parsearch.board.chance import has_chance
 from parsearch.engine.request import Request
 from parsearch.positions.entries import Entry
-from parsearch.positions.expected import Answer
+from parsearch.positions.expected import Answer, is_unsolved
 
 
 def judged(answer: Answer, entry: Entry, request: Request) -> Answer:
     """The played move's line gets a field of its own, so that `lines` has just what was asked for."""
-    lines, is_known = answer["lines"], answer["bounds"] is None and (request.solve or answer["depth"] > 0)
+    lines, is_known = answer["lines"], not is_unsolved(answer) and (request.solve or answer["depth"] > 0)
     line = next((each for each in lines if is_known and each["move"] == entry.played), None)
     lost = None
     if line is not None and (has_chance(type(entry.board)) or _share_a_unit(answer, line)):

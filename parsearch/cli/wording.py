@@ -6,13 +6,13 @@ import sys
 
 from parsearch.board.protocol import Board
 from parsearch.engine.unfinished import USUAL_ERROR
-from parsearch.positions.expected import Answer
+from parsearch.positions.expected import Answer, is_unsolved
 
 
 def describe(answer: Answer, board: Board, *, scored: bool) -> str:
     """The whole answer for one position."""
     rows = []
-    is_open = answer["bounds"] is not None
+    is_open = is_unsolved(answer)
     if _is_over(answer):
         rows.append(("result", f"the game is over: {verdict(answer, scored=scored)} for the side to move"))
     else:
@@ -62,7 +62,7 @@ def brief(answer: Answer, *, scored: bool) -> str:
     played = f"; played {_played(answer, scored=scored)}" if answer.get("played") else ""
     if _is_over(answer):
         return f"game over, {verdict(answer, scored=scored)}{played}"
-    is_split = len(answer["lines"]) > 1 and answer["bounds"] is None
+    is_split = len(answer["lines"]) > 1 and not is_unsolved(answer)
     lines = answer["lines"] if is_split else [answer]
     text = "; ".join(f"{_choice(line)}, {verdict(line, scored=scored)}" for line in lines)
     text += f", depth {answer['depth']}" if answer["outcome"] is None and answer.get("depth") else ""
@@ -85,10 +85,10 @@ def _played(answer: Answer, *, scored: bool) -> str:
 
 def verdict(line: Answer, *, scored: bool) -> str:
     """`scored` is whether a proven score is a margin, and so worth showing."""
-    if line.get("bounds") is not None:
+    if is_unsolved(line):
         return f"unsolved, {_between(*line['bounds'], scored=scored)}"
     if line["outcome"] is None:
-        return _signed(line["score"])
+        return _signed(line["score"]) + (f" (within {line['within']:.0e})" if "within" in line else "")
     outcome = line["outcome"] + (f" in {counted(line['plies'], 'ply', 'plies')}" if line["plies"] else "")
     return f"{_signed(line['score'])} ({outcome})" if scored else outcome
 

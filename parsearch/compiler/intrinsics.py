@@ -153,7 +153,7 @@ def looked_up(function: Callable[[Any], _Result], label: object) -> _Result:
 def sum_over_attributes(
     function: Callable[..., int], owner: object, names: tuple[str, ...] | None, *arguments: object
 ) -> int:
-    """Of `function(name, value, *arguments)`, for `names` or else all its own, sorted. A missing one is None."""
+    """Of `function(name, value, *arguments)`, for `names` or all its own, sorted. A missing one is None."""
     if names is None:
         return sum([function(*each, *arguments) for each in sorted(attributes(owner).items())])
     return sum([function(name, getattr(owner, name, None), *arguments) for name in names])
@@ -174,7 +174,7 @@ def forget_marks() -> None:
 
 
 def mark_of(value: object, mark: int) -> int:
-    """The one that a list or object was given, if it can matter which it is. With none yet, it gets `mark`."""
+    """The one that a list or object was given, if it can matter which it is. If none, it gets `mark`."""
     raise NotImplementedError
 
 

@@ -63,7 +63,10 @@ class Result(Line):
     lines: tuple[Line, ...]
     """Best first: as many as `multipv` asks for, or every move with `all_moves`."""
     bounds: tuple[float | None, float | None] | None
-    """In a solve that has not finished: the proven lowest and highest score, None where nothing is known."""
+    """In a solve that has not finished: the proven lowest and highest score, None where nothing is known.
+
+    A finished one has them too if its score comes from value iteration, and then has no `progress`.
+    """
     selective: bool = False
     """Whether moves were reduced and pruned, so that a score which is not proven is only an estimate."""
     progress: SolveProgress | None = None
@@ -110,4 +113,6 @@ def as_json(result: Line, board: Board) -> dict[str, Any]:
         if result.progress is not None:
             settled = list(map(board.format_move, result.progress.settled))
             fields["progress"] = {**vars(result.progress), "settled": settled}
+        elif result.bounds is not None:  # a finished solve's, from value iteration
+            fields["within"] = max(abs((bound or 0) - result.score) for bound in result.bounds)
     return fields

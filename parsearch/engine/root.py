@@ -104,7 +104,7 @@ class Root:
             has_limit=not request.is_repeatable,
             method=request.method,
             network=request.network,
-            tablebase=self.tablebase and self.tablebase.handle,
+            tablebase=self.tablebase.handle if self.tablebase else None,
             algorithm=request.algorithm,
             task=request.task,
         )
@@ -131,7 +131,7 @@ class Root:
             return key_of_game(self.game), self.game, (snapshot(self.board), self.moves)
         refuse_shared_state(self.board)
         inputs = self.request.network.inputs if self.request.network else ""
-        spelling, contents = self.spelling, self.tablebase and self.tablebase.contents
+        spelling, contents = self.spelling, self.tablebase.contents if self.tablebase else None
         if contents is not None:
             spelling = contents.spelling
             if not all(Scale(scored=True).holds(size) for size, _ in contents.margins):

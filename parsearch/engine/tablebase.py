@@ -86,6 +86,13 @@ def opened(tablebase: TablebaseOrPath | None) -> Tablebase | None:
     return tablebase if tablebase is None or isinstance(tablebase, Tablebase) else Tablebase.load(tablebase)
 
 
+def checked_tablebase(tablebase: TablebaseOrPath | None, board: Board) -> Tablebase | None:
+    """Refuses another game's at once, and not at every line or move."""
+    if (base := opened(tablebase)) is not None:
+        base._table.check(board)
+    return base
+
+
 def table_of(tablebase: Tablebase) -> StoredTable:
     return tablebase._table
 

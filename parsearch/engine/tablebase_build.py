@@ -30,7 +30,7 @@ def build_tablebase(
     """List every position that can arise from `board`, and value them all.
 
     A game that needs more than `memory_mb`, by default most of the free memory, is refused. `on_progress` is
-    given a line of text a few times a second, on the caller's thread.
+    given a line of text a few times a second, on the caller's thread. It is empty while the game compiles.
     """
     check_board(board)
     _check_memory(memory_mb)
@@ -55,8 +55,8 @@ def build_tablebase(
                 with contextlib.suppress(queue.Empty):
                     result = ended.get(timeout=WAKE_SECONDS)
                     break
-                if on_progress is not None and started and started[0].activity:
-                    on_progress(started[0].activity)
+                if on_progress is not None:
+                    on_progress(started[0].activity if started else "")
         finally:
             is_left = True
     if isinstance(result, BaseException):

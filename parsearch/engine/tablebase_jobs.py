@@ -113,8 +113,8 @@ class TablebaseJobs:
                 self._go_on_after(*failure.args)
             if len(rounds.levels) > self._most_plies:
                 raise Unsuited(
-                    f"{type(self._board).__name__} has positions over {self._most_plies:,} plies from the start, and "
-                    f"{rounds.rows:,} in all so far; mark as Derived any attribute that only counts the moves"
+                    f"{type(self._board).__name__} has positions over {self._most_plies:,} plies from the "
+                    f"start, and {rounds.rows:,} so far; mark as Derived any attribute that only counts moves"
                 )
             yield rounds.overshoot
 

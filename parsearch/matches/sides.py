@@ -18,7 +18,7 @@ _PLAYER_KEYS = (
     *(*LIMITS, "increment", "ponder", "selective", "skill"),
     *("workers", "table_mb", "table_plies", "compile"),
 )
-_PATH_KEYS = ("evaluation", "book")  # whatever their values look like
+_PATH_KEYS = ("evaluation", "book", "tablebase")  # whatever their values look like
 _DEFAULT_SECONDS = 0.05
 _BETWEEN_SETTINGS = re.compile(r",(?=\s*[\w-]+\s*=)")
 

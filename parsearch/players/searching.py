@@ -17,6 +17,7 @@ from parsearch.engine.engine import Engine, look_up
 from parsearch.engine.request import DEFAULT_SECONDS, Request, check_count, check_seconds
 from parsearch.engine.result import Line, Result
 from parsearch.engine.root import snapshot
+from parsearch.engine.tablebase import TablebaseOrPath, opened
 from parsearch.errors import InputError
 from parsearch.network.learned import EvaluationOrPath, loaded
 from parsearch.players.clock import budget
@@ -73,6 +74,7 @@ class ParallelPlayer(Player):
         compile: bool = True,
         evaluation: EvaluationOrPath | None = None,
         book: BookPath | None = None,
+        tablebase: TablebaseOrPath | None = None,
     ) -> None:
         Request(depth=depth, time=time, nodes=nodes, selective=selective or False, seed=seed)
         pool_size(workers, table_mb)
@@ -98,6 +100,7 @@ class ParallelPlayer(Player):
             "compile": compile,
             "evaluation": loaded(evaluation),
             "book": None if book is None else checked_path(book),
+            "tablebase": opened(tablebase),
         }
         self._activity = _Activity(clock)
 
@@ -237,6 +240,7 @@ class _Options(TypedDict, total=False):
     compile: bool
     evaluation: EvaluationOrPath | None
     book: BookPath | None
+    tablebase: TablebaseOrPath | None
 
 
 class _TableOptions(_Options, total=False):

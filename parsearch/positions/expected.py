@@ -83,6 +83,10 @@ def check_search(expected: Expected, answer: Answer) -> Checks:
     return checks
 
 
+def is_unsolved(answer: Answer) -> bool:
+    return answer.get("bounds") is not None and "within" not in answer
+
+
 def check_solve(
     expected: Expected, answer: Answer, *, weak: bool, scored: bool, is_expected: bool = False
 ) -> Checks:
@@ -95,7 +99,7 @@ def check_solve(
     def agree(first: float, second: float) -> bool:
         return unit(first) == unit(second) or abs(first - second) < slack
 
-    if answer["bounds"] is not None:  # out of time: it can be shown wrong, but not right
+    if is_unsolved(answer):  # out of time: it can be shown wrong, but not right
         lowest, highest = answer["bounds"]
         if expected.score is None:
             return []

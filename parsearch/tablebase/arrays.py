@@ -1,13 +1,14 @@
 """The arrays on which all workers build a tablebase. Each has an area of its own in one scratch file.
 
-A position has two numbers. Its *row* is its place in the order of listing, breadth first. Its *id* is its place
-in its shard, and then the shard, which its key's hash chooses. An array *by shard* has a part for each, an
-array *by task* one for each of the tasks that run side by side.
+A position has two numbers. Its *row* is its place in the order of listing, breadth first. Its *id* is its
+place in its shard, and then the shard, which its key's hash chooses. An array *by shard* has a part for each,
+an array *by task* one for each of the tasks that run side by side.
 """
 
 from __future__ import annotations
 
 import inspect
+import itertools
 
 from parsearch.compiler.intrinsics import HalfWords, OwnWords
 from parsearch.compiler.memory import WORD, address_of
@@ -42,28 +43,31 @@ NEW_COUNTS = BOX_ENDS + SHARDS  # by the task that met them first
 SENT = NEW_COUNTS + MAX_TASKS  # messages, by the task that is to take them
 NOTE_WORDS = 1024
 
+_TURNED_A_TASK = 2  # shards
+
 
 class Arrays:
     # Listing
     codec: OwnWords
     notes: OwnWords  # by task
     children: OwnWords  # by task, in the order of their parents
+    found: OwnWords  # by task, and then by the one that met them: new children, each with its id
+    new_ids: HalfWords  # by task: for each child 0, or if it is new one more than its id
+    first_parents: HalfWords  # of the rows that are new in this round
     boxes: OwnWords  # by task: the same, sorted by shard
     states: OwnWords  # by round, and then by shard
     keys: OwnWords  # by shard
     index: HalfWords  # by shard: a hash table of places, each with a part of its hash
+    spare: HalfWords  # before the log; see `parents`
     log: HalfWords  # by shard: edges, each with its child's place and the gap to the parent of the one before
     weights: OwnWords  # of the edges in `log`, in a game with chance
     saved: OwnWords  # by row: a board that is yet to be expanded, after its hash
-    ids: HalfWords  # by row, like the next four
-    first_parents: HalfWords
-    cells: OwnWords
-    listed: HalfWords  # under a limit on plies, the cells as they were at first
+    ids: HalfWords  # by row, like the next two
+    listed: HalfWords  # the low bits of the cells, as they are at first
     results: OwnWords  # as floats, if their size counts
 
     # Retrograde analysis
-    parents: HalfWords  # by shard: the edges to each position
-    parent_starts: HalfWords  # by shard
+    cells: OwnWords  # by row
     settled: HalfWords  # by task: rows, each with whether it is won
     messages: HalfWords  # by the task that sends them, and then by the one that takes them
     values: HalfWords  # by row, under a limit on plies; the cells then hold the runs
@@ -72,8 +76,14 @@ class Arrays:
     bounds: OwnWords
     trial_bounds: OwnWords
 
-    packed: OwnWords  # by shard: a value, and a run
+    # These take over memory that has served, which is far cheaper than new. All are by shard
+    parents: (
+        HalfWords  # the edges to each position. They lie `turned` shards before the log that they come from
+    )
+    parent_starts: HalfWords  # in the index
+    packed: OwnWords  # in those edges: a value, and a run
 
+    turned: int  # shards at a time
     saved_address: int
     shard_words: int
     task_words: int
@@ -87,6 +97,13 @@ class Arrays:
                 name,
                 memory[place * size : (place + 1) * size].cast("I" if kind == "HalfWords" else "q"),
             )
+        self.turned = min(SHARDS, _TURNED_A_TASK * tasks)
+        start = (list(AREAS).index("log") * SHARDS - self.turned) * (size // SHARDS)
+        self.parents, self.packed = (
+            memory[start : start + size].cast("I"),
+            memory[start : start + size].cast("q"),
+        )
+        self.parent_starts = self.index
         self.saved_address = address_of(self.saved)  # type: ignore[arg-type]
         self.shard_words, self.task_words = size // WORD // SHARDS, size // WORD // tasks
 
@@ -98,7 +115,9 @@ class Arrays:
         return (position & SHARDS - 1) * 2 * self.shard_words + (position >> SHARD_BITS)
 
 
-AREAS = {name: kind for name, kind in inspect.get_annotations(Arrays).items() if kind != "int"}
+AREAS = dict(
+    itertools.takewhile(lambda field: field[0] != "parents", inspect.get_annotations(Arrays).items())
+)
 
 
 def place_in(edge: int) -> int:

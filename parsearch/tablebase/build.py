@@ -56,15 +56,16 @@ class Build:
     def finish(self, drawn: Sequence[Board] = ()) -> StoredTable:
         """Once all is listed. The positions in `drawn` count as finished games."""
         space, contents = self.space, self._blank_contents()
-        for name in ("index", "saved", "children", "boxes"):
+        for name in ("saved", "children", "boxes", "found", "new_ids", "first_parents"):
             space.free(name)
         if self._traits.has_chance:
+            space.free("index")
             sweeps = Sweeps(space, self.rounds)
-            error, (wins, losses) = sweeps.converge(), sweeps.count_signs()
+            error, (above, below) = sweeps.converge(), sweeps.count_signs()
             for name in ("log", "weights", "results"):
                 space.free(name)
             return self._pack(
-                contents._replace(error=error, wins=[wins], losses=[losses]), [WORD_BITS, 0], None
+                contents._replace(error=error, wins=[above], losses=[below]), [WORD_BITS, 0], None
             )
         steps = Steps(space, self.rounds, scored=self._traits.scored, ply_limit=self._traits.ply_limit)
         if drawn and self.rounds.row_of(self._root) is None:
@@ -104,7 +105,7 @@ class Build:
     ) -> StoredTable:
         space, contents = self.space, contents._replace(widths=[*contents.widths, *value_widths])
         space.activity = f"packing {contents.positions:,} positions"
-        for name in ("cells", "values", "ids", "first_parents"):
+        for name in ("cells", "values", "ids"):
             space.free(name)
         sizes = [words_for(int(count), contents.widths) for count in self.rounds.shards(layout.POSITIONS)]
         *starts, words = itertools.accumulate(

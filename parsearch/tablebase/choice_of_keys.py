@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from parsearch.backends.plain.exact_keys import CONTENT, PlainKeys, has_content
 from parsearch.board.chance import has_chance
+from parsearch.board.compiled import final_fields
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import without_history
 from parsearch.compiler.lasting_names import LastingNames
@@ -50,7 +51,7 @@ def spelling_for(root: Board, samples: list[Board], *, is_compiled: bool, may_us
         )
     clock = _clock_of(root, samples)
     read = attributes_read(root) | {name for each in samples[-1:] for name in attributes_read(each)}
-    fields = read - {*clock, *(() if is_compiled else rules.options(root))}
+    fields = read - {*clock, *final_fields(game), *(() if is_compiled else rules.options(root))}
     if has_content(root):
         fields = {CONTENT} if rules.own_keys(root) else {CONTENT, *fields}
     members = (inspect.getattr_static(game, name, None) for name in fields)

@@ -12,7 +12,14 @@ from __future__ import annotations
 from typing import Any, Protocol, Self
 
 from parsearch.board.protocol import Board
-from parsearch.compiler.intrinsics import OwnWords, float_bits, prefetch, sum_over_attributes, words_from
+from parsearch.compiler.intrinsics import (
+    HalfWords,
+    OwnWords,
+    float_bits,
+    prefetch,
+    sum_over_attributes,
+    words_from,
+)
 from parsearch.search.alphabeta import Searcher
 from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.compiling import entry_point, out_of_line
@@ -32,13 +39,14 @@ from parsearch.tablebase.arrays import (
 
 CHILD_BITS = 24  # of a child's number in its task
 
-# The words of a child. In a box it has only the first two before its key
-_HASH, _EDGE, _MOVE, _WEIGHT, CHILD_WORDS = range(5)
+# The words of a child. With chance, its weight follows the key. In a box, only the first two come before that
+_HASH, _EDGE, _MOVE, _KEY = range(4)
+MOST_BESIDE_KEY = _KEY + 1
 _BOXED_WORDS = 2
 
 _TAG_SHIFT = 62 - (32 - PLACE_BITS)
 _PLACES = (1 << PLACE_BITS) - 1
-_AHEAD = 12  # children, from a prefetch to its use
+_AHEAD = 16  # children, from a prefetch to its use
 _LARGEST_RESULT = 2.0**53
 
 
@@ -72,6 +80,7 @@ class Listing:
     new_state: int
     rows: int  # before this round
     stride: int  # words for each saved board, with its hash
+    first_saved: int  # the row of the first there
     most_children: int  # of a task
 
     @entry_point
@@ -111,10 +120,16 @@ class Listing:
     @out_of_line
     def load(self, row: int) -> Any:
         node = self.searcher.root.load_child(
-            self.arrays.saved, row * self.stride + 1, self.arrays.saved_address
+            self.arrays.saved, self.saved_at(row) + 1, self.arrays.saved_address
         )
         self.set_clock(node.board, 0)
         return node
+
+    def saved_at(self, row: int) -> int:
+        return (row - self.first_saved) * self.stride
+
+    def child_words(self) -> int:
+        return _KEY + self.searcher.prober.keys.width + self.searcher.traits.has_chance
 
     def set_clock(self, board: Board, plies: int) -> None:
         clock = self.searcher.prober.keys.spelling.clock
@@ -127,7 +142,7 @@ class Listing:
 
     def expand_row(self, task: int, row: int, node: Any) -> int:
         arrays, keys, traits = self.arrays, self.searcher.prober.keys, self.searcher.traits
-        if keys.may_differ_later and keys.take(node.board) and keys.hash != arrays.saved[row * self.stride]:
+        if keys.may_differ_later and keys.take(node.board) and keys.hash != arrays.saved[self.saved_at(row)]:
             return layout.NOT_REPEATED
         result, cell = node.final_score(), 0
         if self.has_limit():
@@ -148,9 +163,7 @@ class Listing:
                 if abs(result) >= _LARGEST_RESULT:
                     return layout.BAD_RESULT
                 arrays.results[row] = float_bits(result)
-        arrays.cells[row] = cell & ~layout.IS_LATE
-        if self.has_limit():
-            arrays.listed[row] = cell
+        arrays.listed[row] = cell
         return DONE
 
     def expand_moves(self, task: int, row: int, node: Any) -> int:
@@ -161,7 +174,7 @@ class Listing:
                 total += node.number(index, WEIGHT)
         else:
             node.generate(LEGAL)
-        count, size = arrays.notes[task * NOTE_WORDS + layout.CHILDREN], CHILD_WORDS + keys.width
+        count, size = arrays.notes[task * NOTE_WORDS + layout.CHILDREN], self.child_words()
         if count + node.count > self.most_children:
             return layout.CROWDED
         for index in range(node.count):
@@ -181,11 +194,11 @@ class Listing:
             arrays.children[at + _HASH] = keys.hash
             arrays.children[at + _EDGE] = (row << EDGE_BITS | bits) << CHILD_BITS | count + index
             if traits.has_chance:
-                arrays.children[at + _WEIGHT] = float_bits(
+                arrays.children[at + _KEY + keys.width] = float_bits(
                     node.number(index, WEIGHT) / total if total else 0.0
                 )
             for word in range(keys.width):
-                arrays.children[at + CHILD_WORDS + word] = keys.key[word]
+                arrays.children[at + _KEY + word] = keys.key[word]
         arrays.notes[task * NOTE_WORDS + layout.CHILDREN] = count + node.count
         return DONE
 
@@ -196,7 +209,7 @@ class Listing:
             words_from(arrays.notes, task * NOTE_WORDS),
             words_from(arrays.children, task * arrays.task_words),
         )
-        boxes, size = words_from(arrays.boxes, task * arrays.task_words), CHILD_WORDS + width
+        boxes, size = words_from(arrays.boxes, task * arrays.task_words), self.child_words()
         for shard in range(SHARDS):
             notes[layout.BOX_ENDS + shard] = 0
         for at in range(0, notes[layout.CHILDREN] * size, size):
@@ -212,7 +225,7 @@ class Listing:
             notes[end] = to + _BOXED_WORDS + width
             boxes[to + _HASH], boxes[to + _EDGE] = children[at + _HASH], children[at + _EDGE]
             for word in range(width):
-                boxes[to + _BOXED_WORDS + word] = children[at + CHILD_WORDS + word]
+                boxes[to + _BOXED_WORDS + word] = children[at + _KEY + word]
 
     @entry_point
     def number(self, task: int) -> int:
@@ -271,13 +284,18 @@ class Listing:
             words_from(arrays.keys, shard * arrays.shard_words),
             words_from(arrays.boxes, sender * arrays.task_words),
         )
+        children = words_from(arrays.children, sender * arrays.task_words)
+        found = (
+            self.found_at(task, sender)
+            + arrays.notes[task * NOTE_WORDS + layout.NEW_COUNTS + sender]
+            - count
+            - 1
+        )
         end = arrays.notes[sender * NOTE_WORDS + layout.BOX_ENDS + shard]
         for at in range(arrays.notes[sender * NOTE_WORDS + layout.BOX_STARTS + shard], end, size):
             if at + 2 * _AHEAD * size < end:
                 prefetch(index, boxes[at + 2 * _AHEAD * size] >> SHARD_BITS & mask)
-                later = boxes[at + _AHEAD * size]
-                found = index[later >> SHARD_BITS & mask]
-                prefetch(keys, (found & _PLACES) * width * (found >> PLACE_BITS == later >> _TAG_SHIFT))
+                prefetch(keys, width * _likely_place(index, mask, boxes[at + _AHEAD * size + _HASH]))
             tag, slot = boxes[at + _HASH] >> _TAG_SHIFT, boxes[at + _HASH] >> SHARD_BITS & mask
             while (place := index[slot] & _PLACES) < count:
                 if index[slot] >> PLACE_BITS == tag and _is_same(
@@ -286,20 +304,22 @@ class Listing:
                     break
                 slot = slot + 1 & mask
             edge = boxes[at + _EDGE]
-            child = sender * arrays.task_words + (edge & (1 << CHILD_BITS) - 1) * (CHILD_WORDS + width)
+            child = edge & (1 << CHILD_BITS) - 1
             if place >= count:
                 place, count = count, count + 1
                 index[slot] = tag << PLACE_BITS | place
                 for word in range(width):
                     keys[place * width + word] = boxes[at + _BOXED_WORDS + word]
-                arrays.children[child + _HASH] = ~(place << SHARD_BITS | shard)
+                arrays.found[found + count] = (place << SHARD_BITS | shard) << CHILD_BITS | child
             row, bits = edge >> CHILD_BITS + EDGE_BITS, edge >> CHILD_BITS & (1 << EDGE_BITS) - 1
             while row - last_row >= LONGEST_GAP:
                 arrays.log[log + logged] = LONGEST_GAP
                 logged, last_row = logged + 1, last_row + LONGEST_GAP
             arrays.log[log + logged] = (place << EDGE_BITS | bits) << 8 | row - last_row
             if self.searcher.traits.has_chance:
-                arrays.weights[shard * arrays.shard_words + logged] = arrays.children[child + _WEIGHT]
+                arrays.weights[shard * arrays.shard_words + logged] = children[
+                    child * self.child_words() + _KEY + width
+                ]
             logged, last_row = logged + 1, row
         arrays.notes[task * NOTE_WORDS + layout.NEW_COUNTS + sender] += (
             count - arrays.states[state + layout.POSITIONS]
@@ -309,41 +329,56 @@ class Listing:
 
     @entry_point
     def collect(self, task: int) -> int:
-        arrays, keys, root = self.arrays, self.searcher.prober.keys, self.searcher.root
-        row, size = self.rows, CHILD_WORDS + keys.width
+        arrays, root = self.arrays, self.searcher.root
+        row, size = self.rows, self.child_words()
         for notes in range(layout.NEW_COUNTS, self.tasks * NOTE_WORDS, NOTE_WORDS):
             for sender in range(task):
                 row += arrays.notes[notes + sender]
-        children, end = (
+        children, count = (
             words_from(arrays.children, task * arrays.task_words),
-            arrays.notes[task * NOTE_WORDS + layout.CHILDREN] * size,
+            arrays.notes[task * NOTE_WORDS + layout.CHILDREN],
         )
-        if (row + end // size) * self.stride >= SHARDS * arrays.shard_words:
+        if self.saved_at(row + count) >= SHARDS * arrays.shard_words:
             return layout.FULL
+        self.mark_new_children(task, count)
         node, loaded = root, -1
-        for at in range(0, end, size):
-            if children[at + _HASH] < 0:
+        for child in range(count):
+            if (new_id := arrays.new_ids[2 * task * arrays.task_words + child]) != 0:
+                at = child * size
+                prefetch(children, at + _AHEAD * _AHEAD)
                 parent = children[at + _EDGE] >> CHILD_BITS + EDGE_BITS
                 if parent != loaded:
                     if loaded >= 0:
                         root.ascend()
                     node, loaded = self.load(parent), parent
                 node.take_move_by_word(children[at + _MOVE])
-                is_saved = self.save(node.descend(), task, row, keys.hash_of(children, at + CHILD_WORDS))
+                is_saved = self.save(node.descend(), task, row, children[at + _HASH])
                 node.ascend()
                 if not is_saved:
                     root.ascend()
                     return layout.TOO_NARROW
-                arrays.ids[row], arrays.first_parents[row] = ~children[at + _HASH], parent
+                arrays.ids[row], arrays.first_parents[row - self.rows] = new_id - 1, parent
                 row += 1
         if loaded >= 0:
             root.ascend()
         return DONE
 
+    def found_at(self, task: int, sender: int) -> int:
+        return task * self.arrays.task_words + sender * self.most_children
+
+    def mark_new_children(self, task: int, count: int) -> None:
+        arrays, new_ids = self.arrays, words_from(self.arrays.new_ids, 2 * task * self.arrays.task_words)
+        for child in range(count):
+            new_ids[child] = 0
+        for finder in range(self.tasks):
+            start = self.found_at(finder, task)
+            for at in range(start, start + arrays.notes[finder * NOTE_WORDS + layout.NEW_COUNTS + task]):
+                new_ids[arrays.found[at] & (1 << CHILD_BITS) - 1] = 1 + (arrays.found[at] >> CHILD_BITS)
+
     @out_of_line
     def save(self, node: Any, task: int, row: int, key_hash: int) -> bool:
-        self.arrays.saved[row * self.stride] = key_hash
-        words: int = 1 + node.save(self.arrays.saved, row * self.stride + 1, self.stride - 1)
+        self.arrays.saved[self.saved_at(row)] = key_hash
+        words: int = 1 + node.save(self.arrays.saved, self.saved_at(row) + 1, self.stride - 1)
         if words > self.stride:
             self.arrays.notes[task * NOTE_WORDS + layout.NEEDED] = words
         return words <= self.stride
@@ -352,6 +387,14 @@ class Listing:
 def _set_attribute(name: str, old: object, board: Board, new: int) -> int:
     setattr(board, name, new)
     return 0
+
+
+def _likely_place(index: HalfWords, mask: int, key_hash: int) -> int:
+    """Or else 0."""
+    place = 0
+    for slot in range(key_hash >> SHARD_BITS, (key_hash >> SHARD_BITS) + 3):
+        place |= (index[slot & mask] & _PLACES) * (index[slot & mask] >> PLACE_BITS == key_hash >> _TAG_SHIFT)
+    return place
 
 
 def _is_same(first: OwnWords, start: int, second: OwnWords, other_start: int, width: int) -> bool:

@@ -12,6 +12,7 @@ from parsearch.board.repetition import repeatable_history, with_history, without
 from parsearch.search.constants import NO_LIMIT
 from parsearch.search.probing.prober import AT_RISK, EXACT, UNTIMED, Prober
 
+_NO_RISK = NO_LIMIT, NO_LIMIT
 _PLIES_OF_A_DRAW = 8  # in a line
 
 
@@ -76,6 +77,8 @@ class PerfectPlay:
                 or not (worth := self._worth_of(board, risks))
             ):
                 return
+            if worth.plies and risks == _NO_RISK:  # nothing can come back, and a history is slow
+                board = without_history(board)
             for move in options_of(board):
                 child, reached = self._after(board, move, risks)
                 if reached is not None and _keeps(reached, worth):
@@ -108,7 +111,7 @@ class PerfectPlay:
 
 
 def _risks_in(board: Board, risks: tuple[int, int]) -> tuple[int, int]:
-    return risks if board.repetition and board.reversible_plies() > 0 else (NO_LIMIT, NO_LIMIT)
+    return risks if board.repetition and board.reversible_plies() > 0 else _NO_RISK
 
 
 def _keeps(reached: Worth, wanted: Worth) -> bool:

@@ -17,16 +17,17 @@ from parsearch.search.probing.records import SHARD_BITS, SHARDS
 from parsearch.search.probing.tokens import MAX_TOKENS
 from parsearch.search.traits import Traits
 from parsearch.tablebase import arrays as layout
+from parsearch.tablebase.ancestry import Ancestry
 from parsearch.tablebase.choice_of_keys import Unsuited
-from parsearch.tablebase.listing import CHILD_WORDS
+from parsearch.tablebase.listing import MOST_BESIDE_KEY
 from parsearch.tablebase.scratch_file import GIVES_MEMORY_BACK
 from parsearch.tablebase.value_iteration import ROUND_WORDS
 from parsearch.tablebase.worker import Done
 from parsearch.tablebase.workspace import Workspace, results_of, shares
 
-_TASK_SECONDS = 0.1
+_TASK_SECONDS = 0.15
 _SMALL_SECONDS = 0.002  # of a round that is not worth sharing
-_USUAL_CHILDREN, _MOST_CHILDREN = 1 << 18, 1 << 21  # of a task
+_USUAL_CHILDREN, _MOST_CHILDREN = 1 << 19, 1 << 21  # of a task
 _LAST_RESERVE = 256 << 20  # of the machine's free memory, whoever has taken the rest
 _LOOK_BYTES = 32 << 20  # from one look at that to the next
 _FADING = 0.9  # at most, of the growth from one ply to the next
@@ -34,7 +35,7 @@ _FADING = 0.9  # at most, of the growth from one ply to the next
 _FAULTS = {
     layout.TOO_LARGE: f"a board has over {MAX_TOKENS:,} values; keep what never changes in its class",
     layout.BAD_CLOCK: "a move changes reversible_plies() otherwise than to 0 or by 1; count single plies",
-    layout.BAD_LIMIT: "outcome() is no draw at its ply_limit; drop that, and let the count be a part of the position",
+    layout.BAD_LIMIT: "outcome() is no draw at its ply_limit; drop that, and let __eq__ compare the count",
     layout.BAD_RESULT: "outcome() gives a result of 2**53 or more; scale its results",
 }
 
@@ -47,7 +48,8 @@ class Rounds:
         self.levels = [1]
         """The positions that are so many plies from the root."""
         self._level_end, self._stride, self._row_seconds, self._row_children = 1, 2, _TASK_SECONDS / 16, 1.0
-        self._looked_at = 0
+        self._looked_at = self._first_saved = 0
+        self._ancestry = Ancestry()
         self.has_limit = bool(self._traits.ply_limit and keys.spelling.clock)
         keys.is_listing = True
         self._extend_codec([])
@@ -75,11 +77,16 @@ class Rounds:
 
     def advance(self) -> None:
         """Try one round."""
-        space, fields = self._space, {"old_state": self.state, "stride": self._stride, "rows": self.rows}
+        space = self._space
+        fields: dict[str, Any] = {"old_state": self.state, "rows": self.rows}
+        fields |= {"stride": self._stride, "first_saved": self._first_saved}
         if self.rows == 0:
             self.rows = int(self._has_worked(space.run([("list_root",)], **fields)))
             return
-        most = min(_MOST_CHILDREN, space.arrays.task_words // (CHILD_WORDS + space.site.key_words))
+        most = min(
+            _MOST_CHILDREN,
+            space.arrays.task_words // max(space.tasks, MOST_BESIDE_KEY + space.site.key_words),
+        )
         usual = min(_TASK_SECONDS / self._row_seconds, min(_USUAL_CHILDREN, most // 4) / self._row_children)
         count = min(self._level_end - self.expanded, space.tasks * max(1, int(usual)))
         tasks = 1 if count * self._row_seconds < _SMALL_SECONDS and count <= usual else space.tasks
@@ -102,19 +109,17 @@ class Rounds:
             self._end_round(count, children)
 
     def _end_round(self, expanded: int, children: int) -> None:
-        space, row_bytes = self._space, self._stride * WORD
-        space.free(
-            "saved",
-            self.expanded * row_bytes & -(1 << 20),
-            (self.expanded + expanded) * row_bytes & -(1 << 20),
-        )
+        space = self._space
         self.count, self.expanded, self.edges = (
             self.count + 1,
             self.expanded + expanded,
             self.edges + children,
         )
-        self.rows = int(self.shards(layout.POSITIONS).sum())
+        before, self.rows = self.rows, int(self.shards(layout.POSITIONS).sum())
+        self._ancestry.add(before, space.view("first_parents")[: self.rows - before])
         space.arrays.states[self.state + SHARDS * layout.STATE_WORDS] = self.expanded
+        if self.expanded - self._first_saved > max(self.rows - self.expanded, expanded):
+            self._move_saved(self._stride, room=2 * expanded)
         if self.expanded == self._level_end < self.rows:
             self.levels.append(self.rows - self._level_end)
             self._level_end = self.rows
@@ -144,7 +149,9 @@ class Rounds:
         if layout.CROWDED in failures:
             self._row_children *= 8
         if layout.TOO_NARROW in failures:
-            self._widen_saved(int(self._space.notes()[:, layout.NEEDED].max()))
+            self._move_saved(
+                max(int(self._space.notes()[:, layout.NEEDED].max()), self._stride * 5 // 4), room=0
+            )
         return not failures
 
     def _extend_codec(self, symbols: list[tuple[int, int]]) -> None:
@@ -162,31 +169,26 @@ class Rounds:
         space.publish_codec()
         self._keys.use_codec(space.codec.table(), width)
 
-    def _widen_saved(self, words: int) -> None:
-        stride, saved = max(words, self._stride + self._stride // 4), self._space.view("saved")
-        if self.rows * stride >= len(saved):
+    def _move_saved(self, stride: int, room: int) -> None:
+        """Back to the start of their array, since memory that is in use is far cheaper than new."""
+        saved, count = self._space.view("saved"), self.rows - self.expanded
+        if count * stride >= len(saved):
             raise self._too_many()
-        _respace(saved, self.expanded, self.rows, self._stride, stride)
-        self._space.free("saved", 0, self.expanded * stride * WORD)
-        self._stride = stride
+        _respace(saved, self.expanded - self._first_saved, count, self._stride, stride)
+        self._first_saved, self._stride = self.expanded, stride
+        self._space.free("saved", max(_LOOK_BYTES, (2 * count + room) * stride * WORD))
 
     # Memory
 
     def _later_bytes(self) -> int:
         """That each position will need once the listing is over, beyond what it then gives back."""
-        return 4 + 36 * self._traits.has_chance + 4 * self.has_limit
+        return 4 + 32 * self._traits.has_chance + 8 * self.has_limit
 
     def needed_bytes(self) -> int:
         """For the positions so far, at the height of the build."""
         traits = self._traits
-        a_row = (
-            WORD * self._space.site.key_words
-            + 24
-            + 8 * traits.scored
-            + 4 * self.has_limit
-            + self._later_bytes()
-        )
-        saved = (self.rows - self.expanded * GIVES_MEMORY_BACK) * self._stride * WORD
+        a_row = WORD * self._space.site.key_words + 21 + 8 * traits.scored + self._later_bytes()
+        saved = (self.rows - self._first_saved) * self._stride * WORD
         total = self.rows * a_row + self.edges * (4 + 8 * traits.has_chance)
         return saved + (total if GIVES_MEMORY_BACK else 2 * total)
 
@@ -205,9 +207,10 @@ class Rounds:
         cures += ["declare the board's symmetries"] * (not self._keys.spelling.uses_images)
         cures += ["mark as Derived any attribute that only counts or records the moves"]
         return Unsuited(
-            f"{game.__name__}'s positions do not fit in {self._space.memory >> 20:,} MB: there are {self.rows:,} so far, "
-            f"{len(self.levels) - 1:,} plies from the start, and {self.rows - self.expanded:,} of them are yet to be "
-            f"expanded; {'; '.join(cures)}; or give it more memory"
+            f"{game.__name__}'s positions do not fit in {self._space.memory >> 20:,} MB: there are "
+            f"{self.rows:,} so far, within {len(self.levels) - 1:,} plies of the start, and "
+            f"{self.rows - self.expanded:,} of them are yet to be played from; {'; '.join(cures)}; or give "
+            "it more memory"
         )
 
     # Single positions
@@ -225,12 +228,10 @@ class Rounds:
         return None
 
     def way_to(self, row: int) -> list[Any] | None:
-        """The moves from the root. None where plain Python spells a board otherwise than compiled code did."""
-        arrays, width, rows = self._space.arrays, self._space.site.key_words, [row]
-        while rows[-1]:
-            rows.append(arrays.first_parents[rows[-1]])
-        board, way = without_history(self._root), []
-        for later in reversed(rows[:-1]):
+        """The moves from the root. None where Python spells a board otherwise than compiled code did."""
+        arrays, width = self._space.arrays, self._space.site.key_words
+        board, way = without_history(self._root), list[Any]()
+        for later in self._ancestry.rows_to(row):
             start = arrays.word_of(arrays.ids[later], width)
             for move in options_of(board):
                 untracked(type(board), "play")(child := without_history(board), move)
@@ -242,11 +243,11 @@ class Rounds:
         return way
 
     def _key(self) -> list[int]:
-        return [self._keys.key[word] for word in range(self._keys.width)]
+        return self._keys.key[: self._keys.width]
 
 
-def _respace(words: Any, first: int, end: int, old: int, new: int) -> None:
-    """Give each of these rows more words, of 0."""
-    rows = words[first * old : end * old].reshape(-1, old).copy()
-    wider = words[first * new : end * new].reshape(-1, new)
-    wider[:, :old], wider[:, old:] = rows, 0
+def _respace(words: Any, first: int, count: int, old: int, new: int) -> None:
+    """Move these rows to the start, and fill each up with 0."""
+    rows, wider = words[first * old :][: count * old].reshape(-1, old), words[: count * new].reshape(-1, new)
+    wider[:, :old] = rows
+    wider[:, old:] = 0

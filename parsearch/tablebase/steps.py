@@ -17,8 +17,7 @@ from parsearch.tablebase.retrograde import ALL_EDGES, QUIET_EDGES, RESETTING_EDG
 from parsearch.tablebase.rounds import Rounds
 from parsearch.tablebase.workspace import Workspace, results_of, shares
 
-_CHUNK = 1 << 20  # rows that NumPy takes at once
-_BATCHES = 16  # of shards, whose edges are there twice while they are turned
+_CHUNK = 1 << 18  # rows that NumPy takes at once
 _MOST_MESSAGES = 1 << 21
 _SMALL = 2000  # rows, whose messages are not worth sharing
 
@@ -27,15 +26,15 @@ class Steps:
     def __init__(self, space: Workspace, rounds: Rounds, *, scored: bool, ply_limit: int) -> None:
         self._space, self._rounds, self._scored, self._ply_limit = space, rounds, scored, ply_limit
         self._cells = space.view("cells")[: rounds.rows]
-        self._firsts, self._ends, self._messages = [0] * space.tasks, [0] * space.tasks, 0
         self.margins: list[tuple[float, int]] = []
         self.has_late_endings = False
 
     def settle(self, drawn: Sequence[int]) -> None:
         """The rows in `drawn` count as finished games."""
         space = self._space
-        self._cells[drawn] = SETTLED
+        space.view("listed")[drawn] = SETTLED
         self._turn_edges()
+        self._start_counting(keeps_listed=self.has_runs)
         step = 0
         for size, endings in self._endings():
             for rows in endings:
@@ -43,13 +42,13 @@ class Steps:
             first = step
             while self._firsts != self._ends:
                 step += 1
-                space.activity = f"valuing: {step - first:,} plies from the end, {sum(self._ends):,} of {len(self._cells):,} positions won or lost"
+                counts = f"{sum(self._ends):,} of {len(self._cells):,} positions"
+                space.activity = f"valuing: {counts} are won or lost, within {step - first:,} plies"
                 self._pass_on(step, self._ends.copy(), ALL_EDGES)
             self.margins.append((size, step - first))
         if self.has_runs:
-            space.view("listed")[drawn] = SETTLED
             self._find_runs()
-        for name in ("parents", "parent_starts", "settled", "messages", "results", "listed"):
+        for name in ("index", "settled", "messages", "results", "listed"):
             space.free(name)
 
     @property
@@ -71,12 +70,23 @@ class Steps:
         return (part.start + test(part).nonzero()[0] for part in self._chunks())
 
     def _turn_edges(self) -> None:
-        space, is_small = self._space, self._rounds.edges < _CHUNK
-        for first, end in shares(SHARDS, 1 if is_small else min(_BATCHES, SHARDS // space.tasks)):
+        space, is_small = self._space, len(self._cells) < _SMALL
+        for first in range(0, SHARDS, space.arrays.turned):
             space.activity = f"turning the edges round: {100 * first // SHARDS}%"
-            calls = [("turn_edges", first + a, first + b) for a, b in shares(end - first, space.tasks)]
+            calls = [
+                ("turn_edges", first + a, first + b) for a, b in shares(space.arrays.turned, space.tasks)
+            ]
             space.run(calls, is_small=is_small, old_state=self._rounds.state)
-            space.free("log", 0, end * space.arrays.shard_words * WORD)
+
+    def _start_counting(self, *, keeps_listed: bool) -> None:
+        space = self._space
+        self._firsts, self._ends, self._messages = [0] * space.tasks, [0] * space.tasks, 0
+        for part in self._chunks():
+            listed = space.view("listed")[part]
+            self._cells[part] = listed & layout.IS_LATE - 1
+            self.has_late_endings |= bool(listed.max() & layout.IS_LATE)
+            if not keeps_listed:
+                space.free("listed", part.start * listed.itemsize, part.stop * listed.itemsize)
 
     def _endings(self) -> Iterator[tuple[float, Any]]:
         """Each size of a result, from the largest, with the rows of the finished games that have it."""
@@ -128,12 +138,9 @@ class Steps:
         values, listed = space.view("values"), space.view("listed")
         for part in self._chunks():
             values[part] = _values_in(cells[part])
-            self.has_late_endings |= bool((listed[part] & layout.IS_LATE).any())
         is_stable = False
         while not is_stable:
-            self._firsts, self._ends, self._messages = [0] * space.tasks, [0] * space.tasks, 0
-            for part in self._chunks():
-                cells[part] = listed[part] & layout.IS_LATE - 1
+            self._start_counting(keeps_listed=True)
             for rows in self._rows_where(values.__getitem__):
                 self._queue(rows, values[rows] & 1)
             decided = self._ends.copy()
@@ -155,4 +162,5 @@ class Steps:
 
 
 def _values_in(cells: Any) -> Any:
-    return np.where(cells & SETTLED, cells & SETTLED - 1, 0)
+    low = cells.astype(np.uint32)
+    return (low & SETTLED - 1) * (low & SETTLED != 0)

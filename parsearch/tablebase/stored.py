@@ -96,9 +96,10 @@ class StoredTable:
         assert self.game.rules is not None
         return {
             "game": f"is for {self.game.name}, not {game}; name another file",
-            "code": f"was made when {game} had other code for its rules, or other data; build it again, or if every "
-            f'position still has the same value and attributes, put this in the class: rules_id = "{self.game.rules.source}"',
-            "options": f"was made with other options: {difference.detail}; use the same options, or build another",
+            "code": f"was made when {game} had other code for its rules, or other data; build it again, or "
+            "if every position still has the same attributes and value, put this in the class: "
+            f'rules_id = "{self.game.rules.source}"',
+            "options": f"was made with other options: {difference.detail}; use the same, or build another",
             "behaviour": f"was made when {game} had other moves or results; build it again",
         }[difference.kind]
 

@@ -66,9 +66,8 @@ class Sweeps:
 
     def _sweep(self, *, is_trial: bool) -> tuple[float, float]:
         tasks = 1 if self._rounds.edges < _SMALL else min(self._space.tasks, self._space.workers)
-        fields = {"tasks": tasks, "rounds": self._rounds.count, "is_trial": is_trial}
-        calls = [("sweep", task) for task in range(tasks)]
+        calls, limit = [("sweep", task) for task in range(tasks)], float_bits(self._limit)
         done = self._space.run(
-            calls, is_small=False, output=None, limit_bits=float_bits(self._limit), **fields
+            calls, limit_bits=limit, tasks=tasks, rounds=self._rounds.count, is_trial=is_trial
         )
         return max(each.gaps[0] for each in done), sum(each.gaps[1] for each in done)

@@ -39,7 +39,7 @@ class ValueIteration:
         for row in range(first, end):
             at = arrays.word_of(arrays.ids[row], 2)
             low, high = float_of_bits(arrays.bounds[at]), float_of_bits(arrays.bounds[at + 1])
-            is_over = arrays.cells[row] & SETTLED != 0
+            is_over = arrays.listed[row] & SETTLED != 0
             if how == START_TRIAL:
                 _put(
                     arrays.trial_bounds,
@@ -101,7 +101,7 @@ class ValueIteration:
         arrays = self.arrays
         widest, total = float_of_bits(self.widest_bits), float_of_bits(self.total_bits)
         for row in range(first, end):
-            cell = arrays.cells[row]
+            cell = arrays.listed[row]
             if cell & SETTLED != 0:
                 continue
             at, to = arrays.word_of(arrays.ids[row], 2), (row - first) * _SUMS

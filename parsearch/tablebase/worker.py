@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from parsearch.compiler.intrinsics import float_of_bits
@@ -53,7 +54,8 @@ class Done(NamedTuple):
     seconds: float
 
 
-class Task(NamedTuple):
+@dataclass(frozen=True)
+class Task:
     """For `Query.task`. Doing it a second time, or a part of it, does no harm."""
 
     site: Site

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.book.open_book import check_book
 from parsearch.engine.dispatcher import pool_size
 from parsearch.engine.engine import Engine
+from parsearch.engine.tablebase import Tablebase, checked_tablebase
 from parsearch.errors import InputError
 from parsearch.network.learned import Evaluation, network_for
 from parsearch.parallel.sizing import MAX_WORKERS
@@ -30,7 +32,7 @@ _WARM_UP_NODES = 1000  # for each worker
 
 class Options:
     def __init__(
-        self, start: Board, threads: int, hash_mb: int, skill: int, evaluation: str, book: str
+        self, start: Board, threads: int, hash_mb: int, skill: int, evaluation: str, book: str, tablebase: str
     ) -> None:
         pool_size(threads, hash_mb)
         check_skill(skill)
@@ -43,6 +45,7 @@ class Options:
             "Move Overhead": 0,
         }
         self.evaluation, self.book = self._load(evaluation), self._checked_book(book)
+        self.tablebase = self._opened(tablebase)
         self.declarations = [
             *(
                 f"option name {name} type spin default {self.values[name]} min {least} max {most}"
@@ -52,6 +55,7 @@ class Options:
             "option name Ponder type check default false",
             f"option name EvalFile type string default {evaluation or _NO_FILE}",
             f"option name BookFile type string default {book or _NO_FILE}",
+            f"option name TablebaseFile type string default {tablebase or _NO_FILE}",
         ]
 
     def set(self, words: Sequence[str]) -> None:
@@ -67,16 +71,21 @@ class Options:
         if wanted in map(str.lower, _WITHOUT_EFFECT):
             if text.lower() in ("", _NO_FILE, "false"):
                 return
-            raise InputError(f"{setting[1]} has no effect, since there are no tablebases and no odds to show")
+            raise InputError(
+                f"{setting[1]} has no effect, since no Syzygy files are read and no odds are shown"
+            )
         if wanted == "evalfile":
             self.evaluation = self._load(text)
             return
         if wanted == "bookfile":
             self.book = self._checked_book(text)
             return
+        if wanted == "tablebasefile":
+            self.tablebase = self._opened(text)
+            return
         name = next((name for name in _RANGES if name.lower() == wanted), None)
         if name is None:
-            names = ", ".join([*_RANGES, "Ponder", "EvalFile", "BookFile"])
+            names = ", ".join([*_RANGES, "Ponder", "EvalFile", "BookFile", "TablebaseFile"])
             raise InputError(f"there is no option {setting[1]!r:.40}; choose from: {names}")
         least, most = _RANGES[name]
         if not re.fullmatch(r"[0-9]{1,9}", text) or not least <= int(text) <= most:
@@ -91,6 +100,9 @@ class Options:
             return None
         network_for(evaluation := Evaluation.load(path), self._start)
         return evaluation
+
+    def _opened(self, path: str) -> Tablebase | None:
+        return None if path in ("", _NO_FILE) else checked_tablebase(path, self._start)
 
     def _checked_book(self, path: str) -> str | None:
         if path in ("", _NO_FILE):
@@ -111,12 +123,11 @@ class WarmEngine:
 
     def prepare(self) -> Engine:
         threads, hash_mb = self._options.values["Threads"], self._options.values["Hash"]
-        wanted = threads, hash_mb, self._options.evaluation, self._options.book, self._game_number
+        files: dict[str, Any] = {x: getattr(self._options, x) for x in ("evaluation", "book", "tablebase")}
+        wanted = threads, hash_mb, files, self._game_number
         if self._engine is None or self._made_for != wanted:
             self.close()
-            self._engine = Engine(
-                threads, hash_mb, evaluation=self._options.evaluation, book=self._options.book
-            )
+            self._engine = Engine(threads, hash_mb, **files)
             # Each worker has a share of the nodes, so this returns only when all have started.
             self._engine.search(self._start, nodes=_WARM_UP_NODES * threads, seed=0)
             self._made_for, self._has_searched = wanted, False

@@ -30,9 +30,10 @@ class Session:
         skill: int = HIGHEST,
         evaluation: str = "",
         book: str = "",
+        tablebase: str = "",
     ) -> None:
         self._wire = Wire(source, sink)
-        self._options = Options(new_board(), threads, hash_mb, skill, evaluation, book)
+        self._options = Options(new_board(), threads, hash_mb, skill, evaluation, book, tablebase)
         self._engines = WarmEngine(self._options, new_board())
         self._game = Game(new_board)
         self._skill = Skill()

@@ -25,7 +25,7 @@ from parsearch.search.score import Scale
 from parsearch.search.traits import Traits
 
 CONTENT = "(content)"
-"""As a field, it stands for an adapter's own name of a position, or the items of a board that is a container."""
+"""As a field, it stands for an adapter's name of a position, or the items of a board that is a list."""
 
 _REMEMBERED = 1 << 18
 
@@ -66,6 +66,8 @@ class PlainIdentities:
 
 
 class PlainKeys(Keys):
+    key: list[int]
+
     def __init__(
         self,
         root: Board,
@@ -92,13 +94,13 @@ class PlainKeys(Keys):
         self._check_names(board)
         name = self._quick_name(board)
         if name is not None and (known := self._remembered.get(name)):
-            self.hash, self.key[: self.width] = known  # type: ignore[index]
+            self.hash, self.key[: self.width] = known
         elif not super().take(board):
             return False
         elif name is not None and not self.has_missed and not self._identities.defeats_marshal:
             if len(self._remembered) >= _REMEMBERED:
                 self._remembered.clear()
-            self._remembered[name] = self.hash, self.key[: self.width]  # type: ignore[index]
+            self._remembered[name] = self.hash, self.key[: self.width]
         return not self._settings or self._rules.option_texts(board, self._settings) == self._settings
 
     def encode(self, board: Board) -> bool:
@@ -111,8 +113,8 @@ class PlainKeys(Keys):
                 else "too long a chain"
             )
             raise InputError(
-                f"a tablebase cannot tell {type(board).__name__}'s positions apart, since a board holds {what}; "
-                "keep that out of the board"
+                f"a tablebase cannot tell {type(board).__name__}'s positions apart, since a board holds "
+                f"{what}; keep that out of the board"
             ) from None
         return self.pack_tokens()
 

@@ -104,7 +104,7 @@ class _Filling:
                 if attempt is None or isinstance(attempt, Exception):
                     raise attempt or AssertionError
                 result = attempt.result()
-                if result.bounds is not None:
+                if result.progress is not None:
                     return "unsolved"  # only Ctrl-C stops it
                 self._done, self._searched = self._done + 1, self._searched + (result.nodes > 0)
                 self._began = self._began if self._searched else time.monotonic()

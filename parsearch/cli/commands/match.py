@@ -22,7 +22,8 @@ from parsearch.positions.saving import SavedGames
 
 _ENDS = {"rules": "normal", "ply cap": "adjudication", "clock": "time forfeit"}  # in PGN's words
 _SIDE_HELP = (
-    "Side A: depth, time, nodes, clock, increment, ponder, selective, skill, evaluation, book, workers, "
+    "Side A: depth, time, nodes, clock, increment, ponder, selective, skill, evaluation, book, "
+    "tablebase, workers, "
     "table_mb, table_plies, compile, player=random, game=GAME for another class with the same rules, or an "
     "option of the game. May be repeated."
 )

@@ -18,6 +18,7 @@ from parsearch.cli.answering import checked_evaluation
 from parsearch.cli.display import draw, say
 from parsearch.engine.result import as_json
 from parsearch.engine.root import snapshot
+from parsearch.engine.tablebase import checked_tablebase
 from parsearch.players.player import check_running
 from parsearch.players.searching import ParallelPlayer
 from parsearch.positions.loading import load_game
@@ -45,6 +46,7 @@ def command(
     ] = None,
     evaluation: options.EvaluationFile = None,
     book: options.BookFile = None,
+    tablebase: options.TablebaseFile = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
     table_mb: options.TableMb = None,
@@ -61,7 +63,7 @@ def command(
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # gives input() its arrow keys
-    learned = checked_evaluation(board, evaluation, book)
+    learned, base = checked_evaluation(board, evaluation, book), checked_tablebase(tablebase, board)
     with options.named_as_options():
         engine = ParallelPlayer(
             depth,
@@ -75,6 +77,7 @@ def command(
             compile=not plain,
             evaluation=learned,
             book=book,
+            tablebase=base,
         )
     with engine:
         saved = None if save is None else SavedGames(save, rules, settings or (), start)

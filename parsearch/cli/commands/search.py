@@ -27,6 +27,7 @@ def command(
     ] = False,
     evaluation: options.EvaluationFile = None,
     book: options.BookFile = None,
+    tablebase: options.TablebaseFile = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
@@ -60,4 +61,6 @@ def command(
         check_plot_path(plot)
     machine = {"workers": workers, "table_mb": table_mb, "table_plies": table_plies, "cluster": cluster}
     rules = load_game(game, settings)
-    return answer(rules, request, source, evaluation, plot, book=book, compile=not plain, **machine)
+    return answer(
+        rules, request, source, evaluation, plot, book=book, tablebase=tablebase, compile=not plain, **machine
+    )

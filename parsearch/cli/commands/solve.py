@@ -25,6 +25,7 @@ def command(
     time: options.Time = None,
     evaluation: options.EvaluationFile = None,
     book: options.BookFile = None,
+    tablebase: options.TablebaseFile = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
     file: options.File = None,
@@ -48,7 +49,17 @@ def command(
     rules = load_game(game, settings)
     with warnings.catch_warnings():
         warnings.showwarning = functools.partial(_show_warning, warnings.showwarning)
-        return answer(rules, request, source, evaluation, None, book=book, compile=not plain, **machine)
+        return answer(
+            rules,
+            request,
+            source,
+            evaluation,
+            None,
+            book=book,
+            tablebase=tablebase,
+            compile=not plain,
+            **machine,
+        )
 
 
 def _show_warning(usual: Callable[..., None], message: Warning | str, *details: Any, **named: Any) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from typer import Option
 from parsearch.bench.charts import check_plot_path
 from parsearch.cli import options
 from parsearch.cli.display import say, tell
+from parsearch.cli.output_file import check_replaceable
 from parsearch.cli.supervision import supervised
 from parsearch.errors import InputError
 from parsearch.network.learned import Evaluation, loaded
@@ -75,14 +75,8 @@ def command(
 
 def _earlier_in(output: Path) -> Evaluation | None:
     """Refuses now a file that could not be written, or that is not ours to replace."""
-    if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
-        raise InputError(
-            f"--output cannot write {str(output)!r}; name a file in a folder that you can write to"
-        )
-    if not output.exists() or (output.is_file() and output.stat().st_size == 0):
+    if not check_replaceable(output):
         return None
-    if not output.is_file():
-        raise InputError(f"--output cannot replace {str(output)!r}; name an ordinary file")
     try:
         return Evaluation.load(output)
     except InputError as error:

@@ -18,6 +18,7 @@ def command(
     skill: Annotated[int, Option("--skill", metavar="N", help="The Skill Level option's first value.")] = 10,
     evaluation: options.EvaluationFile = None,
     book: options.BookFile = None,
+    tablebase: options.TablebaseFile = None,
 ) -> None:
     """Play chess in a GUI, by the Universal Chess Interface."""
     Session(
@@ -29,4 +30,5 @@ def command(
         skill=skill,
         evaluation=str(evaluation or ""),
         book=str(book or ""),
+        tablebase=str(tablebase or ""),
     ).run()

@@ -17,6 +17,7 @@ from parsearch.compiler.inference.kinds import (
     Labels,
     Tuple,
     Type,
+    Union,
     is_tracked,
     nodes_in,
 )
@@ -33,13 +34,24 @@ _NEXT, _WORD, _BYTES = 0, 8, 16
 _HIGH_BITS = signed(0x8080808080808080)
 
 
+def _leaves_of(kind: Type) -> list[Type]:
+    return [leaf for item in kind.items for leaf in _leaves_of(item)] if isinstance(kind, Tuple) else [kind]
+
+
 def _is_flat(kind: Type) -> bool:
-    """Whether each of its words takes one byte while it is small."""
-    return (
-        all(map(_is_flat, kind.items))
-        if isinstance(kind, Tuple)
-        else kind in (BOOL, *_WORDS) or isinstance(kind, Const | Labels)
-    )
+    """Whether each of its words takes one byte while it is small. A label in a union takes only its tag's."""
+    parts = [
+        part for leaf in _leaves_of(kind) for part in (leaf.inner if isinstance(leaf, Union) else [leaf])
+    ]
+    are_small = all(part in (BOOL, *_WORDS) or isinstance(part, Const | Labels) for part in parts)
+    return are_small and len(kind.words) <= LONGEST_PACKED
+
+
+def _word_roles(kind: Type) -> list[str]:
+    """For each word of a flat move: its LLVM type, or "tag" and "member" for a union's two."""
+    return [
+        x for leaf in _leaves_of(kind) for x in (("tag", "member") if isinstance(leaf, Union) else leaf.words)
+    ]
 
 
 def is_own_word(unit: Unit) -> bool:
@@ -68,13 +80,27 @@ def pack(out: Emitter, move: Value) -> Value:
     move = out.coerce(move, kind)
     if is_own_word(unit):
         return an_int(wide_ints.packed_word(out, move) if kind is WIDE else move.word)
-    if not _is_flat(kind) or len(kind.words) > LONGEST_PACKED:
+    if not _is_flat(kind):
         return out.run_written(_pack, move)
-    word, every = "0", "0"
-    for place, (llvm, own) in enumerate(zip(kind.words, move.words, strict=True)):
-        own = int_operators.signed_word(out, Value(BOOL, (own,))) if llvm == "i1" else own
-        every = out.op(f"or i64 {every}, {own}")
-        word = out.op(f"or i64 {word}, {out.op(f'shl i64 {own}, {8 * place + 1}')}")
+    word, every, shift, is_member = "0", "0", "0", "0"
+    for role, own in zip(_word_roles(kind), move.words, strict=True):
+        sign, step = "0", "8"
+        if role == "i1":
+            own = int_operators.signed_word(out, Value(BOOL, (own,)))
+        elif role == "tag":
+            sign = is_member = out.op(f"lshr i64 {own}, 63")
+            own = out.op(f"xor i64 {own}, {out.op(f'ashr i64 {own}, 63')}")
+        elif role == "member":
+            own, step = (
+                out.op(f"mul i64 {out.op(f'freeze i64 {own}')}, {is_member}"),
+                out.op(f"shl i64 {is_member}, 3"),
+            )
+        every, byte = (
+            out.op(f"or i64 {every}, {own}"),
+            out.op(f"or i64 {out.op(f'shl i64 {own}, 1')}, {sign}"),
+        )
+        word = out.op(f"or i64 {word}, {out.op(f'shl i64 {byte}, {shift}')}")
+        shift = out.op(f"add i64 {shift}, {step}")
     return out.either(
         out.op(f"icmp uge i64 {every}, 64"),
         lambda: out.run_written(_pack, move),
@@ -109,20 +135,28 @@ def unpack(out: Emitter, word: Value) -> Value:
     if is_own_word(out.unit):
         return wide_ints.unpacked(out, word.word) if kind is WIDE else Value(kind, word.words)
 
-    def from_bytes() -> Value:
-        words = []
-        for place, llvm in enumerate(kind.words):
-            own = out.op(f"and i64 {out.op(f'lshr i64 {word.word}, {8 * place + 1}')}, 63")
-            words.append(out.op(f"trunc i64 {own} to i1") if llvm == "i1" else own)
-        return cut([kind], words)[0]
-
-    def from_stream() -> Value:
+    if not _is_flat(kind):
         return out.run_written(_unpack, word)
-
-    if not _is_flat(kind) or len(kind.words) > LONGEST_PACKED:
-        return from_stream()
-    is_unusual = out.op(f"icmp ne i64 {out.op(f'and i64 {word.word}, {_HIGH_BITS | 0x01010101010101}')}, 0")
-    return out.either(is_unusual, from_stream, from_bytes, UNLIKELY)
+    words, rest, unusual, is_member = [], word.word, out.op(f"and i64 {word.word}, {_HIGH_BITS}"), "0"
+    for role in _word_roles(kind):
+        own, sign, step = (
+            out.op(f"and i64 {out.op(f'lshr i64 {rest}, 1')}, 63"),
+            out.op(f"and i64 {rest}, 1"),
+            "8",
+        )
+        if role == "tag":
+            own, is_member, sign = out.op(f"xor i64 {own}, {out.op(f'sub i64 0, {sign}')}"), sign, "0"
+        elif role == "member":
+            own, sign = (out.op(f"mul i64 {each}, {is_member}") for each in (own, sign))
+            step = out.op(f"shl i64 {is_member}, 3")
+        words.append(out.op(f"trunc i64 {own} to i1") if role == "i1" else own)
+        rest, unusual = out.op(f"lshr i64 {rest}, {step}"), out.op(f"or i64 {unusual}, {sign}")
+    return out.either(
+        out.op(f"icmp ne i64 {unusual}, 0"),
+        lambda: out.run_written(_unpack, word),
+        lambda: cut([kind], words)[0],
+        UNLIKELY,
+    )
 
 
 def _unpack(out: Emitter, word: Value) -> Value:

@@ -113,7 +113,7 @@ class Keys:
 
     @out_of_line
     def look_up(self, leaf: int, token: int, recent_entry: int) -> bool:
-        """Add the bits of a token's symbols to `trial`. If all lie in one word, they are kept for next time."""
+        """Add the bits of a token's symbols to `trial`. Those in one word are kept for next time."""
         table, tag = self.table, token & TAG_MASK
         word, bits, is_known, is_in_one_word = 0, 0, True, True
         slot, rest = leaf, 1 if tag == LEAF else token >> TAG_BITS

@@ -84,8 +84,8 @@ class MappedTable:
             except (OSError, ValueError, struct.error):  # it has gone, or is another file by now
                 continue
         raise SearchError(
-            f"a worker does not find the tablebase at {handle.paths[-1]}; save it, leave it there while it is "
-            "in use, and on a cluster give every host that path"
+            f"a worker does not find the tablebase at {handle.paths[-1]}; save it, leave it there while "
+            "it is in use, and on a cluster give every host that path"
         )
 
 

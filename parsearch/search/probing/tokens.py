@@ -52,7 +52,7 @@ _SHORT_TEXT = 7  # bytes, which fit in a token
 _IS_TEXT, _IS_NEGATIVE = 1 << 59, 1 << 58
 _SKETCH_DEPTH = 4
 _SEVEN_BYTES = (1 << 56) - 1
-_CELLS_A_TOKEN = 4
+_CELLS_A_TOKEN, _EACH_BYTE = 4, 0x01010101
 
 # A cell's byte. From 128 on it is a character of ASCII
 _FOLLOWS, _NONE, _EMPTY_TEXT, _FALSE, _ZERO, _CHARACTER = 1, 2, 3, 4, 16, 128
@@ -227,20 +227,25 @@ def _write_as(kind: _Kind, code: int, value: Any, tokens: Tokens) -> None:
 
 def _write_items(code: int, items: Any, tokens: Tokens) -> None:
     tokens.put_number(code, len(items))
-    cells, count, any_follows = 0, 0, False
+    cells = count = any_follows = 0
     for item in items:
-        byte = select_by_class(_byte_maker_for, item)
-        any_follows |= byte == _FOLLOWS
-        cells, count = cells << 8 | byte, count + 1
+        cells, count = cells << 8 | select_by_class(_byte_maker_for, item), count + 1
         if count % _CELLS_A_TOKEN == 0:
-            tokens.put(cells << TAG_BITS | CELLS)
+            any_follows |= _put_cells(cells, tokens)
             cells = 0
     if count % _CELLS_A_TOKEN != 0:
-        tokens.put(cells << TAG_BITS | CELLS)
+        any_follows |= _put_cells(cells, tokens)
     if any_follows:
         for item in items:
             if select_by_class(_byte_maker_for, item) == _FOLLOWS:
                 write(item, tokens)
+
+
+def _put_cells(cells: int, tokens: Tokens) -> int:
+    """Not 0 if any byte is `_FOLLOWS`, by the usual test of a word for a byte of 0."""
+    tokens.put(cells << TAG_BITS | CELLS)
+    others = cells ^ _FOLLOWS * _EACH_BYTE
+    return others - _EACH_BYTE & ~others & 128 * _EACH_BYTE
 
 
 @functools.cache
