@@ -30,6 +30,7 @@ _SMALL_SECONDS = 0.002  # of a round that is not worth sharing
 _USUAL_CHILDREN, _MOST_CHILDREN = 1 << 19, 1 << 21  # of a task
 _LAST_RESERVE = 256 << 20  # of the machine's free memory, whoever has taken the rest
 _LOOK_BYTES = 32 << 20  # from one look at that to the next
+_LEAST_SWEPT, _SWEPT_PARTS = 2000, 100
 _FADING = 0.9  # at most, of the growth from one ply to the next
 
 _FAULTS = {
@@ -89,6 +90,8 @@ class Rounds:
         )
         usual = min(_TASK_SECONDS / self._row_seconds, min(_USUAL_CHILDREN, most // 4) / self._row_children)
         count = min(self._level_end - self.expanded, space.tasks * max(1, int(usual)))
+        if self._traits.has_chance:  # a sweep goes round by round, and small ones share better
+            count = min(count, _LEAST_SWEPT + self.rows // _SWEPT_PARTS)
         tasks = 1 if count * self._row_seconds < _SMALL_SECONDS and count <= usual else space.tasks
         parts = shares(count, tasks)
         done = space.run(

@@ -1,4 +1,4 @@
-"""Holds tablebases to an independent oracle, on random games with cycles, extra turns, margins, dice and histories.
+"""Holds tablebases to an independent oracle, on random games with cycles, margins, dice and histories.
 
 python scripts/stress/tablebase.py --seeds 300 --workers 1,2,3
 """

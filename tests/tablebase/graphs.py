@@ -29,6 +29,11 @@ class Graph(parsearch.Board):
             ]
             for node in range(size)
         ]
+        room = 12 if size <= 12 else 40 if size <= 40 else 400  # lists of one length fit one program
+        for row, filler in ((movers, 0), (results, 0), (stages, 0), (targets, [0])):
+            row += [filler] * (room + 1 - size)
+        targets = [[each + (each >= size) * (room + 1 - size) for each in row] for row in targets]
+        targets[-1], size = [0, 0], room + 1
         self.size, self.stages, self.results = size, stages * 2, results * 2
         self.movers = movers + [1 - mover for mover in movers]
         self.targets = targets + [[(each + size) % (2 * size) for each in row] for row in targets]

@@ -106,7 +106,7 @@ def check_graph(game, seed, size, **options):
                 board.play(move)
             assert len(found.pv) == found.plies
             assert board.outcome() * (1 if board.turn == graph.movers[node] else -1) == score
-    classes = {node % size: worth for node, worth in truth.items()}
+    classes = {node % graph.size: worth for node, worth in truth.items()}
     signs = Counter(np.sign(score) for score, _ in classes.values())
     assert (len(base), base.wins, base.draws, base.losses) == (len(classes), signs[1], signs[0], signs[-1])
     assert game.scored or base.longest == max(
@@ -133,7 +133,7 @@ def check_answer(result, worths, scored):
 
 
 def check_history(game, seed, size, **options):
-    """Probes after random moves, and solves with the tablebase of a later position. Returns the probes' answers."""
+    """Probes after random moves, whose answers it returns, and searches with a later position's tablebase."""
     graph, rng, answers = game(seed, size), random.Random(seed), []
     base = parsearch.build_tablebase(graph, **options)
     later = parsearch.build_tablebase(graphs.at(graph, rng.choice(graphs.reachable(graph))), **options)

@@ -39,6 +39,7 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.inference.packing import MOST_BITS, TURN, Packing, packing_of
 from parsearch.compiler.inference.widening import Inference
+from parsearch.compiler.lasting_names import LastingNames
 from parsearch.compiler.memory import WORD, packed
 from parsearch.compiler.samples import value_at
 
@@ -188,6 +189,10 @@ class BoardLayout:
         self.from_class: set[str] = set()
         """Names that were looked up in the class, so that no board may have them itself."""
         self.state_words = self.words = self.settings_size = self.packed_bits = 0
+
+    @functools.cached_property
+    def lasting_names(self) -> LastingNames:
+        return LastingNames(self.sample)
 
     def is_final(self, name: str) -> bool:
         return name in self._annotations and self._annotations[name].role is Role.CONSTANT

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,7 +24,6 @@ from parsearch.compiler.inference.kinds import (
     Struct,
     Union,
 )
-from parsearch.compiler.lasting_names import LastingNames
 from parsearch.compiler.memory import WORD
 from parsearch.compiler.translate import (
     arithmetic,
@@ -210,10 +210,16 @@ def _by_class(out: Emitter, choose: Value, value: Value, *arguments: Value) -> V
     )
 
 
+@functools.cache
+def _applier_of(choose: Any) -> Callable[[Any], Any]:
+    """The same in every pass, like the table that it is folded into."""
+    return lambda label: choose(type(label))(label)
+
+
 @_intrinsic
 def _select_by_class(out: Emitter, choose: Value, value: Value) -> Value:
     def of_labels(labels: Value) -> Value:
-        return fold(out, lambda label: known(choose)(type(label))(label), [labels]) or out.fail()
+        return fold(out, _applier_of(known(choose)), [labels]) or out.fail()
 
     members = dict(value.kind.members) if isinstance(value.kind, Union) else {}
     labels = members.pop(LABELS_TAG, None)
@@ -281,7 +287,7 @@ def _changing_among(out: Emitter, names: Value) -> Value:
 
 @_intrinsic
 def _lasting_code(out: Emitter, value: Value) -> Value:
-    return fold(out, LastingNames(out.unit.layout.sample).code_of, [value]) or const(0)
+    return fold(out, out.unit.layout.lasting_names.code_of, [value]) or const(0)
 
 
 @_intrinsic
