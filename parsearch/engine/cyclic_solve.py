@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from parsearch.engine.interrupts import WAKE_SECONDS
 from parsearch.engine.root import Root
 from parsearch.engine.runs import FIRST_TURN_SECONDS, Run, Runs
-from parsearch.engine.table_answers import answer_from
+from parsearch.engine.table_answers import answer_from, needs_every_move
 from parsearch.engine.tablebase_jobs import CalledOff, TablebaseJobs
 from parsearch.parallel.job import Effort, Event
 from parsearch.search.constants import MAX_PLY
@@ -63,8 +63,8 @@ class _Turns:
                     self._deepen(self._listed / _DOUBTFUL_SHARE)
         except CalledOff:
             return self._last
-        except Unsuited as reason:
-            self._run.root.why_no_tablebase = str(reason)
+        except Exception as error:  # a mistake in the game only matters if deepening meets it too
+            self._run.root.why_no_tablebase = str(error) if isinstance(error, Unsuited) else ""
         finally:
             if self._jobs is not None:
                 self._jobs.close()
@@ -100,7 +100,7 @@ class _Turns:
         root = self._run.root
         if self._solves.answer(root):
             return False
-        drawn = would_draw(root.board, with_itself=root.request.all_moves or root.played is not None)
+        drawn = would_draw(root.board, with_itself=needs_every_move(root))
         began = time.perf_counter()
         if self._jobs is None:
             self._jobs = TablebaseJobs(

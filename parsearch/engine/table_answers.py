@@ -26,6 +26,8 @@ def answer_from(table: StoredTable, root: Root, *, with_plies: bool = False) -> 
     elif root.is_chance_next:
         lines = (Line(move=None, pv=(), outcome=None, score=worth.score, plies=None),)
     elif best := play.best(root.moves, len(root.moves) if request.all_moves else request.multipv):
+        if _ranks_by_margin(root) and not with_plies:
+            best = _as_deepening_has_them(play, root, len(best)) or best
         if root.played is not None and root.played not in dict(best):
             played = dict(play.best(root.moves, len(root.moves)) or ())
             best = [*best, (root.played, played[root.played])] if played else []
@@ -34,6 +36,26 @@ def answer_from(table: StoredTable, root: Root, *, with_plies: bool = False) -> 
     if lines is not None:
         root.known_lines, root.known_error = lines, table.contents.error
     return lines is not None
+
+
+def needs_every_move(root: Root) -> bool:
+    """Whether the answer rests on the values of moves that are not the best."""
+    return root.request.all_moves or root.played is not None or _ranks_by_margin(root)
+
+
+def _ranks_by_margin(root: Root) -> bool:
+    request = root.request
+    return bool(root.game.scored and root.game.repetition and request.solve and request.seed is not None)
+
+
+def _as_deepening_has_them(play: PerfectPlay, root: Root, count: int) -> list[tuple[int, Worth]]:
+    """That goes by the margin alone, and a seed is to give one move by either route."""
+
+    def rank(pair: tuple[int, Worth]) -> tuple[float, int]:
+        score = pair[1].score
+        return -((score > 0) - (score < 0) if root.request.weak else score), pair[0]
+
+    return sorted(play.best(root.moves, len(root.moves)) or (), key=rank)[:count]
 
 
 def _line(play: PerfectPlay, root: Root, place: int, worth: Worth, with_plies: bool) -> Line:

@@ -10,6 +10,7 @@ from types import FunctionType
 from typing import Any
 
 from parsearch.board.compiled import compiled_fields, is_supplied
+from parsearch.board.fields import derived_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import History, without_history
 from parsearch.errors import GameError
@@ -110,6 +111,10 @@ def _plays_by_order(board: Board) -> bool:
     seen: dict[Board, Board] = {}
     for position in map(without_history, _random_positions(board)):
         earlier = seen.setdefault(position, position)
+        for name in (
+            derived_fields(type(board)) & state_of(earlier).keys()
+        ):  # a count of plies may end it sooner
+            object.__setattr__(position, name, getattr(earlier, name))
         if form_of(earlier) != form_of(position):
             first, other, again = (
                 trace(each, _PLIES_FROM_A_REPETITION) for each in (earlier, position, earlier)

@@ -136,7 +136,7 @@ def best_line(kernel: Kernel, order: list[int], depth: int, mode: int, before: R
         rival = first_reaching(kernel, rivals, depth, mode, result.value)
         if rival is not None or move is None:
             move = order[0] if rival is None else rival
-            replies = _replies(kernel, move, depth, mode, result.value)
+            replies = replies_to(kernel, move, depth, mode, result.value)
     return RootLine(move, replies, result.value, before.value if before else None)
 
 
@@ -152,7 +152,7 @@ def _aspiration(kernel: Kernel, before: RootLine | None) -> tuple[int, int]:
     return low - margin, high + margin
 
 
-def _replies(kernel: Kernel, move: int, depth: int, mode: int, value: int) -> list[Any]:
+def replies_to(kernel: Kernel, move: int, depth: int, mode: int, value: int) -> list[Any]:
     return kernel.search_root([move], depth, mode, value - 1, value + 1).replies
 
 
@@ -194,7 +194,7 @@ def _settle(kernel: Kernel, order: list[int], depth: int, mode: int, line: RootL
     if move is None:
         return line
     if move != line.move:
-        line = line._replace(move=move, replies=_replies(kernel, move, depth, mode, value))
+        line = line._replace(move=move, replies=replies_to(kernel, move, depth, mode, value))
     return line._replace(settled=True)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from parsearch.backends.plain.exact_keys import CONTENT, PlainKeys, prober_of
 from parsearch.board.chance import options_of
+from parsearch.board.compiled import final_fields
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.memory import WORD
@@ -89,7 +90,7 @@ class Build:
         return Contents(
             game=dataclasses.replace(game, options=game.options | settings).as_json(),
             fields=list(spelling.fields),
-            settings=settings,
+            settings={name: text for name, text in settings.items() if name not in final_fields(type(root))},
             marked=None if self._marked is None else sorted(self._marked),
             clock=list(spelling.clock),
             uses_images=spelling.uses_images,

@@ -40,7 +40,7 @@ class PlainNode(SearchNode):
     __slots__ = (
         *(name for part in SearchNode.__mro__ for name in inspect.get_annotations(part)),
         *("hooks", "board", "above", "below", "is_deepest", "history_plies", "moves", "move", "pv"),
-        *("siblings", "hash", "own_hash", "image", "symmetry", "image_move", "numbers", "way"),
+        *("siblings", "hash", "own_hash", "image", "symmetry", "image_move", "numbers", "way", "word"),
     )
 
     def __init__(self, hooks: Hooks, above: PlainNode | None, ply: int) -> None:
@@ -334,23 +334,23 @@ class PlainNode(SearchNode):
         return child
 
     def save(self, words: OwnWords, start: int, room: int) -> int:
-        way = () if self.ply == 0 else (*self.above.way, self.above.word_of_move())
+        way = () if self.ply == 0 else (*self.above.way, self.above.word)
         if len(way) < room:
             for index, word in enumerate((len(way), *way)):
                 words[start + index] = word
         return len(way) + 1
 
     def take_move(self, index: int) -> None:
-        self.move, self.searched = self.moves[index], index
+        self.move, self.word = self.moves[index], word_of(self.moves[index], index)
 
     def word_of_move(self) -> int:
-        return word_of(self.move, self.searched)
+        return self.word
 
     def take_move_by_word(self, word: int) -> None:
         if self.count == 0:
             self.moves = options_of(self.board)
             self.count = len(self.moves)
-        self.take_move(place_of(word, self.moves))
+        self.move, self.word = self.moves[place_of(word, self.moves)], word
 
     def clear_pv(self) -> None:
         self.pv = []

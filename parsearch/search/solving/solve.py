@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import math
-import time
 from collections.abc import Generator, Iterator
 
-from parsearch.errors import GameError
 from parsearch.search.booking import BookLink
-from parsearch.search.constants import MAX_PLY, NARROW, NO_LIMIT, SOLVING
-from parsearch.search.deepening import deepen, first_of, pause_if_due, proven
+from parsearch.search.constants import NARROW, NO_LIMIT, SOLVING
+from parsearch.search.deepening import first_of, proven
 from parsearch.search.kernel import Kernel, Paused, RootResult, TooDeep
 from parsearch.search.query import Found, Query, Report, conclusion_of
+from parsearch.search.solving.by_deepening import endless, solve_by_deepening
 from parsearch.search.solving.mtd import MTD
 from parsearch.search.solving.restarts import Rounds
 from parsearch.search.solving.standing import telling_standing
@@ -24,7 +23,7 @@ _TIE = "whether {} is as good, and comes first"
 def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
     """Reports of the bounds as they close in, then the final one."""
     if kernel.traits.repeats:
-        yield from _solve_by_deepening(kernel, query)
+        yield from solve_by_deepening(kernel, query)
         return
     if query.paused_at is None:
         with contextlib.suppress(TooDeep):
@@ -34,9 +33,9 @@ def solve(kernel: Kernel, query: Query) -> Iterator[Report]:
             raise Paused
     kernel.searcher.lookahead.turn_off()
     with kernel.trying_for(NO_LIMIT if query.has_limit else _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES):
-        yield from _solve_by_deepening(kernel, query)
+        yield from solve_by_deepening(kernel, query)
         return
-    raise _endless()
+    raise endless()
 
 
 def _solve_to_the_end(kernel: Kernel, query: Query) -> Iterator[Report]:
@@ -174,31 +173,3 @@ class _MoveSolver:
         if not scale.scored and len(replies) + 1 < (scale.plies(value) or 0):  # callers expect a whole mate
             replies = kernel.trace(move, value, kernel.nodes)
         return value, proven(kernel, move, replies, value)
-
-
-def _solve_by_deepening(kernel: Kernel, query: Query) -> Iterator[Report]:
-    """Where lines can go round in circles, deepen until the horizon no longer matters."""
-    began = time.perf_counter()
-    for report in deepen(kernel, query):
-        is_proven = all(line.outcome is not None for line in report.lines)
-        if report.final and not is_proven:
-            raise _endless()
-        if query.weak:
-            report = report._replace(lines=tuple(map(_as_weak, report.lines)), final=is_proven)
-        yield report
-        if report.final:
-            return
-        pause_if_due(query, began)
-
-
-def _as_weak(line: Found) -> Found:
-    if line.outcome is None:
-        return line
-    return line._replace(score={"win": 1, "draw": 0, "loss": -1}[line.outcome], plies=None)
-
-
-def _endless() -> GameError:
-    return GameError(
-        f"outcome() is still None after {MAX_PLY:,} plies, and no shorter proof was found; make the game "
-        "end, give it a `repetition` rule, or use search() with a limit"
-    )
