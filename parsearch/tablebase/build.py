@@ -26,7 +26,7 @@ from parsearch.search.probing.tokens import Spelling
 from parsearch.search.score import Scale
 from parsearch.search.traits import Traits
 from parsearch.tablebase import arrays as layout
-from parsearch.tablebase.choice_of_keys import Unsuited, attributes_read
+from parsearch.tablebase.choice_of_keys import Unsuited, attributes_read, changing_options
 from parsearch.tablebase.perfect_play import PerfectPlay
 from parsearch.tablebase.rounds import Rounds
 from parsearch.tablebase.scratch_file import ScratchFile
@@ -51,7 +51,7 @@ class Build:
     ) -> None:
         """`spelling` and `marked` are as the workers apply them."""
         self.space, self._root, self._spelling, self._marked = space, root, spelling, marked
-        self._traits = Traits.of(type(root))
+        self._traits, self._samples = Traits.of(type(root)), samples
         self.rounds = Rounds(space, root, PlainKeys(root, spelling, marked), samples)
 
     def finish(self, drawn: Sequence[Board] = ()) -> StoredTable:
@@ -85,10 +85,12 @@ class Build:
     def _blank_contents(self) -> Contents:
         root, spelling, rules = self._root, self._spelling, Rules.of(self._root)
         game = StoredGame.for_proofs(root)
+        changing = changing_options(root, self._samples)
+        options = {name: text for name, text in game.options.items() if name not in changing}
         others = attributes_read(root) - {*spelling.fields, *spelling.clock, *game.options}
         settings = rules.option_texts(root, () if CONTENT in spelling.fields else sorted(others))
         return Contents(
-            game=dataclasses.replace(game, options=game.options | settings).as_json(),
+            game=dataclasses.replace(game, options=options | settings).as_json(),
             fields=list(spelling.fields),
             settings={name: text for name, text in settings.items() if name not in final_fields(type(root))},
             marked=None if self._marked is None else sorted(self._marked),
@@ -141,8 +143,8 @@ class Build:
         for move in way:
             texts.append(board.format_move(move))
             untracked(type(board), "play")(board, move)
-        for name in contents.clock:
-            setattr(board, name, 0)
+        if self.rounds.has_limit and board.reversible_plies() + len(contents.wins) > self._traits.ply_limit:
+            setattr(board, contents.clock[0], getattr(board, contents.clock[0]) - board.reversible_plies())
         play = PerfectPlay(prober_of(records, contents, board, Scale(scored=False)), board)
         moves = options_of(board) if board.outcome() is None else []
         for place, _ in play.best(moves, 1) or ():

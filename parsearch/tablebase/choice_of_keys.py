@@ -7,7 +7,7 @@ import functools
 import inspect
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from parsearch.backends.plain.exact_keys import CONTENT, PlainKeys, has_content
 from parsearch.board.chance import has_chance
@@ -21,10 +21,11 @@ from parsearch.identity.rules import Rules
 from parsearch.reflection.form import Form
 from parsearch.reflection.reach import Reach
 from parsearch.reflection.value_kinds import state_of
+from parsearch.search.probing.keys import asked
 from parsearch.search.probing.tokens import Spelling
 
 _SAMPLES, _SAMPLE_SECONDS = 400, 0.05
-_ORBITS = 12
+_LOOKS = 12  # at samples, where one is slow
 _SOME_PLIES = 3
 
 
@@ -51,12 +52,14 @@ def spelling_for(root: Board, samples: list[Board], *, is_compiled: bool, may_us
         )
     clock = _clock_of(root, samples)
     read = attributes_read(root) | {name for each in samples[-1:] for name in attributes_read(each)}
-    fields = read - {*clock, *final_fields(game), *(() if is_compiled else rules.options(root))}
+    fields = read - {*clock, *final_fields(game), *(() if is_compiled else _tables_in(root, samples))}
     if has_content(root):
         fields = {CONTENT} if rules.own_keys(root) else {CONTENT, *fields}
+    spelling = Spelling(tuple(sorted(fields)), clock)
     members = (inspect.getattr_static(game, name, None) for name in fields)
     needs_copy = any(isinstance(member, functools.cached_property) for member in members)
-    spelling = Spelling(tuple(sorted(fields)), clock, False, needs_copy)
+    needs_copy = needs_copy or _changes_when_asked(root, samples, spelling)
+    spelling = Spelling(spelling.fields, clock, False, needs_copy)
     uses_images = may_use_images and defines(game, "symmetries") and _are_closed(root, samples, spelling)
     return Spelling(spelling.fields, clock, uses_images, needs_copy, only_changing=is_compiled)
 
@@ -71,6 +74,31 @@ def attributes_read(board: Board) -> set[str]:
     return (rules.state(board, is_whole=is_whole).keys() | later) - {*rules.left_out(rules.ignored, is_whole)}
 
 
+def changing_options(root: Board, samples: Sequence[Board]) -> set[str]:
+    """Those that a move sets after all, as through `__dict__`."""
+    state, options = state_of(root), Rules.of(root).options(root)
+    return {name for name in options for each in samples if state_of(each).get(name) != state[name]}
+
+
+def _tables_in(root: Board, samples: list[Board]) -> set[str]:
+    """The tuples that seem never to change. The listing holds each position to that."""
+    tuples = {
+        name for name in Rules.of(root).options(root) if isinstance(state_of(root)[name], tuple | frozenset)
+    }
+    return tuples - changing_options(root, samples)
+
+
+def _changes_when_asked(root: Board, samples: list[Board], spelling: Spelling) -> bool:
+    keys = PlainKeys(root, spelling)
+    return any(
+        keys.tokens_of(each) != keys.tokens_of(asked(without_history(each))) for each in _some_of(samples)
+    )
+
+
+def _some_of(samples: list[Board]) -> list[Board]:
+    return samples[:: 1 + len(samples) // _LOOKS]
+
+
 def _clock_of(root: Board, samples: list[Board]) -> tuple[str, ...]:
     game, state = type(root), state_of(root)
     if game.repetition is None:
@@ -78,16 +106,15 @@ def _clock_of(root: Board, samples: list[Board]) -> tuple[str, ...]:
     read = sorted(state.keys() & Reach.of(game, ["reversible_plies"]).wanted - {"turn"})
     counters = [name for name in read if type(state[name]) is int]
     clock = [name for name in counters if _with(root, {name: state[name] + 1}) == without_history(root)]
+    if not game.repetition.ply_limit:
+        return tuple(clock)
     for first in clock:
-        zeros = dict.fromkeys(clock, 0)
-        settings = [(zeros, 0), (zeros | {first: _SOME_PLIES}, _SOME_PLIES)]
+        later = ((x, _with(x, {first: getattr(x, first) + _SOME_PLIES})) for x in (root, *samples))
         if all(
-            _with(x, values).reversible_plies() == plies
-            for x in (root, *samples)
-            for values, plies in settings
+            after.reversible_plies() == before.reversible_plies() + _SOME_PLIES for before, after in later
         ):
             return first, *(name for name in clock if name != first)
-    if game.repetition.ply_limit and (clock or not counters):
+    if clock or not counters:
         raise Unsuited(
             f"{game.__name__} has a ply_limit, and a tablebase finds no way to set its reversible_plies(); "
             "keep that count in an int attribute of its own"
@@ -109,7 +136,7 @@ def _are_closed(root: Board, samples: list[Board], spelling: Spelling) -> bool:
     def orbit(board: Board) -> set[tuple[int, ...]]:
         return {keys.tokens_of(each) for each in _with_images(board)}
 
-    boards = [root, *samples[:: 1 + len(samples) // _ORBITS]]
+    boards = [root, *_some_of(samples)]
     return all(
         orbit(image) == own for board in boards for own in [orbit(board)] for image in _with_images(board)
     )

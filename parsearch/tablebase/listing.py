@@ -17,7 +17,6 @@ from parsearch.compiler.intrinsics import (
     OwnWords,
     float_bits,
     prefetch,
-    sum_over_attributes,
     words_from,
 )
 from parsearch.search.alphabeta import Searcher
@@ -122,7 +121,11 @@ class Listing:
         node = self.searcher.root.load_child(
             self.arrays.saved, self.saved_at(row) + 1, self.arrays.saved_address
         )
-        self.set_clock(node.board, 0)
+        limit = self.searcher.traits.ply_limit
+        if self.has_limit() and node.reversible_plies() >= limit:  # no sooner, since other rules may read it
+            self.set_clock(
+                node, limit - 1 if limit == 1 else limit - 2 + (node.reversible_plies() - limit) % 2
+            )
         return node
 
     def saved_at(self, row: int) -> int:
@@ -131,11 +134,9 @@ class Listing:
     def child_words(self) -> int:
         return _KEY + self.searcher.prober.keys.width + self.searcher.traits.has_chance
 
-    def set_clock(self, board: Board, plies: int) -> None:
-        clock = self.searcher.prober.keys.spelling.clock
-        if len(clock) != 0:
-            sum_over_attributes(_set_attribute, board, clock, board, 0)
-            setattr(board, clock[0], plies)
+    def set_clock(self, node: Any, plies: int) -> None:
+        name = self.searcher.prober.keys.spelling.clock[0]
+        setattr(node.board, name, getattr(node.board, name) + plies - node.reversible_plies())
 
     def has_limit(self) -> bool:
         return self.searcher.traits.ply_limit != 0 and len(self.searcher.prober.keys.spelling.clock) != 0
@@ -146,9 +147,10 @@ class Listing:
             return layout.NOT_REPEATED
         result, cell = node.final_score(), 0
         if self.has_limit():
-            self.set_clock(node.board, traits.ply_limit)
+            plies = node.reversible_plies()
+            self.set_clock(node, traits.ply_limit)
             at_limit = node.final_score()
-            self.set_clock(node.board, 0)
+            self.set_clock(node, plies)
             if at_limit is None or (at_limit != 0 and at_limit != result):
                 return layout.BAD_LIMIT
             cell = layout.IS_LATE if result is not None and at_limit != result else 0
@@ -177,6 +179,7 @@ class Listing:
         count, size = arrays.notes[task * NOTE_WORDS + layout.CHILDREN], self.child_words()
         if count + node.count > self.most_children:
             return layout.CROWDED
+        before = node.reversible_plies() if self.has_limit() else 0
         for index in range(node.count):
             node.take_move(index)
             at = task * arrays.task_words + (count + index) * size
@@ -185,7 +188,7 @@ class Listing:
             bits = layout.SAME_MOVER if child.mover == node.mover else 0
             if self.has_limit():
                 plies = child.reversible_plies()
-                if plies not in (0, 1):
+                if plies != 0 and plies != before + 1:
                     return layout.BAD_CLOCK
                 bits |= layout.RESETS_CLOCK if plies == 0 else 0
             if not keys.take(child.board) and keys.is_too_large:
@@ -382,11 +385,6 @@ class Listing:
         if words > self.stride:
             self.arrays.notes[task * NOTE_WORDS + layout.NEEDED] = words
         return words <= self.stride
-
-
-def _set_attribute(name: str, old: object, board: Board, new: int) -> int:
-    setattr(board, name, new)
-    return 0
 
 
 def _likely_place(index: HalfWords, mask: int, key_hash: int) -> int:

@@ -143,7 +143,8 @@ class Rounds:
             raise Unsuited(f"{name} can have no tablebase, since {_FAULTS[status]}")
         if layout.NOT_REPEATED in failures:
             raise GameError(
-                f"{name} gave another position when a move was played again; `parsearch check` may tell why"
+                f"{name} gave another position when a move was played again; mark as Derived any attribute "
+                "that clone() leaves out, and see what `parsearch check` says"
             )
         if layout.FULL in failures:
             raise self._too_many()

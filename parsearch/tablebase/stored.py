@@ -9,12 +9,13 @@ import os
 import weakref
 from typing import IO, Any
 
-from parsearch.backends.plain.exact_keys import prober_of
+from parsearch.backends.plain.exact_keys import CONTENT, prober_of
 from parsearch.board.protocol import Board
 from parsearch.compiler.memory import WORD
 from parsearch.errors import InputError
 from parsearch.identity.rules import Rules
-from parsearch.identity.stored_game import StoredGame
+from parsearch.identity.stored_game import Difference, StoredGame
+from parsearch.reflection.form import form_of
 from parsearch.search.probing.codec import WORD_BITS
 from parsearch.search.probing.keys import MAX_KEY_WORDS
 from parsearch.search.probing.prober import Prober
@@ -91,7 +92,7 @@ class StoredTable:
     def misfit(self, board: Board) -> str | None:
         """Why it is not for this game, if so."""
         game = type(board).__name__
-        if (difference := self.game.difference(board)) is None:
+        if (difference := self.game.difference(board) or self._other_attribute(board)) is None:
             return None
         assert self.game.rules is not None
         return {
@@ -102,6 +103,17 @@ class StoredTable:
             "options": f"was made with other options: {difference.detail}; use the same, or build another",
             "behaviour": f"was made when {game} had other moves or results; build it again",
         }[difference.kind]
+
+    def _other_attribute(self, board: Board) -> Difference | None:
+        """One that the rules read, where the tablebase's boards had none, or left it to their class."""
+        rules, contents = Rules.of(board), self.contents
+        known = {"turn", *contents.fields, *contents.clock, *self.game.options, *rules.ignored}
+        for name in () if CONTENT in known else sorted(rules.state(board).keys() - known):
+            if not hasattr(type(board), name) or form_of(getattr(type(board), name)) != form_of(
+                getattr(board, name)
+            ):
+                return Difference("options", f"{name} is set on this board, and was not there")
+        return None
 
     def check(self, board: Board) -> None:
         if reason := self.misfit(board):

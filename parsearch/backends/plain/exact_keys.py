@@ -8,16 +8,16 @@ from collections.abc import Collection, Mapping
 from types import SimpleNamespace
 from typing import Any
 
-from parsearch.board.compiled import compiled_fields
+from parsearch.board.compiled import compiled_fields, final_fields
 from parsearch.board.protocol import Board
-from parsearch.board.repetition import HISTORY
+from parsearch.board.repetition import HISTORY, without_history
 from parsearch.compiler import samples
 from parsearch.compiler.lasting_names import LastingNames, code_of_name
 from parsearch.errors import InputError
 from parsearch.identity.rules import Rules
 from parsearch.reflection.form import StrictForm, Unreadable
 from parsearch.reflection.value_kinds import is_cell_array, state_of
-from parsearch.search.probing.keys import Keys
+from parsearch.search.probing.keys import Keys, asked
 from parsearch.search.probing.prober import Prober
 from parsearch.search.probing.table_file import Contents
 from parsearch.search.probing.tokens import CONTAINERS, THE_BOARD, Spelling, Tokens, whole_turn, write
@@ -83,6 +83,12 @@ class PlainKeys(Keys):
         fields = compiled_fields(type(root)) or {}
         self._of_ints = [name for name in spelling.fields if name in fields and fields[name].is_explicit]
         self._known_names = {*state_of(root), *spelling.fields, *self._rules.ignored, HISTORY}
+        left_out = {*self._rules.options(root)} - {
+            *spelling.fields,
+            *spelling.clock,
+            *final_fields(type(root)),
+        }
+        self._options = {name: state_of(root)[name] for name in left_out - self._rules.ignored}
         self._remembered: dict[bytes, tuple[int, list[int]]] = {}
 
     def use_codec(self, table: memoryview, width: int) -> None:
@@ -91,7 +97,8 @@ class PlainKeys(Keys):
 
     def take(self, board: Board) -> bool:
         """A position is met many times, and `marshal` tells built-in values far sooner than tokens do."""
-        self._check_names(board)
+        if not self._holds_all_of(board):
+            return False
         name = self._quick_name(board)
         if name is not None and (known := self._remembered.get(name)):
             self.hash, self.key[: self.width] = known
@@ -105,7 +112,7 @@ class PlainKeys(Keys):
 
     def encode(self, board: Board) -> bool:
         try:
-            self.tokens.spell(board, self._holder(board))
+            self._spell(board)
         except (Unreadable, RecursionError) as error:
             what = (
                 f"a {error}, whose state cannot be read"
@@ -119,40 +126,47 @@ class PlainKeys(Keys):
         return self.pack_tokens()
 
     def tokens_of(self, board: Board) -> tuple[int, ...]:
-        self.tokens.spell(board, self._holder(board))
+        self._spell(board)
         return tuple(self.tokens.words[: self.tokens.count])  # type: ignore[index,arg-type]
 
-    def _holder(self, board: Any) -> object:
-        holder = board.clone() if self.spelling.needs_copy else board
-        if not self._of_ints and CONTENT not in self.spelling.fields:
-            return holder
-        values = {name: getattr(holder, name, None) for name in self.spelling.fields}
-        values |= {name: samples.value_at(holder, name, as_ints=True) for name in self._of_ints}
-        if CONTENT in values:
-            own_keys = self._rules.own_keys(board)
-            values[CONTENT] = own_keys(board) if own_keys else list(getattr(board, "items", board.__iter__)())
-        return SimpleNamespace(**values)
+    def _spell(self, board: Any) -> None:
+        holder = board = asked(without_history(board)) if self.spelling.needs_copy else board
+        if self._of_ints or CONTENT in self.spelling.fields:
+            values = {name: getattr(board, name) for name in self.spelling.fields if hasattr(board, name)}
+            values |= {name: samples.value_at(board, name, as_ints=True) for name in self._of_ints}
+            if CONTENT in self.spelling.fields:
+                own_keys = self._rules.own_keys(board)
+                values[CONTENT] = (
+                    own_keys(board) if own_keys else list(getattr(board, "items", board.__iter__)())
+                )
+            holder = SimpleNamespace(**values)
+        self.tokens.spell(board, holder)
 
     def _quick_name(self, board: Board) -> bytes | None:
         if self.spelling.needs_copy or CONTENT in self.spelling.fields:
             return None
         try:
-            return marshal.dumps(
-                [whole_turn(board), *[getattr(board, x, None) for x in self.spelling.fields]]
-            )
+            return marshal.dumps([whole_turn(board), *[getattr(board, x, ...) for x in self.spelling.fields]])
         except ValueError:  # not all are built in
             return None
 
-    def _check_names(self, board: Board) -> None:
-        if not self.is_listing or self._known_names.issuperset(state_of(board)):
-            return
-        for name in sorted(state_of(board).keys() - self._known_names):
+    def _holds_all_of(self, board: Board) -> bool:
+        """Whether all that the rules read beside the fields is as in the root."""
+        state, stray = state_of(board), None
+        for name, value in self._options.items():
+            if state.get(name) is not value and state.get(name) != value:
+                stray = name
+        for name in () if self._known_names.issuperset(state) else sorted(state.keys() - self._known_names):
             if name in self._rules.state(board) and CONTENT not in self.spelling.fields:
-                raise InputError(
-                    f"{type(board).__name__} gains the attribute {name} during a game, which a tablebase "
-                    "cannot keep; set it in __init__"
-                )
-            self._known_names.add(name)
+                stray = name
+            else:
+                self._known_names.add(name)
+        if stray is not None and self.is_listing:
+            raise InputError(
+                f"a move sets {type(board).__name__}.{stray} in a way that a tablebase does not foresee; "
+                f"assign it as self.{stray}, in __init__ and in play"
+            )
+        return stray is None
 
 
 def prober_of(records: memoryview, contents: Contents, board: Board, scale: Scale) -> Prober:

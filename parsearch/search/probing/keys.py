@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from parsearch.board.chance import has_chance
 from parsearch.board.protocol import Board
-from parsearch.compiler.intrinsics import OwnWords, local_copy
+from parsearch.compiler.intrinsics import OwnWords, local_copy, looked_up
 from parsearch.search.compiling import out_of_line
 from parsearch.search.probing.codec import ENTRY_WORDS, FIELD_STEP, LEAF_STEP, home_of
 from parsearch.search.probing.tokens import (
@@ -82,7 +83,8 @@ class Keys:
         return True
 
     def encode(self, board: Board) -> bool:
-        self.tokens.spell(board, local_copy(board) if self.spelling.needs_copy else board)
+        holder = asked(local_copy(board)) if self.spelling.needs_copy else board
+        self.tokens.spell(holder, holder)
         return self.pack_tokens()
 
     def pack_tokens(self) -> bool:
@@ -162,3 +164,11 @@ class Keys:
         for index in range(self.width - 1, -1, -1):
             bits = mixed(bits ^ words[start + index])
         return bits
+
+
+def asked(board: Board) -> Board:
+    """The same board, with whatever its rules fill in as they go."""
+    if board.outcome() is None and not looked_up(has_chance, type(board)):
+        for _ in board.legal_moves():
+            pass
+    return board

@@ -77,10 +77,10 @@ class Spelling:
 
     fields: tuple[str, ...]
     clock: tuple[str, ...] = ()
-    """What `reversible_plies()` counts in, if that is no part of a position. The first can raise it alone."""
+    """What `reversible_plies()` counts in, if that is no part of a position. The first can shift it."""
     uses_images: bool = False
     needs_copy: bool = False
-    """Whether a field is a cached property, which must not be worked out on the board itself."""
+    """Whether a field is filled in when first asked for. A key is then of a copy that has been asked."""
     only_changing: bool = False
     """Whether the compiler is to leave out the fields that it finds to be settings."""
 
@@ -113,7 +113,7 @@ class Tokens:
         self.identities.forget_marks(board)
         self.put(whole_turn(board) << TAG_BITS)
         fields = changing_among(self.spelling.fields) if self.spelling.only_changing else self.spelling.fields
-        sum_over_attributes(_write_field, holder, fields, self)
+        sum_over_attributes(_write_field, holder, fields, holder, self)
 
     def put(self, token: int) -> None:
         self.words[self.count & MAX_TOKENS - 1] = token
@@ -308,9 +308,12 @@ def _write_attribute(name: str, value: Any, tokens: Tokens) -> int:
     return 0
 
 
-def _write_field(name: str, value: Any, tokens: Tokens) -> int:
+def _write_field(name: str, value: Any, holder: object, tokens: Tokens) -> int:
     tokens.put(FIELD)
-    write(value, tokens)
+    if hasattr(holder, name):
+        write(value, tokens)
+    else:
+        tokens.put_code(_END)
     return 0
 
 
