@@ -25,6 +25,7 @@ from parsearch.tablebase.stored import StoredTable
 _LEAST_LISTING_SECONDS = 1.0
 _PROMISING_SHARE, _DOUBTFUL_SHARE = 16, 1 / 8  # of the time that deepening has had
 _HOPELESS = 1000  # times the memory
+_LARGEST_ERROR = 1e-6  # of the range of scores, with which a solve counts as finished
 
 
 class CyclicSolves:
@@ -119,6 +120,8 @@ class _Turns:
             if self._listed >= max(_LEAST_LISTING_SECONDS, share * self._deepened):
                 return True
         table = self._jobs.finish()
+        if table.contents.error > _LARGEST_ERROR * max(map(abs, root.game.score_range or (1,))):
+            raise Unsuited(f"value iteration has left its scores open by {table.contents.error:.2g}")
         if not drawn:
             self._solves.table = table
         if not answer_from(table, root):

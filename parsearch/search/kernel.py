@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -247,7 +248,7 @@ class Kernel(ABC):
         root = self.searcher.root
         root.count = len(moves)
         # The root's value depends on which moves are searched, but the values below it do not.
-        root.key_a, root.key_b = keys_of(repr((self.progress.job, sorted(moves))).encode())
+        root.key_a, root.key_b = _keys_of_root(self.progress.job, frozenset(moves))
 
     # What a backend adds
 
@@ -292,3 +293,8 @@ class Kernel(ABC):
     @abstractmethod
     def nodes_on_path(self, plies: int) -> Sequence[Any]:
         """The first so many, from the root."""
+
+
+@functools.lru_cache(maxsize=1)  # a solve tests the same moves many times
+def _keys_of_root(job: int, moves: frozenset[int]) -> tuple[int, int]:
+    return keys_of(repr((job, sorted(moves))).encode())

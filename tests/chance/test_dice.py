@@ -20,6 +20,7 @@ from parsearch.positions.expected import Expected, check_solve
 from parsearch.positions.loading import load_game
 from parsearch.positions.reader import read_entries
 from parsearch.search.chance import deepening as expecting
+from parsearch.tablebase import sweeps, workspace
 from tests.chance import games
 from tests.chance.games import CompiledRace, Duel, Race, after
 from tests.players.pile import Pile
@@ -81,7 +82,8 @@ def test_an_endless_game_gets_bounds_under_a_limit(engine, duel):
     assert (highest - lowest < 1e-14, result.outcome) == (True, None)
 
 
-def test_without_a_limit_an_endless_game_gets_the_reason(engine, impatient):
+def test_without_a_limit_an_endless_game_that_does_not_fit_gets_the_reason(engine, impatient, monkeypatch):
+    monkeypatch.setattr(workspace, "_USABLE", 1e-6)
     with pytest.raises(GameError, match=r"may go on for ever.*give it a time limit$"):
         engine.solve(Ur())
 
@@ -108,7 +110,8 @@ def test_a_game_without_chance_may_have_an_attribute_of_that_name(engine):
     assert engine.solve(after(board, "1")).outcome == "loss"
 
 
-def test_without_a_range_there_are_no_bounds_to_give(engine, impatient):
+def test_without_a_range_there_are_no_bounds_to_give(engine, impatient, monkeypatch):
+    monkeypatch.setattr(sweeps, "MOST_SWEEPS", 50)  # of the millions that this game would take
     with pytest.raises(GameError, match=r"for ever.*score_range"):
         engine.solve(games.LongDuelWithoutRange(), time=1000)
 

@@ -152,7 +152,8 @@ def test_a_game_thousands_of_plies_long(engine):
         assert (result.outcome, result.plies) == ("win", plies)
 
 
-def test_a_game_that_never_ends(engine):
+def test_a_game_that_never_ends(engine, monkeypatch):
+    monkeypatch.setattr("parsearch.engine.cyclic_solve.MAX_PLY", 300)  # to which a tablebase lists it
     endless = CompiledWalk(mistake=walks.NARROW)
     assert engine.search(endless, depth=15_000).depth == 15_000
     with pytest.raises(GameError, match=r"outcome\(\) is still None"):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import pickle
+import subprocess
 import sys
 from pathlib import Path
 
@@ -147,8 +148,11 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
         )
         == 0
     )
-    assert run(["uci", "--tablebase", "hunt.tb"]) == run(["play", "connect4", "--tablebase", "hunt.tb"]) == 2
-    assert capsys.readouterr().err.count("is for Hunt") == 2
+    assert run(["play", "connect4", "--tablebase", "hunt.tb"]) == 2
+    uci = subprocess.run(
+        [sys.executable, "-m", "parsearch", "uci", "--tablebase", "hunt.tb"], input=b"", capture_output=True
+    )
+    assert "is for Hunt" in capsys.readouterr().err and b"is for Hunt" in uci.stderr
 
 
 def test_a_file_of_another_kind_is_not_replaced(tmp_path, capsys):

@@ -8,6 +8,7 @@ import parsearch
 from parsearch.engine import runs
 from parsearch.engine.tablebase_jobs import TablebaseJobs
 from parsearch.games.ur import Ur
+from parsearch.search.chance import deepening as with_chance
 from parsearch.search.solving import solve
 from tests.tablebase import games, graphs, oracle
 
@@ -20,6 +21,7 @@ def builds(monkeypatch):
     """Those that were finished. Deepening hands over after its first depth."""
     finish, tables = TablebaseJobs.finish, []
     monkeypatch.setattr(runs, "FIRST_TURN_SECONDS", 0)
+    monkeypatch.setattr(with_chance, "_ENDLESS_GAME_BUDGET", 1)
     monkeypatch.setattr(TablebaseJobs, "finish", lambda jobs: tables.append(finish(jobs)) or tables[-1])
     return tables
 

@@ -35,7 +35,7 @@ def test_dice_and_play_that_never_ends():
 
 
 @pytest.mark.usefixtures("finely_shared")
-@pytest.mark.parametrize("workers", [2, 3])
+@pytest.mark.parametrize("workers", [pytest.param(2, marks=pytest.mark.slow), 3])
 def test_several_workers_agree_with_the_oracle(workers):
     oracle.check_graph(graphs.Margins, workers, 400, workers=workers)
     oracle.check_dice(workers + 4, 12, workers=workers, compile=False)
@@ -68,6 +68,7 @@ def test_every_kind_of_field_tells_positions_apart():
         assert len(parsearch.build_tablebase(games.Menagerie(range(first, first + 4)), **PLAIN)) == 16
 
 
+@pytest.mark.slow  # the manual has it too
 def test_ur_with_two_pieces_has_its_published_value():
     base = parsearch.build_tablebase(Ur(2), workers=1)
     result = base.probe(Ur(2))

@@ -16,7 +16,7 @@ from parsearch.compiler.lasting_names import LastingNames, code_of_name
 from parsearch.errors import InputError
 from parsearch.identity.rules import Rules
 from parsearch.reflection.form import StrictForm, Unreadable
-from parsearch.reflection.value_kinds import is_cell_array, state_of
+from parsearch.reflection.value_kinds import is_cell_array, per_class, state_of
 from parsearch.search.probing.keys import Keys, asked
 from parsearch.search.probing.prober import Prober
 from parsearch.search.probing.table_file import Contents
@@ -49,8 +49,7 @@ class PlainIdentities:
         if self._marked is None and self.names.is_constant(value):  # a list that the rules compare by `is`
             self.defeats_marshal = True
             return self.names.code_of(value)
-        name = kind.__qualname__ if samples.is_plain_class(kind) and not is_cell_array(kind) else CONTAINERS
-        if mark and (self._marked is None or name in self._marked):
+        if mark and (self._marked is None or _name_for_marks(kind) in self._marked):
             self._marks[id(value)] = value, mark
         return 0
 
@@ -167,6 +166,11 @@ class PlainKeys(Keys):
                 f"assign it as self.{stray}, in __init__ and in play"
             )
         return stray is None
+
+
+@per_class
+def _name_for_marks(kind: type) -> str:
+    return kind.__qualname__ if samples.is_plain_class(kind) and not is_cell_array(kind) else CONTAINERS
 
 
 def prober_of(records: memoryview, contents: Contents, board: Board, scale: Scale) -> Prober:

@@ -37,7 +37,7 @@ from parsearch.search.score import Outcome
 
 _CONVERGED = 1e-15  # of the range: bounds so close differ only by rounding
 _TO_THE_END = 3  # nodes for trying to reach it, for each that went into bounds
-_ENDLESS_GAME_BUDGET = 100  # cheap searches for an answer beside an endless line, if no time is given
+_ENDLESS_GAME_BUDGET = 100  # cheap searches for an answer beside an endless line, before a tablebase
 
 _Answer: TypeAlias = tuple[int, Found]  # with its value
 
@@ -119,11 +119,13 @@ def _solve(kernel: Kernel, moves: list[int], query: Query) -> Generator[Report, 
     if not traits.repeats and query.paused_at is None:
         with contextlib.suppress(TooDeep):
             return _to_the_end(kernel, moves, query)
-        _pause_at_endless_line(query)
-    has_budget = not (traits.repeats or query.has_limit)  # that line may not matter
+    may_pause = query.pause_after is not None and not traits.repeats
+    has_budget = not traits.repeats and (query.paused_at is None if may_pause else not query.has_limit)
     with kernel.trying_for(_ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES if has_budget else NO_LIMIT):
-        if answer := (yield from _close_in(kernel, moves, query, may_end=False)):
+        if answer := (yield from _close_in(kernel, moves, query, may_end=False)):  # that line may not matter
             return answer
+    if may_pause and query.paused_at is None:
+        raise Paused
     needs = "a time limit" if traits.has_range else "a time limit, and the class a score_range"
     raise GameError(
         "outcome() is still None after thousands of plies, so the game may go on for ever, and a solve can "
@@ -155,19 +157,16 @@ def _close_in(
                 with kernel.trying_for(max(kernel.CHEAP_NODES, _TO_THE_END * spent)) as limit:
                     return _to_the_end(kernel, moves, query, limit)
             except TooDeep:
-                _pause_at_endless_line(query)
                 may_end = False
-        if query.paused_at is not None:
+        has_had_its_turn = (
+            query.paused_at is not None or kernel.nodes > _ENDLESS_GAME_BUDGET * kernel.CHEAP_NODES
+        )
+        if has_had_its_turn and not (may_end or kernel.traits.repeats):
             pause_if_due(query, start)
         has_converged = 0 < highest - lowest <= _CONVERGED * scale.to_score(scale.MATE)
         if has_converged and kernel.traits.has_range and not may_end:
             break
     return None
-
-
-def _pause_at_endless_line(query: Query) -> None:
-    if query.pause_after is not None:
-        raise Paused
 
 
 def _to_the_end(kernel: Kernel, moves: list[int], query: Query, limit: int | None = None) -> _Answer:

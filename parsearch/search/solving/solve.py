@@ -124,6 +124,8 @@ class _MoveSolver:
             yield self._report()
 
     def _test(self, moves: list[int], target: int, question: str) -> RootResult:
+        if self.kernel.tell is None:
+            return self.rounds.search(moves, target)
         with telling_standing(self.kernel, self.query, moves, question):
             return self.rounds.search(moves, target)
 

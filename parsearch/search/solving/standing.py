@@ -25,9 +25,8 @@ _TRUST = 0.6  # the power of the odds that the share done gives. At 0, a step al
 @contextlib.contextmanager
 def telling_standing(kernel: Kernel, query: Query, moves: Sequence[int], question: str) -> Iterator[None]:
     """Within the block, one null window tests these root moves."""
-    if (tell := kernel.tell) is None:
-        yield
-        return
+    tell = kernel.tell
+    assert tell is not None
     searcher, progress = kernel.searcher, kernel.progress
     began, interval = time.perf_counter(), _LOOK * kernel.CHEAP_NODES
 
