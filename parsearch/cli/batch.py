@@ -188,7 +188,7 @@ class _Batch:
         self._tally["positions"] += 1
         self._tally["right"] += record["correct"] is True
         self._tally["wrong"] += record["correct"] is False
-        self._tally["unsolved"] += is_unsolved(record)
+        self._tally["unsolved"] += "bounds" in record and is_unsolved(record)
 
     def _as_text(self, entry: Entry, record: Answer) -> str:
         missed = dict.fromkeys(

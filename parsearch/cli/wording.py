@@ -85,7 +85,7 @@ def _played(answer: Answer, *, scored: bool) -> str:
 
 def verdict(line: Answer, *, scored: bool) -> str:
     """`scored` is whether a proven score is a margin, and so worth showing."""
-    if is_unsolved(line):
+    if "bounds" in line and is_unsolved(line):
         return f"unsolved, {_between(*line['bounds'], scored=scored)}"
     if line["outcome"] is None:
         return _signed(line["score"]) + (f" (within {line['within']:.0e})" if "within" in line else "")

@@ -84,7 +84,7 @@ def check_search(expected: Expected, answer: Answer) -> Checks:
 
 
 def is_unsolved(answer: Answer) -> bool:
-    return answer.get("bounds") is not None and "within" not in answer
+    return answer["bounds"] is not None and "within" not in answer
 
 
 def check_solve(

@@ -300,6 +300,7 @@ def test_a_cluster_without_workers_and_then_without_a_scheduler(empty_cluster, t
             analysis.result()
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
@@ -320,6 +321,7 @@ def test_the_test_cluster_listens_on_loopback_only(cluster):
     assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
+@pytest.mark.slow
 def test_a_cluster_trains_and_searches_with_what_it_learned(cluster):
     evaluation = parsearch.train(Pile(30), time=0.5, cluster=cluster.client, workers=1, progress=False)
     assert evaluation.games > 0

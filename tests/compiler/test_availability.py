@@ -40,6 +40,7 @@ def test_what_is_too_new_runs_plain_with_one_warning(change, cause):
     assert err.startswith("warning: compiled games run as plain Python") and cause in err
 
 
+@pytest.mark.slow
 def test_a_newer_llvmlite_that_works_is_used():
     assert run(SEARCHES.format(change=ANOTHER_LLVMLITE)) == ["True", "draw", "72"]
 

@@ -76,6 +76,7 @@ BEYOND_A_WORD = [
 ]
 
 
+@pytest.mark.slow
 def test_bitboards_need_no_second_compile():
     board, names = board_with(WITHIN_A_WORD)
     methods = assert_same(board, names, PAIRS)

@@ -145,6 +145,7 @@ class Corridor(Walk):
         return -1 if self.place == self.length else None
 
 
+@pytest.mark.slow
 def test_a_game_thousands_of_plies_long(engine):
     narrow = CompiledWalk(length=15_001, mistake=walks.NARROW)
     for board, plies in (Corridor(2001), 2001), (narrow, 15_001):

@@ -63,6 +63,7 @@ def kernel(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("decorator", ["", "@parsearch.compiled"], ids=["plain", "compiled"])
+@pytest.mark.slow
 def test_a_notebook(kernel, decorator):
     run, manager = kernel
 

@@ -47,6 +47,7 @@ def random_game(m, n, k, chance):
     return board, moves
 
 
+@pytest.mark.slow
 def test_the_move_counts_of_tic_tac_toe():
     assert perft(MNK(), 6) == 54720
     assert str(TicTacToe()) == str(MNK(3, 3, 3))

@@ -14,6 +14,7 @@ def unordered_kalah():
     return compiled(type("Unordered", (Kalah,), {"move_value": Board.move_value}))(holes=6, seeds=2)
 
 
+@pytest.mark.slow
 def test_a_game_without_move_values_gets_it_unasked():
     with closing(Dispatcher(1)) as dispatcher:
         request = Request(solve=True, seed=0, method=Method(deepening=False))  # so it learns no order either

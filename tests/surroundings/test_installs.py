@@ -104,6 +104,7 @@ ANNOTATED = """
 """
 
 
+@pytest.mark.slow
 def test_annotations_may_name_what_is_not_imported_and_a_second_run_finds_the_cache(tmp_path):
     code = ANNOTATED.format(future="from __future__ import annotations" * (sys.version_info < (3, 14)))
     for compiles in ("True", "False"):

@@ -69,6 +69,7 @@ def test_a_worker_starts_without_what_only_some_games_need():
     assert not {"psutil", "numpy", "llvmlite", "cloudpickle", "parsearch.backends.plain.node"} & set(modules)
 
 
+@pytest.mark.slow
 def test_two_first_runs_of_a_compiled_game_share_a_cache(tmp_path):
     code, cache = NIM.format(decorator="@parsearch.compiled"), tmp_path / "cache"
     place = {"PARSEARCH_CACHE_DIR": str(cache)}

@@ -80,8 +80,8 @@ def test_a_short_mate_needs_no_tablebase(builds):
 @pytest.mark.parametrize("board", [games.Ring(10**6), Ur(7)], ids=["no rule", "dice"])
 def test_it_takes_all_of_its_time_and_then_stops(board, monkeypatch):
     monkeypatch.setattr(solve, "_ENDLESS_GAME_BUDGET", 1)
-    result = parsearch.solve(board, time=1.5, **PLAIN)
-    assert result.seconds >= 1.5 and result.progress is not None
+    result = parsearch.solve(board, time=0.8, **PLAIN)
+    assert result.seconds >= 0.8 and result.progress is not None
 
 
 def test_a_stop_ends_it_while_it_lists(builds):

@@ -35,6 +35,7 @@ def test_two_workers_learn_a_plain_game():
     train_until(has_learned, Pile(15), workers=2, compile=False)
 
 
+@pytest.mark.slow
 def test_a_compiled_game_learns_to_play_perfectly_one_ply_deep():
     with Engine(1, compile=False) as solver:
         solved = [(board, solver.solve(board, all_moves=True)) for board in random_positions(Ring(), 60)]

@@ -54,6 +54,7 @@ def answers_in(lines):
 @pytest.mark.parametrize(
     ("go", "release"), [("infinite", "stop"), ("ponder", "stop"), ("ponder", "ponderhit")]
 )
+@pytest.mark.slow
 def test_a_finished_search_holds_its_answer_back(gui, go, release):
     lines = gui.ask(f"position fen {MATE_IN_1}\ngo {go} wtime 60000 btime 60000", until="info depth")
     assert "score mate 1 " in lines[-1]

@@ -54,6 +54,8 @@ def _in_root_order(kernel: Kernel, query: Query, report: Report) -> tuple[Found,
 
 def _depth_that_proves(kernel: Kernel, move: int, value: int, least: int) -> int | None:
     """That the move is worth `value` or more. None if it is worth less."""
+    if 0 < (kernel.scale.plies(value) or 0) <= least:  # no horizon hides so short a game
+        return None if first_reaching(kernel, [move], least, EXACT_DEPTH, value) is None else least
     for depth in depths_up_to(MAX_DEPTH, least - 1):
         if first_reaching(kernel, [move], depth, FAVOUR_OPPONENT, value) is not None:
             return depth
