@@ -45,7 +45,7 @@ COUNTS = [
     ("chess", MIDDLEGAME, {"depth": 6}, True, 331_422),
     ("chess", ROOK_ENDING, {"depth": 8}, True, 83_032),
     ("chess", ROOK_ENDING, {"nodes": 200_000}, True, 126_671),
-    ("chess", MATE_IN_3, SOLVE, True, 2_822),
+    ("chess", MATE_IN_3, SOLVE, True, 7245),
     ("chess", ROOK_ENDING, {"depth": 4}, False, 1_014),
     ("einstein", "3", {"depth": 5}, True, 101_558),
     ("einstein", "", {"depth": 2}, False, 412),

@@ -2,6 +2,8 @@
 
 from contextlib import closing
 
+import pytest
+
 from parsearch import Board, compiled, solve
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
