@@ -136,4 +136,5 @@ def _draw(path: Path, name: str, summary: dict[str, Any]) -> None:
         axes.set(title=title, xlabel="plies to the end", ylabel="positions")
         axes.set_yscale("symlog", linthresh=1, linscale=0.3)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.legend()
