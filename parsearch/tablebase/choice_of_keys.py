@@ -25,6 +25,7 @@ from parsearch.search.probing.keys import asked
 from parsearch.search.probing.tokens import Spelling
 
 _SAMPLES, _SAMPLE_SECONDS = 400, 0.05
+_SPELLING_SECONDS = 0.2
 _LOOKS = 12  # at samples, where one is slow
 _SOME_PLIES = 3
 
@@ -91,8 +92,18 @@ def _tables_in(root: Board, samples: list[Board]) -> set[str]:
 def _changes_when_asked(root: Board, samples: list[Board], spelling: Spelling) -> bool:
     keys = PlainKeys(root, spelling)
     return any(
-        keys.tokens_of(each) != keys.tokens_of(asked(without_history(each))) for each in _some_of(samples)
+        keys.tokens_of(each) != keys.tokens_of(asked(without_history(each)))
+        for each in while_time_lasts(_some_of(samples))
     )
+
+
+def while_time_lasts(boards: Sequence[Board]) -> Iterator[Board]:
+    """At least one. A board that holds large tables is slow to spell."""
+    deadline = time.perf_counter() + _SPELLING_SECONDS
+    for board in boards:
+        yield board
+        if time.perf_counter() > deadline:
+            return
 
 
 def _some_of(samples: list[Board]) -> list[Board]:
@@ -136,7 +147,7 @@ def _are_closed(root: Board, samples: list[Board], spelling: Spelling) -> bool:
     def orbit(board: Board) -> set[tuple[int, ...]]:
         return {keys.tokens_of(each) for each in _with_images(board)}
 
-    boards = [root, *_some_of(samples)]
+    boards = while_time_lasts([root, *_some_of(samples)])
     return all(
         orbit(image) == own for board in boards for own in [orbit(board)] for image in _with_images(board)
     )

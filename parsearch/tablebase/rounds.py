@@ -18,7 +18,7 @@ from parsearch.search.probing.tokens import MAX_TOKENS
 from parsearch.search.traits import Traits
 from parsearch.tablebase import arrays as layout
 from parsearch.tablebase.ancestry import Ancestry
-from parsearch.tablebase.choice_of_keys import Unsuited
+from parsearch.tablebase.choice_of_keys import Unsuited, while_time_lasts
 from parsearch.tablebase.listing import MOST_BESIDE_KEY
 from parsearch.tablebase.scratch_file import GIVES_MEMORY_BACK
 from parsearch.tablebase.value_iteration import ROUND_WORDS
@@ -54,7 +54,7 @@ class Rounds:
         self.has_limit = bool(self._traits.ply_limit and keys.spelling.clock)
         keys.is_listing = True
         self._extend_codec([])
-        for board in (root, *samples):  # all at once, so that the bits of a slot stay together
+        for board in while_time_lasts([root, *samples]):  # at once, so that a slot's bits stay together
             keys.take(board)
         self._extend_codec(keys.take_missed())
 

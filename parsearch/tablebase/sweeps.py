@@ -17,6 +17,7 @@ TOLERANCE = 1e-9  # of the largest result
 MOST_SWEEPS = 20_000
 
 _STALLED = 0.999  # of the gaps' sum, left after a sweep
+_FIRST_TRIAL = 40  # sweeps. Those of a long game seem stalled at first, and a trial takes many
 _SMALL = 5000  # edges, which are not worth sharing
 
 
@@ -29,7 +30,7 @@ class Sweeps:
     def converge(self) -> float:
         """Returns the widest gap that is left."""
         self._set_bounds(START)
-        before, next_trial = float("inf"), 0
+        before, next_trial = float("inf"), _FIRST_TRIAL
         for count in itertools.count(1):
             widest, total = self._sweep(is_trial=False)
             self._space.activity = (
