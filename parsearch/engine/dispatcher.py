@@ -54,7 +54,7 @@ class Dispatcher:
         self._process, self._generation = os.getpid(), 0
         self._random_games = RandomGameWatch()
         self._tablebase = None if tablebase is None else table_of(tablebase)
-        self._cyclic_solves, self._is_local = CyclicSolves(), cluster is None and pool is None
+        self._cyclic_solves, is_local = CyclicSolves(), cluster is None and pool is None
         self.book: Book | None = None
         try:
             self.book = None if book is None else Book(book)
@@ -62,7 +62,7 @@ class Dispatcher:
                 pool = connect(cluster, workers=workers, table_mb=table_mb)
             pool = pool or Pool(*fit_to_machine(workers, table_mb))
             self.workers: Workers = pool
-            self._runs = Runs(pool, self._cyclic_solves.go_on if self._is_local else None)
+            self._runs = Runs(pool, self._cyclic_solves.go_on if is_local else None)
             self._finalizer = weakref.finalize(self, _close, self._runs, self.book, self._process)
         except BaseException:
             if pool is not None:

@@ -45,7 +45,7 @@ class Keys:
         rule = board.repetition
         history = repeatable_history(board) if rule else ()
         texts = [
-            min(map(self._text, [board, *(() if history else _images(board))])),
+            min(map(self._text, [board, *(() if history else images_of(board))])),
             *map(self._text, history),
         ]
         if rule and rule.ply_limit:
@@ -81,7 +81,7 @@ class Keys:
         return {name: value for name, value in state if name not in ignored and not is_option(name, value)}
 
 
-def _images(board: Board) -> Iterator[Board]:
+def images_of(board: Board) -> Iterator[Board]:
     for symmetry in board.symmetries():
         image = without_history(board)
         image.transform(symmetry)

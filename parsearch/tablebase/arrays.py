@@ -15,7 +15,6 @@ from parsearch.compiler.memory import WORD, address_of
 from parsearch.search.probing.records import SHARD_BITS, SHARDS
 
 PLACE_BITS = 22  # of a position in its shard
-MAX_POSITIONS = SHARDS << PLACE_BITS
 MAX_TASKS = 64
 
 # What a task returns, if not a number of its own

@@ -17,6 +17,7 @@ from parsearch.board.repetition import without_history
 from parsearch.compiler.lasting_names import LastingNames
 from parsearch.errors import InputError
 from parsearch.identity.behaviour import random_positions
+from parsearch.identity.positions import images_of
 from parsearch.identity.rules import Rules
 from parsearch.reflection.form import Form
 from parsearch.reflection.reach import Reach
@@ -145,17 +146,12 @@ def _are_closed(root: Board, samples: list[Board], spelling: Spelling) -> bool:
     keys = PlainKeys(root, spelling)
 
     def orbit(board: Board) -> set[tuple[int, ...]]:
-        return {keys.tokens_of(each) for each in _with_images(board)}
+        return {keys.tokens_of(each) for each in (board, *images_of(board))}
 
     boards = while_time_lasts([root, *_some_of(samples)])
     return all(
-        orbit(image) == own for board in boards for own in [orbit(board)] for image in _with_images(board)
+        orbit(image) == own
+        for board in boards
+        for own in [orbit(board)]
+        for image in (board, *images_of(board))
     )
-
-
-def _with_images(board: Board) -> Iterator[Board]:
-    yield board
-    for symmetry in board.symmetries():
-        image = without_history(board)
-        image.transform(symmetry)
-        yield image
