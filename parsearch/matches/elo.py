@@ -22,13 +22,21 @@ class Elo(NamedTuple):
 def estimate(shares: Sequence[float], mean: float | None = None) -> Elo:
     """The difference and its 95% interval. A share is one side's part of a pair's points, from 0 to 1.
 
-    The pair is the unit, because its two games have one opening. As in Agresti and Coull's interval, two
-    lost and two won pairs are added, so that a few pairs that all end alike do not pass for certainty.
     `mean` is the whole match's share, if repeated pairs were left out of `shares`.
     """
-    share, padded = statistics.fmean(shares) if mean is None else mean, [*shares, *_IMAGINED_PAIRS]
+    share = statistics.fmean(shares) if mean is None else mean
+    return Elo(_elo(share), *map(_elo, interval(shares, share)))
+
+
+def interval(shares: Sequence[float], mean: float) -> tuple[float, float]:
+    """The 95% interval of a share of the points, which always holds `mean`.
+
+    The pair is the unit, because its two games have one opening. As in Agresti and Coull's interval, two
+    lost and two won pairs are added, so that a few pairs that all end alike do not pass for certainty.
+    """
+    padded = [*shares, *_IMAGINED_PAIRS]
     centre, margin = statistics.fmean(padded), _Z * statistics.pstdev(padded) / math.sqrt(len(padded))
-    return Elo(_elo(share), _elo(min(share, centre - margin)), _elo(max(share, centre + margin)))
+    return max(0.0, min(mean, centre - margin)), min(1.0, max(mean, centre + margin))
 
 
 def _elo(share: float) -> float:

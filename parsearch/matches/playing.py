@@ -45,6 +45,8 @@ class Played(NamedTuple):
 class Pair(NamedTuple):
     games: tuple[Played, Played]
     first_turn: int
+    choices: tuple[tuple[int, ...], ...] = ((), ())
+    """For each game, the number of legal moves wherever a player moved."""
 
     @property
     def share(self) -> float:
@@ -53,24 +55,28 @@ class Pair(NamedTuple):
 
 def play_pair(sides: Sequence[Side], pairing: Pairing, max_plies: int) -> Pair:
     """A game that is still running after `max_plies` of the players is a draw."""
-    first, second = (_play_with_seed(sides, pairing, seat, max_plies) for seat in (0, 1))
-    return Pair((first, second), int(sides[0].board.turn))
+    choices: list[list[int]] = [[], []]
+    first, second = (_play_with_seed(sides, pairing, seat, max_plies, choices[seat]) for seat in (0, 1))
+    return Pair((first, second), int(sides[0].board.turn), tuple(map(tuple, choices)))
 
 
-def _play_with_seed(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) -> Played:
+def _play_with_seed(
+    sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int, choices: list[int]
+) -> Played:
     """The seed goes with the seat, so that sides which are alike play one game twice, and tie."""
     seeds = {side.player: side.player.seed for side in sides if isinstance(side.player, _SEEDED)}
     try:
         for place, side in enumerate(sides):
             if isinstance(side.player, _SEEDED):
                 side.player.seed = pairing.seed + (place != seat)
-        return _play(sides, pairing, seat, max_plies)
+        return _play(sides, pairing, seat, max_plies, choices)
     finally:
         for player, seed in seeds.items():
             player.seed = seed
 
 
-def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) -> Played:
+def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int, choices: list[int]) -> Played:
+    """Adds to `choices`; see `Pair`."""
     boards, texts = [snapshot(side.board) for side in sides], list[str]()
     for board, player in sides:
         player.new_game()
@@ -79,8 +85,12 @@ def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) ->
             player.warm_up(board)
     events = 0
     for place in pairing.opening:
-        events += is_chance_next(boards[0])
-        texts.append(_play_on_both(boards, 0, options_of(boards[0])[place]))
+        options = options_of(boards[0])
+        if is_chance_next(boards[0]):
+            events += 1
+        else:
+            choices.append(len(options))
+        texts.append(_play_on_both(boards, 0, options[place]))
     # Each seat has dice of its own, so that an extra turn does not shift the other's.
     dice = [random.Random(2 * pairing.dice_seed + turn) for turn in (0, 1)]
     while (outcome := boards[0].outcome()) is None:
@@ -97,6 +107,7 @@ def _play(sides: Sequence[Side], pairing: Pairing, seat: int, max_plies: int) ->
             _check_legal(boards[mover], player, move)
         if isinstance(player, ParallelPlayer) and (player.remaining or 0) < player.increment:
             return Played(seat, float(mover), "clock", tuple(texts))
+        choices.append(len(options_of(boards[0])))
         texts.append(_play_on_both(boards, mover, move))
     points = 0.5 if outcome == 0 else float((outcome > 0) == (boards[0].turn == seat))
     return Played(seat, points, "rules", tuple(texts))
