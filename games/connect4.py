@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar, Final
 
-from parsearch import Board, Derived, InputError, UInt64, compiled
+from parsearch import Board, Derived, InputError, Picture, UInt64, compiled
+
+from . import pictures
 
 _NO_BOUND = 99
 _PLAYERS = {"x": 0, "o": 1, "1": 0, "2": 1}
@@ -256,14 +258,19 @@ class Connect4(Board):
             raise InputError("the player to move has four in a line already; take back the moves after that")
         self.own, self.filled, self.stones, self.turn = stones[turn], filled, filled.bit_count(), turn
 
-    def __str__(self) -> str:
+    def _marks(self) -> list[list[str]]:
         first = self.own if self.turn == 0 else self.own ^ self.filled
 
         def mark(column: int, row: int) -> str:
             cell = 1 << column * (self.height + 1) + row
             return "X" if first & cell else "O" if self.filled & cell else "."
 
-        size = len(str(self.width))
-        rows = [[mark(column, row) for column in range(self.width)] for row in reversed(range(self.height))]
+        return [[mark(column, row) for column in range(self.width)] for row in reversed(range(self.height))]
+
+    def as_picture(self) -> Picture:
+        return pictures.connect4(self._marks())
+
+    def __str__(self) -> str:
+        size, rows = len(str(self.width)), self._marks()
         rows.append([str(column + 1) for column in range(self.width)])
         return "\n".join(" ".join(item.rjust(size) for item in row) for row in rows)

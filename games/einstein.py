@@ -7,7 +7,9 @@ An event is a face of the die, and a move is a cube's number with its step.
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from parsearch import Board, InputError, compiled
+from parsearch import Board, InputError, Picture, compiled
+
+from . import pictures
 
 _GOAL, _GONE = 24, -1
 _HOME = (0, 1, 2, 5, 6, 10)
@@ -102,16 +104,25 @@ class EinStein(Board):
         squares = (start, start + step) if self.turn == 0 else (_GOAL - start, _GOAL - start - step)
         return "".join(f"{'abcde'[square % 5]}{5 - square // 5}" for square in squares)
 
-    def __str__(self) -> str:
+    def _marks(self) -> list[list[str]]:
         marks = [" ."] * 25
         for player, cubes in enumerate(self.cubes):
             for cube, square in enumerate(cubes, 1):
                 if square != _GONE:
                     marks[_GOAL - square if player else square] = f"{'xo'[player]}{cube}"
-        rows = [f"{5 - row} {' '.join(marks[5 * row : 5 * row + 5])}" for row in range(5)]
+        return [marks[first : first + 5] for first in range(0, 25, 5)]
+
+    def _task(self) -> str:
         cubes_to_move = " or ".join(map(str, sorted({self.lower, self.higher})))
-        task = f"moves cube {cubes_to_move}" if self.lower else "rolls"
-        state = [f"{'xo'[self.turn]} {task}"] if self.outcome() is None else []
+        return f"moves cube {cubes_to_move}" if self.lower else "rolls"
+
+    def as_picture(self) -> Picture:
+        task = f"{('Red', 'Blue')[self.turn]} {self._task()}" if self.outcome() is None else ""
+        return pictures.einstein(self._marks(), task)
+
+    def __str__(self) -> str:
+        rows = [f"{5 - row} {' '.join(marks)}" for row, marks in enumerate(self._marks())]
+        state = [f"{'xo'[self.turn]} {self._task()}"] if self.outcome() is None else []
         return "\n".join([*rows, "   a  b  c  d  e", *state])
 
 

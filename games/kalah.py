@@ -7,7 +7,9 @@ A move is one of the mover's holes from 0; people read and write it from 1.
 from collections.abc import Iterator
 from typing import ClassVar
 
-from parsearch import Board, Derived, InputError, Int8, Int16, UInt64, compiled
+from parsearch import Board, Derived, InputError, Int8, Int16, Picture, UInt64, compiled
+
+from . import pictures
 
 _MOST_HOLES = 8
 _MOST_SEEDS = 255  # in all, since they could gather in one hole
@@ -112,11 +114,20 @@ class Kalah(Board):
             raise InputError(f"hole {name} is empty; choose another")
         return int(super().parse_move(text))
 
-    def __str__(self) -> str:
-        """The first player's row is the lower one, and sows to the right."""
+    def _holes_and_stores(self) -> tuple[tuple[list[int], list[int]], tuple[int, int]]:
+        """The first player's, and the second's."""
         lower, upper = (self.other, self.own) if self.turn else (self.own, self.other)
         stored = self.total - _count(lower + upper)
         right_store = (stored + (-self.lead if self.turn else self.lead)) // 2
+        first, second = ([_seeds_in(row, hole) for hole in range(self.holes)] for row in (lower, upper))
+        return (first, second), (right_store, stored - right_store)
+
+    def as_picture(self) -> Picture:
+        return pictures.kalah(*self._holes_and_stores(), self.turn)
+
+    def __str__(self) -> str:
+        """The first player's row is the lower one, and sows to the right."""
+        (lower, upper), (right_store, left_store) = self._holes_and_stores()
         holes = range(self.holes)
 
         def line(margin: str, numbers: list[int]) -> str:
@@ -125,9 +136,9 @@ class Kalah(Board):
         return "\n".join(
             [
                 line("hole", [hole + 1 for hole in reversed(holes)]),
-                line(">" * self.turn, [_seeds_in(upper, hole) for hole in reversed(holes)]),
-                f"[{stored - right_store:3}]{'':{4 * self.holes + 2}}[{right_store:3}]",
-                line(">" * (1 - self.turn), [_seeds_in(lower, hole) for hole in holes]),
+                line(">" * self.turn, upper[::-1]),
+                f"[{left_store:3}]{'':{4 * self.holes + 2}}[{right_store:3}]",
+                line(">" * (1 - self.turn), lower),
                 line("hole", [hole + 1 for hole in holes]),
             ]
         )

@@ -9,7 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
-from parsearch import Board, Derived, InputError, Int8, Int16, compiled
+from parsearch import Board, Derived, InputError, Int8, Int16, Picture, compiled
+
+from . import pictures
 
 _SIDE = 15
 _LETTERS = "abcdefghijklmno"
@@ -268,6 +270,10 @@ class MNK(Board):
 
     def _mark(self, column: int, row: int) -> str:
         return "X" if self.rows[0][row] >> column & 1 else "O" if self.rows[1][row] >> column & 1 else "."
+
+    def as_picture(self) -> Picture:
+        rows = reversed(range(self.n))
+        return pictures.mnk([[self._mark(column, row) for column in range(self.m)] for row in rows])
 
     def __str__(self) -> str:
         margin = len(str(self.n))

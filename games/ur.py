@@ -8,7 +8,9 @@ piece leaves, or `PASS`.
 from collections.abc import Iterator
 from typing import ClassVar
 
-from parsearch import Board, InputError, compiled
+from parsearch import Board, InputError, Picture, compiled
+
+from . import pictures
 
 PASS = "pass"
 
@@ -96,6 +98,9 @@ class Ur(Board):
     def format_move(self, move: int | str) -> str:
         """A roll is its number. A move names two squares, as in `0-3`."""
         return str(move) if isinstance(move, str) or self.roll == _UNROLLED else f"{move}-{move + self.roll}"
+
+    def as_picture(self) -> Picture:
+        return pictures.ur(self.tracks, _ROSETTES, self.turn, None if self.roll == _UNROLLED else self.roll)
 
     def __str__(self) -> str:
         def mark(square: int, *players: int) -> str:

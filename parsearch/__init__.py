@@ -8,6 +8,7 @@ from parsearch.board.compiled import compiled
 from parsearch.board.fields import Derived, Int8, Int16, Int32, UInt64
 from parsearch.board.grid import GridSymmetries
 from parsearch.board.hashable_array import HashableArray
+from parsearch.board.picture import Picture
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import Repetition
 from parsearch.engine.analysis import Analysis
@@ -24,6 +25,8 @@ from parsearch.players.player import HumanPlayer, Player, RandomPlayer
 from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
 from parsearch.training.trainer import train
 from parsearch.version import __version__
+from parsearch.view.recording import search_tree
+from parsearch.view.tree import SearchTree, TreeNode
 
 __all__ = [
     "AlphaBetaMemoryPlayer",
@@ -45,13 +48,16 @@ __all__ = [
     "MatchResult",
     "ParallelPlayer",
     "ParsearchError",
+    "Picture",
     "Player",
     "RandomPlayer",
     "Repetition",
     "Result",
     "SearchError",
+    "SearchTree",
     "SolveProgress",
     "Tablebase",
+    "TreeNode",
     "UInt64",
     "__version__",
     "build_tablebase",
@@ -59,6 +65,7 @@ __all__ = [
     "match",
     "perft",
     "search",
+    "search_tree",
     "solve",
     "train",
 ]

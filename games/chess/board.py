@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from parsearch import InputError, Repetition, compiled
+from parsearch import InputError, Picture, Repetition, compiled
 
+from .. import pictures
 from . import evaluation, notation
 from .fen import START, ranks_of, read_fen, write_fen
 from .rules import FIFTY_MOVES
@@ -90,6 +91,9 @@ class Chess(Tactics):
     def __str__(self) -> str:
         rows = [f"{8 - row} {' '.join(rank)}" for row, rank in enumerate(ranks_of(self))]
         return "\n".join([*rows, "  a b c d e f g h"])
+
+    def as_picture(self) -> Picture:
+        return pictures.chess(ranks_of(self))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.fen()!r})"

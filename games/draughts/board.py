@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from parsearch import Board, Derived, InputError, Repetition, compiled
+from parsearch import Board, Derived, InputError, Picture, Repetition, compiled
 
+from .. import pictures
 from .notation import bit_of, read_fen, split_fen, square_of, write_fen
 
 
@@ -172,19 +173,21 @@ class Draughts(Board):
         set_up = {} if self == type(self)() else {"FEN": write_fen(self.turn, black, white, self.kings)}
         return {"Black": names[0], "White": names[1], "GameType": "21", **set_up}
 
+    def _mark(self, square: int) -> str:
+        """Kings are capitals."""
+        bit, black = 1 << bit_of(square), self.other if self.turn else self.own
+        letter = "." if bit & self._empty() else "b" if bit & black else "w"
+        return letter.upper() if bit & self.kings else letter
+
+    def as_picture(self) -> Picture:
+        return pictures.draughts([self._mark(square) for square in range(1, 33)])
+
     def __str__(self) -> str:
-        """Kings are capitals. The squares' numbers stand beside the board."""
-        black = self.other if self.turn else self.own
-
-        def mark(square: int) -> str:
-            bit = 1 << bit_of(square)
-            letter = "." if bit & self._empty() else "b" if bit & black else "w"
-            return letter.upper() if bit & self.kings else letter
-
+        """The squares' numbers stand beside the board."""
         lines = []
         for row in range(8):
             squares, indent = range(4 * row + 1, 4 * row + 5), "" if row % 2 else "  "
-            marks = indent + "   ".join(map(mark, squares))
+            marks = indent + "   ".join(map(self._mark, squares))
             lines.append(f"{marks:19}{indent}{'  '.join(f'{square:2}' for square in squares)}")
         return "\n".join(lines)
 

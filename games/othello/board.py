@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from parsearch import Board, InputError, UInt64, compiled
+from parsearch import Board, InputError, Picture, UInt64, compiled
 
+from .. import pictures
 from ..movetext import main_line
 from .bitboards import (
     ALL,
@@ -203,6 +204,10 @@ class Othello(Board):
         marks = self._marks()
         ranks = [f"{rank + 1} {' '.join(marks[8 * rank : 8 * rank + 8])}" for rank in range(8)]
         return "\n".join(["  a b c d e f g h", *ranks, f"X {marks.count('X')}, O {marks.count('O')}"])
+
+    def as_picture(self) -> Picture:
+        marks = self._marks()
+        return pictures.othello([marks[first : first + 8] for first in range(0, 64, 8)])
 
 
 def _prospects(own: int, other: int) -> int:

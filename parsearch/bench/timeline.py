@@ -11,15 +11,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from parsearch.backends.native import prepare
-from parsearch.backends.native.availability import runs_compiled
-from parsearch.backends.plain.hooks import Hooks
 from parsearch.bench import charts
-from parsearch.bench.accounts import control_blocks
-from parsearch.board.chance import options_of
+from parsearch.bench.accounts import control_blocks, moves_by_code
 from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import Dispatcher
-from parsearch.search.constants import move_code
 from parsearch.search.sharing import control
 
 _FIRST_INTERVAL = 0.0005
@@ -59,7 +54,7 @@ class Timeline:
         from matplotlib import colormaps
         from matplotlib.patches import Patch
 
-        names = self._move_names()
+        names = moves_by_code(self._board, self._may_compile)
         busiest = Counter(
             sample.root_move for lane in self.lanes for sample in lane if sample.root_move in names
         )
@@ -82,16 +77,6 @@ class Timeline:
                 keys.append(Patch(color=_OTHER, label="others"))
             keys += axes.plot([], [], "k|", label="cut short by\nanother's bound")
             picture.legend(handles=keys, loc="outside right upper", frameon=False, title="root move")
-
-    def _move_names(self) -> dict[int, str]:
-        if self._board.outcome() is not None:
-            return {}
-        board, moves = self._board, options_of(self._board)
-        if self._may_compile and runs_compiled(type(board)):
-            codes = map(move_code, prepare.prepare(board, moves).moves)
-        else:
-            codes = map(Hooks(type(board)).code_of, moves)
-        return dict(zip(codes, map(board.format_move, moves), strict=True))
 
     @staticmethod
     def _draw_lane(axes: Any, row: int, lane: list[Sample], colour_of: Callable[[int], Any]) -> None:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self, cast
 from parsearch.board import drawing, notation
 from parsearch.board.chance import has_chance
 from parsearch.board.grid import GridSymmetries
+from parsearch.board.picture import Picture
 from parsearch.board.repetition import Repetition, track_history
 from parsearch.errors import GameError
 from parsearch.reflection.copying import default_copier
@@ -220,8 +221,24 @@ class Board:
         """A drawing; by default, the fields."""
         return drawing.list_fields(self)
 
+    def as_picture(self) -> Picture | None:
+        """A drawing for `parsearch view` and for notebooks, in place of the text."""
+        return None
+
     def _repr_html_(self) -> str:
-        return drawing.as_html(str(self), self.colours)
+        picture = own_picture(self)
+        return picture.as_svg() if picture else drawing.as_html(str(self), self.colours)
+
+
+def own_picture(board: Board) -> Picture | None:
+    """None also where a subclass has a newer `__str__`, since the picture may not show its rules."""
+    newest = next(vars(base) for base in type(board).__mro__ if {"as_picture", "__str__"} & vars(base).keys())
+    picture = board.as_picture() if "as_picture" in newest else None
+    if not isinstance(picture, Picture | None):
+        raise GameError(
+            f"{type(board).__name__}.as_picture() returned {picture!r:.40}; return a parsearch.Picture"
+        )
+    return picture
 
 
 def defines(game: type[Board], name: str) -> bool:

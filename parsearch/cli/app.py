@@ -9,7 +9,6 @@ import os
 import pkgutil
 import re
 import sys
-import traceback
 from collections.abc import Sequence
 from typing import Annotated, TextIO
 
@@ -20,12 +19,11 @@ from parsearch import start_up
 from parsearch.cli import commands
 from parsearch.cli.display import tell
 from parsearch.cli.supervision import Terminated, sigterm_as_interrupt
+from parsearch.engine.tracebacks import traceback_of
 from parsearch.errors import InputError, ParsearchError
-from parsearch.parallel.messages import WorkerTraceback
 from parsearch.parallel.shortages import as_shortage
 
 FAILED, BAD_INPUT, INTERRUPTED, TERMINATED = 1, 2, 130, 143
-_OWN_MODULE = re.compile(r"parsearch\.(?!games)|typer\.|click\.")
 _POSITION_WITH_A_DASH = re.compile(r"-([^=]{30}|[^=]*\s)")
 
 
@@ -60,7 +58,7 @@ def run(arguments: Sequence[str]) -> int:
         elif shortage := as_shortage(error):
             tell(f"error: {shortage}")
         else:
-            _show_traceback(error)
+            tell(traceback_of(error))
         return FAILED
 
 
@@ -75,17 +73,6 @@ def _discard(*streams: TextIO) -> None:
     """Python flushes them once more at exit, which would fail again."""
     for stream in streams:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def _show_traceback(error: Exception) -> None:
-    """From the game's own code on, if the fault is there."""
-    if isinstance(error.__cause__, WorkerTraceback):
-        tell("\n".join([str(error.__cause__), *getattr(error, "__notes__", ())]))
-        return
-    trace = error.__traceback__
-    while trace and _OWN_MODULE.match(trace.tb_frame.f_globals.get("__name__", "")):
-        trace = trace.tb_next
-    traceback.print_exception(type(error), error, trace or error.__traceback__)
 
 
 def _protected(word: str) -> str:

@@ -167,5 +167,9 @@ def activity_of(analysis: Analysis) -> str:
     return analysis._run.activity
 
 
+def source_of(analysis: Analysis, move: Any) -> str | None:
+    return analysis._run.source_of(move)
+
+
 def job_of(analysis: Analysis) -> Job | None:
     return analysis._run.job

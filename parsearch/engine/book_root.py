@@ -56,6 +56,11 @@ class BookRoot:
             places[played] = self._known(self._moves[played])
         return None if places is None else tuple(self._line(*each) for each in places.items())
 
+    def has_value_of(self, move: Any) -> bool:
+        """Of one of the root's own moves."""
+        proofs = (proof for edge, proof in zip(self._edges, self._moves, strict=True) if edge.move is move)
+        return any(proof.is_exact and proof.work for proof in proofs)
+
     def _best_places(self) -> dict[int, float] | None:
         """The moves that are asked for, best first, with their values."""
         request, value, moves = self._root.request, self._value(), self._moves

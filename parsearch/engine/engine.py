@@ -209,6 +209,10 @@ class Engine:
             self._this_thread.analysis = None
 
 
+def dispatcher_of(engine: Engine) -> Dispatcher:
+    return engine._dispatcher
+
+
 def look_up(engine: Engine, board: Board, *, multipv: int, seed: int | None) -> Result | None:
     """The answer of the engine's book, if it has the whole of one."""
     return engine._dispatcher.look_up(board, Request(multipv=multipv, seed=seed))

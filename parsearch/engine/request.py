@@ -23,6 +23,7 @@ class Request:
     solve: bool = False
     weak: bool = False
     all_moves: bool = False
+    """In a search, the lines are then in no order, and the result is only the first of them."""
     depth: int | None = None
     time: float | None = None
     nodes: int | None = None

@@ -65,6 +65,7 @@ class Root:
         """A book's or a tablebase's answer, which spares the search."""
         self.known_error = 0.0
         """How far their scores may be from the true ones."""
+        self.is_from_tablebase = False
         self.why_no_tablebase = ""
         self.tablebase: StoredTable | None = None
         """For the workers to read."""
@@ -95,6 +96,7 @@ class Root:
             any_depth=not (request.solve or request.is_repeatable or request.depth),
             selective=self.is_selective,
             lines=len(self.moves) if request.all_moves else int(request.multipv),
+            is_each_alone=request.all_moves and not request.solve,
             played=self.played,
             seed=self.seed,
             is_seeded=request.seed is not None,
@@ -225,7 +227,9 @@ def check_board(board: object) -> None:
     if has_chance(game):
         declared_range(game)
     if board.repetition is not None and not (defines(game, "__eq__") and defines(game, "__hash__")):
-        raise GameError(f"{game.__name__} has a repetition rule, so it needs __eq__ and __hash__")
+        raise GameError(
+            f"{game.__name__} has a repetition rule, so it needs __eq__ and __hash__, or @parsearch.compiled"
+        )
 
 
 def check_turn(board: Board) -> None:

@@ -116,6 +116,13 @@ class Run:
     def has_book(self) -> bool:
         return self._book is not None
 
+    def source_of(self, move: Any) -> str | None:
+        """The kind of file from which this root move's exact value comes, if it does."""
+        if self.root.known_lines is not None:
+            return "tablebase" if self.root.is_from_tablebase else "book"
+        is_booked = self._book is not None and not self.root.request.solve and self._book.has_value_of(move)
+        return "book" if is_booked else None
+
     def submit(self) -> None:
         if self.job is None:
             self._end(Event(None, Effort(), is_last=True))

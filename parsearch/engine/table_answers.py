@@ -34,7 +34,7 @@ def answer_from(table: StoredTable, root: Root, *, with_plies: bool = False) -> 
         lines = tuple(_line(play, root, *each, with_plies) for each in best) or None
     table.give_back(root.board, prober)
     if lines is not None:
-        root.known_lines, root.known_error = lines, table.contents.error
+        root.known_lines, root.known_error, root.is_from_tablebase = lines, table.contents.error, True
     return lines is not None
 
 

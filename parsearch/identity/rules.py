@@ -36,7 +36,7 @@ GUESSES = frozenset(
 _GUESSES_AND_TEXT = frozenset(
     {
         *GUESSES,
-        *("selective_without", "solves_with_evaluation", "worth_storing", "colours"),
+        *("selective_without", "solves_with_evaluation", "worth_storing", "colours", "as_picture"),
         *("format_move", "parse_move", "read_position", "record_start", "record_tags", "record_move"),
     }
 )

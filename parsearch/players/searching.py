@@ -228,6 +228,11 @@ class ParallelPlayer(Player):
             pondering.stop()
 
 
+def engine_of(player: ParallelPlayer) -> Engine:
+    """It is started if need be."""
+    return player._engine()
+
+
 class _Options(TypedDict, total=False):
     time: float | None
     nodes: int | None

@@ -14,7 +14,7 @@ from parsearch.positions.expected import Expected
 from parsearch.positions.line_reader import LineReader
 from parsearch.positions.loading import Game
 from parsearch.positions.record import Record
-from parsearch.positions.replay import replay
+from parsearch.positions.replay import Replay, replay
 from parsearch.positions.text_lines import Line, Lines, standard_input
 from parsearch.positions.untagged import goes_on, is_reply, shows_records
 
@@ -55,6 +55,20 @@ def read_entries(
         except Exception as error:
             error.add_note(f"while reading line {number} of {name}")
             raise
+
+
+def read_first_game(stream: IO[bytes], name: str, game: Game) -> Replay:
+    """The first record or position, with the moves that lead to it."""
+    lines = Lines(stream, name)
+    rows = LineReader(game, lines, perft=False)
+    for item in _rows_and_records(game, name, lines, rows):
+        if isinstance(item, Record):
+            return replay(game, item)
+        for entry in rows.read(item):
+            if isinstance(entry, Entry):
+                played = moves_of_line(game, entry)
+                return played if played.position() else Replay(game, entry.position)
+    raise InputError(f"{name} holds no position and no game; give moves, a position or a record")
 
 
 def _rows_and_records(game: Game, name: str, lines: Lines, rows: LineReader) -> Iterator[Line | Record]:

@@ -33,12 +33,12 @@ class Ply(NamedTuple):
 
 class Replay:
     def __init__(self, game: Game, start: str) -> None:
-        self._game, self._start = game, start
+        self._game, self.start = game, start
         self.board, self.plies = game.board(start), list[Ply]()
         self._legal = moves_by_text(self.board)
 
     def position(self, plies: int | None = None) -> str:
-        return " ".join([self._start, *(ply.text or '""' for ply in self.plies[:plies])]).strip()
+        return " ".join([self.start, *(ply.text or '""' for ply in self.plies[:plies])]).strip()
 
     def play_words(self, words: Sequence[str], result: str | None = None) -> Replay:
         has_letters = all(re.search(r"[^\W\d]", text) for text in self._legal)
@@ -54,7 +54,7 @@ class Replay:
             is_result = place == len(words) and (word == result or (has_letters and _SCORE.fullmatch(word)))
             is_aside = is_result or (has_letters and word.isdigit()) or not any(map(str.isalnum, word))
             try:
-                move = _parse(self.board, word, self._legal)
+                move = parse_legal(self.board, word, self._legal)
             except InputError:
                 if isinstance(word, Quoted) or not (is_aside or word in _NULL_MOVES):
                     self.play_text(word, _next_move)
@@ -110,10 +110,10 @@ def replay(game: Game, record: Record) -> Replay:
 
 def _next_move(board: Board, word: str) -> tuple[Any, int]:
     try:
-        return _parse(board, word), len(word)
+        return parse_legal(board, word), len(word)
     except InputError:
         with contextlib.suppress(InputError):
-            return _parse(board, _MARKS.sub("", word)), len(word)
+            return parse_legal(board, _MARKS.sub("", word)), len(word)
         with contextlib.suppress(ValueError):
             return first_move(board, word)  # of several that are run together
         if is_left_out(board):
@@ -123,12 +123,12 @@ def _next_move(board: Board, word: str) -> tuple[Any, int]:
 
 def is_legal(board: Board, word: str) -> bool:
     with contextlib.suppress(InputError):
-        _parse(board, word)
+        parse_legal(board, word)
         return True
     return False
 
 
-def _parse(board: Board, word: str, legal: Container[str] = ()) -> Any:
+def parse_legal(board: Board, word: str, legal: Container[str] = ()) -> Any:
     """A game's own `parse_move` need not check that the move is legal. `legal` saves listing them again."""
     with as_input_error():
         move = board.parse_move(word)

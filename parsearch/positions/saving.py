@@ -27,10 +27,8 @@ class SavedGames:
     """Refuses at once what would otherwise fail after the games were played."""
 
     def __init__(self, path: Path, game: Game, settings: Iterable[str], position: str) -> None:
-        self._path, self._game, self._position = path, game, position
-        self._saved_tags, board = saved_tags(game, split_settings(settings)), game.board(position)
-        if any(" at 0x" in text for text in moves_by_text(board)):
-            raise InputError(f"the moves have no text to save; give {type(board).__name__} a format_move()")
+        self._path, self._game, self._settings, self._position = path, game, list(settings), position
+        check_moves_have_text(game.board(position))
         try:
             if path.is_file():
                 with open(path, "rb") as file:
@@ -44,24 +42,50 @@ class SavedGames:
     def add(
         self, moves: Sequence[str], names: tuple[str, str], points: float | None, tags: Mapping[str, str]
     ) -> None:
-        """`names` are those of players 0 and 1, and `points` are player 0's, or None if the game is open."""
-        board, result = self._game.board(self._position), _RESULTS[points]
-        own, date = dict(board.record_tags(names)), f"{datetime.date.today():%Y.%m.%d}"
-        if self._position and not board.record_start({name.lower(): text for name, text in own.items()}):
-            own["Position"] = self._position
-        # PGN wants seven tags first, in this order. The game's begin with its players.
-        tags = {"Event": "?", "Site": "?", "Date": date, "Round": "?", **tags}
-        tags = {**dict([*tags.items()][:4]), **dict([*own.items()][:2]), "Result": result, **own, **tags}
-        head = "".join(f"[{name} {json.dumps(text)}]\n" for name, text in (tags | self._saved_tags).items())
-        start = _FEN_COUNTER.search(own.get("FEN", "")) or _FEN_COUNTER.search(self._position)
-        with as_input_error():
-            words = _movetext(board, moves, int(start[1]) if start else 1)
-            text = f"{head}\n{_wrapped([*words, result])}\n"
+        self.add_pgn(as_pgn(self._game, self._settings, self._position, moves, names, points, tags))
+
+    def add_pgn(self, text: str) -> None:
         try:
             with open(self._path, "a", encoding="utf-8") as file:
                 file.write(f"\n{text}" if file.seekable() and file.tell() else text)
         except OSError as error:
             raise SearchError(f"cannot write {self._path} ({error.strerror}); make room") from None
+
+
+def check_moves_have_text(board: Board) -> None:
+    if any(" at 0x" in text for text in moves_by_text(board)):
+        raise InputError(f"the moves have no text to save; give {type(board).__name__} a format_move()")
+
+
+def points_of(board: Board) -> float | None:
+    """Player 0's, or None if the game is open."""
+    outcome = board.outcome()
+    return None if outcome is None else 0.5 if outcome == 0 else float((outcome > 0) == (board.turn == 0))
+
+
+def as_pgn(
+    game: Game,
+    settings: Iterable[str],
+    position: str,
+    moves: Sequence[str],
+    names: tuple[str, str],
+    points: float | None,
+    tags: Mapping[str, str],
+) -> str:
+    """`names` are those of players 0 and 1, and `points` are player 0's, or None if the game is open."""
+    board, result = game.board(position), _RESULTS[points]
+    own, date = dict(board.record_tags(names)), f"{datetime.date.today():%Y.%m.%d}"
+    if position and not board.record_start({name.lower(): text for name, text in own.items()}):
+        own["Position"] = position
+    # PGN wants seven tags first, in this order. The game's begin with its players.
+    tags = {"Event": "?", "Site": "?", "Date": date, "Round": "?", **tags}
+    tags = {**dict([*tags.items()][:4]), **dict([*own.items()][:2]), "Result": result, **own, **tags}
+    saved = saved_tags(game, split_settings(settings))
+    head = "".join(f"[{name} {json.dumps(text)}]\n" for name, text in (tags | saved).items())
+    start = _FEN_COUNTER.search(own.get("FEN", "")) or _FEN_COUNTER.search(position)
+    with as_input_error():
+        words = _movetext(board, moves, int(start[1]) if start else 1)
+        return f"{head}\n{_wrapped([*words, result])}\n"
 
 
 def _movetext(board: Board, moves: Sequence[str], number: int) -> Iterator[str]:

@@ -24,8 +24,9 @@ from parsearch.reflection.reach import SET_UP, Reach, own_bases, special_names
 from parsearch.reflection.value_kinds import is_array, is_atom, is_frozen, is_record, per_class, state_of
 from parsearch.reflection.walk import ABSENT, Fingerprint
 
-_NOTATION = ("__str__", "_repr_html_", "format_move", "parse_move", "read_position", "record_move")
-_NOT_SEARCHED = SET_UP | {"clone", *_NOTATION}
+_DRAWING = ("__str__", "as_picture", "_repr_html_")
+_NOTATION = ("format_move", "parse_move", "read_position", "record_move")
+_NOT_SEARCHED = SET_UP | {"clone", *_DRAWING, *_NOTATION}
 _MOVERS = ("play", "undo", "transform", "reset_lead", "play_null_move")
 _BUILDERS = (*SET_UP, "__new__", "__setstate__", "__setattr__", "__delattr__", "__getstate__")
 _SETS_ANY_NAME = frozenset({"setattr", "delattr", "vars", "__dict__", "__setattr__"})

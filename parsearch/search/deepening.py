@@ -71,6 +71,9 @@ def contests(
     query: Query, remaining: list[int], earlier: list[RootLine]
 ) -> Iterator[tuple[list[int], RootLine | None]]:
     """For each line, the moves to choose from and the line of the depth before. Remove each winner."""
+    if query.is_each_alone:  # to rank them all would take quadratic time
+        yield from (([move], earlier[move] if earlier else None) for move in remaining.copy())
+        return
     for place in range(min(query.lines, len(remaining))):
         before = earlier[place] if earlier else None
         yield with_first(remaining, before.move if before else None), before

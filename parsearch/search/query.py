@@ -36,6 +36,8 @@ class Query(NamedTuple):
     """Whether deeper table entries and extensions may be used, as under a limit of time or nodes."""
     selective: bool = False
     lines: int = 1
+    is_each_alone: bool = False
+    """Whether every root move gets a search of its own. The lines are then in the root's order."""
     played: int | None = None
     """A root move that gets a last line of its own, if it is not among those."""
     seed: int = 0

@@ -34,6 +34,7 @@ from parsearch.search.sharing.context import WorkerContext
 from parsearch.search.sharing.splitter import Splitter
 from parsearch.search.sharing.stream import Stream
 from parsearch.search.solving.searcher import SolvingSearcher
+from parsearch.search.traits import Traits
 from parsearch.shipping.portable import to_portable
 
 _POLL_SECONDS = 0.004
@@ -80,10 +81,13 @@ class PlainKernel(Kernel):
         self._clock = _Clock(splitter, hooks.traits.hash_is_injective)
         stream = Stream(context.entry_rings, context, KEY_WORDS, _new_words)
         table = PlainTable(stream, owns_process=object_names is not None)
-        root, kind = PlainNode(hooks, None, 0), searcher_class(hooks.traits)
+        root, kind = PlainNode(hooks, None, 0), self.searcher_class(hooks.traits)
         searcher = kind(hooks.traits, root, table, splitter, NoProber(), Callback, _new_words)
         super().__init__(searcher, context)
         searcher.pacer.attach(self._clock.tick)
+
+    def searcher_class(self, traits: Traits) -> type[SolvingSearcher[PlainNode]]:
+        return searcher_class(traits)
 
     def has_table(self) -> bool:
         return super().has_table() and not missing_for_table(self._hooks.game)

@@ -3,47 +3,34 @@
 from __future__ import annotations
 
 import contextlib
-import enum
 import importlib
 import random
 import sys
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Any
 
 from parsearch.board.chance import has_chance, is_chance_next, random_option
 from parsearch.board.protocol import Board
-from parsearch.cli import options, wording
-from parsearch.cli.answering import checked_evaluation
+from parsearch.cli import opponent, options, wording
 from parsearch.cli.display import draw, say
 from parsearch.engine.result import as_json
 from parsearch.engine.root import snapshot
-from parsearch.engine.tablebase import checked_tablebase
 from parsearch.players.player import check_running
 from parsearch.players.searching import ParallelPlayer
 from parsearch.positions.loading import load_game
-from parsearch.positions.saving import SavedGames
+from parsearch.positions.saving import SavedGames, points_of
 
 _HELP = "Type a move, or: moves, hint, undo, quit."
-
-
-class Side(enum.StrEnum):
-    FIRST = "first"
-    SECOND = "second"
-    RANDOM = "random"
 
 
 def command(
     game: options.Game,
     position: options.Position = None,
-    side: Annotated[Side, Option(help="Whether you make the first move from POSITION.")] = Side.FIRST,
+    side: opponent.SideOption = opponent.Side.FIRST,
     depth: options.Depth = None,
     time: options.Time = None,
     nodes: options.Nodes = None,
-    ponder: Annotated[bool, Option("--ponder", help="Let the engine think while you do.")] = False,
-    skill: Annotated[
-        int | None, Option(metavar="N", help="From 0, a beginner, to 10. By default, full strength.")
-    ] = None,
+    ponder: opponent.Ponder = False,
+    skill: opponent.Skill = None,
     evaluation: options.EvaluationFile = None,
     book: options.BookFile = None,
     tablebase: options.TablebaseFile = None,
@@ -58,31 +45,29 @@ def command(
     rules, start = load_game(game, settings), options.position_text(position)
     board = rules.board(start)
     check_running(board)
-    if side is Side.RANDOM:
-        side = random.Random(seed).choice([Side.FIRST, Side.SECOND])
+    side = side.drawn(seed)
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # gives input() its arrow keys
-    learned, base = checked_evaluation(board, evaluation, book), checked_tablebase(tablebase, board)
-    with options.named_as_options():
-        engine = ParallelPlayer(
-            depth,
-            time=time,
-            nodes=nodes,
-            ponder=ponder,
-            skill=skill,
-            seed=seed,
-            workers=workers,
-            table_mb=table_mb,
-            compile=not plain,
-            evaluation=learned,
-            book=book,
-            tablebase=base,
-        )
+    engine = opponent.player_for(
+        board,
+        evaluation,
+        book,
+        tablebase,
+        depth=depth,
+        time=time,
+        nodes=nodes,
+        ponder=ponder,
+        skill=skill,
+        seed=seed,
+        workers=workers,
+        table_mb=table_mb,
+        compile=not plain,
+    )
     with engine:
         saved = None if save is None else SavedGames(save, rules, settings or (), start)
         say(f"You move {side}. {_HELP}")
-        _InteractiveGame(board, engine, board.turn if side is Side.FIRST else 1 - board.turn, seed).run(saved)
+        _InteractiveGame(board, engine, side.turn_on(board), seed).run(saved)
 
 
 class _InteractiveGame:
@@ -111,11 +96,8 @@ class _InteractiveGame:
             say("A draw." if outcome == 0 else f"{'You win' if is_persons else 'The engine wins'}{margin}.")
 
     def _save(self, saved: SavedGames) -> None:
-        outcome, points = self.board.outcome(), None
-        if outcome is not None:
-            points = 0.5 if outcome == 0 else float((outcome > 0) == (self.board.turn == 0))
         names = ("parsearch", "Human") if self.person else ("Human", "parsearch")
-        saved.add(self.moves, names, points, {"Event": "parsearch play"})
+        saved.add(self.moves, names, points_of(self.board), {"Event": "parsearch play"})
 
     def _play_out(self) -> None:
         self._draw()

@@ -69,7 +69,7 @@ def _lines_at(
 ) -> Iterator[tuple[RootLine, Found]]:
     remaining = list(kernel.moves)
     for order, before in contests(query, remaining, earlier):
-        line = _best(kernel, order, depth, EXACT_DEPTH, query)
+        line = best_line_with_chance(kernel, order, depth, EXACT_DEPTH, query)
         found = _describe(kernel, order, depth, line)
         if found.outcome is not None or (before is not None and before.value == line.value):
             is_most = not _reaches(kernel, order, depth, FAVOUR_MOVER, line.value + 1)
@@ -141,8 +141,8 @@ def _close_in(
     for depth in depths_up_to(MAX_DEPTH):
         began = kernel.nodes
         try:
-            low = _best(kernel, moves, depth, FAVOUR_OPPONENT, query)
-            high = _best(kernel, moves, depth, FAVOUR_MOVER, query)
+            low = best_line_with_chance(kernel, moves, depth, FAVOUR_OPPONENT, query)
+            high = best_line_with_chance(kernel, moves, depth, FAVOUR_MOVER, query)
         except TooDeep:
             break
         if (low.move, low.value) == (high.move, high.value):
@@ -175,7 +175,7 @@ def _to_the_end(kernel: Kernel, moves: list[int], query: Query, limit: int | Non
     if book is not None and query.lines == 1 and (value := book.root.lowest) == book.root.highest:
         move = 0 if query.is_chance_next else first_reaching(kernel, moves, SOLVING, EXACT_DEPTH, value)
         line = None if move is None else RootLine(move, [], value, None)
-    line = line or _best(kernel, moves, SOLVING, EXACT_DEPTH, query)
+    line = line or best_line_with_chance(kernel, moves, SOLVING, EXACT_DEPTH, query)
     if book is not None and not query.is_chance_next:
         place = moves.index(line.move)
         book.tell_of_root(moves[:place], -infinity, kernel.scale.below(line.value))
@@ -186,7 +186,7 @@ def _to_the_end(kernel: Kernel, moves: list[int], query: Query, limit: int | Non
     return line.value, _describe(kernel, moves, MAX_DEPTH, line)
 
 
-def _best(kernel: Kernel, order: list[int], depth: int, mode: int, query: Query) -> RootLine:
+def best_line_with_chance(kernel: Kernel, order: list[int], depth: int, mode: int, query: Query) -> RootLine:
     """Where chance moves next, the one root move only stands for the position."""
     if not query.is_chance_next:
         return best_line(kernel, order, depth, mode, None)
