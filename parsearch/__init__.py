@@ -25,7 +25,7 @@ from parsearch.players.player import HumanPlayer, Player, RandomPlayer
 from parsearch.players.searching import AlphaBetaMemoryPlayer, AlphaBetaPlayer, ParallelPlayer
 from parsearch.training.trainer import train
 from parsearch.version import __version__
-from parsearch.view.recording import search_tree
+from parsearch.view.search_tree import search_tree
 from parsearch.view.tree import SearchTree, TreeNode
 
 __all__ = [

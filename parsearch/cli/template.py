@@ -24,6 +24,7 @@ Try it:
     parsearch check $file
     parsearch solve $file --set size=4
     parsearch play $file
+    parsearch view $file
 """
 
 from parsearch import Board, compiled

@@ -22,6 +22,7 @@ from parsearch.positions.game_options import arguments_for, guess_value, named_p
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
+START_WORDS = ("start", "startpos")
 _ADAPTERS = ("easyai", "openspiel")
 _FILE_PREFIX = "_game_"
 _NAMES_IN_ANSWER_FILES = {  # a game keeps its identity when its class moves
@@ -53,7 +54,7 @@ class Game:
         except ValueError as error:
             if not isinstance(error, InputError) and not defines(type(board), "read_position"):
                 raise  # a fault in the game's rules
-            if text.lower() in ("start", "startpos"):
+            if text.lower() in START_WORDS:
                 return self.new_board()
             raise InputError(str(error) or f"{text!r:.60} is not a position") from None
         return board

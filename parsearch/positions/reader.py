@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import io
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -57,18 +59,25 @@ def read_entries(
             raise
 
 
-def read_first_game(stream: IO[bytes], name: str, game: Game) -> Replay:
-    """The first record or position, with the moves that lead to it."""
-    lines = Lines(stream, name)
+def read_first_game(text: str, game: Game) -> Replay:
+    """A POSITION, or else the first record or line of a file, with the moves that lead to it."""
+    if len(text.strip().splitlines()) <= 1:  # first, since a file's line may end in a score
+        with contextlib.suppress(InputError):
+            return _replay_of(game, Entry(1, text.strip(), game.board(text), Expected()))
+    lines = Lines(io.BytesIO(text.encode(errors="replace")), "the text")
     rows = LineReader(game, lines, perft=False)
-    for item in _rows_and_records(game, name, lines, rows):
+    for item in _rows_and_records(game, "the text", lines, rows):
         if isinstance(item, Record):
             return replay(game, item)
         for entry in rows.read(item):
             if isinstance(entry, Entry):
-                played = moves_of_line(game, entry)
-                return played if played.position() else Replay(game, entry.position)
-    raise InputError(f"{name} holds no position and no game; give moves, a position or a record")
+                return _replay_of(game, entry)
+    raise InputError("the text holds no position and no game; give moves, a position or a record")
+
+
+def _replay_of(game: Game, entry: Entry) -> Replay:
+    played = moves_of_line(game, entry)
+    return played if played.position() else Replay(game, entry.position)
 
 
 def _rows_and_records(game: Game, name: str, lines: Lines, rows: LineReader) -> Iterator[Line | Record]:

@@ -8,6 +8,7 @@ from typing import Any
 from parsearch.board.chance import is_chance_next
 from parsearch.board.protocol import Board
 from parsearch.engine.root import check_turn, snapshot
+from parsearch.positions.loading import START_WORDS
 from parsearch.positions.replay import Replay
 from parsearch.positions.saving import points_of
 from parsearch.view.naming import name_of
@@ -35,7 +36,7 @@ class Step:
 class History:
     def __init__(self, played: Replay) -> None:
         boards = [*(ply.before for ply in played.plies), played.board]
-        self.start = played.start
+        self.start = "" if played.start.lower() in START_WORDS else played.start
         self.steps = list(map(Step, boards, ["", *(ply.text for ply in played.plies)]))
         self.shown = len(played.plies)
         self._left: tuple[list[Step], int] | None = None

@@ -10,7 +10,8 @@ from parsearch.board.protocol import Board
 from parsearch.engine.root import snapshot
 from parsearch.errors import InputError
 from parsearch.view.analysing import Send, on_thread
-from parsearch.view.recording import MOST_NODES, record
+from parsearch.view.recording import record
+from parsearch.view.search_tree import USUAL_NODES
 from parsearch.view.tree import TreeNode
 
 SWITCHES = ("ordering", "deepening", "table", "symmetry")
@@ -23,7 +24,7 @@ async def record_ladder(board: Board, depth: int, chosen: int, boards: list[Boar
         for rung in sorted(range(len(SWITCHES) + 1), key=lambda rung: rung != chosen):
             switches = {name: place < rung for place, name in enumerate(SWITCHES)}
             work = functools.partial(
-                record, snapshot(board), depth, MOST_NODES, called_off.is_set, **switches
+                record, snapshot(board), depth, USUAL_NODES, called_off.is_set, **switches
             )
             try:
                 tree = await on_thread(work)

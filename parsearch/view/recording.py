@@ -30,35 +30,17 @@ from parsearch.view.naming import name_of
 from parsearch.view.tree import Kind, SearchTree, TreeNode
 
 DEEPEST = 32
-MOST_NODES = 10_000
+_MOST_NODES = 1_000_000
 _LONGEST_LINE = 150  # plies, with those of chance and quiescence
 _TABLE = TableSize(64 << 20)
 _JOB = 1
-
-
-def search_tree(
-    board: Board,
-    depth: int,
-    *,
-    ordering: bool = False,
-    deepening: bool = False,
-    table: bool = False,
-    symmetry: bool = False,
-    nodes: int = MOST_NODES,
-) -> SearchTree:
-    """Search as plain Python, and keep every node. A search of more than `nodes` is refused.
-
-    With no switch on, it is the textbook's alpha-beta, in the order of `legal_moves()`.
-    """
-    switches = {"ordering": ordering, "deepening": deepening, "table": table, "symmetry": symmetry}
-    return record(board, depth, nodes, lambda: False, **switches)
 
 
 def record(
     board: Board, depth: int, nodes: int, is_called_off: Callable[[], bool], **switches: bool
 ) -> SearchTree:
     check_count("depth", depth or 0, most=DEEPEST)
-    check_count("nodes", nodes or 0, most=100 * MOST_NODES)
+    check_count("nodes", nodes or 0, most=_MOST_NODES)
     if switches["symmetry"] and not switches["table"]:
         raise InputError("symmetry lets images share an entry of the table; turn the table on too")
     method = Method(deepening=switches["deepening"], symmetry=switches["symmetry"])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import io
 import itertools
 import random
 import time
@@ -54,7 +53,7 @@ class Session:
         self._person: int | None = person  # None against a friend
         self._tabs: set[Send] = set()
         self._mode, self._effort, self._depth, self._rung = "play", "search", 2, 0
-        self._revision, self._kept = 0, ""
+        self._revision, self._is_unsaved = 0, False
         self._work: asyncio.Task[None] | None = None
         self._warming: asyncio.Task[None] | None = None
         self._analyser: Analyser | None = None
@@ -124,7 +123,7 @@ class Session:
                 self._keep_game()
                 self._begin(Replay(self._game, self._start))
             case {"do": "load", "text": str(text)}:
-                played = read_first_game(io.BytesIO(text.encode(errors="replace")), "the text", self._game)
+                played = read_first_game(text, self._game)
                 self._keep_game()
                 self._begin(played)
             case {"do": "seat", "person": 0 | 1 | None as person, "skill": int() | None as skill}:
@@ -150,6 +149,7 @@ class Session:
             self._history.try_line((move,), 1)
             return
         self._history.play(move)
+        self._is_unsaved = True
         if self._history.step.points is not None:
             self._keep_game()
 
@@ -167,10 +167,9 @@ class Session:
     # Records
 
     def _keep_game(self) -> None:
-        steps = self._history.game
-        if self._saved and len(steps) > 1 and (record := self._as_pgn(steps)) != self._kept:
-            self._kept = record
-            self._saved.add_pgn(record)
+        steps, is_unsaved, self._is_unsaved = self._history.game, self._is_unsaved, False
+        if self._saved and is_unsaved and len(steps) > 1:
+            self._saved.add_pgn(self._as_pgn(steps))
 
     def _as_pgn(self, steps: list[Step]) -> str:
         first, second = ("Human" if self._person in (None, turn) else "parsearch" for turn in (0, 1))
@@ -181,8 +180,18 @@ class Session:
     def _export(self) -> dict[str, str]:
         history = self._history
         check_moves_have_text(history.steps[0].board)
-        moves = [step.text or '""' for step in history.steps[1 : history.shown + 1]]
-        return {"position": " ".join([history.start, *moves]).strip(), "record": self._as_pgn(history.steps)}
+        so_far = history.steps[: history.shown + 1]
+        position = " ".join([history.start, *(step.text for step in so_far[1:])]).strip()
+        try:  # a notation of the game's own need not let moves follow
+            reads_back = (
+                self._sketch(self._game.board(position)).shapes == self._sketch(history.step.board).shapes
+            )
+        except InputError:
+            reads_back = False
+        return {
+            "position": position if reads_back else self._as_pgn(so_far),
+            "record": self._as_pgn(history.steps),
+        }
 
     # What the tabs are told
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import random
+import time
 from collections import Counter
 
-from parsearch.board.chance import is_chance_next, options_of
+from parsearch.board.chance import is_chance_next, options_of, random_option
 from parsearch.board.picture import Picture, Shape, is_colour
 from parsearch.board.protocol import Board, own_picture
 from parsearch.engine.root import snapshot
@@ -13,6 +15,7 @@ from parsearch.view.from_fields import Point, picture_of_fields
 from parsearch.view.from_text import PLAYER_COLOURS, TextPicture, pitch_for, rows_of
 
 _PLIES_TRIED, _MOVES_TRIED = 4, 100
+_EXPLORING_SECONDS = 0.3
 
 
 class Sketcher:
@@ -25,6 +28,7 @@ class Sketcher:
                 self._pitch = pitch_for(rows_of(start))
                 self._colours = {mark: colour for mark, colour in start.colours.items() if is_colour(colour)}
                 self._colours = self._colours or self._colours_of_stones(snapshot(start))
+                self._find_points(start)
 
     def __call__(self, board: Board) -> Picture:
         if picture := own_picture(board):
@@ -32,6 +36,15 @@ class Sketcher:
         if rows := rows_of(board):
             return TextPicture(rows, self._pitch, self._colours)
         return picture_of_fields(board, self._colours, self._points)
+
+    def _find_points(self, start: Board) -> None:
+        """A set shows only the points that are taken, so random games must show the others."""
+        board, rng, deadline = snapshot(start), random.Random(0), time.perf_counter() + _EXPLORING_SECONDS
+        self(board)
+        while self._points and start.outcome() is None and time.perf_counter() < deadline:
+            board = board if board.outcome() is None else snapshot(start)
+            board.play(random_option(board, rng))
+            self(board)
 
     def _colours_of_stones(self, board: Board) -> dict[str, str]:
         """Where each player's moves put down one mark of their own, those get the players' colours."""

@@ -49,7 +49,7 @@ class TreeNode:
 
     def _repr_html_(self, *, is_open: bool = True) -> str:
         summary = html.escape(self.summary())
-        if not self.children:
+        if not (self.children or self.cut_off):
             return f"<div>{summary}</div>"
         below = "".join(child._repr_html_(is_open=False) for child in self.children)
         if self.cut_off:

@@ -11,13 +11,15 @@ from parsearch import (
     AlphaBetaPlayer,
     GameError,
     InputError,
+    MatchResult,
     Player,
     RandomPlayer,
     match,
 )
 from parsearch.games.connect4 import Connect4
+from parsearch.games.mnk import TicTacToe
 from parsearch.matches.elo import estimate
-from parsearch.matches.playing import Side
+from parsearch.matches.playing import Pair, Played, Side
 from parsearch.matches.runner import openings, play_pairs
 from tests.players.pile import Pile
 
@@ -78,6 +80,33 @@ def test_match_reports_the_first_players_share_and_the_lengths():
     result = match(Pile(14), Perfect(), TakesOne(), pairs=1, opening_plies=0)
     assert (result.score, result.wins, result.first_player_score) == (1, 2, 0.5)
     assert (result.min_plies, result.mean_plies, result.max_plies) == (7, 7.5, 8)
+
+
+def test_match_tells_a_designer_of_fairness_draws_and_branching():
+    def played(seat, points, name):
+        return Played(seat, points, "rules", (name,))
+
+    wins = {n: Pair((played(0, 1, f"a{n}"), played(1, 0, f"b{n}")), 0, ((2, 4), (6,))) for n in range(12)}
+    draws = {
+        12 + n: Pair((played(0, 0.5, f"{n}"), played(1, 0.5, f"{n}")), 0, ((9,), (9,))) for n in range(4)
+    }
+    result = MatchResult.of(wins | draws)
+    assert (result.first_player_score, result.draw_share, result.branching) == (26 / 28, 4 / 28, 180 / 40)
+    margin = 1.96 * math.sqrt(0.11 / 20)  # with the four imagined pairs, 14 are won, 4 drawn and 2 lost
+    assert (result.first_player_low, result.first_player_high) == pytest.approx(
+        (0.8 - margin, 0.8 + margin), abs=1e-4
+    )
+    assert "92.9% of 28 distinct games (95% interval: 65.5% to 94.5%)" in str(result)
+
+    whole = match(
+        TicTacToe(),
+        AlphaBetaPlayer(9, compile=False),
+        AlphaBetaPlayer(9, compile=False),
+        pairs=1,
+        opening_plies=1,
+        jobs=1,
+    )
+    assert (whole.draw_share, whole.branching) == (1, 5)
 
 
 def test_a_game_between_sides_that_are_alike_counts_once():

@@ -61,6 +61,7 @@ def test_a_game_with_no_drawing_is_played_by_clicks_and_saved(browser, tmp_path)
 
         press(page, "New game")
         page.click("#files")
+        expect(page.locator("#dialog")).to_be_visible()
         with answered(page):
             page.set_input_files("#file", record)
         expect(moves(page)).to_have_text(played)

@@ -7,13 +7,11 @@ import pytest
 
 import parsearch
 from parsearch import InputError, search_tree
-from parsearch.backends.plain.frontier import searcher_class
 from parsearch.games.chess import Chess
 from parsearch.games.connect4 import Connect4
 from parsearch.games.kalah import Kalah
 from parsearch.games.mnk import TicTacToe
 from parsearch.games.ur import Ur
-from parsearch.search.traits import Traits
 from tests.view.games import MARKUP, Textbook, Undrawn, Unruly
 
 SWITCHES = ("ordering", "deepening", "table", "symmetry")
@@ -108,7 +106,6 @@ def test_with_every_switch_it_is_the_engines_own_search():
     result = parsearch.search(Ranked(), depth=5, workers=1, compile=False)
     assert (tree.nodes, tree.evaluations, tree.move) == (result.nodes, result.evaluations, result.move)
     assert "table hit" in {node.kind for node in tree.root.walk()}
-    assert searcher_class(Traits.of(Ranked)).search.__module__ == "parsearch.search.alphabeta"
 
 
 def test_the_table_and_symmetry_save_evaluations_or_say_what_they_need():

@@ -122,6 +122,7 @@ function showFiles({ position, record }) {
     URL.revokeObjectURL(link.href);
     link.href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
   }
+  byId("dialog").showModal();
 }
 
 function load(text) {
@@ -150,10 +151,7 @@ const buttons = {
   dismiss: () => (byId("error").hidden = true),
   load: () => load(byId("text").value),
   close: () => byId("dialog").close(),
-  files: () => {
-    send({ do: "export" });
-    byId("dialog").showModal();
-  },
+  files: () => send({ do: "export" }),
 };
 for (const [id, action] of Object.entries(buttons)) byId(id).onclick = action;
 for (const button of byId("modes").children) button.onclick = () => send({ do: "mode", mode: button.value });
