@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import itertools
 import math
 import re
 import textwrap
@@ -18,68 +19,101 @@ Point = tuple[int, int]
 
 _TILE = "#fbf6e9"
 _SQUARE = re.compile(r"([a-z])([1-9]\d?)", re.IGNORECASE)
+_PLACE_FIELDS = ("x", "y", "r", "c", "row", "col", "column", "pos", "position", "square")
 _LONGEST_SIDE, _ROW = 40, 16  # tiles
-_LINE, _MOST_LINES = 36, 12
+_LINE, _MOST_LINES = 40, 12
 
 
-def picture_of_fields(board: Board, colours: Mapping[str, str], points: set[Point]) -> Picture:
-    """`points` are those that have been seen so far, and it adds to them."""
-    grids, stones, notes = list[list[list[Any]]](), dict[Point, tuple[str, str]](), []
-    for name, value in state_of(board).items():
-        if name.startswith("_") or name == "turn":
-            continue
-        if (found := _as_stones(value)) is not None:
-            stones |= found
-        elif grid := _as_grid(value):
-            grids.append(grid)
-        else:
-            notes.append(f"{name}: {_as_text(value) or 'none'}")
-    points.update(stones)
-    lines = [line for note in notes for line in textwrap.wrap(note, _LINE, max_lines=3)][:_MOST_LINES]
-    left, high = (min((point[axis] for point in points), default=0) for axis in (0, 1))
-    across = max((x - left + 1 for x, _ in points), default=0)
-    down = max((y - high + 1 for _, y in points), default=0)
-    width = 0.6 + max(across, 5 if lines else 3, *(len(row) for grid in grids for row in grid))
-    picture = Picture(width, 0.6 + down + sum(len(grid) + 0.2 for grid in grids) + 0.45 * len(lines))
-    picture.cell(-1, -1)  # with one cell declared, the notes lie in none
-
-    for point in sorted(points):
-        x, y = (width - across + 1) / 2 + point[0] - left, 0.8 + point[1] - high
-        _draw_tile(picture, x, y, *stones.get(point, ("", None)))
-    top = 0.3 + down
-    for grid in grids:
-        for row, items in enumerate(grid):
-            for column, text in enumerate(map(_as_text, items)):
-                _draw_tile(
-                    picture, (width - len(items) + 1) / 2 + column, top + 0.6 + row, text, colours.get(text)
-                )
-        top += len(grid) + 0.2
-    for place, line in enumerate(lines):
-        picture.label(width / 2, top + 0.3 + 0.45 * place, line, INK, size=0.25)
-    return picture
+class _Stone(str):
+    """By its colour."""
 
 
-def _draw_tile(picture: Picture, x: float, y: float, text: str, colour: str | None) -> None:
-    picture.cell(x, y)
-    picture.box(x, y, 0.92, 0.92, _TILE, outline=FAINT, rounding=0.12)
-    if colour:
-        draw_stone(picture, x, y, text[:2], colour, radius=0.36)
-    elif text not in ("", "."):
-        size = min(0.45, 1.4 / len(text[:14]))
-        picture.label(x, y, text[:14], FAINT if text == "0" else INK, size=size)
+class FieldPictures:
+    """Remembers the points and the sides that it has seen, so that one picture is like the next."""
+
+    def __init__(self) -> None:
+        self.points: set[Point] = set()
+        self._sides: dict[str, str] = {}
+        self._spare_colours = itertools.chain(PLAYER_COLOURS, itertools.repeat(INK))
+
+    def __call__(self, board: Board, colours: Mapping[str, str]) -> Picture:
+        grids, stones, notes = list[list[list[Any]]](), dict[Point, Any](), []
+        for name, value in state_of(board).items():
+            if name.startswith("_") or name == "turn":
+                continue
+            if (found := _as_stones(value)) is not None:
+                stones |= found
+            elif grid := _as_grid(value):
+                grids.append(grid)
+            else:
+                notes.append(f"{name}: {_as_text(value) or 'none'}")
+        self.points.update(stones)
+        lines = [line for note in notes for line in textwrap.wrap(note, _LINE, max_lines=2)][:_MOST_LINES]
+        left, high = (min((point[axis] for point in self.points), default=0) for axis in (0, 1))
+        across = max((x - left + 1 for x, _ in self.points), default=0)
+        down = max((y - high + 1 for _, y in self.points), default=0)
+        width = 0.6 + max(across, 5 if lines else 3, *(len(row) for grid in grids for row in grid))
+        picture = Picture(width, 0.6 + down + sum(len(grid) + 0.2 for grid in grids) + 0.4 * len(lines))
+        picture.cell(-1, -1)  # with one cell declared, the notes lie in none
+
+        for point in sorted(self.points):
+            x, y = (width - across + 1) / 2 + point[0] - left, 0.8 + point[1] - high
+            self._draw_tile(picture, x, y, stones.get(point), colours)
+        top = 0.3 + down
+        for grid in grids:
+            for y, items in enumerate(grid):
+                for x, item in enumerate(items):
+                    self._draw_tile(picture, (width - len(items) + 1) / 2 + x, top + 0.6 + y, item, colours)
+            top += len(grid) + 0.2
+        for place, line in enumerate(lines):
+            picture.label(width / 2, top + 0.25 + 0.4 * place, line, INK, size=0.21)
+        return picture
+
+    def _draw_tile(self, picture: Picture, x: float, y: float, item: Any, colours: Mapping[str, str]) -> None:
+        picture.cell(x, y)
+        picture.box(x, y, 0.92, 0.92, _TILE, outline=FAINT, rounding=0.12)
+        text = _as_text(item)[:14]
+        if isinstance(item, _Stone):
+            draw_stone(picture, x, y, "", str(item), radius=0.36)
+        elif _is_piece(item):
+            draw_stone(picture, x, y, *self._mark_and_colour(item), radius=0.36)
+        elif text in colours:
+            draw_stone(picture, x, y, text[:2], colours[text], radius=0.36)
+        elif text not in ("", "."):
+            picture.label(x, y, text, FAINT if text == "0" else INK, size=min(0.45, 1.15 / len(text)))
+
+    def _mark_and_colour(self, piece: Any) -> tuple[str, str]:
+        """Its first field is taken for its side. Its class and its other fields give the mark."""
+        fields = [(name, value) for name, value in state_of(piece).items() if name not in _PLACE_FIELDS]
+        side = _as_text(fields[0][1]) if fields else ""
+        if side not in self._sides:
+            self._sides[side] = next(self._spare_colours)
+        marks = [
+            name.removeprefix("is_") if value is True else _as_text(value)
+            for name, value in fields[1:]
+            if value
+        ]
+        kind = type(piece).__name__.replace("Piece", "")
+        return "".join(each[:2].title() for each in (kind, *marks))[:3], self._sides[side]
 
 
-def _as_stones(value: Any) -> dict[Point, tuple[str, str]] | None:
-    """Each one's mark and colour, from a set or a dict of points, or from a set for each player."""
+def _is_piece(value: Any) -> bool:
+    """An object with no text of its own."""
+    kind: type = type(value)
+    return is_record(kind) and not any("__str__" in vars(base) for base in kind.__mro__[:-1])
+
+
+def _as_stones(value: Any) -> dict[Point, Any] | None:
+    """What stands on each point, from a set or a dict of points, or from each player's collection."""
     is_pair = isinstance(value, list | tuple) and len(value) == 2
     stones = {}
     for part, colour in zip(value, PLAYER_COLOURS, strict=True) if is_pair else [(value, INK)]:
-        if not isinstance(part, set | frozenset | dict):
+        if not isinstance(part, set | frozenset | dict) and not (is_pair and isinstance(part, list)):
             return None
         for place in part:
             if (point := _as_point(place)) is None:
                 return None
-            stones[point] = (_as_text(part[place]), "") if isinstance(part, dict) else ("", colour)
+            stones[point] = part[place] if isinstance(part, dict) else _Stone(colour)
     return stones
 
 
@@ -109,15 +143,9 @@ def _as_grid(value: Any) -> list[list[Any]]:
 def _as_text(value: Any) -> str:
     if isinstance(value, set | frozenset):
         return " ".join(sorted(map(_as_text, value)))
-    kind: type = type(value)
-    if is_record(kind) and not any("__str__" in vars(base) for base in kind.__mro__[:-1]):
-        return _as_piece(state_of(value))
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_as_text, value[:_LINE]))})" if value else ""
+    if _is_piece(value) and " at 0x" in repr(value):
+        return type(value).__name__
     text = "" if value is None else value.name if isinstance(value, enum.Enum) else str(value)
     return re.sub(r" at 0x\w+", "", text).strip()
-
-
-def _as_piece(fields: Mapping[str, Any]) -> str:
-    """Where it has words, its numbers are more likely its place."""
-    words = [_as_text(value) for value in fields.values() if isinstance(value, str | enum.Enum)]
-    numbers = [str(value) for value in fields.values() if type(value) is int]
-    return " ".join([*(words or numbers), *(name for name, value in fields.items() if value is True)]) or "?"

@@ -65,7 +65,7 @@ class TextPicture(Picture):
 
 def draw_stone(picture: Picture, x: float, y: float, mark: str, colour: str, *, radius: float) -> None:
     picture.disc(x, y, radius, colour, outline="#00000040")
-    picture.label(x, y, mark, "white", size=1.1 * radius, outline="#00000040")
+    picture.label(x, y, mark, "white", size=radius * (1.1 if len(mark) < 2 else 0.8), outline="#00000040")
 
 
 def rows_of(board: Board) -> list[str]:

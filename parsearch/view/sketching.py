@@ -11,7 +11,7 @@ from parsearch.board.chance import is_chance_next, options_of, random_option
 from parsearch.board.picture import Picture, Shape, is_colour
 from parsearch.board.protocol import Board, own_picture
 from parsearch.engine.root import snapshot
-from parsearch.view.from_fields import Point, picture_of_fields
+from parsearch.view.from_fields import FieldPictures
 from parsearch.view.from_text import PLAYER_COLOURS, TextPicture, pitch_for, rows_of
 
 _PLIES_TRIED, _MOVES_TRIED = 4, 100
@@ -22,7 +22,7 @@ class Sketcher:
     """Keeps to the spacing and the colours that it has chosen for the game's start."""
 
     def __init__(self, start: Board) -> None:
-        self._pitch, self._colours, self._points = 0.5, dict[str, str](), set[Point]()
+        self._pitch, self._colours, self._from_fields = 0.5, dict[str, str](), FieldPictures()
         with contextlib.suppress(Exception, SystemExit):  # a fault shows when the game gets there
             if own_picture(start) is None:
                 self._pitch = pitch_for(rows_of(start))
@@ -35,13 +35,13 @@ class Sketcher:
             return picture
         if rows := rows_of(board):
             return TextPicture(rows, self._pitch, self._colours)
-        return picture_of_fields(board, self._colours, self._points)
+        return self._from_fields(board, self._colours)
 
     def _find_points(self, start: Board) -> None:
         """A set shows only the points that are taken, so random games must show the others."""
         board, rng, deadline = snapshot(start), random.Random(0), time.perf_counter() + _EXPLORING_SECONDS
         self(board)
-        while self._points and start.outcome() is None and time.perf_counter() < deadline:
+        while self._from_fields.points and start.outcome() is None and time.perf_counter() < deadline:
             board = board if board.outcome() is None else snapshot(start)
             board.play(random_option(board, rng))
             self(board)

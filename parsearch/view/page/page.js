@@ -100,7 +100,7 @@ function showSeats() {
 function showPlies() {
   fill(byId("plies"), state.plies.map(({ text, by }, ply) => html("button", {
     class: `by-${by}`,
-    title: `${ply + 1}. ${state.players[by] ?? "Chance"}`,
+    title: `${ply + 1}. ${state.players[by] ?? "Chance"}: ${text}`,
     "data-key": ply,
     "aria-pressed": String(ply + 1 === state.shown),
     onclick: () => send({ do: "show", ply: ply + 1 }),
