@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from parsearch.bench.accounts import control_blocks, moves_by_code
-from parsearch.board.chance import has_chance, options_of
+from parsearch.board.chance import has_chance
 from parsearch.board.protocol import Board
 from parsearch.engine.analysis import Analysis, activity_of, awaited, job_of, live_effort, source_of, submit
 from parsearch.engine.dispatcher import Dispatcher
@@ -42,7 +42,7 @@ class Analyser:
     def __init__(self, dispatcher: Dispatcher, history: History, seed: int | None, send: Send) -> None:
         self._dispatcher, self._history, self._seed, self._send = dispatcher, history, seed, send
         self.step, self._board = history.step, history.step.board
-        moves = options_of(self._board) if self.step.points is None and not self.step.is_chance_next else []
+        moves = [] if self.step.is_chance_next else self.step.moves
         self._places = {form_of(move): place for place, move in enumerate(moves)}
         self.lines: dict[int, Line] = {}
         """By the move's place among the legal ones."""

@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from parsearch.board.chance import options_of
 from parsearch.board.picture import Cell, Picture, Shape
 from parsearch.board.protocol import Board
 from parsearch.engine.root import snapshot
@@ -50,11 +49,13 @@ class Comparison:
         }
 
 
-def offers(board: Board, picture: Picture | None, sketch: Callable[[Board], Picture]) -> list[dict[str, Any]]:
+def offers(
+    board: Board, moves: list[Any], picture: Picture | None, sketch: Callable[[Board], Picture]
+) -> list[dict[str, Any]]:
     """Each legal move or event, with its cells, and with the shapes by which the page draws it at once."""
     comparison, deadline = picture and Comparison(picture), time.perf_counter() + _DRAWING_SECONDS
     found: list[dict[str, Any]] = []
-    for move in options_of(board):
+    for move in moves:
         offer: dict[str, Any] = {"text": name_of(board, move), "cells": [], "removed": [], "added": []}
         if comparison and time.perf_counter() < deadline:
             with contextlib.suppress(Exception, SystemExit):  # a fault shows when the move is played

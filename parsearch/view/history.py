@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
-from parsearch.board.chance import is_chance_next
+from parsearch.board.chance import is_chance_next, options_of
 from parsearch.board.protocol import Board
 from parsearch.engine.root import check_turn, snapshot
 from parsearch.positions.loading import START_WORDS
@@ -26,6 +27,11 @@ class Step:
         check_turn(self.board)
         self.points = points_of(self.board)
         self.is_chance_next = self.points is None and is_chance_next(self.board)
+
+    @functools.cached_property
+    def moves(self) -> list[Any]:
+        """Or the events. The page names one by its place, and a game need not list them in one order."""
+        return options_of(self.board) if self.points is None else []
 
     def after(self, move: Any) -> Step:
         board = snapshot(self.board)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from parsearch.board.chance import has_chance, options_of, random_option
+from parsearch.board.chance import has_chance, random_option
 from parsearch.board.picture import Picture
 from parsearch.board.protocol import Board, counts_margins
 from parsearch.engine.engine import dispatcher_of
@@ -102,9 +102,8 @@ class Session:
         history, step = self._history, self._history.step
         match request:
             case {"do": "move", "place": int(place)} if self._is_persons_turn():
-                moves = options_of(step.board)
-                check_count("the move", place, least=0, most=len(moves) - 1)
-                self._play(moves[place])
+                check_count("the move", place, least=0, most=len(step.moves) - 1)
+                self._play(step.moves[place])
             case {"do": "type", "text": str(text)} if self._is_persons_turn():
                 self._play(parse_legal(step.board, text.strip()))
             case {"do": "move" | "type"}:
@@ -236,7 +235,6 @@ class Session:
             "mode": self._mode,
             "person": self._person,
             "skill": self._player.skill,
-            "effort": self._effort,
             "depth": self._depth,
             "rung": self._rung,
             "plies": [
@@ -247,7 +245,6 @@ class Session:
             "shown": history.shown,
             "isAside": history.is_aside,
             "mayUndo": self._last_choice() is not None,
-            "mayMove": self._is_persons_turn(),
             "turn": "chance" if step.is_chance_next else int(board.turn),
             "points": step.points,
             "margin": None if margin == 1 and not board.scored else margin,
@@ -264,7 +261,7 @@ class Session:
         self._warming = self._warming or asyncio.create_task(self._warm_up(snapshot(step.board)))
         with self._showing_errors():
             if self._is_persons_turn():
-                self._send("offers", offers(snapshot(step.board), picture, self._sketch))
+                self._send("offers", offers(step.board, step.moves, picture, self._sketch))
             if self._mode != "play" or step.points is not None:
                 self._engine.stop()  # pondering
             if self._mode == "tree":

@@ -1,5 +1,7 @@
 """Small games for the page."""
 
+import random
+
 import parsearch
 
 
@@ -42,6 +44,13 @@ class Undrawn(parsearch.Board):
         if any(all(self.cells[place] == "OX"[self.turn] for place in line) for line in self.LINES):
             return -1
         return None if None in self.cells else 0
+
+
+class Shuffled(Undrawn):
+    def legal_moves(self):
+        moves = super().legal_moves()
+        random.shuffle(moves)
+        return moves
 
 
 MARKUP = '<img src=x onerror="document.title=1">'

@@ -48,9 +48,10 @@ def press(page, name):
 
 def test_a_game_with_no_drawing_is_played_by_clicks_and_saved(browser, tmp_path):
     record = tmp_path / "games.pgn"
-    with serving(own("Undrawn"), *QUICK, "--save", record) as (address, _), opened(browser, address) as page:
+    with serving(own("Shuffled"), *QUICK, "--save", record) as (address, _), opened(browser, address) as page:
         cell(page, "4").click()
         expect(moves(page)).to_have_count(2)
+        expect(moves(page).first).to_have_text("4")
         press(page, "Undo")
         expect(moves(page)).to_have_count(0)
         played = play_out(page, random.Random(1))

@@ -18,7 +18,7 @@ from tests.view.games import Undrawn
 
 def offers_on(board, sketch=None):
     sketch = sketch or Sketcher(board)
-    return {offer["text"]: offer for offer in offers(board, sketch(board), sketch)}
+    return {offer["text"]: offer for offer in offers(board, list(board.legal_moves()), sketch(board), sketch)}
 
 
 @pytest.mark.parametrize("name", installed_games())
