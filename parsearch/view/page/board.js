@@ -107,7 +107,7 @@ function drawValues() {
     const offer = offers[place], cell = offer?.cells.at(-1);
     if (!cell || !candidates.has(offer) || badges.has(keyOf(cell))) continue;
     const [x, y] = [cell[0], cell[3] > 1.5 ? cell[1] - cell[3] / 2 + 0.5 : cell[1]];
-    const width = Math.min(0.96, 0.24 + 0.17 * text.length), size = Math.min(0.27, 1.45 / text.length);
+    const width = Math.min(0.96, 0.24 + 0.17 * text.length), size = Math.min(0.235, 1.35 / text.length);
     badges.set(keyOf(cell), svg("g", { class: `${tone} ${badges.size ? "" : "best"}` },
       svg("rect", { x: x - width / 2, y: y - 0.21, width, height: 0.42, rx: 0.21 }),
       svg("text", { x, y, dy: "0.35em", "font-size": size }, text)));
