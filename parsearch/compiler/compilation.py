@@ -18,7 +18,7 @@ from parsearch.compiler.link import link
 from parsearch.compiler.machine_code import Code, object_file
 from parsearch.compiler.stops import Place, Refused, Unsupported
 from parsearch.compiler.translate import built_ins, heap, move_words, reading, versions
-from parsearch.compiler.translate.unit import Manner, Origin, Routine, Unit, Version
+from parsearch.compiler.translate.unit import IsReached, Manner, Origin, Routine, Unit, Version
 
 Entries = Iterable[Callable[..., int]]
 """Methods of one struct that take ints and return one."""
@@ -33,14 +33,17 @@ class Compilation:
         wide_ints: bool,
         engine_packages: tuple[str, ...],
         later_boards: Sequence[Board] | None = None,
+        is_reached: IsReached = lambda code, offset: True,
     ) -> None:
         """The code will be able to hold each of the `boards`, and all that arises from them.
 
         With `later_boards`, cells are packed, and it stops at a number that none of those leads it to expect.
+        What cannot be compiled is refused if it `is_reached`, and otherwise stops the code that gets there.
         """
         samples.load_library()
         self._game = game = type(boards[-1])
         self._boards, self._later_boards, self._engine_packages = boards, later_boards, engine_packages
+        self._is_reached = is_reached
         self._annotations = samples.annotations_of(game)
         self._has_bitboards = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
         self._begin(wide_ints)
@@ -51,7 +54,9 @@ class Compilation:
         self.layout = BoardLayout(
             self._inference, self._boards, self._annotations, constants, self._later_boards
         )
-        self._unit = Unit(self.layout, self._inference, self._engine_packages, versions.translate)
+        self._unit = Unit(
+            self.layout, self._inference, self._engine_packages, versions.translate, self._is_reached
+        )
         self._entries: dict[str, Version] = {}
         self._restorers: list[tuple[Node, Version]] = []
 
@@ -100,7 +105,9 @@ class Compilation:
         with samples.deep_recursion():
             assembly = zlib.compress(link(unit, self._entries, self._restorers, out_of_line).encode())
             schema = describe(unit)
-        return Code(assembly, object_file(assembly, level), schema, self.places, self.uses_arena)
+        return Code(
+            assembly, object_file(assembly, level), schema, self.places, tuple(unit.advice), self.uses_arena
+        )
 
     def _one_pass(self, entries: Entries, owner: structs.Struct) -> None:
         unit = self._unit

@@ -38,6 +38,8 @@ class Code(NamedTuple):
     schema: Schema
     places: tuple[Place, ...]
     """Those that a status can name."""
+    advice: tuple[str, ...]
+    """Likewise."""
     uses_arena: bool
 
 

@@ -18,7 +18,8 @@ GLOBALS = """
 @order = internal global i64 0
 @chosen_order = internal global i64 0
 @trials = internal global i64 0
-; The line at which an int last outgrew 128 bits
+; The exception that is on its way to a handler
+@raised = internal global ptr null
 ; The number of the present copy or stream, and the lists and objects that it has met
 @walk = internal global i64 1
 @numbered = internal global i64 0

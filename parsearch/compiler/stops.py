@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from parsearch.errors import GameError
 
-REASON_BITS = 8
-"""A status is 0, or a `Stop` in these bits and the number of a `Place` above them."""
+STOP_BITS, REASON_BITS = 5, 16
+"""A status is 0, or a `Stop` and a detail in the `REASON_BITS`, and the number of a `Place` above them."""
 NO_PLACE = (1 << 22) << REASON_BITS  # unlike 0, no caller puts its own line in its stead
+MOST_DETAILS = (1 << REASON_BITS - STOP_BITS) - 1
 
 
 class Stop(IntEnum):
     RAISES = 1
-    """Python would raise here too, or the library cannot go on as Python would."""
+    """Python would raise here too. A detail numbers the kind of exception, which the game may then catch."""
     OVERFLOW = 2
     TOO_WIDE = 3
     NARROW_FIELD = 4
@@ -25,11 +26,14 @@ class Stop(IntEnum):
     OUT_OF_MEMORY = 8
     OUT_OF_STACK = 9
     IDENTITY = 10
-    TEXT = 11
-    ANOTHER_BOARD = 12
-    CACHED_CHANGED = 13
-    UNEXPECTED_CELL = 14
+    ANOTHER_BOARD = 11
+    CACHED_CHANGED = 12
+    UNEXPECTED_CELL = 13
     """A program that packs no cells always cures it."""
+    UNSUPPORTED = 14
+    """At what could not be compiled. The detail numbers the advice."""
+    GIVES_UP = 15
+    """The library cannot go on as Python would with these values. Likewise."""
 
 
 BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
@@ -37,7 +41,6 @@ ANOTHER_BOARD = "a board or a move cannot hold another board, or a bound method;
 OWN_BUG = "the compiler fails on what this calls, which is a bug in parsearch"
 EXPLANATIONS = {
     Stop.ANOTHER_BOARD: ANOTHER_BOARD,
-    Stop.TEXT: BUILT_TEXT,
     Stop.RAISES: "compiled code cannot do here what Python does; write it another way, or drop @compiled",
     Stop.OVERFLOW: "an int passes 64 bits where it must fit them; mask it with &, or make it smaller",
     Stop.TOO_WIDE: "an int passes 127 bits; mask it with &, or split it over several ints",
@@ -82,7 +85,19 @@ class Refused(GameError):
 
 
 def reason_of(status: int) -> Stop:
-    return Stop(status & (1 << REASON_BITS) - 1)
+    return Stop(status & (1 << STOP_BITS) - 1)
+
+
+def with_detail(reason: Stop, number: int) -> int:
+    """A `number` for which there is no room is left out."""
+    return reason | (number if number <= MOST_DETAILS else 0) << STOP_BITS
+
+
+def explanation_of(advice: Sequence[str], status: int) -> str:
+    reason, number = reason_of(status), status >> STOP_BITS & MOST_DETAILS
+    if reason in EXPLANATIONS:
+        return EXPLANATIONS[reason]
+    return advice[number - 1] if number else EXPLANATIONS[Stop.RAISES]
 
 
 def place_in(places: tuple[Place, ...], status: int) -> Place | None:

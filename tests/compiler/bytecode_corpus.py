@@ -297,3 +297,52 @@ def patterns(n):
     subjects = [None, True, 0, 3, 2, "zero", "s", [], [2, (3, 4)], (1, 2, 3), [5, 6], 1.5, {}]
     subjects += [{"k": 1, "v": 2, "w": 3}, {"k": n}, Point(n), Point(5, n)]
     return [classify(subject) for subject in subjects]
+
+
+@sample
+def handlers(n):
+    steps = []
+    for step in range(4):
+        try:
+            try:
+                steps.append([10 // (n - x) for x in range(step)])
+                if step == 1:
+                    continue
+                steps.append((1, 2)[step + n])
+            except (KeyError, ZeroDivisionError) as error:
+                steps.append(type(error))
+                try:
+                    int("x")
+                except ValueError:
+                    steps.append("inner")
+                if step == 3:
+                    raise
+            else:
+                steps.append("else")
+            finally:
+                steps.append("finally")
+        except IndexError:
+            if n == 4:
+                break
+        except:  # noqa: E722
+            steps.append("any")
+    return steps
+
+
+@sample
+def returning_through_finally(n):
+    def inner(steps):
+        for step in range(3):
+            try:
+                yield 6 // (step - n)
+            except ZeroDivisionError as error:
+                raise KeyError(step) from error
+
+    steps = []
+    try:
+        steps += inner(steps)
+        return steps
+    except KeyError as error:
+        return error.args, steps
+    finally:
+        steps.append("last")

@@ -26,10 +26,6 @@ UNARY = {"-": operator.neg, "+": operator.pos, "~": operator.invert, "not": oper
 CONVERT = {"": lambda value: value, "s": str, "r": repr, "a": ascii}
 
 
-class Raised(Exception):
-    pass
-
-
 def match_class(count, subject, cls, keyword_names):
     if not isinstance(subject, cls):
         return None
@@ -85,6 +81,7 @@ PUSHING_SEVERAL = {
     "is_sequence": lambda _, x: (x, isinstance(x, Sequence) and not isinstance(x, str | bytes)),
     "is_mapping": lambda _, x: (x, isinstance(x, Mapping)),
     "length": lambda _, x: (x, len(x)),
+    "is_caught": lambda _, error, classes: (error, isinstance(error, classes)),
     "match_keys": lambda _, subject, keys: (subject, keys, match_keys(subject, keys)),
 }
 PUSHING_NONE = {
@@ -140,29 +137,35 @@ class Frame:
     def run(self):
         instructions, stack, index = read(self.code), [], 0
         while True:
-            op, arg, _ = instruction = instructions[index]
+            op, arg, _, _, handler = instruction = instructions[index]
             index += 1
             pops, pushes = stack_effect(instruction)
-            popped = [stack.pop() for _ in range(pops)][::-1]
+            before, popped = stack[:], [stack.pop() for _ in range(pops)][::-1]
             depth = len(stack)
-            match op:
-                case "jump" | "jump_if_true" | "jump_if_false":
-                    if op == "jump" or bool(popped[0]) == (op == "jump_if_true"):
-                        index = arg
-                case "next":
-                    item = next(popped[0], NULL)
-                    if item is NULL:
-                        index = arg
-                        continue
-                    stack += [popped[0], item]
-                case "yield":
-                    stack.append((yield popped[0]))
-                case "return":
-                    return popped[0]
-                case "raise":
-                    raise Raised
-                case _:
-                    self.step(op, arg, popped, stack)
+            try:
+                match op:
+                    case "jump" | "jump_if_true" | "jump_if_false":
+                        if op == "jump" or bool(popped[0]) == (op == "jump_if_true"):
+                            index = arg
+                    case "next":
+                        item = next(popped[0], NULL)
+                        if item is NULL:
+                            index = arg
+                            continue
+                        stack += [popped[0], item]
+                    case "yield":
+                        stack.append((yield popped[0]))
+                    case "return":
+                        return popped[0]
+                    case "raise":
+                        raise popped[0]
+                    case _:
+                        self.step(op, arg, popped, stack)
+            except Exception as error:
+                if handler is None:
+                    raise
+                stack, index = [*before[: handler.depth], *[None] * handler.has_spacer, error], handler.target
+                continue
             assert len(stack) == depth + pushes, instruction
 
     def step(self, op, arg, popped, stack):
@@ -206,14 +209,20 @@ def check_depths(code):
     depths, pending = {0: 0}, [0]
     while pending:
         index = pending.pop()
-        op, arg, line = instructions[index]
+        op, arg, line, _, handler = instructions[index]
         place = code.co_filename, line, op
         pops, pushes = stack_effect(instructions[index])
         reach = arg if op in ("copy", "swap", "append", "extend", "add", "update", "insert") else 0
         assert depths[index] >= pops + reach, place
         assert op != "return" or depths[index] == 1, place
-        for edge, successor in enumerate(successors(instructions, index)):
-            depth = depths[index] - pops + (0 if op == "next" and edge else pushes)
+        edges = [
+            (successor, depths[index] - pops + (0 if op == "next" and edge else pushes))
+            for edge, successor in enumerate(successors(instructions, index))
+        ]
+        if handler:
+            assert depths[index] >= handler.depth, place
+            edges.append((handler.target, handler.depth + handler.has_spacer + 1))
+        for successor, depth in edges:
             if successor not in depths:
                 pending.append(successor)
             assert depths.setdefault(successor, depth) == depth, place

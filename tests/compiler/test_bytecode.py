@@ -14,7 +14,7 @@ from parsearch.compiler.bytecode.decoding import Opcode
 from parsearch.compiler.bytecode.spelling import spell
 from parsearch.compiler.bytecode.stack_code import read
 from tests.compiler.bytecode_corpus import CORPUS, Derived, Point
-from tests.compiler.stack_machine import Raised, check_depths, interpreted
+from tests.compiler.stack_machine import check_depths, interpreted
 
 GAMES = Path(__file__).parents[2] / "games"
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -43,7 +43,7 @@ def arguments_of(op, code):
 def refusals(body):
     code = define(body).__code__
     check_depths(code)
-    return [(arg[0], line) for op, arg, line in read(code) if op == "unsupported"]
+    return [(arg[0], line) for op, arg, line, *_ in read(code) if op == "unsupported"]
 
 
 @pytest.mark.parametrize("function", CORPUS, ids=lambda function: function.__name__)
@@ -79,7 +79,7 @@ def test_function_too_long_for_one_byte_arguments():
 def test_raising_ends_the_path(body):
     function = interpreted(define(body))
     assert function(1) is None
-    with pytest.raises(Raised):
+    with pytest.raises((AssertionError, ValueError)):
         function(0)
 
 
@@ -109,10 +109,7 @@ def test_equal_code_from_another_file_keeps_its_own_inner_functions():
 @pytest.mark.parametrize(
     ("body", "sentence", "line"),
     [
-        ("try:\n  n()\n  n()\nexcept ValueError:\n  pass", advice.TRY, 3),
-        ("for i in n:\n  try:\n    return [x for x in i]\n  finally:\n    n()", advice.TRY, 4),
-        ("try:\n  yield n\nexcept* ValueError:\n  pass", advice.TRY, 3),
-        ("try:\n  g = lambda: n\nexcept ValueError:\n  pass", advice.TRY, 3),
+        ("try:\n  n()\nexcept* ValueError:\n  pass", advice.EXCEPT_STAR, 4),
         ("for i in n:\n  with n as m:\n    return m", advice.WITH, 3),
         ("global g\ng = n", advice.changed_global("g"), 3),
         ("global g\ndel g", advice.changed_global("g"), 3),
@@ -140,7 +137,7 @@ def test_async_code_is_refused(body):
 
 def test_unknown_opcode_is_refused():
     (op, (sentence, *_)), ending = spell(Opcode("FROM_THE_FUTURE", 0, None, "", 1))
-    assert (op, ending) == ("unsupported", ("raise", None))
+    assert (op, ending) == ("unsupported", ("raise", 0))
     assert "put it another way" in sentence
 
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from parsearch.backends.native import cache
 from parsearch.backends.native.entry_points import GAME_ENTRIES, EntryPoints, entries_with
 from parsearch.backends.native.program import DIGEST_WORDS, TAIL_WORDS, Program, Sizes, Widths
+from parsearch.backends.native.trial_games import Coverage
 from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import Board, defines
 from parsearch.compiler.compilation import Compilation
@@ -57,7 +58,8 @@ class _Build:
         self._widths, self._algorithm, self._declared = widths, algorithm, Traits.of(self._game)
         self._structs: dict[tuple[Traits, Sizes], Struct] = {}
         package = algorithm.__module__.rpartition(".")[0] or algorithm.__module__
-        self.compilation = Compilation(boards, widths.ints, (*_ENGINE, package), later_boards)
+        is_reached = Coverage(boards[-1]).is_reached
+        self.compilation = Compilation(boards, widths.ints, (*_ENGINE, package), later_boards, is_reached)
         self.compilation.settle(
             GAME_ENTRIES, lambda: next(iter(self._structs.values()), None) or self._struct()
         )

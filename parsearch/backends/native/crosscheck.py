@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import random
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from parsearch.backends.native import entry_points, faults, limits
 from parsearch.backends.native.entry_points import EntryPoints
 from parsearch.backends.native.kernel import Fault, NativeKernel
 from parsearch.backends.native.program import Position, Program, Widths
-from parsearch.board.chance import chances_of, options_of
+from parsearch.backends.native.trial_games import Effort, random_play
+from parsearch.board.chance import chances_of
 from parsearch.board.protocol import Board, defines
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
 from parsearch.compiler.memory import signed
-from parsearch.compiler.stops import Stop
+from parsearch.compiler.stops import Refused, Stop
 from parsearch.errors import GameError
 from parsearch.network.inputs import Inputs, Pairs
 from parsearch.search.constants import LEGAL, NEEDED_TO_SOLVE, NOISY
@@ -33,14 +32,7 @@ _Question: TypeAlias = tuple[str, Callable[[], object], object]
 """Its subject, how to ask the compiled game, and the plain game's answer."""
 
 
-class Effort(NamedTuple):
-    """Random play ends with whichever comes first."""
-
-    plies: int
-    seconds: float
-
-
-FOR_NEW_PROGRAM, FOR_CACHED_PROGRAM = Effort(300, 0.5), Effort(20, 0.01)
+FOR_NEW_PROGRAM, FOR_CACHED_PROGRAM = Effort(300, 0.5), Effort(20, 0.01, least_plies=1)
 _FOR_WIDTHS = Effort(300, 0.1)
 
 
@@ -173,8 +165,8 @@ def _differs(subject: str) -> str:
 
 def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
     """Play random games both ways, and refuse a game that differs. Returns wider widths if it needs them."""
-    comparison = Comparison(program, start)
-    for board, played, move in _random_play(start, effort):
+    comparison, refusals = Comparison(program, start), dict[int, Fault]()
+    for board, played, move in random_play(start, effort):
         try:
             difference = comparison.in_position(board) or (move and comparison.in_move(board, move[0]))
         except Fault as fault:
@@ -185,17 +177,22 @@ def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
                 ) from None
             if fault.reason is Stop.OVERFLOW and (wider := faults.wider_for(fault, start, program)):
                 return wider
+            if fault.reason is Stop.UNSUPPORTED:
+                refusals[fault.status] = fault
         except GameRaises:
             pass
         else:
             if difference:
                 raise GameError(f"{type(start).__name__}: {difference}, {faults.after(played)}. {ADVICE}")
+    if refusals:
+        reasons = {faults.explanation(start, program, fault): None for fault in refusals.values()}
+        raise Refused.of(type(start), list(reasons))
     return None
 
 
 def widths_shown(start: Board) -> Widths:
     """What a few random games are seen to need, which may save compiling twice."""
-    for board, _, _ in _random_play(start, _FOR_WIDTHS):
+    for board, _, _ in random_play(start, _FOR_WIDTHS):
         with contextlib.suppress(Exception):  # as for `GameRaises`
             if limits.needs_wide_scores(board):
                 return Widths(scores=True)
@@ -205,25 +202,7 @@ def widths_shown(start: Board) -> Widths:
 def later_boards(start: Board) -> list[Board]:
     """From a few random games."""
     boards = []
-    for board, _, _ in _random_play(start, _FOR_WIDTHS):
+    for board, _, _ in random_play(start, _FOR_WIDTHS):
         with contextlib.suppress(Exception):  # as for `GameRaises`
             boards.append(without_history(board))
     return boards
-
-
-def _random_play(start: Board, effort: Effort) -> Iterator[tuple[Board, list[Any], list[Any]]]:
-    """Each position, the moves that led to it, and the next one in a list, which is empty at a game's end."""
-    rng, deadline = random.Random(0), time.perf_counter() + effort.seconds
-    board, played = without_history(start), list[Any]()
-    for ply in range(effort.plies):
-        move = []
-        with contextlib.suppress(Exception):  # as for `GameRaises`
-            move = [rng.choice(options_of(board))] if board.outcome() is None else []
-        yield board, played, move
-        if time.perf_counter() > deadline and (ply > 0 or effort is FOR_CACHED_PROGRAM):
-            return
-        try:
-            untracked(type(board), "play")(board, move[0])
-            played = played + move
-        except Exception:
-            board, played = without_history(start), []

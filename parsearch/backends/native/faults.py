@@ -21,7 +21,7 @@ from parsearch.board.chance import is_chance_next
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
-from parsearch.compiler.stops import EXPLANATIONS, Stop, place_in
+from parsearch.compiler.stops import Refused, Stop, explanation_of, place_in
 from parsearch.errors import GameError
 from parsearch.network.inputs import Inputs, Pairs
 from parsearch.search.constants import MAX_PLY
@@ -51,13 +51,14 @@ def raise_as_plain(start: Board, program: Program, fault: Fault) -> NoReturn:
         extent = f"It took {size:g} MB, {len(fault.moves):,} plies from the root"
         raise GameError(f"{explanation(start, program, fault)}. {extent}")
     played: list[Any] = []
+    error_class = Refused if fault.reason is Stop.UNSUPPORTED else GameError
     try:
         with contextlib.suppress(Misfit):
             _exercise(_replay(start, program, fault.moves, played), program)
     except Exception as error:
         error.add_note(f"The search met this {after(played)}.")
         raise
-    raise GameError(f"{explanation(start, program, fault)}. The search met this {after(played)}")
+    raise error_class(f"{explanation(start, program, fault)}. The search met this {after(played)}")
 
 
 def explanation(start: Board, program: Program, fault: Fault) -> str:
@@ -71,7 +72,8 @@ def explanation(start: Board, program: Program, fault: Fault) -> str:
             f"{name} fails when compiled but not as plain Python; "
             f"one cause can be a line with over {STACK_MOVES:,} moves on offer"
         )
-    return f"{as_it_stands(place, start, program.widths) if place else name}: {EXPLANATIONS[fault.reason]}"
+    reason = explanation_of(program.code.advice, fault.status)
+    return f"{as_it_stands(place, start, program.widths) if place else name}: {reason}"
 
 
 def after(moves: Sequence[Any]) -> str:

@@ -2,7 +2,7 @@
 
 import platform
 
-TRY = "`try` cannot be compiled: test for the case with `if` beforehand"
+EXCEPT_STAR = "`except*` cannot be compiled: use `except`"
 WITH = "`with` cannot be compiled: do that work outside the compiled methods"
 IMPORT = "`import` inside a function cannot be compiled: move it to the top of the file"
 CLASS = "a class defined inside a function cannot be compiled: move it to the top level of the file"

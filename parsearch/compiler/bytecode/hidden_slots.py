@@ -9,7 +9,13 @@ them: they are followed through the function.
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from parsearch.compiler.bytecode.instructions import JUMPS, Instruction, stack_effect, successors
+from parsearch.compiler.bytecode.instructions import (
+    Handler,
+    Instruction,
+    relabelled,
+    stack_effect,
+    successors,
+)
 from parsearch.compiler.bytecode.spelling import ITERATOR_SLOTS, Spelling
 
 
@@ -29,13 +35,20 @@ _ITERATOR = (_VALUE, _HIDDEN)[:ITERATOR_SLOTS]
 def without_hidden_slots(instructions: list[Instruction]) -> list[Instruction]:
     """Every instruction must be reachable."""
     stacks = _stacks(instructions)
-    spellings = [_respell(op, arg, stacks[index]) for index, (op, arg, _) in enumerate(instructions)]
+    spellings = [_respell(op, arg, stacks[index]) for index, (op, arg, *_) in enumerate(instructions)]
     moved_to = [0, *accumulate(map(len, spellings))]
     return [
-        Instruction(op, moved_to[arg] if op in JUMPS else arg, instruction.line)
-        for instruction, spelling in zip(instructions, spellings, strict=True)
-        for op, arg in spelling
+        relabelled(
+            instruction._replace(op=op, arg=arg, handler=_without_hidden(instruction.handler, stacks[index])),
+            moved_to.__getitem__,
+        )
+        for index, instruction in enumerate(instructions)
+        for op, arg in spellings[index]
     ]
+
+
+def _without_hidden(handler: Handler | None, stack: _Stack) -> Handler | None:
+    return handler and handler._replace(depth=_count_values(stack[: handler.depth]))
 
 
 def _stacks(instructions: list[Instruction]) -> dict[int, _Stack]:
@@ -46,6 +59,9 @@ def _stacks(instructions: list[Instruction]) -> dict[int, _Stack]:
     while pending:
         index = pending.pop()
         instruction, before = instructions[index], stacks[index]
+        if (handler := instruction.handler) and handler.target not in stacks:
+            stacks[handler.target] = before[: handler.depth] + (_VALUE,) * (1 + handler.has_spacer)
+            pending.append(handler.target)
         for edge, successor in enumerate(successors(instructions, index)):
             if successor in stacks:
                 continue

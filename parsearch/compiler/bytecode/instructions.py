@@ -53,7 +53,8 @@ jump            target
 jump_if_true    target                     v ->
 jump_if_false   target                     v ->
 return                                     v ->
-raise                                      ends the path, whatever is on the stack
+raise           n, which is 0 or 1         v -> (with 0, nothing can catch it)
+is_caught                                  exception classes -> exception bool
 
 is_sequence                                x -> x bool
 is_mapping                                 x -> x bool
@@ -68,16 +69,30 @@ The count includes the keyword arguments, which come last. The captured names of
 enclosing function's names for `code.co_freevars`. Where CPython inlines a comprehension, its variables
 have names of their own, such as "x#1". Such a name is the same for every run of the comprehension, whereas
 Python gives each run new cells: a function that captures one must not outlive the run that made it.
+
+If an instruction with a `Handler` raises, the stack is cut to that depth, and the exception is pushed.
+The one that is being handled lies in the variable `HANDLED`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+
+HANDLED = ".handled"
+
+
+class Handler(NamedTuple):
+    target: int
+    depth: int
+    has_spacer: bool
+    """Whether None is pushed first, where CPython notes the instruction that raised."""
 
 
 class Instruction(NamedTuple):
     op: str
     arg: Any
     line: int
+    offset: int = 0  # in the bytecode
+    handler: Handler | None = None
 
 
 JUMPS = frozenset({"jump", "jump_if_true", "jump_if_false", "next"})
@@ -85,13 +100,14 @@ JUMPS = frozenset({"jump", "jump_if_true", "jump_if_false", "next"})
 _FIXED_EFFECTS = {
     op: effect
     for effect, ops in {
-        (0, 0): "swap delete jump raise",
+        (0, 0): "swap delete jump",
         (0, 1): "const null global copy load",
         (1, 0): "pop store append extend add update jump_if_true jump_if_false return",
         (1, 1): "attr unary list_to_tuple iter yield",
         (1, 2): "next is_sequence is_mapping length",
         (2, 0): "set_attr delete_item insert",
         (2, 1): "item binary compare format",
+        (2, 2): "is_caught",
         (2, 3): "match_keys",
         (3, 0): "set_item",
         (3, 1): "super slice match_class",
@@ -102,7 +118,7 @@ _FIXED_EFFECTS = {
 
 def successors(instructions: Sequence[Instruction], index: int) -> tuple[int, ...]:
     """The instructions that can run after this one: the following one first, then a jump's target."""
-    op, target, _ = instructions[index]
+    op, target, *_ = instructions[index]
     if op in ("return", "raise"):
         return ()
     if op == "jump":
@@ -110,13 +126,30 @@ def successors(instructions: Sequence[Instruction], index: int) -> tuple[int, ..
     return (index + 1, target) if op in JUMPS else (index + 1,)
 
 
+def followers(instructions: Sequence[Instruction], index: int) -> tuple[int, ...]:
+    """Its successors, and then its handler."""
+    handler = instructions[index].handler
+    return (*successors(instructions, index), *([handler.target] if handler else []))
+
+
+def relabelled(instruction: Instruction, index_of: Callable[[Any], int]) -> Instruction:
+    """With new targets."""
+    op, arg, _, _, handler = instruction
+    return instruction._replace(
+        arg=index_of(arg) if op in JUMPS else arg,
+        handler=handler and handler._replace(target=index_of(handler.target)),
+    )
+
+
 def stack_effect(instruction: Instruction) -> tuple[int, int]:
     """How many values are popped and pushed; for `next`, when it does not jump.
 
     What `copy`, `swap`, `append` and the like reach for further down is not counted.
     """
-    op, arg, _ = instruction
+    op, arg, *_ = instruction
     match op:
+        case "raise":
+            return arg, 0
         case "tuple" | "list" | "set" | "join":
             return arg, 1
         case "dict":

@@ -5,6 +5,7 @@ from typing import Any
 
 from parsearch.compiler.bytecode import advice
 from parsearch.compiler.bytecode.decoding import Opcode
+from parsearch.compiler.bytecode.instructions import HANDLED
 
 Spelling = list[tuple[str, Any]]
 
@@ -23,7 +24,7 @@ def refusal(sentence: str, pops: int = 0, pushes: int = 0) -> Spelling:
 
 def final_refusal(sentence: str) -> Spelling:
     """For a construct after which the stack cannot be followed."""
-    return [*refusal(sentence), ("raise", None)]
+    return [*refusal(sentence), ("raise", 0)]
 
 
 _WITHOUT_MEANING = frozenset(
@@ -50,8 +51,11 @@ _FIXED: dict[str, Spelling] = {
     "GET_YIELD_FROM_ITER": [("iter", None)],
     "YIELD_VALUE": [("yield", None)],
     "RETURN_VALUE": [("return", None)],
-    "RAISE_VARARGS": [("raise", None)],
-    "RERAISE": [("raise", None)],
+    "RERAISE": [("raise", 1)],
+    "PUSH_EXC_INFO": [("load", HANDLED), ("swap", 2), ("copy", 1), ("store", HANDLED)],
+    "POP_EXCEPT": [("store", HANDLED)],
+    "CHECK_EXC_MATCH": [("is_caught", None)],
+    "CHECK_EG_MATCH": final_refusal(advice.EXCEPT_STAR),
     "LOAD_ASSERTION_ERROR": [("const", AssertionError)],
     "MATCH_SEQUENCE": [("is_sequence", None)],
     "MATCH_MAPPING": [("is_mapping", None)],
@@ -123,7 +127,7 @@ COMMON_CONSTANTS = {
 
 
 def spell(opcode: Opcode) -> Spelling:
-    name, number, value, text, _ = opcode
+    name, number, value, text, *_ = opcode
     name = name.replace("_FORWARD_IF_", "_IF_").replace("_BACKWARD_IF_", "_IF_")
     if name.startswith("CALL_INTRINSIC_"):
         name = text
@@ -149,6 +153,8 @@ def spell(opcode: Opcode) -> Spelling:
             return [("super", None), ("attr", value), *null_if_flagged]
         case "LOAD_COMMON_CONSTANT" if text in COMMON_CONSTANTS:
             return [("const", COMMON_CONSTANTS[text])]
+        case "RAISE_VARARGS":  # nothing compiled can read a cause
+            return [*([[("load", HANDLED)], [], [_POP]][number]), ("raise", 1)]
         case "RETURN_CONST":
             return [("const", value), ("return", None)]
         case "BINARY_OP":

@@ -12,7 +12,14 @@ from types import CodeType
 from parsearch.compiler.bytecode import advice
 from parsearch.compiler.bytecode.decoding import decode
 from parsearch.compiler.bytecode.hidden_slots import without_hidden_slots
-from parsearch.compiler.bytecode.instructions import JUMPS, Instruction, stack_effect, successors
+from parsearch.compiler.bytecode.instructions import (
+    HANDLED,
+    JUMPS,
+    Instruction,
+    followers,
+    relabelled,
+    stack_effect,
+)
 from parsearch.compiler.bytecode.spelling import (
     COMMON_CONSTANTS,
     VERSION,
@@ -42,28 +49,28 @@ def _read(code: CodeType, *origin: str) -> tuple[Instruction, ...]:
 
 class _Reader:
     def __init__(self, code: CodeType) -> None:
-        self.opcodes, self.try_starts = decode(code)
+        self.opcodes = decode(code)
         self.instructions: list[Instruction] = []
         # Until all is read, a jump names a label: an opcode's index, or a place within its spelling.
         self.labels: dict[Hashable, int] = {}
         self.absorbed: set[int] = set()
-        self.line = code.co_firstlineno
+        self.opcode = self.opcodes[0]
 
     def read(self) -> list[Instruction]:
+        if any(opcode.handler for opcode in self.opcodes):
+            self.emit([("const", None), ("store", HANDLED)])
         for index, opcode in enumerate(self.opcodes):
+            self.opcode = opcode
             self.labels[index] = len(self.instructions)
-            self.line = opcode.line
-            if index in self.try_starts:
-                self.emit(refusal(advice.TRY))
             if index not in self.absorbed:
                 self.read_opcode(index)
-        return [
-            instruction._replace(arg=self.labels[instruction.arg]) if instruction.op in JUMPS else instruction
-            for instruction in self.instructions
-        ]
+        return [relabelled(instruction, self.labels.__getitem__) for instruction in self.instructions]
 
     def emit(self, spelling: Spelling) -> None:
-        self.instructions += [Instruction(op, arg, self.line) for op, arg in spelling]
+        *_, line, offset, handler = self.opcode
+        self.instructions += [
+            Instruction(op, arg, line, offset, None if op == "jump" else handler) for op, arg in spelling
+        ]
 
     def names_from(self, index: int, count: int) -> list[str]:
         return [opcode.name for opcode in self.opcodes[index : index + count]]
@@ -155,12 +162,7 @@ class _Reader:
                 return
             pops, pushes = stack_effect(self.instructions[start])
             pushed += pushes - pops
-        # A `try` that begins with this definition is still refused.
-        self.instructions[start:] = [
-            instruction
-            for instruction in self.instructions[start:]
-            if instruction.op == "unsupported" and instruction.arg[0] == advice.TRY
-        ]
+        del self.instructions[start:]
 
 
 def _without_dead_code(instructions: list[Instruction]) -> list[Instruction]:
@@ -168,19 +170,14 @@ def _without_dead_code(instructions: list[Instruction]) -> list[Instruction]:
     reachable = {0}
     pending = [0]
     while pending:
-        found = set(successors(instructions, pending.pop())) - reachable
+        found = set(followers(instructions, pending.pop())) - reachable
         reachable |= found
         pending += found
     kept: list[Instruction] = []
     distance_from_end: dict[int, int] = {}
     for index in sorted(reachable, reverse=True):
-        op, target, _ = instructions[index]
+        op, target, *_ = instructions[index]
         if op != "jump" or distance_from_end.get(target) != len(kept):
             kept.append(instructions[index])
         distance_from_end[index] = len(kept)
-    return [
-        instruction._replace(arg=len(kept) - distance_from_end[instruction.arg])
-        if instruction.op in JUMPS
-        else instruction
-        for instruction in reversed(kept)
-    ]
+    return [relabelled(each, lambda old: len(kept) - distance_from_end[old]) for each in reversed(kept)]

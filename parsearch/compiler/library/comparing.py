@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from parsearch.compiler.library.primitives import is_static_tuple, peek
+from parsearch.compiler.library.primitives import give_up, is_static_tuple, peek
 
 
 def is_same(item: Any, other: Any) -> Any:
     """Equality as containers see it."""
     if isinstance(item, float) and isinstance(other, float) and item != item and other != other:
-        raise ValueError("a container finds a NaN by its identity, which compiled code does not keep")
+        give_up(
+            "a container finds a NaN by its identity, which compiled code does not keep; use None instead"
+        )
     return item == other
 
 

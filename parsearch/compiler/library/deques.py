@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from parsearch.compiler.library.comparing import is_same
-from parsearch.compiler.library.primitives import peek, poke, reserve, write, write_item
+from parsearch.compiler.library.primitives import give_up, peek, poke, reserve, write, write_item
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
 from parsearch.compiler.library.rounding import size
 from parsearch.compiler.library.slicing import checked_index, clamped
@@ -229,7 +229,7 @@ class Deque:
 
 def _operand(other: Any) -> Any:
     if not isinstance(other, Deque):
-        raise TypeError("the operators of a deque take only a deque")
+        give_up("in compiled code, the operators of a deque take only a deque; convert the other operand")
     return other
 
 

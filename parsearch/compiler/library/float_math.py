@@ -6,7 +6,7 @@ import math
 import sys
 from typing import Any
 
-from parsearch.compiler.library.primitives import c_function, in_any_order, truncate
+from parsearch.compiler.library.primitives import c_function, give_up, in_any_order, truncate
 from parsearch.compiler.library.reductions import MISSING
 from parsearch.compiler.library.registry import replaces
 
@@ -50,7 +50,9 @@ def _checked(result: float, x: float, y: float) -> float:
     if isfinite(result):
         return result
     if (isfinite(x) and isfinite(y)) or (isnan(result) and not isnan(x) and not isnan(y)):
-        raise ValueError("math domain or range error")
+        if isnan(result):
+            raise ValueError("math domain error")
+        give_up("a result of `math` is infinite, which is an error in Python; test the number beforehand")
     return result
 
 
@@ -179,7 +181,7 @@ def _norm(sides: list[float]) -> float:
     if longest == 0.0 or len(sides) == 1:
         return longest
     if longest < 1e-300:
-        raise OverflowError("compiled code cannot take the norm of so short a vector exactly")
+        give_up("compiled code cannot take the norm of so short a vector exactly; scale it up")
     scale = c_function("pow", 2.0, -1.0 - c_function("logb", longest))
     sums = (1.0, 0.0, 0.0, 0.0)
     for side in sides:

@@ -7,7 +7,7 @@ import heapq
 from typing import Any
 
 from parsearch.compiler.library.primitives import peek, poke
-from parsearch.compiler.library.registry import fresh, replaces
+from parsearch.compiler.library.registry import all_or_nothing, fresh, replaces
 
 WRAPS = True
 
@@ -26,6 +26,8 @@ def heappop(heap: list[Any], /) -> Any:
 
 @replaces(heapq.heapreplace)
 def heapreplace(heap: list[Any], item: Any, /) -> Any:
+    if not heap:
+        raise IndexError("the heap is empty")
     least = heap[0]
     _sink(heap, 0, item)
     return least
@@ -42,6 +44,7 @@ def heapify(heap: list[Any], /) -> None:
         _sink(heap, place, peek(heap, place))
 
 
+@all_or_nothing
 def _rise(heap: list[Any], place: int, top: int, item: Any) -> None:
     while place > top and item < peek(heap, (place - 1) >> 1):
         poke(heap, place, peek(heap, (place - 1) >> 1))
@@ -49,6 +52,7 @@ def _rise(heap: list[Any], place: int, top: int, item: Any) -> None:
     poke(heap, place, item)
 
 
+@all_or_nothing
 def _sink(heap: list[Any], top: int, item: Any) -> None:
     place = top
     while 2 * place + 1 < len(heap):

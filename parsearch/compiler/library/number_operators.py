@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from parsearch.compiler.library.primitives import c_function, one_word
+from parsearch.compiler.library.primitives import c_function, give_up, one_word
 
 
 def int_power(base: int, exponent: int) -> int:
@@ -35,7 +35,7 @@ def hash_in_one_word(board: Any) -> int:
 def float_power(base: float, exponent: float) -> float:
     result = c_function("pow", base, exponent)
     if not math.isfinite(result) and math.isfinite(base) and math.isfinite(exponent):
-        raise ArithmeticError("the power is complex, or too large")
+        give_up("a power of floats is complex, or not finite; test the base beforehand")
     return result
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from parsearch.compiler.library.primitives import as_tuple, hash_of, refuse
+from parsearch.compiler.library.primitives import as_tuple, give_up, hash_of, refuse
 from parsearch.compiler.library.registry import ORIGINALS, StandIn, converts, fresh, replaces
 from parsearch.compiler.library.rounding import whole
 
@@ -36,7 +36,7 @@ class _Packed:
 
     def _numbers_of(self, other: Any) -> Any:
         if not self._is_comparable(other):
-            raise TypeError("the operands are of different types")
+            give_up("in compiled code, these operands must be of one type; convert one of them")
         return other.numbers
 
     def __len__(self) -> int:

@@ -10,6 +10,14 @@ def refuse(advice: str) -> NoReturn:
     raise NotImplementedError
 
 
+def give_up(advice: str) -> NoReturn:
+    """Stop the search, if it gets here, where Python would go on or raise something else.
+
+    A `raise`, by contrast, must be of just the class that Python raises, since the game may catch it.
+    """
+    raise NotImplementedError
+
+
 def is_constant(value: Any) -> bool:
     """Whether the compiler knows the value. The answer is itself a constant."""
     raise NotImplementedError

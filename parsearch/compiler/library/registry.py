@@ -20,6 +20,7 @@ CONVERSIONS: dict[type, Callable[[Any], Any]] = {}
 """For a value that comes from Python, by its class or a base: the `StandIn`, or other value, to use."""
 
 FRESH: set[Any] = set()
+ALL_OR_NOTHING: set[Any] = set()
 
 BOARD_CHECKS: list[Callable[[Any, list[str], list[str]], None]] = []
 """Each is given a board bound for compiled code, with the attributes that change and the others in use."""
@@ -67,4 +68,10 @@ def converts(*originals: type) -> Callable[[_Code], _Code]:
 def fresh(function: _Code) -> _Code:
     """For a function that returns a new container. It is compiled for each call, with types of its own."""
     FRESH.add(function)
+    return function
+
+
+def all_or_nothing(function: _Code) -> _Code:
+    """For a function that an exception would leave in another state than Python's. None can be caught."""
+    ALL_OR_NOTHING.add(function)
     return function

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from parsearch.compiler import intrinsics
-from parsearch.compiler.library.primitives import c_function
+from parsearch.compiler.library.primitives import c_function, give_up
 from parsearch.compiler.library.registry import methods_of, replaces
 
 SPLITS_ARGUMENTS = True
@@ -76,7 +76,9 @@ def _rounded_float(number: float, digits: int) -> float:
     if not math.isfinite(number):
         return number
     if abs(digits) > _LARGEST_EXACT_POWER_OF_TEN or (digits < 0 and abs(number) >= _EXACT_INTS):
-        raise OverflowError("compiled code cannot round so large a float, or to so many digits, exactly")
+        give_up(
+            "compiled code cannot round so large a float, or to so many digits, exactly; use fewer digits"
+        )
     power = 1.0
     for _ in range(abs(digits)):
         power *= 10.0

@@ -9,6 +9,7 @@ from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import first_difference, is_same, item_at
 from parsearch.compiler.library.primitives import (
     as_tuple,
+    give_up,
     hash_of,
     hashes_exactly,
     peek,
@@ -17,7 +18,7 @@ from parsearch.compiler.library.primitives import (
     reserve,
     truncate,
 )
-from parsearch.compiler.library.registry import fresh, methods_of, replaces
+from parsearch.compiler.library.registry import all_or_nothing, fresh, methods_of, replaces
 from parsearch.compiler.library.rounding import size
 from parsearch.compiler.library.slicing import (
     assign_slice,
@@ -98,7 +99,7 @@ def _joined(left: Any, right: Any) -> list[Any]:
 def _repeat_into(result: list[Any], items: Any, times: Any) -> None:
     times = size(times)
     if times > _MOST_REPEATS:
-        raise MemoryError
+        give_up("a list or tuple is repeated too often to fit in memory; make it shorter")
     length = len(items)
     reserve(result, len(result) + length * max(times + 0, 0))
     for _ in range(times):
@@ -125,7 +126,7 @@ def _are_alike(left: Any, right: Any) -> bool:
 
 def _deciding_place(left: Any, right: Any) -> int:
     if not _are_alike(left, right):
-        raise TypeError("only sequences of one type can be ordered")
+        give_up("compiled code orders only two lists, or two tuples; convert one of them")
     return first_difference(left, right)
 
 
@@ -255,6 +256,7 @@ class ListMethods(_SequenceMethods):
             poke(self, index, peek(self, last - index))
             poke(self, last - index, item)
 
+    @all_or_nothing
     def sort(self: Any, *, key: Any = None, reverse: Any = False) -> None:
         if key is None:
             sort(self, None, reverse)

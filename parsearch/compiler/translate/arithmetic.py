@@ -119,7 +119,7 @@ def _of_floats(out: Emitter, symbol: str, left: str, right: str) -> Value:
     if symbol in _FLOAT_ROUTINES:
         return out.invoke(_FLOAT_ROUTINES[symbol], Value(FLOAT, (left,)), Value(FLOAT, (right,)))
     if symbol == "/":
-        out.fail_if(out.op(f"fcmp oeq double {right}, 0.0"))
+        out.throw_if(out.op(f"fcmp oeq double {right}, 0.0"), ZeroDivisionError)
     elif symbol not in _FLOAT_NAMES:
         out.fail()
     return Value(FLOAT, (out.op(f"{_FLOAT_NAMES[symbol]} double {left}, {right}"),))

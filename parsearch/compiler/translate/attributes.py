@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import types
@@ -53,6 +54,11 @@ def bound(out: Emitter, value: Value, missing: _Missing = None) -> Value:
 
 def get_attribute(out: Emitter, owner: Value, name: str, missing: _Missing = None) -> Value:
     """`missing` gives the result where Python would raise AttributeError."""
+    with out.beyond_handlers() if missing else contextlib.nullcontext():  # which a property may raise too
+        return _get_attribute(out, owner, name, missing)
+
+
+def _get_attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Value:
     if role_of(owner.kind) == "super":
         (receiver,) = parts_of(owner) or []
         after = owner.kind.form.detail  # type: ignore[attr-defined]
@@ -69,6 +75,8 @@ def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Valu
     if isinstance(kind, Struct) and (field := records.get_struct_field(out, owner, name)):
         return field
     member = member_of(out, owner, name)
+    if issubclass(out.class_of(kind), BaseException) and not inspect.isfunction(member):
+        return _of_exception(out, owner, name)
 
     def from_class() -> Value:
         return _from_class(out, owner, name, member, missing)
@@ -93,6 +101,19 @@ def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Valu
             heap.has_field(out, owner, name), lambda: heap.get_field(out, owner, name), from_class
         )
     return from_class()
+
+
+def _of_exception(out: Emitter, exception: Value, name: str) -> Value:
+    """One that Python itself raised is only its class."""
+    if not isinstance(exception.kind, Node):
+        raise Unsupported("of an error that Python raises, only the class is compiled; do not read it")
+    member = member_of(out, exception, name)
+    is_native = isinstance(member, types.GetSetDescriptorType)
+    return out.either(
+        "false" if isinstance(member, property) else heap.has_field(out, exception, name),
+        lambda: heap.get_field(out, exception, name),
+        out.fail if is_native and name == "args" else lambda: _from_class(out, exception, name, member, None),
+    )
 
 
 def _of_board(out: Emitter, board: Value, name: str, member: Any, from_class: Callable[[], Value]) -> Value:
@@ -136,7 +157,8 @@ def _of_labels(
 def _from_class(out: Emitter, owner: Value, name: str, member: Any, missing: _Missing) -> Value:
     kind = out.class_of(owner.kind)
     if isinstance(member, property):
-        return out.invoke(member.fget, owner)
+        with out.beyond_handlers() if special(out, owner, "__getattr__") else contextlib.nullcontext():
+            return out.invoke(member.fget, owner)
     if isinstance(member, functools.cached_property):
         return _cached_property(out, owner, name, member.func)
     if isinstance(member, staticmethod):
@@ -154,7 +176,11 @@ def _from_class(out: Emitter, owner: Value, name: str, member: Any, missing: _Mi
         raise Unsupported(
             f"`{python_class(kind).__name__}.{name}` cannot be compiled; write the line another way"
         )
-    return missing() if missing else out.fail()
+    if missing:
+        return missing()
+    return (
+        out.throw(AttributeError) if kind in samples.NUMBERS or samples.is_plain_class(kind) else out.fail()
+    )
 
 
 def _cached_property(out: Emitter, owner: Value, name: str, function: Any) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import struct
 from collections.abc import Callable, Iterator, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 
 class Dead(Exception):
@@ -134,6 +134,22 @@ class Builder:
         yield
         added = sum(2 + len(each.phis) + len(each.lines) for each in self._blocks[count:])
         self._uncounted = uncounted + max(0, added + len(block.lines) - before - 1)
+
+    def checkpoint(self) -> Callable[[], None]:
+        """A function that takes back all that is written from here on."""
+        block, lines = self.block, len(self.block.lines)
+        lengths = [(part, len(part)) for part in self._growing()]
+
+        def take_back() -> None:
+            self.block, block.end = block, "unreachable"
+            del block.lines[lines:]
+            for part, length in lengths:
+                del part[length:]
+
+        return take_back
+
+    def _growing(self) -> list[list[Any]]:
+        return [self._blocks, self._returns]
 
     def offset(self, pointer: str, size: object) -> str:
         return pointer if size == 0 else self.op(f"getelementptr inbounds i8, ptr {pointer}, i64 {size}")

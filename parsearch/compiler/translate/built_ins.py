@@ -167,7 +167,7 @@ def _setter(is_direct: bool) -> Callable[..., Value]:
 
 
 def _next(out: Emitter, iterator: Value, default: Value | None = None) -> Value:
-    return iterators.next_or(out, iterator, lambda _, item: item, (lambda: default) if default else out.fail)
+    return iterators.next_or(out, iterator, lambda _, item: item, lambda: default or out.throw(StopIteration))
 
 
 def _hash(out: Emitter, value: Value) -> Value:

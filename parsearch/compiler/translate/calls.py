@@ -18,6 +18,7 @@ from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 from parsearch.compiler.translate import (
     cached_calls,
     construction,
+    exceptions,
     heap,
     iterators,
     operators,
@@ -26,6 +27,7 @@ from parsearch.compiler.translate import (
 )
 from parsearch.compiler.translate.built_ins import BUILT_INS
 from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
+from parsearch.compiler.translate.exceptions import is_exception_class
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.intrinsic_code import INTRINSICS
 from parsearch.compiler.translate.members import is_cached, special
@@ -119,8 +121,10 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
         function = getattr(function, "untracked", function)  # the history is the engine's to keep
         if not routines.is_foreign(function):
             return routines.call_function(out, function, arguments, keywords)
-    elif isinstance(function, type) and function.__module__ != "builtins":
+    elif isinstance(function, type) and (function.__module__ != "builtins" or is_exception_class(function)):
         return construction.construct(out, function, arguments, keywords)
+    elif is_exception_class(getattr(function, "__objclass__", None)) and function.__name__ == "__init__":
+        return exceptions.initialise(out, *arguments)
     elif method := special(out, const(function), "__call__"):
         return _call_constant(out, method, [const(function), *arguments], keywords)
     elif not callable(function):
@@ -170,7 +174,7 @@ def _refusal(function: Any, arguments: Sequence[Value]) -> Unsupported:
     )
     if topic:
         return Unsupported(_ADVICE[topic])
-    if any(value.kind is UNKNOWN for value in arguments):
+    if _is_pure(function) and any(value.kind is UNKNOWN for value in arguments):
         return Poisoned()
     if (owner is str or any(function is each for each in _TEXT_FUNCTIONS)) and not all(
         map(is_known, arguments)

@@ -29,7 +29,7 @@ from parsearch.compiler.translate import arithmetic, shared_results
 from parsearch.compiler.translate.conversions import as_word, index_of, negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, parts_of
 from parsearch.compiler.translate.folding import fold, is_known
-from parsearch.compiler.translate.members import class_name, member_of, special, without_label
+from parsearch.compiler.translate.members import class_name, is_basic, member_of, special, without_label
 from parsearch.compiler.translate.routines import is_generated
 from parsearch.compiler.translate.unit import Routine
 
@@ -181,7 +181,7 @@ def _of_classes(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
         if symbol == "!=" and any(special(out, each, "__eq__") for each in (left, right)):
             return negated(out, truth(out, _of_classes(out, "==", left, right)))
         if symbol not in ("==", "!="):
-            out.fail()
+            out.throw(TypeError) if is_basic(out, left) and is_basic(out, right) else out.fail()
         is_by_value = not all(isinstance(each.kind, Node) or each.kind is BOARD for each in (left, right))
         is_same = const(False) if is_by_value else _same_object(out, left, right)
         return is_same if symbol == "==" else negated(out, is_same)

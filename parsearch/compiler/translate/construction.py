@@ -12,7 +12,7 @@ from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.library import fallbacks
 from parsearch.compiler.stops import Unsupported
-from parsearch.compiler.translate import heap, routines
+from parsearch.compiler.translate import exceptions, heap, routines
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of
 from parsearch.compiler.translate.flow import parameter_names
 from parsearch.compiler.translate.folding import fold
@@ -25,6 +25,8 @@ def construct(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Map
         return fold(out, kind, arguments) or out.invoke(
             fallbacks.member_with_value, const(members), *arguments
         )
+    if issubclass(kind, BaseException):
+        return exceptions.construct(out, kind, arguments, keywords)
     if issubclass(kind, Board):
         raise Unsupported("a new board cannot be made in compiled code; use self.clone()")
     if samples.field_names(kind) is not None:

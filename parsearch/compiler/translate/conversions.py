@@ -6,7 +6,7 @@ from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, Const, Int, Lab
 from parsearch.compiler.translate import arithmetic, heap, int_operators
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, is_simple, parts_of
 from parsearch.compiler.translate.folding import fold
-from parsearch.compiler.translate.members import special, without_label
+from parsearch.compiler.translate.members import is_basic, special, without_label
 
 
 def truth(out: Emitter, value: Value) -> Value:
@@ -70,7 +70,9 @@ def int_of(out: Emitter, value: Value) -> Value:
         if issubclass(out.class_of(each.kind), int):
             return int_operators.as_int(out, arithmetic.number_of(out, each))
         function = special(out, each, "__index__")
-        return int_of(out, out.invoke(function, each)) if function else out.fail()
+        if function:
+            return int_of(out, out.invoke(function, each))
+        return out.throw(TypeError) if is_basic(out, each) else out.fail()
 
     return out.split(value, of_one_class)
 

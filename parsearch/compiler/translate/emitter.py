@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import types
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from parsearch.compiler import samples
@@ -27,8 +28,16 @@ from parsearch.compiler.inference.kinds import (
     Type,
     Union,
 )
-from parsearch.compiler.stops import NO_PLACE, REASON_BITS, Place, Stop, Unsupported
-from parsearch.compiler.translate.builder import Block, Builder, Dead, result_type, typed
+from parsearch.compiler.stops import (
+    MOST_DETAILS,
+    NO_PLACE,
+    REASON_BITS,
+    Place,
+    Stop,
+    Unsupported,
+    with_detail,
+)
+from parsearch.compiler.translate.builder import UNLIKELY, Block, Builder, Dead, result_type, typed
 from parsearch.compiler.translate.unit import Effects, Manner, Origin, Unit, Version
 
 _NUMBER_CLASSES: dict[Type, type] = {BOOL: bool, FLOAT: float}
@@ -109,6 +118,11 @@ class Emitter(Builder):
         """For a condition: a value, and its type where the condition holds and where it does not."""
         self.negations: dict[str, str] = {}  # for the word of `-x`, that of `x`
         self.lowest_bits: dict[str, str] = {}  # likewise for `x & -x`
+        self.raises: set[int] = set()  # as in `Version`
+        self.is_guarded = False  # whether a `try` of this function is around the instruction
+        self.may_be_caught = True
+        self.caught: list[tuple[Block, Value]] = []
+        """Where the guarded instruction raises, and what."""
 
     # What the layers above supply
 
@@ -159,6 +173,72 @@ class Emitter(Builder):
     def pass_on(self, status: str) -> None:
         self.stop_if(self.op(f"icmp ne i64 {status}, 0"), lambda: self.placed(status))
 
+    def stop_with_advice(self, reason: Stop, advice: str) -> NoReturn:
+        self.stop(with_detail(reason, self.unit.advice_number(advice)) | self.place_bits)
+
+    # Exceptions. Only one that the game might catch is more than a stop.
+
+    def _growing(self) -> list[list[Any]]:
+        return [*super()._growing(), self.caught]
+
+    def throw(self, kind: type[Exception]) -> NoReturn:
+        """Where Python raises just this class. The library's slips are not the game's, so they only stop."""
+        if self.version.origin is not Origin.GAME:
+            self.fail()
+        self.throw_value(bundle((), kind))
+
+    def throw_if(self, condition: str, kind: type[Exception]) -> None:
+        if self.version.origin is not Origin.GAME or not issubclass(kind, self.unit.caught):
+            self.fail_if(condition)
+        elif condition != "false":
+            with self.when(condition, UNLIKELY):
+                self.throw(kind)
+
+    def throw_value(self, exception: Value) -> NoReturn:
+        """One of Python's own is only its class. One that the game made is an object, and has an address."""
+        if not (self.may_be_caught and self.can_pass(kind := self.class_of(exception.kind))):
+            self.fail()
+        if self.is_guarded:
+            self.caught.append((self.block, exception))
+            raise Dead
+        number = self.unit.exceptions.setdefault(exception.kind, len(self.unit.exceptions) + 1)
+        if number > MOST_DETAILS or (kind is StopIteration and self.is_generator):
+            self.fail()
+        if exception.words:
+            self.store("ptr", exception.word, "@raised")
+        self.raises.add(number)
+        self.stop(with_detail(Stop.RAISES, number) | self.place_bits)
+
+    def can_pass(self, kind: type) -> bool:
+        return self.version.origin is not Origin.ENGINE and issubclass(kind, self.unit.caught)
+
+    @property
+    def is_generator(self) -> bool:
+        return False
+
+    @contextlib.contextmanager
+    def beyond_handlers(self) -> Iterator[None]:
+        """For code after whose exception things would not be as Python leaves them."""
+        outer, self.may_be_caught = self.may_be_caught, False
+        try:
+            yield
+        finally:
+            self.may_be_caught = outer
+
+    def _take_exceptions(self, status: str, numbers: frozenset[int]) -> None:
+        """Raise again here what a callee has raised."""
+        with self.when(self.op(f"icmp ne i64 {status}, 0"), UNLIKELY):
+            reasons = [with_detail(Stop.RAISES, number) for number in sorted(numbers)]
+            *blocks, others = self.switch(
+                self.op(f"and i64 {status}, {(1 << REASON_BITS) - 1}"), [*reasons, 0]
+            )
+            raised = [kind for kind, number in self.unit.exceptions.items() if number in numbers]
+            for self.block, kind in zip(blocks, raised, strict=True):
+                with contextlib.suppress(Dead):
+                    self.throw_value(Value(kind, tuple(self.load("ptr", "@raised") for _ in kind.words)))
+            self.block = others
+            self.stop(self.placed(status))
+
     # Calling
 
     def call_version(
@@ -179,7 +259,9 @@ class Emitter(Builder):
         self.callees.append(version)
         returned = result_type(taken)
         result = self.op(f"call fastcc {returned} {version.symbol}({typed(given, words)})")
-        if version.can_stop or version in self.unit.active:
+        if version.raises and self.version.origin is not Origin.ENGINE:
+            self._take_exceptions(self.op(f"extractvalue {returned} {result}, 0"), version.raises)
+        elif version.can_stop or version in self.unit.active:
             self.pass_on(self.op(f"extractvalue {returned} {result}, 0"))
         return [self.op(f"extractvalue {returned} {result}, {place + 1}") for place in range(len(taken))]
 
@@ -366,10 +448,28 @@ class Emitter(Builder):
         )  # a union's labels come last
 
     def _members(self, value: Value, blocks: list[Block], members: list[Type], action: Action) -> Value:
-        return self.cases(
-            (block, lambda member=member: action(self.narrow(value, member)))
-            for block, member in zip(blocks, members, strict=True)
-        )
+        """A member that cannot be compiled may never get here. So it only stops, unless all others do."""
+        refusals: list[Unsupported] = []
+
+        def attempt(member: Type) -> Value:
+            take_back = self.checkpoint()
+            try:
+                return action(self.narrow(value, member))
+            except Unsupported as refusal:
+                if isinstance(refusal, Poisoned) or self.version.origin is Origin.ENGINE:
+                    raise
+                refusals.append(refusal)
+                take_back()
+                self.stop_with_advice(Stop.UNSUPPORTED, str(refusal))
+
+        try:
+            return self.cases(
+                zip(blocks, [functools.partial(attempt, each) for each in members], strict=True)
+            )
+        except Dead:
+            if refusals:
+                raise refusals[0] from None
+            raise
 
     def class_of(self, kind: Type) -> type:
         """Of a type that `split` gives."""

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Iterator
 from types import CodeType
 
-from parsearch.compiler.bytecode.instructions import JUMPS, stack_effect, successors
+from parsearch.compiler.bytecode.instructions import JUMPS, Instruction, followers, stack_effect, successors
 from parsearch.compiler.bytecode.stack_code import read
 from parsearch.compiler.translate import masks
 
@@ -17,19 +17,24 @@ class Flow:
     def __init__(self, code: CodeType) -> None:
         self.instructions = instructions = read(code)
         self._after = [successors(instructions, index) for index in range(len(instructions))]
+        self._followers = [followers(instructions, index) for index in range(len(instructions))]
         self.starts = {0} | {
             target
             for index, each in enumerate(instructions)
-            if each.op in JUMPS
-            for target in self._after[index]
+            for target in self._followers[index]
+            if each.op in JUMPS or target != index + 1 or instructions[target].handler != each.handler
         }
+        """Of the blocks, in each of which all instructions have one handler."""
+        self.starts |= {each.handler.target for each in instructions if each.handler}
         self.order = self._reverse_postorder()
-        """The starts of the blocks. Only the jump that closes a loop goes to an earlier one."""
+        """Of the starts. Only the jump that closes a loop goes to an earlier one."""
         self.loops = self._loops()
         """For the head of each loop, the variables that are assigned in it."""
+        self.stored = {each.arg for each in instructions if each.op == "store"}
         self.live = self._liveness()
+        self._depths = self._stack_depths()
         self.raises = self._doomed()
-        """For each instruction from which every path raises, the line of such a `raise`."""
+        """For each instruction from which every path raises, the indices of those `raise`s."""
         self.argument_lists = set(self._argument_lists())
         """The lists and dicts that are made only to become a tuple or a call's keywords."""
         self.rebound_inside = {name for name in code.co_cellvars if _is_rebound_inside(code, name)}
@@ -44,13 +49,13 @@ class Flow:
 
     def _after_capture(self) -> dict[str, set[int]]:
         reached: dict[str, set[int]] = {}
-        for index, (op, arg, _) in enumerate(self.instructions):
+        for index, (op, arg, *_) in enumerate(self.instructions):
             for name in arg[1] if op == "function" else ():
                 waiting, seen = [index], reached.setdefault(name, set())
                 while waiting:
                     if (each := waiting.pop()) not in seen:
                         seen.add(each)
-                        waiting += self._after[each]
+                        waiting += self._followers[each]
         return reached
 
     def _keywords_as_dict(self, code: CodeType) -> str | None:
@@ -68,21 +73,21 @@ class Flow:
 
     def _reverse_postorder(self) -> list[int]:
         finished: list[int] = []
-        seen, path = {0}, [(0, list(self._after[self._end_of(0)]))]
+        seen, path = {0}, [(0, list(self._followers[self._end_of(0)]))]
         while path:
             targets = path[-1][1]
             if not targets:
                 finished.append(path.pop()[0])
             elif (target := targets.pop()) not in seen:
                 seen.add(target)
-                path.append((target, list(self._after[self._end_of(target)])))
+                path.append((target, list(self._followers[self._end_of(target)])))
         return finished[::-1]
 
     def _loops(self) -> dict[int, set[str]]:
         rank = {start: place for place, start in enumerate(self.order)}
         sources: dict[int, list[int]] = {start: [] for start in self.order}
         for start in self.order:
-            for target in self._after[self._end_of(start)]:
+            for target in self._followers[self._end_of(start)]:
                 sources[target].append(start)
         loops: dict[int, set[str]] = {}
         for head in self.order:
@@ -102,7 +107,7 @@ class Flow:
         while has_changed:
             has_changed = False
             for index in reversed(range(len(live))):
-                (op, arg, _), after = self.instructions[index], self._after[index]
+                (op, arg, _, _, handler), after = self.instructions[index], self._after[index]
                 names = (
                     live[after[0]]
                     if len(after) == 1
@@ -112,29 +117,45 @@ class Flow:
                     names -= {arg}
                 elif op in ("load", "delete", "function"):
                     names |= set(arg[1]) if op == "function" else {arg}
+                if handler:
+                    names |= live[handler.target]
                 has_changed |= names != live[index]
                 live[index] = names
         return live
 
-    def _doomed(self) -> dict[int, int]:
-        lines: dict[int, int] = {}
+    def _doomed(self) -> dict[int, frozenset[int]]:
+        raises: dict[int, frozenset[int]] = {}
         for index in reversed(range(len(self.instructions))):
-            op, _, line = self.instructions[index]
-            after = self._after[index]
+            op, after = self.instructions[index].op, self._after[index]
             if op == "raise":
-                lines[index] = line
-            elif op not in ("yield", "unsupported") and after and all(each in lines for each in after):
-                lines[index] = lines[after[0]]
-        return lines
+                raises[index] = frozenset([index])
+            elif op not in ("yield", "unsupported") and after and all(each in raises for each in after):
+                raises[index] = frozenset[int]().union(*map(raises.__getitem__, after))
+        return raises
 
-    def _argument_lists(self) -> Iterator[int]:
+    def _stack_depths(self) -> dict[int, int]:
         depths = {0: 0}
         for start in self.order:
+            if handler := self.instructions[start].handler:
+                depths[handler.target] = handler.depth + handler.has_spacer + 1
             for index in range(start, self._end_of(start) + 1):
                 pops, pushes = stack_effect(self.instructions[index])
                 for place, after in enumerate(self._after[index]):
                     is_exhausted = self.instructions[index].op == "next" and place == 1
                     depths[after] = depths[index] + (-1 if is_exhausted else pushes - pops)
+        return depths
+
+    def raised_by(self, index: int) -> Instruction | None:
+        """The `global` or `const` that gives the class in `raise Full` or `raise Full(row)`."""
+        depth = self._depths[index]
+        for earlier in reversed(range(index)):
+            if self._depths[earlier] < depth:
+                first, second = [each for each in self.instructions[earlier:] if each.op != "null"][:2]
+                return first if first.op in ("global", "const") and second.op != "attr" else None
+        return None
+
+    def _argument_lists(self) -> Iterator[int]:
+        depths = self._depths
 
         def maker(index: int, depth: int, op: str) -> Iterator[int]:
             """The instruction that made the value which is `depth` high on the stack before `index`."""
@@ -146,7 +167,7 @@ class Flow:
                         yield earlier
                     return
 
-        for index, (op, arg, _) in enumerate(self.instructions):
+        for index, (op, arg, *_) in enumerate(self.instructions):
             if op == "list_to_tuple":
                 yield from maker(index, depths[index], "list")
             elif (op == "call_star" and arg) or (op == "function" and arg[3]):

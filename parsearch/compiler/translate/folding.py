@@ -7,18 +7,22 @@ import math
 from collections.abc import Callable, Sequence
 from enum import Enum
 from types import UnionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import Const, Labels, identity_of
 from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 from parsearch.compiler.translate import heap
+from parsearch.compiler.translate.builder import Dead
 from parsearch.compiler.translate.emitter import Emitter, Value, const
 
 _LARGEST_TABLE = 1 << 16
 _LONGEST_INTERNED = 256
 _MOST_TEXTS = 1000  # from one operation
-_RAISED = object()
+
+
+class _Raised(NamedTuple):
+    kind: type[Exception]
 
 
 def is_known(value: Value) -> bool:
@@ -44,8 +48,8 @@ def fold(
         return None
     if all(isinstance(value.kind, Const) for value in arguments):
         result = _result(out, function, [value.kind.value for value in arguments], finds)  # type: ignore[attr-defined]
-        if result is _RAISED:
-            out.fail()
+        if isinstance(result, _Raised):
+            out.throw(result.kind)
         return None if result is None else const(result[0])
     key = function, *(value.kind for value in arguments)
     if key not in out.unit.tables:
@@ -53,16 +57,16 @@ def fold(
     if out.unit.tables[key] is None:
         return None
     results, failures = out.unit.tables[key]
-    if all(failures):
-        out.fail()
     index = "0"
     for value in arguments:
         if isinstance(value.kind, Labels):
             span = _span(value.kind)
             index = out.op(f"add nsw i64 {out.op(f'mul nsw i64 {index}, {len(span)}')}, {value.word}")
             index = out.op(f"sub nsw i64 {index}, {span.start}")
-    if any(failures):
-        out.fail_if(heap.peek(out, out.stored(const(failures)), index).word)
+    for error, places in failures.items():
+        out.throw_if(heap.peek(out, out.stored(const(places)), index).word, error)
+    if not results:
+        raise Dead
     if len(set(map(identity_of, results))) == 1:
         return const(results[0])
     return heap.peek(out, out.stored(const(results)), index)
@@ -73,11 +77,11 @@ def _span(kind: Labels) -> range:
 
 
 def _result(out: Emitter, function: Callable[..., Any], arguments: Sequence[Any], finds: bool) -> Any:
-    """The result in a tuple, None if it does not count, or `_RAISED`."""
+    """The result in a tuple, None if it does not count, or `_Raised`."""
     try:
         result = function(*arguments)
-    except Exception:  # which the search reports, if it ever gets here
-        return _RAISED
+    except Exception as error:  # which matters only if the search gets here
+        return _Raised(type(error))
     if not finds and not is_immutable(result):
         return None
     if not finds and isinstance(result, str):
@@ -90,7 +94,7 @@ def _result(out: Emitter, function: Callable[..., Any], arguments: Sequence[Any]
 
 def _tabulate(
     out: Emitter, function: Callable[..., Any], arguments: Sequence[Value], finds: bool
-) -> tuple[list[Any], list[bool]] | None:
+) -> tuple[list[Any], dict[type[Exception], list[bool]]] | None:
     """The results by the labels' numbers, and where the function raises."""
     choices: list[list[tuple[Any] | None]] = []
     for kind in (value.kind for value in arguments):
@@ -106,12 +110,11 @@ def _tabulate(
         found.append(() if is_hole else _result(out, function, [each[0] for each in choice if each], finds))
         if found[-1] is None:
             return None
-    if (
-        not finds
-        and len({each[0] for each in found if each is not _RAISED and each and type(each[0]) is str})
-        > _MOST_TEXTS
-    ):
+    given = [each[0] for each in found if type(each) is tuple and each]
+    if not finds and len({each for each in given if type(each) is str}) > _MOST_TEXTS:
         raise Unsupported(BUILT_TEXT)
-    filler = next((each[0] for each in found if each is not _RAISED and each), _RAISED)
-    results = [filler if each is _RAISED or not each else each[0] for each in found]
-    return results, [each is _RAISED or filler is _RAISED for each in found]
+    results = [each[0] if type(each) is tuple and each else given[0] for each in found] if given else []
+    errors = dict.fromkeys(each for each in found if isinstance(each, _Raised))
+    return results, {
+        error.kind: [type(each) is _Raised and each == error for each in found] for error in errors
+    }

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from parsearch.compiler import samples
-from parsearch.compiler.bytecode.instructions import Instruction, stack_effect
+from parsearch.compiler.bytecode.instructions import Handler, Instruction, stack_effect
 from parsearch.compiler.inference.kinds import NEVER, Const, Labels, Type
-from parsearch.compiler.stops import BUILT_TEXT, Place, Unsupported
-from parsearch.compiler.translate import conversions, iterators
+from parsearch.compiler.stops import BUILT_TEXT, Place, Stop, Unsupported
+from parsearch.compiler.translate import conversions, exceptions, iterators
 from parsearch.compiler.translate.builder import Block, Dead
-from parsearch.compiler.translate.emitter import POISON, Edge, Poisoned, Value
+from parsearch.compiler.translate.emitter import NOTHING, POISON, Edge, Poisoned, Value, bundle
 from parsearch.compiler.translate.operations import Operations
 from parsearch.compiler.translate.unit import Origin, Unit, Version
 from parsearch.compiler.translate.variables import Again
@@ -39,6 +39,8 @@ class Frame(Operations):
         self._loops: dict[int, _Loop] = {}
 
     def translate(self) -> None:
+        if self.version.origin is Origin.GAME:
+            exceptions.note_handlers(self.unit, self.flow, self.global_named)
         with self._path():
             self._move_to(0)
             self.open_scope()
@@ -91,14 +93,46 @@ class Frame(Operations):
         except Unsupported as refusal:
             self._note(refusal)
 
+    @contextlib.contextmanager
+    def _attempt(self) -> Iterator[None]:
+        """Of one instruction. After a refusal the path goes on, so that the rest is looked at too."""
+        instruction, variables, stack = (
+            self.flow.instructions[self.position],
+            dict(self.variables),
+            self.stack[:],
+        )
+        take_back = self.checkpoint()
+        self.is_guarded = instruction.handler is not None
+        try:
+            yield
+        except Unsupported as refusal:
+            take_back()
+            is_games = self.version.origin is Origin.GAME and not isinstance(refusal, Poisoned)
+            if is_games and not self.unit.is_reached(self.code, instruction.offset):
+                self.stop_with_advice(Stop.UNSUPPORTED, str(refusal))
+            self._note(refusal)
+        finally:
+            self.is_guarded = False
+            if self.caught and instruction.handler:
+                self._go_to_handler(instruction.handler, variables, stack)
+
+    def _go_to_handler(self, handler: Handler, variables: dict[str, Value], stack: list[Value]) -> None:
+        here = self.block, self.variables, self.stack
+        for block, exception in self.caught:
+            self.block, self.variables = block, variables
+            self.stack = [*stack[: handler.depth], *[NOTHING] * handler.has_spacer, exception]
+            self._go_to(handler.target)
+        self.caught.clear()
+        self.block, self.variables, self.stack = here
+
     # Instructions
 
     def _run(self, index: int) -> None:
         while True:
             instruction = self.flow.instructions[index]
-            self._move_to(index, self.flow.raises.get(index))
-            if index in self.flow.raises:
-                self.fail()
+            if raises := self.flow.raises.get(index):
+                self._skip_to_raise(index, raises)
+            self._move_to(index)
             match instruction.op:
                 case "return":
                     return self.leave(self.stack.pop())
@@ -115,25 +149,36 @@ class Frame(Operations):
             if index in self.flow.starts:
                 return self._go_to(index)
 
+    def _skip_to_raise(self, index: int, raises: frozenset[int]) -> None:
+        """What only leads to an error that no handler takes, such as its message, need not be compiled."""
+        self._move_to(index, self.flow.instructions[min(raises)].line)
+        if not self.unit.caught or self.version.origin is Origin.ENGINE:
+            self.fail()
+        classes = {exceptions.class_named(self.flow.raised_by(each), self.global_named) for each in raises}
+        if not any(kind is None or self.can_pass(kind) for kind in classes):
+            self.fail()
+        if self.version.origin is Origin.LIBRARY and len(classes) == 1 and (kind := classes.pop()):
+            self.throw_value(bundle((), kind))
+
     def _step(self, instruction: Instruction) -> None:
         pops, pushes = stack_effect(instruction)
         height = len(self.stack) - pops
-        self.stack, operands = self.stack[:height], self.stack[height:]
-        try:
-            result = getattr(self, f"do_{instruction.op}")(instruction.arg, *operands)
-        except Unsupported as refusal:
-            self._note(refusal)
-            result = [POISON] * pushes  # so that the code after it is looked at too
+        result: Any = None
+        with self._attempt():
+            self.stack, operands = self.stack[:height], self.stack[height:]
+            result = getattr(self, f"do_{instruction.op}")(instruction.arg, *operands) or ()
+        if result is None:
+            if instruction.op == "raise":
+                raise Dead
+            result = [POISON] * pushes
             if instruction.op == "store":
                 self.variables[instruction.arg] = POISON
-        self.stack += [result] if isinstance(result, Value) else result or ()
+        self.stack += [result] if isinstance(result, Value) else result
 
     def _branch(self, if_true: int, if_false: int) -> None:
-        try:
+        condition = "undef"
+        with self._attempt():
             condition = conversions.condition(self, self.stack.pop())
-        except Unsupported as refusal:
-            self._note(refusal)
-            condition = "undef"
         if condition in ("true", "false"):
             return self._go_to(if_true if condition == "true" else if_false)
         variables, stack = self.variables, self.stack
@@ -150,11 +195,10 @@ class Frame(Operations):
     def _next(self, body: int, end: int) -> None:
         exhausted, below = self.new_block(), self.stack[:-1]
         with self._path():
-            try:
-                self.stack = [*below, *iterators.advance(self, self.stack[-1], exhausted)]
-            except Unsupported as refusal:
-                self._note(refusal)
-                self.stack = [*below, POISON, POISON]
+            step = POISON, POISON
+            with self._attempt():
+                step = iterators.advance(self, self.stack[-1], exhausted)
+            self.stack = [*below, *step]
             self._go_to(body)
         self.block, self.stack = exhausted, below
         self._go_to(end)

@@ -7,12 +7,18 @@ that once the function is inlined in a loop, they live in registers.
 from __future__ import annotations
 
 from parsearch.compiler.inference.kinds import Type
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate.builder import Block
 from parsearch.compiler.translate.emitter import NOTHING, Value
+from parsearch.compiler.translate.exceptions import acts_when_closed
 from parsearch.compiler.translate.frame import Frame, Slot, Widenings
 from parsearch.compiler.translate.unit import Unit, Version
 
 _ENDED = "-1"
+_CLOSING = (
+    "a `yield` within `try` can be compiled only with `except` clauses that name their errors, and with no "
+    "`finally`; move it out of the `try`"
+)
 
 
 class GeneratorFrame(Frame):
@@ -27,6 +33,10 @@ class GeneratorFrame(Frame):
         self._dispatch, self._ended, self.block = self.block, self.new_block(), self.new_block()
         self._resumptions = [self.block]
 
+    @property
+    def is_generator(self) -> bool:
+        return True
+
     def may_change(self, slot: Slot, head: int) -> bool:
         return True  # after a `yield`, each value comes from the state
 
@@ -37,6 +47,8 @@ class GeneratorFrame(Frame):
         self.jump(self._ended)
 
     def do_yield(self, _: None, item: Value) -> Value:
+        if acts_when_closed(self.flow.instructions, self.position, self.global_named):
+            raise Unsupported(_CLOSING)
         slots, saved = self.slots_at(self.position + 1), {0: str(len(self._resumptions))}
         for slot, value in slots.items():
             homes = [self._home_of(slot, place, llvm) for place, llvm in enumerate(value.kind.words)]

@@ -225,7 +225,7 @@ def checked_index(out: Emitter, index: str, count: str) -> str:
 
     def from_end() -> Value:
         place = out.op(f"add i64 {index}, {count}")
-        out.fail_if(out.op(f"icmp uge i64 {place}, {count}"))
+        out.throw_if(out.op(f"icmp uge i64 {place}, {count}"), IndexError)
         return an_int(place)
 
     if index.startswith("-"):

@@ -250,7 +250,7 @@ def _add_or_multiply(out: Emitter, symbol: str, left: Value, right: Value) -> Va
 
 def _divide(out: Emitter, symbol: str, left: Value, right: Value, known: int | None) -> Value:
     def floored() -> Value:
-        out.fail_if(out.op(f"icmp eq i64 {right.word}, 0"))
+        out.throw_if(out.op(f"icmp eq i64 {right.word}, 0"), ZeroDivisionError)
         is_lowest = out.op(f"icmp eq i64 {left.word}, {-(1 << 63)}")
         out.fail_if(out.op(f"and i1 {is_lowest}, {out.op(f'icmp eq i64 {right.word}, -1')}"), Stop.OVERFLOW)
         quotient, rest = (out.op(f"{name} i64 {left.word}, {right.word}") for name in ("sdiv", "srem"))
@@ -264,7 +264,7 @@ def _divide(out: Emitter, symbol: str, left: Value, right: Value, known: int | N
     if symbol == "//" and known is not None and known > 0 and known & known - 1 == 0:
         return _shift_right(out, left, str(known.bit_length() - 1))
     if _are(UNSIGNED, left, right):
-        out.fail_if(out.op(f"icmp eq i64 {right.word}, 0"))
+        out.throw_if(out.op(f"icmp eq i64 {right.word}, 0"), ZeroDivisionError)
         return natural(left.kind if symbol == "//" else right.kind)
     if not _are(SIGNED, left, right):
         return wide_ints.divide(out, symbol, left, right)
@@ -317,7 +317,7 @@ def _shift(out: Emitter, near: _Shift, far: _Shift, number: Value, count: str) -
     """The processor's own shifts are undefined from 64 places on."""
 
     def beyond_a_word() -> Value:
-        out.fail_if(out.op(f"icmp slt i64 {count}, 0"))
+        out.throw_if(out.op(f"icmp slt i64 {count}, 0"), ValueError)
         return _one_instruction(far)(out, number, count)
 
     is_far = str(int(count) >= 64).lower() if count.isdigit() else out.op(f"icmp uge i64 {count}, 64")

@@ -6,9 +6,9 @@ import enum
 from collections.abc import Callable, Sequence
 
 from parsearch.compiler.inference.kinds import NEVER, Box, Const, Form, Generator, Labels, Node
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.builder import Block, Dead
+from parsearch.compiler.translate.builder import UNLIKELY, Block, Dead
 from parsearch.compiler.translate.conversions import index_of
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const, cut, parts_of, role_of
 from parsearch.compiler.translate.folding import fold
@@ -18,6 +18,10 @@ from parsearch.compiler.translate.unit import Version
 
 _RANGE, _UNPACKED = Form("range"), Form("unpacked")
 _BEYOND_ANY_LIST = 1 << 62
+_RUNNING = -2  # as the first word of a generator
+_AFTER_EXCEPTION = (
+    "an iterator that has raised cannot be used again in compiled code; catch the error inside it"
+)
 
 
 def iterate(out: Emitter, value: Value) -> Value:
@@ -47,7 +51,7 @@ def _iterator(out: Emitter, value: Value) -> Value:
             raise Unsupported(
                 f"a loop over a {class_name(out, value)} cannot be compiled; make it a list or tuple first"
             )
-        out.fail()
+        out.throw(TypeError)
     # With the tag, iterators over different kinds of sequence never join into one over a union.
     return bundle([value, an_int(0)], Form("items", out.inference.tag_of(value.kind)))
 
@@ -84,6 +88,7 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
     if isinstance(kind, Box):
         content = heap.read(out, kind.content, iterator.word, "")
         if isinstance(kind.content, Generator):  # which must note that it has ended, too
+            _mark_as_running(out, iterator, content)
             has_item, after, item = _resume(out, content)
             heap.write(out, after, iterator.word, "")
             return iterator, _item_if(out, has_item, item, exhausted)
@@ -102,6 +107,16 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
         raise Dead
     item = heap.peek(out, items, index.word) if parts is None else item_of_static(out, parts, index.word)
     return bundle([items, an_int(out.op(f"add nuw nsw i64 {index.word}, 1"))], kind.form), item  # type: ignore[attr-defined]
+
+
+def _mark_as_running(out: Emitter, box: Value, generator: Value) -> None:
+    """An exception leaves the mark. Python's generators have then ended, but its `map` and `zip` go on."""
+    assert isinstance(generator.kind, Generator)
+    out.unit.bring_up_to_date(generator.kind.call)
+    if generator.kind.call.raises:
+        with out.when(out.op(f"icmp eq i64 {generator.word}, {_RUNNING}"), UNLIKELY):
+            out.stop_with_advice(Stop.GIVES_UP, _AFTER_EXCEPTION)
+        out.store("i64", _RUNNING, box.word)
 
 
 def _ending(out: Emitter, iterator: Value, box: str, exhausted: Block) -> Block:
@@ -161,24 +176,27 @@ def next_or(
 
 
 def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
+    def misfit(*_: Value) -> Value:
+        out.throw(ValueError)
+
     def of_one_class(each: Value) -> Value:
         kind = out.class_of(each.kind)
         if issubclass(kind, str):
             return bundle(unpack(out, fold(out, tuple, [each]) or out.fail(), count), _UNPACKED)
         if issubclass(kind, tuple) and (items := parts_of(each)) is not None:
-            return bundle(items, _UNPACKED) if len(items) == count else out.fail()
+            return bundle(items, _UNPACKED) if len(items) == count else out.throw(ValueError)
         if isinstance(each.kind, Node) and each.kind.is_list:
-            out.fail_if(out.op(f"icmp ne i64 {heap.length(out, each)}, {count}"))
+            out.throw_if(out.op(f"icmp ne i64 {heap.length(out, each)}, {count}"), ValueError)
             return bundle([heap.peek(out, each, str(index)) for index in range(count)], _UNPACKED)
         iterator, items = _iterator(out, each), []
         for _ in range(count):
             iterator, item = (
-                parts_of(next_or(out, iterator, lambda *step: bundle(step, _UNPACKED), out.fail)) or []
+                parts_of(next_or(out, iterator, lambda *step: bundle(step, _UNPACKED), misfit)) or []
             )
             items.append(item)
-        next_or(out, iterator, lambda *_: out.fail(), lambda: const(None))
+        next_or(out, iterator, misfit, lambda: const(None))
         return bundle(items, _UNPACKED)
 
     if isinstance(value.kind, Const) and type(value.kind.value) is list:
-        return list(map(const, value.kind.value)) if len(value.kind.value) == count else out.fail()
+        return list(map(const, value.kind.value)) if len(value.kind.value) == count else misfit()
     return parts_of(out.split(value, of_one_class)) or []

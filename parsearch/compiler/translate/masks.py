@@ -39,7 +39,7 @@ def open_ended(instructions: Sequence[Instruction], starts: Container[int]) -> s
     found: set[int] = set()
     stack: list[_Operand] = []
     for index, instruction in enumerate(instructions):
-        op, arg, _ = instruction
+        op, arg, *_ = instruction
         pops, pushes = stack_effect(instruction)
         stack = [] if index in starts or op in ("copy", "swap") else stack
         operands = [stack.pop() if stack else _Operand() for _ in range(pops)][::-1]
@@ -66,7 +66,7 @@ def open_ended(instructions: Sequence[Instruction], starts: Container[int]) -> s
 def mask_of_result(instructions: Sequence[Instruction], index: int) -> Instruction | None:
     """The constant or global with which an operator's result is masked at once."""
     match instructions[index + 1 : index + 3]:
-        case [("const" | "global", _, _) as mask, ("binary", "&", _)]:
+        case [("const" | "global", *_) as mask, ("binary", "&", *_)]:
             return mask
     return None
 

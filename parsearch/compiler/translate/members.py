@@ -55,6 +55,11 @@ def class_name(out: Emitter, value: Value) -> str:
     return python_class(out.class_of(value.kind)).__name__
 
 
+def is_basic(out: Emitter, value: Value) -> bool:
+    """Whether it is None or a number, for which the compiler knows every operation that Python has."""
+    return out.class_of(value.kind) in (type(None), *samples.NUMBERS)
+
+
 def part_of(out: Emitter, parts: Sequence[Type]) -> Type:
     """The type that some of the parts from `by_class` make up."""
     labels = [

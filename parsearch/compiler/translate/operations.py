@@ -16,6 +16,7 @@ from parsearch.compiler.translate import (
     calls,
     comparisons,
     conversions,
+    exceptions,
     iterators,
     literals,
     masks,
@@ -25,6 +26,7 @@ from parsearch.compiler.translate import (
 )
 from parsearch.compiler.translate.emitter import Value, bundle, const, parts_of
 from parsearch.compiler.translate.int_operators import constant_of
+from parsearch.compiler.translate.members import ABSENT
 from parsearch.compiler.translate.routines import Closure
 from parsearch.compiler.translate.unit import Routine
 from parsearch.compiler.translate.variables import UNASSIGNED, Variables, is_cell
@@ -43,11 +45,12 @@ class Operations(Variables):
     def do_null(self, _: None) -> Value:
         return Value(NULL)
 
+    def global_named(self, name: str) -> Any:
+        return self.routine.host.__globals__.get(name, vars(builtins).get(name, ABSENT))
+
     def do_global(self, name: str) -> Value:
-        for names in (self.routine.host.__globals__, vars(builtins)):
-            if name in names:
-                return const(names[name])
-        return self.fail()
+        value = self.global_named(name)
+        return self.throw(NameError) if value is ABSENT else const(value)
 
     def do_pop(self, _: None, value: Value) -> None:
         pass
@@ -72,6 +75,12 @@ class Operations(Variables):
     def do_unsupported(self, details: tuple[str, int, int], *_: Value) -> None:
         raise Unsupported(details[0])
 
+    def do_raise(self, _: int, *raised: Value) -> None:
+        exceptions.raise_value(self, raised[0]) if raised else self.fail()
+
+    def do_is_caught(self, _: None, exception: Value, classes: Value) -> list[Value]:
+        return [exception, built_ins.is_instance(self, exception, classes)]
+
     # Attributes, items and operators
 
     def do_attr(self, name: str, owner: Value) -> Value:
@@ -92,7 +101,7 @@ class Operations(Variables):
     def _int_pushed_by(self, instruction: Instruction | None) -> int | None:
         if instruction is None:
             return None
-        op, argument, _ = instruction
+        op, argument, *_ = instruction
         value = argument if op == "const" else self.routine.host.__globals__.get(argument)
         return value if type(value) is int else None
 

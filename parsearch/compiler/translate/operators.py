@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import operator
 
-from parsearch.compiler.inference.kinds import FLOAT, Const, Int, Union
+from parsearch.compiler.inference.kinds import Const
 from parsearch.compiler.inference.widening import LONGEST_TUPLE
-from parsearch.compiler.stops import BUILT_TEXT, Stop, Unsupported
+from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 from parsearch.compiler.translate import arithmetic
 from parsearch.compiler.translate.comparisons import first_that_answers, is_subclass_of
 from parsearch.compiler.translate.conversions import negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
 from parsearch.compiler.translate.folding import fold
-from parsearch.compiler.translate.members import special
+from parsearch.compiler.translate.members import is_basic, special
 
 _BINARY = {
     "+": "add",
@@ -53,20 +53,9 @@ def unary(out: Emitter, symbol: str, value: Value) -> Value:
 
 def binary(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     """`symbol` may be one such as "+=" too."""
-    kinds = [kind for value in (left, right) for kind in out.by_class(value.kind)]
-    is_mixed = any(isinstance(value.kind, Union) for value in (left, right)) and any(
-        kind is FLOAT or isinstance(kind, Int) for kind in kinds
+    return out.split(
+        left, lambda first: out.split(right, lambda second: _of_classes(out, symbol, first, second))
     )
-
-    def of_classes(first: Value, second: Value) -> Value:
-        try:
-            return _of_classes(out, symbol, first, second)
-        except Unsupported as refusal:
-            if not is_mixed or str(refusal) != BUILT_TEXT:
-                raise
-            return out.fail(Stop.TEXT)  # most likely, only numbers ever get here
-
-    return out.split(left, lambda first: out.split(right, lambda second: of_classes(first, second)))
 
 
 def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:
@@ -94,7 +83,7 @@ def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:
         is_text = [issubclass(kind, str) for kind in classes]
         if all(is_text) or (symbol == "%" and is_text[0]) or (symbol == "*" and any(is_text)):
             raise Unsupported(BUILT_TEXT)
-        return out.fail()
+        return out.throw(TypeError) if is_basic(out, left) and is_basic(out, right) else out.fail()
 
     return first_that_answers(out, attempts, by_default)
 

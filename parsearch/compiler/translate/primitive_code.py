@@ -67,6 +67,11 @@ def _refuse(out: Emitter, advice: Value) -> Value:
 
 
 @_primitive
+def _give_up(out: Emitter, advice: Value) -> Value:
+    out.stop_with_advice(Stop.GIVES_UP, known(advice))
+
+
+@_primitive
 def _is_constant(out: Emitter, value: Value) -> Value:
     return const(isinstance(value.kind, Const))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import os
 import sys
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from parsearch.compiler import library, samples
 from parsearch.compiler.inference.kinds import Const, Form, Tuple
-from parsearch.compiler.library.registry import FRESH
+from parsearch.compiler.library.registry import ALL_OR_NOTHING, FRESH
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of, role_of
@@ -170,7 +171,8 @@ def _call(
     )
     if routine.code.co_flags & inspect.CO_GENERATOR:
         return start_generator(out, version, arguments)
-    return out.run(version, arguments)
+    with out.beyond_handlers() if routine.host in ALL_OR_NOTHING else contextlib.nullcontext():
+        return out.run(version, arguments)
 
 
 def _manner(

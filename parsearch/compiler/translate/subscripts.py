@@ -13,7 +13,7 @@ from parsearch.compiler.translate.attributes import CHANGES_CONSTANT
 from parsearch.compiler.translate.conversions import index_of, int_of
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, const, cut, parts_of
 from parsearch.compiler.translate.folding import fold
-from parsearch.compiler.translate.members import class_name, member_of, special
+from parsearch.compiler.translate.members import class_name, is_basic, member_of, special
 
 
 def _is_slice(out: Emitter, index: Value) -> bool:
@@ -76,12 +76,13 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
     if items is not None and isinstance(index.kind, Const) and isinstance(index.kind.value, int | slice):
         try:
             chosen = items[index.kind.value]
-        except (IndexError, TypeError, ValueError):  # as Python will, if the game gets here
-            out.fail()
+        except (IndexError, TypeError, ValueError) as error:  # as Python will, if the game gets here
+            out.throw(type(error))
         return bundle(chosen) if isinstance(chosen, list) else chosen
     if items is not None and not is_slice:
         if not items:
-            out.fail()
+            index_of(out, index)
+            out.throw(IndexError)
         return item_of_static(out, items, heap.checked_index(out, index_of(out, index), str(len(items))))
     return _by_special(out, "__getitem__", container, index)
 
@@ -93,7 +94,7 @@ def _by_special(out: Emitter, name: str, container: Value, *arguments: Value) ->
         raise Unsupported(
             f"indexing a {class_name(out, container)} cannot be compiled; use a list, tuple or dict"
         )
-    return out.fail()
+    return out.throw(TypeError) if is_basic(out, container) else out.fail()
 
 
 def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None:

@@ -16,6 +16,9 @@ from parsearch.compiler.translate.constant_data import ConstantData
 _DEEPEST_CALLS = 120
 FIRST_ALIAS_NOTE = 10  # the metadata before it is in runtime.py
 
+IsReached = Callable[[CodeType, int], bool]
+"""Whether the game is known to run the bytecode at an offset."""
+
 
 class Origin(Enum):
     GAME = "takes the blame for a refusal or a stop"
@@ -71,6 +74,7 @@ class Version:
         self.result: Type = NEVER  # a generator's item
         self.state: tuple[str, ...] = ()  # a generator's words
         self.can_stop = True
+        self.raises: frozenset[int] = frozenset()  # the numbers of the exceptions that a caller may catch
         self.effects = Effects()
         self.board_uses: set[BoardUse] = set()  # in its own code
         self.shared_variables: set[str] = set()
@@ -86,6 +90,7 @@ class Version:
             self.result,
             self.result.words,
             self.state,
+            self.raises,
             self.origin is Origin.ENGINE or self.effects.summary(),
         )
 
@@ -97,7 +102,9 @@ class Unit:
         inference: Inference,
         engine_packages: tuple[str, ...],
         translate: Callable[[Unit, Version], None],
+        is_reached: IsReached,
     ) -> None:
+        self.is_reached = is_reached
         self.layout, self.inference = layout, inference
         self.engine_packages, self._translate = engine_packages, translate
         self.constants = ConstantData(inference)
@@ -105,6 +112,11 @@ class Unit:
         self.active: list[Version] = []
         self.refusals: dict[tuple[Place | None, str], None] = {}
         self.places: dict[Place, int] = {}
+        self.advice: dict[str, int] = {}
+        self.caught: tuple[type, ...] = ()
+        """The exceptions for which some part of the game has a handler."""
+        self.exceptions: dict[Type, int] = {}
+        """The types of those that are raised, with the numbers that a status gives them."""
         self.tables: dict[Hashable, Any] = {}
         self.move: Type = NEVER
         self.written: dict[str, Type] = {}  # what `write_value` is given
@@ -158,6 +170,9 @@ class Unit:
 
     def place_bits(self, place: Place) -> int:
         return self.places.setdefault(place, len(self.places) + 1) << REASON_BITS
+
+    def advice_number(self, advice: str) -> int:
+        return self.advice.setdefault(advice, len(self.advice) + 1)
 
     def alias_note(self, *name: object) -> str:
         """Tells LLVM that memory under one name is never that under another."""

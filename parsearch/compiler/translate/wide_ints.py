@@ -192,7 +192,7 @@ def _places_beyond_a_word(out: Emitter, count: str) -> str:
 
 def divide(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
     first, second = exact(out, left), exact(out, right)
-    out.fail_if(out.op(f"icmp eq i64 {out.op(f'or i64 {second[0]}, {second[1]}')}, 0"))
+    out.throw_if(out.op(f"icmp eq i64 {out.op(f'or i64 {second[0]}, {second[1]}')}, 0"), ZeroDivisionError)
 
     def in_one_word() -> Value:
         return Value(UINT, (out.op(f"{'udiv' if symbol == '//' else 'urem'} i64 {first[0]}, {second[0]}"),))

@@ -48,6 +48,7 @@ class Writer(Emitter):
     def publish(self, result: Type, given: Sequence[str], taken: Sequence[str]) -> None:
         version = self.version
         version.result, version.can_stop = result, self.can_stop
+        version.raises = frozenset(self.raises)
         version.effects, version.callees = self.effects, self.callees
         version.header = f"{result_type(taken)} {version.symbol}({typed(given, _registers(0, len(given)))})"
         version.lines = self.body(taken)

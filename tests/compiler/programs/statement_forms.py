@@ -58,6 +58,16 @@ statement: self.bits <<= `places`; self.bits &= MASK ¦ self.bits += `small`; se
 """,
     "calls": "statement 3: `+f:function[T,U]` = `function[T,U]`",
     "iterators": "statement 4: `+g:generator[T]` = `generator[T]`",
+    "exceptions": """
+in_try 6: if `test`: raise Foul ¦ if `test`: raise Offside(`int`) ¦ if `test`: raise KeyError(`int`) ¦ assert `test`
+in_try 4: `+x:T` = `list[T]`[`int`] ¦ `@list[T]`[`int`] = `T` ¦ `+x:T` = `dict[K,T]`[`K`] ¦ `+x:int` = `int` // `int`
+in_try 3: `+x:T`, `+y:T` = `list[T]` ¦ `@set[K]`.remove(`K`) ¦ `@list[T]`.remove(`T`) ¦ `+x:T` = `@list[T]`.pop()
+in_try 3: `+x:T` = next(`generator[T]`) ¦ `+x:O` = min(`collection[O]`) ¦ `+x:int` = `optional[int]` + 1
+in_try 3: `+x:int` = `optional[Piece]`.health ¦ `+x:Colour` = Colour(`label`) ¦ `+x:T` = `tuple[T]`[`int`]
+in_try 3: `@list[T]`.extend(checked(`T`, `bool; x:int`) for $x in range(3)) ¦ `+x:T` = `@deque[T]`.popleft()
+in_try 2: `@list[T]`.sort(key=lambda $x: checked(`O; x:T`, `bool; x:T`)) ¦ `+x:int` = `list[T]`.index(`T`)
+T 0.3: checked(`T`, `bool` or `bool` or `bool`)
+""",
     "errors": """
 statement 2: assert `test` ¦ `+x:T`, `+y:T` = `list[T]` ¦ `@set[K]`.remove(`K`) ¦ del `@dict[K,T]`[`K`]
 statement 2: `@list[T]`[`int`] = `T` ¦ `@list[T]`.remove(`T`) ¦ if `test`: raise ValueError("no")
@@ -225,6 +235,62 @@ match `mixed`:
         `block; x:int`
     case str() | None:
         `block`
+""",
+    "exceptions": """
+statement 5:
+try:
+    `guarded`
+    `guarded`
+except (IndexError, KeyError, ValueError, Foul, AssertionError):
+    `block`
+
+statement 4:
+`+r:int` = 0
+try:
+    `guarded`
+    $r += 1
+    `guarded`
+except LookupError:
+    $r += 10
+except Offside as $e:
+    $r = $e.distance
+except Exception as $e:
+    $r += 20 + isinstance($e, ValueError) + 2 * isinstance($e, TypeError) + 4 * isinstance($e, Foul)
+else:
+    `block`
+finally:
+    `block`
+
+statement 3:
+try:
+    try:
+        `guarded`
+    except (ZeroDivisionError, StopIteration):
+        `guarded`
+    except Foul:
+        `block`
+        raise
+    finally:
+        self.count += 1
+except:
+    `block`
+
+statement 3:
+def $f($x):
+    `function[T]; x:int`
+    try:
+        `guarded; x:int`
+    except IndexError as $e:
+        raise Offside($x) from $e
+    return `T; x:int`
+`+r:list[T]` = []
+for $i in range(3):
+    try:
+        $r.append($f($i))
+    except Foul:
+        continue
+    except Exception:
+        break
 """,
     "unbound": """
 statement 6:

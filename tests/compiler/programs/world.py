@@ -84,6 +84,22 @@ class King(Piece):
         return 2 * super().worth()
 
 
+class Foul(Exception):
+    pass
+
+
+class Offside(Foul):
+    def __init__(self, distance):
+        super().__init__(f"by {distance > 0}")
+        self.distance = distance
+
+
+def checked(value, is_fair):
+    if not is_fair:
+        raise Foul
+    return value
+
+
 def same(value):
     return value
 

@@ -7,7 +7,8 @@ A line of a table reads "KIND WEIGHT: FORM ¦ FORM ...". In a form, $x is a new 
     `@T`, `!T`    a variable or field that exists; with !, one that may be assigned
     `a=@T`        the same, and $a repeats it
     `+x:T`        $x, which later statements may use
-    `block`       statements; also `loop`, `function[T]` (which may return) and `generator_body[T]`
+    `block`       statements; also `loop`, `guarded` (which may raise), `function[T]`
+                  (which may return) and `generator_body[T]`
 """
 
 import ast
@@ -24,7 +25,13 @@ from tests.compiler.programs.world import FIELD_KINDS
 RARE_TOPICS = {"huge ints", "errors", "text", "set order", "unbound"}  # these often raise or stop
 _HOLE = re.compile(r"`([^`]+)`")
 _PARTS = re.compile(r"(?:(\w+)=)?([@!]?)(?:\+(\w+):)?([\w\[\],]+)(?:; (.*))?")
-_BODIES = {"block": None, "loop": "in_loop", "function": "in_function", "generator_body": "in_generator"}
+_BODIES = {
+    "block": None,
+    "guarded": "in_try",
+    "loop": "in_loop",
+    "function": "in_function",
+    "generator_body": "in_generator",
+}
 _MEMBERS = {
     "Table": FIELD_KINDS,
     "Piece": {"health": "int", "colour": "Colour"},
