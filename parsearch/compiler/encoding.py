@@ -9,6 +9,7 @@ Every number is doubled, with its sign in the lowest bit, and written seven bits
     tuple           its items
     union           a label's number, or else a tag below 0 and then the member
     list            its length unless that is fixed, and its items; a set's in the order of their digests
+    built text      its length, and the labels of its letters
     instance        a bit for each attribute that it has, and those attributes
     the board       nothing
     container       its `STORED` fields
@@ -201,7 +202,8 @@ class Encoder:
             return kind == "board" and value is self._board
         if type(value) is str or value is None or samples.is_label(value, self._constants(value)):
             if kind == "node":
-                return self._is_made_anew(self._schema.nodes[shape[1]], value)
+                node = self._schema.nodes[shape[1]]
+                return node.name == "str" if type(value) is str else self._is_made_anew(node, value)
             return kind == "labels" and self._names.of(value) in shape[1]
         name = self._names.of(samples.class_of(value))
         if kind == "tuple":
@@ -243,7 +245,7 @@ class Encoder:
     def _write_node(self, node: NodeShape, original: Any, value: Any) -> None:
         if node.is_cyclic and self._mode & CUTS_CYCLES:
             return
-        if self._mode == WHOLE and type(original) is not tuple:
+        if self._mode == WHOLE and type(original) not in (tuple, str):
             self._check_home(node, original)
         if node.is_marked:
             if self._mode & (MARKS_INSTANCES if node.is_instance else MARKS_CONTAINERS):

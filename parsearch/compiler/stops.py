@@ -36,7 +36,6 @@ class Stop(IntEnum):
     """The library cannot go on as Python would with these values. Likewise."""
 
 
-BUILT_TEXT = "text can only be one of a fixed set of labels; use a tuple or a list for what is built up"
 ANOTHER_BOARD = "a board or a move cannot hold another board, or a bound method; keep a tuple of attributes"
 OWN_BUG = "the compiler fails on what this calls, which is a bug in parsearch"
 EXPLANATIONS = {
@@ -48,7 +47,7 @@ EXPLANATIONS = {
     Stop.PRECISION: "an int beyond 2**53 meets a float or a `/`; use // or a smaller int",
     Stop.CONSTANT_CHANGED: "this changes a constant of the module or class; copy it first",
     Stop.CACHED_CHANGED: "this changes what a cached function gives to all its callers; copy it first",
-    Stop.SET_ORDER: "the result depends on the order of a set, which Python does not fix; use sorted()",
+    Stop.SET_ORDER: "the result depends on the order of a set or a shuffle, which is not fixed; use sorted()",
     Stop.OUT_OF_MEMORY: "the containers outgrow their room; keep fewer or smaller ones, or drop @compiled",
     Stop.IDENTITY: "whether one large int `is` another is left to chance in Python; use ==",
     Stop.OUT_OF_STACK: "the calls nest too deeply for the stack; make sure that they end, or write a loop",

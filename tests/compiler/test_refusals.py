@@ -12,12 +12,12 @@ MISTAKES = {
     "global total; total = n": "keep it in an attribute",
     "n = random.randrange(3)": "cannot be random",
     "print(n)": "--plain",
-    "n = len(str(n))": "fixed set of labels",
-    "n = f'{n}'": "fixed set of labels",
+    "n = len(str(n / 2))": "keep the value itself",
+    "n = str(n) is self.cells[2]": "use ==",
+    "n = '%5.2f' % n": "write an f-string",
     "n = hash((n, n))": "only within `__hash__`",
     "n = (n, 1) is (1, n)": "use ==",
     "n = open('notes')": "open() cannot be compiled",
-    "while n > 0: n, self.cells[2] = n - 1, self.cells[2] + 'ab'[n % 2]": "fixed set of labels",
     "import os": "move it to the top",
     "n = type(self)()": "use self.clone()",
     "Gauge().level = n": "use a property",
@@ -49,17 +49,5 @@ def test_a_mistake_hides_no_later_one_and_what_follows_from_it_is_not_blamed():
 
 
 def test_a_mistake_in_the_library_is_blamed_on_the_line_that_calls_it():
-    (line,) = refusal_of("n += 1\nreturn list(map(str, range(n)))")
+    (line,) = refusal_of("n += 1\nreturn list(map(open, range(n)))")
     assert line.startswith("game.py, line 5: Game.probe_0(): ")
-
-
-@pytest.mark.parametrize("longer", ["self.cells[2] + 'x'", "f'x{self.cells[2]}'"])
-def test_a_field_whose_text_keeps_growing_is_refused_at_its_line_alone(longer):
-    (line,) = refusal_of(f"if self.cells[2]: self.cells[2] = {longer}")
-    assert line.startswith("game.py, line 4: Game.probe_0(): text can only be one of a fixed set of labels")
-
-
-def test_a_text_that_grows_to_a_short_limit_compiles():
-    board = board_with("self.last = (self.last + 'x')[-8:]\nreturn len(self.last)")
-    board.last = ""
-    assert CompiledMethods(board, ["probe_0"]).compare("probe_0", 0) == "same"

@@ -154,7 +154,7 @@ def spell(opcode: Opcode) -> Spelling:
         case "LOAD_COMMON_CONSTANT" if text in COMMON_CONSTANTS:
             return [("const", COMMON_CONSTANTS[text])]
         case "RAISE_VARARGS":  # nothing compiled can read a cause
-            return [*([[("load", HANDLED)], [], [_POP]][number]), ("raise", 1)]
+            return [*[("load", HANDLED)] * (number == 0), *[_POP] * (number == 2), ("raise", 1)]
         case "RETURN_CONST":
             return [("const", value), ("return", None)]
         case "BINARY_OP":

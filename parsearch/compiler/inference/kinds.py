@@ -206,7 +206,7 @@ ONLY_INTS = "has an annotation that names the size of its ints"
 
 
 class Node(Type):
-    """The address of a list, of a tuple of any length, or of an object. Nodes that meet are merged."""
+    """The address of a list, a tuple of any length, a text or an object. Nodes that meet are merged."""
 
     def __init__(self, kind: type) -> None:
         self._hash = hash(kind)
@@ -226,7 +226,7 @@ class Node(Type):
 
     @property
     def is_list(self) -> bool:
-        return self._facts.kind in (list, tuple)
+        return self._facts.kind in (list, tuple, str)
 
     @property
     def item(self) -> Type:
@@ -247,6 +247,11 @@ class Node(Type):
 
     def __repr__(self) -> str:
         return f"Node({self._facts.kind.__name__} {id(self.root) % 99991})"
+
+
+def is_text(kind: Type) -> bool:
+    """Whether it is a `str` that is no label. Its items are the labels of its letters."""
+    return isinstance(kind, Node) and kind.facts.kind is str
 
 
 def reachable(types: Iterable[Type]) -> Iterator[Type]:

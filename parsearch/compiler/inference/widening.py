@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable, Sequence
 from enum import Enum
+from types import MappingProxyType
 from typing import Any
 
 from parsearch.compiler import samples
@@ -33,13 +34,15 @@ from parsearch.compiler.inference.kinds import (
     nesting,
     nodes_in,
 )
-from parsearch.compiler.stops import ANOTHER_BOARD, BUILT_TEXT, Unsupported
+from parsearch.compiler.stops import ANOTHER_BOARD, Unsupported
 
 LONGEST_TUPLE = 8  # of those that come from Python, with inner ones; a longer one is kept like a list
 _MOST_LABELS = 4096  # in one variable
 _MOST_LABELS_IN_ALL = 1 << 16  # a board keeps one in two bytes
-_MOST_LENGTHENINGS = 32  # of one text, each of which costs a pass
-_LONGEST_TEXT = 256
+_MOST_STEPS = (
+    3  # by which a label is made from the game's own texts. What takes more is built as the code runs
+)
+_TOO_MANY_LABELS = "too many different constants may get here; number them, and keep the number"
 _MOST_LENGTHS = 5  # of the tuples in one union
 _DEEPEST = 16
 _CODES = "bhiq"
@@ -61,7 +64,9 @@ class Inference:
         self._nodes: dict[Hashable, Node] = {}
         self._constants: dict[Hashable, tuple[Any, Type]] = {}
         self._interned: dict[Hashable, Any] = {}
-        self._lengthenings: dict[str, int] = {}
+        self._steps: dict[str, int] = {}
+        self.text: Node | None = None
+        """The one type of all built text, once there is any."""
 
     # Labels and constants
 
@@ -70,7 +75,7 @@ class Inference:
         if number == len(self.labels):
             self.labels.append(label)
         if number >= _MOST_LABELS_IN_ALL:
-            raise Unsupported(BUILT_TEXT)
+            raise Unsupported(_TOO_MANY_LABELS)
         return number
 
     def labels_of(self, kind: Type) -> list[Any]:
@@ -82,16 +87,30 @@ class Inference:
     def one_of(self, labels: Iterable[Any]) -> Type:
         numbers = frozenset(map(self.number_of, labels))
         if len(numbers) > _MOST_LABELS:
-            raise Unsupported(BUILT_TEXT)
+            raise Unsupported(_TOO_MANY_LABELS)
         return Labels(numbers) if len(numbers) > 1 else Const(self.labels[min(numbers)]) if numbers else NEVER
 
-    def note_text(self, text: str, operands: Iterable[Any]) -> None:
-        """Refuse a text that comes from ever longer ones, as a log of the moves does."""
-        sources = [each for each in operands if type(each) is str]
-        if sources and len(text) > max(map(len, sources)):
-            steps = 1 + max(self._lengthenings.get(source, 0) for source in sources)
-            if len(text) > _LONGEST_TEXT or self._lengthenings.setdefault(text, steps) > _MOST_LENGTHENINGS:
-                raise Unsupported(BUILT_TEXT)
+    def may_be_label(self, text: str, operands: Iterable[Any]) -> bool:
+        """Not if it may be one of an endless row, as a log of the moves or a board in a string is."""
+        if len(text) <= 1 or (identity_of(text) in self._label_numbers and text not in self._steps):
+            return True
+        steps = 1 + max((self._steps.get(each, 0) for each in operands if type(each) is str), default=0)
+        return self._steps.setdefault(text, steps) <= _MOST_STEPS
+
+    def text_holding(self, texts: Iterable[str]) -> Node:
+        if self.text is None:
+            self.text, self.has_changed = Node(str), True
+        self.widen(self.text, ITEM, self.one_of(sorted(set("".join(texts)))))
+        return self.text
+
+    def texts_among(self, kind: Type) -> list[str]:
+        """Its labels that are plain `str`s."""
+        labels = kind.members.get(LABELS_TAG, NEVER) if isinstance(kind, Union) else kind
+        known = self.labels_of(labels) if isinstance(labels, Const | Labels) else []
+        return [label for label in known if type(label) is str]
+
+    def holds_text(self, kind: Type) -> bool:
+        return self.text is not None and self._member(kind, self.tag_of(self.text)) is not None
 
     def is_few_labels(self, kind: Type, below: int) -> bool:
         """Whether it is only labels with low numbers, each equal only to itself, and with no fixed hash."""
@@ -190,6 +209,7 @@ class Inference:
                 tag = self.tag_of(member)
                 members[tag] = self._join_alike(members[tag], member) if tag in members else member
         self._gather_tuples(members)
+        self._gather_texts(members)
         joined = Union(members) if len(members) > 1 else next(iter(members.values()))
         if nesting(joined) > _DEEPEST:
             raise Unsupported("a value here may be nested without end; use a list, or a flat tuple")
@@ -211,7 +231,7 @@ class Inference:
         value = samples.converted(value)
         if type(value) in samples.NUMBERS:
             return self.tag_of({bool: BOOL, int: INT, float: FLOAT}[type(value)])
-        if samples.is_label(value, constants):
+        if samples.is_label(value, constants) and not (type(value) is str and self.holds_text(union)):
             return LABELS_TAG
         items, form = samples.items_of(value), samples.class_of(value)
         tag = None if items is None else self._tags.get((form, len(items)))
@@ -249,6 +269,15 @@ class Inference:
         for tag in tuples:
             del members[tag]
         members[self.tag_of(node)] = node
+
+    def _gather_texts(self, members: dict[int, Type]) -> None:
+        """No text is both a label and built in one type, or equal boards and moves could be written apart."""
+        if self._tags.get(str) in members and (texts := self.texts_among(members.get(LABELS_TAG, NEVER))):
+            self.text_holding(texts)
+            if others := [
+                label for label in self.labels_of(members.pop(LABELS_TAG)) if type(label) is not str
+            ]:
+                members[LABELS_TAG] = self.one_of(others)
 
     # Values that come from Python
 
@@ -313,7 +342,8 @@ class Inference:
             value = min(value), max(value)
         item = node.item
         if value and set(map(type, value)) == {str}:
-            item, value = self.join(item, self.one_of(value)), ()
+            are_many = len(set(value)) > _MOST_LABELS or self.holds_text(item)
+            item, value = self.join(item, self.text_holding(value) if are_many else self.one_of(value)), ()
         for part in value:
             item = self._absorb(item, part, constants, met)
         self.widen(node, ITEM, item)
@@ -371,6 +401,8 @@ def _content(value: Any) -> Any:
         return type(value), *map(_content, items)
     if hasattr(value, "__self__") and hasattr(value, "__name__"):  # each look at a method makes a new object
         return id(value.__self__), value.__name__, id(getattr(value, "__func__", None))
+    if type(value) is MappingProxyType:  # likewise for an enum's `__members__`
+        return type(value), *map(_content, value.items())
     if type(value) in (set, frozenset):
         return type(value), frozenset(map(_content, value))
     if hasattr(type(value), "tobytes") and hasattr(value, "dtype"):

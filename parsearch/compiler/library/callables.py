@@ -1,4 +1,4 @@
-"""`functools` and `operator`."""
+"""`functools`, `operator`, and an int's operators as methods."""
 
 from __future__ import annotations
 
@@ -91,3 +91,20 @@ _OPERATORS: dict[Any, Any] = {
 
 for _original, _replacement in _OPERATORS.items():
     replaces(_original)(_replacement)
+
+
+def _method_of_int(function: Any, is_reflected: bool) -> Any:
+    def method(number: int, other: Any, /) -> Any:
+        if not isinstance(other, int):
+            return NotImplemented
+        return function(int(other), int(number)) if is_reflected else function(int(number), int(other))
+
+    return method
+
+
+for _name, _method in vars(int).items():
+    _is_reflected = not hasattr(operator, _name)
+    _function = getattr(operator, _name.replace("__r", "__", 1) if _is_reflected else _name, None)
+    if _name.startswith("__") and callable(_function) and _function in _OPERATORS:
+        _is_unary = _OPERATORS[_function].__code__.co_argcount == 1
+        replaces(_method)(_OPERATORS[_function] if _is_unary else _method_of_int(_function, _is_reflected))

@@ -59,6 +59,28 @@ def as_tuple(items: list[Any]) -> tuple[Any, ...]:
     raise NotImplementedError
 
 
+# Text. A `str` is a label, or else built: like a tuple of the labels of its letters.
+
+
+def is_built(text: Any) -> bool:
+    """Of a value of one class. The answer is a constant."""
+    return False
+
+
+def built(text: str) -> str:
+    """The same text, in the form that `peek` takes."""
+    raise NotImplementedError
+
+
+def new_text(capacity: int) -> str:
+    """An empty one. Only the function that makes it may add to it."""
+    raise NotImplementedError
+
+
+def add_text(text: str, more: str) -> None:
+    raise NotImplementedError
+
+
 # Iterators are values, not objects: passing one on copies it. So the library uses each only once.
 
 
@@ -129,7 +151,10 @@ def one_word(number: int) -> int:
 
 
 def label_number(value: Any) -> int:
-    """A number from 0, different for each None, text, member of an enum and constant object; else -1."""
+    """A number from 0, different for each None, text, member of an enum and constant object; else -1.
+
+    Built text has that of the label that it equals, if that is below 64.
+    """
     raise NotImplementedError
 
 

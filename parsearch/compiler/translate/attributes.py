@@ -81,7 +81,7 @@ def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Valu
     def from_class() -> Value:
         return _from_class(out, owner, name, member, missing)
 
-    if isinstance(member, property):
+    if isinstance(member, property) and not (isinstance(kind, Const) and isinstance(kind.value, type)):
         return from_class()
     if kind is BOARD:
         return _of_board(out, owner, name, member, from_class)

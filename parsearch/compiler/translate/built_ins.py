@@ -10,7 +10,8 @@ from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
-from parsearch.compiler.inference.kinds import BOARD, FLOAT, NULL, Const, Form, Labels, Node
+from parsearch.compiler.inference.kinds import BOARD, FLOAT, NULL, Const, Form, Labels, Node, is_text
+from parsearch.compiler.library import formatting
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
     arithmetic,
@@ -21,6 +22,7 @@ from parsearch.compiler.translate import (
     heap,
     int_operators,
     iterators,
+    texts,
 )
 from parsearch.compiler.translate.comparisons import compare, hash_of
 from parsearch.compiler.translate.conversions import index_of
@@ -50,6 +52,10 @@ def _on_number(
     def of_one_class(each: Value) -> Value:
         if folded := fold(out, function, [each]):
             return folded
+        if is_text(each.kind) and function is int:
+            return out.invoke(formatting.int_from, each)
+        if is_text(each.kind) and function is float:
+            raise Unsupported("float() of built text cannot be compiled; keep the number itself")
         for name in names:
             if own := special(out, each, name):
                 return (
@@ -62,7 +68,10 @@ def _on_number(
     return out.split(value, of_one_class)
 
 
-def _int(out: Emitter, value: Value) -> Value:
+def _int(out: Emitter, value: Value, /, base: Value | None = None) -> Value:
+    if base is not None:
+        return out.invoke(formatting.int_from, value, base)
+
     def of_number(number: Value) -> Value:
         return (
             arithmetic.truncated(out, number.word)
@@ -240,6 +249,7 @@ BUILT_INS: dict[Any, Callable[..., Value | None]] = {
     range: _range,
     setattr: _setter(is_direct=False),
     slice: make_slice,
+    str.format: texts.with_braces,
     super: make_super,
     type: _type,
     Board.clone: cloning.clone,

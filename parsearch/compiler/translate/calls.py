@@ -7,6 +7,7 @@ import functools
 import inspect
 import math
 import types
+import typing
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from parsearch.compiler import library, samples
 from parsearch.compiler.inference.kinds import UNKNOWN, Const, Labels, Node, Union
 from parsearch.compiler.library import sequences
 from parsearch.compiler.library.registry import REPLACEMENTS
-from parsearch.compiler.stops import BUILT_TEXT, Unsupported
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
     cached_calls,
     construction,
@@ -28,32 +29,17 @@ from parsearch.compiler.translate import (
 from parsearch.compiler.translate.built_ins import BUILT_INS
 from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
 from parsearch.compiler.translate.exceptions import is_exception_class
-from parsearch.compiler.translate.folding import fold, is_known
+from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.intrinsic_code import INTRINSICS
 from parsearch.compiler.translate.members import is_cached, special
 from parsearch.compiler.translate.primitive_code import PRIMITIVES
 from parsearch.reflection.annotations import signature_of
 
 _Keywords = Mapping[str, Value]
-_TEXT_FUNCTIONS = (str, chr, repr, ascii, format, bin, hex, oct)
 _PURE = {
-    *_TEXT_FUNCTIONS,
-    ord,
-    abs,
-    bool,
-    int,
-    float,
-    round,
-    divmod,
-    pow,
-    min,
-    max,
-    sum,
-    range,
-    slice,
-    tuple,
-    issubclass,
-    callable,
+    *(str, chr, ord, repr, ascii, format, bin, hex, oct),
+    *(abs, bool, int, float, round, divmod, pow, min, max, sum),
+    *(range, slice, tuple, issubclass, callable),
 }
 _LOOP_OVER_REST = ("union", "update", "difference", "difference_update")  # the library's others recurse on it
 _PURE_METHODS_OF = (str, int, float)
@@ -111,6 +97,8 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
         )
     if is_cached(function):
         return cached_calls.call(out, function, arguments, keywords)
+    if isinstance(function, typing.NewType):
+        return arguments[0] if len(arguments) == 1 else out.fail()
     if isinstance(function, staticmethod):
         return _call_constant(out, function.__wrapped__, arguments, keywords)
     if type(function).__module__.startswith("numba.") and hasattr(function, "py_func"):
@@ -176,10 +164,6 @@ def _refusal(function: Any, arguments: Sequence[Value]) -> Unsupported:
         return Unsupported(_ADVICE[topic])
     if _is_pure(function) and any(value.kind is UNKNOWN for value in arguments):
         return Poisoned()
-    if (owner is str or any(function is each for each in _TEXT_FUNCTIONS)) and not all(
-        map(is_known, arguments)
-    ):
-        return Unsupported(BUILT_TEXT)
     prefix = f"{owner.__name__}." if isinstance(owner, type) else "" if module == "builtins" else f"{module}."
     return Unsupported(
         f"this call of {prefix}{name}() cannot be compiled; write out what it does, or call it in __init__"

@@ -23,7 +23,7 @@ from parsearch.compiler.inference.kinds import (
     Type,
     Union,
 )
-from parsearch.compiler.library import comparing, fallbacks, hashing, sequences
+from parsearch.compiler.library import comparing, fallbacks, hashing, sequences, text_methods
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, shared_results
 from parsearch.compiler.translate.conversions import as_word, index_of, negated, truth
@@ -79,6 +79,9 @@ def _same_label(out: Emitter, value: Value, label: Value) -> Value:
 
 
 def _identical(out: Emitter, left: Value, right: Value) -> Value:
+    are_built = [out.inference.holds_text(each.kind) for each in (left, right)]
+    if all(are_built) or (any(are_built) and any(out.inference.texts_among(x.kind) for x in (left, right))):
+        raise Unsupported("whether one text `is` another is left to chance in Python; use ==")
     if kinds.UNKNOWN not in (left.kind, right.kind):
         if isinstance(left.kind, Const) and isinstance(right.kind, Const):
             return const(left.kind == right.kind)
@@ -170,6 +173,11 @@ def _of_classes(out: Emitter, symbol: str, left: Value, right: Value) -> Value:
         return arithmetic.compare(
             out, symbol, arithmetic.number_of(out, left), arithmetic.number_of(out, right)
         )
+    if all(
+        issubclass(out.class_of(each.kind), str) and not special(out, each, name) for each in (left, right)
+    ):
+        function = text_methods.are_unequal if symbol in ("==", "!=") else text_methods.order_of
+        return _rich(out, symbol, out.invoke(function, left, right), const(0))
     firsts, seconds = (_items_if_static(out, each, name) for each in (left, right))
     if firsts is not None and seconds is not None:
         if symbol not in ("==", "!="):
@@ -303,7 +311,11 @@ def contains(out: Emitter, container: Value, item: Value) -> Value:
             return truth(out, out.invoke(function, each, item))
         if issubclass(out.class_of(each.kind), str):
             return out.dispatch(
-                item, lambda member: fold(out, operator.contains, [each, member]) or out.fail()
+                item,
+                lambda part: (
+                    fold(out, operator.contains, [each, part])
+                    or out.invoke(text_methods.contains, each, part)
+                ),
             )
         return out.invoke(fallbacks.is_among, each, item)
 
@@ -332,6 +344,9 @@ def _hash(out: Emitter, value: Value, is_exact: bool) -> str:
     if value.kind == kinds.NONE:
         return str(_HASH_OF_NONE)
     has_own_hash = special(out, value, "__hash__") not in (None, Enum.__hash__)
+    if issubclass(kind, str) and out.inference.text is not None and not has_own_hash:
+        code = fold(out, text_methods.hash_of_text, [value]) or out.invoke(text_methods.hash_of_text, value)
+        return index_of(out, code)
     if _is_only_labels(value.kind) and kind.__eq__ in _PLAIN_EQUALITY and not has_own_hash:
         label = (
             (fold(out, str.__str__, [value]) or value) if issubclass(kind, str) and kind is not str else value

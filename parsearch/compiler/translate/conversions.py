@@ -26,7 +26,7 @@ def _truth(out: Emitter, value: Value) -> Value:
         return fold(out, bool, [value]) or out.fail()
     if function := special(out, value, "__bool__") or special(out, value, "__len__"):
         return truth(out, out.invoke(function, value))
-    if issubclass(out.class_of(value.kind), list | tuple):
+    if issubclass(out.class_of(value.kind), list | tuple | str):
         return truth(out, length(out, value))
     return const(True)
 

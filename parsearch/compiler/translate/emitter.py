@@ -134,6 +134,9 @@ class Emitter(Builder):
     def tuple_on_heap(self, items: Sequence[Value], node: Node) -> Value:
         raise NotImplementedError
 
+    def text_of_label(self, label: Value) -> Value:
+        raise NotImplementedError
+
     def invoke(self, function: Any, *arguments: Value) -> Value:
         return self.call(const(function), arguments)
 
@@ -294,9 +297,17 @@ class Emitter(Builder):
             return cut([kind], ())[0]
         if isinstance(have, Const):
             return Value(kind, self.unit.constants.words(have.value, kind))
+        becomes_text = self.inference.holds_text(kind) and self.inference.texts_among(have)
+        if becomes_text and isinstance(have, Labels):
+            return self.split(value, lambda each: self.coerce(self._built(each), kind))
         if isinstance(have, Union):
-            if isinstance(kind, Union) and all(
-                tag == LABELS_TAG or kind.members.get(tag) == member for tag, member in have.members.items()
+            if (
+                isinstance(kind, Union)
+                and not becomes_text
+                and all(
+                    tag == LABELS_TAG or kind.members.get(tag) == member
+                    for tag, member in have.members.items()
+                )
             ):
                 return Value(kind, value.words + ("0",) * (len(kind.words) - len(value.words)))
             return self.dispatch(value, lambda member: self.coerce(member, kind))
@@ -314,6 +325,9 @@ class Emitter(Builder):
             )
         assert isinstance(kind, Labels | Int), (have, kind)
         return Value(kind, value.words)
+
+    def _built(self, label: Value) -> Value:
+        return self.text_of_label(label) if self.class_of(label.kind) is str else label
 
     def _into_union(self, value: Value, kind: Union) -> Value:
         tag = self.inference.tag_of(value.kind)

@@ -99,7 +99,9 @@ def raise_value(out: Emitter, raised: Value) -> NoReturn:
             each = construct(out, each.kind.value, (), {})
         if isinstance(each.kind, Const) and isinstance(each.kind.value, BaseException):
             raise Unsupported("an exception that is a constant cannot be compiled; raise a new one")
-        out.throw_value(each) if is_exception_class(out.class_of(each.kind)) else out.fail()
+        if not is_exception_class(out.class_of(each.kind)):
+            out.fail()
+        out.throw_value(each)
 
     out.dispatch(raised, lambda member: out.each_label(member, of_one_class))
     raise Dead

@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import Const, Labels, identity_of
-from parsearch.compiler.stops import BUILT_TEXT, Unsupported
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.builder import Dead
 from parsearch.compiler.translate.emitter import Emitter, Value, const
 
 _LARGEST_TABLE = 1 << 16
 _LONGEST_INTERNED = 256
-_MOST_TEXTS = 1000  # from one operation
+_MOST_TEXTS = 1000  # that one operation gives as labels
 
 
 class _Raised(NamedTuple):
@@ -60,7 +59,7 @@ def fold(
     index = "0"
     for value in arguments:
         if isinstance(value.kind, Labels):
-            span = _span(value.kind)
+            span = span_of(value.kind)
             index = out.op(f"add nsw i64 {out.op(f'mul nsw i64 {index}, {len(span)}')}, {value.word}")
             index = out.op(f"sub nsw i64 {index}, {span.start}")
     for error, places in failures.items():
@@ -72,7 +71,7 @@ def fold(
     return heap.peek(out, out.stored(const(results)), index)
 
 
-def _span(kind: Labels) -> range:
+def span_of(kind: Labels) -> range:
     return range(min(kind.numbers), max(kind.numbers) + 1)
 
 
@@ -84,8 +83,8 @@ def _result(out: Emitter, function: Callable[..., Any], arguments: Sequence[Any]
         return _Raised(type(error))
     if not finds and not is_immutable(result):
         return None
-    if not finds and isinstance(result, str):
-        out.inference.note_text(result, arguments)
+    if not finds and type(result) is str and not out.inference.may_be_label(result, arguments):
+        return None
     if type(result) in (*samples.NUMBERS, str, list, set, dict):
         return (result,)
     is_large = finds and type(result) is tuple and len(result) > _LONGEST_INTERNED
@@ -99,20 +98,20 @@ def _tabulate(
     choices: list[list[tuple[Any] | None]] = []
     for kind in (value.kind for value in arguments):
         if isinstance(kind, Labels):
-            choices.append([(out.inference.labels[n],) if n in kind.numbers else None for n in _span(kind)])
+            choices.append([(out.inference.labels[n],) if n in kind.numbers else None for n in span_of(kind)])
         else:
             choices.append([(kind.value,)])  # type: ignore[attr-defined]
     if math.prod(map(len, choices)) > _LARGEST_TABLE:
         return None
     found: list[Any] = []
+    texts: set[str] = set()
     for choice in itertools.product(*choices):
         is_hole = any(each is None for each in choice)
         found.append(() if is_hole else _result(out, function, [each[0] for each in choice if each], finds))
-        if found[-1] is None:
+        texts.update(each for each in found[-1] or () if type(each) is str and not finds)
+        if found[-1] is None or len(texts) > _MOST_TEXTS:
             return None
     given = [each[0] for each in found if type(each) is tuple and each]
-    if not finds and len({each for each in given if type(each) is str}) > _MOST_TEXTS:
-        raise Unsupported(BUILT_TEXT)
     results = [each[0] if type(each) is tuple and each else given[0] for each in found] if given else []
     errors = dict.fromkeys(each for each in found if isinstance(each, _Raised))
     return results, {

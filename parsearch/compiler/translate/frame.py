@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from parsearch.compiler import samples
 from parsearch.compiler.bytecode.instructions import Handler, Instruction, stack_effect
-from parsearch.compiler.inference.kinds import NEVER, Const, Labels, Type
-from parsearch.compiler.stops import BUILT_TEXT, Place, Stop, Unsupported
+from parsearch.compiler.inference.kinds import NEVER, Const, Type
+from parsearch.compiler.stops import Place, Stop, Unsupported
 from parsearch.compiler.translate import conversions, exceptions, iterators
 from parsearch.compiler.translate.builder import Block, Dead
 from parsearch.compiler.translate.emitter import NOTHING, POISON, Edge, Poisoned, Value, bundle
@@ -223,8 +223,7 @@ class Frame(Operations):
     def _widen(self, where: Hashable, kind: Type) -> None:
         found = self._widenings.setdefault(where, [])
         if len(found) >= _MOST_WIDENINGS:
-            endless = "a variable takes a new kind of value in each turn of this loop; use a list"
-            raise Unsupported(BUILT_TEXT if isinstance(kind, Labels) else endless)
+            raise Unsupported("a variable takes a new kind of value in each turn of this loop; use a list")
         found.append(kind)
 
     def _open(self, start: int) -> None:

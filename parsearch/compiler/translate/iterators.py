@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 from parsearch.compiler.inference.kinds import NEVER, Box, Const, Form, Generator, Labels, Node
 from parsearch.compiler.stops import Stop, Unsupported
@@ -11,7 +12,7 @@ from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.builder import UNLIKELY, Block, Dead
 from parsearch.compiler.translate.conversions import index_of
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const, cut, parts_of, role_of
-from parsearch.compiler.translate.folding import fold
+from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import class_name, special
 from parsearch.compiler.translate.subscripts import as_table, item_of_static
 from parsearch.compiler.translate.unit import Version
@@ -46,7 +47,7 @@ def _iterator(out: Emitter, value: Value) -> Value:
         return iterate(out, out.invoke(function, value))
     if isinstance(value.kind, Const) and isinstance(value.kind.value, tuple):
         value = as_table(out, value) if value.kind.value else bundle([])
-    elif isinstance(value.kind, Const | Labels) or not issubclass(kind, list | tuple):
+    elif isinstance(value.kind, Const | Labels) or not issubclass(kind, list | tuple | str):
         if hasattr(kind, "__iter__") or hasattr(kind, "__getitem__"):
             raise Unsupported(
                 f"a loop over a {class_name(out, value)} cannot be compiled; make it a list or tuple first"
@@ -176,12 +177,12 @@ def next_or(
 
 
 def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
-    def misfit(*_: Value) -> Value:
+    def misfit(*_: Value) -> NoReturn:
         out.throw(ValueError)
 
     def of_one_class(each: Value) -> Value:
         kind = out.class_of(each.kind)
-        if issubclass(kind, str):
+        if issubclass(kind, str) and is_known(each):
             return bundle(unpack(out, fold(out, tuple, [each]) or out.fail(), count), _UNPACKED)
         if issubclass(kind, tuple) and (items := parts_of(each)) is not None:
             return bundle(items, _UNPACKED) if len(items) == count else out.throw(ValueError)

@@ -1,4 +1,4 @@
-"""Makes the lists, sets, dicts and texts that the code spells out, and takes sequences apart."""
+"""Makes the lists, sets and dicts that the code spells out, and takes sequences apart."""
 
 from __future__ import annotations
 
@@ -7,16 +7,13 @@ from typing import Any
 
 from parsearch.compiler.inference.kinds import UNKNOWN, Const, Form, Node, Union
 from parsearch.compiler.library import primitives
-from parsearch.compiler.stops import BUILT_TEXT, Unsupported
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, subscripts
 from parsearch.compiler.translate.attributes import get_attribute
 from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
-from parsearch.compiler.translate.folding import fold
 
 ARGUMENTS = Form("arguments")
 """Of a list that will only become a tuple, and so keeps the type of each item."""
-
-_CONVERSIONS: dict[str, Any] = {"s": str, "r": repr, "a": ascii}
 
 
 def call_method(out: Emitter, owner: Value, name: str, *arguments: Value) -> Value:
@@ -122,27 +119,3 @@ def unpack_with_star(out: Emitter, value: Value, before: int, after: int) -> lis
         return bundle([subscripts.get_item(out, whole, const(place)) for place in places], ARGUMENTS)
 
     return parts_of(out.split(value, of_one_class)) or []
-
-
-def formatted(out: Emitter, value: Value, conversion: str, specification: Value) -> Value:
-    return _text(out, _format, [value, const(conversion), specification])
-
-
-def joined(out: Emitter, texts: Sequence[Value]) -> Value:
-    return _text(out, _join, texts)
-
-
-def _text(out: Emitter, function: Any, parts: Sequence[Value]) -> Value:
-    if any(part.kind is UNKNOWN for part in parts):
-        raise Poisoned
-    if (text := fold(out, function, parts)) is None:
-        raise Unsupported(BUILT_TEXT)
-    return text
-
-
-def _format(value: Any, conversion: str, specification: str) -> str:
-    return format(_CONVERSIONS[conversion](value) if conversion else value, specification)
-
-
-def _join(*texts: str) -> str:
-    return "".join(texts)

@@ -65,9 +65,9 @@ def open_ended(instructions: Sequence[Instruction], starts: Container[int]) -> s
 
 def mask_of_result(instructions: Sequence[Instruction], index: int) -> Instruction | None:
     """The constant or global with which an operator's result is masked at once."""
-    match instructions[index + 1 : index + 3]:
-        case [("const" | "global", *_) as mask, ("binary", "&", *_)]:
-            return mask
+    match [each[:2] for each in instructions[index + 1 : index + 3]]:
+        case [("const" | "global", _), ("binary", "&")]:
+            return instructions[index + 1]
     return None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from parsearch.compiler.bytecode.instructions import Instruction
 from parsearch.compiler.inference.kinds import NULL, UINT, WIDE, Const, Form
-from parsearch.compiler.library import fallbacks
+from parsearch.compiler.library import fallbacks, formatting
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
     attributes,
@@ -23,6 +23,7 @@ from parsearch.compiler.translate import (
     operators,
     patterns,
     subscripts,
+    texts,
 )
 from parsearch.compiler.translate.emitter import Value, bundle, const, parts_of
 from parsearch.compiler.translate.int_operators import constant_of
@@ -172,10 +173,10 @@ class Operations(Variables):
         return literals.as_tuple(self, items)
 
     def do_format(self, conversion: str, value: Value, specification: Value) -> Value:
-        return literals.formatted(self, value, conversion, specification)
+        return texts.formatted(self, value, conversion, specification)
 
-    def do_join(self, _: int, *texts: Value) -> Value:
-        return literals.joined(self, texts)
+    def do_join(self, _: int, *parts: Value) -> Value:
+        return texts.joined(self, parts)
 
     def do_unpack(self, count: int, sequence: Value) -> list[Value]:
         return iterators.unpack(self, sequence, count)[::-1]
@@ -193,6 +194,8 @@ class Operations(Variables):
         callee, *arguments = (value for value in values if value.kind != NULL)
         if callee == const(super) and not arguments:
             arguments = [self.read("__class__"), self.read(self.code.co_varnames[0])]
+        if callee == const(bin) and self.flow.instructions[self.position + 1][:2] == ("attr", "count"):
+            callee = const(formatting.BinaryDigits)
         count = len(arguments) - len(names)
         return self.call(callee, arguments[:count], dict(zip(names, arguments[count:], strict=True)))
 

@@ -6,8 +6,8 @@ import operator
 
 from parsearch.compiler.inference.kinds import Const
 from parsearch.compiler.inference.widening import LONGEST_TUPLE
-from parsearch.compiler.stops import BUILT_TEXT, Unsupported
-from parsearch.compiler.translate import arithmetic
+from parsearch.compiler.library import text_methods
+from parsearch.compiler.translate import arithmetic, texts
 from parsearch.compiler.translate.comparisons import first_that_answers, is_subclass_of
 from parsearch.compiler.translate.conversions import negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
@@ -79,10 +79,13 @@ def _of_classes(out: Emitter, written: str, left: Value, right: Value) -> Value:
             return arithmetic.binary(
                 out, symbol, arithmetic.number_of(out, left), arithmetic.number_of(out, right)
             )
-        classes = [out.class_of(each.kind) for each in (left, right)]
-        is_text = [issubclass(kind, str) for kind in classes]
-        if all(is_text) or (symbol == "%" and is_text[0]) or (symbol == "*" and any(is_text)):
-            raise Unsupported(BUILT_TEXT)
+        are_text = [issubclass(out.class_of(each.kind), str) for each in (left, right)]
+        if symbol == "+" and all(are_text):
+            return out.invoke(text_methods.concatenated, left, right)
+        if symbol == "%" and are_text[0]:
+            return texts.with_percents(out, left, right)
+        if symbol == "*" and any(are_text):
+            return out.invoke(text_methods.repeated, *((left, right) if are_text[0] else (right, left)))
         return out.throw(TypeError) if is_basic(out, left) and is_basic(out, right) else out.fail()
 
     return first_that_answers(out, attempts, by_default)

@@ -16,12 +16,13 @@ from parsearch.compiler.inference.kinds import (
     Const,
     Labels,
 )
-from parsearch.compiler.library import primitives
+from parsearch.compiler.library import primitives, text_methods
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import (
     arithmetic,
     heap,
     iterators,
+    texts,
     wide_ints,
     writing,
 )
@@ -41,6 +42,7 @@ from parsearch.compiler.translate.members import member_of, part_of
 
 PRIMITIVES: dict[Any, Callable[..., Value | None]] = {}
 SEES_ORDER = "depends on the order of a set"
+_LABELS_IN_A_WORD = 64
 _EXACT_IN_C = ("sqrt", "floor", "ceil", "rint", "copysign")
 
 
@@ -141,6 +143,26 @@ def _as_tuple(out: Emitter, items: Value) -> Value:
 
 
 @_primitive
+def _is_built(out: Emitter, text: Value) -> Value:
+    return const(kinds.is_text(text.kind))
+
+
+@_primitive
+def _built(out: Emitter, text: Value) -> Value:
+    return texts.built(out, text)
+
+
+@_primitive
+def _new_text(out: Emitter, capacity: Value) -> Value:
+    return texts.new_text(out, index_of(out, capacity))
+
+
+@_primitive
+def _add_text(out: Emitter, text: Value, more: Value) -> Value:
+    return texts.add_text(out, text, more)
+
+
+@_primitive
 def _advance(out: Emitter, iterator: Value) -> Value:
     return iterators.next_or(out, iterator, lambda *step: bundle(step), lambda: NOTHING)
 
@@ -232,6 +254,10 @@ def _label_number(out: Emitter, value: Value) -> Value:
     def of_member(each: Value) -> Value:
         if isinstance(each.kind, Const) and samples.is_label(samples.converted(each.kind.value), None):
             return const(out.inference.number_of(each.kind.value))
+        if kinds.is_text(each.kind):
+            labels = enumerate(out.inference.labels[:_LABELS_IN_A_WORD])
+            numbered = [(label, number) for number, label in labels if type(label) is str]
+            return out.invoke(text_methods.number_among, each, const(out.inference.intern(numbered)))
         return an_int(each.word) if isinstance(each.kind, Labels) else const(-1)
 
     return out.dispatch(value, of_member)

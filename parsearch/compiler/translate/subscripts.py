@@ -6,8 +6,9 @@ import collections
 import operator
 
 from parsearch.compiler import samples
-from parsearch.compiler.inference.kinds import ANY_WORDS, ONLY_INTS, Const, Labels, Node, Union
-from parsearch.compiler.stops import BUILT_TEXT, Unsupported
+from parsearch.compiler.inference.kinds import ANY_WORDS, ONLY_INTS, Const, Labels, Node, Union, is_text
+from parsearch.compiler.library import text_methods
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, int_operators, records
 from parsearch.compiler.translate.attributes import CHANGES_CONSTANT
 from parsearch.compiler.translate.conversions import index_of, int_of
@@ -61,8 +62,9 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
         if folded := fold(out, operator.getitem, [container, index]):
             return folded
         if is_slice:
-            raise Unsupported(BUILT_TEXT)
-        return get_item(out, fold(out, tuple, [container]) or out.fail(), index)
+            return out.invoke(text_methods.sliced, container, index)
+        if not is_text(container.kind):
+            return get_item(out, fold(out, tuple, [container]) or out.fail(), index)
     if _is_list(container) and not is_slice:
         return heap.peek(
             out, container, heap.checked_index(out, index_of(out, index), heap.length(out, container))
@@ -101,8 +103,8 @@ def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None
     def of_one_class(each: Value) -> Value:
         if not _is_list(each) or _is_slice(out, index):
             _by_special(out, "__setitem__", each, index, value)
-        elif heap.node_of(each).facts.kind is tuple:
-            out.fail()
+        elif heap.node_of(each).facts.kind is not list:
+            out.throw(TypeError)
         else:
             facts = heap.node_of(each).facts
             item = (

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import NEVER, Box, Node, Type
-from parsearch.compiler.translate import calls, heap
+from parsearch.compiler.translate import calls, heap, texts
 from parsearch.compiler.translate.builder import result_type, typed
 from parsearch.compiler.translate.emitter import Edge, Emitter, Value, cut
 from parsearch.compiler.translate.unit import Effects, Origin, Unit, Version
@@ -27,6 +27,9 @@ class Writer(Emitter):
 
     def tuple_on_heap(self, items: Sequence[Value], node: Node) -> Value:
         return heap.list_of(self, node, items)
+
+    def text_of_label(self, label: Value) -> Value:
+        return texts.of_label(self, label)
 
     def result_of(self, values: Sequence[Value]) -> Type:
         """A recursive call has already been given the last pass's result, so that one can only widen."""

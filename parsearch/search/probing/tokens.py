@@ -36,7 +36,7 @@ from parsearch.compiler.intrinsics import (
     sum_over_attributes,
 )
 from parsearch.compiler.lasting_names import code_of_name
-from parsearch.compiler.library.primitives import in_any_order
+from parsearch.compiler.library.primitives import in_any_order, is_built
 from parsearch.compiler.samples import is_from_library, is_plain_class
 from parsearch.reflection.value_kinds import is_array
 
@@ -193,6 +193,8 @@ def _write_as(kind: _Kind, code: int, value: Any, tokens: Tokens) -> None:
             while rest != 0:
                 word, rest = split_int(rest)
                 tokens.put_number(_NEXT_WORD, word)
+        case "label" if is_built(value):
+            _write_built_text(value, tokens)
         case "label":
             tokens.put(looked_up(_first_token, value))
             if looked_up(_is_long_text, value):
@@ -263,6 +265,10 @@ def _byte_as(kind: str, value: Any) -> int:
         case "int":
             is_small = (value >= _LEAST_INT) & (value < _CHARACTER - _ZERO)
             return _FOLLOWS + is_small * (_ZERO - _FOLLOWS + split_int(value)[0])  # type: ignore[no-any-return]
+        case "label" if is_built(value):
+            return (
+                looked_up(_byte_of_label, value[0]) if len(value) == 1 else _FOLLOWS if value else _EMPTY_TEXT
+            )
         case "label":
             return looked_up(_byte_of_label, value)
     return _FOLLOWS
@@ -272,6 +278,21 @@ def _byte_of_label(label: str | None) -> int:
     if not label:
         return _NONE if label is None else _EMPTY_TEXT
     return _CHARACTER + ord(label) if len(label) == 1 and label.isascii() else _FOLLOWS
+
+
+def _write_built_text(text: str, tokens: Tokens) -> None:
+    """As a label with these letters is written."""
+    word, size = 1, 0
+    for letter in text:
+        for byte in looked_up(_numbers_of_bytes, letter):
+            word, size = word << 8 | byte, size + 1
+    if size <= _SHORT_TEXT:
+        tokens.put((_IS_TEXT | word) << TAG_BITS)
+        return
+    tokens.put_code(_LONG_TEXT)
+    for letter in text:
+        tokens.put(looked_up(_first_token, letter))
+    tokens.put_code(_END)
 
 
 def _write_array(code: int, cells: Any, tokens: Tokens) -> None:
@@ -322,6 +343,10 @@ _code_of_attribute = functools.cache(code_of_name)
 
 def _bytes_of(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
+
+
+def _numbers_of_bytes(text: str) -> tuple[int, ...]:
+    return tuple(_bytes_of(text))
 
 
 def _is_long_text(label: Any) -> bool:

@@ -139,6 +139,21 @@ T 0.4: `dict[K,T]`[`K`] ¦ `list[T]`.pop() ¦ `deque[T]`.popleft() ¦ next(`gene
 O: min(`collection[O]`)
 int: `list[T]`.index(`T`)
 """,
+    "built text": """
+label 3: str(`int`) ¦ (lambda a, b: f"{a},{b}")(`int`, `label`) ¦ `label` + `label` ¦ `label`[`bound`:`bound`] ¦ `label`.join(`iterable[label]`)
+label: "%d-%s" % (`int`, `T`) ¦ "{}:{!r}".format(`O`, `label`) ¦ `label` * `small` ¦ `label`[::`stride`] ¦ self.row
+label: (lambda a, b: f"{a:03d}{b:>4}")(`int`, `label`) ¦ (lambda a, b: f"{a:0{b}b}")(`int`, `small`) ¦ "%-3x|%04d" % (`int`, `bool`) ¦ bin(`int`)[2:]
+label: `label`.replace(`label`, `label`) ¦ `label`.replace("x", "o", `small`) ¦ `label`.strip(`label`) ¦ `label`.upper()
+label: chr(97 + `int` % 5) ¦ `label`.zfill(`small`) ¦ `label`.center(`small` + 2, "-") ¦ (`label` + " ").rstrip()
+label: str(`list[int]`) ¦ repr(`pair[label,optional[int]]`) ¦ "{}{}".format(`Colour`, `bool`) ¦ `label`.partition(",")[2]
+label: `a=@label`[:`b=small`] + "o" + $a[$b + 1 :] ¦ (`label` or "x")[`index`] ¦ `label`.removeprefix(`label`)
+list[label] 4: `label`.split(",") ¦ `label`.split() ¦ `label`.rsplit("x", `small`) ¦ list(`label`) ¦ sorted(`label`)
+int 2: int(str(`int`)) ¦ `label`.count(`label`) ¦ `label`.find(`label`, `bound`) ¦ `label`.rfind(`label`) ¦ len(`label`)
+int: int(" " + format(`int`, "+x"), 16) ¦ bin(`int`).count("0") ¦ bin(`int`).count("1") ¦ ord((`label` + "a")[:1])
+bool 2: `label` in `label` ¦ `label`.startswith((`label`, "x")) ¦ `label`.endswith(`label`) ¦ `label`.isdigit()
+bool: `label`.islower() ¦ `label` in {"a", "x", "1"} ¦ `label` in WEIGHTS
+in_try 4: `+x:int` = int(`label`) ¦ `+x:int` = `label`.index(`label`) ¦ `+x:label` = `label`[`int`]
+""",
     "text": """
 label 3: `Colour`.name ¦ `label`.upper() ¦ `label`.lower() ¦ `label`[:1] ¦ "" ¦ `label` + `label`
 int 2: len(`label`) ¦ "abxo".find(`label`) ¦ ord("abxo"[`int` % 4])

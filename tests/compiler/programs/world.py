@@ -140,6 +140,7 @@ class Table(parsearch.Board):
         self.ratio = 0.75
         self.flag = False
         self.mark = "x"
+        self.row = "x.o,12"
         self.last = None
         self.colour = Colour.GREEN
         self.spot = Point(1, 2)
@@ -199,6 +200,7 @@ FIELD_KINDS = {
     "ratio": "float",
     "flag": "bool",
     "mark": "label",
+    "row": "label",
     "last": "optional[int]",
     "colour": "Colour",
     "spot": "Point",

@@ -22,7 +22,7 @@ from tests.compiler.programs import container_forms, kinds, scalar_forms, statem
 from tests.compiler.programs.kinds import Kind
 from tests.compiler.programs.world import FIELD_KINDS
 
-RARE_TOPICS = {"huge ints", "errors", "text", "set order", "unbound"}  # these often raise or stop
+RARE_TOPICS = {"huge ints", "errors", "set order", "unbound"}  # these often raise or stop
 _HOLE = re.compile(r"`([^`]+)`")
 _PARTS = re.compile(r"(?:(\w+)=)?([@!]?)(?:\+(\w+):)?([\w\[\],]+)(?:; (.*))?")
 _BODIES = {
