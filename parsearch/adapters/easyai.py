@@ -7,13 +7,14 @@ import functools
 import importlib
 import io
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar, Self, cast
 
 from parsearch.adapters import easyai_format_1
 from parsearch.adapters.board_class import board_class
-from parsearch.adapters.easyai_rules import forget, remembering
+from parsearch.adapters.easyai_rules import EasyAIRules
 from parsearch.adapters.easyai_script import FROM_1X, find_in_script
+from parsearch.adapters.easyai_twins import twins_of
 from parsearch.adapters.object_state import key_of
 from parsearch.board.fields import Derived
 from parsearch.board.protocol import Board
@@ -48,26 +49,29 @@ def as_board(game: Any, *, scoring: Scoring | None = None, scored: bool = True) 
     if scoring is not None and not callable(scoring):
         raise InputError(f"scoring must be a function of an easyAI game, not {scoring!r}")
     twin, scoring = _without_algorithms(game), scoring or _default_scoring(game)
-    walk = fingerprint(kind)
-    twin.__class__ = remembering(kind, walk.local_digest)
-    if hasattr(game, "ttentry") and "nmove" not in walk.words | fingerprint(cast(type, scoring)).words:
+    if hasattr(game, "ttentry") and not any(
+        "nmove" in fingerprint(code).words for code in (kind, cast(type, scoring))
+    ):
         vars(twin).pop("nmove", None)  # only easyAI's own loop counts it, so it would look like a new setting
+    return _board_class(twin, kind, scoring, bool(scored))(twin)
+
+
+def _board_class(game: Any, kind: Any, scoring: Scoring, scored: bool) -> type[EasyAIBoard]:
     players = enumerate(getattr(game, "players", None) or ())
-    adapted: type[EasyAIBoard] = board_class(
+    return board_class(
         kind.__name__,
         EasyAIBoard,
-        game_class=type(twin),
+        game_class=kind,
         score=scoring,
-        scored=bool(scored),
-        wins_score_alike=bool(scored),
+        scored=scored,
+        wins_score_alike=scored,
         copies_itself=hasattr(kind, "copy") and kind.copy.__module__ != "easyAI.TwoPlayerGame",
         **{f"player_class_{index}": type(player) for index, player in players},
     )
-    return adapted(twin)
 
 
-class EasyAIBoard(Board):
-    """Asks `is_over()` and `scoring()` once for a position, in that order."""
+class EasyAIBoard(EasyAIRules):
+    """It runs plain, and offers twins to compile."""
 
     rules_id = "easyai-1"
     hash_is_injective = True
@@ -75,50 +79,18 @@ class EasyAIBoard(Board):
 
     members_in_format_1: ClassVar = easyai_format_1.MEMBERS
 
-    game_class: ClassVar[type]
-    score: ClassVar[staticmethod[[Any], float]]
-    copies_itself: ClassVar[bool]
-
-    _is_over: Derived[bool | None]
-    _score: Derived[float | None]
     _key: Derived[int | None]
 
-    def __init__(self, game: Any) -> None:
-        self.game = game
-        self._enter_position()
-
     def forget_answers(self) -> None:
-        """Before each search, since whatever the rules read outside the game may have changed."""
+        """Before each search, since the game, or whatever its rules read outside it, may have changed."""
         self._enter_position()
-        forget(self.game_class)
 
     def _enter_position(self) -> None:
-        self.turn = self.game.current_player - 1
-        self._is_over = self._score = self._key = None
+        super()._enter_position()
+        self._key = None
 
-    def legal_moves(self) -> Any:
-        self._has_ended()
-        return self.game.possible_moves()
-
-    def play(self, move: Any) -> None:
-        self.game.make_move(move)
-        self.game.switch_player()
-        self._enter_position()
-
-    def outcome(self) -> float | None:
-        return self.evaluate() if self._has_ended() else None
-
-    def _has_ended(self) -> bool:
-        """Everything asks this first, since `is_over()` may leave a note on the game, such as the winner."""
-        if self._is_over is None:
-            self._is_over = bool(self.game.is_over())
-        return self._is_over
-
-    def evaluate(self) -> float:
-        self._has_ended()
-        if self._score is None:
-            self._score = self.score(self.game)
-        return self._score
+    def compiled_twins(self) -> Iterator[Board]:
+        return twins_of(self)
 
     def network_inputs(self) -> Any:
         return _attributes(self.game)
@@ -154,13 +126,20 @@ class EasyAIBoard(Board):
         self._has_ended()
         return self.game_class.__name__, sorted(_attributes(self.game).items(), key=lambda item: item[0])
 
+    def in_format_1(self) -> Board:
+        kind = easyai_format_1.as_digested(self.game_class)
+        return _board_class(self.game, kind, self.score, self.scored)(self.clone().game)
+
     def keys_in_format_1(self) -> Callable[[Self], object]:
         has_options = hasattr(self.game, "ttentry")
         options = easyai_format_1.key_of_options(self.game, _attributes) if has_options else None
 
         def key(board: Self) -> object:
             board._has_ended()
-            return board.game_class.__name__, options, easyai_format_1.key_of(board._identity())
+            identity = board._identity() if has_options else easyai_format_1.as_keyed(board.game)
+            if board.copies_itself and not has_options:  # which may name the class that it makes
+                identity = cast(Any, identity).copy()
+            return board.game_class.__name__, options, easyai_format_1.key_of(identity)
 
         return key
 

@@ -1,17 +1,24 @@
-"""How books of format 1 knew easyAI's positions, so that they still open. Nothing here may change."""
+"""How books of format 1 knew easyAI's games, so that they still open. Nothing here may change."""
 
 from __future__ import annotations
 
 import copy
 import functools
 import hashlib
+import inspect
 import marshal
 import random
+import threading
 from collections.abc import Callable
+from time import perf_counter
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
+from parsearch.adapters.board_class import ADAPTED_MODULE
+from parsearch.identity.format_1 import is_detecting
+from parsearch.reflection.copying import deep_copy
 from parsearch.reflection.fingerprint import fingerprint
+from parsearch.reflection.value_kinds import per_class
 
 MEMBERS = [
     {"scoring_stands_alone": alone, "shares_key": shares}
@@ -22,6 +29,23 @@ MEMBERS = [
 _ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None)})
 _MARSHAL_VERSION = 2  # later ones write equal values differently, depending on which objects they share
 _COPY_HOOKS = ("__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__new__")
+_RULES = ("possible_moves", "is_over", "lose", "win")
+_MOST_ANSWERS, _TRIAL_CALLS, _WORTH_KEYS = 20_000, 32, 4
+
+
+# Positions
+
+
+def as_keyed(game: Any) -> Any:
+    """A copy whose class has the module that a key names."""
+    twin = deep_copy(game)
+    twin.__class__ = _subclass(type(game))
+    return twin
+
+
+@per_class
+def _subclass(game: type) -> type:
+    return type(game.__name__, (game,), {"__module__": ADAPTED_MODULE})
 
 
 def key_of_options(start: Any, attributes_of: Callable[[Any], dict[str, Any]]) -> int:
@@ -109,3 +133,82 @@ def _category(kind: type) -> str:
         and not any(vars(base).get("__slots__") for base in kind.__mro__)
     )
     return "object" if is_plain else "other"
+
+
+# Rules
+
+
+def as_digested(game: type) -> type:
+    """The subclass of `game` from which the digest of its rules was taken."""
+    rules = {name: inspect.getattr_static(game, name, None) for name in _RULES}
+    members = {
+        name: _Remembered(rule)
+        for name, rule in rules.items()
+        if isinstance(rule, FunctionType)
+        and not (name == "is_over" and rules.keys() & rule.__code__.co_names)
+    }
+    return type(game.__name__, (game,), {**members, "__module__": ADAPTED_MODULE})
+
+
+class _Reading(threading.local):
+    __module__ = "parsearch.adapters.easyai_rules"  # the digest covers the repr of its instance
+    game: Any = None
+    key = 0
+
+
+_reading = _Reading()
+
+
+class _Remembered:
+    """It is never called, but the digest covers its bytecode, with all that it names."""
+
+    def __init__(self, method: Callable[..., Any]) -> None:
+        self.__wrapped__ = method
+        self._answers: dict[int, Any] = {}
+        self._calls, self._gain, self._pays = 0, 0.0, True
+
+    def __get__(self, game: Any, owner: type | None = None) -> Any:
+        if game is None or not self._pays:
+            return self.__wrapped__.__get__(game, owner)
+        return functools.partial(self, game)
+
+    def __call__(self, game: Any, *arguments: Any, **named: Any) -> Any:
+        if arguments or named or is_detecting():
+            return self.__wrapped__(game, *arguments, **named)
+        try:
+            key = _reading.key if _reading.game is game else key_of(game)
+        except TypeError:
+            self._pays = False
+            return self.__wrapped__(game)
+        if key in self._answers:
+            return deep_copy(self._answers[key])
+        started = perf_counter()
+        answer = self.__wrapped__(game)
+        answered = perf_counter()
+        is_unchanged = key_of(game) == key
+        self._weigh(perf_counter() - answered, answered - started)
+        if is_unchanged and _is_plain_data(answer):
+            if len(self._answers) >= _MOST_ANSWERS:
+                self._answers.clear()
+            self._answers[key] = deep_copy(answer)
+        return answer
+
+    def _weigh(self, key_seconds: float, rule_seconds: float) -> None:
+        self._calls += 1
+        self._gain += 1 if rule_seconds > _WORTH_KEYS * key_seconds else -1
+        if self._calls == _TRIAL_CALLS:
+            self._pays = self._gain > 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.__wrapped__,)
+
+
+def _is_plain_data(answer: Any) -> bool:
+    """Not a generator, and no object that might be a part of the game."""
+    return all(map(_is_plain_data, answer)) if type(answer) is list else _is_constant(answer)
+
+
+def _is_constant(value: Any) -> bool:
+    if type(value) is tuple:
+        return all(map(_is_constant, value))
+    return value is None or isinstance(value, int | float | str) or getattr(value, "shape", None) == ()

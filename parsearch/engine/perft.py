@@ -12,6 +12,7 @@ from parsearch.backends.plain.hooks import endless_chance
 from parsearch.board.chance import is_chance_next, options_of
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
+from parsearch.engine import twins
 from parsearch.engine.interrupts import next_in
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board
@@ -38,6 +39,10 @@ def perft(board: Board, depth: int, *, compile: bool = True) -> int:
     is_compiled = compile and runs_compiled(type(board))
     check_copy(board, board := without_history(board), is_compiled=is_compiled)
     refuse_shared_state(board)
+    if compile and twins.has_twins(board):
+        count = twins.with_twin(board, lambda twin: _count_compiled(twin, int(depth)))
+        if count is not None:
+            return count
     return _count_compiled(board, int(depth)) if is_compiled else _count_plain(board, depth)
 
 

@@ -20,6 +20,7 @@ from parsearch.board.protocol import Board, counts_margins, defines, missing_for
 from parsearch.board.repetition import with_history
 from parsearch.compiler.encoding import Encoder
 from parsearch.compiler.schema import Schema
+from parsearch.engine import twins
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line
 from parsearch.errors import GameError, InputError
@@ -32,7 +33,7 @@ from parsearch.search.constants import SHUFFLED
 from parsearch.search.probing.tokens import Spelling
 from parsearch.search.query import Found, Query, Report
 from parsearch.search.score import Scale
-from parsearch.shipping.portable import from_portable
+from parsearch.shipping.portable import PortableLine, from_portable
 
 if TYPE_CHECKING:
     from parsearch.tablebase.stored import StoredTable
@@ -46,6 +47,9 @@ class Root:
         self.board = snapshot(board)
         getattr(self.board, "forget_answers", lambda: None)()  # an adapter's, of the game as it was
         self.compiled = may_compile and runs_compiled(self.game)
+        """A board with twins counts as plain, until `for_workers` has compiled one."""
+        self._may_try_twins = may_compile and twins.has_twins(self.board)
+        self._to_compile = self.board
         check_copy(board, self.board, is_compiled=self.compiled)
         check_declared_images(self.board)
         self.table_missing = missing_for_table(self.game)
@@ -118,30 +122,44 @@ class Root:
 
     def _settings(self) -> str:
         """A key that is made of the attributes leaves out only the settings, which are then known."""
-        if self._prepared is None:
+        if self._prepared is None or not self.compiled:
             return "" if self.table_missing else plain_settings(self.board)
         known = self._prepared.position.settings
-        uses_hash = self._prepared.program.traits.hash_is_injective
-        own = settings_of(self.board, known=final_fields(self.game)) if uses_hash else ""
+        has_own_key = self._prepared.program.traits.hash_is_injective or self._to_compile is not self.board
+        own = settings_of(self.board, known=final_fields(self.game)) if has_own_key else ""
         return hashlib.sha256(known).hexdigest()[:32] + own
 
     def for_workers(self) -> tuple[str, Any, Any]:
         """A key for the game, its `Program` or class, and the position with its moves."""
-        if not self.compiled:
+        prepared = None
+        if self._may_try_twins:
+            prepared = self._prepare_twin()
+            self.compiled = self._may_try_twins = prepared is not None
+        elif self.compiled:
+            prepared = self._prepare(self.board)
+        if prepared is None:
             return key_of_game(self.game), self.game, (snapshot(self.board), self.moves)
-        refuse_shared_state(self.board)
+        return prepared.program.key, prepared.program, (prepared.position, prepared.moves)
+
+    def _prepare_twin(self) -> prepare.Prepared | None:
+        if self.tablebase or self.request.network or self.request.algorithm:
+            twins.tell(self.board, "a tablebase or a learned evaluation can read its positions only so")
+            return None
+        return twins.with_twin(self.board, self._prepare)
+
+    def _prepare(self, board: Board) -> prepare.Prepared:
+        refuse_shared_state(board)
         inputs = self.request.network.inputs if self.request.network else ""
         spelling, contents = self.spelling, self.tablebase.contents if self.tablebase else None
         if contents is not None:
             spelling = contents.spelling
             if not all(Scale(scored=True).holds(size) for size, _ in contents.margins):
                 self._widths = Widths(scores=True).joined(self._widths or Widths())
-        self._prepared = prepared = prepare.prepare(
-            self.board, self.moves, self._widths, inputs, self.request.algorithm, spelling
-        )
+        prepared = prepare.prepare(board, self.moves, self._widths, inputs, self.request.algorithm, spelling)
+        self._to_compile, self._prepared = board, prepared
         if contents is not None and not self.changing_fields().isdisjoint(contents.settings):
             self.tablebase = None  # from this root, play may change what its keys leave out
-        return prepared.program.key, prepared.program, (prepared.position, prepared.moves)
+        return prepared
 
     @property
     def schema(self) -> Schema | None:
@@ -153,17 +171,24 @@ class Root:
 
     def words_of(self, line: Sequence[Any]) -> list[int]:
         assert self.schema is not None
-        return list(map(Encoder(self.schema, self.board).move, line))
+        return list(map(Encoder(self.schema, self._to_compile).move, line))
 
     def widen(self, fault: Fault) -> bool:
-        """Whether a wider program cures `fault`. If so, `for_workers` gives it from now on."""
+        """Whether a wider program cures `fault`, or else the plain search. Then `for_workers` gives that."""
         assert self._prepared is not None
-        self._widths = prepare.widen(self.board, self._prepared.program, fault)
-        return self._widths is not None
+        self._widths = prepare.widen(self._to_compile, self._prepared.program, fault)
+        if self._widths is not None or self._to_compile is self.board:
+            return self._widths is not None
+        try:
+            self.raise_fault(fault)
+        except Exception as failure:
+            twins.give_up(self.board, failure)
+        self.compiled = self._may_try_twins = False
+        return True
 
     def raise_fault(self, fault: Fault) -> NoReturn:
         assert self._prepared is not None
-        faults.raise_as_plain(self.board, self._prepared.program, fault)
+        faults.raise_as_plain(self._to_compile, self._prepared.program, fault)
 
     def lines(self, report: Report | None) -> tuple[Line, ...]:
         """The report's lines as the caller sees them. Without one there is still a legal move."""
@@ -188,10 +213,10 @@ class Root:
             and not (self.request.weak or self.has_chance)
         ):
             plies = self.board.plies_to_end(found.score)
-        if self._prepared is None:
+        if self._prepared is None or isinstance(found.replies, PortableLine):
             pv = from_portable(self.board, move, found.replies)
         else:
-            pv = line_of(self._prepared.program, self.board, move, found.replies)
+            pv = line_of(self._prepared.program, self._to_compile, move, found.replies)
         return Line(move=move, pv=pv, outcome=found.outcome, score=found.score, plies=plies)
 
     def depth(self, report: Report | None, best: Line) -> int:

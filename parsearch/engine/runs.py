@@ -1,4 +1,4 @@
-"""A run: the job for one question, and after a fault that a wider program cures, the job that replaces it.
+"""A run: the job for one question, and after a fault that can be cured, the job that replaces it.
 A solve of a game that may go round in circles pauses, and goes on in turns; see cyclic_solve.py.
 
 Nothing here takes a lock, since Ctrl-C could leave one held. The compile is on a thread of its own, so that
@@ -157,7 +157,7 @@ class Run:
             self._end(so_far._replace(error=error))
 
     def go_on_after(self, event: Event) -> None:
-        """Start again with a wider program, or else end with the fault that `event` reports."""
+        """Start again with a wider program or plain, or else end with the fault that `event` reports."""
         try:
             if not self.root.widen(event.error):
                 self._end(event)

@@ -51,7 +51,7 @@ def progress_of(root: Root, best: Line, report: Report | None, has_book: bool) -
 def _advice(root: Root, best: Line, is_table_full: bool, has_book: bool) -> Iterator[str]:
     """The most telling first."""
     request, traits = root.request, Traits.of(root.game)
-    if not root.compiled and compiled_fields(root.game) is None:
+    if not root.compiled and compiled_fields(root.game) is None and not hasattr(root.game, "compiled_twins"):
         yield "compile the game; `parsearch check` tells whether @parsearch.compiled would take it"
     if root.why_no_tablebase:
         yield root.why_no_tablebase

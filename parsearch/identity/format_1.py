@@ -51,6 +51,7 @@ class Format1Rules(Rules):
 
 
 def is_game_of_book(board: Board, name: str, digest: str) -> bool:
+    board = getattr(board, "in_format_1", lambda: board)()
     rules, game = Format1Rules.of(board), type(board)
     if not hasattr(game, "members_in_format_1"):
         # OpenSpiel's keys name the game and its parameters.
@@ -62,6 +63,11 @@ def is_game_of_book(board: Board, name: str, digest: str) -> bool:
     return any(
         digest == f"{game.rules_id}+{rules.reach.without_parsearch(each).digest[:16]}" for each in choices
     )
+
+
+def is_detecting() -> bool:
+    """The digest of an easyAI game covers the name of this function, which lay outside the adapter."""
+    return False
 
 
 def unchanging_parts(board: Board, names: Collection[str], plies: int = _TRIAL_PLIES) -> dict[str, str]:

@@ -7,7 +7,6 @@ if its generator is in the same state each time (the method seeds it), or if it 
 from __future__ import annotations
 
 import contextlib
-import contextvars
 import dis
 import inspect
 import itertools
@@ -39,13 +38,6 @@ _FOR_PLAYERS = ("legal_moves", "solving_moves", "noisy_moves", "is_forcing", "mo
 PROVING_HOOKS = (*_PROVING_LISTS, "outcome", "score_bounds", "reset_lead", "reversible_plies", "play", "undo")
 _SOURCES = frozenset({"random", "numpy.random", "secrets", "uuid", "urandom", "getrandom"})
 _NOT_GAMES = frozenset({*sys.stdlib_module_names, "numpy", "parsearch"})
-
-_detecting = contextvars.ContextVar("detecting", default=False)
-
-
-def is_detecting() -> bool:
-    """Whether this thread is looking for draws, which an adapter's cache of answers would hide."""
-    return _detecting.get()
 
 
 @dataclass(frozen=True)
@@ -135,7 +127,6 @@ class Detector:
     def find(self, positions: int, is_time_up: Callable[[], bool]) -> Draw | None:
         """The first draw that matters, in one position at least and in `positions` at most."""
         states = {core: core.__getstate__() for core in map(_core, self._generators)}
-        token = _detecting.set(True)
         try:
             with contextlib.suppress(Exception):  # the game's mistake, which a search or check reports
                 for board, line, moves in self._random_positions():
@@ -146,7 +137,6 @@ class Detector:
                     if self.positions >= positions or is_time_up():
                         break
         finally:
-            _detecting.reset(token)
             if self._has_drawn and not self._has_filled_table:  # or the table's next keys would repeat those
                 for core, state in states.items():
                     core.__setstate__(state)

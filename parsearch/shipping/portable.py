@@ -16,10 +16,14 @@ class MoveName(NamedTuple):
     name: str
 
 
-def to_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, ...]:
+class PortableLine(tuple[Any, ...]):
+    """Its class tells it from the words of a compiled line."""
+
+
+def to_portable(board: Board, first: Any, replies: Sequence[Any]) -> PortableLine:
     """The `replies` to the move `first`: as they are if made of built-in values, else by name."""
     if all(map(is_built_in, replies)):
-        return tuple(replies)
+        return PortableLine(replies)
     board = board.clone()
     board.play(first)
     pv = []
@@ -32,7 +36,7 @@ def to_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, 
             break
         pv.append(MoveName(places[0], _name(board, legal[places[0]])))
         board.play(legal[places[0]])
-    return tuple(pv)
+    return PortableLine(pv)
 
 
 def from_portable(board: Board, first: Any, replies: Sequence[Any]) -> tuple[Any, ...]:

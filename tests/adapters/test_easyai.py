@@ -1,3 +1,5 @@
+"""The adapter's own board, which runs plain. test_easyai_compiled.py has its twins."""
+
 import copy
 import cProfile
 import dataclasses
@@ -40,7 +42,7 @@ def people():
 
 @pytest.fixture(scope="module", params=[1, 2])
 def engine(request):
-    with Engine(workers=request.param) as engine:
+    with Engine(workers=request.param, compile=False) as engine:
         yield engine
 
 
@@ -66,7 +68,7 @@ def test_values_agree_with_negamax(engine, name):
 
 
 def test_a_player_takes_the_place_of_negamax():
-    with ParallelPlayer(depth=6, workers=2, seed=0) as player:
+    with ParallelPlayer(depth=6, workers=2, seed=0, compile=False) as player:
         game = TicTacToe([AI_Player(player), AI_Player(Negamax(6))])
         game.play(verbose=False)
     assert not game.lose()
@@ -74,7 +76,9 @@ def test_a_player_takes_the_place_of_negamax():
 
 
 def test_a_lambda_scores_a_game_whose_players_hold_its_state():
-    with ParallelPlayer(depth=8, workers=2, scoring=lambda game: -100 if game.lose() else 0) as player:
+    with ParallelPlayer(
+        depth=8, workers=2, compile=False, scoring=lambda game: -100 if game.lose() else 0
+    ) as player:
         game = Hexapawn([AI_Player(Negamax(8, player.scoring)), AI_Player(player)], size=(3, 3))
         game.play(verbose=False)
     assert game.opponent_index == 2  # the second player wins on 3x3
@@ -83,7 +87,7 @@ def test_a_lambda_scores_a_game_whose_players_hold_its_state():
 @pytest.mark.parametrize("limit", [{"depth": 7}, {"nodes": 3000}])
 def test_the_quickest_win_is_taken_although_all_score_alike(limit):
     for seed in range(4):
-        with AlphaBetaMemoryPlayer(seed=seed, **limit) as player:
+        with AlphaBetaMemoryPlayer(seed=seed, compile=False, **limit) as player:
             game = TicTacToe([AI_Player(player), Human_Player()])
             game.board = [1, 2, 0, 0, 0, 0, 0, 0, 0]
             game.get_move()
@@ -131,25 +135,6 @@ class KeyedRace(Race):
         return self.total  # neither the mover nor the goal
 
 
-class Blocked(TicTacToe):
-    """Its `is_over` asks a slow rule about the other player too."""
-
-    def lose(self):
-        return all(super(Blocked, self).lose() for _ in range(20))
-
-    def is_over(self):
-        self.switch_player()
-        has_won = self.lose()
-        self.switch_player()
-        return has_won or self.lose() or not self.possible_moves()
-
-
-def test_a_rule_is_remembered_by_the_state_in_which_it_was_asked(engine):
-    game = Blocked(people())
-    game.board = [1, 2, 0, 0, 0, 0, 0, 0, 0]
-    assert engine.search(easyai.as_board(game), depth=5).score == 100
-
-
 class Shortcut(TwoPlayerGame):
     """A long game with heuristic scores. Random play misses its early end, a win by 7 in three plies."""
 
@@ -176,7 +161,7 @@ def test_an_end_at_the_last_ply_is_a_result(engine):
 
 def test_the_move_is_one_of_the_games_own():
     game = Race(people())
-    with ParallelPlayer(depth=8, workers=2) as player:
+    with ParallelPlayer(depth=8, workers=2, compile=False) as player:
         assert player(game) is game.tokens[0]
 
 
@@ -219,30 +204,30 @@ def test_a_scoring_that_is_no_function_is_refused():
         easyai.as_board(GameOfBones(), scoring=3)
 
 
-def test_remembered_answers_do_not_outlive_a_constant():
-    class Slow(Race):
+def test_no_answer_outlives_a_constant():
+    class Stepped(Race):
         STEP = 1
 
         def possible_moves(self):
-            return [Token(each).count for _ in range(300) for each in range(1, self.STEP + 1)][: self.STEP]
+            return list(range(1, self.STEP + 1))
 
         def make_move(self, move):
             self.total += move
 
-    board = easyai.as_board(Slow(people(), goal=6))
-    with Engine(workers=1) as engine:
+    board = easyai.as_board(Stepped(people(), goal=6))
+    with Engine(workers=1, compile=False) as engine:
         assert engine.solve(board).outcome == "loss"
-        Slow.STEP = 3
+        Stepped.STEP = 3
         assert engine.solve(board).outcome == "win"
 
 
-def test_remembered_answers_do_not_outlive_a_file(engine, tmp_path):
+def test_no_answer_outlives_a_file(engine, tmp_path):
     path = str(tmp_path / "steps.txt")
 
     class Listed(Race):
         def possible_moves(self):
             with open(path) as file:
-                return sum(range(50_000)) and list(map(int, file.read().split()))
+                return list(map(int, file.read().split()))
 
         def make_move(self, move):
             self.total += move
@@ -255,11 +240,16 @@ def test_remembered_answers_do_not_outlive_a_file(engine, tmp_path):
 def test_a_scoring_may_read_the_number_of_the_move():
     game = KeyedRace(people())
     game.nmove = 3
-    assert search(easyai.as_board(game, scoring=lambda game: game.nmove), depth=2, workers=1).score == 3
+    assert (
+        search(
+            easyai.as_board(game, scoring=lambda game: game.nmove), depth=2, workers=1, compile=False
+        ).score
+        == 3
+    )
 
 
 def test_the_table_is_kept_from_move_to_move():
-    with AlphaBetaMemoryPlayer(depth=5, seed=0) as player:
+    with AlphaBetaMemoryPlayer(depth=5, seed=0, compile=False) as player:
         game = Nim([AI_Player(player), AI_Player(player)])
         game.get_move()
         first = player.last_result.nodes
@@ -273,7 +263,7 @@ def test_transpositions_meet_in_a_derived_key():
 
 
 def test_options_and_the_distance_to_a_win():
-    result = solve(load_board("easyai:nim", ["piles=2,1", "scored=false"]), workers=1)
+    result = solve(load_board("easyai:nim", ["piles=2,1", "scored=false"]), workers=1, compile=False)
     assert (result.outcome, result.move, result.plies) == ("win", "1,2", 2)
 
 
@@ -327,7 +317,10 @@ def test_a_script_without_a_guard_is_read_up_to_where_it_plays(tmp_path, monkeyp
     (tmp_path / "unguarded.py").write_text(
         SCRIPT.format(base="TwoPlayerGame", mover="current_player", last=last)
     )
-    assert search(load_board(f"easyai:{tmp_path / 'unguarded.py'}:Pile"), depth=3, workers=1).move == 2
+    assert (
+        search(load_board(f"easyai:{tmp_path / 'unguarded.py'}:Pile"), depth=3, workers=1, compile=False).move
+        == 2
+    )
     with pytest.raises(InputError, match="starts to play when it is imported"):
         load_board("easyai:unguarded:Pile")
     assert capsys.readouterr().out == ""

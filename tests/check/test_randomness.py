@@ -81,7 +81,7 @@ def report_on(game):
 
 
 def warnings_from(game, solves=1, workers=1):
-    with warnings.catch_warnings(record=True) as caught, Engine(workers, table_mb=1) as engine:
+    with warnings.catch_warnings(record=True) as caught, Engine(workers, 1, compile=False) as engine:
         warnings.simplefilter("always")
         warnings.filterwarnings("ignore", "Pickle.* from itertools")  # of CALLS, on Python 3.12 and 3.13
         list(engine.solve_each(game() for _ in range(solves)))

@@ -321,7 +321,7 @@ def test_keys_agree_with_equality_in_everyday_games(path):
 )
 def test_adapters(tmp_path, module, game, other):
     pytest.importorskip(module)
-    first, again = (solved(load_board(game, [], ""), tmp_path / "book") for _ in range(2))
+    first, again = (solved(load_board(game, [], ""), tmp_path / "book", compile=False) for _ in range(2))
     assert (first.outcome, again.outcome, again.move, again.nodes) == ("draw", "draw", first.move, 0)
     with pytest.raises(InputError, match="is for"):
         solved(load_board(other, [], ""), tmp_path / "book")

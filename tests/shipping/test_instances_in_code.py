@@ -168,7 +168,7 @@ live.players[0].game = live
 
 @pytest.fixture(scope="module")
 def engine():
-    with Engine(2, table_mb=4) as engine:
+    with Engine(2, table_mb=4, compile=False) as engine:
         yield engine
 
 

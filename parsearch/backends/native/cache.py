@@ -18,7 +18,7 @@ from parsearch.storage import writing_whole
 from parsearch.version import __version__
 
 _PACKAGE = Path(__file__).parents[2]
-_COMPILED_FOLDERS = "reflection", "board", "compiler", "network", "search", "backends/native"
+_COMPILED_FOLDERS = "reflection", "board", "compiler", "network", "search", "backends/native", "adapters"
 _KEPT_FILES = 500
 _DIGEST_BYTES = 32
 _NO_CACHE = OSError, RuntimeError  # the second where a user has no home folder

@@ -130,7 +130,6 @@ class PlainKernel(Kernel):
         self._hooks.replays = Replays(without_history(self._position), self._hooks.play)
 
     def _load_root(self, position: Board, seed: int) -> None:
-        getattr(position, "forget_answers", lambda: None)()  # an adapter's, of the game as it was
         self._position, twin = position, without_history(position)
         self._shared_state.begin(position)
         self._hooks.move_watch.look_at(twin, options_of(twin))
