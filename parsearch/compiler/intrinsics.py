@@ -244,8 +244,11 @@ def stream() -> OwnWords:
     raise NotImplementedError
 
 
-def pack_move(move: object) -> int:
-    """One word for a move of any kind. It holds until the arena is released below this point."""
+def pack_move(move: object, since: int) -> int:
+    """One word for a move of any kind. It holds until the arena is released below this point.
+
+    `since` is an `arena_mark` from before the game was asked for it.
+    """
     raise NotImplementedError
 
 

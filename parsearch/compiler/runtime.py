@@ -32,6 +32,8 @@ GLOBALS = """
 @out = internal global ptr null
 @in = internal global ptr null
 @long_moves = internal global ptr null
+; While a move is written: below this lies what the board holds
+@older = internal global i64 0
 """
 
 # An unlikely branch, the range of a length, and the alias classes of @out, @stream_end and the stream's bytes

@@ -17,7 +17,6 @@ import pkgutil
 import sys
 from collections.abc import Container, Iterable, Iterator, Mapping
 from enum import Enum
-from types import MethodType
 from typing import Any
 
 from parsearch.board.compiled import compiled_fields
@@ -114,10 +113,6 @@ def attributes(value: Any) -> dict[str, Any]:
     return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state
 
 
-def leads_to_board(value: Any) -> bool:
-    return isinstance(value.__self__ if isinstance(value, MethodType) else value, Board)
-
-
 def is_from_library(kind: Any) -> bool:
     return isinstance(kind, type) and kind.__module__.startswith(library.__name__)
 
@@ -127,6 +122,16 @@ def is_plain_class(kind: type) -> bool:
     is_written_in_python = all(base.__flags__ & _IS_HEAP_TYPE for base in kind.__mro__[:-1])
     is_pythons_own = kind.__module__.partition(".")[0] in sys.stdlib_module_names - {"__main__"}
     return kind is object or (is_written_in_python and not is_pythons_own and not issubclass(kind, Enum))
+
+
+def is_kind_of_text(kind: type) -> bool:
+    """Whether it is a subclass of `str` that only adds methods, so that equal instances are one label."""
+    return (
+        issubclass(kind, str)
+        and kind is not str
+        and kind.__new__ is str.__new__
+        and kind.__init__ is object.__init__
+    )
 
 
 def is_label(value: Any, constants: Container[int] | None) -> bool:

@@ -36,7 +36,7 @@ class Stop(IntEnum):
     """The library cannot go on as Python would with these values. Likewise."""
 
 
-ANOTHER_BOARD = "a board or a move cannot hold another board, or a bound method; keep a tuple of attributes"
+ANOTHER_BOARD = "a board or a move cannot hold another board; keep a tuple of attributes"
 OWN_BUG = "the compiler fails on what this calls, which is a bug in parsearch"
 EXPLANATIONS = {
     Stop.ANOTHER_BOARD: ANOTHER_BOARD,

@@ -21,7 +21,6 @@ MISTAKES = {
     "import os": "move it to the top",
     "n = type(self)()": "use self.clone()",
     "Gauge().level = n": "use a property",
-    "copy.deepcopy(Unique()).count += n": "__deepcopy__ cannot be compiled",
     "n = Watched().row": "a class with only `__init__`",
     "del self.row": "set it to None",
 }

@@ -9,6 +9,7 @@ from parsearch.board.protocol import Board
 from parsearch.compiler.encoding import WHOLE
 from parsearch.compiler.intrinsics import (
     OwnWords,
+    arena_mark,
     local_copy,
     mark_tail,
     pack_cells,
@@ -115,5 +116,6 @@ class KeyedNode(StackNode):
         if self.traits.has_symmetries and self.keyed and self.symmetry != _NO_SYMMETRY and not self.is_chance:
             if not self.traits.has_move_images:  # then a stored move serves only the image that it came from
                 return move ^ self.symmetry * MULTIPLIER
-            return pack_move(self.board.transform_move(unpack_move(move), self.symmetry))
+            since = arena_mark()
+            return pack_move(self.board.transform_move(unpack_move(move), self.symmetry), since)
         return move

@@ -13,6 +13,7 @@ from parsearch.backends.native.words import absorb, scramble
 from parsearch.board.chance import HEAVIEST, LIGHTEST, MOST_EVENTS
 from parsearch.compiler.intrinsics import (
     OwnWords,
+    arena_mark,
     float_bits,
     float_of_bits,
     local_copy,
@@ -204,11 +205,11 @@ def count_moves(hook: Callable[[], Iterable[Any]]) -> int:
 
 
 def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
-    count = 0
+    count, since = 0, arena_mark()
     for move in hook():
         if count >= MAX_MOVES:
             raise ValueError
-        moves[count * MOVE_WORDS] = pack_move(move)
+        moves[count * MOVE_WORDS] = pack_move(move, since)
         count += 1
     return count
 
@@ -232,13 +233,16 @@ def _digest_of_set(words: OwnWords, count: int, step: int) -> int:
 
 
 def _list_events_into(words: OwnWords, hook: Callable[[], Any]) -> int:
-    count, offered = 0, hook()
+    count, since, offered = 0, arena_mark(), hook()
     if offered is not None:
         for event, given in offered:
             weight = float(numeric(given))
             if count >= MOST_EVENTS or not LIGHTEST <= weight <= HEAVIEST:
                 raise ValueError
-            words[count * EVENT_WORDS], words[count * EVENT_WORDS + 1] = pack_move(event), float_bits(weight)
+            words[count * EVENT_WORDS], words[count * EVENT_WORDS + 1] = (
+                pack_move(event, since),
+                float_bits(weight),
+            )
             count += 1
     return count
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from parsearch.compiler.samples import Marker
+from parsearch.compiler.samples import Marker, is_kind_of_text
 
 
 class Type:
@@ -74,6 +74,8 @@ ANY_WORDS = OWN_WORDS, SHARED_WORDS, BOARD_WORDS, HALF_WORDS
 def identity_of(value: Any) -> Hashable:
     """Tells a constant from all that could behave differently: 1 from True, and 0.0 from -0.0."""
     kind: Any = type(value)
+    if is_kind_of_text(kind) and not getattr(value, "__dict__", None):
+        return kind, str.__str__(value)
     return (kind, value) if kind in (bool, int, str, bytes) else repr(value) if kind is float else id(value)
 
 

@@ -7,6 +7,7 @@ from enum import Enum
 from types import MappingProxyType
 from typing import Any
 
+from parsearch.board.protocol import Board
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import (
     ANNOTATED,
@@ -305,7 +306,7 @@ class Inference:
             elif constants is not None:
                 self.unfix(earlier)
             return self.join(kind, earlier)
-        if constants is not None and samples.leads_to_board(value):
+        if constants is not None and isinstance(value, Board):
             raise Unsupported(ANOTHER_BOARD)
         original, value = value, samples.converted(value, self.conversions)
         if type(value) in samples.NUMBERS:

@@ -1,14 +1,18 @@
-"""`functools`, `operator`, and an int's operators as methods."""
+"""`functools`, `operator`, an int's operators as methods, and bound methods."""
 
 from __future__ import annotations
 
 import functools
 import operator
+from dataclasses import dataclass
+from types import MethodType
 from typing import Any
 
+from parsearch.compiler.library.primitives import refuse
 from parsearch.compiler.library.reductions import MISSING
-from parsearch.compiler.library.registry import replaces
+from parsearch.compiler.library.registry import ORIGINALS, StandIn, converts, replaces
 from parsearch.compiler.library.rounding import whole
+from parsearch.compiler.samples import is_plain_class
 
 
 @replaces(functools.reduce)
@@ -108,3 +112,28 @@ for _name, _method in vars(int).items():
     if _name.startswith("__") and callable(_function) and _function in _OPERATORS:
         _is_unary = _OPERATORS[_function].__code__.co_argcount == 1
         replaces(_method)(_OPERATORS[_function] if _is_unary else _method_of_int(_function, _is_reflected))
+
+
+@dataclass(frozen=True, eq=False)
+class BoundMethod:
+    """One that comes from Python, as after `self.play = self.play_fast`. A copy binds it to the copy."""
+
+    __func__: Any
+    __self__: Any
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self.__func__(self.__self__, *arguments, **keywords)
+
+    def __eq__(self, other: Any) -> bool:
+        refuse("methods cannot be compared in compiled code; keep a name or a flag beside them")
+
+
+ORIGINALS[BoundMethod] = MethodType
+
+
+@converts(MethodType)
+def _convert_method(method: Any) -> Any:
+    is_of_instance = not isinstance(method.__self__, type) and is_plain_class(type(method.__self__))
+    return (
+        StandIn(BoundMethod, __func__=method.__func__, __self__=method.__self__) if is_of_instance else method
+    )

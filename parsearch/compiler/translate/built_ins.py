@@ -4,14 +4,27 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import enum
+import inspect
 import typing
 from collections.abc import Callable
 from typing import Any
 
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
-from parsearch.compiler.inference.kinds import BOARD, FLOAT, NULL, Const, Form, Labels, Node, is_text
-from parsearch.compiler.library import formatting
+from parsearch.compiler.inference.kinds import (
+    BOARD,
+    FLOAT,
+    NEVER,
+    NULL,
+    Const,
+    Form,
+    Labels,
+    Node,
+    is_text,
+    reachable,
+)
+from parsearch.compiler.library import copying, formatting
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
     arithmetic,
@@ -39,6 +52,7 @@ from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import python_class, special, test_class
 from parsearch.compiler.translate.unit import Origin, Routine
 
+_COPY_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 CALLS_HASH = "calls hash(), whose numbers may be alike for different values"
 
 
@@ -222,8 +236,21 @@ def _shallow_copy(out: Emitter, value: Value) -> Value:
     return out.split(value, of_one_class)
 
 
-def _deep_copy(out: Emitter, value: Value) -> Value:
-    return cloning.clone(out, value) if value.kind is BOARD else cloning.deep_copy(out, out.stored(value))
+def _deep_copy(out: Emitter, value: Value, /, memo: Value = NOTHING) -> Value:
+    return (
+        cloning.clone(out, value) if value.kind is BOARD else cloning.deep_copy(out, out.stored(value), memo)
+    )
+
+
+def _check_is_plain_data(out: Emitter, value: Value) -> Value:
+    """Whether a pickle of it is just its deep copy."""
+    for kind in reachable([out.stored(value).kind]):
+        for own in map(out.class_of, out.by_class(kind) if kind is not NEVER else ()):
+            is_constant = isinstance(kind, Const | Labels) and samples.is_plain_class(own)
+            has_hook = any(inspect.isfunction(getattr(own, name, None)) for name in _COPY_HOOKS)
+            if is_constant or (has_hook and not issubclass(own, enum.Enum | tuple)):
+                raise Unsupported(f"a pickle of a {own.__name__} cannot be compiled; use copy.deepcopy()")
+    return NOTHING
 
 
 BUILT_INS: dict[Any, Callable[..., Value | None]] = {
@@ -245,6 +272,7 @@ BUILT_INS: dict[Any, Callable[..., Value | None]] = {
     min: lambda out, first, second: int_operators.extreme(out, "<", first, second),
     next: _next,
     object.__init__: lambda out, value: NOTHING,
+    object.__new__: construction.blank_instance,
     object.__setattr__: _setter(is_direct=True),
     range: _range,
     setattr: _setter(is_direct=False),
@@ -255,6 +283,8 @@ BUILT_INS: dict[Any, Callable[..., Value | None]] = {
     Board.clone: cloning.clone,
     copy.copy: _shallow_copy,
     copy.deepcopy: _deep_copy,
+    copying.check_is_plain_data: _check_is_plain_data,
+    copying.remember_copy: cloning.remember_copy,
     dataclasses.replace: construction.replace,
     typing.cast: lambda out, kind, value: value,
 }

@@ -80,7 +80,11 @@ def _same_label(out: Emitter, value: Value, label: Value) -> Value:
 
 def _identical(out: Emitter, left: Value, right: Value) -> Value:
     are_built = [out.inference.holds_text(each.kind) for each in (left, right)]
-    if all(are_built) or (any(are_built) and any(out.inference.texts_among(x.kind) for x in (left, right))):
+    are_made = [
+        any(samples.is_kind_of_text(type(x)) for x in _labels_in(out, each.kind)) for each in (left, right)
+    ]
+    meets_label = any(are_built) and any(out.inference.texts_among(each.kind) for each in (left, right))
+    if all(are_built) or all(are_made) or meets_label:
         raise Unsupported("whether one text `is` another is left to chance in Python; use ==")
     if kinds.UNKNOWN not in (left.kind, right.kind):
         if isinstance(left.kind, Const) and isinstance(right.kind, Const):

@@ -31,17 +31,33 @@ def construct(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Map
         raise Unsupported("a new board cannot be made in compiled code; use self.clone()")
     if samples.field_names(kind) is not None:
         return _value(out, kind, arguments, keywords)
-    has_hooks = inspect.isfunction(type(kind).__call__) or inspect.isfunction(kind.__getattribute__)
-    if not samples.is_plain_class(kind) or kind.__new__ is not object.__new__ or has_hooks:
-        raise Unsupported(
-            f"making a {kind.__name__} cannot be compiled; use a dataclass, or a class with only `__init__`"
-        )
-    made = heap.new_object(out, out.inference.node_at(out.site, kind))
+    if samples.is_kind_of_text(kind) and not keywords and (label := fold(out, kind, arguments)):
+        return label
+    if kind.__new__ is not object.__new__ or inspect.isfunction(type(kind).__call__):
+        raise _not_plain(kind)
+    made = blank_instance(out, const(kind))
     if inspect.isfunction(kind.__init__):
         routines.call_function(out, kind.__init__, [made, *arguments], keywords, constructs=True)
     elif arguments or keywords:
         out.fail()
     return made
+
+
+def blank_instance(out: Emitter, of_class: Value) -> Value:
+    def of_one(each: Any) -> Value:
+        kind = each.kind.value
+        is_special = issubclass(kind, Board) or samples.field_names(kind) is not None
+        if is_special or not samples.is_plain_class(kind) or inspect.isfunction(kind.__getattribute__):
+            raise _not_plain(kind)
+        return heap.new_object(out, out.inference.node_at(out.site, kind))
+
+    return out.each_label(of_class, of_one)
+
+
+def _not_plain(kind: type) -> Unsupported:
+    return Unsupported(
+        f"making a {kind.__name__} cannot be compiled; use a dataclass, or a class with only `__init__`"
+    )
 
 
 def _value(out: Emitter, kind: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:

@@ -41,6 +41,10 @@ from parsearch.compiler.translate.builder import UNLIKELY, Block, Builder, Dead,
 from parsearch.compiler.translate.unit import Effects, Manner, Origin, Unit, Version
 
 _NUMBER_CLASSES: dict[Type, type] = {BOOL: bool, FLOAT: float}
+_BEYOND_HANDLERS = (
+    "compiled code cannot catch an error from a sort in place, from a heap's order, or from a property that "
+    "may be missing; catch it where it is raised"
+)
 
 
 class Value(NamedTuple):
@@ -199,8 +203,10 @@ class Emitter(Builder):
 
     def throw_value(self, exception: Value) -> NoReturn:
         """One of Python's own is only its class. One that the game made is an object, and has an address."""
-        if not (self.may_be_caught and self.can_pass(kind := self.class_of(exception.kind))):
+        if not self.can_pass(kind := self.class_of(exception.kind)):
             self.fail()
+        if not self.may_be_caught:
+            self.stop_with_advice(Stop.GIVES_UP, _BEYOND_HANDLERS)
         if self.is_guarded:
             self.caught.append((self.block, exception))
             raise Dead

@@ -456,8 +456,8 @@ def _stream(out: Emitter) -> Value:
 
 
 @_intrinsic
-def _pack_move(out: Emitter, move: Value) -> Value:
-    return move_words.pack(out, move)
+def _pack_move(out: Emitter, move: Value, since: Value) -> Value:
+    return move_words.pack(out, move, since)
 
 
 @_intrinsic

@@ -8,7 +8,6 @@ from __future__ import annotations
 from parsearch.compiler.encoding import LONGEST_PACKED, MARKS_INSTANCES
 from parsearch.compiler.inference.kinds import (
     BOOL,
-    IN_BOARD,
     INT,
     NATURAL,
     UINT,
@@ -18,11 +17,9 @@ from parsearch.compiler.inference.kinds import (
     Tuple,
     Type,
     Union,
-    is_tracked,
     nodes_in,
 )
 from parsearch.compiler.memory import signed
-from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, int_operators, reading, wide_ints, writing
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, cut
@@ -59,7 +56,7 @@ def is_own_word(unit: Unit) -> bool:
     return unit.move in _WORDS or (unit.move is WIDE and not unit.inference.is_wide)
 
 
-def pack(out: Emitter, move: Value) -> Value:
+def pack(out: Emitter, move: Value, since: Value) -> Value:
     unit = out.unit
     move = heap.boxed(out, move)
     kind = out.inference.widened(unit.move, move.kind)
@@ -67,21 +64,12 @@ def pack(out: Emitter, move: Value) -> Value:
         unit.move, out.inference.has_changed = kind, True
     for node in nodes_in(kind):
         out.inference.unfix(node)
-        if (
-            heap.may_lack_fields(node)
-            and not node.is_list
-            and IN_BOARD in node.facts.flags
-            and is_tracked(node)
-        ):
-            name = node.facts.kind.__name__
-            raise Unsupported(
-                f"a move cannot hold a {name} of the board, which is copied; name its place instead"
-            )
+        out.inference.mark(node, writing.IN_MOVE)
     move = out.coerce(move, kind)
     if is_own_word(unit):
         return an_int(wide_ints.packed_word(out, move) if kind is WIDE else move.word)
     if not _is_flat(kind):
-        return out.run_written(_pack, move)
+        return out.run_written(_pack, move, since)
     word, every, shift, is_member = "0", "0", "0", "0"
     for role, own in zip(_word_roles(kind), move.words, strict=True):
         sign, step = "0", "8"
@@ -103,15 +91,15 @@ def pack(out: Emitter, move: Value) -> Value:
         shift = out.op(f"add i64 {shift}, {step}")
     return out.either(
         out.op(f"icmp uge i64 {every}, 64"),
-        lambda: out.run_written(_pack, move),
+        lambda: out.run_written(_pack, move, since),
         lambda: an_int(word),
         UNLIKELY,
     )
 
 
-def _pack(out: Emitter, move: Value) -> Value:
+def _pack(out: Emitter, move: Value, since: Value) -> Value:
     start = writing.begin(out, MARKS_INSTANCES)
-    writing.write(out, move)
+    writing.write_move(out, move, since)
     size = writing.end(out, start)
 
     def chained() -> Value:

@@ -24,14 +24,16 @@ from parsearch.compiler.inference.kinds import (
 )
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, cloning, heap, int_operators, records, wide_ints
+from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.comparisons import compare
-from parsearch.compiler.translate.conversions import condition, real_of, truth
+from parsearch.compiler.translate.conversions import condition, index_of, real_of, truth
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
 from parsearch.compiler.translate.folding import is_immutable
-from parsearch.compiler.translate.members import ABSENT, library_hook, member_of
+from parsearch.compiler.translate.members import ABSENT, class_name, library_hook, member_of
 
 _NUMBERS = (BOOL, FLOAT, *INTS)
 _ONE_BYTE_LABELS = 64
+IN_MOVE = "may be part of a move"
 
 
 def put(out: Emitter, word: object) -> None:
@@ -77,6 +79,28 @@ def write_fields(out: Emitter, board: Value, fields: Iterable[BoardField]) -> No
         is_wanted = out.op(f"xor i1 {has_mode(out, encoding.CANONICAL)}, true") if field.is_cache else "true"
         with out.when(is_wanted):
             write(out, records.load_field(out, board, field))
+
+
+def _may_be_of_board(node: Node) -> bool:
+    is_instance = heap.may_lack_fields(node) and not node.is_list
+    return is_instance and {IN_MOVE, kinds.IN_BOARD} <= node.facts.flags and kinds.is_tracked(node)
+
+
+def write_move(out: Emitter, move: Value, since: Value) -> None:
+    """An object that can change must have been made `since` that mark, or it is a part of the board."""
+    is_checked = any(map(_may_be_of_board, kinds.nodes_in(move.kind)))
+    if is_checked:
+        out.store("i64", index_of(out, since), "@older")
+    write(out, move)
+    if is_checked:
+        out.store("i64", 0, "@older")
+
+
+def _check_is_new(out: Emitter, value: Value) -> None:
+    address, name = out.op(f"ptrtoint ptr {value.word} to i64"), class_name(out, value)
+    with out.when(out.op(f"icmp ult i64 {address}, {out.load('i64', '@older')}"), UNLIKELY):
+        advice = f"a move cannot hold a {name} of the board, which is copied; name its place instead"
+        out.stop_with_advice(Stop.UNSUPPORTED, advice)
 
 
 def write(out: Emitter, value: Value) -> Value:
@@ -167,6 +191,8 @@ def _write_member(out: Emitter, union: Value, member: Value) -> Value:
 
 def _write_node(out: Emitter, value: Value) -> Value:
     node = heap.node_of(value)
+    if _may_be_of_board(node):
+        _check_is_new(out, value)
 
     def again() -> Value:
         put(out, cloning.forwarded(out, value, "i64"))
