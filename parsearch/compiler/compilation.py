@@ -45,11 +45,11 @@ class Compilation:
         self._boards, self._later_boards, self._engine_packages = boards, later_boards, engine_packages
         self._is_reached = is_reached
         self._annotations = samples.annotations_of(game)
-        self._has_bitboards = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
-        self._begin(wide_ints)
+        self._names_bitboards = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
+        self._begin(wide_ints, self._names_bitboards)
 
-    def _begin(self, wide_ints: bool) -> None:
-        self._inference = Inference(wide_ints, self._has_bitboards)
+    def _begin(self, wide_ints: bool, has_bitboards: bool) -> None:
+        self._inference = Inference(wide_ints, has_bitboards)
         constants = samples.constants_of(self._boards[-1])
         self.layout = BoardLayout(
             self._inference, self._boards, self._annotations, constants, self._later_boards
@@ -83,13 +83,21 @@ class Compilation:
             for _ in range(_MOST_PASSES):
                 self._inference.has_changed = False
                 self._one_pass(entries, owner())
-                if self._inference.has_wide_ints and not self._inference.is_wide:
-                    self._begin(wide_ints=True)
-                elif not self._inference.has_changed:
+                if not self._begins_anew() and not self._inference.has_changed:
                     return
         self._unit.refusals[
             None, "its values keep taking new kinds; give each attribute and variable a few"
         ] = None
+
+    def _begins_anew(self) -> bool:
+        """A game with ints of just 64 bits most likely has bitboards, though it does not say so."""
+        inference = self._inference
+        if inference.is_wide or self._names_bitboards or not inference.most_bits:
+            return False
+        is_wide = inference.most_bits > 64
+        if is_wide or not inference.has_bitboards:
+            self._begin(is_wide, has_bitboards=not is_wide)
+        return self._inference is not inference
 
     def raise_refusals(self) -> None:
         if refusals := self._unit.refusals:

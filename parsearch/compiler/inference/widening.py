@@ -55,7 +55,8 @@ class Inference:
     def __init__(self, is_wide: bool, has_bitboards: bool) -> None:
         self.is_wide = is_wide  # whether the game's arithmetic goes on to 128 bits, where it would stop at 64
         self.has_bitboards = has_bitboards  # whether large ints are expected, and so widen nothing else
-        self.has_changed = self.has_wide_ints = False
+        self.has_changed = False
+        self.most_bits = 0  # of the ints that it has met which do not fit a word with a sign
         self.has_back_references = False  # whether a part of the board holds the board
         self.labels: list[Any] = []
         self.conversions = samples.Conversions(keeps_views=True)
@@ -371,10 +372,9 @@ class Inference:
             assert isinstance(kind, Int)
             return kind
         narrowest = self.kind_of_int(kind.value)
-        if self.has_bitboards:
-            return narrowest
-        self.has_wide_ints |= not INT.holds(narrowest)
-        return INT if INT.holds(narrowest) else WIDE
+        if not INT.holds(narrowest):
+            self.most_bits = max(self.most_bits, kind.value.bit_length())
+        return narrowest if self.has_bitboards else INT if INT.holds(narrowest) else WIDE
 
     def kind_of_int(self, number: int) -> Int:
         """The narrowest, except that only a game with bitboards tells large ints from small ones."""

@@ -1,7 +1,8 @@
 """A generator is a function from its state to whether there is an item, the item, and its next state.
 
 The state's first word says where to go on, and the others hold the variables. They are passed by value, so
-that once the function is inlined in a loop, they live in registers.
+that once the function is inlined in a loop, they live in registers. A large state would be copied at each
+step, so it lies in the arena instead, a word for each of its homes, and the function takes its address.
 """
 
 from __future__ import annotations
@@ -13,8 +14,10 @@ from parsearch.compiler.translate.emitter import NOTHING, Value
 from parsearch.compiler.translate.exceptions import acts_when_closed
 from parsearch.compiler.translate.frame import Frame, Slot, Widenings
 from parsearch.compiler.translate.unit import Unit, Version
+from parsearch.compiler.translate.variables import Again
 
 _ENDED = "-1"
+_MOST_WORDS_BY_VALUE = 32
 _CLOSING = (
     "a `yield` within `try` can be compiled only with `except` clauses that name their errors, and with no "
     "`finally`; move it out of the `try`"
@@ -32,6 +35,21 @@ class GeneratorFrame(Frame):
         self._yields: list[tuple[Block, Value, dict[int, str]]] = []
         self._dispatch, self._ended, self.block = self.block, self.new_block(), self.new_block()
         self._resumptions = [self.block]
+        if version.is_in_memory:
+            for home in range(1, len(self._state)):
+                self.do(f"%s{home} = {self._loading(home)}")
+
+    def _address_of(self, home: int) -> str:
+        return self.at_entry(f"getelementptr inbounds i64, ptr %s0, i64 {home}")
+
+    def _loading(self, home: int) -> str:
+        return f"load {self._state[home]}, ptr {self._address_of(home)}{self.unit.alias_note('generator')}"
+
+    def _save(self, words: dict[int, str]) -> None:
+        for home, word in words.items():
+            self.store(
+                self._state[home], word, self._address_of(home), note=self.unit.alias_note("generator")
+            )
 
     @property
     def is_generator(self) -> bool:
@@ -50,13 +68,16 @@ class GeneratorFrame(Frame):
         if acts_when_closed(self.flow.instructions, self.position, self.global_named):
             raise Unsupported(_CLOSING)
         slots, saved = self.slots_at(self.position + 1), {0: str(len(self._resumptions))}
-        for slot, value in slots.items():
-            homes = [self._home_of(slot, place, llvm) for place, llvm in enumerate(value.kind.words)]
-            saved |= zip(homes, value.words, strict=False)
-            slots[slot] = Value(value.kind, tuple(f"%s{home}" for home in homes))
         self._yields.append((self.block, item, saved))
         self.block = self.new_block()
         self._resumptions.append(self.block)
+        for slot, value in slots.items():
+            homes = [self._home_of(slot, place, llvm) for place, llvm in enumerate(value.kind.words)]
+            saved |= zip(homes, value.words, strict=False)
+            words = (
+                self.op(self._loading(home)) if self.version.is_in_memory else f"%s{home}" for home in homes
+            )
+            slots[slot] = Value(value.kind, tuple(words))
         self.fill(slots)
         return NOTHING
 
@@ -68,17 +89,29 @@ class GeneratorFrame(Frame):
 
     def close(self) -> None:
         kind, state = self.result_of([item for _, item, _ in self._yields]), tuple(self._state)
-        taken = ["i1", *kind.words, *state]
+        if len(state) > _MOST_WORDS_BY_VALUE and not self.version.is_in_memory:
+            self.version.is_in_memory = self.inference.has_changed = True
+            raise Again
+        returned = () if self.version.is_in_memory else state
         for block, item, saved in self._yields:
             self.block = block
-            words = self.coerce(item, kind).words
-            self.finish(["true", *words, *(saved.get(home, "undef") for home in range(len(state)))])
+            self._give(["true", *self.coerce(item, kind).words], saved, len(returned))
         self.block = self._ended
-        self.finish(["false", *["undef"] * len(kind.words), _ENDED])
+        self._give(["false", *["undef"] * len(kind.words)], {0: _ENDED}, len(returned))
+        self._go_on_where_it_was()
+        self.inference.has_changed |= self.version.state not in ((), state)
+        self.version.state = state
+        self.publish(kind, returned or ["ptr"], ["i1", *kind.words, *returned])
+
+    def _give(self, words: list[str], saved: dict[int, str], homes: int) -> None:
+        if self.version.is_in_memory:
+            self._save(saved)
+        self.finish([*words, *(saved.get(home, "undef") for home in range(homes))])
+
+    def _go_on_where_it_was(self) -> None:
+        self.block = self._dispatch
+        place = self.op(self._loading(0)) if self.version.is_in_memory else "%s0"
         cases = " ".join(
             f"i64 {number}, label %{block.name}" for number, block in enumerate(self._resumptions)
         )
-        self._dispatch.end = f"switch i64 %s0, label %{self._ended.name} [{cases}]"
-        self.inference.has_changed |= self.version.state not in ((), state)
-        self.version.state = state
-        self.publish(kind, state, taken)
+        self._dispatch.end = f"switch i64 {place}, label %{self._ended.name} [{cases}]"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from parsearch.compiler.inference.kinds import NEVER, Box, Const, Form, Generator, Labels, Node
+from parsearch.compiler.memory import WORD
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.builder import UNLIKELY, Block, Dead
@@ -59,10 +60,15 @@ def _iterator(out: Emitter, value: Value) -> Value:
 
 def start_generator(out: Emitter, version: Version, arguments: Sequence[Value]) -> Value:
     def state_of(_: Generator) -> tuple[str, ...]:
-        return version.state or ("i64",)
+        return ("ptr",) if version.is_in_memory else version.state or ("i64",)
 
     out.unit.bring_up_to_date(version)
     words = ["0", *(word for value in arguments for word in value.words)]
+    if version.is_in_memory:
+        frame = heap.allocate(out, WORD * len(version.state))
+        for home, (llvm, word) in enumerate(zip(version.state, words, strict=False)):
+            out.store(llvm, word, frame, WORD * home, out.unit.alias_note("generator"))
+        words = [frame]
     (generator,) = cut([Generator(version, state_of)], words)
     return heap.boxed(out, generator) if version in out.unit.active else generator  # or it would hold itself
 
@@ -115,7 +121,7 @@ def _mark_as_running(out: Emitter, box: Value, generator: Value) -> None:
     assert isinstance(generator.kind, Generator)
     out.unit.bring_up_to_date(generator.kind.call)
     if generator.kind.call.raises:
-        with out.when(out.op(f"icmp eq i64 {generator.word}, {_RUNNING}"), UNLIKELY):
+        with out.when(out.op(f"icmp eq i64 {out.load('i64', box.word)}, {_RUNNING}"), UNLIKELY):
             out.stop_with_advice(Stop.GIVES_UP, _AFTER_EXCEPTION)
         out.store("i64", _RUNNING, box.word)
 
@@ -152,11 +158,10 @@ def _resume(out: Emitter, generator: Value) -> tuple[str, Value, Value]:
     version: Version = generator.kind.call
     out.unit.bring_up_to_date(version)
     state = generator.kind.words
-    has_item, *words = out.call_version(
-        version, generator.words, state, ["i1", *version.result.words, *state]
-    )
+    taken = ["i1", *version.result.words, *(() if version.is_in_memory else state)]
+    has_item, *words = out.call_version(version, generator.words, state, taken)
     item, after = cut([version.result, generator.kind], words)
-    return has_item, after, item
+    return has_item, generator if version.is_in_memory else after, item
 
 
 def _item_if(out: Emitter, has_item: str, item: Value, exhausted: Block) -> Value:

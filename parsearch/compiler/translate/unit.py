@@ -73,6 +73,7 @@ class Version:
         self.manner, self.origin = manner, origin
         self.result: Type = NEVER  # a generator's item
         self.state: tuple[str, ...] = ()  # a generator's words
+        self.is_in_memory = False  # whether they lie in the arena
         self.can_stop = True
         self.raises: frozenset[int] = frozenset()  # the numbers of the exceptions that a caller may catch
         self.effects = Effects()
