@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from parsearch.board.fields import Field, Role, place_of
+from parsearch.board.fields import Field, Role
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples, structs
 from parsearch.compiler.describing import describe
@@ -100,12 +100,8 @@ class Compilation:
         return self._inference is not inference
 
     def raise_refusals(self) -> None:
-        if refusals := self._unit.refusals:
-            ordered = sorted(refusals, key=lambda refusal: refusal[0] or ())
-            whole = f"{place_of(self._game)}: {self._game.__name__}"
-            raise Refused.of(
-                self._game, list(dict.fromkeys(f"{place or whole}: {advice}" for place, advice in ordered))
-            )
+        if self._unit.refusals:
+            raise Refused.at(self._game, self._unit.refusals)
 
     def finish(self, out_of_line: Collection[object] = (), level: int = 3) -> Code:
         self.raise_refusals()

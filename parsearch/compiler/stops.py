@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from parsearch.board.fields import place_of
 from parsearch.errors import GameError
 
 STOP_BITS, REASON_BITS = 5, 16
@@ -76,11 +77,23 @@ class Refused(GameError):
     reasons: Sequence[str] = ()
 
     @classmethod
-    def of(cls, game: type, reasons: list[str]) -> Refused:
+    def at(cls, game: type, refusals: Iterable[tuple[Place | None, str]]) -> Refused:
+        """Each cause is named once, at the first of its places."""
+        places: dict[str, list[Place]] = {}
+        for place, advice in sorted(refusals, key=lambda refusal: refusal[0] or ()):
+            places.setdefault(advice, []).extend([place] if place else [])
+        whole = f"{place_of(game)}: {game.__name__}"
+        reasons = [f"{(own or [whole])[0]}: {advice}{_other_lines(own)}" for advice, own in places.items()]
         heading = [f"{game.__name__} cannot be compiled, for {len(reasons)} reasons:"] * (len(reasons) > 1)
         refusal = cls("\n  ".join([*heading, *reasons]))
         refusal.reasons = reasons
         return refusal
+
+
+def _other_lines(places: list[Place]) -> str:
+    lines = list(dict.fromkeys((place.file, place.line) for place in places))
+    others = [f"line {line}" if file == lines[0][0] else f"{file}, line {line}" for file, line in lines[1:]]
+    return f" (also at {'; '.join(others)})" if others else ""
 
 
 def reason_of(status: int) -> Stop:

@@ -346,3 +346,12 @@ def returning_through_finally(n):
         return error.args, steps
     finally:
         steps.append("last")
+
+
+@sample
+def imports(n):
+    import os.path
+    import os.path as paths
+    from math import factorial, gcd
+
+    return os.sep, paths.curdir, gcd(factorial(n), 4)

@@ -2,7 +2,7 @@
 
 import bisect  # noqa: F401
 import collections  # noqa: F401
-import copy  # noqa: F401
+import copy
 import dataclasses
 import enum
 import functools
@@ -10,8 +10,11 @@ import heapq  # noqa: F401
 import itertools  # noqa: F401
 import math  # noqa: F401
 import operator  # noqa: F401
+import pickle  # noqa: F401
+import queue  # noqa: F401
 import random  # noqa: F401
 import textwrap
+import typing
 from array import array
 
 from parsearch import Board, HashableArray, Int8, compiled  # noqa: F401
@@ -64,6 +67,43 @@ def scaled(number, factor=2, *, extra=3):
 
 def triangle(number):
     return number + triangle(number - 1) if number > 0 else 0
+
+
+class TooFar(Exception):
+    def __init__(self, distance):
+        self.distance = distance
+
+
+def check_below(number, limit):
+    if number >= limit:
+        raise TooFar(number - limit)
+
+
+class Ledger:
+    """Its copies forget their notes, and share their rates."""
+
+    def __init__(self, entries):
+        self.entries, self.notes, self.rates = entries, [], [1]
+
+    def __deepcopy__(self, memo):
+        twin = memo[id(self)] = type(self).__new__(type(self))
+        twin.entries, twin.notes, twin.rates = copy.deepcopy(self.entries, memo), [], self.rates
+        return twin
+
+
+class Counting:
+    def __init__(self):
+        self.count, self.step = 0, self.add
+
+    def add(self, number):
+        self.count += number
+
+
+class Mark(str):
+    __slots__ = ()
+
+
+Row = typing.NewType("Row", int)
 
 
 class Coin:
@@ -133,6 +173,7 @@ class Fields(Board):
         self.pieces = {(0, 0): self.piece, (1, 1): Piece(Rank.KING)}
         self.packed = self.same_packed = bytearray([1, 2, 3])
         self.scouts = [Scout(self, 0), Scout(self, 4)]
+        self.counting, self.mark = Counting(), Mark("x")
         self.shorts = array("h", [4, -5])
 
     @property

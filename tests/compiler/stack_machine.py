@@ -56,6 +56,7 @@ def unpack_star(counts, sequence):
 # Each takes the argument and the popped values.
 PUSHING_ONE = {
     "const": lambda value: value,
+    "import": lambda name, level, names: __import__(name, None, None, names, level),
     "null": lambda _: NULL,
     "attr": lambda name, owner: getattr(owner, name),
     "super": lambda _, function, cls, instance: function(cls, instance),

@@ -113,7 +113,6 @@ def test_equal_code_from_another_file_keeps_its_own_inner_functions():
         ("for i in n:\n  with n as m:\n    return m", advice.WITH, 3),
         ("global g\ng = n", advice.changed_global("g"), 3),
         ("global g\ndel g", advice.changed_global("g"), 3),
-        ("import math", advice.IMPORT, 2),
         ("class C:\n  a = n", advice.CLASS, 2),
         ("del n.a", advice.DELETE_ATTRIBUTE, 2),
         ("total = yield from n", advice.YIELD_FROM_VALUE, 2),
@@ -126,7 +125,7 @@ def test_refusal_comes_once_with_its_line(body, sentence, line):
 
 
 def test_reading_goes_on_after_a_refusal():
-    assert refusals("import math\ndel n.a") == [(advice.IMPORT, 2), (advice.DELETE_ATTRIBUTE, 3)]
+    assert refusals("del n.b\ndel n.a") == [(advice.DELETE_ATTRIBUTE, 2), (advice.DELETE_ATTRIBUTE, 3)]
 
 
 @pytest.mark.parametrize("body", ["async def g(): await n", "return (x async for x in n)"])

@@ -99,6 +99,23 @@ TOPICS = {
         "return [(name, list(run)) for name, run in list(itertools.groupby(self.row, lambda k: k < n))]",
         "return next(next(itertools.groupby(itertools.count(n), lambda _: 0))[1])",
     ],
+    "as others write": [
+        "first = Ledger(self.row)\nfirst.notes.append(n)\n"
+        "row, twin, again = copy.deepcopy((self.row, first, first))\n"
+        "row[0] += n\nagain.rates.append(n)\nreturn twin.entries, twin.notes, twin.rates, first.rates",
+        "one = Unique()\ncopy.deepcopy([one])[0].count += n\nreturn one.count",
+        "grid = pickle.loads(pickle.dumps(self.grid, -1))\ngrid[0][0] = n\nreturn grid",
+        "twin = self.clone()\ntwin.counting.step(n)\nself.counting.step(1)\nreturn twin.counting.count",
+        "self.mark = Mark('xo'[n % 2])\nreturn self.mark == 'x', isinstance(self.mark, Mark)",
+        "return n.__sub__(2), n.__rfloordiv__(7), n.__lt__(1), n.__add__(0.5) is NotImplemented, Row(n)",
+        "return ('MAN', 'BIG')[n % 2] in Rank.__members__, Rank.__members__['KING']",
+        "from math import gcd\nimport operator as op\nreturn op.neg(gcd(n, 6))",
+        "found = []\nfor todo in queue.Queue(), queue.LifoQueue(), queue.PriorityQueue(9):\n"
+        "    for cell in self.row[:n]: todo.put(cell)\n    while not todo.empty(): found.append(todo.get())\n"
+        "return found",
+        "cells = self.row[:n]\nrandom.shuffle(cells)\n"
+        "return sorted(cells), sum(random.sample(cells, len(cells)))",
+    ],
     "patterns": [
         "match self.pieces.get((n, n)):\n    case Piece(Rank.KING):\n        return 2\n"
         "    case Piece(moves=moves):\n        return moves\n    case None:\n        return -1",

@@ -185,8 +185,7 @@ def try_out(program: Program, start: Board, effort: Effort) -> Widths | None:
             if difference:
                 raise GameError(f"{type(start).__name__}: {difference}, {faults.after(played)}. {ADVICE}")
     if refusals:
-        reasons = {faults.explanation(start, program, fault): None for fault in refusals.values()}
-        raise Refused.of(type(start), list(reasons))
+        raise Refused.at(type(start), [faults.cause_of(start, program, fault) for fault in refusals.values()])
     return None
 
 

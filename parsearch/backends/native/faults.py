@@ -21,7 +21,7 @@ from parsearch.board.chance import is_chance_next
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.encoding import Encoder, Misfit
-from parsearch.compiler.stops import Refused, Stop, explanation_of, place_in
+from parsearch.compiler.stops import Place, Refused, Stop, explanation_of, place_in
 from parsearch.errors import GameError
 from parsearch.network.inputs import Inputs, Pairs
 from parsearch.search.constants import MAX_PLY
@@ -61,10 +61,17 @@ def raise_as_plain(start: Board, program: Program, fault: Fault) -> NoReturn:
     raise error_class(f"{explanation(start, program, fault)}. The search met this {after(played)}")
 
 
-def explanation(start: Board, program: Program, fault: Fault) -> str:
+def cause_of(start: Board, program: Program, fault: Fault) -> tuple[Place | None, str]:
     from parsearch.backends.native.build import as_it_stands  # a program from the cache needs no compiler
 
-    name, place = type(start).__name__, place_in(program.code.places, fault.status)
+    place = place_in(program.code.places, fault.status)
+    return place and as_it_stands(place, start, program.widths), explanation_of(
+        program.code.advice, fault.status
+    )
+
+
+def explanation(start: Board, program: Program, fault: Fault) -> str:
+    name, (place, reason) = type(start).__name__, cause_of(start, program, fault)
     if len(fault.moves) >= MAX_PLY:
         return str(endless_chance(type(start)))
     if place is None and fault.reason is Stop.RAISES:
@@ -72,8 +79,7 @@ def explanation(start: Board, program: Program, fault: Fault) -> str:
             f"{name} fails when compiled but not as plain Python; "
             f"one cause can be a line with over {STACK_MOVES:,} moves on offer"
         )
-    reason = explanation_of(program.code.advice, fault.status)
-    return f"{as_it_stands(place, start, program.widths) if place else name}: {reason}"
+    return f"{place or name}: {reason}"
 
 
 def after(moves: Sequence[Any]) -> str:

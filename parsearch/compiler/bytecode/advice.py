@@ -4,7 +4,6 @@ import platform
 
 EXCEPT_STAR = "`except*` cannot be compiled: use `except`"
 WITH = "`with` cannot be compiled: do that work outside the compiled methods"
-IMPORT = "`import` inside a function cannot be compiled: move it to the top of the file"
 CLASS = "a class defined inside a function cannot be compiled: move it to the top level of the file"
 DELETE_ATTRIBUTE = "deleting an attribute cannot be compiled: set it to None instead"
 ASYNC = "`async` and `await` cannot be compiled: use an ordinary function or generator"

@@ -7,6 +7,7 @@ Operation       Argument                   Stack
 const           value                      -> v
 null                                       -> NULL (a marker, never a value)
 global          name                       -> v (builtins too)
+import          name                       level names -> module
 pop                                        v ->
 copy            n                          -> the nth from the top, which is the first
 swap            n                          exchanges the top and the nth from the top
@@ -106,7 +107,7 @@ _FIXED_EFFECTS = {
         (1, 1): "attr unary list_to_tuple iter yield",
         (1, 2): "next is_sequence is_mapping length",
         (2, 0): "set_attr delete_item insert",
-        (2, 1): "item binary compare format",
+        (2, 1): "item binary compare format import",
         (2, 2): "is_caught",
         (2, 3): "match_keys",
         (3, 0): "set_item",

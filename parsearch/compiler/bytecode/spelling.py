@@ -62,8 +62,6 @@ _FIXED: dict[str, Spelling] = {
     "MATCH_KEYS": [("match_keys", None)],
     "GET_LEN": [("length", None)],
     "BEFORE_WITH": refusal(advice.WITH, 1, 2),
-    "IMPORT_NAME": refusal(advice.IMPORT, 2, 1),
-    "IMPORT_FROM": refusal(advice.IMPORT, 0, 1),
     "LOAD_BUILD_CLASS": refusal(advice.CLASS, 0, 1),
     "DELETE_ATTR": refusal(advice.DELETE_ATTRIBUTE, 1, 0),
     "GET_AITER": refusal(advice.ASYNC, 1, 1),
@@ -89,6 +87,7 @@ _TAKING_THE_VALUE = {
     "STORE_DEREF": "store",
     "DELETE_FAST": "delete",
     "DELETE_DEREF": "delete",
+    "IMPORT_NAME": "import",
     "STORE_ATTR": "set_attr",
     "COMPARE_OP": "compare",
     "FOR_ITER": "next",
@@ -155,6 +154,8 @@ def spell(opcode: Opcode) -> Spelling:
             return [("const", COMMON_CONSTANTS[text])]
         case "RAISE_VARARGS":  # nothing compiled can read a cause
             return [*[("load", HANDLED)] * (number == 0), *[_POP] * (number == 2), ("raise", 1)]
+        case "IMPORT_FROM":
+            return [("copy", 1), ("attr", value)]
         case "RETURN_CONST":
             return [("const", value), ("return", None)]
         case "BINARY_OP":

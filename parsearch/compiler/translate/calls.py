@@ -44,7 +44,10 @@ _PURE = {
 _LOOP_OVER_REST = ("union", "update", "difference", "difference_update")  # the library's others recurse on it
 _PURE_METHODS_OF = (str, int, float)
 _ADVICE = {
-    "random": "a game's rules and scores cannot be random, or no result would hold; draw in __init__",
+    "random": (
+        "a random call compiles only where it shuffles the moves; list what chance may do in chances(), or "
+        "draw once as the board is set up"
+    ),
     "time": "the clock cannot be read in compiled code; give the search a time limit instead",
     "print": "print() cannot be compiled; take it out, or for now search with compile=False (--plain)",
     "logging": "logging cannot be compiled; take it out, or for now search with compile=False (--plain)",
@@ -165,9 +168,7 @@ def _refusal(function: Any, arguments: Sequence[Value]) -> Unsupported:
     if _is_pure(function) and any(value.kind is UNKNOWN for value in arguments):
         return Poisoned()
     prefix = f"{owner.__name__}." if isinstance(owner, type) else "" if module == "builtins" else f"{module}."
-    return Unsupported(
-        f"this call of {prefix}{name}() cannot be compiled; write out what it does, or call it in __init__"
-    )
+    return Unsupported(f"this call of {prefix}{name}() cannot be compiled; write out what it does")
 
 
 def call_star(out: Emitter, callee: Value, first: list[Value], sequence: Value, keywords: _Keywords) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import inspect
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -55,6 +56,11 @@ def blank_instance(out: Emitter, of_class: Value) -> Value:
 
 
 def _not_plain(kind: type) -> Unsupported:
+    if kind.__module__.partition(".")[0] in sys.stdlib_module_names - {"__main__"}:
+        return Unsupported(
+            f"{kind.__module__.lstrip('_')}.{kind.__name__} is a part of Python that cannot be compiled; "
+            "use numbers, text and the usual containers"
+        )
     return Unsupported(
         f"making a {kind.__name__} cannot be compiled; use a dataclass, or a class with only `__init__`"
     )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import builtins
+import importlib.util
+import sys
 from types import CodeType
 from typing import Any
 
@@ -25,7 +27,7 @@ from parsearch.compiler.translate import (
     subscripts,
     texts,
 )
-from parsearch.compiler.translate.emitter import Value, bundle, const, parts_of
+from parsearch.compiler.translate.emitter import NOTHING, Value, bundle, const, parts_of
 from parsearch.compiler.translate.int_operators import constant_of
 from parsearch.compiler.translate.members import ABSENT
 from parsearch.compiler.translate.routines import Closure
@@ -52,6 +54,14 @@ class Operations(Variables):
     def do_global(self, name: str) -> Value:
         value = self.global_named(name)
         return self.throw(NameError) if value is ABSENT else const(value)
+
+    def do_import(self, name: str, level: Value, names: Value) -> Value:
+        """Only of a module that is loaded already, so that compiling runs none of its code."""
+        scope, dots = self.routine.host.__globals__, constant_of(level)
+        whole = importlib.util.resolve_name("." * dots + name, scope.get("__package__"))
+        if whole not in sys.modules:
+            raise Unsupported("this module is not loaded yet; move the `import` to the top of the file")
+        return const(sys.modules[whole.partition(".")[0] if names == NOTHING else whole])
 
     def do_pop(self, _: None, value: Value) -> None:
         pass
