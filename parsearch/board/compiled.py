@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from parsearch.board.fields import Field, Role, read_fields
@@ -15,6 +15,7 @@ from parsearch.reflection.constants import constants_of, records_in_final
 from parsearch.reflection.copying import make_copier
 from parsearch.reflection.fingerprint import COMPILED_MARK
 from parsearch.reflection.form import Form, LooseForm, is_code
+from parsearch.reflection.loose_hash import loose_hash
 from parsearch.reflection.value_kinds import per_class, state_of
 
 Game = TypeVar("Game", bound=type[Board])
@@ -78,13 +79,17 @@ def final_fields(game: type[Board]) -> tuple[str, ...]:
     return _roles(game).final if hasattr(game, COMPILED_MARK) else ()
 
 
-def form_of_position(board: Board, form: Form, left_out: Collection[str] = ()) -> str:
+def names_not_compared(game: type[Board]) -> frozenset[str]:
+    return _roles(game).not_compared
+
+
+def form_of_position(board: Board, form: Form) -> str:
     """Without what is `Derived` or `Final`. The instances in the latter are known by their places."""
     roles = _roles(type(board))
     for name in roles.final:
         form.know(records_in_final(getattr(board, name, None)))
     state = dict(state_of(board))
-    for name in (*roles.not_compared, *left_out):
+    for name in roles.not_compared:
         state.pop(name, None)
     return form.of_attributes(state)
 
@@ -113,7 +118,8 @@ def _equals(board: Board, other: Any) -> bool:
 
 
 def _hash(board: Board) -> int:
-    return hash(form_of_position(board, _loose_form(board), _roles(type(board)).cached))
+    roles = _roles(type(board))
+    return loose_hash(board, roles.not_compared | roles.cached)
 
 
 def _loose_form(board: Board) -> Form:

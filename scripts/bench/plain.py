@@ -1,15 +1,21 @@
 """The plain search beside the short negamax that a user would write instead, by process time on one worker.
 
 python scripts/bench/plain.py PATH [PATH ...] [--depth 4] [--rounds 5]
+python scripts/bench/plain.py --decorator PATH [PATH ...] [--depth 4] [--nodes 20000] [--rounds 5]
 
 A PATH is a game, as the command line names one, or a script that has a `negamax` of its own. Such a script is
 run as it stands. It must print a line `NAME SCORE N nodes SECONDSs` for each search, the hand-written first.
 
 Both ratios are above 1 where parsearch is ahead. `time` is for the whole answer, and so counts the nodes that
 better ordering saves; `nodes/s` does not. Each is the median of the rounds, with the least and the most.
+
+`--decorator` instead runs each game plain with `@compiled` and without: a search to the depth, and so many
+nodes of a solve. Its ratios are above 1 where the decorated class takes longer, for a node and for the whole
+search. Only that class has a table, unless the game has its own equality and `clone`.
 """
 
 import argparse
+import contextlib
 import copy
 import math
 import re
@@ -21,7 +27,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import parsearch
+from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import defines, missing_for_table
+from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.request import Request
 from parsearch.positions.loading import load_board
 
 WIN = 1e12
@@ -98,6 +107,37 @@ def run_script(path):
     return runs
 
 
+def with_and_without_decorator(board):
+    game = type(board)
+    supplied = {name: getattr(parsearch.Board, name) for name, x in vars(game).items() if is_supplied(x)}
+    bare = type(game.__name__, (game,), supplied)
+    for kind in (parsearch.compiled(type(game.__name__, (bare,), {})), bare):
+        twin = copy.deepcopy(board)
+        twin.__class__ = kind
+        yield twin
+
+
+def run_plain(board, request):
+    with contextlib.closing(Dispatcher(1, compile=False)) as dispatcher:
+        dispatcher.start(board, Request(depth=1)).result()
+        began = time.process_time()
+        result = dispatcher.start(board, request).result()
+        return Run(type(board).__name__, f"{result.score:g}", result.nodes, time.process_time() - began)
+
+
+def report_decorator(name, depth, nodes, rounds):
+    boards = list(with_and_without_decorator(load_board(name)))
+    if boards[1].repetition and not defines(type(boards[1]), "__hash__"):
+        print("  its repetition rule needs the decorator's equality")
+        return
+    requests = {"search": Request(depth=depth, seed=1), "solve": Request(solve=True, nodes=nodes, seed=1)}
+    for task, request in requests.items():
+        pairs = [[run_plain(board, request) for board in boards] for _ in range(rounds)]
+        a_node = spread([ours.seconds / ours.nodes * bare.nodes / bare.seconds for ours, bare in pairs])
+        whole = f", in all {spread([ours.seconds / bare.seconds for ours, bare in pairs])}"
+        print(f"  {task:8}a node {a_node}{whole * (task == 'search')}", flush=True)
+
+
 def has_own_negamax(name):
     return Path(name).is_file() and "def negamax(" in Path(name).read_text(encoding="utf-8")
 
@@ -122,9 +162,14 @@ def main():
     parser.add_argument("paths", nargs="+", metavar="PATH")
     parser.add_argument("--depth", type=int, default=4, help="for games; a script sets its own")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--decorator", action="store_true", help="compare with the undecorated class")
+    parser.add_argument("--nodes", type=int, default=20_000, help="for --decorator")
     options = parser.parse_args()
     for path in options.paths:
         print(path, flush=True)
+        if options.decorator:
+            report_decorator(path, options.depth, options.nodes, options.rounds)
+            continue
         is_script = has_own_negamax(path)
         report(
             [run_script(path) if is_script else run_game(path, options.depth) for _ in range(options.rounds)]

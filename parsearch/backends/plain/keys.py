@@ -11,6 +11,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from parsearch.backends.plain.flat_form import FlatForm
 from parsearch.board.compiled import form_of_position
 from parsearch.board.protocol import Board
 from parsearch.reflection.constants import constants_of
@@ -26,10 +27,14 @@ class FormKeys:
     def __init__(self, game: type[Board], shared_names: Mapping[int, str]) -> None:
         """`shared_names` are by `id`, for the objects that every worker has a counterpart of."""
         self._own_names, self._shared_names = ContentNames(constants_of(game)), shared_names
+        self._flat_form = FlatForm(game, self._name_of)
         self.longest_form = 0
 
     def of_position(self, board: Board) -> int:
-        return _digest(form_of_position(board, _MarkedForm(board, self._name_of)))
+        data = (
+            self._flat_form.of(board) or form_of_position(board, _MarkedForm(board, self._name_of)).encode()
+        )
+        return _digest(data)
 
     def of_whole(self, board: Board) -> int:
         """With all that the board holds, for a game whose own `__eq__` alone knows what matters."""
@@ -38,7 +43,7 @@ class FormKeys:
         except RecursionError:
             form = os.urandom(16).hex()
         self.longest_form = max(self.longest_form, len(form))
-        return _digest(form)
+        return _digest(form.encode())
 
     def _name_of(self, value: Any) -> str | None:
         name = self._own_names(value)
@@ -52,5 +57,5 @@ class _MarkedForm(Form):
         return super()._unreadable(value) + _THIS_PROCESS
 
 
-def _digest(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=16).digest())
+def _digest(data: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(data, digest_size=16).digest())
