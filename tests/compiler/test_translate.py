@@ -109,6 +109,7 @@ TOPICS = {
         "self.mark = Mark('xo'[n % 2])\nreturn self.mark == 'x', isinstance(self.mark, Mark)",
         "return n.__sub__(2), n.__rfloordiv__(7), n.__lt__(1), n.__add__(0.5) is NotImplemented, Row(n)",
         "return ('MAN', 'BIG')[n % 2] in Rank.__members__, Rank.__members__['KING']",
+        "return list(map(self.row.__getitem__, (n, 0))), 'abc'.__contains__(chr(97 + n % 5)), list[int]()",
         "from math import gcd\nimport operator as op\nreturn op.neg(gcd(n, 6))",
         "found = []\nfor todo in queue.Queue(), queue.LifoQueue(), queue.PriorityQueue(9):\n"
         "    for cell in self.row[:n]: todo.put(cell)\n    while not todo.empty(): found.append(todo.get())\n"

@@ -59,6 +59,11 @@ class Queue:
         return self.get(False)
 
 
+@replaces(queue.SimpleQueue)
+class SimpleQueue(Queue):
+    pass
+
+
 @replaces(queue.LifoQueue)
 class LifoQueue(Queue):
     def _get(self) -> Any:

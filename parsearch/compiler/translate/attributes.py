@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import operator
 import types
 from collections.abc import Callable
 from typing import Any
@@ -36,6 +37,12 @@ CHANGES_CONSTANT = (
     "this changes a constant of the module or class; keep what changes in an attribute of the board"
 )
 _NATIVE_METHODS = (types.MethodDescriptorType, types.WrapperDescriptorType)
+_AS_FUNCTIONS = {  # what the translator does itself for a sequence, as in `map(row.__getitem__, line)`
+    "__getitem__": operator.getitem,
+    "__contains__": operator.contains,
+    "__len__": len,
+    "__iter__": iter,
+}
 _Missing = Callable[[], Value] | None
 
 
@@ -74,6 +81,8 @@ def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Valu
         return const(python_class(out.class_of(kind)))
     if isinstance(kind, Struct) and (field := records.get_struct_field(out, owner, name)):
         return field
+    if name in _AS_FUNCTIONS and out.class_of(kind) in (list, tuple, str, range):
+        return method(_AS_FUNCTIONS[name], owner)
     member = member_of(out, owner, name)
     if issubclass(out.class_of(kind), BaseException) and not inspect.isfunction(member):
         return _of_exception(out, owner, name)

@@ -102,6 +102,8 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
         return cached_calls.call(out, function, arguments, keywords)
     if isinstance(function, typing.NewType):
         return arguments[0] if len(arguments) == 1 else out.fail()
+    if isinstance(function, types.GenericAlias):
+        return _call_constant(out, function.__origin__, arguments, keywords)
     if isinstance(function, staticmethod):
         return _call_constant(out, function.__wrapped__, arguments, keywords)
     if type(function).__module__.startswith("numba.") and hasattr(function, "py_func"):
