@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import functools
 import numbers
+import sys
 import zlib
 from collections import deque
 from collections.abc import Callable
@@ -28,6 +29,7 @@ from parsearch.compiler.intrinsics import by_class, looked_up, split_int, sum_ov
 from parsearch.compiler.library.primitives import in_any_order
 from parsearch.compiler.samples import is_from_library, is_plain_class
 from parsearch.errors import GameError
+from parsearch.reflection.value_kinds import is_array
 
 HOOK = "network_inputs()"
 MAX_PAIRS = 1 << 14
@@ -41,7 +43,9 @@ _BULKY = _SMALL_RECORD + 1
 _LONGEST_NAME = 8  # a longer text may be a row of cells
 _LARGEST_FLOAT = 1e15
 
-_Kind: TypeAlias = Literal["int", "float", "label", "tuple", "sequence", "record", "set", "dict", "unread"]
+_Kind: TypeAlias = Literal[
+    "int", "float", "label", "tuple", "sequence", "array", "record", "set", "dict", "unread"
+]
 _BASES: dict[_Kind, Any] = {
     "float": numbers.Real,
     "label": NoneType | str | Enum,
@@ -99,8 +103,18 @@ def _mixed(key: int, digest: int) -> int:
     return _step(bits ^ bits >> 31, 0)
 
 
+def _as_label(label: Any) -> Any:
+    """Outside an array, compiled code knows NumPy's text only as Python's."""
+    return str(label) if type(label).__module__ == "numpy" else label
+
+
 def _code_of(label: Any) -> int:
-    text = f"{label._name_ or label._value_}" if isinstance(label, Enum) else repr(label)
+    return _code_of_text(
+        f"{label._name_ or label._value_}" if isinstance(label, Enum) else repr(_as_label(label))
+    )
+
+
+def _code_of_text(text: str) -> int:
     data = text.encode(errors="replace")
     return zlib.crc32(data) << 28 ^ zlib.crc32(data[::-1] + b".")
 
@@ -108,8 +122,14 @@ def _code_of(label: Any) -> int:
 _code = functools.lru_cache(maxsize=4096, typed=True)(_code_of)
 
 
+@functools.lru_cache(maxsize=4096)
+def _code_of_cell(text: str) -> int:
+    """In an array of texts. The name of NumPy's class is a part of it."""
+    return _code_of_text(repr(sys.modules["numpy"].str_(text)))
+
+
 def _is_row_of_cells(label: Any) -> bool:
-    return type(label) is str and len(label) > _LONGEST_NAME and not label.isidentifier()
+    return type(_as_label(label)) is str and len(label) > _LONGEST_NAME and not label.isidentifier()
 
 
 def _codes_of_cells(label: Any) -> tuple[int, ...]:
@@ -123,6 +143,8 @@ def _sixteenths(number: float) -> int:
 def _kind_of(cls: type) -> _Kind:
     if issubclass(cls, numbers.Integral) or cls.__name__ in ("bool", "bool_"):  # NumPy's too
         return "int"
+    if is_array(cls):
+        return "array"
     for kind, bases in _BASES.items():
         if issubclass(cls, bases):
             return kind
@@ -155,7 +177,10 @@ def _visit_as(kind: _Kind, value: Any, key: int, depth: int, sink: Sink) -> None
             sink.take(key, _sixteenths(float(value)))
         case "tuple" | "record" if depth > 0 and _bulk(value, depth) <= _SMALL_RECORD:
             sink.take(_step(key, _digest(value, depth)), 1)
-        case "tuple" | "sequence":
+        case "array" if len(value.shape) == 1 and value.dtype.kind == "U" and depth < _DEEPEST:
+            for index, text in enumerate(value):
+                sink.take(_step(_step(key, index), looked_up(_code_of_cell, text)), 1)
+        case "tuple" | "sequence" | "array":
             for index, item in enumerate(value):
                 _visit(item, _step(key, index), depth + 1, sink)
         case "record":
@@ -180,7 +205,7 @@ def _digest_as(kind: _Kind, value: Any, depth: int) -> int:
             return _sixteenths(float(value))
         case "record":
             return sum_over_attributes(_digest_attribute, value, None, depth + 1)
-        case "tuple" | "sequence":
+        case "tuple" | "sequence" | "array":
             for index, item in enumerate(value):
                 total += _mixed(index, _digest(item, depth + 1))
         case "set":

@@ -5,8 +5,9 @@ import copy
 import numpy as np
 import pytest
 
-from parsearch import Board, GameError, HashableArray
+from parsearch import Board, GameError, HashableArray, compiled, search
 from tests.compiler.harness import CompiledMethods, Stopped, assert_same
+from tests.network.games import random_evaluation
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NumPy's own, when a narrow int wraps
 
@@ -208,6 +209,40 @@ class Numbers(Arrays):
         return either.sum(), either.shape, isinstance(either.max(), np.integer)
 
 
+class FromLists(Arrays):
+    def maybe_empty(self, n):
+        return np.array([(each, 0) for each in range(n)])
+
+    def rows_that_were_none(self, n):
+        rows = [None] * 2
+        rows[0] = rows[1] = [n, 1]
+        return np.copy(rows if n > 0 else self.row)
+
+    def shape_as_a_list(self, n):
+        return np.ones([n, 1])
+
+    def spliced(self, n):
+        return np.delete(np.insert(self.row, n, 9), 3), np.hstack((n, self.row))
+
+
+class Letters(Arrays):
+    def __init__(self):
+        self.turn, self.cells, self.names = 0, np.array([list("X.O"), list("..X")]), np.array(["wK", "b"])
+        self.things = np.array([None, 2], dtype=object)
+
+    def cut_to_the_width(self, n):
+        self.cells[0, n], self.names[0] = self.names[n % 2], "long"
+
+    def compared(self, n):
+        return np.argwhere(self.cells == self.cells[0, n]), "O" in self.cells[n], self.things == n
+
+    def past_the_edge(self, n):
+        try:
+            return self.cells[1, n]
+        except IndexError:
+            return self.things[0]
+
+
 class Kept(Arrays):
     def __init__(self):
         super().__init__()
@@ -228,10 +263,37 @@ class Kept(Arrays):
         return twin.grid
 
 
-@pytest.mark.parametrize("game", [CellArrays, Views, Arithmetic, Reductions, Making, Numbers, Kept])
+@pytest.mark.parametrize(
+    "game", [CellArrays, Views, Arithmetic, Reductions, Making, Numbers, FromLists, Letters, Kept]
+)
 def test_compiled_code_does_what_python_does(game):
     # The optimiser is slow, and is kept where it could reorder sums or mistake one view for another.
     assert_same(game(), methods_of(game), NUMBERS, level=3 if game in (Reductions, Views) else 0)
+
+
+@compiled
+class Noughts(Board):
+    def __init__(self):
+        self.turn, self.cells, self.last = 0, np.full((2, 3), "."), "none"
+
+    def legal_moves(self):
+        return np.flatnonzero(self.cells == ".").tolist()
+
+    def play(self, move):
+        self.cells.flat[move] = "XO"[self.turn]
+        self.last, self.turn = self.cells[0, 0], 1 - self.turn
+
+    def outcome(self):
+        if (self.cells == "OX"[self.turn]).all(axis=0).any():
+            return -1
+        return None if "." in self.cells else 0
+
+
+def test_a_network_reads_letters_alike_in_compiled_code(unoptimised):
+    options = {"depth": 2, "workers": 1, "evaluation": random_evaluation(Noughts())}
+    fast, plain = (search(Noughts(), compile=each, **options) for each in (True, False))
+    assert fast.compiled
+    assert fast.score == plain.score != 0
 
 
 class Unknowable(Arrays):
@@ -247,10 +309,10 @@ class Unknowable(Arrays):
 
 
 def test_floats_are_added_only_where_numpys_rounding_is_known():
-    compiled = CompiledMethods(Unknowable(), methods_of(Unknowable))
-    assert isinstance(compiled.compare("sum_of_a_window", 0), Stopped)
-    assert isinstance(compiled.compare("product_by_blas", 0), Stopped)
-    assert compiled.compare("exact_in_any_order", 0) == "same"
+    methods = CompiledMethods(Unknowable(), methods_of(Unknowable))
+    assert isinstance(methods.compare("sum_of_a_window", 0), Stopped)
+    assert isinstance(methods.compare("product_by_blas", 0), Stopped)
+    assert methods.compare("exact_in_any_order", 0) == "same"
 
 
 REALS = np.random.default_rng(2).normal(size=(12, 30))
@@ -293,12 +355,11 @@ class ConstantViews(Arrays):
 
 def test_a_constant_view_is_not_summed_like_its_copy():
     assert WINDOW.sum() != WINDOW.copy().sum() or MIRRORED.sum() != MIRRORED.copy().sum()
-    compiled = CompiledMethods(ConstantViews(), ["summed", "made_from"], level=0)
-    assert all(isinstance(compiled.compare("summed", n), Stopped) for n in range(3))
-    assert {compiled.compare("made_from", n) for n in range(3)} == {"same"}
-    compiled = CompiledMethods(ConstantViews(), ["made_from_a_cube"], level=0)
-    assert compiled.compare("made_from_a_cube", 0) == "same"
-    assert isinstance(compiled.compare("made_from_a_cube", 1), Stopped)
+    methods = CompiledMethods(ConstantViews(), ["summed", "made_from"], level=0)
+    assert all(isinstance(methods.compare("summed", n), Stopped) for n in range(3))
+    assert {methods.compare("made_from", n) for n in range(3)} == {"same"}
+    methods = CompiledMethods(ConstantViews(), ["made_from_a_cube"], level=0)
+    assert {methods.compare("made_from_a_cube", n) for n in range(2)} == {"same"}
 
 
 class WithView(Arrays):
@@ -319,13 +380,10 @@ def test_two_attributes_that_share_cells_are_an_error():
 class Mistakes(Arrays):
     def __init__(self):
         super().__init__()
-        self.letters = np.full(3, "x")
+        self.halves = np.ones(3, np.float16)
 
-    def text(self, n):
-        return self.letters == "x"
-
-    def uninitialised(self, n):
-        return np.empty(3)
+    def other_dtype(self, n):
+        return self.halves == 1
 
     def unstable(self, n):
         return np.argsort(self.row)
@@ -337,5 +395,5 @@ class Mistakes(Arrays):
 def test_what_cannot_be_the_same_is_refused_with_a_cure():
     with pytest.raises(GameError) as refusal:
         CompiledMethods(Mistakes(), methods_of(Mistakes))
-    for cure in "use such a dtype, or lists", "use np.zeros()", 'kind="stable"', "round(float(x), n)":
+    for cure in "use such a dtype, or lists", 'kind="stable"', "round(float(x), n)":
         assert cure in str(refusal.value)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from parsearch.board.hashable_array import HashableArray
-from parsearch.compiler.library.primitives import hash_of, peek, poke
+from parsearch.compiler.library.primitives import give_up, hash_of, peek, poke
 from parsearch.compiler.library.registry import ORIGINALS, StandIn, converts, fresh, replaces
 from parsearch.compiler.library.sequences import GOLDEN_RATIO
+from parsearch.errors import InputError
 
 WRAPS = True
 
@@ -152,12 +153,13 @@ ORIGINALS[CellLine] = ORIGINALS[CellGrid] = HashableArray
 @fresh
 def new_array(shape: Any, fill: Any = 0) -> Any:
     if isinstance(shape, list):
+        _size(len(shape))
         if not isinstance(shape[0], list):
             return CellLine(shape.copy())
         columns = _size(len(shape[0]))
         for row in shape:
             if not isinstance(row, list) or len(row) != columns:
-                raise ValueError("the rows of a HashableArray must be lists of one length")
+                raise InputError("the rows of a HashableArray must be lists of one length")
         return CellGrid([cell for row in shape for cell in row], len(shape), columns)
     if not isinstance(shape, tuple):
         return CellLine([fill] * _size(shape))
@@ -168,8 +170,10 @@ def new_array(shape: Any, fill: Any = 0) -> Any:
 
 
 def _size(size: Any) -> int:
-    if not 1 <= size < 1 << 31:
-        raise ValueError("a HashableArray has dimensions of 1 or more")
+    if size >= 1 << 31:
+        give_up("compiled code has no array of 2**31 cells; make a smaller one")
+    if size < 1:
+        raise InputError("a HashableArray has dimensions of 1 or more")
     return range(size).stop
 
 

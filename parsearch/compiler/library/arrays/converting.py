@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -12,12 +11,18 @@ import numpy as np
 
 from parsearch.board.fields import place_of
 from parsearch.compiler import samples
+from parsearch.compiler.library.arrays.casting import DTYPES
+from parsearch.compiler.library.arrays.layouts import axes_in_memory, leaning_of, steps_along
 from parsearch.compiler.library.arrays.values import KINDS, MOST_DIMENSIONS, Bool, UInt64
 from parsearch.compiler.library.primitives import refuse
 from parsearch.compiler.library.registry import BOARD_CHECKS, StandIn, converts
 from parsearch.errors import GameError
 
 _CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
+_UNUSABLE = (
+    f"only plain NumPy arrays of {DTYPES}, in one to three dimensions, can be compiled; "
+    "use such a dtype, or lists"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +30,7 @@ class Unusable:
     """Stands for what has no form here, so that only a use of it is refused."""
 
     def _refuse(self, first: Any = None, second: Any = None) -> NoReturn:
-        refuse(
-            "only plain NumPy arrays of bools, ints, float32 or float64, in one to three dimensions, can be "
-            "compiled; use such a dtype, or lists"
-        )
+        refuse(_UNUSABLE)
 
 
 for _name in (
@@ -44,7 +46,9 @@ def _as_kept(values: Any, kind: Any) -> Any:
 
 
 @converts(np.generic)
-def _convert_number(number: Any) -> StandIn:
+def _convert_number(number: Any) -> StandIn | str:
+    if isinstance(number, str):
+        return str(number)
     kind = KINDS.get(number.dtype)
     return StandIn(kind, number=_as_kept(number, kind).item()) if kind else StandIn(Unusable)
 
@@ -54,25 +58,22 @@ def _convert_array(array: Any) -> StandIn:
     kind = KINDS.get(array.dtype)
     if not kind or type(array) is not np.ndarray or not 1 <= array.ndim <= MOST_DIMENSIONS:
         return StandIn(Unusable)
-    is_turned = array.ndim == 2 and min(array.shape) > 1 and abs(array.strides[0]) < abs(array.strides[1])
-    cells = _as_kept(array, kind).ravel("F" if is_turned else "C").tolist()
-    steps = tuple(math.prod(array.shape[axis + 1 :]) for axis in range(array.ndim))
-    steps = (1, len(array)) if is_turned else steps
+    strides = tuple(stride or 1 for stride in array.strides)  # a copy has a broadcast axis innermost
+    axes = axes_in_memory(array.shape, leaning_of(array.shape, strides))
+    cells, steps = _as_kept(array, kind).transpose(axes).ravel().tolist(), steps_along(array.shape, axes)
     form, fields = kind.ARRAYS[array.ndim], {"shape": array.shape, "is_writable": True}
-    is_dense = array.flags.f_contiguous if is_turned else array.flags.c_contiguous
+    is_dense = array.transpose(axes).flags.c_contiguous
     made = (StandIn if is_dense else samples.ViewStandIn)(form, cells=cells, steps=steps, offset=0, **fields)
-    if not kind.IS_FLOAT:
+    if not (kind.IS_FLOAT or kind.IS_PLAIN):
         code = _CODES[array.itemsize]
         made.code = code.upper() if kind.IS_UNSIGNED and kind is not UInt64 else code
     if isinstance(made, samples.ViewStandIn):  # backwards, the same cells count as a view
         backwards = tuple(-step for step in steps)
         made.as_view = StandIn(form, cells=cells[::-1], steps=backwards, offset=len(cells) - 1, **fields)
         made.as_view.code = made.code
-        strides = [
-            abs(stride) for stride, length in zip(array.strides, array.shape, strict=True) if length > 1
-        ]
-        is_in_order = array.ndim < MOST_DIMENSIONS or strides == sorted(strides, reverse=True)
-        made.is_layout_known = is_in_order and 0 not in strides
+        made.is_layout_known = all(
+            stride or length <= 1 for stride, length in zip(array.strides, array.shape, strict=True)
+        )
     return made
 
 

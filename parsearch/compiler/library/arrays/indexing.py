@@ -5,23 +5,28 @@ from __future__ import annotations
 from typing import Any
 
 from parsearch.compiler.library.arrays import ufuncs
-from parsearch.compiler.library.arrays.casting import fitted, word
+from parsearch.compiler.library.arrays.casting import check_single, fitted, word
+from parsearch.compiler.library.arrays.layouts import size_of
 from parsearch.compiler.library.arrays.mapping import as_kind, mapped
 from parsearch.compiler.library.arrays.nesting import from_nested, is_sequence, kind_within
-from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Number
+from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer, Number, Objects
 from parsearch.compiler.library.arrays.views import (
     blank,
+    can_broadcast,
+    is_turned,
+    item_at,
+    item_of,
     numbers_in,
     places_in,
     row_count,
     row_start,
-    size_of,
+    shape_of,
     stretched,
     transposed,
     view,
 )
 from parsearch.compiler.library.cell_arrays import place_on
-from parsearch.compiler.library.primitives import is_static_tuple, peek, poke, refuse
+from parsearch.compiler.library.primitives import give_up, is_static_tuple, peek, poke
 from parsearch.compiler.library.slicing import span
 
 WRAPS = SPLITS_ARGUMENTS = True
@@ -29,15 +34,18 @@ WRAPS = SPLITS_ARGUMENTS = True
 _TOO_FANCY = (
     "this mix of slices and arrays in an index cannot be compiled; index in two steps, or write a loop"
 )
+_BOOL_AS_INDEX = "NumPy takes a bool in an index for a mask, which compiled code does not; use int() of it"
 
 
 def get_item(array: Any, index: Any) -> Any:
+    if type(index) is int or isinstance(index, Integer):  # the commonest index is the quickest to compile
+        return item_of(array, place_on(index, array.shape[0]))
     parts = _parts_of(index, array.shape)
     if _is_fancy(parts):
         return _gathered(array, _places(array, parts))
     shape, steps, offset = _select(parts, array.shape, array.steps, array.offset)
     if len(shape) == 0 and not _has_ellipsis(parts):
-        return array.KIND(peek(array.cells, offset))
+        return item_at(array, offset)
     return view(array, shape, steps, offset)
 
 
@@ -50,8 +58,10 @@ def set_item(array: Any, index: Any, value: Any) -> None:
     shape, steps, offset = _select(parts, array.shape, array.steps, array.offset)
     if len(shape) > 0:
         assign(view(array, shape, steps, offset), value)
+    elif array.KIND is Objects and not isinstance(value, Array):
+        poke(array.cells, offset, value)
     elif isinstance(value, Array) or is_sequence(value):
-        raise ValueError("a cell cannot be set to a sequence")
+        give_up("compiled code sets a cell only to a single value; take one out of the sequence")
     else:
         poke(array.cells, offset, fitted(array.KIND, value))
 
@@ -92,7 +102,7 @@ def _parts_of(index: Any, shape: Any) -> Any:
     if is_static_tuple(index):
         return index
     if len(index) != len(shape):
-        raise IndexError("compiled code takes a tuple of no fixed length only as an index for every axis")
+        give_up("compiled code takes a tuple of no fixed length only as an index for every axis; unpack it")
     return _first(index, 0, shape)
 
 
@@ -132,14 +142,26 @@ def _select_by(part: Any, later: Any, shape: Any, steps: Any, offset: int) -> An
         if len(_axes_taken(later)) >= len(shape):
             return _select(later, shape, steps, offset)
         return _before(shape[0], steps[0], _select_by(part, later, shape[1:], steps[1:], offset))
+    if isinstance(part, (bool, Bool)):
+        give_up(_BOOL_AS_INDEX)
+    if len(shape) == 0:
+        raise IndexError("there are more indices than axes")
     if isinstance(part, slice):
         first, step, count = span(part, shape[0])
         return _before(
             count, step * steps[0], _select(later, shape[1:], steps[1:], offset + first * steps[0])
         )
-    if isinstance(part, bool):
-        raise IndexError("compiled code takes no bool as an index, which NumPy takes for a mask")
+    if not isinstance(part, (int, Integer)):
+        _check_index(part)
     return _select(later, shape[1:], steps[1:], offset + place_on(part, shape[0]) * steps[0])
+
+
+def _check_index(part: Any) -> None:
+    if isinstance(part, (bool, Bool)):
+        give_up(_BOOL_AS_INDEX)
+    if not hasattr(part, "__index__"):
+        check_single(part)
+        raise IndexError("an index must be of ints")
 
 
 def _before(length: int, step: int, rest: Any) -> Any:
@@ -161,7 +183,7 @@ def _places(array: Any, parts: Any) -> Any:
     if isinstance(parts[0], slice) and len(parts) == 2 and len(array.shape) == 2:
         turned = _places_from(Int64(array.offset), parts[::-1], array.shape[::-1], array.steps[::-1])
         if len(turned.shape) != 2:
-            refuse(_TOO_FANCY)
+            give_up(_TOO_FANCY)
         return transposed(turned)
     return _places_from(Int64(array.offset), parts, array.shape, array.steps)
 
@@ -170,10 +192,12 @@ def _places_from(starts: Any, parts: Any, shape: Any, steps: Any) -> Any:
     if len(parts) > 0 and not isinstance(parts[0], slice) and parts[0] is not None and parts[0] is not ...:
         return _places_by(starts, _as_index(parts[0]), parts[1:], shape, steps)
     if _is_fancy(parts):
-        refuse(_TOO_FANCY)
+        give_up(_TOO_FANCY)
     inner, inner_steps, offset = _select(parts, shape, steps, 0)
     if len(inner) == 0:
         return mapped(ufuncs.add, Int64, Int64, starts, Int64(offset)) if len(parts) > 0 else starts
+    if is_turned(view(starts, inner, inner_steps, 0)):
+        give_up("compiled code picks no planes out of a turned array; copy() it first")
     made, count = blank(Int64, starts.shape + inner), 0
     for start in numbers_in(starts):
         for place in places_in(view(starts, inner, inner_steps, start + offset)):
@@ -187,11 +211,17 @@ def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any) -> An
         own = _masked(part, shape, steps)
         shape, steps = shape[len(part.shape) :], steps[len(part.shape) :]
     else:
-        if isinstance(part, bool) or (isinstance(part, Array) and part.KIND.IS_FLOAT):
+        if not isinstance(part, Array):
+            _check_index(part)
+        elif part.KIND.IS_FLOAT or part.KIND.IS_PLAIN:
             raise IndexError("an index must be of ints")
+        if len(shape) == 0:
+            raise IndexError("there are more indices than axes")
         indices = part if isinstance(part, Array) else Int64(word(part))
         own = mapped(_scaled, Int64, Int64, indices, Int64(shape[0]), Int64(steps[0]))
         shape, steps = shape[1:], steps[1:]
+    if not can_broadcast(shape_of(starts), shape_of(own)):
+        raise IndexError("the indices cannot be broadcast together")
     return _places_from(mapped(ufuncs.add, Int64, Int64, starts, own), later, shape, steps)
 
 
@@ -201,6 +231,8 @@ def _scaled(kind: Any, index: int, length: int, step: int) -> int:
 
 def _masked(mask: Any, shape: Any, steps: Any) -> Any:
     if mask.shape != shape[: len(mask.shape)]:
+        if size_of(mask.shape) == 0:
+            give_up("compiled code takes an empty mask only for an empty array; test its size first")
         raise IndexError("the mask has another shape than the array")
     target = view(mask, mask.shape, steps[: len(mask.shape)], 0)
     made, count = blank(Int64, (size_of(mask.shape),)), 0
@@ -219,7 +251,7 @@ def _gathered(array: Any, places: Any) -> Any:
 def _scatter(array: Any, places: Any, value: Any) -> None:
     source = _source(value, array.KIND)
     if isinstance(source, Array) and len(source.shape) > len(places.shape):
-        raise ValueError("the values have too many dimensions")
+        give_up("the values have more dimensions than the cells that are picked; reshape them")
     source = stretched(source, places.shape)
     for row in range(row_count(places.shape)):
         for column in range(places.shape[-1]):

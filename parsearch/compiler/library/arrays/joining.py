@@ -1,4 +1,4 @@
-"""NumPy's functions that put a new array together from pieces of others."""
+"""NumPy's functions that join whole arrays into a new one."""
 
 from __future__ import annotations
 
@@ -6,142 +6,141 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.compiler.library.arrays.arranging import flatten
-from parsearch.compiler.library.arrays.casting import promoted, word
+from parsearch.compiler.library.arrays.arranging import (
+    at_least_a_matrix,
+    expand_dimensions,
+    ravel,
+)
+from parsearch.compiler.library.arrays.casting import promoted
+from parsearch.compiler.library.arrays.entering import on_array_or_number, on_row
 from parsearch.compiler.library.arrays.indexing import assign
-from parsearch.compiler.library.arrays.mapping import as_kind
-from parsearch.compiler.library.arrays.nesting import array_from, from_nested, in_numpy, kind_even_if_empty
-from parsearch.compiler.library.arrays.values import Array, Bool
+from parsearch.compiler.library.arrays.layouts import axes_when_joined, leaning_of
+from parsearch.compiler.library.arrays.nesting import array_from, row_from
+from parsearch.compiler.library.arrays.values import Array
 from parsearch.compiler.library.arrays.views import (
-    blank,
-    blank_like,
-    is_in_order,
-    is_turned,
+    axis_on,
+    blank_along,
     part_of,
     replaced,
-    shape_from,
-    steps_for,
     transposed,
-    view,
     without,
 )
-from parsearch.compiler.library.cell_arrays import place_on
-from parsearch.compiler.library.primitives import is_static_tuple, refuse
+from parsearch.compiler.library.primitives import give_up, is_static_tuple
 from parsearch.compiler.library.registry import replaces
 
 WRAPS = SPLITS_ARGUMENTS = True
 
 
-@replaces(np.roll)
-def roll(a: Any, shift: Any, axis: Any = None) -> Any:
-    array = array_from(a)
-    if isinstance(shift, tuple) or isinstance(axis, tuple):
-        refuse("roll() cannot be compiled with tuples; roll along one axis after the other")
-    if axis is None:
-        return view(roll(flatten(array), shift, 0), array.shape, steps_for(array.shape), 0)
-    axis = place_on(axis, len(array.shape))
-    made, length = blank_like(array.KIND, array), array.shape[axis]
-    moved = word(shift) % max(length, 1)
-    assign(part_of(made, axis, moved, length - moved), part_of(array, axis, 0, length - moved))
-    assign(part_of(made, axis, 0, moved), part_of(array, axis, length - moved, moved))
+def _each(prepare: Any, items: Any) -> Any:
+    """A fixed tuple stays one, so that each of its arrays keeps a class of its own."""
+    if is_static_tuple(items):
+        return () if len(items) == 0 else (prepare(items[0]), *_each(prepare, items[1:]))
+    if not hasattr(items, "__getitem__"):
+        give_up("NumPy joins only a list or a tuple of arrays; make a list first")
+    return [prepare(item) for item in items]
+
+
+def _kind_of_all(parts: Any) -> Any:
+    kind = parts[0].KIND
+    if is_static_tuple(parts):
+        return kind if len(parts) == 1 else promoted(kind, _kind_of_all(parts[1:]))
+    for part in parts:
+        kind = promoted(kind, part.KIND)
+    return kind
+
+
+def _first_of(parts: Any) -> Any:
+    if len(parts) == 0:
+        raise ValueError("there is no array to join")
+    return parts[0]
+
+
+def _joined(parts: Any, axis: Any) -> Any:
+    return _joined_like(_first_of(parts), parts, _kind_of_all(parts), axis)
+
+
+def _joined_like(first: Any, parts: Any, kind: Any, given_axis: Any) -> Any:
+    axis, length, leaning = axis_on(given_axis, first.shape), 0, 0
+    for part in parts:
+        length += _length_of(part, first.shape, axis)
+        leaning |= _leaning(part)
+    shape, start = replaced(first.shape, axis, length), 0
+    made = blank_along(kind, shape, axes_when_joined(shape, leaning))
+    for part in parts:
+        count = _length_of(part, shape, axis)
+        assign(part_of(made, axis, start, count), part)
+        start += count
     return made
 
 
-@replaces(np.pad)
-def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Any:
-    source = array_from(array)
-    if mode != "constant" or isinstance(constant_values, (tuple, list, Array)):
-        refuse("pad() can be compiled only with one constant value; assign to a slice of a larger array")
-    shape, start = source.shape, 0
-    for axis in range(len(shape)):
-        before, after = _widths(pad_width, axis, len(shape))
-        shape = replaced(shape, axis, before + shape[axis] + after)
-    is_by_columns = len(shape) == 2 and is_turned(source) and is_in_order(transposed(source))
-    made = blank(source.KIND, shape_from(shape))
-    if len(shape) == 2 and is_by_columns:
-        made = transposed(blank(source.KIND, shape[::-1]))
-    assign(made, constant_values)
-    for axis in range(len(shape)):
-        start += _widths(pad_width, axis, len(shape))[0] * made.steps[axis]
-    assign(view(made, source.shape, made.steps, start), source)
-    return made
+def _length_of(part: Any, shape: Any, axis: int) -> Any:
+    if len(part.shape) != len(shape) or without(part.shape, axis) != without(shape, axis):
+        raise ValueError("the arrays differ in shape")
+    return part.shape[axis]
 
 
-def _widths(given: Any, axis: int, axes: int) -> Any:
-    if not isinstance(given, (tuple, list)):
-        before = after = given
-    elif not isinstance(given[0], (tuple, list)):
-        before, after = given
-    elif len(given) == axes:
-        before, after = given[axis]
-    else:
-        raise ValueError("pad() takes a pair for each axis")
-    if before < 0 or after < 0:
-        raise ValueError("a width is negative")
-    return word(before), word(after)
+def _leaning(part: Any) -> int:
+    return leaning_of(part.shape, part.steps)
+
+
+@on_array_or_number
+def _with_an_axis(operand: Any) -> Any:
+    if not isinstance(operand, Array):
+        raise ValueError("a single number has no axis to be joined along")
+    return operand
 
 
 @replaces(np.concatenate)
 def concatenate(arrays: Any, /, axis: Any = 0) -> Any:
     if axis is None:
-        refuse("concatenate() cannot be compiled with axis=None; ravel() each array")
-    return _joined(arrays, _kind_of_all(arrays), axis)
-
-
-def _kind_of_all(arrays: Any) -> Any:
-    if not is_static_tuple(arrays):
-        kind = kind_even_if_empty(arrays[0])
-        for each in arrays:
-            kind = promoted(kind, kind_even_if_empty(each))
-        return kind
-    first = kind_even_if_empty(arrays[0])
-    return first if len(arrays) == 1 else promoted(first, _kind_of_all(arrays[1:]))
-
-
-def _joined(arrays: Any, kind: Any, axis: Any) -> Any:
-    parts = [as_kind(each, kind) if isinstance(each, Array) else from_nested(each, kind) for each in arrays]
-    shape = parts[0].shape
-    axis, length, leaning = place_on(axis, len(shape)), 0, 0
-    for part in parts:
-        if without(part.shape, axis) != without(shape, axis):
-            raise ValueError("the arrays differ in shape")
-        length += part.shape[axis]
-        if len(shape) == 2 and part.shape[0] != 1 and part.shape[1] != 1:
-            leaning |= 2 if is_turned(part) else 1
-    shape = replaced(shape, axis, length)
-    made, start = blank(kind, shape), 0
-    if len(shape) == 2 and leaning == 2:
-        made = transposed(blank(kind, shape[::-1]))
-    for part in parts:
-        assign(part_of(made, axis, start, part.shape[axis]), part)
-        start += part.shape[axis]
-    return made
+        return _joined(_each(lambda item: ravel(array_from(item)), arrays), 0)
+    return _joined(_each(_with_an_axis, arrays), axis)
 
 
 @replaces(np.append)
-def append(arr: Any, values: Any) -> Any:
-    more = in_numpy(values)
-    return concatenate((flatten(array_from(arr)), flatten(more) if isinstance(more, Array) else [more]))
+def append(arr: Any, values: Any, axis: Any = None) -> Any:
+    return _joined((ravel(arr), ravel(values)), 0) if axis is None else concatenate((arr, values), axis)
 
 
 @replaces(np.hstack)
 def side_by_side(tup: Any) -> Any:
-    return concatenate(tup, min(len(array_from(tup[0]).shape) - 1, 1))
+    parts = _each(row_from, tup)
+    return _joined(parts, 0 if _first_of(parts).ndim == 1 else 1)
 
 
 @replaces(np.vstack)
 def one_above_another(tup: Any) -> Any:
-    return concatenate([_with_rows(array_from(each)) for each in tup])
+    return _joined(_each(at_least_a_matrix, tup), 0)
 
 
-def _with_rows(array: Any) -> Any:
-    return array[None] if len(array.shape) == 1 else array
+@replaces(np.column_stack)
+def as_columns(tup: Any) -> Any:
+    return _joined(_each(_as_column, tup), 1)
 
 
-@replaces(np.diff)
-def differences(a: Any, *, axis: Any = -1) -> Any:
-    array = array_from(a)
-    axis = place_on(axis, len(array.shape))
-    length = max(array.shape[axis] - 1, 0)
-    later, earlier = part_of(array, axis, 1, length), part_of(array, axis, 0, length)
-    return later != earlier if array.KIND is Bool else later - earlier
+@on_row
+def _as_column(array: Any) -> Any:
+    return transposed(at_least_a_matrix(array)) if len(array.shape) == 1 else array
+
+
+@replaces(np.dstack)
+def one_behind_another(tup: Any) -> Any:
+    return _joined(_each(_as_plane, tup), 2)
+
+
+@on_row
+def _as_plane(array: Any) -> Any:
+    return array if len(array.shape) == 3 else expand_dimensions(at_least_a_matrix(array), 2)
+
+
+@replaces(np.stack)
+def stack(arrays: Any, axis: Any = 0) -> Any:
+    parts = _each(array_from, arrays)
+    for part in parts:
+        if not _are_alike(part, parts[0]):
+            raise ValueError("the arrays differ in shape")
+    return _joined(_each(lambda part: expand_dimensions(part, axis), parts), axis)
+
+
+def _are_alike(first: Any, second: Any) -> Any:
+    return first.shape == second.shape

@@ -2,31 +2,53 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from parsearch.compiler.library.arrays import arranging, functions, indexing, reducing, sorts, ufuncs
-from parsearch.compiler.library.arrays.casting import fitted, in_python, kind_named, word
+import numpy as np
+
+from parsearch.compiler.library.arrays import (
+    along_axes,
+    arranging,
+    functions,
+    indexing,
+    products,
+    sorts,
+    splicing,
+    ufuncs,
+)
+from parsearch.compiler.library.arrays.casting import fitted, in_python, word
 from parsearch.compiler.library.arrays.elementwise import binary, unary
+from parsearch.compiler.library.arrays.layouts import size_of, steps_along, steps_for
+from parsearch.compiler.library.arrays.making import kind_for
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
-from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence, item_of
-from parsearch.compiler.library.arrays.values import FITS_IN_PLACE, Array, Bool, Float64, Integer, Number
+from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence
+from parsearch.compiler.library.arrays.values import (
+    FITS_IN_PLACE,
+    Array,
+    Bool,
+    Float64,
+    Integer,
+    Number,
+    Objects,
+)
 from parsearch.compiler.library.arrays.views import (
+    axes_of,
     flat_place,
     in_memory_order,
     is_turned,
+    item_at,
+    item_of,
     numbers_in,
     places_in,
-    size_of,
-    steps_for,
     transposed,
 )
 from parsearch.compiler.library.packed_numbers import Bytes
 from parsearch.compiler.library.primitives import (
+    c_function,
+    give_up,
     hash_of,
-    peek,
     poke,
     refuse,
     write,
@@ -36,6 +58,8 @@ from parsearch.compiler.library.primitives import (
 from parsearch.compiler.library.registry import fresh, methods_of
 
 WRAPS = SPLITS_ARGUMENTS = True
+
+_EMPTY_IS_FALSE = np.lib.NumpyVersion(np.__version__) < "2.2.0"
 
 _ARITHMETIC = {
     "add": ufuncs.add,
@@ -74,7 +98,7 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
         is_of_double = operation is ufuncs.power and not is_reflected and self.KIND is Float64
         if is_of_double and type(other) in (int, float):
             if isinstance(self, Number):  # which NumPy leaves to C, as Python does
-                return Float64(math.pow(self.number, other))
+                return Float64(c_function("pow", self.number, other))
             if other == 2:
                 return self * self
         return binary(operation, other, self) if is_reflected else binary(operation, self, other)
@@ -83,20 +107,26 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
 
 
 def _with_foreign(operation: Any, own: Any, other: Any) -> Any:
-    if operation is ufuncs.equal or operation is ufuncs.not_equal:
-        if isinstance(own, Number) and (other is None or isinstance(other, str)):
-            return operation is ufuncs.not_equal
-        if other is not None:
-            refuse("compiled code compares NumPy's values only with numbers; use int() or tolist() first")
-        raise TypeError("compiled code compares an array with None only by `is`")
-    return NotImplemented
+    is_equality = operation is ufuncs.equal or operation is ufuncs.not_equal
+    if isinstance(own, Array) and (is_equality or own.KIND.IS_PLAIN):
+        return binary(operation, own, other)
+    if other is None and not is_equality:
+        raise TypeError("a number is required")
+    if not is_equality:
+        return NotImplemented
+    if not (other is None or isinstance(other, str)):
+        return binary(operation, own, other)
+    return operation is ufuncs.not_equal
 
 
 def _in_place(operation: Any) -> Any:
     def operator(self: Any, other: Any) -> Any:
+        indexing.check_writable(self)
         result = binary(operation, self, other)
-        if not FITS_IN_PLACE[result.KIND][self.KIND] or result.shape != self.shape:
-            raise TypeError("the result does not fit the array")
+        if not FITS_IN_PLACE[result.KIND][self.KIND]:
+            raise TypeError("the result does not fit the array's dtype")
+        if result.shape != self.shape:
+            raise ValueError("the result does not fit the array's shape")
         indexing.assign(self, result)
         return self
 
@@ -122,11 +152,12 @@ class _Shared:
     def dtype(self: Any) -> Any:
         return self.KIND.DTYPE
 
-    def astype(self, dtype: Any) -> Any:
-        return as_kind(self, kind_named(dtype))
+    def astype(self: Any, dtype: Any) -> Any:
+        made = as_kind(self, Float64 if dtype is None else kind_for(self.KIND, dtype))
+        return made.number if isinstance(made, Number) and made.IS_PLAIN else made
 
-    any = reducing.any_true
-    all = reducing.all_true
+    any, all, sum = along_axes.any_true, along_axes.all_true, along_axes.total
+    min, max = along_axes.least, along_axes.greatest
 
 
 @methods_of(Number)
@@ -176,7 +207,7 @@ class Flat:
         return flat_place(self.array, index)
 
     def __getitem__(self, index: Any) -> Any:
-        return self.array.KIND(peek(self.array.cells, self._place(index)))
+        return item_at(self.array, self._place(index))
 
     def __setitem__(self, index: Any, value: Any) -> None:
         indexing.check_writable(self.array)
@@ -189,8 +220,8 @@ class Flat:
         refuse("`flat` cannot be compared in compiled code; use ravel()")
 
     def __iter__(self) -> Iterator[Any]:
-        for number in numbers_in(self.array):
-            yield self.array.KIND(number)
+        for place in places_in(self.array):
+            yield item_at(self.array, place)
 
 
 @methods_of(Array)
@@ -198,20 +229,20 @@ class ArrayMethods(_Shared):
     __getitem__ = indexing.get_item
     __setitem__ = indexing.set_item
     __hash__: Any = None
-    dot = reducing.dot
-    sum, prod, mean, trace = reducing.total, reducing.product, reducing.mean, reducing.trace
-    min, argmin = reducing.least, reducing.index_of_least
-    max, argmax = reducing.greatest, reducing.index_of_greatest
-    nonzero, cumsum = functions.nonzero, functions.running_total
+    dot, take, repeat = products.dot, splicing.take, splicing.repeat
+    prod, mean, trace = along_axes.product, along_axes.mean, along_axes.trace
+    argmin, argmax = along_axes.index_of_least, along_axes.index_of_greatest
+    nonzero, cumsum = functions.nonzero, along_axes.running_total
     diagonal, flatten, ravel = arranging.diagonal, arranging.flatten, arranging.ravel
+    swapaxes, squeeze = arranging.swap_axes, arranging.squeeze
     sort, argsort = sorts.sort_in_place, sorts.argsort
-    copy, tolist, transpose, T = copied, as_lists, transposed, property(transposed)
+    copy, tolist, T = copied, as_lists, property(transposed)
 
     def __matmul__(self, other: Any) -> Any:
-        return reducing.dot(self, other)
+        return products.dot(self, other)
 
     def __rmatmul__(self, other: Any) -> Any:
-        return reducing.dot(other, self)
+        return products.dot(other, self)
 
     def __imatmul__(self, other: Any) -> Any:
         refuse("`@=` cannot be compiled; write `a[:] = a @ b`")
@@ -224,10 +255,14 @@ class ArrayMethods(_Shared):
             yield item_of(self, index)
 
     def __contains__(self, wanted: Any) -> bool:
-        return bool(reducing.any_true(self == wanted))
+        return bool(along_axes.any_true(self == wanted))
 
-    def __bool__(self) -> bool:
-        return bool(self.item())
+    def __bool__(self: Any) -> bool:
+        if self.size != 1 and not (_EMPTY_IS_FALSE and self.size == 0):
+            raise ValueError("only an array of one item has a truth")
+        return (
+            bool(along_axes.count_nonzero(self)) if self.KIND.WIDTH else self.size == 1 and bool(self.item())
+        )
 
     def __copy__(self: Any) -> Any:
         return as_kind(self, self.KIND)
@@ -248,12 +283,17 @@ class ArrayMethods(_Shared):
         if len(index) == 0:
             if self.size != 1:
                 raise ValueError("the array has not just one item")
-            return self.flat[0].item()
+            return _in_python(self.flat[0], self.KIND)
         place = index[0] if len(index) == 1 else index
-        return (self[place] if isinstance(place, tuple) else self.flat[place]).item()
+        if isinstance(place, tuple) and len(place) != len(self.shape):
+            give_up("item() takes one index, or one for each axis; write them out")
+        return _in_python(self[place] if isinstance(place, tuple) else self.flat[place], self.KIND)
 
     def fill(self: Any, value: Any) -> None:
         indexing.assign(self, self.KIND(fitted(self.KIND, value)))
+
+    def transpose(self, *axes: Any) -> Any:
+        return arranging.transpose(self, None if len(axes) == 0 else axes[0] if len(axes) == 1 else axes)
 
     def clip(self, min: Any = None, max: Any = None) -> Any:
         return functions.clip(self, min, max)
@@ -263,8 +303,8 @@ class ArrayMethods(_Shared):
 
     @fresh
     def tobytes(self: Any) -> Any:
-        if self.KIND.IS_FLOAT:
-            refuse("the bytes of floats cannot be compiled; use tuple(array.flat)")
+        if self.KIND.IS_FLOAT or self.KIND.IS_PLAIN:
+            give_up("only the bytes of ints and bools can be compiled; use tuple(array.flat)")
         return Bytes(
             [number >> shift & 255 for number in numbers_in(self) for shift in range(0, self.KIND.BITS, 8)]
         )
@@ -272,21 +312,27 @@ class ArrayMethods(_Shared):
     # For copies and keys of boards. A view counts as the array that Python's copy would make of it.
 
     def is_whole(self: Any) -> Any:
-        items = in_memory_order(self)
         has_all_cells = self.offset == 0 and len(self.cells) == self.size
-        return has_all_cells and self.is_writable and items.steps == steps_for(items.shape)
+        is_whole = has_all_cells and self.is_writable and self.steps == steps_along(self.shape, axes_of(self))
+        if self.KIND is Objects and not is_whole:  # a copy of a view would share the objects
+            give_up("compiled code keeps no view of an array of objects in a board; keep its copy()")
+        return is_whole
 
     def is_written_whole(self: Any) -> Any:
         return self.is_whole() and not (is_turned(self) and writes_canonically())
 
     def write_view(self: Any) -> None:
         items, steps = self, steps_for(self.shape)
-        if len(self.shape) == 2 and is_turned(self) and not writes_canonically():
-            items, steps = transposed(self), (1, self.shape[0])
+        if is_turned(self) and not writes_canonically():
+            items, steps = in_memory_order(self), steps_along(self.shape, axes_of(self))
         write(self.size)
         for place in places_in(items):
             write_item(self.cells, place)
         write((self.shape, steps, 0, True))
+
+
+def _in_python(item: Any, kind: Any) -> Any:
+    return item if kind.IS_PLAIN else item.item()
 
 
 for _name, _operation in (_ARITHMETIC | _COMPARISONS).items():

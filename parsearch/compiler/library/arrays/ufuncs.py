@@ -7,9 +7,9 @@ from typing import Any
 
 from parsearch.compiler.library.arrays.casting import rounded, wrapped
 from parsearch.compiler.library.arrays.values import Bool, UInt64
-from parsearch.compiler.library.primitives import c_function, refuse
+from parsearch.compiler.library.primitives import c_function, give_up
 
-WRAPS = SPLITS_ARGUMENTS = True
+WRAPS = True
 
 _SIGN = -(1 << 63)
 
@@ -18,14 +18,17 @@ def _kept(kind: Any, number: Any) -> Any:
     return rounded(kind, number) if kind.IS_FLOAT else wrapped(kind, number)
 
 
-def _not_for_bools(kind: Any) -> None:
-    if kind is Bool:
-        raise TypeError("NumPy has no such operation on bools")
-
-
-def _check_top_bits(kind: Any, x: Any, y: Any) -> None:
+def _check_divisor(kind: Any, x: Any, y: Any) -> None:
     if kind is UInt64 and x | y < 0:
-        raise OverflowError("compiled code cannot divide, or raise to a power, a uint64 of 2**63 or more")
+        give_up("compiled code cannot divide a uint64 of 2**63 or more; use int() first")
+    if kind.IS_FLOAT and kind.BITS != 64:
+        give_up("compiled code has no // or % for float32; use float64")
+    if kind.IS_FLOAT and y == 0.0:
+        give_up("compiled code has no // or % of a float by 0; test the divisor first")
+
+
+def same(kind: Any, x: Any, y: Any, z: Any) -> Any:
+    return x
 
 
 def add(kind: Any, x: Any, y: Any, z: Any) -> Any:
@@ -33,7 +36,6 @@ def add(kind: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 def subtract(kind: Any, x: Any, y: Any, z: Any) -> Any:
-    _not_for_bools(kind)
     return _kept(kind, x - y)
 
 
@@ -46,27 +48,20 @@ def divide(kind: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 def floor_divide(kind: Any, x: Any, y: Any, z: Any) -> Any:
-    _check_top_bits(kind, x, y)
-    _only_double(kind)
+    _check_divisor(kind, x, y)
     return 0 if not kind.IS_FLOAT and y == 0 else _kept(kind, x // y)
 
 
 def remainder(kind: Any, x: Any, y: Any, z: Any) -> Any:
-    _check_top_bits(kind, x, y)
-    _only_double(kind)
+    _check_divisor(kind, x, y)
     return 0 if not kind.IS_FLOAT and y == 0 else x % y
-
-
-def _only_double(kind: Any) -> None:
-    if kind.IS_FLOAT and kind.BITS != 64:
-        refuse("this operation cannot be compiled for float32; use float64")
 
 
 def power(kind: Any, x: Any, y: Any, z: Any) -> Any:
     if kind.IS_FLOAT:
         return _exact_power(kind, x, y)
     if y < 0:
-        raise ValueError("an int cannot be raised to a negative power")
+        give_up("an int is raised to a negative power, or to one of 2**63 or more; use Python's ints")
     result = 1
     while y > 0:
         result, x, y = result * x if y & 1 else result, x * x, y >> 1
@@ -78,7 +73,7 @@ def _exact_power(kind: Any, x: float, y: float) -> float:
     result = c_function("pow", x, y)
     is_whole = x == c_function("floor", x) and y == c_function("floor", y) and y >= 0.0
     if not is_whole or abs(result) > 2.0 ** (53 if kind.BITS == 64 else 24):
-        raise ArithmeticError("compiled code takes only exact powers of NumPy's floats")
+        give_up("compiled code takes only exact powers of an array of floats; raise each float(x) by itself")
     return result
 
 
@@ -108,11 +103,11 @@ def _rank(kind: Any, number: Any) -> Any:
 
 
 def equal(kind: Any, x: Any, y: Any, z: Any) -> int:
-    return int(x == y)
+    return int(bool(x == y))
 
 
 def not_equal(kind: Any, x: Any, y: Any, z: Any) -> int:
-    return int(x != y)
+    return int(bool(x != y))
 
 
 def less(kind: Any, x: Any, y: Any, z: Any) -> int:
@@ -144,12 +139,10 @@ def choose(kind: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 def negative(kind: Any, x: Any, y: Any, z: Any) -> Any:
-    _not_for_bools(kind)
     return _kept(kind, -x)
 
 
 def positive(kind: Any, x: Any, y: Any, z: Any) -> Any:
-    _not_for_bools(kind)
     return x
 
 
@@ -162,7 +155,6 @@ def absolute(kind: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 def sign(kind: Any, x: Any, y: Any, z: Any) -> Any:
-    _not_for_bools(kind)
     if kind.IS_FLOAT:
         return x if x != x else float((x > 0.0) - (x < 0.0))
     return int(x != 0) if kind.IS_UNSIGNED else (x > 0) - (x < 0)
@@ -175,3 +167,5 @@ def square(kind: Any, x: Any, y: Any, z: Any) -> Any:
 COMPARISONS = dict.fromkeys((equal, not_equal, less, less_equal, greater, greater_equal))
 ONLY_FOR_NUMBERS = dict.fromkeys((floor_divide, remainder, power, left_shift, right_shift))
 """NumPy does these to bools as to int8s."""
+NOT_FOR_BOOLS = dict.fromkeys((subtract, negative, positive, sign))
+NOT_FOR_FLOATS = dict.fromkeys((bitwise_and, bitwise_or, bitwise_xor, left_shift, right_shift, invert))

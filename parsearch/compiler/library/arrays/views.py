@@ -5,19 +5,31 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from numpy.exceptions import AxisError
+
 from parsearch.compiler.library.arrays.casting import word
+from parsearch.compiler.library.arrays.layouts import (
+    ANY_TURNED,
+    axes_in_memory,
+    leaning_of,
+    picked,
+    size_of,
+    steps_along,
+    steps_for,
+)
 from parsearch.compiler.library.arrays.values import MOST_DIMENSIONS, Array
 from parsearch.compiler.library.cell_arrays import place_on
-from parsearch.compiler.library.primitives import is_static_tuple, peek, refuse, zeros
+from parsearch.compiler.library.primitives import give_up, is_static_tuple, peek, zeros
 
 WRAPS = SPLITS_ARGUMENTS = True
 
+TOO_MANY_DIMENSIONS = "only arrays of one to three dimensions can be compiled; use a list of such arrays"
 _LONGEST_AXIS = 1 << 31
 
 
 def _class_for(kind: Any, shape: Any) -> Any:
     if not 1 <= len(shape) <= MOST_DIMENSIONS:
-        refuse("only arrays of one to three dimensions can be compiled; use a list of such arrays")
+        give_up(TOO_MANY_DIMENSIONS)
     return kind.ARRAYS[len(shape)]
 
 
@@ -26,35 +38,83 @@ def view(array: Any, shape: Any, steps: Any, offset: int) -> Any:
 
 
 def blank(kind: Any, shape: Any) -> Any:
-    """A new array of zeros, with its items in order."""
-    cells = [0.0] * size_of(shape) if kind.IS_FLOAT else zeros(size_of(shape))
+    """A new array of zeros, empty texts or None, with its items in order."""
+    cells: list[Any]
+    if kind.IS_PLAIN:
+        cells = ["" if kind.WIDTH else None] * size_of(shape)
+    else:
+        cells = [0.0] * size_of(shape) if kind.IS_FLOAT else zeros(size_of(shape))
     return _class_for(kind, shape)(cells, shape, steps_for(shape), 0, True)
 
 
-def size_of(shape: Any) -> Any:
-    return 1 if len(shape) == 0 else shape[0] * size_of(shape[1:])
+def blank_along(kind: Any, shape: Any, axes: Any) -> Any:
+    return view(blank(kind, shape), shape, steps_along(shape, axes), 0)
 
 
-def steps_for(shape: Any) -> Any:
-    return () if len(shape) == 0 else (size_of(shape[1:]), *steps_for(shape[1:]))
+def blank_like(kind: Any, model: Any) -> Any:
+    return blank_along(kind, model.shape, axes_of(model))
 
 
-def ints_of(given: Any) -> Any:
-    """An int, or a tuple of them, as a tuple of plain ints."""
-    if not isinstance(given, (tuple, list, Array)):
-        return (word(given),)
-    if not (isinstance(given, tuple) and is_static_tuple(given)):
-        refuse("a shape must be an int, or a tuple of a fixed length; write it as (rows, columns)")
-    return () if len(given) == 0 else (word(given[0]), *ints_of(given[1:]))
+def item_at(array: Any, place: int) -> Any:
+    cell = peek(array.cells, place)
+    return cell if array.KIND.IS_PLAIN else array.KIND(cell)
 
 
-def shape_from(given: Any) -> Any:
-    shape, size = ints_of(given), 1
+def item_of(array: Any, index: int) -> Any:
+    """`array[index]`, unchecked."""
+    place = array.offset + index * array.steps[0]
+    if len(array.shape) == 1:
+        return item_at(array, place)
+    return view(array, array.shape[1:], array.steps[1:], place)
+
+
+def with_ints(given: Any, action: Any, argument: Any) -> Any:
+    """`action(argument, ints)`, where `given` is an int or a sequence of them, and `ints` a fixed tuple.
+
+    Tuples of several lengths would join into one of any length, so this cannot just return it.
+    """
+    if not hasattr(given, "__len__"):
+        return action(argument, (word(given),))
+    if is_static_tuple(given):
+        return action(argument, ints_of(given, given))
+    if len(given) == 1:
+        return action(argument, ints_of(given, (0,)))
+    if len(given) == 2:
+        return action(argument, ints_of(given, (0, 0)))
+    if len(given) != MOST_DIMENSIONS:
+        give_up(TOO_MANY_DIMENSIONS)
+    return action(argument, ints_of(given, (0, 0, 0)))
+
+
+def ints_of(given: Any, model: Any) -> Any:
+    """The first items of a sequence, as many as the fixed tuple `model` has."""
+    return () if len(model) == 0 else (*ints_of(given, model[1:]), word(given[len(model) - 1]))
+
+
+def checked_shape(shape: Any) -> Any:
+    size = 1
     for length in shape:
-        size *= length
-        if not (0 <= length < _LONGEST_AXIS and size < _LONGEST_AXIS):
-            raise ValueError("a dimension is negative, or too large")
+        if length < 0:
+            raise ValueError("a dimension is negative")
+        size *= word(length)
+        if length >= _LONGEST_AXIS or size >= _LONGEST_AXIS:
+            give_up("compiled code has no array of 2**31 items; make a smaller one")
     return shape
+
+
+def axis_on(axis: Any, shape: Any) -> int:
+    if not -len(shape) <= word(axis) < len(shape):
+        raise AxisError("the array has no such axis")
+    return word(axis) + len(shape) if word(axis) < 0 else word(axis)
+
+
+def axes_on(axes: Any, shape: Any) -> Any:
+    if len(axes) == 0:
+        return ()
+    earlier, axis = axes_on(axes[:-1], shape), axis_on(axes[-1], shape)
+    if axis in earlier:
+        give_up("an axis is named twice; name each once")
+    return (*earlier, axis)
 
 
 def without(numbers: Any, axis: int) -> Any:
@@ -111,26 +171,33 @@ def is_in_order(array: Any) -> bool:
 
 
 def is_turned(array: Any) -> bool:
-    """Whether it is a matrix that lies column after column."""
-    if len(array.shape) != 2:
-        return False
-    return bool(min(array.shape[0], array.shape[1]) > 1 and abs(array.steps[0]) < abs(array.steps[1]))
+    """Whether its axes lie in another order, as those of a matrix that lies column after column."""
+    return len(array.shape) > 1 and leaning_of(array.shape, array.steps) & ANY_TURNED != 0
+
+
+def axes_of(array: Any) -> Any:
+    return axes_in_memory(array.shape, leaning_of(array.shape, array.steps))
 
 
 def in_memory_order(array: Any) -> Any:
+    if len(array.shape) == 3:
+        return permuted(array, axes_of(array))
     return transposed(array) if len(array.shape) == 2 and is_turned(array) else array
 
 
-def blank_like(kind: Any, model: Any) -> Any:
-    if len(model.shape) == 2 and is_turned(model):
-        return transposed(blank(kind, model.shape[::-1]))
-    return blank(kind, model.shape)
-
-
 def transposed(array: Any) -> Any:
-    if len(array.shape) == 3:
-        refuse("an array of three dimensions cannot be turned in compiled code; turn each of its planes")
     return view(array, array.shape[::-1], array.steps[::-1], array.offset)
+
+
+def permuted(array: Any, axes: Any) -> Any:
+    return view(array, picked(array.shape, axes), picked(array.steps, axes), array.offset)
+
+
+def with_dimensions(array: Any, model: Any) -> Any:
+    """With axes of length 1 before its own, until it has as many as the tuple `model`."""
+    if len(array.shape) >= len(model):
+        return array
+    return with_dimensions(view(array, (1, *array.shape), (0, *array.steps), array.offset), model)
 
 
 def part_of(array: Any, axis: int, start: int, length: int) -> Any:
@@ -138,27 +205,20 @@ def part_of(array: Any, axis: int, start: int, length: int) -> Any:
     return view(array, replaced(array.shape, axis, length), array.steps, offset)
 
 
-def flipped(array: Any, axis: Any) -> Any:
-    if axis is None:
-        for each in range(len(array.shape)):
-            array = flipped(array, each)
-        return array
-    if isinstance(axis, tuple):
-        refuse("flip() cannot be compiled with a tuple of axes; flip each in turn")
-    axis = place_on(axis, len(array.shape))
+def flipped(array: Any, axis: int) -> Any:
     step = array.steps[axis]
     last = array.offset + (array.shape[axis] - 1) * step
     return view(array, array.shape, replaced(array.steps, axis, -step), last)
 
 
 def diagonal_of(array: Any, above: Any) -> Any:
-    if len(array.shape) == 3:
-        refuse("diagonal() cannot be compiled for three dimensions; take it of each plane")
-    rows, columns = array.shape
+    """That of the first two axes. It is the result's last."""
+    if len(array.shape) == 1:
+        raise ValueError("a diagonal takes two dimensions")
     row, column = max(-word(above), 0), max(word(above), 0)
     start = array.offset + row * array.steps[0] + column * array.steps[1]
-    length = max(min(rows - row, columns - column), 0)
-    return view(array, (length,), (array.steps[0] + array.steps[1],), start)
+    length = max(min(array.shape[0] - row, array.shape[1] - column), 0)
+    return view(array, (*array.shape[2:], length), (*array.steps[2:], array.steps[0] + array.steps[1]), start)
 
 
 def read_only(array: Any) -> Any:
@@ -178,6 +238,14 @@ def common_shape(first: Any, second: Any) -> Any:
     if one != other and one != 1 and other != 1:
         raise ValueError("the shapes cannot be broadcast together")
     return (*common_shape(first[:-1], second[:-1]), other if one == 1 else one)
+
+
+def can_broadcast(first: Any, second: Any) -> bool:
+    if len(first) == 0 or len(second) == 0:
+        return True
+    return (first[-1] == second[-1] or 1 in (first[-1], second[-1])) and can_broadcast(
+        first[:-1], second[:-1]
+    )
 
 
 def stretched(operand: Any, shape: Any) -> Any:
