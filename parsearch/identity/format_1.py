@@ -17,7 +17,7 @@ from parsearch.board.repetition import without_history
 from parsearch.identity.behaviour import random_positions
 from parsearch.identity.rules import Rules
 from parsearch.reflection.cells import cells_in
-from parsearch.reflection.fingerprint import fingerprint
+from parsearch.reflection.fingerprint import walk_game
 from parsearch.reflection.form import form_of
 from parsearch.reflection.format_1 import Format1Form, Format1Reach
 from parsearch.reflection.value_kinds import is_atom
@@ -44,7 +44,7 @@ class Format1Rules(Rules):
     def digest_of_code(self, code: Any) -> str:
         walk = Fingerprint(code, [code.__name__ if isinstance(code, ModuleType) else code.__module__])
         calls_back = any(hasattr(self.game, word) for word in walk.names - self.reach.wanted - {*dir(object)})
-        return walk.digest[:16] + (fingerprint(self.game).digest[:16] if calls_back else "")
+        return walk.digest[:16] + (walk_game(self.game).digest[:16] if calls_back else "")
 
     def own_keys(self, root: Any) -> Callable[[Board], object] | None:
         return root.keys_in_format_1() if hasattr(root, "keys_in_format_1") else super().own_keys(root)

@@ -18,12 +18,12 @@ from typing import TYPE_CHECKING, Any
 from parsearch.board.protocol import Board, defines
 from parsearch.errors import InputError, ParsearchError
 from parsearch.positions.game_options import arguments_for, guess_value, named_parameters, split_settings
+from parsearch.reflection.importable_names import FILE_PREFIX
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 _ADAPTERS = ("easyai", "openspiel")
-_FILE_PREFIX = "_game_"
 _NAMES_IN_ANSWER_FILES = {  # a game keeps its identity when its class moves
     "parsearch.games.draughts.board": "parsearch.games.draughts",
     "parsearch.games.othello.board": "parsearch.games.othello",
@@ -123,7 +123,7 @@ def _identity(game: type[Board], name: str) -> str:
     """An installed game's name, or a module's and a class's, or a class's with a digest of its file."""
     if ":" not in name and not name.lower().endswith(".py"):
         return _entry_point(name).name
-    if not game.__module__.startswith(_FILE_PREFIX):
+    if not game.__module__.startswith(FILE_PREFIX):
         return f"{_NAMES_IN_ANSWER_FILES.get(game.__module__, game.__module__)}:{game.__qualname__}"
     source = Path(sys.modules[game.__module__].__file__ or "").read_bytes().replace(b"\r\n", b"\n")
     return f"{game.__qualname__}@{hashlib.sha256(source).hexdigest()[:12]}"
@@ -145,7 +145,7 @@ def _module_from_file(name: str) -> ModuleType:
     path = Path(name).expanduser().resolve()
     # Its own name might be that of a real module, such as chess.py.
     stem, digest = re.sub(r"\W", "_", path.stem, flags=re.ASCII), hashlib.sha256(bytes(path)).hexdigest()
-    module_name = f"{_FILE_PREFIX}{stem}_{digest[:8]}"
+    module_name = f"{FILE_PREFIX}{stem}_{digest[:8]}"
     if module_name in sys.modules:
         return sys.modules[module_name]
     if not os.access(path, os.R_OK):

@@ -9,6 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from parsearch.reflection.form import is_code, public_name
+from parsearch.reflection.importable_names import AsImported
 from parsearch.reflection.installed import is_installed
 from parsearch.reflection.walk import Fingerprint
 
@@ -25,7 +26,7 @@ _of_games, _of_things = _Walks(), _Walks()
 
 def fingerprint(game: object) -> Fingerprint:
     """The fingerprint of a class, or of other code, as it stands now."""
-    return _current(_of_games, id(game), lambda: _walk_game(game))
+    return _current(_of_games, id(game), lambda: walk_game(game, AsImported))
 
 
 def fingerprint_of(things: Iterable[object]) -> str:
@@ -36,7 +37,7 @@ def fingerprint_of(things: Iterable[object]) -> str:
     """
     start = frozenset(things) if isinstance(things, set | frozenset) else tuple(things)
     key = type(start), *map(id, start)
-    walk = _current(_of_things, key, lambda: Fingerprint(start, map(_home, start), enters_libraries=True))
+    walk = _current(_of_things, key, lambda: AsImported(start, map(_home, start), enters_libraries=True))
     return walk.digest
 
 
@@ -70,11 +71,13 @@ def _current(walks: _Walks, key: Hashable, walk: Callable[[], Fingerprint]) -> F
         return found
 
 
-def _walk_game(game: Any) -> Fingerprint:
+def walk_game(game: Any, if_compiled: type[Fingerprint] = Fingerprint) -> Fingerprint:
     if not isinstance(game, type):
         return Fingerprint(game)
     homes = [base.__module__ for base in game.__mro__]
-    return Fingerprint(game, homes, enters_libraries=COMPILED_MARK in vars(game))
+    if COMPILED_MARK in vars(game):
+        return if_compiled(game, homes, enters_libraries=True)
+    return Fingerprint(game, homes)
 
 
 def _home(thing: object) -> str:
