@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from parsearch.board.fields import Field, Role, place_of
+from parsearch.board.fields import Field, Role
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples, structs
 from parsearch.compiler.describing import describe
@@ -18,7 +18,7 @@ from parsearch.compiler.link import link
 from parsearch.compiler.machine_code import Code, object_file
 from parsearch.compiler.stops import Place, Refused, Unsupported
 from parsearch.compiler.translate import built_ins, heap, move_words, reading, versions
-from parsearch.compiler.translate.unit import Manner, Origin, Routine, Unit, Version
+from parsearch.compiler.translate.unit import IsReached, Manner, Origin, Routine, Unit, Version
 
 Entries = Iterable[Callable[..., int]]
 """Methods of one struct that take ints and return one."""
@@ -33,25 +33,30 @@ class Compilation:
         wide_ints: bool,
         engine_packages: tuple[str, ...],
         later_boards: Sequence[Board] | None = None,
+        is_reached: IsReached = lambda code, offset: True,
     ) -> None:
         """The code will be able to hold each of the `boards`, and all that arises from them.
 
         With `later_boards`, cells are packed, and it stops at a number that none of those leads it to expect.
+        What cannot be compiled is refused if it `is_reached`, and otherwise stops the code that gets there.
         """
         samples.load_library()
         self._game = game = type(boards[-1])
         self._boards, self._later_boards, self._engine_packages = boards, later_boards, engine_packages
+        self._is_reached = is_reached
         self._annotations = samples.annotations_of(game)
-        self._has_bitboards = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
-        self._begin(wide_ints)
+        self._names_bitboards = any(_is_bitboard(boards[-1], field) for field in self._annotations.values())
+        self._begin(wide_ints, self._names_bitboards)
 
-    def _begin(self, wide_ints: bool) -> None:
-        self._inference = Inference(wide_ints, self._has_bitboards)
+    def _begin(self, wide_ints: bool, has_bitboards: bool) -> None:
+        self._inference = Inference(wide_ints, has_bitboards)
         constants = samples.constants_of(self._boards[-1])
         self.layout = BoardLayout(
             self._inference, self._boards, self._annotations, constants, self._later_boards
         )
-        self._unit = Unit(self.layout, self._inference, self._engine_packages, versions.translate)
+        self._unit = Unit(
+            self.layout, self._inference, self._engine_packages, versions.translate, self._is_reached
+        )
         self._entries: dict[str, Version] = {}
         self._restorers: list[tuple[Node, Version]] = []
 
@@ -78,21 +83,25 @@ class Compilation:
             for _ in range(_MOST_PASSES):
                 self._inference.has_changed = False
                 self._one_pass(entries, owner())
-                if self._inference.has_wide_ints and not self._inference.is_wide:
-                    self._begin(wide_ints=True)
-                elif not self._inference.has_changed:
+                if not self._begins_anew() and not self._inference.has_changed:
                     return
         self._unit.refusals[
             None, "its values keep taking new kinds; give each attribute and variable a few"
         ] = None
 
+    def _begins_anew(self) -> bool:
+        """A game with ints of just 64 bits most likely has bitboards, though it does not say so."""
+        inference = self._inference
+        if inference.is_wide or self._names_bitboards or not inference.most_bits:
+            return False
+        is_wide = inference.most_bits > 64
+        if is_wide or not inference.has_bitboards:
+            self._begin(is_wide, has_bitboards=not is_wide)
+        return self._inference is not inference
+
     def raise_refusals(self) -> None:
-        if refusals := self._unit.refusals:
-            ordered = sorted(refusals, key=lambda refusal: refusal[0] or ())
-            whole = f"{place_of(self._game)}: {self._game.__name__}"
-            raise Refused.of(
-                self._game, list(dict.fromkeys(f"{place or whole}: {advice}" for place, advice in ordered))
-            )
+        if self._unit.refusals:
+            raise Refused.at(self._game, self._unit.refusals)
 
     def finish(self, out_of_line: Collection[object] = (), level: int = 3) -> Code:
         self.raise_refusals()
@@ -100,7 +109,9 @@ class Compilation:
         with samples.deep_recursion():
             assembly = zlib.compress(link(unit, self._entries, self._restorers, out_of_line).encode())
             schema = describe(unit)
-        return Code(assembly, object_file(assembly, level), schema, self.places, self.uses_arena)
+        return Code(
+            assembly, object_file(assembly, level), schema, self.places, tuple(unit.advice), self.uses_arena
+        )
 
     def _one_pass(self, entries: Entries, owner: structs.Struct) -> None:
         unit = self._unit

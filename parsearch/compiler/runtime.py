@@ -18,7 +18,8 @@ GLOBALS = """
 @order = internal global i64 0
 @chosen_order = internal global i64 0
 @trials = internal global i64 0
-; The line at which an int last outgrew 128 bits
+; The exception that is on its way to a handler
+@raised = internal global ptr null
 ; The number of the present copy or stream, and the lists and objects that it has met
 @walk = internal global i64 1
 @numbered = internal global i64 0
@@ -31,6 +32,8 @@ GLOBALS = """
 @out = internal global ptr null
 @in = internal global ptr null
 @long_moves = internal global ptr null
+; While a move is written: below this lies what the board holds
+@older = internal global i64 0
 """
 
 # An unlikely branch, the range of a length, and the alias classes of @out, @stream_end and the stream's bytes

@@ -17,7 +17,7 @@ from parsearch.board.repetition import without_history
 from parsearch.identity.behaviour import random_positions
 from parsearch.identity.rules import Rules
 from parsearch.reflection.cells import cells_in
-from parsearch.reflection.fingerprint import fingerprint
+from parsearch.reflection.fingerprint import walk_game
 from parsearch.reflection.form import form_of
 from parsearch.reflection.format_1 import Format1Form, Format1Reach
 from parsearch.reflection.value_kinds import is_atom
@@ -44,13 +44,14 @@ class Format1Rules(Rules):
     def digest_of_code(self, code: Any) -> str:
         walk = Fingerprint(code, [code.__name__ if isinstance(code, ModuleType) else code.__module__])
         calls_back = any(hasattr(self.game, word) for word in walk.names - self.reach.wanted - {*dir(object)})
-        return walk.digest[:16] + (fingerprint(self.game).digest[:16] if calls_back else "")
+        return walk.digest[:16] + (walk_game(self.game).digest[:16] if calls_back else "")
 
     def own_keys(self, root: Any) -> Callable[[Board], object] | None:
         return root.keys_in_format_1() if hasattr(root, "keys_in_format_1") else super().own_keys(root)
 
 
 def is_game_of_book(board: Board, name: str, digest: str) -> bool:
+    board = getattr(board, "in_format_1", lambda: board)()
     rules, game = Format1Rules.of(board), type(board)
     if not hasattr(game, "members_in_format_1"):
         # OpenSpiel's keys name the game and its parameters.
@@ -62,6 +63,11 @@ def is_game_of_book(board: Board, name: str, digest: str) -> bool:
     return any(
         digest == f"{game.rules_id}+{rules.reach.without_parsearch(each).digest[:16]}" for each in choices
     )
+
+
+def is_detecting() -> bool:
+    """The digest of an easyAI game covers the name of this function, which lay outside the adapter."""
+    return False
 
 
 def unchanging_parts(board: Board, names: Collection[str], plies: int = _TRIAL_PLIES) -> dict[str, str]:

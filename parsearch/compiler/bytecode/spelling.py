@@ -5,6 +5,7 @@ from typing import Any
 
 from parsearch.compiler.bytecode import advice
 from parsearch.compiler.bytecode.decoding import Opcode
+from parsearch.compiler.bytecode.instructions import HANDLED
 
 Spelling = list[tuple[str, Any]]
 
@@ -23,7 +24,7 @@ def refusal(sentence: str, pops: int = 0, pushes: int = 0) -> Spelling:
 
 def final_refusal(sentence: str) -> Spelling:
     """For a construct after which the stack cannot be followed."""
-    return [*refusal(sentence), ("raise", None)]
+    return [*refusal(sentence), ("raise", 0)]
 
 
 _WITHOUT_MEANING = frozenset(
@@ -50,16 +51,17 @@ _FIXED: dict[str, Spelling] = {
     "GET_YIELD_FROM_ITER": [("iter", None)],
     "YIELD_VALUE": [("yield", None)],
     "RETURN_VALUE": [("return", None)],
-    "RAISE_VARARGS": [("raise", None)],
-    "RERAISE": [("raise", None)],
+    "RERAISE": [("raise", 1)],
+    "PUSH_EXC_INFO": [("load", HANDLED), ("swap", 2), ("copy", 1), ("store", HANDLED)],
+    "POP_EXCEPT": [("store", HANDLED)],
+    "CHECK_EXC_MATCH": [("is_caught", None)],
+    "CHECK_EG_MATCH": final_refusal(advice.EXCEPT_STAR),
     "LOAD_ASSERTION_ERROR": [("const", AssertionError)],
     "MATCH_SEQUENCE": [("is_sequence", None)],
     "MATCH_MAPPING": [("is_mapping", None)],
     "MATCH_KEYS": [("match_keys", None)],
     "GET_LEN": [("length", None)],
     "BEFORE_WITH": refusal(advice.WITH, 1, 2),
-    "IMPORT_NAME": refusal(advice.IMPORT, 2, 1),
-    "IMPORT_FROM": refusal(advice.IMPORT, 0, 1),
     "LOAD_BUILD_CLASS": refusal(advice.CLASS, 0, 1),
     "DELETE_ATTR": refusal(advice.DELETE_ATTRIBUTE, 1, 0),
     "GET_AITER": refusal(advice.ASYNC, 1, 1),
@@ -85,6 +87,7 @@ _TAKING_THE_VALUE = {
     "STORE_DEREF": "store",
     "DELETE_FAST": "delete",
     "DELETE_DEREF": "delete",
+    "IMPORT_NAME": "import",
     "STORE_ATTR": "set_attr",
     "COMPARE_OP": "compare",
     "FOR_ITER": "next",
@@ -123,7 +126,7 @@ COMMON_CONSTANTS = {
 
 
 def spell(opcode: Opcode) -> Spelling:
-    name, number, value, text, _ = opcode
+    name, number, value, text, *_ = opcode
     name = name.replace("_FORWARD_IF_", "_IF_").replace("_BACKWARD_IF_", "_IF_")
     if name.startswith("CALL_INTRINSIC_"):
         name = text
@@ -149,6 +152,10 @@ def spell(opcode: Opcode) -> Spelling:
             return [("super", None), ("attr", value), *null_if_flagged]
         case "LOAD_COMMON_CONSTANT" if text in COMMON_CONSTANTS:
             return [("const", COMMON_CONSTANTS[text])]
+        case "RAISE_VARARGS":  # nothing compiled can read a cause
+            return [*[("load", HANDLED)] * (number == 0), *[_POP] * (number == 2), ("raise", 1)]
+        case "IMPORT_FROM":
+            return [("copy", 1), ("attr", value)]
         case "RETURN_CONST":
             return [("const", value), ("return", None)]
         case "BINARY_OP":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from parsearch.compiler.samples import Marker
+from parsearch.compiler.samples import Marker, is_kind_of_text
 
 
 class Type:
@@ -74,6 +74,8 @@ ANY_WORDS = OWN_WORDS, SHARED_WORDS, BOARD_WORDS, HALF_WORDS
 def identity_of(value: Any) -> Hashable:
     """Tells a constant from all that could behave differently: 1 from True, and 0.0 from -0.0."""
     kind: Any = type(value)
+    if is_kind_of_text(kind) and not getattr(value, "__dict__", None):
+        return kind, str.__str__(value)
     return (kind, value) if kind in (bool, int, str, bytes) else repr(value) if kind is float else id(value)
 
 
@@ -206,7 +208,7 @@ ONLY_INTS = "has an annotation that names the size of its ints"
 
 
 class Node(Type):
-    """The address of a list, of a tuple of any length, or of an object. Nodes that meet are merged."""
+    """The address of a list, a tuple of any length, a text or an object. Nodes that meet are merged."""
 
     def __init__(self, kind: type) -> None:
         self._hash = hash(kind)
@@ -226,7 +228,7 @@ class Node(Type):
 
     @property
     def is_list(self) -> bool:
-        return self._facts.kind in (list, tuple)
+        return self._facts.kind in (list, tuple, str)
 
     @property
     def item(self) -> Type:
@@ -247,6 +249,11 @@ class Node(Type):
 
     def __repr__(self) -> str:
         return f"Node({self._facts.kind.__name__} {id(self.root) % 99991})"
+
+
+def is_text(kind: Type) -> bool:
+    """Whether it is a `str` that is no label. Its items are the labels of its letters."""
+    return isinstance(kind, Node) and kind.facts.kind is str
 
 
 def reachable(types: Iterable[Type]) -> Iterator[Type]:

@@ -10,6 +10,14 @@ def refuse(advice: str) -> NoReturn:
     raise NotImplementedError
 
 
+def give_up(advice: str) -> NoReturn:
+    """Stop the search, if it gets here, where Python would go on or raise something else.
+
+    A `raise`, by contrast, must be of just the class that Python raises, since the game may catch it.
+    """
+    raise NotImplementedError
+
+
 def is_constant(value: Any) -> bool:
     """Whether the compiler knows the value. The answer is itself a constant."""
     raise NotImplementedError
@@ -48,6 +56,28 @@ def zeros(length: int) -> list[int]:
 
 def as_tuple(items: list[Any]) -> tuple[Any, ...]:
     """A list that nothing else holds, as a tuple."""
+    raise NotImplementedError
+
+
+# Text. A `str` is a label, or else built: like a tuple of the labels of its letters.
+
+
+def is_built(text: Any) -> bool:
+    """Of a value of one class. The answer is a constant."""
+    return False
+
+
+def built(text: str) -> str:
+    """The same text, in the form that `peek` takes."""
+    raise NotImplementedError
+
+
+def new_text(capacity: int) -> str:
+    """An empty one. Only the function that makes it may add to it."""
+    raise NotImplementedError
+
+
+def add_text(text: str, more: str) -> None:
     raise NotImplementedError
 
 
@@ -121,7 +151,10 @@ def one_word(number: int) -> int:
 
 
 def label_number(value: Any) -> int:
-    """A number from 0, different for each None, text, member of an enum and constant object; else -1."""
+    """A number from 0, different for each None, text, member of an enum and constant object; else -1.
+
+    Built text has that of the label that it equals, if that is below 64.
+    """
     raise NotImplementedError
 
 

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 from parsearch.compiler.inference.kinds import NEVER, Box, Const, Form, Generator, Labels, Node
-from parsearch.compiler.stops import Unsupported
+from parsearch.compiler.memory import WORD
+from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.builder import Block, Dead
+from parsearch.compiler.translate.builder import UNLIKELY, Block, Dead
 from parsearch.compiler.translate.conversions import index_of
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const, cut, parts_of, role_of
-from parsearch.compiler.translate.folding import fold
+from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import class_name, special
 from parsearch.compiler.translate.subscripts import as_table, item_of_static
 from parsearch.compiler.translate.unit import Version
 
 _RANGE, _UNPACKED = Form("range"), Form("unpacked")
 _BEYOND_ANY_LIST = 1 << 62
+_RUNNING = -2  # as the first word of a generator
+_AFTER_EXCEPTION = (
+    "an iterator that has raised cannot be used again in compiled code; catch the error inside it"
+)
 
 
 def iterate(out: Emitter, value: Value) -> Value:
@@ -42,22 +48,27 @@ def _iterator(out: Emitter, value: Value) -> Value:
         return iterate(out, out.invoke(function, value))
     if isinstance(value.kind, Const) and isinstance(value.kind.value, tuple):
         value = as_table(out, value) if value.kind.value else bundle([])
-    elif isinstance(value.kind, Const | Labels) or not issubclass(kind, list | tuple):
+    elif isinstance(value.kind, Const | Labels) or not issubclass(kind, list | tuple | str):
         if hasattr(kind, "__iter__") or hasattr(kind, "__getitem__"):
             raise Unsupported(
                 f"a loop over a {class_name(out, value)} cannot be compiled; make it a list or tuple first"
             )
-        out.fail()
+        out.throw(TypeError)
     # With the tag, iterators over different kinds of sequence never join into one over a union.
     return bundle([value, an_int(0)], Form("items", out.inference.tag_of(value.kind)))
 
 
 def start_generator(out: Emitter, version: Version, arguments: Sequence[Value]) -> Value:
     def state_of(_: Generator) -> tuple[str, ...]:
-        return version.state or ("i64",)
+        return ("ptr",) if version.is_in_memory else version.state or ("i64",)
 
     out.unit.bring_up_to_date(version)
     words = ["0", *(word for value in arguments for word in value.words)]
+    if version.is_in_memory:
+        frame = heap.allocate(out, WORD * len(version.state))
+        for home, (llvm, word) in enumerate(zip(version.state, words, strict=False)):
+            out.store(llvm, word, frame, WORD * home, out.unit.alias_note("generator"))
+        words = [frame]
     (generator,) = cut([Generator(version, state_of)], words)
     return heap.boxed(out, generator) if version in out.unit.active else generator  # or it would hold itself
 
@@ -84,6 +95,7 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
     if isinstance(kind, Box):
         content = heap.read(out, kind.content, iterator.word, "")
         if isinstance(kind.content, Generator):  # which must note that it has ended, too
+            _mark_as_running(out, iterator, content)
             has_item, after, item = _resume(out, content)
             heap.write(out, after, iterator.word, "")
             return iterator, _item_if(out, has_item, item, exhausted)
@@ -102,6 +114,16 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
         raise Dead
     item = heap.peek(out, items, index.word) if parts is None else item_of_static(out, parts, index.word)
     return bundle([items, an_int(out.op(f"add nuw nsw i64 {index.word}, 1"))], kind.form), item  # type: ignore[attr-defined]
+
+
+def _mark_as_running(out: Emitter, box: Value, generator: Value) -> None:
+    """An exception leaves the mark. Python's generators have then ended, but its `map` and `zip` go on."""
+    assert isinstance(generator.kind, Generator)
+    out.unit.bring_up_to_date(generator.kind.call)
+    if generator.kind.call.raises:
+        with out.when(out.op(f"icmp eq i64 {out.load('i64', box.word)}, {_RUNNING}"), UNLIKELY):
+            out.stop_with_advice(Stop.GIVES_UP, _AFTER_EXCEPTION)
+        out.store("i64", _RUNNING, box.word)
 
 
 def _ending(out: Emitter, iterator: Value, box: str, exhausted: Block) -> Block:
@@ -136,11 +158,10 @@ def _resume(out: Emitter, generator: Value) -> tuple[str, Value, Value]:
     version: Version = generator.kind.call
     out.unit.bring_up_to_date(version)
     state = generator.kind.words
-    has_item, *words = out.call_version(
-        version, generator.words, state, ["i1", *version.result.words, *state]
-    )
+    taken = ["i1", *version.result.words, *(() if version.is_in_memory else state)]
+    has_item, *words = out.call_version(version, generator.words, state, taken)
     item, after = cut([version.result, generator.kind], words)
-    return has_item, after, item
+    return has_item, generator if version.is_in_memory else after, item
 
 
 def _item_if(out: Emitter, has_item: str, item: Value, exhausted: Block) -> Value:
@@ -161,24 +182,27 @@ def next_or(
 
 
 def unpack(out: Emitter, value: Value, count: int) -> list[Value]:
+    def misfit(*_: Value) -> NoReturn:
+        out.throw(ValueError)
+
     def of_one_class(each: Value) -> Value:
         kind = out.class_of(each.kind)
-        if issubclass(kind, str):
+        if issubclass(kind, str) and is_known(each):
             return bundle(unpack(out, fold(out, tuple, [each]) or out.fail(), count), _UNPACKED)
         if issubclass(kind, tuple) and (items := parts_of(each)) is not None:
-            return bundle(items, _UNPACKED) if len(items) == count else out.fail()
+            return bundle(items, _UNPACKED) if len(items) == count else out.throw(ValueError)
         if isinstance(each.kind, Node) and each.kind.is_list:
-            out.fail_if(out.op(f"icmp ne i64 {heap.length(out, each)}, {count}"))
+            out.throw_if(out.op(f"icmp ne i64 {heap.length(out, each)}, {count}"), ValueError)
             return bundle([heap.peek(out, each, str(index)) for index in range(count)], _UNPACKED)
         iterator, items = _iterator(out, each), []
         for _ in range(count):
             iterator, item = (
-                parts_of(next_or(out, iterator, lambda *step: bundle(step, _UNPACKED), out.fail)) or []
+                parts_of(next_or(out, iterator, lambda *step: bundle(step, _UNPACKED), misfit)) or []
             )
             items.append(item)
-        next_or(out, iterator, lambda *_: out.fail(), lambda: const(None))
+        next_or(out, iterator, misfit, lambda: const(None))
         return bundle(items, _UNPACKED)
 
     if isinstance(value.kind, Const) and type(value.kind.value) is list:
-        return list(map(const, value.kind.value)) if len(value.kind.value) == count else out.fail()
+        return list(map(const, value.kind.value)) if len(value.kind.value) == count else misfit()
     return parts_of(out.split(value, of_one_class)) or []

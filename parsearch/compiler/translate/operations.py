@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import builtins
+import importlib.util
+import sys
 from types import CodeType
 from typing import Any
 
 from parsearch.compiler.bytecode.instructions import Instruction
 from parsearch.compiler.inference.kinds import NULL, UINT, WIDE, Const, Form
-from parsearch.compiler.library import fallbacks
+from parsearch.compiler.library import fallbacks, formatting
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import (
     attributes,
@@ -16,15 +18,18 @@ from parsearch.compiler.translate import (
     calls,
     comparisons,
     conversions,
+    exceptions,
     iterators,
     literals,
     masks,
     operators,
     patterns,
     subscripts,
+    texts,
 )
-from parsearch.compiler.translate.emitter import Value, bundle, const, parts_of
+from parsearch.compiler.translate.emitter import NOTHING, Value, bundle, const, parts_of
 from parsearch.compiler.translate.int_operators import constant_of
+from parsearch.compiler.translate.members import ABSENT
 from parsearch.compiler.translate.routines import Closure
 from parsearch.compiler.translate.unit import Routine
 from parsearch.compiler.translate.variables import UNASSIGNED, Variables, is_cell
@@ -43,11 +48,20 @@ class Operations(Variables):
     def do_null(self, _: None) -> Value:
         return Value(NULL)
 
+    def global_named(self, name: str) -> Any:
+        return self.routine.host.__globals__.get(name, vars(builtins).get(name, ABSENT))
+
     def do_global(self, name: str) -> Value:
-        for names in (self.routine.host.__globals__, vars(builtins)):
-            if name in names:
-                return const(names[name])
-        return self.fail()
+        value = self.global_named(name)
+        return self.throw(NameError) if value is ABSENT else const(value)
+
+    def do_import(self, name: str, level: Value, names: Value) -> Value:
+        """Only of a module that is loaded already, so that compiling runs none of its code."""
+        scope, dots = self.routine.host.__globals__, constant_of(level)
+        whole = importlib.util.resolve_name("." * dots + name, scope.get("__package__"))
+        if whole not in sys.modules:
+            raise Unsupported("this module is not loaded yet; move the `import` to the top of the file")
+        return const(sys.modules[whole.partition(".")[0] if names == NOTHING else whole])
 
     def do_pop(self, _: None, value: Value) -> None:
         pass
@@ -72,6 +86,12 @@ class Operations(Variables):
     def do_unsupported(self, details: tuple[str, int, int], *_: Value) -> None:
         raise Unsupported(details[0])
 
+    def do_raise(self, _: int, *raised: Value) -> None:
+        exceptions.raise_value(self, raised[0]) if raised else self.fail()
+
+    def do_is_caught(self, _: None, exception: Value, classes: Value) -> list[Value]:
+        return [exception, built_ins.is_instance(self, exception, classes)]
+
     # Attributes, items and operators
 
     def do_attr(self, name: str, owner: Value) -> Value:
@@ -92,7 +112,7 @@ class Operations(Variables):
     def _int_pushed_by(self, instruction: Instruction | None) -> int | None:
         if instruction is None:
             return None
-        op, argument, _ = instruction
+        op, argument, *_ = instruction
         value = argument if op == "const" else self.routine.host.__globals__.get(argument)
         return value if type(value) is int else None
 
@@ -163,10 +183,10 @@ class Operations(Variables):
         return literals.as_tuple(self, items)
 
     def do_format(self, conversion: str, value: Value, specification: Value) -> Value:
-        return literals.formatted(self, value, conversion, specification)
+        return texts.formatted(self, value, conversion, specification)
 
-    def do_join(self, _: int, *texts: Value) -> Value:
-        return literals.joined(self, texts)
+    def do_join(self, _: int, *parts: Value) -> Value:
+        return texts.joined(self, parts)
 
     def do_unpack(self, count: int, sequence: Value) -> list[Value]:
         return iterators.unpack(self, sequence, count)[::-1]
@@ -184,6 +204,8 @@ class Operations(Variables):
         callee, *arguments = (value for value in values if value.kind != NULL)
         if callee == const(super) and not arguments:
             arguments = [self.read("__class__"), self.read(self.code.co_varnames[0])]
+        if callee == const(bin) and self.flow.instructions[self.position + 1][:2] == ("attr", "count"):
+            callee = const(formatting.BinaryDigits)
         count = len(arguments) - len(names)
         return self.call(callee, arguments[:count], dict(zip(names, arguments[count:], strict=True)))
 

@@ -6,14 +6,15 @@ import collections
 import operator
 
 from parsearch.compiler import samples
-from parsearch.compiler.inference.kinds import ANY_WORDS, ONLY_INTS, Const, Labels, Node, Union
-from parsearch.compiler.stops import BUILT_TEXT, Unsupported
+from parsearch.compiler.inference.kinds import ANY_WORDS, ONLY_INTS, Const, Labels, Node, Union, is_text
+from parsearch.compiler.library import text_methods
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, int_operators, records
 from parsearch.compiler.translate.attributes import CHANGES_CONSTANT
 from parsearch.compiler.translate.conversions import index_of, int_of
 from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, const, cut, parts_of
 from parsearch.compiler.translate.folding import fold
-from parsearch.compiler.translate.members import class_name, member_of, special
+from parsearch.compiler.translate.members import class_name, is_basic, member_of, special
 
 
 def _is_slice(out: Emitter, index: Value) -> bool:
@@ -61,8 +62,9 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
         if folded := fold(out, operator.getitem, [container, index]):
             return folded
         if is_slice:
-            raise Unsupported(BUILT_TEXT)
-        return get_item(out, fold(out, tuple, [container]) or out.fail(), index)
+            return out.invoke(text_methods.sliced, container, index)
+        if not is_text(container.kind):
+            return get_item(out, fold(out, tuple, [container]) or out.fail(), index)
     if _is_list(container) and not is_slice:
         return heap.peek(
             out, container, heap.checked_index(out, index_of(out, index), heap.length(out, container))
@@ -76,12 +78,13 @@ def _item(out: Emitter, container: Value, index: Value) -> Value:
     if items is not None and isinstance(index.kind, Const) and isinstance(index.kind.value, int | slice):
         try:
             chosen = items[index.kind.value]
-        except (IndexError, TypeError, ValueError):  # as Python will, if the game gets here
-            out.fail()
+        except (IndexError, TypeError, ValueError) as error:  # as Python will, if the game gets here
+            out.throw(type(error))
         return bundle(chosen) if isinstance(chosen, list) else chosen
     if items is not None and not is_slice:
         if not items:
-            out.fail()
+            index_of(out, index)
+            out.throw(IndexError)
         return item_of_static(out, items, heap.checked_index(out, index_of(out, index), str(len(items))))
     return _by_special(out, "__getitem__", container, index)
 
@@ -93,15 +96,15 @@ def _by_special(out: Emitter, name: str, container: Value, *arguments: Value) ->
         raise Unsupported(
             f"indexing a {class_name(out, container)} cannot be compiled; use a list, tuple or dict"
         )
-    return out.fail()
+    return out.throw(TypeError) if is_basic(out, container) else out.fail()
 
 
 def set_item(out: Emitter, container: Value, index: Value, value: Value) -> None:
     def of_one_class(each: Value) -> Value:
         if not _is_list(each) or _is_slice(out, index):
             _by_special(out, "__setitem__", each, index, value)
-        elif heap.node_of(each).facts.kind is tuple:
-            out.fail()
+        elif heap.node_of(each).facts.kind is not list:
+            out.throw(TypeError)
         else:
             facts = heap.node_of(each).facts
             item = (

@@ -84,6 +84,22 @@ class King(Piece):
         return 2 * super().worth()
 
 
+class Foul(Exception):
+    pass
+
+
+class Offside(Foul):
+    def __init__(self, distance):
+        super().__init__(f"by {distance > 0}")
+        self.distance = distance
+
+
+def checked(value, is_fair):
+    if not is_fair:
+        raise Foul
+    return value
+
+
 def same(value):
     return value
 
@@ -124,6 +140,7 @@ class Table(parsearch.Board):
         self.ratio = 0.75
         self.flag = False
         self.mark = "x"
+        self.row = "x.o,12"
         self.last = None
         self.colour = Colour.GREEN
         self.spot = Point(1, 2)
@@ -183,6 +200,7 @@ FIELD_KINDS = {
     "ratio": "float",
     "flag": "bool",
     "mark": "label",
+    "row": "label",
     "last": "optional[int]",
     "colour": "Colour",
     "spot": "Point",
