@@ -143,7 +143,7 @@ class Root:
 
     def _prepare_twin(self) -> prepare.Prepared | None:
         if self.tablebase or self.request.network or self.request.algorithm:
-            twins.tell(self.board, "a tablebase or a learned evaluation can read its positions only so")
+            twins.warn_once(self.board, "is not compiled for work on a tablebase or a learned evaluation")
             return None
         return twins.with_twin(self.board, self._prepare)
 

@@ -25,6 +25,12 @@ _T = TypeVar("_T")
 
 _MOST_VERSIONS = 5
 _GAMES_REMEMBERED = 256
+_ALL = -1
+_RUNS_PLAIN = "runs as plain Python, far more slowly: "
+_KEEPS_CHANGING = _RUNS_PLAIN + (
+    "the constants that its code reads keep changing, and each change takes a compile; "
+    "keep such values in attributes of the game"
+)
 _lock = threading.Lock()
 
 
@@ -37,9 +43,6 @@ class _Record:
     versions: set[str] = dataclasses.field(default_factory=set)
     """A digest for each state of the constants that has been compiled."""
     told: set[str] = dataclasses.field(default_factory=set)
-
-
-_ALL = -1
 
 
 def has_twins(board: Board) -> bool:
@@ -58,11 +61,7 @@ def with_twin(board: Any, attempt: Callable[[Board], _T]) -> _T | None:
             constants_of(type(twin)).refresh()
             version = constants_of(type(twin)).walk.digest
             if version not in record.versions and len(record.versions) >= _MOST_VERSIONS:
-                tell(
-                    board,
-                    "the constants that its code reads keep changing, and each change takes a compile; "
-                    "keep such values in attributes of the game",
-                )
+                warn_once(board, _KEEPS_CHANGING)
                 return None
             try:
                 check_copy(twin, twin, is_compiled=True)
@@ -84,17 +83,16 @@ def give_up(board: Board, failure: Exception) -> None:
     """If the fault is the game's own, the plain search raises it."""
     _record_of(board).failed.add(_ALL)
     text = str(failure) if isinstance(failure, ParsearchError) else in_one_line(failure)
-    tell(board, re.sub(r",? or drop @compiled|; drop @compiled", "", text), subject="a failure")
+    warn_once(board, _RUNS_PLAIN, re.sub(r",? or drop @compiled|; drop @compiled", "", text))
 
 
-def tell(board: Board, reason: str, subject: str = "") -> None:
-    """Once for each subject, which by default is the reason."""
+def warn_once(board: Board, message: str, detail: str = "") -> None:
     with _lock:
         told = _record_of(board).told
-        is_new = (subject or reason) not in told
-        told.add(subject or reason)
+        is_new = message not in told
+        told.add(message)
     if is_new:
-        log.warning("warning: %s runs as plain Python, far more slowly: %s", type(board).__name__, reason)
+        log.warning("warning: %s %s%s", type(board).__name__, message, detail)
 
 
 def _record_of(board: Board) -> _Record:
