@@ -9,12 +9,13 @@ import contextlib
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import TypeVar
 
 from parsearch.cli.display import status_line
-from parsearch.parallel.worker import start_deep_thread
+from parsearch.parallel.worker import in_background
 
+_THREAD = "parsearch command"
 _TICK_SECONDS = 0.1
 _PARTIAL_RESULT_SECONDS = 5.0
 
@@ -28,7 +29,7 @@ class Terminated(KeyboardInterrupt):
 def supervised(work: Callable[[], Value], progress: Callable[[], str] = lambda: "") -> Value:
     """The value of `work`. Meanwhile `progress` is asked at each tick, and a terminal shows what it says."""
     with status_line() as show:
-        future = _in_background(work)
+        future = in_background(work, _THREAD)
         while not wait([future], _TICK_SECONDS).done:
             show(progress())
     return future.result()
@@ -37,22 +38,9 @@ def supervised(work: Callable[[], Value], progress: Callable[[], str] = lambda: 
 def partial_result(work: Callable[[], Value | None]) -> Value | None:
     """What `work` gives after an interrupt; None if it fails, or hangs in a game's code."""
     try:
-        return _in_background(work).result(_PARTIAL_RESULT_SECONDS)
+        return in_background(work, _THREAD).result(_PARTIAL_RESULT_SECONDS)
     except Exception:
         return None
-
-
-def _in_background(work: Callable[[], Value]) -> Future[Value]:
-    future = Future[Value]()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    start_deep_thread(run, "parsearch command")
-    return future
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """Types and operations that the engine's own compiled code uses. Few of them run interpreted.
 
-The translator replaces each function with the one of the same name in translate/intrinsic_code.py.
+The translator replaces each function with the one of the same name in translate/intrinsic_code.py or
+translate/vector_code.py.
 """
 
 from __future__ import annotations

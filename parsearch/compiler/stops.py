@@ -83,7 +83,9 @@ class Refused(GameError):
         for place, advice in sorted(refusals, key=lambda refusal: refusal[0] or ()):
             places.setdefault(advice, []).extend([place] if place else [])
         whole = f"{place_of(game)}: {game.__name__}"
-        reasons = [f"{(own or [whole])[0]}: {advice}{_other_lines(own)}" for advice, own in places.items()]
+        reasons = [
+            f"{own[0] if own else whole}: {advice}{_other_lines(own)}" for advice, own in places.items()
+        ]
         heading = [f"{game.__name__} cannot be compiled, for {len(reasons)} reasons:"] * (len(reasons) > 1)
         refusal = cls("\n  ".join([*heading, *reasons]))
         refusal.reasons = reasons

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import math
 import numbers
-import queue
 from collections.abc import Callable
+from concurrent.futures import wait
 
 from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import Dispatcher
@@ -16,7 +16,7 @@ from parsearch.engine.tablebase import Tablebase
 from parsearch.engine.tablebase_jobs import TablebaseJobs
 from parsearch.errors import InputError
 from parsearch.parallel import machine, shortages
-from parsearch.parallel.worker import start_deep_thread
+from parsearch.parallel.worker import in_background
 
 
 def build_tablebase(
@@ -35,33 +35,24 @@ def build_tablebase(
     check_board(board)
     _check_memory(memory_mb)
     board, started = snapshot(board), list[TablebaseJobs]()
-    ended: queue.SimpleQueue[Tablebase | BaseException] = queue.SimpleQueue()
     is_left = False
 
-    def build() -> None:  # on a thread, so that this one hears Ctrl-C even while it compiles
-        try:
-            with shortages.explained():
-                started.append(dispatcher.tablebase_jobs(board, memory_mb, lambda: is_left))
-                with contextlib.closing(started[0]) as jobs:
-                    table = jobs.finish()
-            ended.put(Tablebase(table))
-        except BaseException as error:
-            ended.put(error)
+    def build() -> Tablebase:
+        with shortages.explained():
+            started.append(dispatcher.tablebase_jobs(board, memory_mb, lambda: is_left))
+            with contextlib.closing(started[0]) as jobs:
+                table = jobs.finish()
+        return Tablebase(table)
 
     with contextlib.closing(Dispatcher(workers, 0, compile=compile)) as dispatcher:
         try:
-            start_deep_thread(build, "parsearch tablebase")
-            while True:
-                with contextlib.suppress(queue.Empty):
-                    result = ended.get(timeout=WAKE_SECONDS)
-                    break
+            built = in_background(build, "parsearch tablebase")
+            while not wait([built], WAKE_SECONDS).done:
                 if on_progress is not None:
                     on_progress(started[0].activity if started else "")
         finally:
             is_left = True
-    if isinstance(result, BaseException):
-        raise result
-    return result
+    return built.result()
 
 
 def _check_memory(memory_mb: object) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import time
 from collections.abc import Callable
-from typing import Any
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
 from parsearch.backends.native.program import Program
 from parsearch.backends.plain.move_names import ObjectNames
@@ -19,6 +20,8 @@ from parsearch.search.kernel import STACK_BYTES, Kernel
 from parsearch.search.query import Report
 from parsearch.search.sharing import control
 from parsearch.search.sharing.context import WorkerContext
+
+_Value = TypeVar("_Value")
 
 
 class Worker:
@@ -82,6 +85,20 @@ def kernel_for(game: Any, context: WorkerContext, object_names: ObjectNames | No
     from parsearch.backends.plain.kernel import PlainKernel
 
     return PlainKernel(game, context, object_names)
+
+
+def in_background(work: Callable[[], _Value], name: str) -> Future[_Value]:
+    """So that the caller's thread hears Ctrl-C, even while a game compiles."""
+    future = Future[_Value]()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    start_deep_thread(run, name)
+    return future
 
 
 def start_deep_thread(target: Callable[[], None], name: str) -> int:

@@ -135,6 +135,28 @@ class Ply(Protocol):
         """Make the pv the current move, then the child's pv."""
 
 
+class SavingPly(Protocol):
+    """What a tablebase's listing needs of a backend's node, beside a `Ply`."""
+
+    board: Board
+
+    def final_score(self) -> float | None:
+        """The game's `outcome()`."""
+
+    def save(self, words: OwnWords, start: int, room: int) -> int:
+        """Put the position aside, if it fits. Returns the words that it takes."""
+
+    def load_child(self, words: OwnWords, start: int, address: int) -> Self:
+        """Descend to a saved position. `address` is that of the words."""
+
+    def take_move(self, index: int) -> None:
+        """Make this move or event the current one."""
+
+    def word_of_move(self) -> int: ...
+
+    def take_move_by_word(self, word: int) -> None: ...
+
+
 class Table(Protocol[_Node]):
     """A worker's own transposition table. `find` leaves what it found in the first four fields."""
 

@@ -1,7 +1,7 @@
 """Lists positions breadth first, in rounds. This source runs interpreted, and is compiled with a game.
 
     expand   plays the moves of some rows, and sorts the children's keys by shard
-    number   finds or adds those in its shards, and logs the edges
+    number   finds or adds those in its shards, and logs the edges (numbering.py)
     collect  gives the new ones their rows, and saves their boards
 
 Each can be cut short and done again, since a shard's state counts only once the round is over.
@@ -9,78 +9,33 @@ Each can be cut short and done again, since a shard's state counts only once the
 
 from __future__ import annotations
 
-from typing import Any, Protocol, Self
+from typing import Any
 
-from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import (
-    HalfWords,
-    OwnWords,
     float_bits,
     prefetch,
     words_from,
 )
-from parsearch.search.alphabeta import Searcher
 from parsearch.search.chance.expectation import WEIGHT
 from parsearch.search.compiling import entry_point, out_of_line
 from parsearch.search.constants import LEGAL
 from parsearch.search.probing.prober import value_for
-from parsearch.search.probing.records import SHARD_BITS, SHARDS
+from parsearch.search.probing.records import SHARDS
 from parsearch.tablebase import arrays as layout
 from parsearch.tablebase.arrays import (
     DONE,
     EDGE_BITS,
-    LONGEST_GAP,
     NOTE_WORDS,
-    PLACE_BITS,
     STATE_WORDS,
-    Arrays,
 )
+from parsearch.tablebase.numbering import AHEAD, BOXED_WORDS, CHILD_BITS, EDGE, HASH, KEY, MOVE, Numbering
 
-CHILD_BITS = 24  # of a child's number in its task
-
-# The words of a child. With chance, its weight follows the key. In a box, only the first two come before that
-_HASH, _EDGE, _MOVE, _KEY = range(4)
-MOST_BESIDE_KEY = _KEY + 1
-_BOXED_WORDS = 2
-
-_TAG_SHIFT = 62 - (32 - PLACE_BITS)
-_PLACES = (1 << PLACE_BITS) - 1
-_AHEAD = 16  # children, from a prefetch to its use
 _LARGEST_RESULT = 2.0**53
 
 
-class SavingPly(Protocol):
-    """What listing needs of a backend's node, beside a `Ply`."""
-
-    board: Board
-
-    def final_score(self) -> float | None:
-        """The game's `outcome()`."""
-
-    def save(self, words: OwnWords, start: int, room: int) -> int:
-        """Put the position aside, if it fits. Returns the words that it takes."""
-
-    def load_child(self, words: OwnWords, start: int, address: int) -> Self:
-        """Descend to a saved position. `address` is that of the words."""
-
-    def take_move(self, index: int) -> None:
-        """Make this move or event the current one."""
-
-    def word_of_move(self) -> int: ...
-
-    def take_move_by_word(self, word: int) -> None: ...
-
-
-class Listing:
-    searcher: Searcher[Any]
-    arrays: Arrays
-    tasks: int  # of this round
-    old_state: int  # where the shards' states are read, and written
-    new_state: int
-    rows: int  # before this round
+class Listing(Numbering):
     stride: int  # words for each saved board, with its hash
     first_saved: int  # the row of the first there
-    most_children: int  # of a task
 
     @entry_point
     def list_root(self) -> int:
@@ -131,9 +86,6 @@ class Listing:
     def saved_at(self, row: int) -> int:
         return (row - self.first_saved) * self.stride
 
-    def child_words(self) -> int:
-        return _KEY + self.searcher.prober.keys.width + self.searcher.traits.has_chance
-
     def set_clock(self, node: Any, plies: int) -> None:
         name = self.searcher.prober.keys.spelling.clock[0]
         setattr(node.board, name, getattr(node.board, name) + plies - node.reversible_plies())
@@ -183,7 +135,7 @@ class Listing:
         for index in range(node.count):
             node.take_move(index)
             at = task * arrays.task_words + (count + index) * size
-            arrays.children[at + _MOVE] = node.word_of_move()
+            arrays.children[at + MOVE] = node.word_of_move()
             child = node.descend()
             bits = layout.SAME_MOVER if child.mover == node.mover else 0
             if self.has_limit():
@@ -194,14 +146,14 @@ class Listing:
             if not keys.take(child.board) and keys.is_too_large:
                 return layout.TOO_LARGE
             node.ascend()
-            arrays.children[at + _HASH] = keys.hash
-            arrays.children[at + _EDGE] = (row << EDGE_BITS | bits) << CHILD_BITS | count + index
+            arrays.children[at + HASH] = keys.hash
+            arrays.children[at + EDGE] = (row << EDGE_BITS | bits) << CHILD_BITS | count + index
             if traits.has_chance:
-                arrays.children[at + _KEY + keys.width] = float_bits(
+                arrays.children[at + KEY + keys.width] = float_bits(
                     node.number(index, WEIGHT) / total if total else 0.0
                 )
             for word in range(keys.width):
-                arrays.children[at + _KEY + word] = keys.key[word]
+                arrays.children[at + KEY + word] = keys.key[word]
         arrays.notes[task * NOTE_WORDS + layout.CHILDREN] = count + node.count
         return DONE
 
@@ -216,119 +168,19 @@ class Listing:
         for shard in range(SHARDS):
             notes[layout.BOX_ENDS + shard] = 0
         for at in range(0, notes[layout.CHILDREN] * size, size):
-            notes[layout.BOX_ENDS + (children[at + _HASH] & SHARDS - 1)] += _BOXED_WORDS + width
+            notes[layout.BOX_ENDS + (children[at + HASH] & SHARDS - 1)] += BOXED_WORDS + width
         start = 0
         for shard in range(SHARDS):
             words = notes[layout.BOX_ENDS + shard]
             notes[layout.BOX_STARTS + shard] = notes[layout.BOX_ENDS + shard] = start
             start += words
         for at in range(0, notes[layout.CHILDREN] * size, size):
-            end = layout.BOX_ENDS + (children[at + _HASH] & SHARDS - 1)
+            end = layout.BOX_ENDS + (children[at + HASH] & SHARDS - 1)
             to = notes[end]
-            notes[end] = to + _BOXED_WORDS + width
-            boxes[to + _HASH], boxes[to + _EDGE] = children[at + _HASH], children[at + _EDGE]
+            notes[end] = to + BOXED_WORDS + width
+            boxes[to + HASH], boxes[to + EDGE] = children[at + HASH], children[at + EDGE]
             for word in range(width):
-                boxes[to + _BOXED_WORDS + word] = children[at + _KEY + word]
-
-    @entry_point
-    def number(self, task: int) -> int:
-        for sender in range(self.tasks):
-            self.arrays.notes[task * NOTE_WORDS + layout.NEW_COUNTS + sender] = 0
-        for shard in range(task * SHARDS // self.tasks, (task + 1) * SHARDS // self.tasks):
-            if not self.number_in(task, shard):
-                return layout.FULL
-        return DONE
-
-    def number_in(self, task: int, shard: int) -> bool:
-        arrays, width = self.arrays, self.searcher.prober.keys.width
-        old, state = self.old_state + shard * STATE_WORDS, self.new_state + shard * STATE_WORDS
-        for word in range(STATE_WORDS):
-            arrays.states[state + word] = arrays.states[old + word]
-        words = 0
-        for notes in range(shard, self.tasks * NOTE_WORDS, NOTE_WORDS):
-            words += arrays.notes[notes + layout.BOX_ENDS] - arrays.notes[notes + layout.BOX_STARTS]
-        if words == 0:
-            return True
-        incoming = words // (_BOXED_WORDS + width)
-        most = arrays.states[state + layout.POSITIONS] + incoming
-        gaps = (self.rows - arrays.states[state + layout.LAST_ROW]) // LONGEST_GAP
-        logged = arrays.states[state + layout.LOGGED] + incoming + gaps
-        if most >= _PLACES or max(logged, most * max(width, 2)) >= arrays.shard_words:
-            return False
-        if 5 * most > 4 * arrays.states[state + layout.INDEX_SIZE]:
-            self.enlarge_index(shard, 1 << (5 * most // 4).bit_length())
-        for sender in range(self.tasks):
-            self.number_box(task, shard, sender)
-        return True
-
-    @out_of_line
-    def enlarge_index(self, shard: int, size: int) -> None:
-        arrays, keys, state = self.arrays, self.searcher.prober.keys, self.new_state + shard * STATE_WORDS
-        start = 2 * shard * arrays.shard_words
-        for slot in range(start, start + size):
-            arrays.index[slot] = _PLACES
-        for place in range(arrays.states[state + layout.POSITIONS]):
-            key_hash = keys.hash_of(arrays.keys, shard * arrays.shard_words + place * keys.width)
-            slot = key_hash >> SHARD_BITS & size - 1
-            while arrays.index[start + slot] != _PLACES:
-                slot = slot + 1 & size - 1
-            arrays.index[start + slot] = key_hash >> _TAG_SHIFT << PLACE_BITS | place
-        arrays.states[state + layout.INDEX_SIZE] = size
-
-    @out_of_line
-    def number_box(self, task: int, shard: int, sender: int) -> None:
-        """A place past the count is from an attempt that was cut short, and its slot as good as empty."""
-        arrays, width = self.arrays, self.searcher.prober.keys.width
-        state, size = self.new_state + shard * STATE_WORDS, _BOXED_WORDS + width
-        count, logged = arrays.states[state + layout.POSITIONS], arrays.states[state + layout.LOGGED]
-        last_row, mask = arrays.states[state + layout.LAST_ROW], arrays.states[state + layout.INDEX_SIZE] - 1
-        index, log = words_from(arrays.index, 2 * shard * arrays.shard_words), 2 * shard * arrays.shard_words
-        keys, boxes = (
-            words_from(arrays.keys, shard * arrays.shard_words),
-            words_from(arrays.boxes, sender * arrays.task_words),
-        )
-        children = words_from(arrays.children, sender * arrays.task_words)
-        found = (
-            self.found_at(task, sender)
-            + arrays.notes[task * NOTE_WORDS + layout.NEW_COUNTS + sender]
-            - count
-            - 1
-        )
-        end = arrays.notes[sender * NOTE_WORDS + layout.BOX_ENDS + shard]
-        for at in range(arrays.notes[sender * NOTE_WORDS + layout.BOX_STARTS + shard], end, size):
-            if at + 2 * _AHEAD * size < end:
-                prefetch(index, boxes[at + 2 * _AHEAD * size] >> SHARD_BITS & mask)
-                prefetch(keys, width * _likely_place(index, mask, boxes[at + _AHEAD * size + _HASH]))
-            tag, slot = boxes[at + _HASH] >> _TAG_SHIFT, boxes[at + _HASH] >> SHARD_BITS & mask
-            while (place := index[slot] & _PLACES) < count:
-                if index[slot] >> PLACE_BITS == tag and _is_same(
-                    keys, place * width, boxes, at + _BOXED_WORDS, width
-                ):
-                    break
-                slot = slot + 1 & mask
-            edge = boxes[at + _EDGE]
-            child = edge & (1 << CHILD_BITS) - 1
-            if place >= count:
-                place, count = count, count + 1
-                index[slot] = tag << PLACE_BITS | place
-                for word in range(width):
-                    keys[place * width + word] = boxes[at + _BOXED_WORDS + word]
-                arrays.found[found + count] = (place << SHARD_BITS | shard) << CHILD_BITS | child
-            row, bits = edge >> CHILD_BITS + EDGE_BITS, edge >> CHILD_BITS & (1 << EDGE_BITS) - 1
-            while row - last_row >= LONGEST_GAP:
-                arrays.log[log + logged] = LONGEST_GAP
-                logged, last_row = logged + 1, last_row + LONGEST_GAP
-            arrays.log[log + logged] = (place << EDGE_BITS | bits) << 8 | row - last_row
-            if self.searcher.traits.has_chance:
-                arrays.weights[shard * arrays.shard_words + logged] = children[
-                    child * self.child_words() + _KEY + width
-                ]
-            logged, last_row = logged + 1, row
-        arrays.notes[task * NOTE_WORDS + layout.NEW_COUNTS + sender] += (
-            count - arrays.states[state + layout.POSITIONS]
-        )
-        arrays.states[state + layout.POSITIONS], arrays.states[state + layout.LOGGED] = count, logged
-        arrays.states[state + layout.LAST_ROW] = last_row
+                boxes[to + BOXED_WORDS + word] = children[at + KEY + word]
 
     @entry_point
     def collect(self, task: int) -> int:
@@ -348,14 +200,14 @@ class Listing:
         for child in range(count):
             if (new_id := arrays.new_ids[2 * task * arrays.task_words + child]) != 0:
                 at = child * size
-                prefetch(children, at + _AHEAD * _AHEAD)
-                parent = children[at + _EDGE] >> CHILD_BITS + EDGE_BITS
+                prefetch(children, at + AHEAD * AHEAD)
+                parent = children[at + EDGE] >> CHILD_BITS + EDGE_BITS
                 if parent != loaded:
                     if loaded >= 0:
                         root.ascend()
                     node, loaded = self.load(parent), parent
-                node.take_move_by_word(children[at + _MOVE])
-                is_saved = self.save(node.descend(), task, row, children[at + _HASH])
+                node.take_move_by_word(children[at + MOVE])
+                is_saved = self.save(node.descend(), task, row, children[at + HASH])
                 node.ascend()
                 if not is_saved:
                     root.ascend()
@@ -365,9 +217,6 @@ class Listing:
         if loaded >= 0:
             root.ascend()
         return DONE
-
-    def found_at(self, task: int, sender: int) -> int:
-        return task * self.arrays.task_words + sender * self.most_children
 
     def mark_new_children(self, task: int, count: int) -> None:
         arrays, new_ids = self.arrays, words_from(self.arrays.new_ids, 2 * task * self.arrays.task_words)
@@ -385,18 +234,3 @@ class Listing:
         if words > self.stride:
             self.arrays.notes[task * NOTE_WORDS + layout.NEEDED] = words
         return words <= self.stride
-
-
-def _likely_place(index: HalfWords, mask: int, key_hash: int) -> int:
-    """Or else 0."""
-    place = 0
-    for slot in range(key_hash >> SHARD_BITS, (key_hash >> SHARD_BITS) + 3):
-        place |= (index[slot & mask] & _PLACES) * (index[slot & mask] >> PLACE_BITS == key_hash >> _TAG_SHIFT)
-    return place
-
-
-def _is_same(first: OwnWords, start: int, second: OwnWords, other_start: int, width: int) -> bool:
-    difference = 0
-    for word in range(width):
-        difference |= first[start + word] ^ second[other_start + word]
-    return difference == 0

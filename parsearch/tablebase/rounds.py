@@ -19,7 +19,7 @@ from parsearch.search.traits import Traits
 from parsearch.tablebase import arrays as layout
 from parsearch.tablebase.ancestry import Ancestry
 from parsearch.tablebase.choice_of_keys import Unsuited, while_time_lasts
-from parsearch.tablebase.listing import MOST_BESIDE_KEY
+from parsearch.tablebase.numbering import MOST_BESIDE_KEY
 from parsearch.tablebase.scratch_file import GIVES_MEMORY_BACK
 from parsearch.tablebase.value_iteration import ROUND_WORDS
 from parsearch.tablebase.worker import Done
