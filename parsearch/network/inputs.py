@@ -26,7 +26,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 from parsearch.board.protocol import Board
 from parsearch.compiler.intrinsics import by_class, looked_up, split_int, sum_over_attributes
-from parsearch.compiler.library.primitives import in_any_order
+from parsearch.compiler.library.primitives import in_any_order, is_built
 from parsearch.compiler.samples import is_from_library, is_plain_class
 from parsearch.errors import GameError
 from parsearch.reflection.value_kinds import is_array
@@ -42,6 +42,8 @@ _SMALL_INT = 32
 _BULKY = _SMALL_RECORD + 1
 _LONGEST_NAME = 8  # a longer text may be a row of cells
 _LARGEST_FLOAT = 1e15
+_CRC_ONES = (1 << 32) - 1
+_CRC_STEPS = tuple(zlib.crc32(bytes([byte]), _CRC_ONES) ^ _CRC_ONES for byte in range(256))
 
 _Kind: TypeAlias = Literal[
     "int", "float", "label", "tuple", "sequence", "array", "record", "set", "dict", "unread"
@@ -136,6 +138,37 @@ def _codes_of_cells(label: Any) -> tuple[int, ...]:
     return tuple(map(_code, label)) if _is_row_of_cells(label) else (0,)
 
 
+def _crc(data: list[int]) -> int:
+    remainder = _CRC_ONES
+    for byte in data:
+        remainder = _CRC_STEPS[(remainder ^ byte) & 255] ^ remainder >> 8
+    return remainder ^ _CRC_ONES
+
+
+def _bytes_of(letter: str) -> tuple[int, ...]:
+    return tuple(letter.encode(errors="replace"))
+
+
+def _label_code(label: Any) -> int:
+    """Text that compiled code has built has no table, so `_code` is worked out for it."""
+    if not is_built(label):
+        return looked_up(_code, label)
+    data = [byte for letter in repr(label) for byte in looked_up(_bytes_of, letter)]
+    return _crc(data) << 28 ^ _crc([*data[::-1], ord(".")])
+
+
+def _goes_on_a_name(letter: str) -> bool:
+    return ("a" + letter).isidentifier()
+
+
+def _has_cells(label: Any) -> bool:
+    if not is_built(label):
+        return looked_up(_is_row_of_cells, label)
+    return len(label) > _LONGEST_NAME and not (
+        looked_up(str.isidentifier, label[0]) and all(looked_up(_goes_on_a_name, each) for each in label)
+    )
+
+
 def _sixteenths(number: float) -> int:
     return int(max(-_LARGEST_FLOAT, min(number, _LARGEST_FLOAT)) * 16) if number == number else 0
 
@@ -168,11 +201,14 @@ def _visit_as(kind: _Kind, value: Any, key: int, depth: int, sink: Sink) -> None
                 key = _step(key, 0)
                 word, rest = split_int(rest)
                 sink.take(key, word)
-        case "label" if looked_up(_is_row_of_cells, value):
+        case "label" if is_built(value) and _has_cells(value):
+            for index, letter in enumerate(value):
+                sink.take(_step(_step(key, index), looked_up(_code, letter)), 1)
+        case "label" if not is_built(value) and _has_cells(value):
             for index, code in enumerate(looked_up(_codes_of_cells, value)):
                 sink.take(_step(_step(key, index), code), 1)
         case "label":
-            sink.take(_step(key, looked_up(_code, value)), 1)
+            sink.take(_step(key, _label_code(value)), 1)
         case "float":
             sink.take(key, _sixteenths(float(value)))
         case "tuple" | "record" if depth > 0 and _bulk(value, depth) <= _SMALL_RECORD:
@@ -200,7 +236,7 @@ def _digest_as(kind: _Kind, value: Any, depth: int) -> int:
         case "int":
             return split_int(int(value))[0]
         case "label":
-            return looked_up(_code, value)
+            return _label_code(value)
         case "float":
             return _sixteenths(float(value))
         case "record":
@@ -222,7 +258,7 @@ def _bulk_as(kind: _Kind, value: Any, depth: int) -> int:
             word, rest = split_int(int(value))
             return 1 if -_SMALL_INT < word < _SMALL_INT and rest == 0 else _BULKY
         case "label":
-            return _BULKY if looked_up(_is_row_of_cells, value) else 1
+            return _BULKY if _has_cells(value) else 1
         case "record":
             return sum_over_attributes(_bulk_of_attribute, value, None, depth + 1)
         case "tuple":
