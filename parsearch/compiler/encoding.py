@@ -14,6 +14,10 @@ Every number is doubled, with its sign in the lowest bit, and written seven bits
     the board       nothing
     container       its `STORED` fields
 
+In a set of ints, or of pairs of ints, the small ones have a bit each; see library/set_bits.py. Its list holds
+the others, and then four words of bits, each as an item: a pair ends in 0. A set of under four members that
+all have a bit is just listed, in rising order.
+
 Before a list or object that may change stands a mark: 0, or the number of an earlier one that it is.
 """
 
@@ -27,6 +31,7 @@ from typing import Any
 from parsearch.board.fields import place_of
 from parsearch.board.protocol import Board
 from parsearch.compiler import samples
+from parsearch.compiler.library import set_bits
 from parsearch.compiler.library.registry import BOARD_CHECKS
 from parsearch.compiler.memory import packed, signed
 from parsearch.compiler.names import Names
@@ -47,6 +52,7 @@ DIGEST_FACTOR = 0x2545F4914F6CDD1D
 
 _MASK = (1 << 64) - 1
 _TYPE_NAMES = {"b": "Int8", "h": "Int16", "i": "Int32", "Q": "UInt64"}
+_PLAIN_INT = ["int", None]
 _NUMBER_SHAPES = {bool: ("bool",), int: ("int", "wide"), float: ("float",)}
 _RANGES = {
     code: range(1 << bits) if code.isupper() else range(-(1 << bits - 1), 1 << bits - 1)
@@ -303,9 +309,22 @@ class Encoder:
             if inner is None or inner.item is None:
                 self._write(shape, parts[name])
             elif node.is_unordered:
-                self._write_items(inner, sorted(parts[name], key=lambda item: self._rank(inner.item, item)))  # type: ignore[arg-type]
+                self._write_items(inner, self._items_of_set(inner.item, parts[name]))
             else:
                 self._write_items(inner, parts[name])
+
+    def _items_of_set(self, shape: Shape, members: list[Any]) -> list[Any]:
+        rank = functools.partial(self._rank, shape)
+        is_pair = shape == ["tuple", self._names.of(tuple), [_PLAIN_INT, _PLAIN_INT]]
+        if shape != _PLAIN_INT and not is_pair:
+            return sorted(members, key=rank)
+        words, others = set_bits.split_up(members, is_pair)
+        if not others and len(members) < len(words):
+            return sorted(members)
+        return [
+            *sorted(others, key=rank),
+            *((signed(word), 0) if is_pair else signed(word) for word in words),
+        ]
 
     def _rank(self, shape: Shape, item: Any) -> int:
         """Where a member stands in its set."""

@@ -36,8 +36,8 @@ def assert_pythons_order(board, numbers, names=("probe_0",)):
             assert methods.run(name, number)[0] == methods.encoder.value(expected, name), (name, number)
 
 
-def random_steps(member, steps):
-    """A method that takes 30 of the steps, which `n` chooses, and lists a set after each."""
+def random_steps(member, steps, look="list(a)"):
+    """A method that takes 30 of the steps, which `n` chooses, and looks at a set after each."""
     choices = "".join(f"    if choice == {place}: {step}\n" for place, step in enumerate(steps))
     return (
         f"member = lambda k: {member}\n"
@@ -47,7 +47,7 @@ def random_steps(member, steps):
         "    items = [member((n >> 8) * k * k % 61) for k in range(n % 7 * (n % 5))]\n"
         f"    x, d, choice = member(n % 61), dict.fromkeys(items), n // 64 % {len(steps)}\n"
         f"{choices}"
-        "    seen.append(list(a))\n"
+        f"    seen.append({look})\n"
         "return seen"
     )
 
@@ -56,6 +56,58 @@ def random_steps(member, steps):
 def test_the_order_is_pythons_after_any_operations(kind):
     board = board_with(random_steps(MEMBERS[kind], STEPS if kind == "ints" else STEPS[:16]))
     assert_pythons_order(board, random.Random(1).sample(range(1, 1 << 30), 300))
+
+
+@pytest.mark.parametrize(
+    "member", ["k * k // 9 - 5", pytest.param("(k // 3 - 2, k * 7 % 18)", marks=pytest.mark.slow)]
+)
+def test_members_with_bits_and_without_mix(member):
+    steps = [step for step in STEPS[:16] if "pop" not in step] + ["b.update(items)"] * 3
+    look = "(set(a), len(a), bool(a), x in a, a <= b, a == b, a.isdisjoint(b))"
+    board = board_with(random_steps(member, steps, look))
+    assert_pythons_order(board, random.Random(1).sample(range(1, 1 << 30), 100))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shows_order", [False, True])
+def test_a_member_is_found_by_whatever_equals_it(shows_order):
+    others = "1.0, True, Rank.KING, 2.5, 300.0, None, (1, 2), (True, 2.0), (1,), (20.0, 1), tuple([1, n])"
+    bodies = [
+        f"s = {members}\nfound = [x in s for x in [{others}]]\n"
+        f"for x in [{others}][n:]: s.discard(x)\nreturn found, {'list(s)' if shows_order else 's'}"
+        for members in ("{1, 2, 300, n}", "{(1, 2), (20, 1), (0, n)}")
+    ]
+    assert_pythons_order(board_with(*bodies), range(12), ["probe_0", "probe_1"])
+
+
+@compiled
+class Gathering(Board):
+    """Its sets pass the few members that are listed, and the range of the bits."""
+
+    scored = True
+
+    def __init__(self):
+        self.free, self.turn = {-1, 0, 63, 64, 255, 256}, 0
+        self.taken = [{(15, 15)}, {(0, 0), (1, 16), (3, 15), (-1, 2)}]
+
+    def legal_moves(self):
+        return list(self.free)
+
+    def play(self, move):
+        self.free.remove(move)
+        self.taken[self.turn].add((move % 17, len(self.free) // 2))
+        self.turn ^= 1
+
+    def outcome(self):
+        scores = [sum(x * y % 7 for x, y in each) for each in self.taken]
+        return None if self.free else scores[self.turn] - scores[1 - self.turn]
+
+
+@pytest.mark.slow
+def test_positions_are_told_apart_by_their_bits():
+    found, expected = (solve(Gathering(), workers=1, compile=each) for each in (True, False))
+    assert found.compiled
+    assert found.score == expected.score
 
 
 def test_the_order_is_pythons_for_constants_and_what_is_made_from_them():

@@ -23,6 +23,7 @@ from parsearch.compiler.intrinsics import (
     unpack_move,
     words_from,
 )
+from parsearch.compiler.library.primitives import variables_commute
 from parsearch.search.compiling import out_of_line
 from parsearch.search.constants import BY_EXPERIENCE, CODES, NEEDED_TO_SOLVE, NOISY, SHUFFLED, move_code
 from parsearch.search.score import float_order
@@ -205,6 +206,7 @@ def count_moves(hook: Callable[[], Iterable[Any]]) -> int:
 
 
 def _list_into(moves: OwnWords, hook: Callable[[], Iterable[Any]]) -> int:
+    variables_commute()  # the order of the moves changes no score
     count, since = 0, arena_mark()
     for move in hook():
         if count >= MAX_MOVES:
@@ -233,6 +235,7 @@ def _digest_of_set(words: OwnWords, count: int, step: int) -> int:
 
 
 def _list_events_into(words: OwnWords, hook: Callable[[], Any]) -> int:
+    variables_commute()
     count, since, offered = 0, arena_mark(), hook()
     if offered is not None:
         for event, given in offered:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from parsearch.compiler.library.dicts import AnyDict
-from parsearch.compiler.library.primitives import write, write_item, writes_canonically
+from parsearch.compiler.library.primitives import give_up, write, write_item, writes_canonically
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
 
 
@@ -215,7 +215,7 @@ def _count_in(pair: tuple[Any, Any]) -> Any:
 
 def _check_is_counter(other: Any) -> Any:
     if not isinstance(other, Counter):
-        raise TypeError("the operators of a Counter take only a Counter")
+        give_up("a Counter's operators compile only with another Counter; make the other one a Counter")
     return other
 
 

@@ -110,7 +110,7 @@ class AnyDict(KeyTable):
     @fresh
     def __or__(self, other: Any) -> Any:
         if not isinstance(other, AnyDict):
-            raise TypeError("| joins a dict only with a dict")
+            return NotImplemented
         # Python lets a subclass on the right make the result.
         result = other._like(self) if isinstance(self, Dict) else self._like(self)
         result.update(other)

@@ -6,7 +6,7 @@ from typing import Any
 
 from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import is_same
-from parsearch.compiler.library.primitives import digest_of_item, hash_of, peek, poke, zeros
+from parsearch.compiler.library.primitives import digest_of_item, give_up, hash_of, peek, poke, zeros
 from parsearch.compiler.library.registry import fresh
 from parsearch.compiler.library.sequences import GOLDEN_RATIO
 from parsearch.compiler.library.sorting import sort
@@ -86,7 +86,7 @@ class KeyTable:
 
     def check_unchanged(self, length: int, reorderings: int) -> None:
         if len(self.members) != length or self.reorderings != reorderings:
-            raise RuntimeError("a set or dict changed during iteration")
+            give_up("a set or dict changes during a loop over it; loop over list(...) of it")
 
     def positions_by_digest(self) -> list[tuple[int, int]]:
         """Each key's digest and position, in an order that does not depend on the table's history."""
@@ -127,7 +127,7 @@ def _place_of(slots: list[int], tag: int, position: int) -> int:
     place = _home(slots, tag)
     while peek(slots, place) & _LOW_HALF != position + 1:
         if peek(slots, place) == 0:
-            raise RuntimeError("the hash of a key changed while it was in a set or dict")
+            give_up("the hash of a key changed while it was in a set or dict; take it out before it changes")
         place = (place + 1) & (len(slots) - 1)
     return place
 

@@ -107,8 +107,51 @@ def show_order(members: Any) -> None:
     raise NotImplementedError
 
 
+def show_order_if_seen(members: Any, walk: Any) -> None:
+    """`show_order`, unless it is proved that nothing can tell the order of this generator's items."""
+    raise NotImplementedError
+
+
+def commutes(name: str) -> None:
+    """Promise that calls of this function, and of all that give this name, leave the same in any order."""
+
+
+def variables_commute() -> None:
+    """Promise that no order of the items of this function's loop is better, as far as its variables go."""
+
+
+def may_tie(value: Any) -> bool:
+    """Whether it may equal another of its type that a game could tell from it. A constant."""
+    raise NotImplementedError
+
+
 def shows_order(members: Any) -> bool:
     """Whether `show_order` may be called with it. A constant, and the same all over the finished program."""
+    raise NotImplementedError
+
+
+def is_laid_out(members: Any) -> bool:
+    """Whether it `shows_order`, and is no set of labels, which hash otherwise in each run of Python."""
+    raise NotImplementedError
+
+
+def ignores_history(members: Any) -> bool:
+    """Whether it is the same set in whatever order its members came. A constant."""
+    raise NotImplementedError
+
+
+def has_bits(members: Any) -> bool:
+    """Whether it is a set of labels, ints or pairs of ints; see set_bits.py. A constant."""
+    raise NotImplementedError
+
+
+def has_bit(members: Any, number: int) -> bool:
+    """In the words of its field `bits`, unchecked."""
+    raise NotImplementedError
+
+
+def put_bit(members: Any, number: int, is_set: bool) -> None:
+    """`is_set` is a constant."""
     raise NotImplementedError
 
 
@@ -153,7 +196,7 @@ def one_word(number: int) -> int:
 def label_number(value: Any) -> int:
     """A number from 0, different for each None, text, member of an enum and constant object; else -1.
 
-    Built text has that of the label that it equals, if that is below 64.
+    Built text has that of the label that it equals, if that can be a set's bit.
     """
     raise NotImplementedError
 
@@ -163,6 +206,11 @@ def holds_only_labels(items: list[Any], below: int) -> bool:
 
     It is a constant, and the same all over the finished program.
     """
+    raise NotImplementedError
+
+
+def ints_per_item(items: list[Any]) -> int:
+    """1 if it can hold only ints of one signed word, 2 if only plain pairs of them, else 0. A constant."""
     raise NotImplementedError
 
 

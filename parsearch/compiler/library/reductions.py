@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from parsearch.compiler.library.comparing import testify, testify_to_ties
-from parsearch.compiler.library.primitives import holds_only_labels, in_any_order
+from parsearch.compiler.library.primitives import holds_only_labels, in_any_order, may_tie, variables_commute
 from parsearch.compiler.library.registry import replaces
 
 MISSING: Any = object()
@@ -111,6 +111,8 @@ def _best_item(items: Any, beats: Any) -> Any:
     if holds_only_labels(witness, 64):
         for item in in_any_order(items):
             testify_to_ties(witness, item)
+            if not may_tie(item):
+                variables_commute()
             if best is None or beats(item, best[0]):
                 best = (item,)
     else:

@@ -7,17 +7,18 @@ one by one, which is as good as any other history: equal boards must play alike.
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from parsearch.compiler.intrinsics import shift_in_zeros
+from parsearch.compiler.library.comparing import is_same
 from parsearch.compiler.library.key_table import KeyTable
 from parsearch.compiler.library.primitives import (
     exact_hash_of,
-    holds_only_labels,
+    has_bits,
+    is_laid_out,
     peek,
     poke,
-    shows_order,
     zeros,
 )
 
@@ -35,9 +36,20 @@ class SetLayout(KeyTable):
     filled: int  # The entries that are not unused.
     finger: int  # Where `pop` looks first.
 
-    def is_laid_out(self) -> bool:
-        """A constant. Labels hash otherwise in each run of Python, so they have no order to keep."""
-        return shows_order(self) and not holds_only_labels(self.members, 64)
+    # Ints and their pairs compare so quickly that the table serves as the index too.
+
+    def build_index(self) -> None:
+        if not (is_laid_out(self) and has_bits(self)):
+            super().build_index()
+
+    def position_of(self, key: Any) -> int:
+        if not (is_laid_out(self) and has_bits(self)):
+            return super().position_of(key)
+        for place in _path(exact_hash_of(key), len(self.table) - 1):
+            entry: int = peek(self.table, place)
+            if entry == _UNUSED or (entry > _UNUSED and is_same(peek(self.members, entry - 1), key)):
+                break
+        return entry - 1
 
     def empty_table(self, more_than: int = 0) -> None:
         size = _SMALLEST_TABLE
@@ -104,16 +116,24 @@ class SetLayout(KeyTable):
     def _probe_for(self, position: int, wanted: int) -> tuple[int, int]:
         """On the member's path: the place of the `wanted` entry, and of the last vacated one or -1."""
         table, vacated = self.table, -1
-        last, perturb = len(table) - 1, exact_hash_of(peek(self.members, position))
-        start = perturb & last
-        while True:
-            for place in range(start, start + 1 + (_LINEAR_PROBES if start + _LINEAR_PROBES <= last else 0)):
-                if peek(table, place) == wanted:
-                    return place, vacated
-                if peek(table, place) == _VACATED:
-                    vacated = place
+        for place in _path(exact_hash_of(peek(self.members, position)), len(table) - 1):
+            if peek(table, place) == wanted:
+                break
+            if peek(table, place) == _VACATED:
+                vacated = place
+        return place, vacated
+
+
+def _path(perturb: int, last: int) -> Iterator[int]:
+    """The places where a member with this hash may lie, without end."""
+    start = place = perturb & last
+    while True:
+        yield place
+        if place < start + _LINEAR_PROBES <= last:
+            place += 1
+        else:
             perturb = shift_in_zeros(perturb, _PERTURB_SHIFT)
-            start = 5 * start + 1 + perturb & last
+            start = place = 5 * start + 1 + perturb & last
 
 
 class _SetObject(ctypes.Structure):

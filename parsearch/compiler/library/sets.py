@@ -6,8 +6,16 @@ import functools
 from typing import Any
 
 from parsearch.compiler.intrinsics import shift_in_zeros
-from parsearch.compiler.library.comparing import never
-from parsearch.compiler.library.primitives import are_one, hash_of, holds_only_labels, in_any_order, peek
+from parsearch.compiler.library import set_bits
+from parsearch.compiler.library.primitives import (
+    are_one,
+    commutes,
+    hash_of,
+    ignores_history,
+    in_any_order,
+    is_laid_out,
+    may_tie,
+)
 from parsearch.compiler.library.registry import StandIn, converts, fresh, replaces
 from parsearch.compiler.library.set_layout import layout_of
 from parsearch.compiler.library.set_storage import SetStorage
@@ -29,12 +37,8 @@ def is_within(items: Any, container: Any) -> bool:
             if item not in container:
                 return False
         return True
-    if (
-        isinstance(container, SetStorage)
-        and holds_only_labels(items.members, 64)
-        and holds_only_labels(container.members, 64)
-    ):
-        return items.bits & ~container.bits == 0
+    if items._has_bits_like(container) and items._is_all_in_bits():
+        return set_bits.is_empty(set_bits.without(items.bits, container.bits))
     for item in items._unordered():
         if item not in container:
             return False
@@ -50,36 +54,25 @@ class SetComparisons:
     def __ne__(self: Any, other: Any) -> bool:
         return not self == other
 
-    def __le__(self: Any, other: Any) -> bool:
-        return len(self) <= len(_operand(other)) and is_within(self, other)
+    def __le__(self: Any, other: Any) -> Any:
+        return len(self) <= len(other) and is_within(self, other) if is_set_like(other) else NotImplemented
 
-    def __lt__(self: Any, other: Any) -> bool:
-        return len(self) < len(_operand(other)) and is_within(self, other)
+    def __lt__(self: Any, other: Any) -> Any:
+        return len(self) < len(other) and is_within(self, other) if is_set_like(other) else NotImplemented
 
-    def __ge__(self: Any, other: Any) -> bool:
-        return len(self) >= len(_operand(other)) and is_within(other, self)
+    def __ge__(self: Any, other: Any) -> Any:
+        return len(self) >= len(other) and is_within(other, self) if is_set_like(other) else NotImplemented
 
-    def __gt__(self: Any, other: Any) -> bool:
-        return len(self) > len(_operand(other)) and is_within(other, self)
+    def __gt__(self: Any, other: Any) -> Any:
+        return len(self) > len(other) and is_within(other, self) if is_set_like(other) else NotImplemented
 
     def isdisjoint(self: Any, items: Any, /) -> bool:
-        if (
-            isinstance(self, SetStorage)
-            and isinstance(items, SetStorage)
-            and holds_only_labels(self.members, 64)
-            and holds_only_labels(items.members, 64)
-        ):
-            return self.bits & items.bits == 0
+        if isinstance(self, SetStorage) and self._has_bits_like(items) and items._is_all_in_bits():
+            return set_bits.is_empty(set_bits.both(self.bits, items.bits))
         for item in in_any_order(items):
             if item in self:
                 return False
         return True
-
-
-def _operand(other: Any) -> Any:
-    if not is_set_like(other):
-        raise TypeError("the operators of sets take only sets")
-    return other
 
 
 @fresh
@@ -143,7 +136,8 @@ class _AnySet(SetComparisons, SetStorage):
 
     def _include_difference(self, first: Any, second: Any) -> None:
         can_look_up = isinstance(second, SetStorage) or type(second) is dict
-        if not holds_only_labels(first.members, 64) and can_look_up and len(first) >> 2 <= len(second):
+        is_bitwise = not is_laid_out(self) and first._has_bits_like(second) and second._is_all_in_bits()
+        if can_look_up and not is_bitwise and len(first) >> 2 <= len(second):
             for item in first._in_order_for(self):
                 if item not in second:
                     self._include(item)
@@ -152,15 +146,8 @@ class _AnySet(SetComparisons, SetStorage):
             self._exclude_all(second)
 
     def _include_common(self, first: Any, second: Any) -> None:
-        if (
-            isinstance(second, SetStorage)
-            and holds_only_labels(self.members, 64)
-            and holds_only_labels(first.members, 64)
-            and holds_only_labels(second.members, 64)
-        ):
-            if never(self.members):
-                self.members.append(peek(first.members, 0))
-            self.bits = first.bits & second.bits
+        if self._has_bits_like(second) and self._can_take_bits_of(first):
+            self._set_bits(set_bits.both(first.bits, second.bits), first)
         elif not isinstance(second, SetStorage):
             self._include_found(second, first)
         elif are_one(first, second):
@@ -176,10 +163,8 @@ class _AnySet(SetComparisons, SetStorage):
                 self._include(item)
 
     def _toggle_all(self, other: Any) -> None:
-        if holds_only_labels(self.members, 64) and holds_only_labels(other.members, 64):
-            if never(self.members):
-                self.members.append(peek(other.members, 0))
-            self.bits ^= other.bits
+        if self._can_take_bits_of(other):
+            self._set_bits(set_bits.toggled(self.bits, other.bits), other)
         elif are_one(self, other):
             self._remove_all()
         else:
@@ -232,9 +217,11 @@ class Set(_AnySet):
         self._include(item)
 
     def discard(self, item: Any, /) -> None:
-        self._exclude(item)
+        self._discard(item)
 
     def remove(self, item: Any, /) -> None:
+        if ignores_history(self) and not may_tie(item):
+            commutes("remove")
         if not self._exclude(item):
             raise KeyError("the item is not in the set")
 

@@ -6,14 +6,17 @@ from typing import Any
 
 from parsearch.compiler.library.comparing import testify_to_ties
 from parsearch.compiler.library.primitives import (
+    commutes,
+    give_up,
     holds_only_labels,
     in_any_order,
+    may_tie,
     peek,
     poke,
     refuse,
     reserve,
 )
-from parsearch.compiler.library.registry import fresh, replaces
+from parsearch.compiler.library.registry import all_or_nothing, fresh, replaces
 
 WRAPS = True
 
@@ -23,12 +26,12 @@ _LONGEST_INSERTION_SORT = 24
 @replaces(sorted)
 @fresh
 def sorted_list(items: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
-    result = []
+    result: list[Any] = []
     witness: list[Any] = []
     if key is None and holds_only_labels(witness, 64):
         for item in in_any_order(items):
             testify_to_ties(witness, item)
-            result.append(item)
+            _add_unsorted(result, item)
     else:
         for item in items:
             if key is None:
@@ -36,6 +39,12 @@ def sorted_list(items: Any, /, *, key: Any = None, reverse: Any = False) -> list
             result.append(item)
     sort(result, key, reverse)
     return result
+
+
+def _add_unsorted(result: list[Any], item: Any) -> None:
+    if not may_tie(item):
+        commutes("add to what is then sorted")
+    result.append(item)
 
 
 def sort(items: list[Any], key: Any, reverse: Any) -> None:
@@ -64,10 +73,11 @@ def _precedes(left: Any, right: Any, reverse: Any) -> Any:
     if isinstance(left, (set, frozenset)):
         refuse("sets are only partly ordered, so they cannot be sorted; give a key, such as key=sorted")
     if (isinstance(left, float) and left != left) or (isinstance(right, float) and right != right):
-        raise ValueError("a NaN cannot be sorted")
+        give_up("a NaN has no place in a sorted order; leave it out")
     return right < left if reverse else left < right
 
 
+@all_or_nothing  # Python compares other pairs
 def _sort(entries: list[Any], key_of: Any, reverse: Any) -> None:
     length = len(entries)
     start = 0

@@ -28,11 +28,13 @@ class Flow:
         self.starts |= {each.handler.target for each in instructions if each.handler}
         self.order = self._reverse_postorder()
         """Of the starts. Only the jump that closes a loop goes to an earlier one."""
-        self.loops = self._loops()
+        self.bodies = self._bodies()
+        """For the head of each loop, the starts of the blocks that can lead back to it."""
+        self.loops = {head: self._assigned_in(body) for head, body in self.bodies.items()}
         """For the head of each loop, the variables that are assigned in it."""
         self.stored = {each.arg for each in instructions if each.op == "store"}
         self.live = self._liveness()
-        self._depths = self._stack_depths()
+        self.depths = self._stack_depths()
         self.raises = self._doomed()
         """For each instruction from which every path raises, the indices of those `raise`s."""
         self.argument_lists = set(self._argument_lists())
@@ -66,40 +68,42 @@ class Flow:
         users = {after.op for each, after in pairs if each.op == "load" and each.arg == name}
         return name if users - {"update", "call_star"} or name in self.after_capture else None
 
-    def _end_of(self, start: int) -> int:
+    def end_of(self, start: int) -> int:
         while self._after[start] == (start + 1,) and start + 1 not in self.starts:
             start += 1
         return start
 
     def _reverse_postorder(self) -> list[int]:
         finished: list[int] = []
-        seen, path = {0}, [(0, list(self._followers[self._end_of(0)]))]
+        seen, path = {0}, [(0, list(self._followers[self.end_of(0)]))]
         while path:
             targets = path[-1][1]
             if not targets:
                 finished.append(path.pop()[0])
             elif (target := targets.pop()) not in seen:
                 seen.add(target)
-                path.append((target, list(self._followers[self._end_of(target)])))
+                path.append((target, list(self._followers[self.end_of(target)])))
         return finished[::-1]
 
-    def _loops(self) -> dict[int, set[str]]:
+    def _bodies(self) -> dict[int, set[int]]:
         rank = {start: place for place, start in enumerate(self.order)}
         sources: dict[int, list[int]] = {start: [] for start in self.order}
         for start in self.order:
-            for target in self._followers[self._end_of(start)]:
+            for target in self._followers[self.end_of(start)]:
                 sources[target].append(start)
-        loops: dict[int, set[str]] = {}
+        bodies: dict[int, set[int]] = {}
         for head in self.order:
             if waiting := [start for start in sources[head] if rank[start] >= rank[head]]:
-                body = {head}
+                body = bodies[head] = {head}
                 while waiting:
                     if (start := waiting.pop()) not in body:
                         body.add(start)
                         waiting += sources[start]
-                code = (each for start in body for each in self.instructions[start : self._end_of(start) + 1])
-                loops[head] = {each.arg for each in code if each.op in ("store", "delete")}
-        return loops
+        return bodies
+
+    def _assigned_in(self, body: set[int]) -> set[str]:
+        code = (each for start in body for each in self.instructions[start : self.end_of(start) + 1])
+        return {each.arg for each in code if each.op in ("store", "delete")}
 
     def _liveness(self) -> list[frozenset[str]]:
         live: list[frozenset[str]] = [frozenset()] * len(self.instructions)
@@ -138,7 +142,7 @@ class Flow:
         for start in self.order:
             if handler := self.instructions[start].handler:
                 depths[handler.target] = handler.depth + handler.has_spacer + 1
-            for index in range(start, self._end_of(start) + 1):
+            for index in range(start, self.end_of(start) + 1):
                 pops, pushes = stack_effect(self.instructions[index])
                 for place, after in enumerate(self._after[index]):
                     is_exhausted = self.instructions[index].op == "next" and place == 1
@@ -147,15 +151,15 @@ class Flow:
 
     def raised_by(self, index: int) -> Instruction | None:
         """The `global` or `const` that gives the class in `raise Full` or `raise Full(row)`."""
-        depth = self._depths[index]
+        depth = self.depths[index]
         for earlier in reversed(range(index)):
-            if self._depths[earlier] < depth:
+            if self.depths[earlier] < depth:
                 first, second = [each for each in self.instructions[earlier:] if each.op != "null"][:2]
                 return first if first.op in ("global", "const") and second.op != "attr" else None
         return None
 
     def _argument_lists(self) -> Iterator[int]:
-        depths = self._depths
+        depths = self.depths
 
         def maker(index: int, depth: int, op: str) -> Iterator[int]:
             """The instruction that made the value which is `depth` high on the stack before `index`."""

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from parsearch.compiler import samples
 from parsearch.compiler.bytecode.instructions import Handler, Instruction, stack_effect
-from parsearch.compiler.inference.kinds import NEVER, Const, Type
+from parsearch.compiler.inference.kinds import BOOL, NEVER, UNKNOWN, Const, Type
 from parsearch.compiler.stops import Place, Stop, Unsupported
-from parsearch.compiler.translate import conversions, exceptions, iterators
+from parsearch.compiler.translate import conversions, exceptions, iterators, loop_shapes
 from parsearch.compiler.translate.builder import Block, Dead
 from parsearch.compiler.translate.emitter import NOTHING, POISON, Edge, Poisoned, Value, bundle
 from parsearch.compiler.translate.operations import Operations
+from parsearch.compiler.translate.traces import Turn, Use
 from parsearch.compiler.translate.unit import Origin, Unit, Version
 from parsearch.compiler.translate.variables import Again
 
@@ -24,6 +25,7 @@ Widenings = dict[Hashable, list[Type]]
 """For a slot at the head of a loop: each wider type that it was found to need."""
 
 _MOST_WIDENINGS = 40
+_NO, _YES = Value(BOOL, ("false",)), Value(BOOL, ("true",))
 
 
 class _Loop(NamedTuple):
@@ -37,6 +39,8 @@ class Frame(Operations):
         self._widenings = widenings
         self._arrivals: dict[int, list[tuple[Block, dict[Slot, Value]]]] = {}
         self._loops: dict[int, _Loop] = {}
+        self.drains = unit.drains.get(version, {})  # see order_proof.py
+        self._always_live.update(map(_is_draining, self.drains))
 
     def translate(self) -> None:
         if self.version.origin is Origin.GAME:
@@ -44,11 +48,13 @@ class Frame(Operations):
         with self._path():
             self._move_to(0)
             self.open_scope()
+            self.variables.update(dict.fromkeys(map(_is_draining, self.drains), _NO))
             self._go_to(0)
         for start in self.flow.order:
             if start in self._arrivals:
                 with self._path():
                     self._move_to(start)
+                    self.version.trace.enter(start)
                     self._open(start)
                     self._run(start)
         with self._path():
@@ -61,7 +67,7 @@ class Frame(Operations):
         self.exits.append((self.block, [result]))
 
     def may_change(self, slot: Slot, head: int) -> bool:
-        return isinstance(slot, int) or slot in self.flow.loops[head]
+        return isinstance(slot, int) or slot in self.flow.loops[head] or slot == _is_draining(head)
 
     def slots_at(self, index: int) -> dict[Slot, Value]:
         return {**{name: self.value_of(name) for name in self.live_at(index)}, **dict(enumerate(self.stack))}
@@ -164,6 +170,8 @@ class Frame(Operations):
         pops, pushes = stack_effect(instruction)
         height = len(self.stack) - pops
         result: Any = None
+        trace = self.version.trace
+        trace.is_tallying = loop_shapes.is_tally(self.flow, trace, self.position)
         with self._attempt():
             self.stack, operands = self.stack[:height], self.stack[height:]
             result = getattr(self, f"do_{instruction.op}")(instruction.arg, *operands) or ()
@@ -173,6 +181,9 @@ class Frame(Operations):
             result = [POISON] * pushes
             if instruction.op == "store":
                 self.variables[instruction.arg] = POISON
+        elif instruction.op in ("binary", "compare", "call") and isinstance(result, Value):
+            trace.operations[self.position] = tuple(each.kind for each in (*operands, result))
+        trace.is_tallying = False
         self.stack += [result] if isinstance(result, Value) else result
 
     def _branch(self, if_true: int, if_false: int) -> None:
@@ -193,19 +204,67 @@ class Frame(Operations):
         return None
 
     def _next(self, body: int, end: int) -> None:
-        exhausted, below = self.new_block(), self.stack[:-1]
+        exhausted, (*below, iterator) = self.new_block(), self.stack
+        head, trace, variables = self.position, self.version.trace, dict(self.variables)
+        is_loop = head in self.flow.loops
+        if is_loop:
+            trace.turns[head] = Turn(iterator.kind, NEVER, self.slots_at(head))
         with self._path():
             step = POISON, POISON
-            with self._attempt():
-                step = iterators.advance(self, self.stack[-1], exhausted)
+            with self._attempt(), trace.taking(reads=Use.STEPS if is_loop else Use.READS):
+                step = iterators.advance(self, iterator, exhausted)
+            if is_loop:
+                trace.turns[head] = trace.turns[head]._replace(item=step[1].kind)
             self.stack = [*below, *step]
             self._go_to(body)
-        self.block, self.stack = exhausted, below
+        self.block, self.stack, self.variables = exhausted, below, variables
+        if head in self.drains:
+            _, onward = self.branch(variables[_is_draining(head)].word)
+            variables = {**variables, _is_draining(head): _NO}
+            self.variables = dict(variables)
+            with self._path():
+                self._exit_after_draining(head)
+            self.block, self.stack, self.variables = onward, below, variables
         self._go_to(end)
+
+    # Draining
+
+    def draining_loops(self) -> list[int]:
+        """The heads of those around this block, the innermost first."""
+        start, bodies = self.version.trace.start, self.flow.bodies
+        heads = [head for head in self.drains if head != start and start in bodies[head]]
+        return sorted(heads, key=lambda head: len(bodies[head]))
+
+    def drain(self, head: int) -> None:
+        *below, iterator = self.stack[: self.flow.depths[head]]
+        self.stack = [*below, iterator if iterator.kind is UNKNOWN else iterators.abandoned(self, iterator)]
+        self.variables = {**self.variables, _is_draining(head): _YES}
+        self._arrive_at(head)
+
+    def abandon(self) -> None:
+        """In a generator whose user has left its loop."""
+        heads = [head for head in self.draining_loops() if self.drains[head] is None]
+        self.drain(heads[0]) if heads else self.leave(NOTHING)
+
+    def _exit_after_draining(self, head: int) -> None:
+        if (target := self.drains[head]) is None:
+            return self.abandon()
+        self.stack = [*self.stack, *[NOTHING] * (self.flow.depths[target] - len(self.stack))]
+        return self._head_for(target)
 
     # Blocks
 
     def _go_to(self, target: int) -> None:
+        self.version.trace.jumps.add((self.version.trace.start, target))
+        self._head_for(target)
+
+    def _head_for(self, target: int) -> None:
+        for head in self.draining_loops() if self.drains and target not in self.flow.raises else ():
+            if self.drains[head] is not None and target not in self.flow.bodies[head]:
+                return self.drain(head)
+        return self._arrive_at(target)
+
+    def _arrive_at(self, target: int) -> None:
         slots = self.slots_at(target)
         if (loop := self._loops.get(target)) is None:
             self._arrivals.setdefault(target, []).append((self.block, slots))
@@ -254,3 +313,8 @@ class Frame(Operations):
             kind = self.inference.of_number(kind.value) if is_games else self.inference.stored(kind)
         wider = self._widenings.get((head, slot))
         return self.inference.join(kind, wider[-1]) if wider else kind
+
+
+def _is_draining(head: int) -> str:
+    """The name of a variable."""
+    return f".drains {head}"

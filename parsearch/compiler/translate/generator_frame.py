@@ -13,6 +13,8 @@ from parsearch.compiler.translate.builder import Block
 from parsearch.compiler.translate.emitter import NOTHING, Value
 from parsearch.compiler.translate.exceptions import acts_when_closed
 from parsearch.compiler.translate.frame import Frame, Slot, Widenings
+from parsearch.compiler.translate.iterators import ABANDONED
+from parsearch.compiler.translate.traces import Use
 from parsearch.compiler.translate.unit import Unit, Version
 from parsearch.compiler.translate.variables import Again
 
@@ -34,7 +36,7 @@ class GeneratorFrame(Frame):
                 self._homes[name, place, llvm] = len(self._homes) + 1
         self._yields: list[tuple[Block, Value, dict[int, str]]] = []
         self._dispatch, self._ended, self.block = self.block, self.new_block(), self.new_block()
-        self._resumptions = [self.block]
+        self._resumptions = {0: self.block}
         if version.is_in_memory:
             for home in range(1, len(self._state)):
                 self.do(f"%s{home} = {self._loading(home)}")
@@ -67,19 +69,32 @@ class GeneratorFrame(Frame):
     def do_yield(self, _: None, item: Value) -> Value:
         if acts_when_closed(self.flow.instructions, self.position, self.global_named):
             raise Unsupported(_CLOSING)
-        slots, saved = self.slots_at(self.position + 1), {0: str(len(self._resumptions))}
-        self._yields.append((self.block, item, saved))
-        self.block = self.new_block()
-        self._resumptions.append(self.block)
+        self.version.trace.note(Use.YIELDS)
+        slots, number = self.slots_at(self.position + 1), len(self._resumptions)
+        saved = {0: str(number)}
         for slot, value in slots.items():
-            homes = [self._home_of(slot, place, llvm) for place, llvm in enumerate(value.kind.words)]
-            saved |= zip(homes, value.words, strict=False)
-            words = (
-                self.op(self._loading(home)) if self.version.is_in_memory else f"%s{home}" for home in homes
-            )
-            slots[slot] = Value(value.kind, tuple(words))
-        self.fill(slots)
+            saved |= zip(self._homes_of(slot, value), value.words, strict=False)
+        self._yields.append((self.block, item, saved))
+        if self.draining_loops():
+            self._resume_at(number | ABANDONED, slots)
+            self.abandon()
+        self._resume_at(number, slots)
         return NOTHING
+
+    def _resume_at(self, number: int, slots: dict[Slot, Value]) -> None:
+        def word_in(home: int) -> str:
+            return self.op(self._loading(home)) if self.version.is_in_memory else f"%s{home}"
+
+        self.block = self._resumptions[number] = self.new_block()
+        self.fill(
+            {
+                slot: Value(each.kind, tuple(map(word_in, self._homes_of(slot, each))))
+                for slot, each in slots.items()
+            }
+        )
+
+    def _homes_of(self, slot: Slot, value: Value) -> list[int]:
+        return [self._home_of(slot, place, llvm) for place, llvm in enumerate(value.kind.words)]
 
     def _home_of(self, slot: Slot, place: int, llvm: str) -> int:
         if (slot, place, llvm) not in self._homes:
@@ -111,7 +126,5 @@ class GeneratorFrame(Frame):
     def _go_on_where_it_was(self) -> None:
         self.block = self._dispatch
         place = self.op(self._loading(0)) if self.version.is_in_memory else "%s0"
-        cases = " ".join(
-            f"i64 {number}, label %{block.name}" for number, block in enumerate(self._resumptions)
-        )
+        cases = " ".join(f"i64 {number}, label %{block.name}" for number, block in self._resumptions.items())
         self._dispatch.end = f"switch i64 {place}, label %{self._ended.name} [{cases}]"

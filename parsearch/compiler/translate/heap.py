@@ -19,12 +19,14 @@ from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import int_operators, wide_ints
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, parts_of, role_of
+from parsearch.compiler.translate.traces import Fill, Use, list_site
 from parsearch.compiler.translate.unit import BoardUse, Manner
 
 MARK, FORWARD = 0, 8  # for a copy or a key that meets it twice: when it was last met, and what became of it
 LENGTH, CAPACITY, DATA = 16, 24, 32  # of a list
 PRESENT, FIELDS = 16, 24  # of an object: a bit for each attribute that it has, and the first of them
 USES_ARENA = "allocates"
+AS_LENGTH = ", !range !1"
 FROZEN = -(1 << 63)  # a bit of the mark, in what a cached function returned
 
 _FIRST_CAPACITY = 8
@@ -188,18 +190,21 @@ def new_list(out: Emitter, node: Node, capacity: object = _FIRST_CAPACITY) -> Va
         size = out.op(f"add i64 {out.op(f'mul i64 {capacity}, {item_size(node)}')}, {LIST_BYTES + 7}")
         size = out.op(f"and i64 {size}, -8")
     pointer = allocate(out, size)
-    for offset, word in ((MARK, 0), (LENGTH, 0), (CAPACITY, capacity)):
-        out.store("i64", word, pointer, offset, header_note(out, node, offset))
-    out.store("ptr", out.offset(pointer, LIST_BYTES), pointer, DATA, header_note(out, node, DATA))
+    out.version.trace.new_lists.append(node)
+    with out.version.trace.taking(writes=None):
+        for offset, word in ((MARK, 0), (LENGTH, 0), (CAPACITY, capacity)):
+            out.store("i64", word, pointer, offset, header_note(out, node, offset))
+        out.store("ptr", out.offset(pointer, LIST_BYTES), pointer, DATA, header_note(out, node, DATA))
     return Value(node, (pointer,))
 
 
 def list_of(out: Emitter, node: Node, items: Sequence[Value]) -> Value:
     items = [_held(out, node, ITEM, item) for item in items]
     made = new_list(out, node, len(items) or _FIRST_CAPACITY)
-    for index, item in enumerate(items):
-        initialise(out, made, str(index), item)
-    set_length(out, made, len(items))
+    with out.version.trace.taking(reads=None, writes=None):
+        for index, item in enumerate(items):
+            initialise(out, made, str(index), item)
+        set_length(out, made, len(items))
     return made
 
 
@@ -207,7 +212,7 @@ def length(out: Emitter, items: Value) -> str:
     node = node_of(items)
     if is_fixed(node):
         return str(node.facts.length)
-    return out.load("i64", items.word, LENGTH, header_note(out, node, LENGTH) + ", !range !1")
+    return out.load("i64", items.word, LENGTH, header_note(out, node, LENGTH) + AS_LENGTH)
 
 
 def set_length(out: Emitter, items: Value, count: object) -> None:
@@ -216,6 +221,7 @@ def set_length(out: Emitter, items: Value, count: object) -> None:
 
 def item_address(out: Emitter, items: Value, index: str) -> str:
     node = node_of(items)
+    out.version.trace.note(Use.READS, list_site(node))  # even items that take no room have an order
     data = items.word if is_fixed(node) else out.load("ptr", items.word, DATA, header_note(out, node, DATA))
     return out.op(f"getelementptr inbounds [{item_size(node)} x i8], ptr {data}, i64 {index}")
 
@@ -252,7 +258,10 @@ def initialise(out: Emitter, items: Value, index: str, item: Value) -> None:
 
 def poke(out: Emitter, items: Value, index: str, item: Value) -> None:
     changes(out, items)
-    initialise(out, items, index, item)
+    trace = out.version.trace
+    with trace.taking(reads=None, writes=Fill(item.kind, item.words, trace if item.words else None)):
+        trace.note(Use.WRITES, list_site(node_of(items)))
+        initialise(out, items, index, item)
 
 
 def resizes(out: Emitter, items: Value, is_new: bool = False) -> None:
@@ -274,11 +283,13 @@ def reserve(out: Emitter, items: Value, wanted: str) -> None:
 def append(out: Emitter, items: Value, item: Value, is_new: bool = False) -> None:
     resizes(out, items, is_new)
     item = _held(out, node_of(items), ITEM, item)
-    count = length(out, items)
-    longer = out.op(f"add nuw nsw i64 {count}, 1")
-    reserve(out, items, longer)
-    initialise(out, items, count, item)
-    set_length(out, items, longer)
+    with out.version.trace.taking(reads=None, writes=Use.APPENDS):
+        out.version.trace.note(Use.WRITES, list_site(node_of(items)))
+        count = length(out, items)
+        longer = out.op(f"add nuw nsw i64 {count}, 1")
+        reserve(out, items, longer)
+        initialise(out, items, count, item)
+        set_length(out, items, longer)
 
 
 # Objects
@@ -298,8 +309,9 @@ def object_size(node: Node) -> int:
 
 def new_object(out: Emitter, node: Node) -> Value:
     pointer = allocate(out, object_size(node))
-    for offset in (MARK, PRESENT):
-        out.store("i64", 0, pointer, offset, header_note(out, node, offset))
+    with out.version.trace.taking(writes=None):
+        for offset in (MARK, PRESENT):
+            out.store("i64", 0, pointer, offset, header_note(out, node, offset))
     return Value(node, (pointer,))
 
 
@@ -331,10 +343,18 @@ def get_field(out: Emitter, owner: Value, name: str) -> Value:
     return read(out, node_of(owner).facts.fields.get(name, NEVER), *_field_address(out, owner, name))
 
 
+def word_in_field(out: Emitter, owner: Value, name: str, index: str) -> tuple[str, str]:
+    """The address and the note of an int in a field that holds a tuple of them."""
+    address, note = _field_address(out, owner, name)
+    return out.op(f"getelementptr inbounds i64, ptr {address}, i64 {index}"), note
+
+
 def set_field(out: Emitter, owner: Value, name: str, value: Value, is_new: bool = False) -> None:
     node = node_of(owner)
     changes(out, owner, is_new)
-    write(out, _held(out, node, name, value), *_field_address(out, owner, name))
-    if may_lack_fields(node):
-        present = out.op(f"or i64 {present_fields(out, owner)}, {_bit_of(node, name)}")
-        out.store("i64", present, owner.word, PRESENT, header_note(out, node, PRESENT))
+    value, is_unseen = _held(out, node, name, value), is_new and kinds.CACHED not in node.facts.flags
+    with out.version.trace.taking(reads=None, writes=Use.CONSTRUCTS if is_unseen else Use.WRITES):
+        write(out, value, *_field_address(out, owner, name))
+        if may_lack_fields(node):
+            present = out.op(f"or i64 {present_fields(out, owner)}, {_bit_of(node, name)}")
+            out.store("i64", present, owner.word, PRESENT, header_note(out, node, PRESENT))

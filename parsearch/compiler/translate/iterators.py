@@ -16,11 +16,13 @@ from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle,
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import class_name, special
 from parsearch.compiler.translate.subscripts import as_table, item_of_static
+from parsearch.compiler.translate.traces import Use, generator_site
 from parsearch.compiler.translate.unit import Version
 
 _RANGE, _UNPACKED = Form("range"), Form("unpacked")
 _BEYOND_ANY_LIST = 1 << 62
 _RUNNING = -2  # as the first word of a generator
+ABANDONED = 1 << 32  # likewise, beside the number of its last `yield`
 _AFTER_EXCEPTION = (
     "an iterator that has raised cannot be used again in compiled code; catch the error inside it"
 )
@@ -81,6 +83,26 @@ def advance(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Val
     return after, item
 
 
+def abandoned(out: Emitter, iterator: Value) -> Value:
+    """For a loop that drains. A generator then goes on only with the other members of the sets it is in."""
+
+    def of_member(each: Value) -> Value:
+        if not isinstance(each.kind, Generator) or each.kind.call in out.unit.set_walks:
+            return each
+        if not each.kind.call.is_in_memory:
+            return Value(each.kind, (out.op(f"or i64 {each.word}, {ABANDONED}"), *each.words[1:]))
+        note = out.unit.alias_note("generator")
+        out.store(
+            "i64",
+            out.op(f"or i64 {out.load('i64', each.word, note=note)}, {ABANDONED}"),
+            each.word,
+            note=note,
+        )
+        return each
+
+    return out.dispatch(iterator, of_member)
+
+
 def _go_on_if(out: Emitter, condition: str, exhausted: Block) -> None:
     onward = out.new_block()
     out.block.end = f"br i1 {condition}, label %{onward.name}, label %{exhausted.name}"
@@ -93,6 +115,7 @@ def _step(out: Emitter, iterator: Value, exhausted: Block) -> tuple[Value, Value
         has_item, after, item = _resume(out, iterator)
         return after, _item_if(out, has_item, item, exhausted)
     if isinstance(kind, Box):
+        out.version.trace.note(Use.WRITES, ("box", kind))
         content = heap.read(out, kind.content, iterator.word, "")
         if isinstance(kind.content, Generator):  # which must note that it has ended, too
             _mark_as_running(out, iterator, content)
@@ -157,6 +180,7 @@ def _resume(out: Emitter, generator: Value) -> tuple[str, Value, Value]:
     assert isinstance(generator.kind, Generator)
     version: Version = generator.kind.call
     out.unit.bring_up_to_date(version)
+    out.version.trace.note(Use.READS, generator_site(version))
     state = generator.kind.words
     taken = ["i1", *version.result.words, *(() if version.is_in_memory else state)]
     has_item, *words = out.call_version(version, generator.words, state, taken)

@@ -16,12 +16,13 @@ from parsearch.compiler.inference.kinds import (
     Const,
     Labels,
 )
-from parsearch.compiler.library import primitives, text_methods
+from parsearch.compiler.library import primitives, set_bits, text_methods
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import (
     arithmetic,
     heap,
     iterators,
+    order_proof,
     texts,
     wide_ints,
     writing,
@@ -39,10 +40,12 @@ from parsearch.compiler.translate.emitter import (
     parts_of,
 )
 from parsearch.compiler.translate.members import member_of, part_of
+from parsearch.compiler.translate.traces import Use
+from parsearch.compiler.translate.unit import Manner
 
 PRIMITIVES: dict[Any, Callable[..., Value | None]] = {}
 SEES_ORDER = "depends on the order of a set"
-_LABELS_IN_A_WORD = 64
+_INTS_PER_ITEM: dict[kinds.Type, int] = {INT: 1, kinds.Tuple([INT, INT]): 2}
 _EXACT_IN_C = ("sqrt", "floor", "ceil", "rint", "copysign")
 
 
@@ -136,9 +139,11 @@ def _zeros(out: Emitter, length: Value) -> Value:
 def _as_tuple(out: Emitter, items: Value) -> Value:
     count = heap.length(out, items)
     made = heap.new_list(out, out.inference.node_at(out.site, tuple), count)
-    heap.set_length(out, made, count)
-    with out.loop(count) as index:
-        heap.initialise(out, made, index, heap.peek(out, items, index))
+    out.version.trace.copies.append((heap.node_of(items), heap.node_of(made)))
+    with out.version.trace.taking(reads=Use.STEPS, writes=None):
+        heap.set_length(out, made, count)
+        with out.loop(count) as index:
+            heap.initialise(out, made, index, heap.peek(out, items, index))
     return made
 
 
@@ -204,15 +209,90 @@ def _show_order(out: Emitter, members: Value) -> Value:
 
 
 @_primitive
+def _show_order_if_seen(out: Emitter, members: Value, walk: Value) -> Value:
+    assert isinstance(walk.kind, kinds.Generator)
+    out.unit.set_walks[walk.kind.call] = heap.node_of(members)
+    out.unit.after_each_pass = order_proof.settle
+    return NOTHING
+
+
+@_primitive
+def _commutes(out: Emitter, name: Value) -> Value:
+    out.version.trace.commutes_as = known(name)
+    return NOTHING
+
+
+@_primitive
+def _variables_commute(out: Emitter) -> Value:
+    out.version.trace.variables_commute = True
+    return NOTHING
+
+
+@_primitive
+def _may_tie(out: Emitter, value: Value) -> Value:
+    return const(order_proof.may_tie(out.inference, out.inference.stored(value.kind)))
+
+
+@_primitive
 def _shows_order(out: Emitter, members: Value) -> Value:
     return const(kinds.SHOWS_ORDER in heap.node_of(members).facts.flags)
+
+
+def _member_kind(members: Value) -> kinds.Type:
+    listed = heap.node_of(members).facts.fields.get("members")
+    return listed.item if isinstance(listed, kinds.Node) else NEVER
+
+
+@_primitive
+def _is_laid_out(out: Emitter, members: Value) -> Value:
+    are_labels = out.inference.is_few_labels(_member_kind(members), set_bits.BITS)
+    return const(known(_shows_order(out, members)) and not are_labels)
+
+
+@_primitive
+def _ignores_history(out: Emitter, members: Value) -> Value:
+    may_tie = order_proof.may_tie(out.inference, _member_kind(members))
+    return const(not may_tie and not known(_is_laid_out(out, members)))
+
+
+@_primitive
+def _has_bits(out: Emitter, members: Value) -> Value:
+    kind = _member_kind(members)
+    return const(kind in _INTS_PER_ITEM or out.inference.is_few_labels(kind, set_bits.BITS))
+
+
+def _place_of_bit(out: Emitter, members: Value, number: Value) -> tuple[str, str, str]:
+    """The address of its word, the note of that, and its mask."""
+    word = index_of(out, number)
+    address, note = heap.word_in_field(out, members, "bits", out.op(f"lshr i64 {word}, 6"))
+    return address, note, out.op(f"shl i64 1, {out.op(f'and i64 {word}, 63')}")
+
+
+@_primitive
+def _has_bit(out: Emitter, members: Value, number: Value) -> Value:
+    address, note, mask = _place_of_bit(out, members, number)
+    bit = out.op(f"and i64 {out.load('i64', address, note=note)}, {mask}")
+    return a_bool(out.op(f"icmp ne i64 {bit}, 0"))
+
+
+@_primitive
+def _put_bit(out: Emitter, members: Value, number: Value, is_set: Value) -> Value:
+    heap.changes(out, members, is_new=out.version.manner is Manner.CONSTRUCTS and members.words == ("%s0",))
+    address, note, mask = _place_of_bit(out, members, number)
+    word = out.op(f"or i64 {out.load('i64', address, note=note)}, {mask}")
+    out.store("i64", word if known(is_set) else out.op(f"xor i64 {word}, {mask}"), address, note=note)
+    return NOTHING
 
 
 @_primitive
 def _are_one(out: Emitter, first: Value, second: Value) -> Value:
     def of_nodes(left: Value, right: Value) -> Value:
         are_alike = isinstance(right.kind, kinds.Node) and out.class_of(left.kind) is out.class_of(right.kind)
-        return a_bool(out.op(f"icmp eq ptr {left.word}, {right.word}") if are_alike else "false")
+        may_meet = are_alike and (
+            left.kind == right.kind
+            or all(kinds.CONSTANT in heap.node_of(each).facts.flags for each in (left, right))
+        )
+        return a_bool(out.op(f"icmp eq ptr {left.word}, {right.word}") if may_meet else "false")
 
     return out.split(first, lambda left: out.split(second, lambda right: of_nodes(left, right)))
 
@@ -255,7 +335,7 @@ def _label_number(out: Emitter, value: Value) -> Value:
         if isinstance(each.kind, Const) and samples.is_label(samples.converted(each.kind.value), None):
             return const(out.inference.number_of(each.kind.value))
         if kinds.is_text(each.kind):
-            labels = enumerate(out.inference.labels[:_LABELS_IN_A_WORD])
+            labels = enumerate(out.inference.labels[: set_bits.BITS])
             numbered = [(label, number) for number, label in labels if type(label) is str]
             return out.invoke(text_methods.number_among, each, const(out.inference.intern(numbered)))
         return an_int(each.word) if isinstance(each.kind, Labels) else const(-1)
@@ -266,6 +346,11 @@ def _label_number(out: Emitter, value: Value) -> Value:
 @_primitive
 def _holds_only_labels(out: Emitter, items: Value, below: Value) -> Value:
     return const(out.inference.is_few_labels(heap.node_of(out.stored(items)).item, known(below)))
+
+
+@_primitive
+def _ints_per_item(out: Emitter, items: Value) -> Value:
+    return const(_INTS_PER_ITEM.get(heap.node_of(out.stored(items)).item, 0))
 
 
 @_primitive

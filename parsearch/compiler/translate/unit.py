@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from enum import Enum
 from types import CodeType
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from parsearch.compiler.inference.kinds import INT, NEVER, Node, Type
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.stops import REASON_BITS, Place, Unsupported
 from parsearch.compiler.translate.constant_data import ConstantData
+from parsearch.compiler.translate.traces import Site, Trace
 
 _DEEPEST_CALLS = 120
 FIRST_ALIAS_NOTE = 10  # the metadata before it is in runtime.py
@@ -77,6 +78,7 @@ class Version:
         self.can_stop = True
         self.raises: frozenset[int] = frozenset()  # the numbers of the exceptions that a caller may catch
         self.effects = Effects()
+        self.trace = Trace()
         self.board_uses: set[BoardUse] = set()  # in its own code
         self.shared_variables: set[str] = set()
         self.header, self.lines = "", list[str]()
@@ -125,6 +127,13 @@ class Unit:
         self.traits: set[str] = set()
         """What some part of the program has been seen to do."""
         self.alias_classes: dict[tuple[object, ...], int] = {}
+        self.alias_names: dict[str, Site] = {}  # by their notes
+        self.set_walks: dict[Version, Node] = {}
+        """The generators that give the game the members of a set, with that set."""
+        self.drains: dict[Version, dict[int, int | None]] = {}
+        """By the head of each loop that drains: its early exit, or None if it is left at a `yield`."""
+        self.after_each_pass: Callable[[Unit], None] | None = None
+        self._entries: list[Any] = []
         self._versions: dict[Hashable, Version] = {}
 
     def version(
@@ -161,8 +170,21 @@ class Unit:
                 self.active.pop()
             if version.is_recursive and version.signature() != before:
                 self.inference.has_changed = True
+        if not self.active and version.origin is Origin.ENGINE:
+            self._after_entry(version.body)
         if version.failure is not None:
             raise version.failure
+
+    def _after_entry(self, body: Any) -> None:
+        """Each pass takes the same entries in the same order, and the first is never the last."""
+        if body not in self._entries:
+            self._entries.append(body)
+            self.inference.has_changed = True
+        elif body == self._entries[-1] and self.after_each_pass:
+            self.after_each_pass(self)
+
+    def current_versions(self) -> Iterator[Version]:
+        return (each for each in self._versions.values() if each.pass_number == self.pass_number)
 
     def note(self, trait: str) -> None:
         if trait not in self.traits:
@@ -178,4 +200,6 @@ class Unit:
     def alias_note(self, *name: object) -> str:
         """Tells LLVM that memory under one name is never that under another."""
         number = self.alias_classes.setdefault(name, FIRST_ALIAS_NOTE + 2 * len(self.alias_classes))
-        return f", !tbaa !{number}"
+        note = f", !tbaa !{number}"
+        self.alias_names[note] = name
+        return note

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NoReturn
 
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import NEVER, Box, Node, Type
+from parsearch.compiler.stops import Stop, reason_of
 from parsearch.compiler.translate import calls, heap, texts
 from parsearch.compiler.translate.builder import result_type, typed
 from parsearch.compiler.translate.emitter import Edge, Emitter, Value, cut
+from parsearch.compiler.translate.traces import ANYWHERE, Trace, Use
 from parsearch.compiler.translate.unit import Effects, Origin, Unit, Version
+
+_ONLY_WHEN_COMPILED = Stop.OVERFLOW, Stop.TOO_WIDE, Stop.OUT_OF_MEMORY  # Python just goes on there
 
 
 class Writer(Emitter):
     def __init__(self, unit: Unit, version: Version, first_parameter: int = 0) -> None:
         super().__init__(unit, version)
-        version.room = 0
+        version.room, version.trace = 0, Trace()
         self.parameters = [llvm for kind in version.arguments for llvm in kind.words]
         self.arguments = cut(version.arguments, _registers(first_parameter, len(self.parameters)))
         self.exits: list[Edge] = []
@@ -30,6 +35,43 @@ class Writer(Emitter):
 
     def text_of_label(self, label: Value) -> Value:
         return texts.of_label(self, label)
+
+    # All that is written passes through these, and so leaves its trace.
+
+    def load(self, kind: str, pointer: str, offset: int = 0, note: str = "") -> str:
+        self._touch(Use.READS, note.removesuffix(heap.AS_LENGTH))
+        return super().load(kind, pointer, offset, note)
+
+    def store(self, kind: str, word: object, pointer: str, offset: int = 0, note: str = "") -> None:
+        self._touch(Use.WRITES, note)
+        super().store(kind, word, pointer, offset, note)
+
+    def _touch(self, use: Use, note: str) -> None:
+        if site := self.unit.alias_names.get(note):
+            self.version.trace.note(use, site)
+
+    def copy_bytes(self, target: str, source: str, size: object) -> None:
+        """The target is always new."""
+        self.version.trace.note(Use.READS, ANYWHERE)
+        super().copy_bytes(target, source, size)
+
+    def call_version(
+        self, version: Version, words: Sequence[str], given: Sequence[str], taken: Sequence[str]
+    ) -> list[str]:
+        self.version.trace.note(Use.CALLS, version)
+        return super().call_version(version, words, given, taken)
+
+    def stop(self, status: object) -> NoReturn:
+        if isinstance(status, int) and reason_of(status) not in _ONLY_WHEN_COMPILED:
+            self.version.trace.note(Use.FAILS)
+        super().stop(status)
+
+    def throw_value(self, exception: Value) -> NoReturn:
+        if self.can_pass(self.class_of(exception.kind)):
+            self.version.trace.note(Use.THROWS)
+        super().throw_value(exception)
+
+    # Finishing
 
     def result_of(self, values: Sequence[Value]) -> Type:
         """A recursive call has already been given the last pass's result, so that one can only widen."""
