@@ -2,7 +2,10 @@
 
 import ast
 import copy
+import subprocess
+import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -135,6 +138,7 @@ np.convolve(self.row, np.arange(abs(n) + 1), mode="same")
 np.convolve(self.row, np.arange(abs(n) + 1), "valid")
 np.outer(self.row, [1, n]), np.bincount(self.row + n), np.bincount(self.mask[0], minlength=n)
 np.unique(self.grid[:n], return_counts=True), np.identity(abs(n)), np.eye(2, 3, n, int)
+self.floats[0, 0].tobytes(), self.pairs.tobytes(), self.letters.T.tobytes(), self.mask.tobytes()
 np.fill_diagonal(self.grid, n); made = np.empty((2, 2), int); made.fill(n); return made
 np.floor(self.reals[n]), np.ceil(self.reals[0, n]), np.round(self.grid / 2), np.isinf(self.row / n)
 np.full(2, -np.inf).max() < n, np.isnan(np.sqrt(self.row)), np.isnan(self.row[:0].mean()), np.isfinite(n)
@@ -212,6 +216,14 @@ self.row.astype(object), None in self.things
 """
 
 
+PLANES = """
+convolve2d(self.grid, self.narrow[:2, : n % 4 + 1]), convolve2d(self.mask, np.eye(3, dtype=np.uint8), "valid")
+convolve2d(self.grid.T, np.arange(6).reshape(3, 2), mode="same")
+convolve2d(self.mask, np.ones((2, 1)), "same")
+convolve2d(self.narrow, self.narrow[:2, :2], "valid"), convolve2d(self.row, [[1, n]])
+"""
+
+
 def forms_in(group):
     """A line is some statements, or some expressions. Those are tried apart, as one may raise."""
     for line in group.strip().splitlines():
@@ -223,7 +235,7 @@ def forms_in(group):
             yield from (f"return {ast.unparse(part)}" for part in parts)
 
 
-def board_with(forms):
+def board_with(forms, **more_names):
     """They become `form_0(self, n)` and so on."""
     source = "class Game(Many):\n"
     for number, form in enumerate(forms):
@@ -232,13 +244,27 @@ def board_with(forms):
         source += textwrap.indent(method, "    ")
     names = {"Many": Many, "Stone": Stone, "LETTERS": LETTERS, "CORNER": CORNER, "__name__": __name__}
     names |= {"np": np, "copy": copy, "HashableArray": HashableArray, "InputError": InputError}
-    exec(compile(source, "game.py", "exec"), names)
+    exec(compile(source, "game.py", "exec"), names := names | more_names)
     return names["Game"]()
+
+
+def assert_all_same(group, **names):
+    forms = list(forms_in(group))
+    methods = [f"form_{number}" for number in range(len(forms))]
+    compiled = CompiledMethods(board_with(forms, **names), methods, level=0)
+    for method, form in zip(methods, forms, strict=True):
+        assert [compiled.compare(method, n) for n in NUMBERS] == ["same"] * len(NUMBERS), form
 
 
 @pytest.mark.parametrize("group", ["ERRORS", "SEQUENCES", "SPLICES", "AXES", "TEXTS"])
 def test_each_form_gives_what_numpy_gives(group):
-    forms = list(forms_in(globals()[group]))
-    compiled = CompiledMethods(board_with(forms), [f"form_{number}" for number in range(len(forms))], level=0)
-    for number, form in enumerate(forms):
-        assert [compiled.compare(f"form_{number}", n) for n in NUMBERS] == ["same"] * len(NUMBERS), form
+    assert_all_same(globals()[group])
+
+
+def test_planes_are_convolved_as_by_scipy():
+    pytest.importorskip("scipy")
+    script = (  # in a new process, since the library looks for SciPy only when it is loaded
+        "from scipy.signal import convolve2d; from tests.compiler import test_array_forms as forms; "
+        "forms.assert_all_same(forms.PLANES, convolve2d=convolve2d)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

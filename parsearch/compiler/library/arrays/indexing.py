@@ -7,9 +7,9 @@ from typing import Any
 from parsearch.compiler.library.arrays import ufuncs
 from parsearch.compiler.library.arrays.casting import check_single, fitted, word
 from parsearch.compiler.library.arrays.layouts import size_of
-from parsearch.compiler.library.arrays.mapping import as_kind, mapped
+from parsearch.compiler.library.arrays.mapping import as_kind, mapped, number_at
 from parsearch.compiler.library.arrays.nesting import from_nested, is_sequence, kind_within
-from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer, Number, Objects
+from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer, Objects
 from parsearch.compiler.library.arrays.views import (
     blank,
     can_broadcast,
@@ -38,8 +38,10 @@ _BOOL_AS_INDEX = "NumPy takes a bool in an index for a mask, which compiled code
 
 
 def get_item(array: Any, index: Any) -> Any:
-    if type(index) is int or isinstance(index, Integer):  # the commonest index is the quickest to compile
+    if type(index) is int or isinstance(index, Integer):  # the commonest indices are the quickest to compile
         return item_of(array, place_on(index, array.shape[0]))
+    if isinstance(index, tuple) and _names_a_cell(index, array.shape):
+        return item_at(array, _place_of(array, index))
     parts = _parts_of(index, array.shape)
     if _is_fancy(parts):
         return _gathered(array, _places(array, parts))
@@ -51,6 +53,9 @@ def get_item(array: Any, index: Any) -> Any:
 
 def set_item(array: Any, index: Any, value: Any) -> None:
     check_writable(array)
+    if _names_a_cell(index, array.shape):
+        _set_cell(array, _place_of(array, index if isinstance(index, tuple) else (index,)), value)
+        return
     parts = _parts_of(index, array.shape)
     if _is_fancy(parts):
         _scatter(array, _places(array, parts), value)
@@ -58,12 +63,31 @@ def set_item(array: Any, index: Any, value: Any) -> None:
     shape, steps, offset = _select(parts, array.shape, array.steps, array.offset)
     if len(shape) > 0:
         assign(view(array, shape, steps, offset), value)
-    elif array.KIND is Objects and not isinstance(value, Array):
-        poke(array.cells, offset, value)
+    else:
+        _set_cell(array, offset, value)
+
+
+def _names_a_cell(index: Any, shape: Any) -> bool:
+    """Whether it is an int for a row, or two for a matrix."""
+    if not is_static_tuple(index):
+        return len(shape) == 1 and (type(index) is int or isinstance(index, Integer))
+    if len(index) != 2 or len(shape) != 2:
+        return False
+    return _names_a_cell(index[0], (0,)) and _names_a_cell(index[1], (0,))
+
+
+def _place_of(array: Any, index: Any) -> Any:
+    place = array.offset + place_on(index[0], array.shape[0]) * array.steps[0]
+    return place if len(index) == 1 else place + place_on(index[1], array.shape[1]) * array.steps[1]
+
+
+def _set_cell(array: Any, place: int, value: Any) -> None:
+    if array.KIND is Objects and not isinstance(value, Array):
+        poke(array.cells, place, value)
     elif isinstance(value, Array) or is_sequence(value):
         give_up("compiled code sets a cell only to a single value; take one out of the sequence")
     else:
-        poke(array.cells, offset, fitted(array.KIND, value))
+        poke(array.cells, place, fitted(array.KIND, value))
 
 
 def check_writable(array: Any) -> None:
@@ -78,12 +102,6 @@ def _source(value: Any, kind: Any) -> Any:
     return from_nested(value, kind) if is_sequence(value) else kind(fitted(kind, value))
 
 
-def _number_at(source: Any, row: int, column: int) -> Any:
-    if isinstance(source, Number):
-        return source.number
-    return peek(source.cells, row_start(source, row) + column * source.steps[-1])
-
-
 def assign(target: Any, value: Any) -> None:
     check_writable(target)
     source = _source(value, target.KIND)
@@ -93,7 +111,7 @@ def assign(target: Any, value: Any) -> None:
     for row in range(row_count(target.shape)):
         start = row_start(target, row)
         for column in range(target.shape[-1]):
-            poke(target.cells, start + column * target.steps[-1], _number_at(source, row, column))
+            poke(target.cells, start + column * target.steps[-1], number_at(source, source.KIND, row, column))
 
 
 def _parts_of(index: Any, shape: Any) -> Any:
@@ -238,7 +256,7 @@ def _masked(mask: Any, shape: Any, steps: Any) -> Any:
     made, count = blank(Int64, (size_of(mask.shape),)), 0
     for row in range(row_count(mask.shape)):
         for column in range(mask.shape[-1]):
-            if _number_at(mask, row, column):
+            if number_at(mask, mask.KIND, row, column):
                 poke(made.cells, count, row_start(target, row) + column * target.steps[-1])
                 count += 1
     return view(made, (count,), (1,), 0)
@@ -255,4 +273,8 @@ def _scatter(array: Any, places: Any, value: Any) -> None:
     source = stretched(source, places.shape)
     for row in range(row_count(places.shape)):
         for column in range(places.shape[-1]):
-            poke(array.cells, _number_at(places, row, column), _number_at(source, row, column))
+            poke(
+                array.cells,
+                number_at(places, places.KIND, row, column),
+                number_at(source, source.KIND, row, column),
+            )

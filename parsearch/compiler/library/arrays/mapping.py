@@ -26,7 +26,7 @@ def mapped(operation: Any, kind: Any, result: Any, first: Any, second: Any = Non
     """`operation(kind, x, y, z)` gives a number of kind `result` from the operands' items, cast to `kind`."""
     shape = common_shape(common_shape(shape_of(first), shape_of(second)), shape_of(third))
     if len(shape) == 0:
-        x, y, z = _item(first, kind, 0, 0), _item(second, kind, 0, 0), _item(third, kind, 0, 0)
+        x, y, z = number_at(first, kind, 0, 0), number_at(second, kind, 0, 0), number_at(third, kind, 0, 0)
         return result(operation(kind, x, y, z))
     first, second, third = stretched(first, shape), stretched(second, shape), stretched(third, shape)
     if len(shape) == 1:
@@ -38,8 +38,8 @@ def mapped(operation: Any, kind: Any, result: Any, first: Any, second: Any = Non
     for row in range(row_count(shape)):
         start = row_start(made, row)
         for column in range(shape[-1]):
-            x, y = _item(first, first_kind, row, column), _item(second, kind, row, column)
-            number = operation(kind, x, y, _item(third, kind, row, column))
+            x, y = number_at(first, first_kind, row, column), number_at(second, kind, row, column)
+            number = operation(kind, x, y, number_at(third, kind, row, column))
             poke(made.cells, start + column * made.steps[-1], number)
     return made
 
@@ -48,7 +48,8 @@ def _leaning(operand: Any) -> int:
     return leaning_of(operand.shape, operand.steps) if isinstance(operand, Array) else 0
 
 
-def _item(operand: Any, kind: Any, row: int, column: int) -> Any:
+def number_at(operand: Any, kind: Any, row: int, column: int) -> Any:
+    """Cast to the kind. A single number is the same at every place."""
     if operand is None:
         return None
     if isinstance(operand, Array):
@@ -69,5 +70,5 @@ def copied(array: Any) -> Any:
     made, columns = blank(array.KIND, array.shape), array.shape[-1]
     for row in range(row_count(array.shape)):
         for column in range(columns):
-            poke(made.cells, row * columns + column, _item(array, array.KIND, row, column))
+            poke(made.cells, row * columns + column, number_at(array, array.KIND, row, column))
     return made

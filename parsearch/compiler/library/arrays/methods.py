@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from parsearch.compiler.intrinsics import float_bits
 from parsearch.compiler.library.arrays import (
     along_axes,
     arranging,
@@ -28,7 +29,9 @@ from parsearch.compiler.library.arrays.values import (
     FITS_IN_PLACE,
     Array,
     Bool,
+    Float32,
     Float64,
+    Int64,
     Integer,
     Number,
     Objects,
@@ -90,7 +93,15 @@ def _is_operand(value: Any) -> bool:
 
 
 def _operator(operation: Any, is_reflected: bool = False) -> Any:
+    is_comparison = operation in ufuncs.COMPARISONS
+    keeps_kind = is_comparison or operation in (ufuncs.add, ufuncs.subtract, ufuncs.multiply)
+
     def operator(self: Any, other: Any) -> Any:
+        is_wide = keeps_kind and isinstance(self, (Int64, Float64))
+        if is_wide and (type(other) is int or isinstance(other, self.KIND)):  # common, and quick to compile
+            given = fitted(self.KIND, other)
+            x, y = (given, self.number) if is_reflected else (self.number, given)
+            return (Bool if is_comparison else self.KIND)(operation(self.KIND, x, y, None))
         if not _is_operand(other):
             return _with_foreign(operation, self, other)
         if operation is ufuncs.multiply and isinstance(self, Number) and isinstance(other, (list, tuple)):
@@ -303,11 +314,10 @@ class ArrayMethods(_Shared):
 
     @fresh
     def tobytes(self: Any) -> Any:
-        if self.KIND.IS_FLOAT or self.KIND.IS_PLAIN:
-            give_up("only the bytes of ints and bools can be compiled; use tuple(array.flat)")
-        return Bytes(
-            [number >> shift & 255 for number in numbers_in(self) for shift in range(0, self.KIND.BITS, 8)]
-        )
+        if self.KIND is Objects or self.KIND is Float32:
+            give_up("the bytes of objects or float32s cannot be compiled; use tuple(array.flat)")
+        shifts = range(0, 32 if self.KIND.WIDTH else self.KIND.BITS, 8)
+        return Bytes([bits >> shift & 255 for bits in _words_in(self) for shift in shifts])
 
     # For copies and keys of boards. A view counts as the array that Python's copy would make of it.
 
@@ -329,6 +339,15 @@ class ArrayMethods(_Shared):
         for place in places_in(items):
             write_item(self.cells, place)
         write((self.shape, steps, 0, True))
+
+
+def _words_in(array: Any) -> Iterator[int]:
+    for cell in numbers_in(array):
+        if array.KIND.WIDTH:
+            for place in range(array.KIND.WIDTH):
+                yield ord(cell[place]) if place < len(cell) else 0
+        else:
+            yield float_bits(cell) if array.KIND.IS_FLOAT else cell
 
 
 def _in_python(item: Any, kind: Any) -> Any:
