@@ -176,8 +176,6 @@ self.letters[n, 1], self.letters[1][n], LETTERS[n], self.pairs[n], self.letters.
 self.letters[0, n] = "OX"; self.pairs[n] = "long"
 self.letters[1] = self.marks[n % 2]; self.pairs[:2] = ["a", ""]
 self.letters[self.letters == "."] = self.pairs[n]; self.letters[:, 0] = self.pairs[:2]; self.pairs.fill("\\0")
-self.letters[0, 0] = n; self.pairs[0] = 25 * n; self.pairs[1] = n > 0; self.letters[1] = self.row[:3]
-self.letters[0, 0] = f"{n}x"; self.pairs[0] = "-" * n; return self.letters == str(n), "".join(self.letters[0])
 self.letters == self.marks[n % 2], self.letters != "", "X" == self.letters, self.letters == self.letters[::-1]
 self.letters == n, self.grid == "X", self.letters == None, self.grid != None, self.letters == "\\0"
 self.pairs < "c"
@@ -215,6 +213,13 @@ made = np.full(3, self.row[0], object); made[1:] = self.row[1]; return made
 self.row.astype(object), None in self.things
 """
 
+
+BUILT_TEXTS = """
+self.letters[0, 0] = n; self.pairs[0] = 25 * n; self.pairs[1] = n > 0; self.letters[1] = self.row[:3]
+self.letters[0, 0] = f"{n}x"; self.pairs[0] = "-" * n; return self.letters == str(n), "".join(self.letters[0])
+np.full(2, str(abs(n))), np.full(2, str(n), "U2"), np.where(self.mask, str(abs(n)), "")
+np.array(list(str(n)))
+"""
 
 PLANES = """
 convolve2d(self.grid, self.narrow[:2, : n % 4 + 1]), convolve2d(self.mask, np.eye(3, dtype=np.uint8), "valid")
@@ -256,7 +261,7 @@ def assert_all_same(group, **names):
         assert [compiled.compare(method, n) for n in NUMBERS] == ["same"] * len(NUMBERS), form
 
 
-@pytest.mark.parametrize("group", ["ERRORS", "SEQUENCES", "SPLICES", "AXES", "TEXTS"])
+@pytest.mark.parametrize("group", ["ERRORS", "SEQUENCES", "SPLICES", "AXES", "TEXTS", "BUILT_TEXTS"])
 def test_each_form_gives_what_numpy_gives(group):
     assert_all_same(globals()[group])
 

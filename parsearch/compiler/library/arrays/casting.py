@@ -19,13 +19,14 @@ from parsearch.compiler.library.arrays.values import (
     Objects,
     UInt64,
 )
-from parsearch.compiler.library.primitives import give_up, is_constant, one_word, refuse
+from parsearch.compiler.library.primitives import give_up, is_built, one_word, refuse
 
 SPLITS_ARGUMENTS = True
 
 _ALL_BITS = (1 << 64) - 1
 _DOES_NOT_FIT = "a number does not fit the array's dtype; give the array a wider one"
 NO_ARITHMETIC = "compiled code does no arithmetic on an array of texts or objects; use tolist() first"
+UNKNOWN_WIDTH = 'compiled code cannot tell how wide these texts are; give the array a dtype such as "U2"'
 DTYPES = "bools, ints, float32, float64, objects, or texts of up to 32 letters"
 _OTHER_DTYPE = f"only arrays of {DTYPES} can be compiled; use such a dtype, or lists"
 
@@ -46,8 +47,10 @@ def kind_of(number: Any) -> Any:
     if isinstance(number, float):
         return Float64
     if type(number) is str:
-        if not is_constant(number):
-            refuse('compiled code cannot tell how wide an array of built text is; give a dtype such as "U1"')
+        if is_built(number):  # a class for each width that it might have would take too long to compile
+            if len(number) > 1:
+                give_up(UNKNOWN_WIDTH)
+            return TEXTS[1]
         if len(number) > WIDEST_TEXT:
             give_up(_OTHER_DTYPE)
         return TEXTS[max(len(number), 1)]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parsearch.compiler.library.arrays.casting import cast, fitted, kind_named, kind_of, word
+from parsearch.compiler.library.arrays.casting import UNKNOWN_WIDTH, cast, fitted, kind_named, kind_of, word
 from parsearch.compiler.library.arrays.entering import on_array
 from parsearch.compiler.library.arrays.indexing import assign
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
@@ -106,7 +106,7 @@ def kind_for(source: Any, dtype: Any) -> Any:
     if dtype not in ANY_TEXT:
         return kind_named(dtype)
     if source is Objects:
-        give_up('compiled code cannot tell how wide these texts are; give a dtype such as "U1"')
+        give_up(UNKNOWN_WIDTH)
     return PROMOTED[source][TEXTS[1]]
 
 
@@ -122,7 +122,7 @@ def array(object: Any, dtype: Any = None, *, copy: Any = True) -> Any:
         return from_nested(object, kind_named(dtype))
     made = array_from(object)
     if not made.KIND.WIDTH:
-        give_up('compiled code cannot tell how wide these texts are; give a dtype such as "U1"')
+        give_up(UNKNOWN_WIDTH)
     return made
 
 
