@@ -50,15 +50,16 @@ self.grid[self.row * 0.5] if n else 0
 self.grid[:: n]
 self.grid[n, 1] = 7; self.grid[0, n] = 8
 self.grid[[0, n], 1] = 7
+self.grid[[0, n], 1] = [7, 8, 9][: n % 2 + 2]
 self.grid[0] = list(range(n))
 self.grid[:2] = [[1, 2, 3, 4], [n] * abs(n)]
 self.grid[self.mask] = np.arange(n + 2)
-self.row += self.grid if n > 0 else self.row[:n] if n else 1
+self.row += self.grid if n > 0 else self.row[:1] if n else 1
 self.row /= 2 if n else 1; self.row[0] = 1
 self.grid.diagonal(n)[:1] += 1
 self.mask - self.mask[:0] if n > 0 else -self.mask[:0] if n else self.reals & 1
 self.row + self.row[:n]
-self.row + (None if n else 1)
+self.row + (None if n else 1), self.row < "a", self.row[0] == "a", self.row[0] == Stone(1), int(self.row[:n])
 self.grid.sum(n), self.cube.max(axis=n)
 self.row[:n].max(), self.row[:n].argmin()
 self.grid[:n].min(axis=0), self.grid[:n].min(axis=1)
@@ -93,6 +94,8 @@ np.max([k for k in range(n)]), np.argmax([k for k in range(n)])
 np.isin(self.row, list(range(n))), np.array_equal([1] * n, [1, 1])
 np.array_equal(self.rows, [[1, 2], [3, n]])
 np.unique([1] * n), np.sort([1] * n), np.flatnonzero([1] * n), np.argwhere([(1, 0)] * n), np.cumsum([1] * n)
+np.array_equal(self.rows, [[1, 2], [3] * n]), np.array_equal([self.row, n], self.row)
+np.concatenate((self.row.astype(np.uint16), self.narrow[0], self.row.astype(np.float32)))
 np.vstack([(k, 1) for k in range(n)])
 np.array([[]] * n, dtype=int), np.shape(self.rows), np.size([1] * n), np.ndim(self.rows)
 rows = [None] * 2; rows[0] = [0, n]; rows[1] = [1, 1]; return np.array(rows), np.copy(rows).sum()

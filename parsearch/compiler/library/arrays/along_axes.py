@@ -37,6 +37,8 @@ _COUNTS_IN_PYTHON = not hasattr(np.count_nonzero([1]), "dtype")  # as older vers
 
 def _reduced(reduction: Any, result: Any, array: Any, axis: Any, keepdims: Any) -> Any:
     """`reduction(kind, items, whole)` gives a number of the kind `result`, from items of the whole array."""
+    if isinstance(axis, (bool, list)):
+        raise TypeError("an axis must be an int or a tuple")
     if axis is not None:
         if not isinstance(axis, tuple):
             return _along(reduction, result, array, (axis_on(axis, array.shape),), keepdims)

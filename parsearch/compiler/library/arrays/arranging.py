@@ -62,6 +62,8 @@ def size(operand: Any, axis: Any = None) -> Any:
 def transpose(array: Any, axes: Any = None) -> Any:
     if axes is None:
         return transposed(array)
+    if not hasattr(axes, "__len__"):
+        return transpose(array, (axes,))
     if len(axes) != len(array.shape):
         raise ValueError("the axes do not match the array")
     return permuted(array, axes_on(ints_of(axes, array.shape), array.shape))
@@ -127,6 +129,8 @@ def at_least_a_matrix(a: Any, /) -> Any:
 @replaces(np.flip)
 @on_array
 def flip(array: Any, axis: Any = None) -> Any:
+    if isinstance(axis, int):
+        return flipped(array, axis_on(axis, array.shape))
     return with_ints(_all_axes(array.shape) if axis is None else axis, _flipped_along, array)
 
 

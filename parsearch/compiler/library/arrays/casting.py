@@ -59,7 +59,7 @@ def kind_of(number: Any) -> Any:
 
 
 def check_single(item: Any) -> None:
-    if hasattr(item, "__getitem__") and type(item) is not str and not isinstance(item, Number):
+    if hasattr(item, "__len__") and hasattr(item, "__getitem__") and type(item) is not str:
         give_up("compiled code gives NumPy only arrays, lists, tuples and single values; make a list first")
 
 
@@ -141,7 +141,7 @@ def fitted(kind: Any, value: Any) -> Any:
             return cast(value.KIND, kind, value.number)
     elif not isinstance(value, (int, float)):
         check_single(value)
-        if value is None or (kind is Bool and IS_NUMPY_1):
+        if IS_NUMPY_1 if kind is Bool else value is None:
             give_up("this puts None or a text in an array of numbers; put a number there")
     if kind is Bool:
         return int(bool(value))

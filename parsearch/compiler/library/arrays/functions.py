@@ -14,7 +14,7 @@ from parsearch.compiler.library.arrays.elementwise import binary, chosen, truth_
 from parsearch.compiler.library.arrays.entering import on_array, on_array_or_number
 from parsearch.compiler.library.arrays.layouts import size_of
 from parsearch.compiler.library.arrays.mapping import copied, mapped
-from parsearch.compiler.library.arrays.nesting import array_from, in_numpy
+from parsearch.compiler.library.arrays.nesting import array_from, in_numpy, is_ragged
 from parsearch.compiler.library.arrays.values import Array, Bool, Float32, Float64, Int64, Integer, Number
 from parsearch.compiler.library.arrays.views import (
     blank,
@@ -88,12 +88,12 @@ def _rounding(name: str) -> Any:
         return c_function(name, x)
 
     @on_array_or_number
-    def elementwise(operand: Any, /) -> Any:
+    def round_each(operand: Any, /) -> Any:
         if not operand.KIND.IS_FLOAT:
             give_up("the dtype in which NumPy rounds an int depends on its version; round only floats")
         return mapped(to_whole, operand.KIND, operand.KIND, operand)
 
-    return elementwise
+    return round_each
 
 
 replaces(np.floor)(_rounding("floor"))
@@ -135,6 +135,8 @@ def _is_single(bound: Any) -> bool:
 
 @replaces(np.array_equal)
 def array_equal(a1: Any, a2: Any) -> bool:
+    if is_ragged(a1) or is_ragged(a2):
+        return False
     return _are_equal(in_numpy(a1), in_numpy(a2))
 
 

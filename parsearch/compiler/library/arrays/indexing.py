@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from parsearch.compiler.library.arrays import ufuncs
-from parsearch.compiler.library.arrays.casting import check_single, fitted, word
+from parsearch.compiler.library.arrays.casting import check_single, fitted
 from parsearch.compiler.library.arrays.layouts import size_of
 from parsearch.compiler.library.arrays.mapping import as_kind, mapped, number_at
-from parsearch.compiler.library.arrays.nesting import from_nested, is_sequence, kind_within
+from parsearch.compiler.library.arrays.nesting import from_nested, is_many, is_sequence, kind_within
 from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer, Objects
 from parsearch.compiler.library.arrays.views import (
     blank,
@@ -44,7 +44,7 @@ def get_item(array: Any, index: Any) -> Any:
         return item_at(array, _place_of(array, index))
     parts = _parts_of(index, array.shape)
     if _is_fancy(parts):
-        return _gathered(array, _places(array, parts))
+        return _gathered(array, _places(array, parts, _scaled))
     shape, steps, offset = _select(parts, array.shape, array.steps, array.offset)
     if len(shape) == 0 and not _has_ellipsis(parts):
         return item_at(array, offset)
@@ -58,7 +58,7 @@ def set_item(array: Any, index: Any, value: Any) -> None:
         return
     parts = _parts_of(index, array.shape)
     if _is_fancy(parts):
-        _scatter(array, _places(array, parts), value)
+        _scatter(array, parts, value)
         return
     shape, steps, offset = _select(parts, array.shape, array.steps, array.offset)
     if len(shape) > 0:
@@ -84,7 +84,7 @@ def _place_of(array: Any, index: Any) -> Any:
 def _set_cell(array: Any, place: int, value: Any) -> None:
     if array.KIND is Objects and not isinstance(value, Array):
         poke(array.cells, place, value)
-    elif isinstance(value, Array) or is_sequence(value):
+    elif is_many(value):
         give_up("compiled code sets a cell only to a single value; take one out of the sequence")
     else:
         poke(array.cells, place, fitted(array.KIND, value))
@@ -128,12 +128,8 @@ def _first(items: Any, start: int, shape: Any) -> Any:
     return () if len(shape) == 0 else (items[start], *_first(items, start + 1, shape[1:]))
 
 
-def _is_many(part: Any) -> bool:
-    return isinstance(part, Array) or is_sequence(part)
-
-
 def _is_fancy(parts: Any) -> bool:
-    return len(parts) > 0 and (_is_many(parts[0]) or _is_fancy(parts[1:]))
+    return len(parts) > 0 and (is_many(parts[0]) or _is_fancy(parts[1:]))
 
 
 def _has_ellipsis(parts: Any) -> bool:
@@ -197,18 +193,19 @@ def _as_index(part: Any) -> Any:
     return from_nested(part, kind_within(part))
 
 
-def _places(array: Any, parts: Any) -> Any:
+def _places(array: Any, parts: Any, scale: Any) -> Any:
+    """`scale` turns each of an array's indices into its share of a place."""
     if isinstance(parts[0], slice) and len(parts) == 2 and len(array.shape) == 2:
-        turned = _places_from(Int64(array.offset), parts[::-1], array.shape[::-1], array.steps[::-1])
+        turned = _places_from(Int64(array.offset), parts[::-1], array.shape[::-1], array.steps[::-1], scale)
         if len(turned.shape) != 2:
             give_up(_TOO_FANCY)
         return transposed(turned)
-    return _places_from(Int64(array.offset), parts, array.shape, array.steps)
+    return _places_from(Int64(array.offset), parts, array.shape, array.steps, scale)
 
 
-def _places_from(starts: Any, parts: Any, shape: Any, steps: Any) -> Any:
+def _places_from(starts: Any, parts: Any, shape: Any, steps: Any, scale: Any) -> Any:
     if len(parts) > 0 and not isinstance(parts[0], slice) and parts[0] is not None and parts[0] is not ...:
-        return _places_by(starts, _as_index(parts[0]), parts[1:], shape, steps)
+        return _places_by(starts, _as_index(parts[0]), parts[1:], shape, steps, scale)
     if _is_fancy(parts):
         give_up(_TOO_FANCY)
     inner, inner_steps, offset = _select(parts, shape, steps, 0)
@@ -224,7 +221,7 @@ def _places_from(starts: Any, parts: Any, shape: Any, steps: Any) -> Any:
     return made
 
 
-def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any) -> Any:
+def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any, scale: Any) -> Any:
     if isinstance(part, Array) and part.KIND is Bool:
         own = _masked(part, shape, steps)
         shape, steps = shape[len(part.shape) :], steps[len(part.shape) :]
@@ -235,12 +232,14 @@ def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any) -> An
             raise IndexError("an index must be of ints")
         if len(shape) == 0:
             raise IndexError("there are more indices than axes")
-        indices = part if isinstance(part, Array) else Int64(word(part))
-        own = mapped(_scaled, Int64, Int64, indices, Int64(shape[0]), Int64(steps[0]))
+        if isinstance(part, Array):
+            own = mapped(scale, Int64, Int64, part, Int64(shape[0]), Int64(steps[0]))
+        else:
+            own = Int64(place_on(part, shape[0]) * steps[0])
         shape, steps = shape[1:], steps[1:]
     if not can_broadcast(shape_of(starts), shape_of(own)):
         raise IndexError("the indices cannot be broadcast together")
-    return _places_from(mapped(ufuncs.add, Int64, Int64, starts, own), later, shape, steps)
+    return _places_from(mapped(ufuncs.add, Int64, Int64, starts, own), later, shape, steps, scale)
 
 
 def _scaled(kind: Any, index: int, length: int, step: int) -> int:
@@ -266,11 +265,14 @@ def _gathered(array: Any, places: Any) -> Any:
     return mapped(lambda kind, place, y, z: peek(array.cells, place), Int64, array.KIND, places)
 
 
-def _scatter(array: Any, places: Any, value: Any) -> None:
+def _scatter(array: Any, parts: Any, value: Any) -> None:
     source = _source(value, array.KIND)
-    if isinstance(source, Array) and len(source.shape) > len(places.shape):
-        give_up("the values have more dimensions than the cells that are picked; reshape them")
-    source = stretched(source, places.shape)
+    if isinstance(source, Array):  # NumPy checks its shape before the range of the indices
+        shape = _places(array, parts, ufuncs.same).shape
+        if len(source.shape) > len(shape):
+            give_up("the values have more dimensions than the cells that are picked; reshape them")
+        source = stretched(source, shape)
+    places = _places(array, parts, _scaled)
     for row in range(row_count(places.shape)):
         for column in range(places.shape[-1]):
             poke(

@@ -16,7 +16,7 @@ from parsearch.compiler.library.arrays.entering import on_array_or_number, on_ro
 from parsearch.compiler.library.arrays.indexing import assign
 from parsearch.compiler.library.arrays.layouts import axes_when_joined, leaning_of
 from parsearch.compiler.library.arrays.nesting import array_from, row_from
-from parsearch.compiler.library.arrays.values import Array
+from parsearch.compiler.library.arrays.values import Array, Float32, Float64
 from parsearch.compiler.library.arrays.views import (
     axis_on,
     blank_along,
@@ -40,13 +40,18 @@ def _each(prepare: Any, items: Any) -> Any:
     return [prepare(item) for item in items]
 
 
-def _kind_of_all(parts: Any) -> Any:
-    kind = parts[0].KIND
+def _promoted_with(kind: Any, parts: Any) -> Any:
     if is_static_tuple(parts):
-        return kind if len(parts) == 1 else promoted(kind, _kind_of_all(parts[1:]))
+        return kind if len(parts) == 0 else _promoted_with(promoted(kind, parts[0].KIND), parts[1:])
     for part in parts:
         kind = promoted(kind, part.KIND)
     return kind
+
+
+def _kind_of_all(parts: Any) -> Any:
+    """NumPy promotes all at once, so two ints that each fit a float32 need no float64 together."""
+    kind = _promoted_with(parts[0].KIND, parts)
+    return _promoted_with(promoted(Float32, parts[0].KIND), parts) if kind is Float64 else kind
 
 
 def _first_of(parts: Any) -> Any:

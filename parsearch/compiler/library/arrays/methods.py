@@ -19,12 +19,12 @@ from parsearch.compiler.library.arrays import (
     splicing,
     ufuncs,
 )
-from parsearch.compiler.library.arrays.casting import fitted, in_python, word
+from parsearch.compiler.library.arrays.casting import check_single, fitted, in_python, word
 from parsearch.compiler.library.arrays.elementwise import binary, unary
 from parsearch.compiler.library.arrays.layouts import size_of, steps_along, steps_for
 from parsearch.compiler.library.arrays.making import kind_for
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
-from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence
+from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence, operand_from
 from parsearch.compiler.library.arrays.values import (
     FITS_IN_PLACE,
     Array,
@@ -38,6 +38,7 @@ from parsearch.compiler.library.arrays.values import (
 )
 from parsearch.compiler.library.arrays.views import (
     axes_of,
+    can_broadcast,
     flat_place,
     in_memory_order,
     is_turned,
@@ -45,6 +46,7 @@ from parsearch.compiler.library.arrays.views import (
     item_of,
     numbers_in,
     places_in,
+    shape_of,
     transposed,
 )
 from parsearch.compiler.library.packed_numbers import Bytes
@@ -63,6 +65,7 @@ from parsearch.compiler.library.registry import fresh, methods_of
 WRAPS = SPLITS_ARGUMENTS = True
 
 _EMPTY_IS_FALSE = np.lib.NumpyVersion(np.__version__) < "2.2.0"
+_CONVERTS_ONE_ITEM = np.lib.NumpyVersion(np.__version__) < "2.4.0"
 
 _ARITHMETIC = {
     "add": ufuncs.add,
@@ -119,21 +122,22 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
 
 def _with_foreign(operation: Any, own: Any, other: Any) -> Any:
     is_equality = operation is ufuncs.equal or operation is ufuncs.not_equal
-    if isinstance(own, Array) and (is_equality or own.KIND.IS_PLAIN):
+    if own.KIND.IS_PLAIN or (is_equality and (isinstance(own, Array) or type(other) is str)):
         return binary(operation, own, other)
-    if other is None and not is_equality:
+    if not is_equality and (other is None or (type(other) is str and operation is not ufuncs.multiply)):
         raise TypeError("a number is required")
-    if not is_equality:
-        return NotImplemented
-    if not (other is None or isinstance(other, str)):
-        return binary(operation, own, other)
-    return operation is ufuncs.not_equal
+    if not isinstance(other, str):
+        check_single(other)
+    return NotImplemented
 
 
 def _in_place(operation: Any) -> Any:
     def operator(self: Any, other: Any) -> Any:
         indexing.check_writable(self)
-        result = binary(operation, self, other)
+        operand = operand_from(other)
+        if not can_broadcast(self.shape, shape_of(operand)):  # which error comes first depends on the dtypes
+            give_up("the two shapes cannot be broadcast together; reshape one of them")
+        result = binary(operation, self, operand)
         if not FITS_IN_PLACE[result.KIND][self.KIND]:
             raise TypeError("the result does not fit the array's dtype")
         if result.shape != self.shape:
@@ -275,6 +279,12 @@ class ArrayMethods(_Shared):
             bool(along_axes.count_nonzero(self)) if self.KIND.WIDTH else self.size == 1 and bool(self.item())
         )
 
+    def __int__(self: Any) -> Any:
+        return int(_only_item(self))
+
+    def __float__(self: Any) -> Any:
+        return float(_only_item(self))
+
     def __copy__(self: Any) -> Any:
         return as_kind(self, self.KIND)
 
@@ -339,6 +349,12 @@ class ArrayMethods(_Shared):
         for place in places_in(items):
             write_item(self.cells, place)
         write((self.shape, steps, 0, True))
+
+
+def _only_item(array: Any) -> Any:
+    if not _CONVERTS_ONE_ITEM or array.size != 1:
+        raise TypeError("the array is not a single number")
+    return array.item()
 
 
 def _words_in(array: Any) -> Iterator[int]:

@@ -49,9 +49,9 @@ def array_from(value: Any) -> Any:
 
 def row_from(value: Any) -> Any:
     """A single value becomes a row of one."""
-    if isinstance(value, Array) or is_sequence(value):
-        return array_from(value)
-    return from_nested((value,), kind_to_hold(value))
+    if isinstance(value, (Number, int, float, str)):
+        return from_nested((value,), kind_to_hold(value))
+    return array_from(value)
 
 
 def from_nested(items: Any, kind: Any) -> Any:
@@ -77,6 +77,26 @@ def kind_to_hold(items: Any) -> Any:
     if kind is Objects:
         give_up(_UNSAID_OBJECTS)
     return kind
+
+
+def is_ragged(value: Any) -> bool:
+    """Whether its items differ in shape."""
+    if not is_sequence(value):
+        return False
+    for item in value:
+        if is_ragged(item) or not _are_alike(item, value[0]):
+            return True
+    return False
+
+
+def _are_alike(first: Any, second: Any) -> bool:
+    if not (is_many(first) and is_many(second)):
+        return is_many(first) == is_many(second)
+    return len(first) == len(second) and (len(first) == 0 or _are_alike(first[0], second[0]))
+
+
+def is_many(value: Any) -> bool:
+    return isinstance(value, Array) or is_sequence(value)
 
 
 def _filled(kind: Any, shape: Any, first: Any, items: Any) -> Any:

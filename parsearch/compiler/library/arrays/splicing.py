@@ -13,8 +13,8 @@ from parsearch.compiler.library.arrays.entering import on_array, on_row
 from parsearch.compiler.library.arrays.indexing import assign
 from parsearch.compiler.library.arrays.layouts import steps_for
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
-from parsearch.compiler.library.arrays.nesting import from_nested, is_sequence, row_from
-from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer
+from parsearch.compiler.library.arrays.nesting import from_nested, is_many, is_sequence, row_from
+from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer, Objects
 from parsearch.compiler.library.arrays.views import (
     axis_on,
     blank,
@@ -57,10 +57,6 @@ def _parts_at(array: Any, axis: int, sources: list[int]) -> Any:
     return _copy_parts(blank(array.KIND, replaced(array.shape, axis, len(sources))), array, axis, sources)
 
 
-def _is_many(indices: Any) -> bool:
-    return isinstance(indices, Array) or is_sequence(indices)
-
-
 def _int_from(index: Any) -> int:
     if type(index) is not int and not isinstance(index, Integer):
         give_up(_NOT_INTS)
@@ -68,7 +64,9 @@ def _int_from(index: Any) -> int:
 
 
 def _ints_from(indices: Any) -> list[int]:
-    return [_int_from(index) for index in indices] if _is_many(indices) else [_int_from(indices)]
+    if isinstance(indices, Array) and not issubclass(indices.KIND, Integer):
+        give_up(_NOT_INTS)
+    return [_int_from(index) for index in indices] if is_many(indices) else [_int_from(indices)]
 
 
 @replaces(np.take)
@@ -79,8 +77,10 @@ def take(array: Any, indices: Any, axis: Any = None) -> Any:
     place = axis_on(axis, array.shape)
     if len(array.shape) == 1 and isinstance(indices, Array) and issubclass(indices.KIND, Integer):
         return array[copied(indices)]
+    if array.size == 0 and len(array.shape) > 1:
+        give_up("take() cannot be compiled for an empty matrix; test its size first")
     made = _parts_at(array, place, [place_on(index, array.shape[place]) for index in _ints_from(indices)])
-    return made if _is_many(indices) else move_axis(made, place, 0)[0]
+    return made if is_many(indices) else move_axis(made, place, 0)[0]
 
 
 @replaces(np.repeat)
@@ -102,6 +102,8 @@ def tile(A: Any, reps: Any) -> Any:
 
 
 def _tiled(array: Any, counts: Any) -> Any:
+    if min(counts, default=0) < 0 and array.size == 0:
+        give_up("tile() is given a negative count; give it 0")
     made = with_dimensions(as_kind(array, array.KIND), counts)
     for back, count in enumerate(checked_shape(counts)[::-1]):
         axis = len(made.shape) - 1 - back
@@ -142,7 +144,7 @@ def delete(array: Any, obj: Any, axis: Any = None) -> Any:
 
 def _all_of(indices: Any) -> Any:
     """Such as what `np.where` gives."""
-    is_nested = isinstance(indices, tuple) and len(indices) > 0 and _is_many(indices[0])
+    is_nested = isinstance(indices, tuple) and len(indices) > 0 and is_many(indices[0])
     return ravel(indices) if is_nested or isinstance(indices, Array) else indices
 
 
@@ -161,7 +163,7 @@ def _with_inserted(array: Any, place: int, indices: list[int], values: Any, obj:
     new, length = with_dimensions(values, array.shape), array.shape[place]
     if len(new.shape) > len(array.shape):
         give_up("the values have more dimensions than the array; reshape them")
-    if not _is_many(obj):
+    if not is_many(obj):
         new = move_axis(new, 0, place)
     if len(indices) == 1:
         indices = indices * new.shape[place]
@@ -190,7 +192,7 @@ def _as_array_of(values: Any, kind: Any) -> Any:
 def roll(array: Any, shift: Any, axis: Any = None) -> Any:
     if axis is None:
         return view(roll(flatten(array), shift, 0), array.shape, steps_for(array.shape), 0)
-    if not (_is_many(shift) or _is_many(axis)):
+    if not (is_many(shift) or is_many(axis)):
         return _rolled(array, word(shift), axis_on(axis, array.shape))
     axes, shifts = [axis_on(each, array.shape) for each in _ints_from(axis)], _ints_from(shift)
     if min(len(axes), len(shifts)) != 1 and len(axes) != len(shifts):
@@ -214,6 +216,8 @@ def _rolled(array: Any, shift: int, axis: int) -> Any:
 def pad(source: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Any:
     if mode != "constant" or isinstance(constant_values, (tuple, list, Array)):
         refuse("pad() can be compiled only with one constant value; assign to a slice of a larger array")
+    if source.KIND is Objects:
+        give_up("pad() cannot be compiled for objects; assign to a slice of a larger array")
     shape, start = source.shape, 0
     for axis in range(len(shape)):
         before, after = _widths(pad_width, axis, len(shape))

@@ -74,7 +74,7 @@ def with_ints(given: Any, action: Any, argument: Any) -> Any:
     Tuples of several lengths would join into one of any length, so this cannot just return it.
     """
     if not hasattr(given, "__len__"):
-        return action(argument, (word(given),))
+        return action(argument, (_length_from(given),))
     if is_static_tuple(given):
         return action(argument, ints_of(given, given))
     if len(given) == 1:
@@ -88,7 +88,13 @@ def with_ints(given: Any, action: Any, argument: Any) -> Any:
 
 def ints_of(given: Any, model: Any) -> Any:
     """The first items of a sequence, as many as the fixed tuple `model` has."""
-    return () if len(model) == 0 else (*ints_of(given, model[1:]), word(given[len(model) - 1]))
+    return () if len(model) == 0 else (*ints_of(given, model[1:]), _length_from(given[len(model) - 1]))
+
+
+def _length_from(given: Any) -> int:
+    if isinstance(given, bool) or not hasattr(given, "__index__"):
+        give_up("a length or an axis is not an int; use int() of it")
+    return word(given)
 
 
 def checked_shape(shape: Any) -> Any:
