@@ -66,6 +66,8 @@ WRAPS = SPLITS_ARGUMENTS = True
 
 _EMPTY_IS_FALSE = np.lib.NumpyVersion(np.__version__) < "2.2.0"
 _CONVERTS_ONE_ITEM = np.lib.NumpyVersion(np.__version__) < "2.4.0"
+# Whether a number's `==` gives one of NumPy's bools for these, or leaves the answer to Python
+_COMPARES_TEXTS, _COMPARES_OBJECTS = (isinstance(np.int64(0) == each, np.bool_) for each in ("", object()))
 
 _ARITHMETIC = {
     "add": ufuncs.add,
@@ -122,7 +124,8 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
 
 def _with_foreign(operation: Any, own: Any, other: Any) -> Any:
     is_equality = operation is ufuncs.equal or operation is ufuncs.not_equal
-    if own.KIND.IS_PLAIN or (is_equality and (isinstance(own, Array) or type(other) is str)):
+    in_numpy = other is not None and (_COMPARES_TEXTS if type(other) is str else _COMPARES_OBJECTS)
+    if own.KIND.IS_PLAIN or (is_equality and (isinstance(own, Array) or in_numpy)):
         return binary(operation, own, other)
     if not is_equality and (other is None or (type(other) is str and operation is not ufuncs.multiply)):
         raise TypeError("a number is required")
