@@ -8,6 +8,7 @@ import random
 from typing import Final, NamedTuple
 
 import numpy as np
+import pytest
 
 from parsearch import Board, Derived, HashableArray, compiled
 from parsearch.backends.plain.flat_form import FlatForm
@@ -98,12 +99,21 @@ def random_board(seed, count=0):
     return board
 
 
-BOARDS = range(5000)
+BOARDS = range(3000)
 
 
-def test_boards_with_one_flat_form_have_one_form():
-    names, forms = ContentNames(constants_of(Holder)), {}
-    flat = FlatForm(Holder, names)
+def flat_form(root):
+    flat = FlatForm(Holder, ContentNames(constants_of(Holder)))
+    flat.begin(Holder(root, 0, 0))
+    return flat
+
+
+each_root = pytest.mark.parametrize("root", [[["x"]], {0}], ids=["simple root", "other root"])
+
+
+@each_root
+def test_boards_with_one_flat_form_have_one_form(root):
+    names, forms, flat = ContentNames(constants_of(Holder)), {}, flat_form(root)
     for seed in BOARDS:
         board = random_board(seed)
         data, form = flat.of(board), form_of_position(board, Form(board, names))
@@ -112,10 +122,15 @@ def test_boards_with_one_flat_form_have_one_form():
     assert 0.9 * len(forms) < len(set(forms.values())) and len(BOARDS) / 4 < len(forms)
 
 
-def test_shared_rows_and_the_order_of_a_set():
-    flat, row = FlatForm(Holder, ContentNames(())), [0]
+@each_root
+def test_shared_rows_count(root):
+    flat, row = flat_form(root), [0]
     parts = [([row, row], [0]), ([row, [0]], row), ([[0], row], row), ([[0], [0]], [0])]
     assert len({flat.of(Holder(*each, 0)) for each in parts}) == len(parts)
+
+
+def test_the_order_of_a_set_does_not():
+    flat = flat_form({0})
     for members in ([0, 8, 16], [Square(0), Square(8), Card(0), Colour.RED, (0, 8)]):
         assert len({flat.of(Holder(set(each), 0, 0)) for each in itertools.permutations(members)}) == 1
 

@@ -10,6 +10,7 @@ import enum
 import hashlib
 import marshal
 import operator
+import pickle
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection, Mapping
 from types import FunctionType
@@ -35,6 +36,8 @@ from parsearch.reflection.value_kinds import (
 
 _LITERALS = frozenset({int, bool, float, str, type(None)})
 _MARSHAL_VERSION = 2  # later ones write equal values differently, depending on which objects they share
+_PICKLE_VERSION, _NAMES_A_CLASS = 5, pickle.STACK_GLOBAL[0]  # a number may hold that byte too
+_DEEPEST_GRID = 4
 _are_literals = _LITERALS.issuperset
 _are_tuples = frozenset({tuple}).issuperset
 
@@ -51,6 +54,7 @@ class FlatForm:
     def __init__(self, game: type[Board], name_of: Namer) -> None:
         self._game, self._name_of = game, name_of
         self._state_of: _Reader = state_of if slots_of(game) else vars
+        self._pickles = False
         self._places: dict[int, int] = {}  # by `id`, of the board's lists, instances and the like
         self._constants: Mapping[int, object] | None = None
         self._finals: dict[int, int] = {}
@@ -73,13 +77,28 @@ class FlatForm:
             FunctionType: self._function,
         }
 
+    def begin(self, root: Board) -> None:
+        """A board of numbers and letters is pickled, which is quicker still, and shows shared lists too.
+
+        Should a move bring in a tuple or a longer text, two ways to a position may then give two forms.
+        """
+        state = self._state_of(root)
+        self._pickles = all(_is_simple(state[name]) for name in state.keys() - names_not_compared(self._game))
+
     def of(self, board: Board) -> bytes | None:
         """None for a board that holds something unusual, and so for all that have its form."""
-        self._board, self._places, self._constants = board, {id(board): 0}, None
         state = self._state_of(board)
         mark, values_in = self._layouts.get(layout := (None, *state)) or self._add_layout(layout)
+        values = values_in(state)
+        if self._pickles:
+            try:
+                if _NAMES_A_CLASS not in (data := pickle.dumps(values, _PICKLE_VERSION)):
+                    return data + mark
+            except Exception:  # an instance has turned up, and its class has a say
+                self._pickles = False
+        self._board, self._places, self._constants = board, {id(board): 0}, None
         try:
-            return marshal.dumps((mark, self._one_by_one(values_in(state))), _MARSHAL_VERSION)
+            return marshal.dumps((mark, self._one_by_one(values)), _MARSHAL_VERSION)
         except (_Unusual, RecursionError, ValueError):  # the last two for a long chain of objects
             return None
 
@@ -213,6 +232,13 @@ def _are_values(items: Collection[Any]) -> bool:
     return _are_literals(map(type, items)) or (
         _are_tuples(map(type, items)) and _are_literals(map(type, cells_of(items)))
     )
+
+
+def _is_simple(value: Any, levels: int = _DEEPEST_GRID) -> bool:
+    """Python keeps one object for each letter, so pickle writes equal values of these kinds alike."""
+    if type(value) is list:
+        return bool(levels and value) and all(_is_simple(item, levels - 1) for item in value)
+    return len(value) <= 1 and value.isascii() if type(value) is str else type(value) in _LITERALS
 
 
 def _numpy_scalar(number: Any) -> Any:

@@ -135,6 +135,7 @@ class PlainKernel(Kernel):
         self._hooks.move_watch.look_at(twin, options_of(twin))
         self._hooks.form_keys = keys = FormKeys(self._hooks.game, self._shared_names)
         if is_keyed_by_form(self._hooks.game):
+            keys.flat_form.begin(position)
             self._hooks.hash_of = keys.of_position
         self._hooks.random.seed(seed)
         self._hooks.move_names = MoveNames(self._moves, self._object_names)

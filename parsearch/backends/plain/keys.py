@@ -27,13 +27,11 @@ class FormKeys:
     def __init__(self, game: type[Board], shared_names: Mapping[int, str]) -> None:
         """`shared_names` are by `id`, for the objects that every worker has a counterpart of."""
         self._own_names, self._shared_names = ContentNames(constants_of(game)), shared_names
-        self._flat_form = FlatForm(game, self._name_of)
+        self.flat_form = FlatForm(game, self._name_of)
         self.longest_form = 0
 
     def of_position(self, board: Board) -> int:
-        data = (
-            self._flat_form.of(board) or form_of_position(board, _MarkedForm(board, self._name_of)).encode()
-        )
+        data = self.flat_form.of(board) or form_of_position(board, _MarkedForm(board, self._name_of)).encode()
         return _digest(data)
 
     def of_whole(self, board: Board) -> int:
