@@ -108,7 +108,7 @@ def main() -> int:
 
     tasks = {
         "ConnectFour": lambda: easyai_row(options, ConnectFour, 8 - options.shallower, 100),
-        "Reversi": lambda: easyai_row(options, Reversi, 7 - options.shallower, 100),
+        "Reversi": lambda: easyai_row(options, Reversi, 7 - options.shallower, 20),
     }
     if options.positions:
         tasks["connect_four"] = lambda: openspiel_row(options)
