@@ -110,6 +110,7 @@ class _Checker:
         self._notes += self._advice()
         report = self._report([])
         if game.__module__ == ADAPTED_MODULE:
+            shipped_game.check_accepted(subject.new_board(), compile=compile)  # it warns if it runs plain
             return report
         if not defines(game, "symmetries"):
             report = replace(report, symmetry_line=_quietly(grids.symmetry_line, subject, self._seconds / 3))

@@ -59,7 +59,7 @@ class _Description:
             written=written,
             nodes=[self._nodes[number] for number in range(len(self._nodes))],
             has_arrays=self._has_arrays or any("." in name for name in layout.fields),
-            is_portable=self._names.are_portable,
+            is_portable=self._names.are_portable and not unit.inference.has_spelled_a_class,
         )
 
     def _field(self, named: tuple[str, BoardField]) -> FieldShape:

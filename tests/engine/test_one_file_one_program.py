@@ -94,6 +94,14 @@ def test_code_that_reads_its_modules_name_has_a_program_for_each(identities, nam
     assert len({key for key, *_ in identities(source)}) == 3
 
 
+def test_a_program_with_the_text_of_a_class_is_not_kept(tmp_path, unoptimised):
+    source = GAME.replace("Heap(7), 0, None", "Heap(7), 0, None; self.kind = Heap")
+    (path := tmp_path / "told_pile.py").write_text(
+        f"{source}    def evaluate(self): return len(str(self.kind))"
+    )
+    assert not prepare.untried_program(find_class(str(path))(), None).code.schema.is_portable
+
+
 def test_a_file_that_is_loaded_twice_has_two_of_each_class(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "twice_pile.py").write_text(GAME)

@@ -23,7 +23,7 @@ COUNTS = [
     ("tictactoe", "", SOLVE, False, 264),
     ("mnk m=7 n=7 k=5", "", {"depth": 5}, True, 13_895),
     ("mnk m=4 n=4 k=4", "", SOLVE, True, 38),
-    ("mnk m=4 n=4 k=3", "", {"depth": 4}, False, 354),
+    ("mnk m=4 n=4 k=3", "", {"depth": 4}, False, 428),
     ("connect4", "", {"depth": 12, "multipv": 2}, True, 150_899),
     ("connect4", "32164625", SOLVE, True, 13_199),
     ("connect4", "32164625", WEAK, True, 5_231),
@@ -33,10 +33,10 @@ COUNTS = [
     ("othello", "", {"depth": 9}, True, 4_069),
     ("othello", OTHELLO_ENDING, SOLVE, True, 33_497),
     ("othello", "f5d6", {"nodes": 200_000}, True, 121_241),
-    ("othello", "", {"depth": 5}, False, 167),
+    ("othello", "", {"depth": 5}, False, 182),
     ("kalah", "", {"depth": 13}, True, 96_094),
     ("kalah holes=4 seeds=3", "", SOLVE, True, 5_609),
-    ("kalah", "", {"nodes": 5_000}, False, 2_509),
+    ("kalah", "", {"nodes": 5_000}, False, 2_574),
     ("draughts", "", {"depth": 11}, True, 88_071),
     ("draughts", KINGS, {"depth": 9}, True, 41_019),
     ("draughts", KINGS, {"nodes": 200_000}, True, 76_964),
@@ -49,7 +49,7 @@ COUNTS = [
     ("chess", ROOK_ENDING, {"depth": 4}, False, 1_014),
     ("einstein", "3", {"depth": 5}, True, 101_558),
     ("einstein", "", {"depth": 2}, False, 412),
-    ("ur", "", {"depth": 6}, True, 31_995),
+    ("ur", "", {"depth": 6}, True, 31_990),
 ]
 
 

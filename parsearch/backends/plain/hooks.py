@@ -51,6 +51,10 @@ class Hooks:
         self.form_keys = FormKeys(game, {})
         self.move_watch = MoveWatch()
         self.stores_all = not defines(game, "worth_storing")
+        # Just above the leaves, a key made of all the attributes costs more than its entry saves.
+        self.skips_frontier = is_keyed_by_form(game) and not (
+            self.traits.has_chance or self.traits.has_quiescence
+        )
         self.network: PlainNetwork | None = None
         self.replays: Replays
         self.worst_value = -self.scale.INFINITY

@@ -52,7 +52,7 @@ class PlainNode(SearchNode):
         self.move: Any = None
         self.siblings: Siblings | None = None
         self.pv: list[Any] = []
-        self.killer = self.second_killer = self.hash = self.lead = self.reversible = 0
+        self.killer = self.second_killer = self.hash = self.lead = self.reversible = self.depth_mode = 0
         self.extended = self.is_passing = self.follows_pass = self.keyed = self.depends_on_path = False
         self.is_chance = False
         self.numbers: list[tuple[float, float, float]] = []
@@ -133,6 +133,8 @@ class PlainNode(SearchNode):
         return 0 if moves is None else sum(1 for _ in moves)
 
     def worth_storing(self) -> bool:
+        if self.hooks.skips_frontier and depth_of(self.depth_mode) == 1:
+            return False
         return self.hooks.stores_all or bool(self.board.worth_storing())
 
     def reversible_plies(self) -> int:

@@ -99,6 +99,11 @@ class Inference:
         steps = 1 + max((self._steps.get(each, 0) for each in operands if type(each) is str), default=0)
         return self._steps.setdefault(text, steps) <= _MOST_STEPS
 
+    @property
+    def has_spelled_a_class(self) -> bool:
+        """Such a text has a module's name, which the cache's key may leave out."""
+        return any("<class '" in text for text in self._steps)
+
     def text_holding(self, texts: Iterable[str]) -> Node:
         if self.text is None:
             self.text, self.has_changed = Node(str), True
