@@ -113,11 +113,11 @@ def show_order_if_seen(members: Any, walk: Any) -> None:
 
 
 def commutes(name: str) -> None:
-    """Promise that calls of this function, and of all that give this name, leave the same in any order."""
+    """Promise that calls of the functions that give this name have the same effect in any order."""
 
 
 def variables_commute() -> None:
-    """Promise that no order of the items of this function's loop is better, as far as its variables go."""
+    """Promise that this function's variables end up as good for any order of its loop's items."""
 
 
 def may_tie(value: Any) -> bool:

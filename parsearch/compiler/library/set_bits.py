@@ -10,7 +10,8 @@ WRAPS = True
 Bits = tuple[int, int, int, int]
 
 WORDS, BITS = 4, 256
-SIDE = 16  # the ints of a pair are below this
+SIDE_BITS = 4
+SIDE = 1 << SIDE_BITS  # the ints of a pair are below this
 NO_BITS = 0, 0, 0, 0
 
 
@@ -55,6 +56,7 @@ def nth(bits: Bits, place: int) -> int:
 
 
 def number_of_pair(first: int, second: int) -> int:
+    """Its bit, or -1."""
     return first * SIDE + second if 0 <= first < SIDE and 0 <= second < SIDE else -1
 
 

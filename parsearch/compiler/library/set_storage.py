@@ -36,7 +36,7 @@ from parsearch.compiler.library.primitives import (
     write,
     write_item,
 )
-from parsearch.compiler.library.set_bits import BITS, NO_BITS, SIDE, WORDS, Bits
+from parsearch.compiler.library.set_bits import BITS, NO_BITS, SIDE, SIDE_BITS, WORDS, Bits
 from parsearch.compiler.library.set_layout import SetLayout
 
 WRAPS = True
@@ -165,7 +165,7 @@ class SetStorage(SetLayout):
 
     def _member_at(self, number: int) -> Any:
         if ints_per_item(self.members) == 2:
-            return number >> 4, number & SIDE - 1
+            return number >> SIDE_BITS, number & SIDE - 1
         return number if ints_per_item(self.members) == 1 else label_in(self.members, number)
 
     def _has_bits_like(self, other: Any) -> bool:
@@ -174,9 +174,7 @@ class SetStorage(SetLayout):
             return False
         if holds_only_labels(self.members, BITS):
             return holds_only_labels(other.members, BITS)
-        return ints_per_item(self.members) != 0 and ints_per_item(self.members) == ints_per_item(
-            other.members
-        )
+        return 0 != ints_per_item(self.members) == ints_per_item(other.members)
 
     def _is_all_in_bits(self) -> bool:
         if holds_only_labels(self.members, BITS):
@@ -237,9 +235,8 @@ class SetStorage(SetLayout):
     def _walk_bits(self, order: int | None, bits: Bits, length: int, reorderings: int) -> Iterator[Any]:
         index, word, step = 0, bits[0], 0
         while True:
-            self.check_unchanged(
-                length if set_bits.is_empty(set_bits.toggled(self.bits, bits)) else -1, reorderings
-            )
+            has_same_bits = set_bits.is_empty(set_bits.toggled(self.bits, bits))
+            self.check_unchanged(length if has_same_bits else -1, reorderings)
             while word == 0 and index < WORDS - 1:
                 index += 1
                 word = bits[index & WORDS - 1]
@@ -282,8 +279,8 @@ class SetStorage(SetLayout):
     # Changing
 
     def _include_bits(self, bits: Bits, source: SetStorage) -> None:
-        self._set_bits(set_bits.either(self.bits, bits), source)
         commutes("add")
+        self._set_bits(set_bits.either(self.bits, bits), source)
 
     def _discard(self, item: Any) -> None:
         if ignores_history(self) and not may_tie(item):

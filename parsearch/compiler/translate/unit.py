@@ -133,7 +133,7 @@ class Unit:
         self.drains: dict[Version, dict[int, int | None]] = {}
         """By the head of each loop that drains: its early exit, or None if it is left at a `yield`."""
         self.after_each_pass: Callable[[Unit], None] | None = None
-        self._entries: list[Any] = []
+        self._entries: dict[int, list[Any]] = {}  # of each pass, in their order
         self._versions: dict[Hashable, Version] = {}
 
     def version(
@@ -176,12 +176,16 @@ class Unit:
             raise version.failure
 
     def _after_entry(self, body: Any) -> None:
-        """Each pass takes the same entries in the same order, and the first is never the last."""
-        if body not in self._entries:
-            self._entries.append(body)
-            self.inference.has_changed = True
-        elif body == self._entries[-1] and self.after_each_pass:
+        """A pass is over when it has taken the entries of the one before. One that takes others is redone."""
+        taken, earlier = (
+            self._entries.setdefault(self.pass_number, []),
+            self._entries.get(self.pass_number - 1, []),
+        )
+        taken.append(body)
+        if self.after_each_pass and taken == earlier:
             self.after_each_pass(self)
+        elif self.after_each_pass and taken != earlier[: len(taken)]:
+            self.inference.has_changed = True
 
     def current_versions(self) -> Iterator[Version]:
         return (each for each in self._versions.values() if each.pass_number == self.pass_number)
