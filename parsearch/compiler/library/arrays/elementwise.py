@@ -58,11 +58,9 @@ def binary(operation: Any, left: Any, right: Any) -> Any:
 
 
 def _is_plain(operand: Any) -> Any:
-    return (
-        operand.KIND.IS_PLAIN
-        if isinstance(operand, (Array, Number))
-        else not isinstance(operand, (int, float))
-    )
+    if isinstance(operand, (Array, Number)):
+        return operand.KIND.IS_PLAIN
+    return not isinstance(operand, (int, float))
 
 
 def _as_object(operand: Any) -> Any:

@@ -275,8 +275,5 @@ def _scatter(array: Any, parts: Any, value: Any) -> None:
     places = _places(array, parts, _scaled)
     for row in range(row_count(places.shape)):
         for column in range(places.shape[-1]):
-            poke(
-                array.cells,
-                number_at(places, places.KIND, row, column),
-                number_at(source, source.KIND, row, column),
-            )
+            place = number_at(places, Int64, row, column)
+            poke(array.cells, place, number_at(source, array.KIND, row, column))

@@ -278,9 +278,9 @@ class ArrayMethods(_Shared):
     def __bool__(self: Any) -> bool:
         if self.size != 1 and not (_EMPTY_IS_FALSE and self.size == 0):
             raise ValueError("only an array of one item has a truth")
-        return (
-            bool(along_axes.count_nonzero(self)) if self.KIND.WIDTH else self.size == 1 and bool(self.item())
-        )
+        if self.KIND.WIDTH:  # whether a blank is true depends on the version
+            return bool(along_axes.count_nonzero(self))
+        return self.size == 1 and bool(self.item())
 
     def __int__(self: Any) -> Any:
         return int(_only_item(self))

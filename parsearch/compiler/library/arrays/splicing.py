@@ -137,9 +137,8 @@ def delete(array: Any, obj: Any, axis: Any = None) -> Any:
     if is_run or len(array.shape) == 1:
         made = _blank_by_columns_like(array, replaced(array.shape, place, len(sources)))
         return _copy_parts(made, array, place, sources)
-    return move_axis(
-        move_axis(array, place, 0)[from_nested(sources, Int64)], 0, place
-    )  # as NumPy lays it out
+    picked = move_axis(array, place, 0)[from_nested(sources, Int64)]  # as NumPy lays it out
+    return move_axis(picked, 0, place)
 
 
 def _all_of(indices: Any) -> Any:
