@@ -16,7 +16,7 @@ from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
 from parsearch.engine.result import Line, Result
 from parsearch.engine.root import snapshot
-from parsearch.parallel.background import in_background
+from parsearch.parallel.worker import in_background
 from parsearch.reflection.form import form_of
 from parsearch.search.sharing import control
 from parsearch.view.history import History, Step
@@ -33,7 +33,7 @@ _PLIES_SHOWN = 16
 
 async def on_thread(work: Callable[[], _Value]) -> _Value:
     """It must have boards of its own, since a game's methods may change one for a moment."""
-    return await asyncio.wrap_future(in_background(work))
+    return await asyncio.wrap_future(in_background(work, "parsearch view"))
 
 
 class Analyser:

@@ -2,7 +2,10 @@
 
 import ast
 import copy
+import subprocess
+import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -47,15 +50,16 @@ self.grid[self.row * 0.5] if n else 0
 self.grid[:: n]
 self.grid[n, 1] = 7; self.grid[0, n] = 8
 self.grid[[0, n], 1] = 7
+self.grid[[0, n], 1] = [7, 8, 9][: n % 2 + 2]
 self.grid[0] = list(range(n))
 self.grid[:2] = [[1, 2, 3, 4], [n] * abs(n)]
 self.grid[self.mask] = np.arange(n + 2)
-self.row += self.grid if n > 0 else self.row[:n] if n else 1
+self.row += self.grid if n > 0 else self.row[:1] if n else 1
 self.row /= 2 if n else 1; self.row[0] = 1
 self.grid.diagonal(n)[:1] += 1
 self.mask - self.mask[:0] if n > 0 else -self.mask[:0] if n else self.reals & 1
 self.row + self.row[:n]
-self.row + (None if n else 1)
+self.row + (None if n else 1), self.row < "a", self.row[0] == "a", self.row[0] == Stone(1), int(self.row[:n])
 self.grid.sum(n), self.cube.max(axis=n)
 self.row[:n].max(), self.row[:n].argmin()
 self.grid[:n].min(axis=0), self.grid[:n].min(axis=1)
@@ -90,6 +94,8 @@ np.max([k for k in range(n)]), np.argmax([k for k in range(n)])
 np.isin(self.row, list(range(n))), np.array_equal([1] * n, [1, 1])
 np.array_equal(self.rows, [[1, 2], [3, n]])
 np.unique([1] * n), np.sort([1] * n), np.flatnonzero([1] * n), np.argwhere([(1, 0)] * n), np.cumsum([1] * n)
+np.array_equal(self.rows, [[1, 2], [3] * n]), np.array_equal([self.row, n], self.row)
+np.concatenate((self.row.astype(np.uint16), self.narrow[0], self.row.astype(np.float32)))
 np.vstack([(k, 1) for k in range(n)])
 np.array([[]] * n, dtype=int), np.shape(self.rows), np.size([1] * n), np.ndim(self.rows)
 rows = [None] * 2; rows[0] = [0, n]; rows[1] = [1, 1]; return np.array(rows), np.copy(rows).sum()
@@ -135,6 +141,7 @@ np.convolve(self.row, np.arange(abs(n) + 1), mode="same")
 np.convolve(self.row, np.arange(abs(n) + 1), "valid")
 np.outer(self.row, [1, n]), np.bincount(self.row + n), np.bincount(self.mask[0], minlength=n)
 np.unique(self.grid[:n], return_counts=True), np.identity(abs(n)), np.eye(2, 3, n, int)
+self.floats[0, 0].tobytes(), self.pairs.tobytes(), self.letters.T.tobytes(), self.mask.tobytes()
 np.fill_diagonal(self.grid, n); made = np.empty((2, 2), int); made.fill(n); return made
 np.floor(self.reals[n]), np.ceil(self.reals[0, n]), np.round(self.grid / 2), np.isinf(self.row / n)
 np.full(2, -np.inf).max() < n, np.isnan(np.sqrt(self.row)), np.isnan(self.row[:0].mean()), np.isfinite(n)
@@ -172,8 +179,6 @@ self.letters[n, 1], self.letters[1][n], LETTERS[n], self.pairs[n], self.letters.
 self.letters[0, n] = "OX"; self.pairs[n] = "long"
 self.letters[1] = self.marks[n % 2]; self.pairs[:2] = ["a", ""]
 self.letters[self.letters == "."] = self.pairs[n]; self.letters[:, 0] = self.pairs[:2]; self.pairs.fill("\\0")
-self.letters[0, 0] = n; self.pairs[0] = 25 * n; self.pairs[1] = n > 0; self.letters[1] = self.row[:3]
-self.letters[0, 0] = f"{n}x"; self.pairs[0] = "-" * n; return self.letters == str(n), "".join(self.letters[0])
 self.letters == self.marks[n % 2], self.letters != "", "X" == self.letters, self.letters == self.letters[::-1]
 self.letters == n, self.grid == "X", self.letters == None, self.grid != None, self.letters == "\\0"
 self.pairs < "c"
@@ -212,6 +217,21 @@ self.row.astype(object), None in self.things
 """
 
 
+BUILT_TEXTS = """
+self.letters[0, 0] = n; self.pairs[0] = 25 * n; self.pairs[1] = n > 0; self.letters[1] = self.row[:3]
+self.letters[0, 0] = f"{n}x"; self.pairs[0] = "-" * n; return self.letters == str(n), "".join(self.letters[0])
+np.full(2, str(abs(n))), np.full(2, str(n), "U2"), np.where(self.mask, str(abs(n)), "")
+np.array(list(str(n)))
+"""
+
+PLANES = """
+convolve2d(self.grid, self.narrow[:2, : n % 4 + 1]), convolve2d(self.mask, np.eye(3, dtype=np.uint8), "valid")
+convolve2d(self.grid.T, np.arange(6).reshape(3, 2), mode="same")
+convolve2d(self.mask, np.ones((2, 1)), "same")
+convolve2d(self.narrow, self.narrow[:2, :2], "valid"), convolve2d(self.row, [[1, n]])
+"""
+
+
 def forms_in(group):
     """A line is some statements, or some expressions. Those are tried apart, as one may raise."""
     for line in group.strip().splitlines():
@@ -223,7 +243,7 @@ def forms_in(group):
             yield from (f"return {ast.unparse(part)}" for part in parts)
 
 
-def board_with(forms):
+def board_with(forms, **more_names):
     """They become `form_0(self, n)` and so on."""
     source = "class Game(Many):\n"
     for number, form in enumerate(forms):
@@ -232,13 +252,27 @@ def board_with(forms):
         source += textwrap.indent(method, "    ")
     names = {"Many": Many, "Stone": Stone, "LETTERS": LETTERS, "CORNER": CORNER, "__name__": __name__}
     names |= {"np": np, "copy": copy, "HashableArray": HashableArray, "InputError": InputError}
-    exec(compile(source, "game.py", "exec"), names)
+    exec(compile(source, "game.py", "exec"), names := names | more_names)
     return names["Game"]()
 
 
-@pytest.mark.parametrize("group", ["ERRORS", "SEQUENCES", "SPLICES", "AXES", "TEXTS"])
+def assert_all_same(group, **names):
+    forms = list(forms_in(group))
+    methods = [f"form_{number}" for number in range(len(forms))]
+    compiled = CompiledMethods(board_with(forms, **names), methods, level=0)
+    for method, form in zip(methods, forms, strict=True):
+        assert [compiled.compare(method, n) for n in NUMBERS] == ["same"] * len(NUMBERS), form
+
+
+@pytest.mark.parametrize("group", ["ERRORS", "SEQUENCES", "SPLICES", "AXES", "TEXTS", "BUILT_TEXTS"])
 def test_each_form_gives_what_numpy_gives(group):
-    forms = list(forms_in(globals()[group]))
-    compiled = CompiledMethods(board_with(forms), [f"form_{number}" for number in range(len(forms))], level=0)
-    for number, form in enumerate(forms):
-        assert [compiled.compare(f"form_{number}", n) for n in NUMBERS] == ["same"] * len(NUMBERS), form
+    assert_all_same(globals()[group])
+
+
+def test_planes_are_convolved_as_by_scipy():
+    pytest.importorskip("scipy")
+    script = (  # in a new process, since the library looks for SciPy only when it is loaded
+        "from scipy.signal import convolve2d; from tests.compiler import test_array_forms as forms; "
+        "forms.assert_all_same(forms.PLANES, convolve2d=convolve2d)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

@@ -19,13 +19,14 @@ from parsearch.compiler.library.arrays.values import (
     Objects,
     UInt64,
 )
-from parsearch.compiler.library.primitives import give_up, is_constant, one_word, refuse
+from parsearch.compiler.library.primitives import give_up, is_built, one_word, refuse
 
 SPLITS_ARGUMENTS = True
 
 _ALL_BITS = (1 << 64) - 1
 _DOES_NOT_FIT = "a number does not fit the array's dtype; give the array a wider one"
 NO_ARITHMETIC = "compiled code does no arithmetic on an array of texts or objects; use tolist() first"
+UNKNOWN_WIDTH = 'compiled code cannot tell how wide these texts are; give the array a dtype such as "U2"'
 DTYPES = "bools, ints, float32, float64, objects, or texts of up to 32 letters"
 _OTHER_DTYPE = f"only arrays of {DTYPES} can be compiled; use such a dtype, or lists"
 
@@ -46,8 +47,10 @@ def kind_of(number: Any) -> Any:
     if isinstance(number, float):
         return Float64
     if type(number) is str:
-        if not is_constant(number):
-            refuse('compiled code cannot tell how wide an array of built text is; give a dtype such as "U1"')
+        if is_built(number):  # a class for each width that it might have would take too long to compile
+            if len(number) > 1:
+                give_up(UNKNOWN_WIDTH)
+            return TEXTS[1]
         if len(number) > WIDEST_TEXT:
             give_up(_OTHER_DTYPE)
         return TEXTS[max(len(number), 1)]
@@ -56,7 +59,7 @@ def kind_of(number: Any) -> Any:
 
 
 def check_single(item: Any) -> None:
-    if hasattr(item, "__getitem__") and type(item) is not str and not isinstance(item, Number):
+    if hasattr(item, "__len__") and hasattr(item, "__getitem__") and type(item) is not str:
         give_up("compiled code gives NumPy only arrays, lists, tuples and single values; make a list first")
 
 
@@ -138,7 +141,7 @@ def fitted(kind: Any, value: Any) -> Any:
             return cast(value.KIND, kind, value.number)
     elif not isinstance(value, (int, float)):
         check_single(value)
-        if value is None or (kind is Bool and IS_NUMPY_1):
+        if IS_NUMPY_1 if kind is Bool else value is None:
             give_up("this puts None or a text in an array of numbers; put a number there")
     if kind is Bool:
         return int(bool(value))

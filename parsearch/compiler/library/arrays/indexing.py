@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from parsearch.compiler.library.arrays import ufuncs
-from parsearch.compiler.library.arrays.casting import check_single, fitted, word
+from parsearch.compiler.library.arrays.casting import check_single, fitted
 from parsearch.compiler.library.arrays.layouts import size_of
-from parsearch.compiler.library.arrays.mapping import as_kind, mapped
-from parsearch.compiler.library.arrays.nesting import from_nested, is_sequence, kind_within
-from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer, Number, Objects
+from parsearch.compiler.library.arrays.mapping import as_kind, mapped, number_at
+from parsearch.compiler.library.arrays.nesting import from_nested, is_many, is_sequence, kind_within
+from parsearch.compiler.library.arrays.values import Array, Bool, Int64, Integer, Objects
 from parsearch.compiler.library.arrays.views import (
     blank,
     can_broadcast,
@@ -38,11 +38,13 @@ _BOOL_AS_INDEX = "NumPy takes a bool in an index for a mask, which compiled code
 
 
 def get_item(array: Any, index: Any) -> Any:
-    if type(index) is int or isinstance(index, Integer):  # the commonest index is the quickest to compile
+    if type(index) is int or isinstance(index, Integer):  # the commonest indices are the quickest to compile
         return item_of(array, place_on(index, array.shape[0]))
+    if isinstance(index, tuple) and _names_a_cell(index, array.shape):
+        return item_at(array, _place_of(array, index))
     parts = _parts_of(index, array.shape)
     if _is_fancy(parts):
-        return _gathered(array, _places(array, parts))
+        return _gathered(array, _places(array, parts, _scaled))
     shape, steps, offset = _select(parts, array.shape, array.steps, array.offset)
     if len(shape) == 0 and not _has_ellipsis(parts):
         return item_at(array, offset)
@@ -51,19 +53,41 @@ def get_item(array: Any, index: Any) -> Any:
 
 def set_item(array: Any, index: Any, value: Any) -> None:
     check_writable(array)
+    if _names_a_cell(index, array.shape):
+        _set_cell(array, _place_of(array, index if isinstance(index, tuple) else (index,)), value)
+        return
     parts = _parts_of(index, array.shape)
     if _is_fancy(parts):
-        _scatter(array, _places(array, parts), value)
+        _scatter(array, parts, value)
         return
     shape, steps, offset = _select(parts, array.shape, array.steps, array.offset)
     if len(shape) > 0:
         assign(view(array, shape, steps, offset), value)
-    elif array.KIND is Objects and not isinstance(value, Array):
-        poke(array.cells, offset, value)
-    elif isinstance(value, Array) or is_sequence(value):
+    else:
+        _set_cell(array, offset, value)
+
+
+def _names_a_cell(index: Any, shape: Any) -> bool:
+    """Whether it is an int for a row, or two for a matrix."""
+    if not is_static_tuple(index):
+        return len(shape) == 1 and (type(index) is int or isinstance(index, Integer))
+    if len(index) != 2 or len(shape) != 2:
+        return False
+    return _names_a_cell(index[0], (0,)) and _names_a_cell(index[1], (0,))
+
+
+def _place_of(array: Any, index: Any) -> Any:
+    place = array.offset + place_on(index[0], array.shape[0]) * array.steps[0]
+    return place if len(index) == 1 else place + place_on(index[1], array.shape[1]) * array.steps[1]
+
+
+def _set_cell(array: Any, place: int, value: Any) -> None:
+    if array.KIND is Objects and not isinstance(value, Array):
+        poke(array.cells, place, value)
+    elif is_many(value):
         give_up("compiled code sets a cell only to a single value; take one out of the sequence")
     else:
-        poke(array.cells, offset, fitted(array.KIND, value))
+        poke(array.cells, place, fitted(array.KIND, value))
 
 
 def check_writable(array: Any) -> None:
@@ -78,12 +102,6 @@ def _source(value: Any, kind: Any) -> Any:
     return from_nested(value, kind) if is_sequence(value) else kind(fitted(kind, value))
 
 
-def _number_at(source: Any, row: int, column: int) -> Any:
-    if isinstance(source, Number):
-        return source.number
-    return peek(source.cells, row_start(source, row) + column * source.steps[-1])
-
-
 def assign(target: Any, value: Any) -> None:
     check_writable(target)
     source = _source(value, target.KIND)
@@ -93,7 +111,7 @@ def assign(target: Any, value: Any) -> None:
     for row in range(row_count(target.shape)):
         start = row_start(target, row)
         for column in range(target.shape[-1]):
-            poke(target.cells, start + column * target.steps[-1], _number_at(source, row, column))
+            poke(target.cells, start + column * target.steps[-1], number_at(source, source.KIND, row, column))
 
 
 def _parts_of(index: Any, shape: Any) -> Any:
@@ -110,12 +128,8 @@ def _first(items: Any, start: int, shape: Any) -> Any:
     return () if len(shape) == 0 else (items[start], *_first(items, start + 1, shape[1:]))
 
 
-def _is_many(part: Any) -> bool:
-    return isinstance(part, Array) or is_sequence(part)
-
-
 def _is_fancy(parts: Any) -> bool:
-    return len(parts) > 0 and (_is_many(parts[0]) or _is_fancy(parts[1:]))
+    return len(parts) > 0 and (is_many(parts[0]) or _is_fancy(parts[1:]))
 
 
 def _has_ellipsis(parts: Any) -> bool:
@@ -179,18 +193,19 @@ def _as_index(part: Any) -> Any:
     return from_nested(part, kind_within(part))
 
 
-def _places(array: Any, parts: Any) -> Any:
+def _places(array: Any, parts: Any, scale: Any) -> Any:
+    """`scale` turns each of an array's indices into its share of a place."""
     if isinstance(parts[0], slice) and len(parts) == 2 and len(array.shape) == 2:
-        turned = _places_from(Int64(array.offset), parts[::-1], array.shape[::-1], array.steps[::-1])
+        turned = _places_from(Int64(array.offset), parts[::-1], array.shape[::-1], array.steps[::-1], scale)
         if len(turned.shape) != 2:
             give_up(_TOO_FANCY)
         return transposed(turned)
-    return _places_from(Int64(array.offset), parts, array.shape, array.steps)
+    return _places_from(Int64(array.offset), parts, array.shape, array.steps, scale)
 
 
-def _places_from(starts: Any, parts: Any, shape: Any, steps: Any) -> Any:
+def _places_from(starts: Any, parts: Any, shape: Any, steps: Any, scale: Any) -> Any:
     if len(parts) > 0 and not isinstance(parts[0], slice) and parts[0] is not None and parts[0] is not ...:
-        return _places_by(starts, _as_index(parts[0]), parts[1:], shape, steps)
+        return _places_by(starts, _as_index(parts[0]), parts[1:], shape, steps, scale)
     if _is_fancy(parts):
         give_up(_TOO_FANCY)
     inner, inner_steps, offset = _select(parts, shape, steps, 0)
@@ -206,7 +221,7 @@ def _places_from(starts: Any, parts: Any, shape: Any, steps: Any) -> Any:
     return made
 
 
-def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any) -> Any:
+def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any, scale: Any) -> Any:
     if isinstance(part, Array) and part.KIND is Bool:
         own = _masked(part, shape, steps)
         shape, steps = shape[len(part.shape) :], steps[len(part.shape) :]
@@ -217,12 +232,14 @@ def _places_by(starts: Any, part: Any, later: Any, shape: Any, steps: Any) -> An
             raise IndexError("an index must be of ints")
         if len(shape) == 0:
             raise IndexError("there are more indices than axes")
-        indices = part if isinstance(part, Array) else Int64(word(part))
-        own = mapped(_scaled, Int64, Int64, indices, Int64(shape[0]), Int64(steps[0]))
+        if isinstance(part, Array):
+            own = mapped(scale, Int64, Int64, part, Int64(shape[0]), Int64(steps[0]))
+        else:
+            own = Int64(place_on(part, shape[0]) * steps[0])
         shape, steps = shape[1:], steps[1:]
     if not can_broadcast(shape_of(starts), shape_of(own)):
         raise IndexError("the indices cannot be broadcast together")
-    return _places_from(mapped(ufuncs.add, Int64, Int64, starts, own), later, shape, steps)
+    return _places_from(mapped(ufuncs.add, Int64, Int64, starts, own), later, shape, steps, scale)
 
 
 def _scaled(kind: Any, index: int, length: int, step: int) -> int:
@@ -238,7 +255,7 @@ def _masked(mask: Any, shape: Any, steps: Any) -> Any:
     made, count = blank(Int64, (size_of(mask.shape),)), 0
     for row in range(row_count(mask.shape)):
         for column in range(mask.shape[-1]):
-            if _number_at(mask, row, column):
+            if number_at(mask, mask.KIND, row, column):
                 poke(made.cells, count, row_start(target, row) + column * target.steps[-1])
                 count += 1
     return view(made, (count,), (1,), 0)
@@ -248,11 +265,15 @@ def _gathered(array: Any, places: Any) -> Any:
     return mapped(lambda kind, place, y, z: peek(array.cells, place), Int64, array.KIND, places)
 
 
-def _scatter(array: Any, places: Any, value: Any) -> None:
+def _scatter(array: Any, parts: Any, value: Any) -> None:
     source = _source(value, array.KIND)
-    if isinstance(source, Array) and len(source.shape) > len(places.shape):
-        give_up("the values have more dimensions than the cells that are picked; reshape them")
-    source = stretched(source, places.shape)
+    if isinstance(source, Array):  # NumPy checks its shape before the range of the indices
+        shape = _places(array, parts, ufuncs.same).shape
+        if len(source.shape) > len(shape):
+            give_up("the values have more dimensions than the cells that are picked; reshape them")
+        source = stretched(source, shape)
+    places = _places(array, parts, _scaled)
     for row in range(row_count(places.shape)):
         for column in range(places.shape[-1]):
-            poke(array.cells, _number_at(places, row, column), _number_at(source, row, column))
+            place = number_at(places, Int64, row, column)
+            poke(array.cells, place, number_at(source, array.KIND, row, column))

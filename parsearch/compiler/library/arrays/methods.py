@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from parsearch.compiler.intrinsics import float_bits
 from parsearch.compiler.library.arrays import (
     along_axes,
     arranging,
@@ -18,23 +19,26 @@ from parsearch.compiler.library.arrays import (
     splicing,
     ufuncs,
 )
-from parsearch.compiler.library.arrays.casting import fitted, in_python, word
+from parsearch.compiler.library.arrays.casting import check_single, fitted, in_python, word
 from parsearch.compiler.library.arrays.elementwise import binary, unary
 from parsearch.compiler.library.arrays.layouts import size_of, steps_along, steps_for
 from parsearch.compiler.library.arrays.making import kind_for
 from parsearch.compiler.library.arrays.mapping import as_kind, copied
-from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence
+from parsearch.compiler.library.arrays.nesting import as_lists, is_sequence, operand_from
 from parsearch.compiler.library.arrays.values import (
     FITS_IN_PLACE,
     Array,
     Bool,
+    Float32,
     Float64,
+    Int64,
     Integer,
     Number,
     Objects,
 )
 from parsearch.compiler.library.arrays.views import (
     axes_of,
+    can_broadcast,
     flat_place,
     in_memory_order,
     is_turned,
@@ -42,6 +46,7 @@ from parsearch.compiler.library.arrays.views import (
     item_of,
     numbers_in,
     places_in,
+    shape_of,
     transposed,
 )
 from parsearch.compiler.library.packed_numbers import Bytes
@@ -60,6 +65,9 @@ from parsearch.compiler.library.registry import fresh, methods_of
 WRAPS = SPLITS_ARGUMENTS = True
 
 _EMPTY_IS_FALSE = np.lib.NumpyVersion(np.__version__) < "2.2.0"
+_CONVERTS_ONE_ITEM = np.lib.NumpyVersion(np.__version__) < "2.4.0"
+# Whether a number's `==` gives one of NumPy's bools for these, or leaves the answer to Python
+_COMPARES_TEXTS, _COMPARES_OBJECTS = (isinstance(np.int64(0) == each, np.bool_) for each in ("", object()))
 
 _ARITHMETIC = {
     "add": ufuncs.add,
@@ -90,7 +98,15 @@ def _is_operand(value: Any) -> bool:
 
 
 def _operator(operation: Any, is_reflected: bool = False) -> Any:
+    is_comparison = operation in ufuncs.COMPARISONS
+    keeps_kind = is_comparison or operation in (ufuncs.add, ufuncs.subtract, ufuncs.multiply)
+
     def operator(self: Any, other: Any) -> Any:
+        is_wide = keeps_kind and isinstance(self, (Int64, Float64))
+        if is_wide and (type(other) is int or isinstance(other, self.KIND)):  # common, and quick to compile
+            given = fitted(self.KIND, other)
+            x, y = (given, self.number) if is_reflected else (self.number, given)
+            return (Bool if is_comparison else self.KIND)(operation(self.KIND, x, y, None))
         if not _is_operand(other):
             return _with_foreign(operation, self, other)
         if operation is ufuncs.multiply and isinstance(self, Number) and isinstance(other, (list, tuple)):
@@ -108,21 +124,23 @@ def _operator(operation: Any, is_reflected: bool = False) -> Any:
 
 def _with_foreign(operation: Any, own: Any, other: Any) -> Any:
     is_equality = operation is ufuncs.equal or operation is ufuncs.not_equal
-    if isinstance(own, Array) and (is_equality or own.KIND.IS_PLAIN):
+    in_numpy = other is not None and (_COMPARES_TEXTS if type(other) is str else _COMPARES_OBJECTS)
+    if own.KIND.IS_PLAIN or (is_equality and (isinstance(own, Array) or in_numpy)):
         return binary(operation, own, other)
-    if other is None and not is_equality:
+    if not is_equality and (other is None or (type(other) is str and operation is not ufuncs.multiply)):
         raise TypeError("a number is required")
-    if not is_equality:
-        return NotImplemented
-    if not (other is None or isinstance(other, str)):
-        return binary(operation, own, other)
-    return operation is ufuncs.not_equal
+    if not isinstance(other, str):
+        check_single(other)
+    return NotImplemented
 
 
 def _in_place(operation: Any) -> Any:
     def operator(self: Any, other: Any) -> Any:
         indexing.check_writable(self)
-        result = binary(operation, self, other)
+        operand = operand_from(other)
+        if not can_broadcast(self.shape, shape_of(operand)):  # which error comes first depends on the dtypes
+            give_up("the two shapes cannot be broadcast together; reshape one of them")
+        result = binary(operation, self, operand)
         if not FITS_IN_PLACE[result.KIND][self.KIND]:
             raise TypeError("the result does not fit the array's dtype")
         if result.shape != self.shape:
@@ -260,9 +278,15 @@ class ArrayMethods(_Shared):
     def __bool__(self: Any) -> bool:
         if self.size != 1 and not (_EMPTY_IS_FALSE and self.size == 0):
             raise ValueError("only an array of one item has a truth")
-        return (
-            bool(along_axes.count_nonzero(self)) if self.KIND.WIDTH else self.size == 1 and bool(self.item())
-        )
+        if self.KIND.WIDTH:  # whether a blank is true depends on the version
+            return bool(along_axes.count_nonzero(self))
+        return self.size == 1 and bool(self.item())
+
+    def __int__(self: Any) -> Any:
+        return int(_only_item(self))
+
+    def __float__(self: Any) -> Any:
+        return float(_only_item(self))
 
     def __copy__(self: Any) -> Any:
         return as_kind(self, self.KIND)
@@ -303,11 +327,10 @@ class ArrayMethods(_Shared):
 
     @fresh
     def tobytes(self: Any) -> Any:
-        if self.KIND.IS_FLOAT or self.KIND.IS_PLAIN:
-            give_up("only the bytes of ints and bools can be compiled; use tuple(array.flat)")
-        return Bytes(
-            [number >> shift & 255 for number in numbers_in(self) for shift in range(0, self.KIND.BITS, 8)]
-        )
+        if self.KIND is Objects or self.KIND is Float32:
+            give_up("the bytes of objects or float32s cannot be compiled; use tuple(array.flat)")
+        shifts = range(0, 32 if self.KIND.WIDTH else self.KIND.BITS, 8)
+        return Bytes([bits >> shift & 255 for bits in _words_in(self) for shift in shifts])
 
     # For copies and keys of boards. A view counts as the array that Python's copy would make of it.
 
@@ -329,6 +352,21 @@ class ArrayMethods(_Shared):
         for place in places_in(items):
             write_item(self.cells, place)
         write((self.shape, steps, 0, True))
+
+
+def _only_item(array: Any) -> Any:
+    if not _CONVERTS_ONE_ITEM or array.size != 1:
+        raise TypeError("the array is not a single number")
+    return array.item()
+
+
+def _words_in(array: Any) -> Iterator[int]:
+    for cell in numbers_in(array):
+        if array.KIND.WIDTH:
+            for place in range(array.KIND.WIDTH):
+                yield ord(cell[place]) if place < len(cell) else 0
+        else:
+            yield float_bits(cell) if array.KIND.IS_FLOAT else cell
 
 
 def _in_python(item: Any, kind: Any) -> Any:
