@@ -61,6 +61,7 @@ def record(
         recorder.ordering = _AsListed(kernel.traits, lambda count: [0] * count)
         query = query._replace(method=method._replace(ordering=SHUFFLED))
     kernel.begin(_JOB, snapshot(root.board), moves, query, None)
+    recorder.root.hooks.skips_frontier = False  # a decorated game's table is used there when it runs compiled
 
     line: RootLine | None = None
     try:  # not by `deepen`, whose further searches for a proof would count too

@@ -98,7 +98,7 @@ def test_every_rung_has_the_engines_score_and_accounts_for_every_node(board, dep
 
 
 def test_with_every_switch_it_is_the_engines_own_search():
-    class Ranked(Kalah):
+    class Ranked(Connect4):
         def move_value(self, move):
             return move  # no two are equal, so the seed has no say
 
