@@ -82,7 +82,7 @@ class Compilation:
         with samples.deep_recursion():
             for _ in range(_MOST_PASSES):
                 self._inference.has_changed = False
-                self._one_pass(entries, owner())
+                _in_one_chunk(self._one_pass, entries, owner())
                 if not self._begins_anew() and not self._inference.has_changed:
                     return
         self._unit.refusals[
@@ -143,3 +143,12 @@ def _is_bitboard(board: Board, field: Field) -> bool:
     if field.role is Role.CONSTANT or not field.is_array or field.code:
         return field.code == "Q"
     return getattr(getattr(board, field.name, None), "dtype", None) == "uint64"
+
+
+def _in_one_chunk(work: Callable[..., None], *arguments: object) -> None:
+    """CPython maps and frees memory whenever calls cross the end of a chunk of frames, which costs a tenth of
+    the time here. A huge frame gets a chunk with room to spare."""
+    work(*arguments)
+
+
+_in_one_chunk.__code__ = _in_one_chunk.__code__.replace(co_stacksize=1 << 17)

@@ -26,6 +26,7 @@ ORDER_FREE = [
     "for c in s:\n    own = [c]\n    own.append(n)\n    t |= {own[0] + own[1]}\nreturn t",
     "for c in s:\n    self.row[c % 5] += c\n    self.turn -= 1\n    if c > x: x = c\nreturn x",
     "for c in list(s):\n    s.discard(c + 5)\nreturn s",
+    "names = set()\nfor c in s:\n    names.update({f'{c}-{n}', str(c) * 2})\nreturn sorted(names)",
 ]
 ORDER_MATTERS = [
     "for c in s:\n    x = x * 3 + c\nreturn x",
@@ -49,6 +50,8 @@ ORDER_MATTERS = [
     "items = (c for c in s)\nany(c == 3 for c in items)\nreturn sum(items)",
     "def keep(c):\n    t.add(c)\n    return c == 8\nreturn any(keep(c) for c in s), t",
     "return min(s, key=lambda c: c % 2)",
+    "return ''.join(f'{c},' for c in s)",
+    "text = ''\nfor c in s:\n    text += str(c)\nreturn text",
 ]
 
 

@@ -50,13 +50,13 @@ def decode(code: CodeType) -> list[Opcode]:
         for entry in bytecode.exception_entries
         for index in range(index_at[entry.start], index_at.get(entry.end, len(opcodes)))
     }
-    return [
-        opcode._replace(
-            value=index_at[opcode.value] if opcode.name in _JUMP_NAMES else opcode.value,
-            handler=_handler_of_try(opcodes, handlers, index),
-        )
-        for index, opcode in enumerate(opcodes)
-    ]
+    for index, opcode in enumerate(opcodes):
+        if opcode.name in _JUMP_NAMES or index in handlers:
+            opcodes[index] = opcode._replace(
+                value=index_at[opcode.value] if opcode.name in _JUMP_NAMES else opcode.value,
+                handler=_handler_of_try(opcodes, handlers, index),
+            )
+    return opcodes
 
 
 def _handler_of_try(opcodes: list[Opcode], handlers: dict[int, Handler], index: int) -> Handler | None:

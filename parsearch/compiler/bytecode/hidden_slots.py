@@ -34,6 +34,8 @@ _ITERATOR = (_VALUE, _HIDDEN)[:ITERATOR_SLOTS]
 
 def without_hidden_slots(instructions: list[Instruction]) -> list[Instruction]:
     """Every instruction must be reachable."""
+    if ITERATOR_SLOTS == 1 and all(each.op != "save" for each in instructions):
+        return instructions
     stacks = _stacks(instructions)
     spellings = [_respell(op, arg, stacks[index]) for index, (op, arg, *_) in enumerate(instructions)]
     moved_to = [0, *accumulate(map(len, spellings))]

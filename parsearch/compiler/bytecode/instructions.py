@@ -119,7 +119,7 @@ _FIXED_EFFECTS = {
 
 def successors(instructions: Sequence[Instruction], index: int) -> tuple[int, ...]:
     """The instructions that can run after this one: the following one first, then a jump's target."""
-    op, target, *_ = instructions[index]
+    op, target = instructions[index][:2]
     if op in ("return", "raise"):
         return ()
     if op == "jump":
@@ -129,13 +129,15 @@ def successors(instructions: Sequence[Instruction], index: int) -> tuple[int, ..
 
 def followers(instructions: Sequence[Instruction], index: int) -> tuple[int, ...]:
     """Its successors, and then its handler."""
-    handler = instructions[index].handler
-    return (*successors(instructions, index), *([handler.target] if handler else []))
+    after, handler = successors(instructions, index), instructions[index].handler
+    return (*after, handler.target) if handler else after
 
 
 def relabelled(instruction: Instruction, index_of: Callable[[Any], int]) -> Instruction:
     """With new targets."""
     op, arg, _, _, handler = instruction
+    if op not in JUMPS and not handler:
+        return instruction
     return instruction._replace(
         arg=index_of(arg) if op in JUMPS else arg,
         handler=handler and handler._replace(target=index_of(handler.target)),
@@ -147,7 +149,9 @@ def stack_effect(instruction: Instruction) -> tuple[int, int]:
 
     What `copy`, `swap`, `append` and the like reach for further down is not counted.
     """
-    op, arg, *_ = instruction
+    op, arg = instruction[:2]
+    if op in _FIXED_EFFECTS:
+        return _FIXED_EFFECTS[op]
     match op:
         case "raise":
             return arg, 0
@@ -169,4 +173,4 @@ def stack_effect(instruction: Instruction) -> tuple[int, int]:
             return arg[2] + arg[3], 1
         case "unsupported":
             return arg[1], arg[2]
-    return _FIXED_EFFECTS[op]
+    raise KeyError(op)

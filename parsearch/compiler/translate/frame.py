@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Hashable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 from parsearch.compiler import samples
 from parsearch.compiler.bytecode.instructions import Handler, Instruction, stack_effect
@@ -23,6 +23,8 @@ Slot = str | int
 
 Widenings = dict[Hashable, list[Type]]
 """For a slot at the head of a loop: each wider type that it was found to need."""
+
+_Result = TypeVar("_Result")
 
 _MOST_WIDENINGS = 40
 _NO, _YES = Value(BOOL, ("false",)), Value(BOOL, ("true",))
@@ -99,24 +101,28 @@ class Frame(Operations):
         except Unsupported as refusal:
             self._note(refusal)
 
-    @contextlib.contextmanager
-    def _attempt(self) -> Iterator[None]:
-        """Of one instruction. After a refusal the path goes on, so that the rest is looked at too."""
-        instruction, variables, stack = (
-            self.flow.instructions[self.position],
-            dict(self.variables),
-            self.stack[:],
-        )
-        take_back = self.checkpoint()
+    def _attempt(self, write: Callable[..., _Result], *arguments: Any) -> _Result | None:
+        """One instruction. After a refusal the path goes on with None, so that the rest is looked at too."""
+        instruction = self.flow.instructions[self.position]
+        if (
+            self.version.origin is not Origin.GAME and not instruction.handler
+        ):  # most code, so it is spared the rest
+            try:
+                return write(*arguments)
+            except Unsupported as refusal:
+                self._note(refusal)
+                return None
+        variables, stack, take_back = dict(self.variables), self.stack[:], self.checkpoint()
         self.is_guarded = instruction.handler is not None
         try:
-            yield
+            return write(*arguments)
         except Unsupported as refusal:
             take_back()
             is_games = self.version.origin is Origin.GAME and not isinstance(refusal, Poisoned)
             if is_games and not self.unit.is_reached(self.code, instruction.offset):
                 self.stop_with_advice(Stop.UNSUPPORTED, str(refusal))
             self._note(refusal)
+            return None
         finally:
             self.is_guarded = False
             if self.caught and instruction.handler:
@@ -168,13 +174,12 @@ class Frame(Operations):
 
     def _step(self, instruction: Instruction) -> None:
         pops, pushes = stack_effect(instruction)
-        height = len(self.stack) - pops
-        result: Any = None
-        trace = self.version.trace
-        trace.is_tallying = loop_shapes.is_tally(self.flow, trace, self.position)
-        with self._attempt():
-            self.stack, operands = self.stack[:height], self.stack[height:]
-            result = getattr(self, f"do_{instruction.op}")(instruction.arg, *operands) or ()
+        height, trace = len(self.stack) - pops, self.version.trace
+        operands = self.stack[height:]
+        trace.is_tallying = instruction.op in loop_shapes.TALLY_OPS and loop_shapes.is_tally(
+            self.flow, trace, self.position
+        )
+        result = self._attempt(self._operate, instruction, height)
         if result is None:
             if instruction.op == "raise":
                 raise Dead
@@ -186,10 +191,12 @@ class Frame(Operations):
         trace.is_tallying = False
         self.stack += [result] if isinstance(result, Value) else result
 
+    def _operate(self, instruction: Instruction, height: int) -> Any:
+        self.stack, operands = self.stack[:height], self.stack[height:]
+        return getattr(self, "do_" + instruction.op)(instruction.arg, *operands) or ()
+
     def _branch(self, if_true: int, if_false: int) -> None:
-        condition = "undef"
-        with self._attempt():
-            condition = conversions.condition(self, self.stack.pop())
+        condition = self._attempt(lambda: conversions.condition(self, self.stack.pop())) or "undef"
         if condition in ("true", "false"):
             return self._go_to(if_true if condition == "true" else if_false)
         variables, stack = self.variables, self.stack
@@ -210,9 +217,8 @@ class Frame(Operations):
         if is_loop:
             trace.turns[head] = Turn(iterator.kind, NEVER, self.slots_at(head))
         with self._path():
-            step = POISON, POISON
-            with self._attempt(), trace.taking(reads=Use.STEPS if is_loop else Use.READS):
-                step = iterators.advance(self, iterator, exhausted)
+            with trace.taking(reads=Use.STEPS if is_loop else Use.READS):
+                step = self._attempt(iterators.advance, self, iterator, exhausted) or (POISON, POISON)
             if is_loop:
                 trace.turns[head] = trace.turns[head]._replace(item=step[1].kind)
             self.stack = [*below, *step]

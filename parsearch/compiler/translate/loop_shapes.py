@@ -14,6 +14,7 @@ _FAMILIES = {"+": "+", "-": "+", "*": "*", "|": "|", "&": "&", "^": "^"}  # with
 _EXTREMES: dict[Type, str] = {Const(min): "<", Const(max): ">"}
 _TALLY_READS = {"item": [("copy", 2), ("copy", 2)], "attr": [("copy", 1)]}  # with the code before them
 _TALLY_WRITES = {"set_item": [("swap", 3), ("swap", 2)], "set_attr": [("swap", 2)]}
+TALLY_OPS = {*_TALLY_READS, *_TALLY_WRITES}
 _IN_PLACE = "changes the container, and leaves the variable as it is"
 
 

@@ -21,10 +21,17 @@ def is_cached(function: Any) -> bool:
 
 def member_of(out: Emitter, value: Value, name: str, after: type | None = None) -> Any:
     """What the class of a split value has under `name`; with `after`, as `super()` finds it."""
-    bases = out.class_of(value.kind).__mro__
     is_label = isinstance(value.kind, Labels) or (
         isinstance(value.kind, Const) and samples.is_label(value.kind.value, None)
     )
+    question = out.class_of(value.kind), name, after, is_label
+    if (key := (_find, *question)) not in out.unit.tables:
+        out.unit.tables[key] = _find(*question)
+    return out.unit.tables[key]
+
+
+def _find(kind: type, name: str, after: type | None, is_label: bool) -> Any:
+    bases = kind.__mro__
     for base in bases[bases.index(after) + 1 if after in bases else 0 :]:
         for holder in (*(METHODS[base].__mro__[:-1] if base in METHODS and not is_label else ()), base):
             if name in vars(holder):

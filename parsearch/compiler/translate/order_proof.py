@@ -175,6 +175,9 @@ class _Loop:
         """Of the memory that may be older than the turn."""
         values = self._turn.slots.values()
         older = self._proof.in_board | _owners_in([self._turn.item, *(value.kind for value in values)])
+        text = self._proof.unit.inference.text
+        if text is not None and self.version.origin is not Origin.LIBRARY:
+            older -= {id(text.root)}  # only the library holds a text that still grows
         uses: dict[Site, set[Any]] = defaultdict(set)
         for use, site in self._touches:
             if site is None or (use is Use.CONSTRUCTS and self.version.manner is not Manner.CONSTRUCTS):
@@ -262,7 +265,7 @@ def may_tie(inference: Inference, kind: Type) -> bool:
             isinstance(label, Hashable) and _compares_plainly(type(label)) for label in labels
         )
         return not is_plain or len(set(labels)) < len(labels)
-    return not (isinstance(kind, Int) or kind in (kinds.BOOL, kinds.NEVER))
+    return not (isinstance(kind, Int) or kinds.is_text(kind) or kind in (kinds.BOOL, kinds.NEVER))
 
 
 def _compares_plainly(kind: type) -> bool:
