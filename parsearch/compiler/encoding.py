@@ -329,7 +329,7 @@ class Encoder:
     def _rank(self, shape: Shape, item: Any) -> int:
         """Where a member stands in its set."""
         if shape[0] == "labels":
-            return int(shape[1].get(self._names.of(item), 0))
+            return int(shape[1].get(self._names.of(samples.converted(item)), 0))
         outer = self._bytes, self._mode, self._numbered, self._homes, self._conversions
         try:
             return signed(digest(self._alone(shape, item, CUTS_CYCLES)))

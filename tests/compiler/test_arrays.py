@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 
-from parsearch import Board, GameError, HashableArray, compiled, search
+from parsearch import Board, GameError, HashableArray, build_tablebase, compiled, search, solve
 from tests.compiler.harness import CompiledMethods, Stopped, assert_same
 from tests.network.games import random_evaluation
 
@@ -236,6 +236,9 @@ class Letters(Arrays):
     def compared(self, n):
         return np.argwhere(self.cells == self.cells[0, n]), "O" in self.cells[n], self.things == n
 
+    def as_texts(self, n):
+        return set(self.cells[n]), isinstance(self.cells[0, n], str), self.cells[0, n] is None
+
     def past_the_edge(self, n):
         try:
             return self.cells[1, n]
@@ -294,6 +297,38 @@ def test_a_network_reads_letters_alike_in_compiled_code(unoptimised):
     fast, plain = (search(Noughts(), compile=each, **options) for each in (True, False))
     assert fast.compiled
     assert fast.score == plain.score != 0
+
+
+def test_a_tablebase_of_letters_is_the_same_plain_and_compiled(unoptimised):
+    fast, plain = (build_tablebase(Noughts(), workers=1, compile=each) for each in (True, False))
+    board = Noughts()
+    board.play(0)
+    assert len(fast) == len(plain) > 100
+    assert fast.probe(board).plies == plain.probe(board).plies
+    assert fast.probe(board).score == solve(board, workers=1, compile=False).score
+
+
+class ToldApart(Letters):
+    def by_class(self, n):
+        return type(self.cells[0, n]) is str
+
+    def by_instance(self, n):
+        return isinstance(self.cells[0, n], np.generic)
+
+    def by_repr(self, n):
+        return str(list(self.cells[n]))
+
+    def by_attribute(self, n):
+        return hasattr(self.cells[0, n], "item")
+
+    def by_identity(self, n):
+        return self.cells[0, n] is self.names[1]
+
+
+def test_what_could_tell_a_letter_from_a_str_is_refused():
+    for name in methods_of(ToldApart):
+        with pytest.raises(GameError, match=r"could tell a text|left to chance"):
+            CompiledMethods(ToldApart(), [name])
 
 
 class Unknowable(Arrays):

@@ -58,6 +58,7 @@ class Inference:
         self.has_changed = False
         self.most_bits = 0  # of the ints that it has met which do not fit a word with a sign
         self.has_back_references = False  # whether a part of the board holds the board
+        self.has_numpys_text = False  # whether a text may be an `np.str_` in Python
         self.labels: list[Any] = []
         self.conversions = samples.Conversions(keeps_views=True)
         self._is_absorbing = False  # so that the small ints in a table of bitboards stay fit to join them
@@ -118,6 +119,10 @@ class Inference:
 
     def holds_text(self, kind: Type) -> bool:
         return self.text is not None and self._member(kind, self.tag_of(self.text)) is not None
+
+    def note_numpys_text(self) -> None:
+        if not self.has_numpys_text:
+            self.has_numpys_text = self.has_changed = True
 
     def is_few_labels(self, kind: Type, below: int) -> bool:
         """Whether it is only labels with low numbers, each equal only to itself, and with no fixed hash."""
@@ -315,6 +320,8 @@ class Inference:
         if constants is not None and isinstance(value, Board):
             raise Unsupported(ANOTHER_BOARD)
         original, value = value, samples.converted(value, self.conversions)
+        if type(value) is str and value is not original:
+            self.note_numpys_text()
         if type(value) in samples.NUMBERS:
             return self.join(kind, self.of_number(value))
         if samples.is_label(value, constants):

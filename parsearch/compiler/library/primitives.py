@@ -77,6 +77,11 @@ def new_text(capacity: int) -> str:
     raise NotImplementedError
 
 
+def from_numpy(text: str) -> str:
+    """The same text, which in Python is an `np.str_`. What could tell that from a `str` is then refused."""
+    raise NotImplementedError
+
+
 def add_text(text: str, more: str) -> None:
     raise NotImplementedError
 

@@ -22,6 +22,7 @@ from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import (
     ABSENT,
+    check_not_told_apart,
     class_name,
     is_cached,
     library_hook,
@@ -77,6 +78,7 @@ def _get_attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> 
 
 def _attribute(out: Emitter, owner: Value, name: str, missing: _Missing) -> Value:
     kind = owner.kind
+    check_not_told_apart(out, owner, lambda own: own if name == "__class__" else hasattr(own, name))
     if name == "__class__":
         return const(python_class(out.class_of(kind)))
     if isinstance(kind, Struct) and (field := records.get_struct_field(out, owner, name)):

@@ -49,7 +49,7 @@ from parsearch.compiler.translate.emitter import (
     parts_of,
 )
 from parsearch.compiler.translate.folding import fold
-from parsearch.compiler.translate.members import python_class, special, test_class
+from parsearch.compiler.translate.members import check_not_told_apart, python_class, special, test_class
 from parsearch.compiler.translate.unit import Origin, Routine
 
 _COPY_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
@@ -153,6 +153,7 @@ def is_instance(out: Emitter, value: Value, classes: Value) -> Value:
 
 
 def _type(out: Emitter, value: Value) -> Value:
+    check_not_told_apart(out, value, lambda kind: kind)
     return out.split(value, lambda each: const(python_class(out.class_of(each.kind))))
 
 

@@ -31,7 +31,7 @@ from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundl
 from parsearch.compiler.translate.exceptions import is_exception_class
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.intrinsic_code import INTRINSICS
-from parsearch.compiler.translate.members import is_cached, special
+from parsearch.compiler.translate.members import NUMPYS_TEXT, is_cached, may_be_numpys_text, special
 from parsearch.compiler.translate.primitive_code import PRIMITIVES
 from parsearch.reflection.annotations import signature_of
 
@@ -78,6 +78,8 @@ def _is_pure(function: Any) -> bool:
 def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keywords: _Keywords) -> Value:
     samples.load_library()
     if isinstance(function, Hashable) and not isinstance(function, types.MethodType):
+        if function in (repr, ascii) and any(may_be_numpys_text(out, each) for each in arguments):
+            raise Unsupported(NUMPYS_TEXT)
         if _is_pure(function) and not keywords and (folded := _fold_call(out, function, arguments)):
             return folded
         if keywords and function in (dict, collections.OrderedDict, collections.Counter):

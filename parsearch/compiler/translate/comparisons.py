@@ -29,9 +29,16 @@ from parsearch.compiler.translate import arithmetic, shared_results
 from parsearch.compiler.translate.conversions import as_word, index_of, negated, truth
 from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, parts_of
 from parsearch.compiler.translate.folding import fold, is_known
-from parsearch.compiler.translate.members import class_name, is_basic, member_of, special, without_label
+from parsearch.compiler.translate.members import (
+    class_name,
+    is_basic,
+    may_be_numpys_text,
+    member_of,
+    special,
+    without_label,
+)
 from parsearch.compiler.translate.routines import is_generated
-from parsearch.compiler.translate.unit import Routine
+from parsearch.compiler.translate.unit import Origin, Routine
 
 HASHES_EXACTLY = "gives every value the hash that Python does"
 
@@ -84,7 +91,8 @@ def _identical(out: Emitter, left: Value, right: Value) -> Value:
         any(samples.is_kind_of_text(type(x)) for x in _labels_in(out, each.kind)) for each in (left, right)
     ]
     meets_label = any(are_built) and any(out.inference.texts_among(each.kind) for each in (left, right))
-    if all(are_built) or all(are_made) or meets_label:
+    are_numpys = out.version.origin is Origin.GAME and all(may_be_numpys_text(out, x) for x in (left, right))
+    if all(are_built) or all(are_made) or meets_label or are_numpys:
         raise Unsupported("whether one text `is` another is left to chance in Python; use ==")
     if kinds.UNKNOWN not in (left.kind, right.kind):
         if isinstance(left.kind, Const) and isinstance(right.kind, Const):

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import LABELS_TAG, NEVER, Const, Form, Labels, Type, Union
 from parsearch.compiler.library.registry import METHODS, ORIGINALS
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, is_simple
+from parsearch.compiler.translate.unit import Origin
 from parsearch.reflection.anatomy import CACHED_FUNCTION
 
 ABSENT: Any = object()
+NUMPYS_TEXT = "this could tell a text in a NumPy array from a `str`, which compiled code cannot; use a list"
 
 
 def is_cached(function: Any) -> bool:
@@ -78,6 +82,17 @@ def part_of(out: Emitter, parts: Sequence[Type]) -> Type:
     return Union(members) if len(members) > 1 else next(iter(members.values()), NEVER)
 
 
+def may_be_numpys_text(out: Emitter, value: Value) -> bool:
+    """Compiled code keeps an item of an array of texts as a `str`."""
+    return out.inference.has_numpys_text and any(out.class_of(x) is str for x in out.by_class(value.kind))
+
+
+def check_not_told_apart(out: Emitter, value: Value, ask: Callable[[type], object]) -> None:
+    is_asked = out.version.origin is Origin.GAME and may_be_numpys_text(out, value)
+    if is_asked and ask(str) != ask(sys.modules["numpy"].str_):
+        raise Unsupported(NUMPYS_TEXT)
+
+
 def test_class(out: Emitter, value: Value, holds: Callable[[type], bool]) -> Value:
     """Whether the value's class passes a test. A branch on the answer narrows the value."""
 
@@ -87,6 +102,7 @@ def test_class(out: Emitter, value: Value, holds: Callable[[type], bool]) -> Val
 
     if isinstance(value.kind, Const) and not is_simple(value.kind.value):
         value = out.stored(value)
+    check_not_told_apart(out, value, holds)
     result = out.split(value, lambda each: const(passes(each.kind)))
     if result.words:
         parts = out.by_class(value.kind)

@@ -163,6 +163,12 @@ def _new_text(out: Emitter, capacity: Value) -> Value:
 
 
 @_primitive
+def _from_numpy(out: Emitter, text: Value) -> Value:
+    out.inference.note_numpys_text()
+    return text
+
+
+@_primitive
 def _add_text(out: Emitter, text: Value, more: Value) -> Value:
     return texts.add_text(out, text, more)
 

@@ -66,7 +66,7 @@ _KINDS: dict[type, _Kind] = {
     **dict.fromkeys((tuple, bytes, range), "tuple"),
     **dict.fromkeys((list, deque, bytearray, array.array), "list"),
     **dict.fromkeys((set, frozenset), "set"),
-    **dict.fromkeys((str, NoneType), "label"),
+    NoneType: "label",
     float: "float",
 }
 
@@ -167,8 +167,12 @@ def _writer_for(cls: type) -> Callable[[Any, Tokens], None]:
     return functools.partial(_write_as, _kind_of(cls), code_of_name(cls.__qualname__.rstrip("_")))
 
 
+def _is_text(cls: type) -> bool:
+    return cls is str or (cls.__module__ == "numpy" and issubclass(cls, str))
+
+
 def _kind_of(cls: type) -> _Kind:
-    if issubclass(cls, Enum):
+    if issubclass(cls, Enum) or _is_text(cls):
         return "label"
     if cls in (int, bool) or (cls.__module__ == "numpy" and issubclass(cls, numbers.Integral)):
         return "int"
@@ -254,7 +258,13 @@ def _put_cells(cells: int, tokens: Tokens) -> int:
 def _byte_maker_for(cls: type) -> Callable[[Any], int]:
     return functools.partial(
         _byte_as,
-        "bool" if cls is bool else "int" if cls is int else "label" if cls in (str, NoneType) else "",
+        "bool"
+        if cls is bool
+        else "int"
+        if cls is int
+        else "label"
+        if cls is NoneType or _is_text(cls)
+        else "",
     )
 
 
@@ -350,7 +360,7 @@ def _numbers_of_bytes(text: str) -> tuple[int, ...]:
 
 
 def _is_long_text(label: Any) -> bool:
-    return type(label) is str and len(_bytes_of(label)) > _SHORT_TEXT
+    return _is_text(type(label)) and len(_bytes_of(label)) > _SHORT_TEXT
 
 
 @functools.lru_cache(maxsize=4096, typed=True)

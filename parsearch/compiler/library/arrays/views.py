@@ -19,7 +19,7 @@ from parsearch.compiler.library.arrays.layouts import (
 )
 from parsearch.compiler.library.arrays.values import MOST_DIMENSIONS, Array
 from parsearch.compiler.library.cell_arrays import place_on
-from parsearch.compiler.library.primitives import give_up, is_static_tuple, peek, zeros
+from parsearch.compiler.library.primitives import from_numpy, give_up, is_static_tuple, peek, zeros
 
 WRAPS = SPLITS_ARGUMENTS = True
 
@@ -57,6 +57,8 @@ def blank_like(kind: Any, model: Any) -> Any:
 
 def item_at(array: Any, place: int) -> Any:
     cell = peek(array.cells, place)
+    if array.KIND.WIDTH:
+        return from_numpy(cell)
     return cell if array.KIND.IS_PLAIN else array.KIND(cell)
 
 
