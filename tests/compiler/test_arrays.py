@@ -219,7 +219,10 @@ class FromLists(Arrays):
         return np.copy(rows if n > 0 else self.row)
 
     def shape_as_a_list(self, n):
-        return np.ones([n, 1])
+        grown, either = [2], [n, 1] if n > 1 else [3]
+        if n > 2:
+            grown.append(n)
+        return np.ones([n, 1]), np.ones(grown), np.ones(either)
 
     def spliced(self, n):
         return np.delete(np.insert(self.row, n, 9), 3), np.hstack((n, self.row))

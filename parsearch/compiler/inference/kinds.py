@@ -192,6 +192,7 @@ class Facts:
         self.fields: dict[str, Type] = {}  # a list has one, ITEM
         self.flags: set[str] = set()
         self.length: int | None = None  # if it is fixed; then there is no header, and rows lie in place
+        self.lengths: set[int | None] = set()  # that such lists can have; None stands for any
         self.code: str | None = None  # the `struct` code of a fixed list's ints
 
 

@@ -189,6 +189,11 @@ class Inference:
         if node.facts.length is not None:
             node.facts.length, self.has_changed = None, True
 
+    def note_length(self, node: Node, length: int | None) -> None:
+        if length not in node.facts.lengths:
+            node.facts.lengths.add(length)
+            self.has_changed = True
+
     def _merge(self, first: Node, second: Node) -> Node:
         kept, gone = first.facts, second.facts
         second.merge_into(first)
@@ -198,6 +203,7 @@ class Inference:
         elif kept.code != gone.code:
             kept.code = max(kept.code, gone.code, key=_CODES.index) if kept.code and gone.code else None
         kept.flags |= gone.flags
+        kept.lengths |= gone.lengths
         for field, kind in gone.fields.items():
             self.widen(first, field, kind)
         return first
@@ -350,6 +356,7 @@ class Inference:
             for name, part in samples.attributes(value).items():
                 self.widen(node, name, self._absorb(node.facts.fields.get(name, NEVER), part, constants, met))
             return
+        self.note_length(node, None)
         if node.facts.length != len(value):
             self.unfix(node)
         if samples.are_ints(value):  # a table may be long

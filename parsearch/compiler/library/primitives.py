@@ -31,6 +31,11 @@ def is_static_tuple(value: Any) -> bool:
 # Lists. The compiler itself does `len`, `[]` with an int, `append`, iteration, unpacking and truth.
 
 
+def length_of(items: Any) -> int:
+    """`len(items)`, as a constant if all the lists that can get here have one length."""
+    raise NotImplementedError
+
+
 def peek(items: Any, index: int) -> Any:
     """`items[index]`, unchecked."""
     raise NotImplementedError

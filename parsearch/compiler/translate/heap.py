@@ -181,8 +181,10 @@ def item_note(out: Emitter, node: Node) -> str:
     return out.unit.alias_note("words", id(node.root))
 
 
-def new_list(out: Emitter, node: Node, capacity: object = _FIRST_CAPACITY) -> Value:
+def new_list(out: Emitter, node: Node, capacity: object = _FIRST_CAPACITY, count: int | None = None) -> Value:
+    """`count` is the length that it will be given, if that is known."""
     out.inference.unfix(node)
+    out.inference.note_length(node, count)
     if isinstance(capacity, int):
         size: object = LIST_BYTES + whole_words(capacity * item_size(node))
     else:
@@ -200,7 +202,7 @@ def new_list(out: Emitter, node: Node, capacity: object = _FIRST_CAPACITY) -> Va
 
 def list_of(out: Emitter, node: Node, items: Sequence[Value]) -> Value:
     items = [_held(out, node, ITEM, item) for item in items]
-    made = new_list(out, node, len(items) or _FIRST_CAPACITY)
+    made = new_list(out, node, len(items) or _FIRST_CAPACITY, len(items))
     with out.version.trace.taking(reads=None, writes=None):
         for index, item in enumerate(items):
             initialise(out, made, str(index), item)
@@ -267,6 +269,7 @@ def poke(out: Emitter, items: Value, index: str, item: Value) -> None:
 def resizes(out: Emitter, items: Value, is_new: bool = False) -> None:
     changes(out, items, is_new)
     out.inference.unfix(node_of(items))
+    out.inference.note_length(node_of(items), None)
 
 
 def reserve(out: Emitter, items: Value, wanted: str) -> None:

@@ -101,6 +101,16 @@ def _is_static_tuple(out: Emitter, value: Value) -> Value:
 
 
 @_primitive
+def _length_of(out: Emitter, items: Value) -> Value:
+    if isinstance(items.kind, kinds.Node) and items.kind.facts.kind is list:
+        facts = items.kind.facts
+        lengths = facts.lengths if facts.length is None else {facts.length}
+        if len(lengths) == 1 and None not in lengths:
+            return const(*lengths)
+    return out.invoke(len, items)
+
+
+@_primitive
 def _peek(out: Emitter, items: Value, index: Value) -> Value:
     return _on_list(out, items, lambda each: heap.peek(out, each, index_of(out, index)))
 

@@ -7,7 +7,7 @@ from typing import Any
 from parsearch.compiler.library.arrays.casting import cast, fitted, in_python, kind_of, promoted
 from parsearch.compiler.library.arrays.values import MOST_DIMENSIONS, Array, Float64, Number, Objects
 from parsearch.compiler.library.arrays.views import TOO_MANY_DIMENSIONS, blank, item_of, numbers_in
-from parsearch.compiler.library.primitives import give_up, peek, poke, refuse
+from parsearch.compiler.library.primitives import give_up, length_of, peek, poke, refuse
 from parsearch.compiler.library.registry import fresh
 
 WRAPS = SPLITS_ARGUMENTS = True
@@ -42,7 +42,7 @@ def array_from(value: Any) -> Any:
         if value is not None and not isinstance(value, (Number, int, float, str)):
             refuse("NumPy can be compiled only for an array, a list or a tuple here; make a list first")
         give_up("compiled code has no array of no dimensions; put the single value in a list")
-    if len(value) == 0:  # of floats, whatever it might have held. With no type of cell, a read is dead code
+    if length_of(value) == 0:  # NumPy makes it of floats. With no type of cell, a read is dead code
         return Float64.ARRAYS[1]([], (0,), (1,), 0, True)
     return _filled(kind_to_hold(value), (len(value),), value[0], value)
 
@@ -55,7 +55,7 @@ def row_from(value: Any) -> Any:
 
 
 def from_nested(items: Any, kind: Any) -> Any:
-    return blank(kind, (0,)) if len(items) == 0 else _filled(kind, (len(items),), items[0], items)
+    return blank(kind, (0,)) if length_of(items) == 0 else _filled(kind, (len(items),), items[0], items)
 
 
 def kind_within(value: Any) -> Any:
@@ -104,7 +104,7 @@ def _filled(kind: Any, shape: Any, first: Any, items: Any) -> Any:
     if is_sequence(first):
         if len(shape) == MOST_DIMENSIONS:
             give_up(TOO_MANY_DIMENSIONS)
-        if len(first) == 0:
+        if length_of(first) == 0:
             return _of_shape(kind, (*shape, 0), items)
         return _filled(kind, (*shape, len(first)), first[0], items)
     if first is None and kind is not Objects:

@@ -19,7 +19,7 @@ from parsearch.compiler.library.arrays.layouts import (
 )
 from parsearch.compiler.library.arrays.values import MOST_DIMENSIONS, Array
 from parsearch.compiler.library.cell_arrays import place_on
-from parsearch.compiler.library.primitives import from_numpy, give_up, is_static_tuple, peek, zeros
+from parsearch.compiler.library.primitives import from_numpy, give_up, is_static_tuple, length_of, peek, zeros
 
 WRAPS = SPLITS_ARGUMENTS = True
 
@@ -79,11 +79,11 @@ def with_ints(given: Any, action: Any, argument: Any) -> Any:
         return action(argument, (_length_from(given),))
     if is_static_tuple(given):
         return action(argument, ints_of(given, given))
-    if len(given) == 1:
+    if length_of(given) == 1:
         return action(argument, ints_of(given, (0,)))
-    if len(given) == 2:
+    if length_of(given) == 2:
         return action(argument, ints_of(given, (0, 0)))
-    if len(given) != MOST_DIMENSIONS:
+    if length_of(given) != MOST_DIMENSIONS:
         give_up(TOO_MANY_DIMENSIONS)
     return action(argument, ints_of(given, (0, 0, 0)))
 
