@@ -17,7 +17,7 @@ from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.link import link
 from parsearch.compiler.machine_code import Code, object_file
 from parsearch.compiler.stops import Place, Refused, Unsupported
-from parsearch.compiler.translate import built_ins, heap, move_words, reading, versions
+from parsearch.compiler.translate import built_ins, heap, move_words, order_proof, reading, versions
 from parsearch.compiler.translate.unit import IsReached, Manner, Origin, Routine, Unit, Version
 
 Entries = Iterable[Callable[..., int]]
@@ -128,6 +128,8 @@ class Compilation:
             for node in constants
             if hasattr(node.facts.kind, "STORED")
         ]
+        if unit.set_walks:
+            order_proof.settle(unit)
         self.layout.arrange()
 
     def _translated(self, body: Any, arguments: tuple[kinds.Type, ...], origin: Origin) -> Version:

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from parsearch import HashableArray, InputError
+from parsearch.compiler.stops import Stop
 from tests.compiler.harness import CompiledMethods
 from tests.compiler.test_arrays import Arrays
 
@@ -267,6 +268,11 @@ def assert_all_same(group, **names):
 @pytest.mark.parametrize("group", ["ERRORS", "SEQUENCES", "SPLICES", "AXES", "TEXTS", "BUILT_TEXTS"])
 def test_each_form_gives_what_numpy_gives(group):
     assert_all_same(globals()[group])
+
+
+def test_letters_are_not_compared_with_bytes():
+    compiled = CompiledMethods(board_with(['return self.letters == b"X"']), ["form_0"], level=0)
+    assert compiled.compare("form_0", 0).reason is Stop.GIVES_UP
 
 
 def test_planes_are_convolved_as_by_scipy():

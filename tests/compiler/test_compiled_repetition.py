@@ -122,7 +122,7 @@ class ByText(Board):
         return 7
 
     def __eq__(self, other):
-        return f"{self.place} {self.turn}" == f"{other.place} {other.turn}"
+        return f"{self.place / 2} {self.turn}" == f"{other.place / 2} {other.turn}"
 
     def __hash__(self):
         return self.place
@@ -149,5 +149,5 @@ def test_nothing_stands_in_for_an_equality_that_cannot_be_compiled():
         __hash__ = ByText.__hash__
 
     assert parsearch.search(Clocked(), depth=4, workers=1, compile=False).score == 0
-    with pytest.raises(GameError, match=r"ByText.__eq__\(\): text"):
+    with pytest.raises(GameError, match=r"ByText.__eq__\(\): .*text"):
         parsearch.search(Clocked(), depth=4, workers=1)

@@ -185,7 +185,7 @@ def test_an_answer_that_is_the_same_from_both_ends_of_a_set_is_found_out_too():
 def test_check_says_whether_a_class_without_the_decorator_would_compile():
     class Noisy(Nim):
         def evaluate(self):
-            return len(f"{self.stones}")
+            return len(f"{self.stones / 2}")
 
     assert check(Nim, games=2).would_compile
     report, line = check(Noisy, games=2), Noisy.evaluate.__code__.co_firstlineno + 1

@@ -8,6 +8,7 @@ from typing import Any
 from parsearch.compiler.intrinsics import shift_in_zeros
 from parsearch.compiler.library.comparing import first_difference, is_same, item_at
 from parsearch.compiler.library.primitives import (
+    are_one,
     as_tuple,
     give_up,
     hash_of,
@@ -228,8 +229,8 @@ class ListMethods(_SequenceMethods):
         truncate(self, 0)
 
     def extend(self: Any, items: Any, /) -> None:
-        if isinstance(items, list):
-            for index in range(len(items)):  # It may be this very list.
+        if isinstance(items, list) and are_one(self, items):
+            for index in range(len(items)):  # A loop over it would never end.
                 self.append(peek(items, index))
         else:
             for item in items:

@@ -225,6 +225,8 @@ def _knows_better(out: Emitter, right: Value, left: Value) -> bool:
         return samples.is_from_library(out.class_of(value.kind)) and isinstance(value.kind, kinds.Tuple)
 
     ours, theirs = (special(out, each, "__eq__") for each in (left, right))
+    if out.class_of(left.kind).__module__.startswith(f"{library.__name__}.arrays"):
+        return False  # NumPy has an answer for everything
     if is_array(right) or is_array(left) or not (ours and theirs):
         return is_array(right)
     return ours.__module__.startswith(library.__name__) and not theirs.__module__.startswith(library.__name__)

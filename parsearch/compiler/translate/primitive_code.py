@@ -228,7 +228,6 @@ def _show_order(out: Emitter, members: Value) -> Value:
 def _show_order_if_seen(out: Emitter, members: Value, walk: Value) -> Value:
     assert isinstance(walk.kind, kinds.Generator)
     out.unit.set_walks[walk.kind.call] = heap.node_of(members)
-    out.unit.after_each_pass = order_proof.settle
     return NOTHING
 
 

@@ -132,8 +132,6 @@ class Unit:
         """The generators that give the game the members of a set, with that set."""
         self.drains: dict[Version, dict[int, int | None]] = {}
         """By the head of each loop that drains: its early exit, or None if it is left at a `yield`."""
-        self.after_each_pass: Callable[[Unit], None] | None = None
-        self._entries: dict[int, list[Any]] = {}  # of each pass, in their order
         self._versions: dict[Hashable, Version] = {}
 
     def version(
@@ -170,22 +168,8 @@ class Unit:
                 self.active.pop()
             if version.is_recursive and version.signature() != before:
                 self.inference.has_changed = True
-        if not self.active and version.origin is Origin.ENGINE:
-            self._after_entry(version.body)
         if version.failure is not None:
             raise version.failure
-
-    def _after_entry(self, body: Any) -> None:
-        """A pass is over when it has taken the entries of the one before. One that takes others is redone."""
-        taken, earlier = (
-            self._entries.setdefault(self.pass_number, []),
-            self._entries.get(self.pass_number - 1, []),
-        )
-        taken.append(body)
-        if self.after_each_pass and taken == earlier:
-            self.after_each_pass(self)
-        elif self.after_each_pass and taken != earlier[: len(taken)]:
-            self.inference.has_changed = True
 
     def current_versions(self) -> Iterator[Version]:
         return (each for each in self._versions.values() if each.pass_number == self.pass_number)

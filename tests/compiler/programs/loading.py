@@ -11,6 +11,7 @@ import types
 import warnings
 from pathlib import Path
 
+from tests.compiler.programs import world
 from tests.compiler.programs.world import Bitboards, Piece, Table
 from tests.compiler.programs.writer import write_program
 
@@ -64,6 +65,8 @@ def _watch_for_excess():
     steps = itertools.count()
 
     def watch(frame, event, argument):
+        if frame.f_code.co_filename not in (__name__, world.__file__):
+            return None  # a library that is cut short may be left half set up
         if next(steps) > MOST_STEPS:
             raise TooLong
         if frame.f_code.co_filename == __name__:

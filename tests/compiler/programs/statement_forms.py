@@ -32,6 +32,9 @@ statement: `!set[K]` |= `set[K]` ¦ `!set[K]` -= `set[K]` ¦ `!set[K]` &= `set[K
 statement: `@set[K]`.update(`list[K]`) ¦ `@set[K]`.difference_update(`list[K]`) ¦ `!frozenset[K]` |= {`K`}
 statement: if `b=@K` in `a=@set[K]`: $a.remove($b) ¦ `@set[K]`.clear()
 statement 2: for $x in `set[K]`: self.count += `int; x:K` ¦ for $x in `set[K]`: self.flag |= `bool; x:K`
+statement 2: for $x in `set[K]`: `@set[K]`.add(`K; x:K`) ¦ for $x in `set[K]`: `@list[T]`.append(`T; x:K`)
+statement: for $x in `set[K]`: `@list[int]`[`index`] += `int; x:K` ¦ `!list[K]` += [$x for $x in `set[K]`]
+statement: self.flag = any(`bool; x:K` for $x in `set[K]` for $y in range(2))
 """,
     "dicts": """
 statement 3: `@dict[K,T]`[`K`] = `T` ¦ `+x:dict[K,T]` = `dict[K,T]` ¦ `@groups[K,T]`[`K`].append(`T`)
