@@ -31,6 +31,11 @@ def is_static_tuple(value: Any) -> bool:
 # Lists. The compiler itself does `len`, `[]` with an int, `append`, iteration, unpacking and truth.
 
 
+def length_of(items: Any) -> int:
+    """`len(items)`, as a constant if all the lists that can get here have one length."""
+    raise NotImplementedError
+
+
 def peek(items: Any, index: int) -> Any:
     """`items[index]`, unchecked."""
     raise NotImplementedError
@@ -74,6 +79,11 @@ def built(text: str) -> str:
 
 def new_text(capacity: int) -> str:
     """An empty one. Only the function that makes it may add to it."""
+    raise NotImplementedError
+
+
+def from_numpy(text: str) -> str:
+    """The same text, which in Python is an `np.str_`. What could tell that from a `str` is then refused."""
     raise NotImplementedError
 
 

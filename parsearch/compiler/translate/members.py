@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import LABELS_TAG, NEVER, Const, Form, Labels, Type, Union
 from parsearch.compiler.library.registry import METHODS, ORIGINALS
+from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, is_simple
+from parsearch.compiler.translate.unit import Origin
 from parsearch.reflection.anatomy import CACHED_FUNCTION
 
 ABSENT: Any = object()
+NUMPYS_TEXT = "this could tell a text in a NumPy array from a `str`, which compiled code cannot; use a list"
 
 
 def is_cached(function: Any) -> bool:
@@ -21,10 +25,17 @@ def is_cached(function: Any) -> bool:
 
 def member_of(out: Emitter, value: Value, name: str, after: type | None = None) -> Any:
     """What the class of a split value has under `name`; with `after`, as `super()` finds it."""
-    bases = out.class_of(value.kind).__mro__
     is_label = isinstance(value.kind, Labels) or (
         isinstance(value.kind, Const) and samples.is_label(value.kind.value, None)
     )
+    question = out.class_of(value.kind), name, after, is_label
+    if (key := (_find, *question)) not in out.unit.tables:
+        out.unit.tables[key] = _find(*question)
+    return out.unit.tables[key]
+
+
+def _find(kind: type, name: str, after: type | None, is_label: bool) -> Any:
+    bases = kind.__mro__
     for base in bases[bases.index(after) + 1 if after in bases else 0 :]:
         for holder in (*(METHODS[base].__mro__[:-1] if base in METHODS and not is_label else ()), base):
             if name in vars(holder):
@@ -71,6 +82,17 @@ def part_of(out: Emitter, parts: Sequence[Type]) -> Type:
     return Union(members) if len(members) > 1 else next(iter(members.values()), NEVER)
 
 
+def may_be_numpys_text(out: Emitter, value: Value) -> bool:
+    """Compiled code keeps an item of an array of texts as a `str`."""
+    return out.inference.has_numpys_text and any(out.class_of(x) is str for x in out.by_class(value.kind))
+
+
+def check_not_told_apart(out: Emitter, value: Value, ask: Callable[[type], object]) -> None:
+    is_asked = out.version.origin is Origin.GAME and may_be_numpys_text(out, value)
+    if is_asked and ask(str) != ask(sys.modules["numpy"].str_):
+        raise Unsupported(NUMPYS_TEXT)
+
+
 def test_class(out: Emitter, value: Value, holds: Callable[[type], bool]) -> Value:
     """Whether the value's class passes a test. A branch on the answer narrows the value."""
 
@@ -80,6 +102,7 @@ def test_class(out: Emitter, value: Value, holds: Callable[[type], bool]) -> Val
 
     if isinstance(value.kind, Const) and not is_simple(value.kind.value):
         value = out.stored(value)
+    check_not_told_apart(out, value, holds)
     result = out.split(value, lambda each: const(passes(each.kind)))
     if result.words:
         parts = out.by_class(value.kind)

@@ -101,6 +101,16 @@ def _is_static_tuple(out: Emitter, value: Value) -> Value:
 
 
 @_primitive
+def _length_of(out: Emitter, items: Value) -> Value:
+    if isinstance(items.kind, kinds.Node) and items.kind.facts.kind is list:
+        facts = items.kind.facts
+        lengths = facts.lengths if facts.length is None else {facts.length}
+        if len(lengths) == 1 and None not in lengths:
+            return const(*lengths)
+    return out.invoke(len, items)
+
+
+@_primitive
 def _peek(out: Emitter, items: Value, index: Value) -> Value:
     return _on_list(out, items, lambda each: heap.peek(out, each, index_of(out, index)))
 
@@ -163,6 +173,12 @@ def _new_text(out: Emitter, capacity: Value) -> Value:
 
 
 @_primitive
+def _from_numpy(out: Emitter, text: Value) -> Value:
+    out.inference.note_numpys_text()
+    return text
+
+
+@_primitive
 def _add_text(out: Emitter, text: Value, more: Value) -> Value:
     return texts.add_text(out, text, more)
 
@@ -212,7 +228,6 @@ def _show_order(out: Emitter, members: Value) -> Value:
 def _show_order_if_seen(out: Emitter, members: Value, walk: Value) -> Value:
     assert isinstance(walk.kind, kinds.Generator)
     out.unit.set_walks[walk.kind.call] = heap.node_of(members)
-    out.unit.after_each_pass = order_proof.settle
     return NOTHING
 
 
