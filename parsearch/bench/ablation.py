@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from dataclasses import dataclass
 
-from parsearch.backends.native.availability import runs_compiled
+from parsearch.bench.accounts import is_compiled
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.engine.dispatcher import Dispatcher
 from parsearch.engine.request import Request
@@ -65,8 +65,7 @@ def measure(
 
 def default_depth(board: Board, *, compile: bool = True) -> int:
     """A depth at which alpha-beta in random order takes about a second, or sees the whole game."""
-    is_compiled = compile and runs_compiled(type(board))
-    budget = _COMPILED_NODES if is_compiled else _PLAIN_NODES
+    budget = _COMPILED_NODES if is_compiled(board, compile) else _PLAIN_NODES
     for depth in range(1, _DEEPEST):
         result = _search(board, Request(depth=depth, nodes=2 * budget, seed=0, method=_BASELINE), 0, compile)
         if result.depth < depth:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from parsearch.backends.native import prepare
-from parsearch.backends.native.availability import runs_compiled
 from parsearch.backends.plain.hooks import Hooks
-from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
 from parsearch.engine.dispatcher import Dispatcher
+from parsearch.engine.request import Request
+from parsearch.engine.root import Root
 from parsearch.errors import InputError
 from parsearch.parallel.pool import Pool
 from parsearch.search.constants import move_code
@@ -34,15 +33,21 @@ def control_blocks(dispatcher: Dispatcher) -> list[memoryview]:
     return [context.control for context in pool.contexts]
 
 
+def is_compiled(board: Board, may_compile: bool) -> bool:
+    """Of an adapter's board, only an attempt tells."""
+    root = Root(board, Request(depth=1, seed=0), may_compile=may_compile)
+    if root.moves:
+        root.for_workers()
+    return root.compiled
+
+
 def moves_by_code(board: Board, may_compile: bool) -> dict[int, str]:
     """The text for each code that a control block may have as its root move. Two moves may share one."""
-    if board.outcome() is not None:
+    root, texts = Root(board, Request(depth=1, seed=0), may_compile=may_compile), dict[int, list[str]]()
+    if not (moves := root.moves):
         return {}
-    moves, texts = options_of(board), dict[int, list[str]]()
-    if may_compile and runs_compiled(type(board)):
-        codes = map(move_code, prepare.prepare(board, moves).moves)
-    else:
-        codes = map(Hooks(type(board)).code_of, moves)
+    _, _, (_, words) = root.for_workers()
+    codes = map(move_code, words) if root.compiled else map(Hooks(root.game).code_of, moves)
     for code, move in zip(codes, moves, strict=True):
         texts.setdefault(code, []).append(board.format_move(move))
     return {code: " or ".join(each) for code, each in texts.items()}

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from parsearch.backends.native.availability import runs_compiled
-from parsearch.bench.accounts import Accounts
+from parsearch.bench.accounts import Accounts, is_compiled
 from parsearch.bench.lockstep import Lockstep
 from parsearch.board.protocol import Board
 from parsearch.engine.request import Request
@@ -48,7 +47,7 @@ def simulate(
 ) -> Simulated:
     """Answer a request with no limit of time or nodes, as `workers` fresh workers would."""
     answer = Lockstep(workers, table_bytes, compile=compile).answer(board, request)
-    prices = _COMPILED if compile and runs_compiled(type(board)) else _PLAIN
+    prices = _COMPILED if is_compiled(board, compile) else _PLAIN
     charged = prices.shared_node * answer.accounts.shared_nodes + prices.news * answer.accounts.news
     sharing = prices.any_node + charged / max(1, answer.nodes)
     return Simulated(answer.lines[0], answer.clock, answer.nodes, answer.accounts, sharing * (workers > 1))
