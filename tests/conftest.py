@@ -4,7 +4,8 @@ import gc
 import pytest
 
 from parsearch.backends.native import prepare
-from parsearch.compiler import compilation, machine_code
+from parsearch.compiler import compilation
+from tests.unoptimised import object_file
 
 
 def pytest_collection_finish():
@@ -15,7 +16,7 @@ def pytest_collection_finish():
 def unoptimised(tmp_path_factory):
     """Halves each compile, for a module with many games and small searches. No other gets its programs."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compilation, "object_file", lambda code, level: machine_code.object_file(code, 0))
+        patch.setattr(compilation, "object_file", object_file)
         patch.setattr(prepare, "_programs", collections.OrderedDict())
         patch.setenv("PARSEARCH_CACHE_DIR", str(tmp_path_factory.mktemp("unoptimised")))
         yield

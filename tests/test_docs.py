@@ -1,5 +1,6 @@
 """The examples in the README and the docs run as they are written."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -13,6 +14,7 @@ from tests.peers import can_run
 
 PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+SMALL_SEARCHES = {"adapters.md", "architecture.md", "compiled.md", "start.md", "tablebases.md", "tutorial.md"}
 
 
 def blocks(page, language):
@@ -27,7 +29,11 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     if script := "\n".join(filter(can_run, blocks(page, "python"))):
         Path("examples.py").write_text(script, encoding="utf-8")
-        subprocess.run([sys.executable, "examples.py"], input="", check=True)
+        command, changes = [sys.executable, "examples.py"], {}
+        if page.name in SMALL_SEARCHES:
+            command.insert(1, str(PROJECT / "tests" / "unoptimised.py"))
+            changes["PARSEARCH_CACHE_DIR"] = str(tmp_path)
+        subprocess.run(command, input="", check=True, env=os.environ | changes)
     for block in blocks(page, "console"):
         for command in filter(can_run, re.findall(r"^\$ parsearch (.*)", block, re.MULTILINE)):
             assert run(shlex.split(command, comments=True)) == 0, command

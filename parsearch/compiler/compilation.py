@@ -128,8 +128,10 @@ class Compilation:
             for node in constants
             if hasattr(node.facts.kind, "STORED")
         ]
-        if unit.set_walks:
+        if unit.set_walks and unit.pass_number > 1:
             order_proof.settle(unit)
+        elif unit.set_walks:  # the first pass knows too little, and what is concluded stays
+            self._inference.has_changed = True
         self.layout.arrange()
 
     def _translated(self, body: Any, arguments: tuple[kinds.Type, ...], origin: Origin) -> Version:

@@ -110,6 +110,7 @@ def test_a_game_without_chance_may_have_an_attribute_of_that_name(engine):
     assert engine.solve(after(board, "1")).outcome == "loss"
 
 
+@pytest.mark.slow
 def test_without_a_range_there_are_no_bounds_to_give(engine, impatient, monkeypatch):
     monkeypatch.setattr(sweeps, "MOST_SWEEPS", 50)  # of the millions that this game would take
     with pytest.raises(GameError, match=r"for ever.*score_range"):

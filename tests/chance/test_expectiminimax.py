@@ -8,6 +8,7 @@ from parsearch.games.einstein import EinStein
 from tests.chance import graphs
 from tests.chance.graphs import Oracle, after
 from tests.chance.trials import askers, check_graph
+from tests.sampling import slow
 
 
 @pytest.mark.parametrize(
@@ -15,8 +16,8 @@ from tests.chance.trials import askers, check_graph
     [
         (graphs.Graph, (1007, 1)),
         (graphs.Ranged, (2, 3)),
-        (graphs.Undone, (4, 5)),
-        (graphs.Noisy, (6, 7)),
+        slow(graphs.Undone, (4, 5)),
+        slow(graphs.Noisy, (6, 7)),
         (graphs.CompiledRanged, range(4)),
     ],
 )

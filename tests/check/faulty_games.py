@@ -252,12 +252,12 @@ class BanIsNotDerived(EqualityIgnoresBan):
 
 
 @compiled
-class BuildsAText(Nim):
+class SpellsAFloat(Nim):
     stones: int
     turn: int
 
     def legal_moves(self):
-        return range(1, len(f"{min(self.stones, 3) ** 5}") + 1)
+        return range(1, len(f"{min(self.stones, 3) / 8}") + 1)
 
 
 @compiled

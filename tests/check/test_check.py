@@ -114,7 +114,7 @@ def test_cells_kept_in_the_class(monkeypatch):
 
 
 def test_code_that_cannot_be_compiled():
-    (fault,) = report_on(games.BuildsAText).faults
+    (fault,) = report_on(games.SpellsAFloat).faults
     assert fault.kind == "compiling"
     assert f"{FILE}, line" in fault.message
 

@@ -237,6 +237,7 @@ def test_a_search_goes_on_with_a_wider_program(cluster, monkeypatch, tmp_path):
 # Hosts that differ
 
 
+@pytest.mark.slow
 def test_a_host_with_another_processor_compiles_for_itself(empty_cluster, tmp_path):
     preload = (
         f"import os; os.environ['PARSEARCH_CACHE_DIR'] = {str(tmp_path / 'cache')!r}\n"

@@ -8,6 +8,7 @@ import pytest
 from parsearch import Board, GameError, HashableArray, build_tablebase, compiled, search, solve
 from tests.compiler.harness import CompiledMethods, Stopped, assert_same
 from tests.network.games import random_evaluation
+from tests.sampling import slow
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NumPy's own, when a narrow int wraps
 
@@ -270,7 +271,18 @@ class Kept(Arrays):
 
 
 @pytest.mark.parametrize(
-    "game", [CellArrays, Views, Arithmetic, Reductions, Making, Numbers, FromLists, Letters, Kept]
+    "game",
+    [
+        CellArrays,
+        Views,
+        Arithmetic,
+        slow(Reductions),
+        slow(Making),
+        slow(Numbers),
+        slow(FromLists),
+        Letters,
+        Kept,
+    ],
 )
 def test_compiled_code_does_what_python_does(game):
     # The optimiser is slow, and is kept where it could reorder sums or mistake one view for another.

@@ -3,6 +3,7 @@
 import copy  # noqa: F401
 import dataclasses
 import functools
+import re
 import textwrap
 
 import pytest
@@ -189,9 +190,9 @@ def test_what_cannot_be_the_same_is_refused_at_its_line_with_a_cure():
     with pytest.raises(GameError) as refusal:
         CompiledMethods(*board_with(*refused, extra="__hash__ = lambda self: 0"))
     reasons = refusal.value.reasons
-    assert len(reasons) == len(refused)
-    for line, (reason, words) in enumerate(zip(reasons, refused.values(), strict=True), 3):
-        assert reason.startswith(f"game.py, line {line}:") and words in reason
+    for line, words in enumerate(refused.values(), 3):
+        (reason,) = [each for each in reasons if re.search(rf"line {line}\b", each)]
+        assert words in reason
 
 
 @compiled

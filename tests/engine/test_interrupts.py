@@ -17,6 +17,7 @@ import parsearch
 from parsearch import Engine, SearchError
 from tests.parallel.processes import is_alive, wait_until
 from tests.parallel.walks import CompiledWalk, Walk, WideWalk, assert_right
+from tests.sampling import slow
 
 pytestmark = [
     pytest.mark.timeout(120),
@@ -134,7 +135,16 @@ def is_idle(engine):
 
 
 @pytest.mark.parametrize(
-    "action", [searched, solved, each_left_early, each_in_turn, each_solved, analysed, analysed_twice]
+    "action",
+    [
+        searched,
+        solved,
+        slow(each_left_early),
+        each_in_turn,
+        slow(each_solved),
+        analysed,
+        slow(analysed_twice),
+    ],
 )
 def test_the_engine_stays_usable(engine, action):
     board = WideWalk() if action is searched else CompiledWalk()

@@ -153,6 +153,7 @@ def test_a_game_thousands_of_plies_long(engine):
         assert (result.outcome, result.plies) == ("win", plies)
 
 
+@pytest.mark.slow
 def test_a_game_that_never_ends(engine, monkeypatch):
     monkeypatch.setattr("parsearch.engine.cyclic_solve.MAX_PLY", 300)  # to which a tablebase lists it
     endless = CompiledWalk(mistake=walks.NARROW)

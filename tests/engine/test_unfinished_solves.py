@@ -13,6 +13,7 @@ from parsearch.games.kalah import Kalah
 from parsearch.parallel.job import Job
 from parsearch.search.query import Found, Query, Report
 from parsearch.search.solving import standing
+from tests.sampling import slow
 from tests.search.grid_games import Dominoes
 
 
@@ -27,7 +28,7 @@ def steps_of(board, **options):
     return steps, solve(board, workers=1, seed=0, on_progress=steps.append, **options)
 
 
-@pytest.mark.parametrize("size", [(5, 5), (5, 6), (6, 5)])
+@pytest.mark.parametrize("size", [(5, 5), slow((5, 6)), slow((6, 5))])
 def test_the_outcome_comes_before_the_distance(size):
     """Against a solve of each move."""
     steps, last = steps_of(board := Dominoes(*size))

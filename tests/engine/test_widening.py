@@ -14,7 +14,7 @@ from tests.engine.test_interrupts import RUNS, Interrupter, is_idle
 from tests.oracle.board_minimax import exact, minimax, worth_of
 from tests.parallel.processes import wait_until
 
-pytestmark = pytest.mark.timeout(300)
+pytestmark = pytest.mark.usefixtures("unoptimised")
 
 
 @pytest.fixture(autouse=True)

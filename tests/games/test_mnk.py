@@ -6,6 +6,7 @@ import pytest
 
 from parsearch import Engine, InputError, perft
 from parsearch.games.mnk import MNK, TicTacToe
+from tests.sampling import slow
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +68,8 @@ def test_games_end_when_a_line_is_made_and_not_before():
 @pytest.mark.parametrize(
     ("size", "outcome", "plies"),
     [
-        ((1, 1, 1), "win", 1),
-        ((2, 2, 5), "draw", None),
+        slow((1, 1, 1), "win", 1),
+        slow((2, 2, 5), "draw", None),
         ((3, 3, 3), "draw", None),
         ((3, 4, 3), "win", 7),
         ((4, 4, 3), "win", 5),

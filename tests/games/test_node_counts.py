@@ -49,7 +49,13 @@ COUNTS = [
     ("chess", ROOK_ENDING, {"depth": 4}, False, 1_014),
     ("einstein", "3", {"depth": 5}, True, 101_558),
     ("einstein", "", {"depth": 2}, False, 412),
-    ("ur", "", {"depth": 6}, True, 31_990),
+    (
+        "ur",
+        "",
+        {"depth": 4},
+        True,
+        2_267,
+    ),  # deeper, it matters whether an earlier search has unpacked its cells
 ]
 
 

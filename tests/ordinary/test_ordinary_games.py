@@ -9,6 +9,7 @@ import pytest
 import parsearch
 from parsearch.positions.loading import find_class
 from tests.oracle.board_minimax import after, minimax, worth_of, worth_of_move
+from tests.sampling import quick_one_in
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
 
@@ -43,7 +44,7 @@ def kind_of(move):
     return type(move), [kind_of(part) for part in move] if isinstance(move, tuple) else None
 
 
-@pytest.mark.parametrize("path", GAMES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", quick_one_in(3, GAMES), ids=lambda path: path.stem)
 def test_the_compiled_search_agrees_with_the_plain_one_and_with_unpruned_minimax(path, tmp_path):
     # The decorator changes its class, so it gets that of a copy of the file.
     game = parsearch.compiled(find_class(str(shutil.copy(path, tmp_path))))

@@ -10,6 +10,7 @@ from parsearch.bench.simulation import simulate
 from parsearch.engine.request import Request
 from parsearch.games.kalah import Kalah
 from tests.oracle.board_minimax import exact
+from tests.sampling import slow
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
 
@@ -70,7 +71,7 @@ class CoinsWithoutTheHook(Coins):
     reset_lead = Board.reset_lead
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [1, slow(2)])
 @pytest.mark.parametrize(
     ("game", "unit"), [(Coins, 1), (InjectiveCoins, 0.25), (CompiledCoins, 1), (CompiledCoins, 0.25)]
 )

@@ -8,6 +8,7 @@ import pytest
 from parsearch import Board, Engine
 from parsearch.bench.lockstep import Lockstep
 from parsearch.engine.request import Request
+from tests.sampling import slow
 
 DEPTH = 5
 
@@ -92,7 +93,7 @@ def minimax(board, depth):
 SENT = [COUNTERS, [Counter() for _ in range(4)], [EqualCounter() for _ in range(4)]]
 
 
-@pytest.mark.parametrize("game", [Track, UndoneTrack])
+@pytest.mark.parametrize("game", [Track, slow(UndoneTrack)])
 @pytest.mark.parametrize("counters", SENT, ids=["the class's", "the board's", "equal"])
 def test_objects_that_all_workers_have_are_told_apart_and_shared(game, counters):
     board = game(counters)

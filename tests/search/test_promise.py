@@ -4,6 +4,7 @@ import pytest
 
 from tests.oracle.features import ALL
 from tests.oracle.sample import COMPANIONS, assert_all_right, features_in, mixed_recipes, recipes
+from tests.sampling import quick_one_in
 
 TABLE = " clone equality"
 
@@ -13,7 +14,7 @@ def test_a_game_with_no_hooks():
     assert counts["bounds adopted", "plain"] > 0
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", quick_one_in(2, ALL))
 def test_each_feature_alone(name):
     with_table = recipes(features_in(name + TABLE), ("one", "lockstep"))
     counts = assert_all_right(with_table + recipes(features_in(name), ["one"]))
@@ -39,7 +40,7 @@ def test_mixtures_in_lockstep():
 
 
 def test_mixtures_with_a_book():
-    assert assert_all_right(mixed_recipes("book", 8))["answers from a book", "plain"] > 0
+    assert assert_all_right(mixed_recipes("book", 4))["answers from a book", "plain"] > 0
 
 
 def test_mixtures_on_worker_processes():

@@ -12,6 +12,8 @@ from parsearch.search.chance import deepening as with_chance
 from parsearch.search.solving import solve
 from tests.tablebase import games, graphs, oracle
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 PLAIN = {"workers": 1, "compile": False}
 WITH_RULES = [graphs.Threefold, graphs.TwofoldMargins, graphs.Limited, graphs.LimitedMargins]
 

@@ -112,6 +112,7 @@ def check_a_compiled_search_finds_the_way_into_it(base):
     assert (result.outcome, result.plies) == ("win", 1 + base.probe(after).plies)
 
 
+@pytest.mark.slow
 def test_king_and_rook_against_king():
     base = parsearch.build_tablebase(rook_ending(0), workers=1)
     check_the_longest_mate_takes_sixteen_moves(base)

@@ -13,6 +13,7 @@ from tests.oracle.edits.judging import minimax, mistake_in, worth_of_moves
 from tests.oracle.edits.runs import Answer, Question
 from tests.oracle.edits.source import RULES, Edition
 from tests.oracle.edits.trial import OPENINGS, Trial, steps_of
+from tests.sampling import quick_one_in
 
 HEURISTIC = ["evaluate edited"]  # only a book's answer to this step hangs on the holder
 QUICK = {"backend": "plain", "workers": "one"}
@@ -75,7 +76,7 @@ def test_a_book(holder):
     assert_right(skipped=["unedited"], sharing="book", holder=holder, way=way, reach=reach, **QUICK)
 
 
-@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize("holder", quick_one_in(3, HOLDERS))
 def test_an_answer_file(holder):
     reach = hardest_reach(holder)
     assert_right(skipped=HEURISTIC, sharing="resume", holder=holder, way="reimport", reach=reach, **QUICK)
