@@ -80,9 +80,9 @@ class Compilation:
     def settle(self, entries: Entries, owner: Callable[[], structs.Struct]) -> None:
         """Translate the entries again and again, until no type changes. `owner` may follow the layout."""
         with samples.deep_recursion():
-            for _ in range(_MOST_PASSES):
+            for count in range(_MOST_PASSES):
                 self._inference.has_changed = False
-                _in_one_chunk(self._one_pass, entries, owner())
+                _in_one_chunk(self._one_pass, entries, owner(), count == 0)
                 if not self._begins_anew() and not self._inference.has_changed:
                     return
         self._unit.refusals[
@@ -113,7 +113,7 @@ class Compilation:
             assembly, object_file(assembly, level), schema, self.places, tuple(unit.advice), self.uses_arena
         )
 
-    def _one_pass(self, entries: Entries, owner: structs.Struct) -> None:
+    def _one_pass(self, entries: Entries, owner: structs.Struct, is_first: bool) -> None:
         unit = self._unit
         unit.pass_number += 1
         for entry in entries:
@@ -128,10 +128,12 @@ class Compilation:
             for node in constants
             if hasattr(node.facts.kind, "STORED")
         ]
-        if unit.set_walks and unit.pass_number > 1:
-            order_proof.settle(unit)
-        elif unit.set_walks:  # the first pass knows too little, and what is concluded stays
+        if unit.set_walks and (
+            is_first or unit.pass_number == 1
+        ):  # it knows too little, and what is concluded stays
             self._inference.has_changed = True
+        elif unit.set_walks:
+            order_proof.settle(unit)
         self.layout.arrange()
 
     def _translated(self, body: Any, arguments: tuple[kinds.Type, ...], origin: Origin) -> Version:

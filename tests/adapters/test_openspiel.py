@@ -17,6 +17,7 @@ from parsearch import (
     solve,
 )
 from parsearch.positions.loading import load_board
+from tests.sampling import quick_one_in
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -75,7 +76,9 @@ def test_searches_agree_with_alpha_beta_search(engine, name):
         assert result.table == (name in SMALL)
 
 
-@pytest.mark.parametrize("name", [name for name in SMALL if name not in ("mancala", "pentago")])
+@pytest.mark.parametrize(
+    "name", quick_one_in(3, [name for name in SMALL if name not in ("mancala", "pentago")])
+)
 def test_solving_agrees_with_alpha_beta_search(engine, name):
     game = pyspiel.load_game(name)
     for seed in range(3):

@@ -10,6 +10,7 @@ from parsearch.backends.plain import kernel
 from parsearch.identity.shared_state import SharedStateWatch
 from parsearch.search.constants import CODES
 from parsearch.search.solving.searcher import SolvingSearcher
+from tests.sampling import quick_one_in
 
 MOVES = [*range(6), CODES - 3, CODES - 2]  # the last two share their codes with the first two
 played = []
@@ -92,7 +93,7 @@ def record(board, limit):
     return result.score, result.pv, result.nodes, result.evaluations, list(played)
 
 
-@pytest.mark.parametrize("game", [Thicket, Stored, Undone, Guided, Scored, Unhashable])
+@pytest.mark.parametrize("game", quick_one_in(2, [Thicket, Stored, Undone, Guided, Scored, Unhashable]))
 def test_the_same_moves_are_played_in_the_same_order(game, monkeypatch):
     questions = list(itertools.product(range(6), ({"depth": 5}, {"nodes": 700})))
     short = [record(game(seed), limit) for seed, limit in questions]

@@ -10,11 +10,14 @@ from parsearch.bench.timeline import recording
 from parsearch.cli.app import run
 from parsearch.engine.request import Request
 from parsearch.games.connect4 import Connect4
+from tests.sampling import quick_one_in
 
 TABLE_BYTES = 16 << 20
 
 
-@pytest.mark.parametrize("request_", [Request(depth=12, seed=1), Request(solve=True, seed=1)])
+@pytest.mark.parametrize(
+    "request_", quick_one_in(2, [Request(depth=12, seed=1), Request(solve=True, seed=1)])
+)
 def test_simulated_workers_divide_the_work_and_agree(request_):
     board = Connect4()
     board.read_position("2416615552")

@@ -24,6 +24,7 @@ from parsearch.tablebase import sweeps, workspace
 from tests.chance import games
 from tests.chance.games import CompiledRace, Duel, Race, after
 from tests.players.pile import Pile
+from tests.sampling import quick_one_in
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
 
@@ -74,7 +75,7 @@ def test_a_timed_search_ends_at_a_sure_win_if_the_range_says_that_none_is_better
     assert (result.depth, result.outcome, result.selective) == (1, "win", False)
 
 
-@pytest.mark.parametrize("duel", [Duel, games.CompiledDuel, games.WideDuel])
+@pytest.mark.parametrize("duel", quick_one_in(2, [Duel, games.CompiledDuel, games.WideDuel]))
 def test_an_endless_game_gets_bounds_under_a_limit(engine, duel):
     result = engine.solve(duel(), time=1000)
     lowest, highest = result.bounds or (result.score, result.score)

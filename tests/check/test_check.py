@@ -14,6 +14,7 @@ from parsearch.cli.app import run
 from parsearch.positions.loading import installed_games, load_game
 from tests.check import faulty_games as games
 from tests.check import sound_games
+from tests.sampling import quick_one_in
 
 FILE = games.__file__
 
@@ -26,16 +27,19 @@ def report_on(game, **options):
 
 @pytest.mark.parametrize(
     "game",
-    [
-        sound_games.Nim,
-        sound_games.Noughts,
-        sound_games.CachesItsMoves,
-        sound_games.TurnFollowsFromCells,
-        sound_games.KnowsItsValue,
-        sound_games.Hoard,
-        sound_games.SortsItsHeaps,
-        sound_games.StartsAtRandom,
-    ],
+    quick_one_in(
+        2,
+        [
+            sound_games.Nim,
+            sound_games.Noughts,
+            sound_games.CachesItsMoves,
+            sound_games.TurnFollowsFromCells,
+            sound_games.KnowsItsValue,
+            sound_games.Hoard,
+            sound_games.SortsItsHeaps,
+            sound_games.StartsAtRandom,
+        ],
+    ),
 )
 def test_a_sound_game_passes(game):
     report = report_on(game)

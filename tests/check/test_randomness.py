@@ -14,6 +14,7 @@ from parsearch import Engine
 from parsearch.adapters import easyai
 from parsearch.check.checker import check
 from parsearch.identity.random_calls import PROVING_HOOKS, Detector
+from tests.sampling import quick_one_in
 
 GAME = """\
 import collections, itertools, os, random, secrets, time
@@ -232,37 +233,40 @@ def test_a_repeatable_game_raises_no_alarm(write, lines):
 
 @pytest.mark.parametrize(
     ("base", "lines"),
-    [
-        (GAME, [SHUFFLES.format("random")]),
-        (GAME, [SHUFFLES.format("np.random"), "def evaluate(self): return len(self.legal_moves())"]),
-        (GAME, [holding("random.Random(1)"), SHUFFLES.format("self.dice")]),
-        (GAME, [SHUFFLES.format("DICE"), "def slip(self): return 4 in self.legal_moves()"]),
-        (GAME, ["def legal_moves(self): return sorted([1, 2, 3], key=lambda _: uniform())"]),
-        (GAME, ["def legal_moves(self): return [m for _, m in sorted((uniform(), m) for m in (1, 2))]"]),
-        (GAME, [SHUFFLES.format("np.random").replace("[1, 2, 3]", "np.arange(1, 4)")]),
-        (
-            GAME,
-            [
-                "def takes(self): moves = [1, 2][self.left // 6 :]; random.shuffle(moves); return moves",
-                "def legal_moves(self): return self.takes()",
-                "def slip(self): return 4 in self.takes()",
-            ],
-        ),
-        (
-            GAME,
-            [
-                SHUFFLES.format("random"),
-                "def chances(self): return [(1, 1), (2, 1)] * (self.left == 6)",
-                "def slip(self): return 4 in self.legal_moves()",
-            ],
-        ),
-        (GAME, ["def move_value(self, move): return uniform()"]),
-        (EASYAI, ["def possible_moves(self): return random.sample([1, 2, 3], 3 * (self.left > 0))"]),
-        (
-            EASYAI,
-            ["def possible_moves(self): return GENERATOR.permutation([1, 2] * (self.left > 0)).tolist()"],
-        ),
-    ],
+    quick_one_in(
+        3,
+        [
+            (GAME, [SHUFFLES.format("random")]),
+            (GAME, [SHUFFLES.format("np.random"), "def evaluate(self): return len(self.legal_moves())"]),
+            (GAME, [holding("random.Random(1)"), SHUFFLES.format("self.dice")]),
+            (GAME, [SHUFFLES.format("DICE"), "def slip(self): return 4 in self.legal_moves()"]),
+            (GAME, ["def legal_moves(self): return sorted([1, 2, 3], key=lambda _: uniform())"]),
+            (GAME, ["def legal_moves(self): return [m for _, m in sorted((uniform(), m) for m in (1, 2))]"]),
+            (GAME, [SHUFFLES.format("np.random").replace("[1, 2, 3]", "np.arange(1, 4)")]),
+            (
+                GAME,
+                [
+                    "def takes(self): moves = [1, 2][self.left // 6 :]; random.shuffle(moves); return moves",
+                    "def legal_moves(self): return self.takes()",
+                    "def slip(self): return 4 in self.takes()",
+                ],
+            ),
+            (
+                GAME,
+                [
+                    SHUFFLES.format("random"),
+                    "def chances(self): return [(1, 1), (2, 1)] * (self.left == 6)",
+                    "def slip(self): return 4 in self.legal_moves()",
+                ],
+            ),
+            (GAME, ["def move_value(self, move): return uniform()"]),
+            (EASYAI, ["def possible_moves(self): return random.sample([1, 2, 3], 3 * (self.left > 0))"]),
+            (
+                EASYAI,
+                ["def possible_moves(self): return GENERATOR.permutation([1, 2] * (self.left > 0)).tolist()"],
+            ),
+        ],
+    ),
     ids=lambda value: value[-1][:70] if isinstance(value, list) else "",
 )
 def test_a_random_order_of_moves_is_only_noted(write, base, lines):

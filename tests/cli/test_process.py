@@ -12,6 +12,7 @@ import pytest
 
 from tests.parallel.processes import posix_only
 from tests.positions import games
+from tests.sampling import quick_one_in
 
 HEAP = f"{games.__file__}:Heap"
 ENDLESS = f"{games.__file__}:Endless", "--set", "sign=sign"
@@ -98,7 +99,7 @@ def test_ctrl_c_while_compiling(launch, tmp_path):
     assert process.wait() == 130 and "interrupted before" in err and "Traceback" not in err
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
+@pytest.mark.parametrize("number", quick_one_in(2, [signal.SIGINT, getattr(signal, "SIGKILL", None)]))
 @posix_only
 def test_answers_behind_a_slow_position_survive_an_interruption(launch, cli, tmp_path, number):
     output = tmp_path / "out.jsonl"

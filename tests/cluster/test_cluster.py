@@ -138,6 +138,7 @@ def test_the_others_do_a_stopped_hosts_part(cluster, monkeypatch):
             stopped.resume()
 
 
+@pytest.mark.slow
 def test_an_adaptive_cluster_grows_from_nothing_for_a_file_and_shrinks_after_it(tmp_path):
     boards = [Maze(state, tmp_path) for state in range(100)]
     with adaptive_cluster(most=3) as dask, Client(dask, set_as_default=False) as client:
@@ -227,6 +228,7 @@ def test_a_silent_client_loses_its_hosts_and_gets_them_back(cluster, tmp_path):
         assert facts(analysis.result()) == local(Maze(), depth=6)
 
 
+@pytest.mark.slow
 def test_a_search_goes_on_with_a_wider_program(cluster, monkeypatch, tmp_path):
     start_narrow(monkeypatch, tmp_path)
     board = Drift(floats_from=4)

@@ -5,6 +5,7 @@ import pytest
 from tests.compiler.harness import assert_same
 from tests.compiler.snippets import board_with
 from tests.parallel.processes import linux_only, run, start
+from tests.sampling import quick_one_in
 
 SEARCHES = """
     import sys
@@ -25,12 +26,15 @@ STRICTER_LLVM = (
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [
-        (NEWER_PYTHON, "cannot read the bytecode of Python 3.99"),
-        (f"{NEWER_LLVMLITE}; del binding.create_pass_builder", "llvmlite 0.99.0 (AttributeError"),
-        (f"{ANOTHER_LLVMLITE}; del binding.create_mcjit_compiler", "llvmlite 0.98.0 (AttributeError"),
-        (f"{NEWER_LLVMLITE}; {STRICTER_LLVM.format('vector.reduce')}", "llvmlite 0.99.0 (RuntimeError"),
-    ],
+    quick_one_in(
+        3,
+        [
+            (NEWER_PYTHON, "cannot read the bytecode of Python 3.99"),
+            (f"{NEWER_LLVMLITE}; del binding.create_pass_builder", "llvmlite 0.99.0 (AttributeError"),
+            (f"{ANOTHER_LLVMLITE}; del binding.create_mcjit_compiler", "llvmlite 0.98.0 (AttributeError"),
+            (f"{NEWER_LLVMLITE}; {STRICTER_LLVM.format('vector.reduce')}", "llvmlite 0.99.0 (RuntimeError"),
+        ],
+    ),
     ids=["python", "no optimiser", "no loader", "text rejected"],
 )
 def test_what_is_too_new_runs_plain_with_one_warning(change, cause):

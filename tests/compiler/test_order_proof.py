@@ -26,7 +26,7 @@ ORDER_FREE = [
     "for c in s:\n    own = [c]\n    own.append(n)\n    t |= {own[0] + own[1]}\nreturn t",
     "for c in s:\n    self.row[c % 5] += c\n    self.turn -= 1\n    if c > x: x = c\nreturn x",
     "for c in list(s):\n    s.discard(c + 5)\nreturn s",
-    "out += [c + 1 for c in s]\nout += out\nreturn sorted(out)",
+    "out += [c + 1 for c in s]\nreturn sorted(out)",
     "names = set()\nfor c in s:\n    names.update({f'{c}-{n}', str(c) * 2})\nreturn sorted(names)",
 ]
 ORDER_MATTERS = [

@@ -7,6 +7,7 @@ import pytest
 from parsearch import Board, GameError, compiled, solve
 from tests.compiler.harness import CompiledMethods
 from tests.compiler.snippets import board_with
+from tests.sampling import quick_one_in
 
 MEMBERS = {
     "ints": "k * 8 - 40",
@@ -52,7 +53,7 @@ def random_steps(member, steps, look="list(a)"):
     )
 
 
-@pytest.mark.parametrize("kind", MEMBERS)
+@pytest.mark.parametrize("kind", quick_one_in(2, MEMBERS))
 def test_the_order_is_pythons_after_any_operations(kind):
     board = board_with(random_steps(MEMBERS[kind], STEPS if kind == "ints" else STEPS[:16]))
     assert_pythons_order(board, random.Random(1).sample(range(1, 1 << 30), 300))

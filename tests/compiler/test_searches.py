@@ -162,6 +162,7 @@ class Unordered(Nim):
         return self.fickle == method and self.stones < 900
 
 
+@pytest.mark.slow
 def test_the_order_of_a_set_matters_only_if_an_answer_hangs_on_it():
     with parsearch.Engine(1) as engine:
         assert_right(engine, Unordered(5000, "play"), 5)

@@ -38,6 +38,7 @@ def test_large_plain_boards(workers, cells):
     assert int(peak) < 16 + 150
 
 
+@pytest.mark.slow
 def test_a_compiled_game_and_the_process_that_compiles_it(tmp_path):
     code = MEASURE.format(game="CompiledWalk", cells=0, workers=1, nodes=10_000_000)
     (peak,) = run(code, PARSEARCH_CACHE_DIR=str(tmp_path))

@@ -134,6 +134,7 @@ def test_closing_ends_a_search_that_waits_for_the_compile(slow_compile):
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.slow
 def test_ctrl_c_at_each_line(engine):
     board, interrupter, narrow = Drift(floats_from=2, length=500), Interrupter(RUNS), prepare._widths.copy()
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from parsearch import Engine, InputError, perft
 from parsearch.games.connect4 import Connect4
+from tests.sampling import quick_one_in
 
 
 def at(moves, **size):
@@ -44,7 +45,7 @@ def late_position(width, height, empty, chance):
             columns = drop(columns, move)
 
 
-@pytest.mark.parametrize(("width", "height"), [(7, 6), (5, 5), (6, 4), (8, 7), (4, 7)])
+@pytest.mark.parametrize(("width", "height"), quick_one_in(2, [(7, 6), (5, 5), (6, 4), (8, 7), (4, 7)]))
 def test_bounds_and_solves_agree_with_unpruned_minimax(width, height):
     chance = random.Random(width * height)
     with Engine(1, compile=(width, height) == (7, 6)) as engine:

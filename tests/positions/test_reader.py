@@ -334,6 +334,7 @@ def test_a_line_without_end_is_refused():
         read(Pipe(iter(lambda: b"4" * 65536, None)))
 
 
+@pytest.mark.slow
 def test_ten_times_the_lines_take_no_more_memory():
     def peak(lines):
         game = load_game(f"{games.__name__}:Heap")

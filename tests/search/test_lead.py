@@ -10,7 +10,7 @@ from parsearch.bench.simulation import simulate
 from parsearch.engine.request import Request
 from parsearch.games.kalah import Kalah
 from tests.oracle.board_minimax import exact
-from tests.sampling import slow
+from tests.sampling import quick_one_in, slow
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
 
@@ -84,7 +84,7 @@ def test_solves_agree_with_unpruned_minimax_whatever_lead_the_table_saw_before(g
                 assert engine.solve(board).score == engine.search(board, depth=9).score == margin
 
 
-@pytest.mark.parametrize("game", [Coins, InjectiveCoins, CompiledCoins])
+@pytest.mark.parametrize("game", quick_one_in(3, [Coins, InjectiveCoins, CompiledCoins]))
 def test_many_workers_share_bounds_between_leads(game):
     for seed in range(4):
         board = game(seed, count=16)

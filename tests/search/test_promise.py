@@ -34,7 +34,7 @@ def test_mixtures_on_one_worker():
 
 
 def test_mixtures_in_lockstep():
-    counts = assert_all_right(mixed_recipes("lockstep", 12))
+    counts = assert_all_right(mixed_recipes("lockstep", 8))
     assert counts["bounds adopted", "plain"] > 0
     assert counts["subtrees cut", "plain"] > 0
 

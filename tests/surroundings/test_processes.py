@@ -248,6 +248,7 @@ def test_a_cgroups_memory_limit_counts_as_the_free_memory(tmp_path, monkeypatch)
 
 
 @pytest.mark.skipif(psutil.virtual_memory().available < 3 << 30, reason="needs 3 GB of free memory")
+@pytest.mark.slow
 def test_far_more_workers_than_cores():
     with Engine(16) as engine:
         engine.search(WideWalk(), nodes=3200)  # every worker takes a share, so all have started

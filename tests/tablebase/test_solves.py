@@ -10,6 +10,7 @@ from parsearch.engine.tablebase_jobs import TablebaseJobs
 from parsearch.games.ur import Ur
 from parsearch.search.chance import deepening as with_chance
 from parsearch.search.solving import solve
+from tests.sampling import quick_one_in
 from tests.tablebase import games, graphs, oracle
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
@@ -28,7 +29,7 @@ def builds(monkeypatch):
     return tables
 
 
-@pytest.mark.parametrize("game", WITH_RULES)
+@pytest.mark.parametrize("game", quick_one_in(2, WITH_RULES))
 def test_by_a_tablebase_it_agrees_with_the_whole_tree(game, builds):
     for seed in range(4):
         oracle.check_solves(game, seed, 10, **PLAIN)

@@ -52,12 +52,10 @@ def ways_for(holder):
     )
 
 
-each_holder_and_way = pytest.mark.parametrize(
-    ("holder", "way"), [(holder, way) for holder in HOLDERS for way in ways_for(holder)]
-)
+HOLDERS_AND_WAYS = [(holder, way) for holder in HOLDERS for way in ways_for(holder)]
 
 
-@each_holder_and_way
+@pytest.mark.parametrize(("holder", "way"), quick_one_in(2, HOLDERS_AND_WAYS))
 def test_a_warm_engine(holder, way):
     assert_right(skipped=HEURISTIC, sharing="engine", holder=holder, way=way, equality="equality", **QUICK)
 
@@ -69,7 +67,7 @@ def test_an_edit_of_the_heuristic(sharing, way):
     assert_right(sharing=sharing, holder="attribute", way=way, equality="equality", **QUICK)
 
 
-@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize("holder", quick_one_in(2, HOLDERS))
 def test_a_book(holder):
     """What outlasts an edit of the heuristic outlasts a run without one."""
     way, reach = random.Random(holder).choice(ways_for(holder)), hardest_reach(holder)
@@ -118,7 +116,7 @@ def test_a_compiled_game(sharing, holder, way):
 # The oracle itself
 
 
-@each_holder_and_way
+@pytest.mark.parametrize(("holder", "way"), HOLDERS_AND_WAYS)
 def test_each_edit_gives_the_game_that_the_judge_plays(holder, way):
     case, question = case_with(holder=holder, way=way, reach="shallow"), Question((1, 1, 1), 5)
     with author_of(case) as author:
