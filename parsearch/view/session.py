@@ -12,7 +12,7 @@ from typing import Any
 
 from parsearch.board.chance import has_chance, random_option
 from parsearch.board.picture import Picture
-from parsearch.board.protocol import Board, counts_margins
+from parsearch.board.protocol import Board, counts_margins, defines
 from parsearch.engine.engine import dispatcher_of
 from parsearch.engine.request import check_count
 from parsearch.engine.root import check_board, snapshot
@@ -225,6 +225,7 @@ class Session:
         history = self._history
         step, board = history.step, history.step.board
         has_margin = step.points is not None and counts_margins(type(board))
+        has_margin &= not defines(type(board), "plies_to_end")  # such a margin only tells how soon
         margin = abs(board.outcome() or 0) if has_margin else None
         return {
             "revision": self._revision,
