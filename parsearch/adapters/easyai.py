@@ -81,7 +81,7 @@ class EasyAIBoard(EasyAIRules):
 
     _key: Derived[int | None]
 
-    def forget_answers(self) -> None:
+    def reread_game(self) -> None:
         """Before each search, since the game, or whatever its rules read outside it, may have changed."""
         self._enter_position()
 

@@ -12,7 +12,17 @@ from parsearch.board.repetition import untracked
 from parsearch.errors import InputError
 
 _WORD = re.compile(r"[^\s,;]+")
+_ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")
 _MOVES_SHOWN = 20
+
+
+def has_address(text: str) -> bool:
+    """As the text of an object without a `__repr__` does. It means nothing in another process."""
+    return _ADDRESS.search(text) is not None
+
+
+def without_addresses(text: str) -> str:
+    return _ADDRESS.sub("", text)
 
 
 def match_move(board: Playable, text: str) -> Any:

@@ -13,9 +13,10 @@ from parsearch.adapters.board_class import ADAPTED_MODULE
 from parsearch.backends.native.availability import runs_compiled
 from parsearch.board.chance import declared_range, has_chance
 from parsearch.board.compiled import compiled_fields
+from parsearch.board.notation import without_addresses
 from parsearch.board.protocol import Board, defines, missing_for_table
 from parsearch.check import grids, identity, shipped_game, single_position, solving_hooks, symmetry
-from parsearch.check.comparing import answers_of, changed_fields, without_addresses
+from parsearch.check.comparing import answers_of, changed_fields
 from parsearch.check.shrinking import attempt, nearest_positions, shrink
 from parsearch.check.subject import NOTE, Check, Flaw, Line, Position, Subject, outcome_of, play
 from parsearch.engine.request import check_count, check_seconds

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from parsearch.board.chance import chances_of
 from parsearch.board.compiled import is_supplied
+from parsearch.board.notation import without_addresses
 from parsearch.board.protocol import Board, counts_margins, defines
 from parsearch.board.repetition import HISTORY
 from parsearch.check.subject import Subject, by_name, name_of, outcome_of, play
@@ -27,10 +27,6 @@ def fields_of(board: Board) -> dict[str, object]:
         for name, value in state_of(board).items()
         if name != HISTORY
     }
-
-
-def without_addresses(text: str) -> str:
-    return re.sub(" at 0x[0-9a-fA-F]+", "", text)
 
 
 def changed_fields(first: Board, second: Board) -> list[str]:

@@ -45,7 +45,7 @@ class Root:
         self.game, self.request = type(board), request
         constants_of(self.game).refresh()
         self.board = snapshot(board)
-        getattr(self.board, "forget_answers", lambda: None)()  # an adapter's, of the game as it was
+        getattr(self.board, "reread_game", lambda: None)()  # an adapter's game may have changed
         self.compiled = may_compile and runs_compiled(self.game)
         """A board with twins counts as plain, until `for_workers` has compiled one."""
         self._may_try_twins = may_compile and twins.has_twins(self.board)

@@ -9,6 +9,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from parsearch.board.notation import has_address
 from parsearch.board.protocol import Board
 from parsearch.errors import InputError, SearchError
 from parsearch.positions.game_options import split_settings
@@ -53,7 +54,7 @@ class SavedGames:
 
 
 def check_moves_have_text(board: Board) -> None:
-    if any(" at 0x" in text for text in moves_by_text(board)):
+    if any(has_address(text) for text in moves_by_text(board)):
         raise InputError(f"the moves have no text to save; give {type(board).__name__} a format_move()")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from parsearch.board.notation import has_address
 from parsearch.board.protocol import Board
 from parsearch.reflection.form import form_of
 
@@ -64,4 +65,4 @@ def is_built_in(value: Any) -> bool:
 
 def _name(board: Board, move: Any) -> str:
     text = board.format_move(move)
-    return form_of(move) if " at 0x" in text else text  # an address means nothing elsewhere
+    return form_of(move) if has_address(text) else text

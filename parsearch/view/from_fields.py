@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from parsearch.board.notation import has_address, without_addresses
 from parsearch.board.picture import Picture
 from parsearch.board.protocol import Board
 from parsearch.reflection.value_kinds import is_array, is_record, state_of
@@ -145,7 +146,7 @@ def _as_text(value: Any) -> str:
         return " ".join(sorted(map(_as_text, value)))
     if isinstance(value, list | tuple):
         return f"({', '.join(map(_as_text, value[:_LINE]))})" if value else ""
-    if _is_piece(value) and " at 0x" in repr(value):
+    if _is_piece(value) and has_address(repr(value)):
         return type(value).__name__
     text = "" if value is None else value.name if isinstance(value, enum.Enum) else str(value)
-    return re.sub(r" at 0x\w+", "", text).strip()
+    return without_addresses(text).strip()

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from parsearch.board.drawing import list_fields
+from parsearch.board.notation import has_address
 from parsearch.board.protocol import Board, defines
 
 
 def name_of(board: Board, move: Any) -> str:
     """An object without a text of its own shows its fields, and not its address."""
     text = str(board.format_move(move))
-    return list_fields(move) if " at 0x" in text else text
+    return list_fields(move) if has_address(text) else text
 
 
 def player_names(board: Board) -> list[str]:

@@ -7,9 +7,10 @@ from parsearch.compiler.library import number_operators
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import int_operators, wide_ints
 from parsearch.compiler.translate.builder import UNLIKELY
-from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.int_operators import constant_of
+from parsearch.compiler.translate.values import Value, a_bool, an_int, const
 
 _FLOAT_PREDICATES = {"==": "oeq", "!=": "une", "<": "olt", "<=": "ole", ">": "ogt", ">=": "oge"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}

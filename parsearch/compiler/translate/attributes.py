@@ -18,7 +18,7 @@ from parsearch.compiler.library import number_operators
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import cached_calls, heap, int_operators, records, shared_results
 from parsearch.compiler.translate.conversions import as_word, index_of, int_of, truth
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import (
     ABSENT,
@@ -33,6 +33,7 @@ from parsearch.compiler.translate.members import (
     without_label,
 )
 from parsearch.compiler.translate.unit import Manner, Origin
+from parsearch.compiler.translate.values import NOTHING, Value, an_int, const, parts_of, role_of
 
 CHANGES_CONSTANT = (
     "this changes a constant of the module or class; keep what changes in an attribute of the board"

@@ -39,18 +39,11 @@ from parsearch.compiler.translate import (
 )
 from parsearch.compiler.translate.comparisons import compare, hash_of
 from parsearch.compiler.translate.conversions import index_of
-from parsearch.compiler.translate.emitter import (
-    NOTHING,
-    Emitter,
-    Value,
-    an_int,
-    bundle,
-    const,
-    parts_of,
-)
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import check_not_told_apart, python_class, special, test_class
 from parsearch.compiler.translate.unit import Origin, Routine
+from parsearch.compiler.translate.values import NOTHING, Value, an_int, bundle, const, parts_of
 
 _COPY_HOOKS = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 CALLS_HASH = "calls hash(), whose numbers may be alike for different values"

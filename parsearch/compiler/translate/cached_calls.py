@@ -17,10 +17,11 @@ from parsearch.compiler.library import primitives
 from parsearch.compiler.library.dicts import Dict
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, shared_results
-from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.flow import flow_of
 from parsearch.compiler.translate.members import python_class
 from parsearch.compiler.translate.unit import BoardUse, Origin, Version
+from parsearch.compiler.translate.values import Value, bundle, const
 from parsearch.reflection.parts import cache_entries
 
 _Classes = set[tuple[Hashable, type]]

@@ -27,15 +27,18 @@ from parsearch.compiler.translate import (
     subscripts,
 )
 from parsearch.compiler.translate.built_ins import BUILT_INS
-from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.exceptions import is_exception_class
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.intrinsic_code import INTRINSICS
 from parsearch.compiler.translate.members import NUMPYS_TEXT, is_cached, may_be_numpys_text, special
 from parsearch.compiler.translate.primitive_code import PRIMITIVES
+from parsearch.compiler.translate.values import Poisoned, Value, bundle, const, parts_of, role_of
+from parsearch.compiler.translate.vector_code import VECTOR_INTRINSICS
 from parsearch.reflection.annotations import signature_of
 
 _Keywords = Mapping[str, Value]
+_HANDLERS = {**INTRINSICS, **VECTOR_INTRINSICS, **PRIMITIVES, **BUILT_INS}
 _PURE = {
     *(str, chr, ord, repr, ascii, format, bin, hex, oct),
     *(abs, bool, int, float, round, divmod, pow, min, max, sum),
@@ -89,7 +92,7 @@ def _call_constant(out: Emitter, function: Any, arguments: Sequence[Value], keyw
                     value = operators.binary(out, "+", subscripts.get_item(out, made, const(name)), value)
                 subscripts.set_item(out, made, const(name), value)
             return made
-        handler = BUILT_INS.get(function) or PRIMITIVES.get(function) or INTRINSICS.get(function)
+        handler = _HANDLERS.get(function)
         if handler and (result := _handled(out, handler, function, arguments, keywords)):
             return result
         function = REPLACEMENTS.get(function, function)

@@ -17,8 +17,9 @@ from parsearch.compiler.stops import ANOTHER_BOARD, Stop, Unsupported
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.conversions import condition
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, bundle, const, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.members import class_name, library_hook
+from parsearch.compiler.translate.values import NOTHING, Value, an_int, bundle, const, parts_of
 
 SPARE_ITEMS = 2  # so that the next move seldom has to move the list
 _MOST_WORDS_ONE_BY_ONE = 8

@@ -27,7 +27,7 @@ from parsearch.compiler.library import comparing, fallbacks, hashing, sequences,
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import arithmetic, shared_results
 from parsearch.compiler.translate.conversions import as_word, index_of, negated, truth
-from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import (
     class_name,
@@ -39,6 +39,7 @@ from parsearch.compiler.translate.members import (
 )
 from parsearch.compiler.translate.routines import is_generated
 from parsearch.compiler.translate.unit import Origin, Routine
+from parsearch.compiler.translate.values import Value, a_bool, an_int, const, parts_of
 
 HASHES_EXACTLY = "gives every value the hash that Python does"
 

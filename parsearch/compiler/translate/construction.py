@@ -14,9 +14,10 @@ from parsearch.compiler import samples
 from parsearch.compiler.library import fallbacks
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import exceptions, heap, routines
-from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.flow import parameter_names
 from parsearch.compiler.translate.folding import fold
+from parsearch.compiler.translate.values import Value, bundle, const, parts_of
 from parsearch.reflection.annotations import signature_of
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, Const, Int, Labels, Node, Union
 from parsearch.compiler.translate import arithmetic, heap, int_operators
-from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const, is_simple, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import is_basic, special, without_label
+from parsearch.compiler.translate.values import Value, a_bool, an_int, const, is_simple, parts_of
 
 
 def truth(out: Emitter, value: Value) -> Value:

@@ -1,26 +1,23 @@
-"""Values, and what every operation needs: converting them, telling their types apart, and calling."""
+"""What every operation needs: converting values, telling their types apart, and calling."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
 import types
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any
 
-from parsearch.compiler import samples
 from parsearch.compiler.inference import kinds
 from parsearch.compiler.inference.kinds import (
     BOOL,
     FLOAT,
-    INT,
     LABELS_TAG,
     NEVER,
     UNKNOWN,
     UNSIGNED,
     WIDE,
     Const,
-    Form,
     Int,
     Labels,
     Node,
@@ -29,104 +26,37 @@ from parsearch.compiler.inference.kinds import (
     Union,
 )
 from parsearch.compiler.stops import (
-    MOST_DETAILS,
-    NO_PLACE,
-    REASON_BITS,
-    Place,
     Stop,
     Unsupported,
-    with_detail,
 )
-from parsearch.compiler.translate.builder import UNLIKELY, Block, Builder, Dead, result_type, typed
+from parsearch.compiler.translate.builder import Block, Dead, result_type, typed
+from parsearch.compiler.translate.stopping import StoppingBuilder
 from parsearch.compiler.translate.unit import Effects, Manner, Origin, Unit, Version
+from parsearch.compiler.translate.values import (
+    Action,
+    Edge,
+    Poisoned,
+    Value,
+    bundle,
+    const,
+    cut,
+    is_simple,
+    role_of,
+)
 
 _NUMBER_CLASSES: dict[Type, type] = {BOOL: bool, FLOAT: float}
-_BEYOND_HANDLERS = (
-    "compiled code cannot catch an error from a sort in place, from a heap's order, or from a property that "
-    "may be missing; catch it where it is raised"
-)
 
 
-class Value(NamedTuple):
-    kind: Type
-    words: tuple[str, ...] = ()
-
-    @property
-    def word(self) -> str:
-        return self.words[0]
-
-
-class Poisoned(Unsupported):
-    """An operand comes from something that was refused, so there is nothing new to say."""
-
-
-Action = Callable[[Value], Value]
-Edge = tuple[Block, Sequence[Value]]
-
-
-def const(value: Any) -> Value:
-    return Value(Const(value))
-
-
-def an_int(word: object) -> Value:
-    return Value(INT, (str(word),))
-
-
-def a_bool(word: str) -> Value:
-    return const(word == "true") if word in ("true", "false") else Value(BOOL, (word,))
-
-
-def bundle(items: Iterable[Value], form: Any = tuple) -> Value:
-    items = tuple(items)
-    return Value(
-        Tuple([item.kind for item in items], form), tuple(word for item in items for word in item.words)
-    )
-
-
-def cut(of_kinds: Iterable[Type], words: Sequence[str]) -> list[Value]:
-    values, start = [], 0
-    for kind in of_kinds:
-        count = len(kind.words)
-        own = tuple(words[start : start + count])
-        values.append(
-            Value(kind, own + ("undef",) * (count - len(own)))
-        )  # short only in a pass that is redone
-        start += count
-    return values
-
-
-def parts_of(value: Value) -> list[Value] | None:
-    """The items of a tuple whose length is known, or of another value that is kept like one."""
-    if isinstance(value.kind, Tuple):
-        return cut(value.kind.items, value.words)
-    items = samples.items_of(value.kind.value) if isinstance(value.kind, Const) else None
-    return None if items is None else list(map(const, items))
-
-
-def role_of(kind: Type) -> str | None:
-    return kind.form.role if isinstance(kind, Tuple) and isinstance(kind.form, Form) else None
-
-
-NOTHING, POISON = const(None), Value(UNKNOWN)
-
-
-class Emitter(Builder):
+class Emitter(StoppingBuilder):
     def __init__(self, unit: Unit, version: Version) -> None:
-        super().__init__()
-        self.unit, self.version, self.inference = unit, version, unit.inference
+        super().__init__(unit, version)
         self.effects = Effects()
         self.callees: list[Version] = []
-        self.place: Place | None = None  # in the game's own code
         self.position = 0  # of the instruction
         self.narrowings: dict[str, tuple[Value, Type, Type]] = {}
         """For a condition: a value, and its type where the condition holds and where it does not."""
         self.negations: dict[str, str] = {}  # for the word of `-x`, that of `x`
         self.lowest_bits: dict[str, str] = {}  # likewise for `x & -x`
-        self.raises: set[int] = set()  # as in `Version`
-        self.is_guarded = False  # whether a `try` of this function is around the instruction
-        self.may_be_caught = True
-        self.caught: list[tuple[Block, Value]] = []
-        """Where the guarded instruction raises, and what."""
 
     # What the layers above supply
 
@@ -153,101 +83,6 @@ class Emitter(Builder):
         """Whether the result of this instruction may be meant to pass 64 bits; see masks.py."""
         return False
 
-    # Stopping
-
-    @property
-    def place_bits(self) -> int:
-        return self.unit.place_bits(self.place) if self.place else 0
-
-    def status_for(self, reason: Stop) -> int:
-        """An overflow that wide ints may cure needs no line. So all share one exit, which is faster."""
-        is_curable = reason is Stop.OVERFLOW and not self.inference.is_wide
-        return reason | (NO_PLACE if is_curable else self.place_bits)
-
-    def fail(self, reason: Stop = Stop.RAISES) -> NoReturn:
-        self.stop(self.status_for(reason))
-
-    def fail_if(self, condition: str, reason: Stop = Stop.RAISES) -> None:
-        self.stop_if(condition, lambda: self.status_for(reason))
-
-    def placed(self, status: str) -> str:
-        """With this line, unless it names one."""
-        if self.place is None:
-            return status
-        lacks_place = self.op(f"icmp ult i64 {status}, {1 << REASON_BITS}")
-        return self.op(f"or i64 {status}, {self.choose(lacks_place, 'i64', self.place_bits, 0)}")
-
-    def pass_on(self, status: str) -> None:
-        self.stop_if(self.op(f"icmp ne i64 {status}, 0"), lambda: self.placed(status))
-
-    def stop_with_advice(self, reason: Stop, advice: str) -> NoReturn:
-        self.stop(with_detail(reason, self.unit.advice_number(advice)) | self.place_bits)
-
-    # Exceptions. Only one that the game might catch is more than a stop.
-
-    def _growing(self) -> list[list[Any]]:
-        return [*super()._growing(), self.caught]
-
-    def throw(self, kind: type[Exception]) -> NoReturn:
-        """Where Python raises just this class. The library's slips are not the game's, so they only stop."""
-        if self.version.origin is not Origin.GAME:
-            self.fail()
-        self.throw_value(bundle((), kind))
-
-    def throw_if(self, condition: str, kind: type[Exception]) -> None:
-        if self.version.origin is not Origin.GAME or not issubclass(kind, self.unit.caught):
-            self.fail_if(condition)
-        elif condition != "false":
-            with self.when(condition, UNLIKELY):
-                self.throw(kind)
-
-    def throw_value(self, exception: Value) -> NoReturn:
-        """One of Python's own is only its class. One that the game made is an object, and has an address."""
-        if not self.can_pass(kind := self.class_of(exception.kind)):
-            self.fail()
-        if not self.may_be_caught:
-            self.stop_with_advice(Stop.GIVES_UP, _BEYOND_HANDLERS)
-        if self.is_guarded:
-            self.caught.append((self.block, exception))
-            raise Dead
-        number = self.unit.exceptions.setdefault(exception.kind, len(self.unit.exceptions) + 1)
-        if number > MOST_DETAILS or (kind is StopIteration and self.is_generator):
-            self.fail()
-        if exception.words:
-            self.store("ptr", exception.word, "@raised")
-        self.raises.add(number)
-        self.stop(with_detail(Stop.RAISES, number) | self.place_bits)
-
-    def can_pass(self, kind: type) -> bool:
-        return self.version.origin is not Origin.ENGINE and issubclass(kind, self.unit.caught)
-
-    @property
-    def is_generator(self) -> bool:
-        return False
-
-    @contextlib.contextmanager
-    def beyond_handlers(self) -> Iterator[None]:
-        """For code after whose exception things would not be as Python leaves them."""
-        outer, self.may_be_caught = self.may_be_caught, False
-        try:
-            yield
-        finally:
-            self.may_be_caught = outer
-
-    def _take_exceptions(self, status: str, numbers: frozenset[int]) -> None:
-        """Raise again here what a callee has raised."""
-        with self.when(self.op(f"icmp ne i64 {status}, 0"), UNLIKELY):
-            reasons = [with_detail(Stop.RAISES, number) for number in sorted(numbers)]
-            *blocks, others = self.switch(
-                self.op(f"and i64 {status}, {(1 << REASON_BITS) - 1}"), [*reasons, 0]
-            )
-            raised = [kind for kind, number in self.unit.exceptions.items() if number in numbers]
-            for self.block, kind in zip(blocks, raised, strict=True):
-                with contextlib.suppress(Dead):
-                    self.throw_value(Value(kind, tuple(self.load("ptr", "@raised") for _ in kind.words)))
-            self.block = others
-            self.stop(self.placed(status))
-
     # Calling
 
     def call_version(
@@ -269,7 +104,7 @@ class Emitter(Builder):
         returned = result_type(taken)
         result = self.op(f"call fastcc {returned} {version.symbol}({typed(given, words)})")
         if version.raises and self.version.origin is not Origin.ENGINE:
-            self._take_exceptions(self.op(f"extractvalue {returned} {result}, 0"), version.raises)
+            self.raise_again(self.op(f"extractvalue {returned} {result}, 0"), version.raises)
         elif version.can_stop or version in self.unit.active:
             self.pass_on(self.op(f"extractvalue {returned} {result}, 0"))
         return [self.op(f"extractvalue {returned} {result}, {place + 1}") for place in range(len(taken))]
@@ -506,10 +341,3 @@ class Emitter(Builder):
         if role_of(kind) in ("closure", "method"):
             return types.FunctionType
         return int if isinstance(kind, Int) else _NUMBER_CLASSES.get(kind, types.GeneratorType)
-
-
-def is_simple(value: Any) -> bool:
-    """Whether a constant is a number, a label or like a tuple, rather than a container."""
-    if type(value) in samples.NUMBERS or samples.items_of(value) is not None:
-        return True
-    return samples.is_label(samples.converted(value), None)

@@ -14,9 +14,10 @@ from parsearch.compiler.inference.kinds import Const
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, routines
 from parsearch.compiler.translate.builder import Dead
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.flow import Flow
 from parsearch.compiler.translate.unit import Unit
+from parsearch.compiler.translate.values import NOTHING, Value, bundle
 
 _Globals = Callable[[str], Any]
 

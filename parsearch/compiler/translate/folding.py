@@ -13,7 +13,8 @@ from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import Const, Labels, identity_of
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.builder import Dead
-from parsearch.compiler.translate.emitter import Emitter, Value, const
+from parsearch.compiler.translate.emitter import Emitter
+from parsearch.compiler.translate.values import Value, const
 
 _LARGEST_TABLE = 1 << 16
 _LONGEST_INTERNED = 256

@@ -12,10 +12,10 @@ from parsearch.compiler.inference.kinds import BOOL, NEVER, UNKNOWN, Const, Type
 from parsearch.compiler.stops import Place, Stop, Unsupported
 from parsearch.compiler.translate import conversions, exceptions, iterators, loop_shapes
 from parsearch.compiler.translate.builder import Block, Dead
-from parsearch.compiler.translate.emitter import NOTHING, POISON, Edge, Poisoned, Value, bundle
 from parsearch.compiler.translate.operations import Operations
 from parsearch.compiler.translate.traces import Turn, Use
 from parsearch.compiler.translate.unit import Origin, Unit, Version
+from parsearch.compiler.translate.values import NOTHING, POISON, Edge, Poisoned, Value, bundle
 from parsearch.compiler.translate.variables import Again
 
 Slot = str | int

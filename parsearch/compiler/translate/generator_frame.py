@@ -10,12 +10,12 @@ from __future__ import annotations
 from parsearch.compiler.inference.kinds import Type
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate.builder import Block
-from parsearch.compiler.translate.emitter import NOTHING, Value
 from parsearch.compiler.translate.exceptions import acts_when_closed
 from parsearch.compiler.translate.frame import Frame, Slot, Widenings
 from parsearch.compiler.translate.iterators import ABANDONED
 from parsearch.compiler.translate.traces import Use
 from parsearch.compiler.translate.unit import Unit, Version
+from parsearch.compiler.translate.values import NOTHING, Value
 from parsearch.compiler.translate.variables import Again
 
 _ENDED = "-1"

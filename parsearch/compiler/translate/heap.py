@@ -18,9 +18,10 @@ from parsearch.compiler.inference.kinds import INT, ITEM, NEVER, WIDE, Box, Gene
 from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import int_operators, wide_ints
 from parsearch.compiler.translate.builder import UNLIKELY
-from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.traces import Fill, Use, list_site
 from parsearch.compiler.translate.unit import BoardUse, Manner
+from parsearch.compiler.translate.values import Value, an_int, bundle, parts_of, role_of
 
 MARK, FORWARD = 0, 8  # for a copy or a key that meets it twice: when it was last met, and what became of it
 LENGTH, CAPACITY, DATA = 16, 24, 32  # of a list

@@ -26,8 +26,9 @@ from parsearch.compiler.memory import signed
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import wide_ints
 from parsearch.compiler.translate.builder import UNLIKELY
-from parsearch.compiler.translate.emitter import Emitter, Value, a_bool, an_int, const
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.unit import Origin, Routine
+from parsearch.compiler.translate.values import Value, a_bool, an_int, const
 
 _PREDICATES = {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle", ">": "sgt", ">=": "sge"}
 _HALF_A_WORD = 32

@@ -39,49 +39,37 @@ from parsearch.compiler.translate import (
     writing,
 )
 from parsearch.compiler.translate.conversions import index_of, int_of, real_of
-from parsearch.compiler.translate.emitter import (
-    NOTHING,
-    Emitter,
-    Value,
-    an_int,
-    bundle,
-    const,
-    parts_of,
-)
+from parsearch.compiler.translate.declared import Implementations
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import python_class
 from parsearch.compiler.translate.primitive_code import SEES_ORDER, known
-from parsearch.compiler.translate.vector_code import VECTOR_INTRINSICS
+from parsearch.compiler.translate.values import NOTHING, Value, an_int, bundle, const, parts_of
 
-INTRINSICS: dict[Any, Callable[..., Value | None]] = {**VECTOR_INTRINSICS}
-
-
-def _intrinsic(code: Callable[..., Value]) -> Callable[..., Value]:
-    INTRINSICS[getattr(intrinsics, code.__name__.removeprefix("_"))] = code
-    return code
+INTRINSICS = Implementations(intrinsics)
 
 
 # Numbers
 
 
-@_intrinsic
+@INTRINSICS.add
 def _whole(out: Emitter, number: Value) -> Value:
     return an_int(index_of(out, out.stored(number)))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _split_int(out: Emitter, number: Value) -> Value:
     low, high = wide_ints.exact(out, number := int_of(out, out.stored(number)))
     rest = "0" if number.kind in SIGNED else out.choose(out.op(f"icmp eq i64 {high}, -1"), "i64", 0, high)
     return bundle([an_int(low), an_int(rest)])
 
 
-@_intrinsic
+@INTRINSICS.add
 def _count_bits(out: Emitter, word: Value) -> Value:
     return an_int(out.op(f"call i64 @llvm.ctpop.i64(i64 {index_of(out, word)})"))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _numeric(out: Emitter, number: Value) -> Value:
     def in_one_word(each: Value) -> Value:
         if each.kind is FLOAT:
@@ -96,17 +84,17 @@ def _numeric(out: Emitter, number: Value) -> Value:
     return out.dispatch(real_of(out, out.stored(number)), in_one_word)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _float_bits(out: Emitter, number: Value) -> Value:
     return an_int(out.op(f"bitcast double {arithmetic.float_word(out, number)} to i64"))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _float_of_bits(out: Emitter, bits: Value) -> Value:
     return Value(FLOAT, (out.op(f"bitcast i64 {index_of(out, bits)} to double"),))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _shift_in_zeros(out: Emitter, number: Value, count: Value) -> Value:
     return an_int(out.op(f"lshr i64 {index_of(out, number)}, {index_of(out, count)}"))
 
@@ -114,7 +102,7 @@ def _shift_in_zeros(out: Emitter, number: Value, count: Value) -> Value:
 # Values of any kind
 
 
-@_intrinsic
+@INTRINSICS.add
 def _by_class(out: Emitter, choose: Value, value: Value, *arguments: Value) -> Value:
     return out.split(
         value, lambda each: out.invoke(known(choose)(python_class(out.class_of(each.kind))), each, *arguments)
@@ -127,7 +115,7 @@ def _applier_of(choose: Any) -> Callable[[Any], Any]:
     return lambda label: choose(type(label))(label)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _select_by_class(out: Emitter, choose: Value, value: Value) -> Value:
     def of_labels(labels: Value) -> Value:
         return fold(out, _applier_of(known(choose)), [labels]) or out.fail()
@@ -147,12 +135,12 @@ def _select_by_class(out: Emitter, choose: Value, value: Value) -> Value:
     return an_int(result)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _looked_up(out: Emitter, function: Value, label: Value) -> Value:
     return fold(out, known(function), [label]) or out.fail()
 
 
-@_intrinsic
+@INTRINSICS.add
 def _sum_over_attributes(
     out: Emitter, function: Value, owner: Value, names: Value, *arguments: Value
 ) -> Value:
@@ -190,24 +178,24 @@ def _sum_over_attributes(
     return out.each_label(owner, total_of)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _changing_among(out: Emitter, names: Value) -> Value:
     changing = {path.partition(".")[0] for path in out.unit.layout.state()}
     return const(out.inference.intern(tuple(name for name in known(names) if name in changing)))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _lasting_code(out: Emitter, value: Value) -> Value:
     return fold(out, out.unit.layout.lasting_names.code_of, [value]) or const(0)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _forget_marks(out: Emitter) -> Value:
     cloning.begin_walk(out)
     return NOTHING
 
 
-@_intrinsic
+@INTRINSICS.add
 def _mark_of(out: Emitter, value: Value, mark: Value) -> Value:
     if hasattr(out.class_of(value.kind), "IS_ARRAY"):
         value = (parts_of(value) or [value])[0]
@@ -225,7 +213,7 @@ def _mark_of(out: Emitter, value: Value, mark: Value) -> Value:
 # Memory
 
 
-@_intrinsic
+@INTRINSICS.add
 def _neighbour(out: Emitter, struct: Value, steps: Value) -> Value:
     assert isinstance(struct.kind, Struct)
     step = f"[{struct.kind.placed.size} x i8]"
@@ -235,42 +223,42 @@ def _neighbour(out: Emitter, struct: Value, steps: Value) -> Value:
     )
 
 
-@_intrinsic
+@INTRINSICS.add
 def _words_of(out: Emitter, board: Value) -> Value:
     return Value(kinds.BOARD_WORDS, board.words)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _words_from(out: Emitter, words: Value, index: Value) -> Value:
     return Value(words.kind, (records.word_address(out, words, index_of(out, index)),))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _local_words(out: Emitter, count: Value) -> Value:
     return Value(OWN_WORDS, (out.at_entry(f"alloca [{known(count) * WORD} x i8], align 8"),))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _prefetch(out: Emitter, words: Value, index: Value) -> Value:
     address = records.word_address(out, words, index_of(out, index))
     out.do(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
     return NOTHING
 
 
-@_intrinsic
+@INTRINSICS.add
 def _call_address(out: Emitter, address: Value) -> Value:
     out.do(f"call void {out.op(f'inttoptr i64 {address.word} to ptr')}()")
     return NOTHING
 
 
-@_intrinsic
+@INTRINSICS.add
 def _arena_mark(out: Emitter) -> Value:
     if heap.USES_ARENA not in out.unit.traits:
         return const(0)
     return an_int(out.op(f"ptrtoint ptr {out.load('ptr', '@top', note=out.unit.alias_note('arena'))} to i64"))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _arena_release(out: Emitter, mark: Value) -> Value:
     if heap.USES_ARENA not in out.unit.traits:
         return NOTHING
@@ -284,13 +272,13 @@ def _arena_release(out: Emitter, mark: Value) -> Value:
 # Boards and moves
 
 
-@_intrinsic
+@INTRINSICS.add
 def _copy_board(out: Emitter, target: Value, source: Value) -> Value:
     cloning.copy_board(out, target, source)
     return NOTHING
 
 
-@_intrinsic
+@INTRINSICS.add
 def _local_copy(out: Emitter, board: Value) -> Value:
     out.version.room += out.unit.layout.words
     twin = Value(BOARD, (out.at_entry(f"alloca [{out.unit.layout.words * WORD} x i8], align 8"),))
@@ -310,7 +298,7 @@ def _read_unchanging(out: Emitter, address: Value) -> Value:
     return NOTHING
 
 
-@_intrinsic
+@INTRINSICS.add
 def _read_board(out: Emitter, board: Value, address: Value) -> Value:
     out.do(
         f"call void @llvm.memset.p0.i64(ptr {board.word}, i8 0, i64 {out.unit.layout.words * WORD}, i1 false)"
@@ -318,17 +306,17 @@ def _read_board(out: Emitter, board: Value, address: Value) -> Value:
     return out.run_written(_read_state, board, out.stored(address))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _read_settings(out: Emitter, address: Value) -> Value:
     return out.run_written(_read_unchanging, out.stored(address))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _pack_cells(out: Emitter, board: Value, target: Value) -> Value:
     return packed_cells.pack_cells(out, board, target)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _mark_tail(out: Emitter, board: Value, target: Value) -> Value:
     return out.run_written(tail_bits.mark_tail, board, target)
 
@@ -339,19 +327,19 @@ def _write_tail_fields(out: Emitter, board: Value, mode: Value) -> Value:
     return an_int(writing.end(out, start))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _write_tail(out: Emitter, board: Value, mode: Value) -> Value:
     return out.run_written(_write_tail_fields, board, out.stored(mode))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _write_state(out: Emitter, board: Value, mode: Value) -> Value:
     start = writing.begin(out, known(mode), board.word)
     writing.write_fields(out, board, list(out.unit.layout.state().values()))
     return an_int(writing.end(out, start))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _write_value(out: Emitter, value: Value, name: Value) -> Value:
     value = out.stored(value)
     out.unit.written[known(name)] = value.kind
@@ -360,18 +348,18 @@ def _write_value(out: Emitter, value: Value, name: Value) -> Value:
     return an_int(writing.end(out, start))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _stream(out: Emitter) -> Value:
     out.do('fence syncscope("singlethread") seq_cst')  # it was written under another alias class
     return Value(OWN_WORDS, (out.load("ptr", "@stream", note=out.unit.alias_note("arena's limits")),))
 
 
-@_intrinsic
+@INTRINSICS.add
 def _pack_move(out: Emitter, move: Value, since: Value) -> Value:
     return move_words.pack(out, move, since)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _unpack_move(out: Emitter, word: Value) -> Value:
     return move_words.unpack(out, out.stored(word))
 
@@ -379,7 +367,7 @@ def _unpack_move(out: Emitter, word: Value) -> Value:
 # The order of sets
 
 
-@_intrinsic
+@INTRINSICS.add
 def _take_order_status(out: Emitter) -> Value:
     if SEES_ORDER not in out.unit.traits:
         return const(0)
@@ -389,13 +377,13 @@ def _take_order_status(out: Emitter) -> Value:
     return an_int(status)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _choose_order(out: Emitter, order: Value) -> Value:
     out.store("i64", index_of(out, order), "@chosen_order", note=out.unit.alias_note("order"))
     return NOTHING
 
 
-@_intrinsic
+@INTRINSICS.add
 def _count_trial(out: Emitter) -> Value:
     note = out.unit.alias_note("order")
     count = out.load("i64", "@trials", note=note)
@@ -403,6 +391,6 @@ def _count_trial(out: Emitter) -> Value:
     return an_int(count)
 
 
-@_intrinsic
+@INTRINSICS.add
 def _stop(out: Emitter, status: Value) -> Value:
     out.stop(index_of(out, status))

@@ -12,12 +12,13 @@ from parsearch.compiler.stops import Stop, Unsupported
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.builder import UNLIKELY, Block, Dead
 from parsearch.compiler.translate.conversions import index_of
-from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const, cut, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold, is_known
 from parsearch.compiler.translate.members import class_name, special
 from parsearch.compiler.translate.subscripts import as_table, item_of_static
 from parsearch.compiler.translate.traces import Use, generator_site
 from parsearch.compiler.translate.unit import Version
+from parsearch.compiler.translate.values import Value, an_int, bundle, const, cut, parts_of, role_of
 
 _RANGE, _UNPACKED = Form("range"), Form("unpacked")
 _BEYOND_ANY_LIST = 1 << 62

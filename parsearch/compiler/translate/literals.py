@@ -10,7 +10,8 @@ from parsearch.compiler.library import primitives
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, subscripts
 from parsearch.compiler.translate.attributes import get_attribute
-from parsearch.compiler.translate.emitter import Emitter, Poisoned, Value, bundle, const, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter
+from parsearch.compiler.translate.values import Poisoned, Value, bundle, const, parts_of, role_of
 
 ARGUMENTS = Form("arguments")
 """Of a list that will only become a tuple, and so keeps the type of each item."""

@@ -11,8 +11,9 @@ from parsearch.compiler import samples
 from parsearch.compiler.inference.kinds import LABELS_TAG, NEVER, Const, Form, Labels, Type, Union
 from parsearch.compiler.library.registry import METHODS, ORIGINALS
 from parsearch.compiler.stops import Unsupported
-from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, is_simple
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.unit import Origin
+from parsearch.compiler.translate.values import Value, bundle, const, is_simple
 from parsearch.reflection.anatomy import CACHED_FUNCTION
 
 ABSENT: Any = object()

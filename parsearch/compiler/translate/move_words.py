@@ -22,8 +22,9 @@ from parsearch.compiler.inference.kinds import (
 from parsearch.compiler.memory import signed
 from parsearch.compiler.translate import heap, int_operators, reading, wide_ints, writing
 from parsearch.compiler.translate.builder import UNLIKELY
-from parsearch.compiler.translate.emitter import Emitter, Value, an_int, cut
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.unit import Unit
+from parsearch.compiler.translate.values import Value, an_int, cut
 
 HAS_LONG_MOVES = "keeps moves in the arena"
 _WORDS = INT, NATURAL, UINT

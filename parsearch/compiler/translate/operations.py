@@ -27,11 +27,11 @@ from parsearch.compiler.translate import (
     subscripts,
     texts,
 )
-from parsearch.compiler.translate.emitter import NOTHING, Value, bundle, const, parts_of
 from parsearch.compiler.translate.int_operators import constant_of
 from parsearch.compiler.translate.members import ABSENT
 from parsearch.compiler.translate.routines import Closure
 from parsearch.compiler.translate.unit import Routine
+from parsearch.compiler.translate.values import NOTHING, Value, bundle, const, parts_of
 from parsearch.compiler.translate.variables import UNASSIGNED, Variables, is_cell
 
 

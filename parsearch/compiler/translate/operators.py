@@ -10,9 +10,10 @@ from parsearch.compiler.library import text_methods
 from parsearch.compiler.translate import arithmetic, texts
 from parsearch.compiler.translate.comparisons import first_that_answers, is_subclass_of
 from parsearch.compiler.translate.conversions import negated, truth
-from parsearch.compiler.translate.emitter import Emitter, Value, bundle, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import is_basic, special
+from parsearch.compiler.translate.values import Value, bundle, parts_of
 
 _BINARY = {
     "+": "add",

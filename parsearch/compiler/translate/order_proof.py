@@ -24,12 +24,12 @@ from parsearch.compiler.inference.kinds import Box, Const, Generator, Int, Label
 from parsearch.compiler.inference.widening import IDENTITY, Inference
 from parsearch.compiler.library import sequences
 from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.emitter import role_of
 from parsearch.compiler.translate.flow import flow_of
 from parsearch.compiler.translate.loop_shapes import LoopShape
 from parsearch.compiler.translate.routines import is_generated
 from parsearch.compiler.translate.traces import ANYWHERE, Fill, Site, Touch, Use, generator_site, list_site
 from parsearch.compiler.translate.unit import Manner, Origin, Unit, Version
+from parsearch.compiler.translate.values import role_of
 
 _READING = Use.READS, Use.STEPS
 _BY_PLACE = Use.READS, Use.WRITES, Use.TALLIES  # the uses that go by the order of a list

@@ -9,7 +9,8 @@ from parsearch.compiler.inference.packing import Packing
 from parsearch.compiler.memory import WORD, signed
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import records
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value
+from parsearch.compiler.translate.emitter import Emitter
+from parsearch.compiler.translate.values import NOTHING, Value
 
 
 def pack_cells(out: Emitter, board: Value, target: Value) -> Value:

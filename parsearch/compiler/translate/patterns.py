@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from parsearch.compiler.inference.kinds import Const
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate.attributes import get_attribute
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.members import python_class, test_class
+from parsearch.compiler.translate.values import NOTHING, Value, bundle
 
 _MATCH_THEMSELVES = (bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
 

@@ -29,29 +29,17 @@ from parsearch.compiler.translate import (
 )
 from parsearch.compiler.translate.comparisons import HASHES_EXACTLY, hash_of
 from parsearch.compiler.translate.conversions import index_of, int_of, real_of
-from parsearch.compiler.translate.emitter import (
-    NOTHING,
-    Emitter,
-    Value,
-    a_bool,
-    an_int,
-    bundle,
-    const,
-    parts_of,
-)
+from parsearch.compiler.translate.declared import Implementations
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.members import member_of, part_of
 from parsearch.compiler.translate.traces import Use
 from parsearch.compiler.translate.unit import Manner
+from parsearch.compiler.translate.values import NOTHING, Value, a_bool, an_int, bundle, const, parts_of
 
-PRIMITIVES: dict[Any, Callable[..., Value | None]] = {}
 SEES_ORDER = "depends on the order of a set"
 _INTS_PER_ITEM: dict[kinds.Type, int] = {INT: 1, kinds.Tuple([INT, INT]): 2}
 _EXACT_IN_C = ("sqrt", "floor", "ceil", "rint", "copysign")
-
-
-def _primitive(code: Callable[..., Value]) -> Callable[..., Value]:
-    PRIMITIVES[getattr(primitives, code.__name__.removeprefix("_"))] = code
-    return code
+PRIMITIVES = Implementations(primitives)
 
 
 def known(value: Value) -> Any:
@@ -66,22 +54,22 @@ def _on_list(out: Emitter, items: Value, action: Callable[[Value], Value | None]
     )
 
 
-@_primitive
+@PRIMITIVES.add
 def _refuse(out: Emitter, advice: Value) -> Value:
     raise Unsupported(known(advice))
 
 
-@_primitive
+@PRIMITIVES.add
 def _give_up(out: Emitter, advice: Value) -> Value:
     out.stop_with_advice(Stop.GIVES_UP, known(advice))
 
 
-@_primitive
+@PRIMITIVES.add
 def _is_constant(out: Emitter, value: Value) -> Value:
     return const(isinstance(value.kind, Const))
 
 
-@_primitive
+@PRIMITIVES.add
 def _is_static_tuple(out: Emitter, value: Value) -> Value:
     def of_one_class(each: Value) -> Value:
         return const(issubclass(out.class_of(each.kind), tuple) and parts_of(each) is not None)
@@ -100,7 +88,7 @@ def _is_static_tuple(out: Emitter, value: Value) -> Value:
     return result
 
 
-@_primitive
+@PRIMITIVES.add
 def _length_of(out: Emitter, items: Value) -> Value:
     if isinstance(items.kind, kinds.Node) and items.kind.facts.kind is list:
         facts = items.kind.facts
@@ -110,31 +98,31 @@ def _length_of(out: Emitter, items: Value) -> Value:
     return out.invoke(len, items)
 
 
-@_primitive
+@PRIMITIVES.add
 def _peek(out: Emitter, items: Value, index: Value) -> Value:
     return _on_list(out, items, lambda each: heap.peek(out, each, index_of(out, index)))
 
 
-@_primitive
+@PRIMITIVES.add
 def _poke(out: Emitter, items: Value, index: Value, item: Value) -> Value:
     return _on_list(out, items, lambda each: heap.poke(out, each, index_of(out, index), item))
 
 
-@_primitive
+@PRIMITIVES.add
 def _truncate(out: Emitter, items: Value, length: Value) -> Value:
     heap.resizes(out, items := out.stored(items))
     heap.set_length(out, items, index_of(out, length))
     return NOTHING
 
 
-@_primitive
+@PRIMITIVES.add
 def _reserve(out: Emitter, items: Value, capacity: Value) -> Value:
     heap.resizes(out, items := out.stored(items))
     heap.reserve(out, items, index_of(out, capacity))
     return NOTHING
 
 
-@_primitive
+@PRIMITIVES.add
 def _zeros(out: Emitter, length: Value) -> Value:
     node, count = out.inference.node_at(out.site, list), index_of(out, length)
     out.inference.widen(node, ITEM, INT)
@@ -145,7 +133,7 @@ def _zeros(out: Emitter, length: Value) -> Value:
     return made
 
 
-@_primitive
+@PRIMITIVES.add
 def _as_tuple(out: Emitter, items: Value) -> Value:
     count = heap.length(out, items)
     made = heap.new_list(out, out.inference.node_at(out.site, tuple), count)
@@ -157,38 +145,38 @@ def _as_tuple(out: Emitter, items: Value) -> Value:
     return made
 
 
-@_primitive
+@PRIMITIVES.add
 def _is_built(out: Emitter, text: Value) -> Value:
     return const(kinds.is_text(text.kind))
 
 
-@_primitive
+@PRIMITIVES.add
 def _built(out: Emitter, text: Value) -> Value:
     return texts.built(out, text)
 
 
-@_primitive
+@PRIMITIVES.add
 def _new_text(out: Emitter, capacity: Value) -> Value:
     return texts.new_text(out, index_of(out, capacity))
 
 
-@_primitive
+@PRIMITIVES.add
 def _from_numpy(out: Emitter, text: Value) -> Value:
     out.inference.note_numpys_text()
     return text
 
 
-@_primitive
+@PRIMITIVES.add
 def _add_text(out: Emitter, text: Value, more: Value) -> Value:
     return texts.add_text(out, text, more)
 
 
-@_primitive
+@PRIMITIVES.add
 def _advance(out: Emitter, iterator: Value) -> Value:
     return iterators.next_or(out, iterator, lambda *step: bundle(step), lambda: NOTHING)
 
 
-@_primitive
+@PRIMITIVES.add
 def _in_any_order(out: Emitter, items: Value) -> Value:
     def of_one_class(each: Value) -> Value:
         function = (
@@ -203,7 +191,7 @@ def _in_any_order(out: Emitter, items: Value) -> Value:
     )
 
 
-@_primitive
+@PRIMITIVES.add
 def _order_of_set(out: Emitter, length: Value) -> Value:
     out.unit.note(SEES_ORDER)
     out.effects.sees_order = True
@@ -218,37 +206,37 @@ def _order_of_set(out: Emitter, length: Value) -> Value:
     return an_int(out.load("i64", "@chosen_order", note=note))
 
 
-@_primitive
+@PRIMITIVES.add
 def _show_order(out: Emitter, members: Value) -> Value:
     out.inference.mark(heap.node_of(members), kinds.SHOWS_ORDER)
     return NOTHING
 
 
-@_primitive
+@PRIMITIVES.add
 def _show_order_if_seen(out: Emitter, members: Value, walk: Value) -> Value:
     assert isinstance(walk.kind, kinds.Generator)
     out.unit.set_walks[walk.kind.call] = heap.node_of(members)
     return NOTHING
 
 
-@_primitive
+@PRIMITIVES.add
 def _commutes(out: Emitter, name: Value) -> Value:
     out.version.trace.commutes_as = known(name)
     return NOTHING
 
 
-@_primitive
+@PRIMITIVES.add
 def _variables_commute(out: Emitter) -> Value:
     out.version.trace.variables_commute = True
     return NOTHING
 
 
-@_primitive
+@PRIMITIVES.add
 def _may_tie(out: Emitter, value: Value) -> Value:
     return const(order_proof.may_tie(out.inference, out.inference.stored(value.kind)))
 
 
-@_primitive
+@PRIMITIVES.add
 def _shows_order(out: Emitter, members: Value) -> Value:
     return const(kinds.SHOWS_ORDER in heap.node_of(members).facts.flags)
 
@@ -258,19 +246,19 @@ def _member_kind(members: Value) -> kinds.Type:
     return listed.item if isinstance(listed, kinds.Node) else NEVER
 
 
-@_primitive
+@PRIMITIVES.add
 def _is_laid_out(out: Emitter, members: Value) -> Value:
     are_labels = out.inference.is_few_labels(_member_kind(members), set_bits.BITS)
     return const(known(_shows_order(out, members)) and not are_labels)
 
 
-@_primitive
+@PRIMITIVES.add
 def _ignores_history(out: Emitter, members: Value) -> Value:
     may_tie = order_proof.may_tie(out.inference, _member_kind(members))
     return const(not may_tie and not known(_is_laid_out(out, members)))
 
 
-@_primitive
+@PRIMITIVES.add
 def _has_bits(out: Emitter, members: Value) -> Value:
     kind = _member_kind(members)
     return const(kind in _INTS_PER_ITEM or out.inference.is_few_labels(kind, set_bits.BITS))
@@ -283,14 +271,14 @@ def _place_of_bit(out: Emitter, members: Value, number: Value) -> tuple[str, str
     return address, note, out.op(f"shl i64 1, {out.op(f'and i64 {word}, 63')}")
 
 
-@_primitive
+@PRIMITIVES.add
 def _has_bit(out: Emitter, members: Value, number: Value) -> Value:
     address, note, mask = _place_of_bit(out, members, number)
     bit = out.op(f"and i64 {out.load('i64', address, note=note)}, {mask}")
     return a_bool(out.op(f"icmp ne i64 {bit}, 0"))
 
 
-@_primitive
+@PRIMITIVES.add
 def _put_bit(out: Emitter, members: Value, number: Value, is_set: Value) -> Value:
     heap.changes(out, members, is_new=out.version.manner is Manner.CONSTRUCTS and members.words == ("%s0",))
     address, note, mask = _place_of_bit(out, members, number)
@@ -299,7 +287,7 @@ def _put_bit(out: Emitter, members: Value, number: Value, is_set: Value) -> Valu
     return NOTHING
 
 
-@_primitive
+@PRIMITIVES.add
 def _are_one(out: Emitter, first: Value, second: Value) -> Value:
     def of_nodes(left: Value, right: Value) -> Value:
         are_alike = isinstance(right.kind, kinds.Node) and out.class_of(left.kind) is out.class_of(right.kind)
@@ -312,39 +300,39 @@ def _are_one(out: Emitter, first: Value, second: Value) -> Value:
     return out.split(first, lambda left: out.split(second, lambda right: of_nodes(left, right)))
 
 
-@_primitive
+@PRIMITIVES.add
 def _is_constant_data(out: Emitter, container: Value) -> Value:
     return a_bool(heap.is_outside_arena(out, container))
 
 
-@_primitive
+@PRIMITIVES.add
 def _hash_of(out: Emitter, value: Value) -> Value:
     return hash_of(out, value)
 
 
-@_primitive
+@PRIMITIVES.add
 def _knows_layouts(out: Emitter) -> Value:
     forms = (form for _, form in out.inference.conversions.values())
     return const(all(form.is_layout_known for form in forms if isinstance(form, samples.ViewStandIn)))
 
 
-@_primitive
+@PRIMITIVES.add
 def _one_word(out: Emitter, number: Value) -> Value:
     number = int_of(out, number)
     return an_int(wide_ints.unsigned_word(out, number) if number.kind is WIDE else number.word)
 
 
-@_primitive
+@PRIMITIVES.add
 def _exact_hash_of(out: Emitter, value: Value) -> Value:
     return hash_of(out, value, is_exact=True)
 
 
-@_primitive
+@PRIMITIVES.add
 def _hashes_exactly(out: Emitter) -> Value:
     return const(HASHES_EXACTLY in out.unit.traits)
 
 
-@_primitive
+@PRIMITIVES.add
 def _label_number(out: Emitter, value: Value) -> Value:
     def of_member(each: Value) -> Value:
         if isinstance(each.kind, Const) and samples.is_label(samples.converted(each.kind.value), None):
@@ -358,23 +346,23 @@ def _label_number(out: Emitter, value: Value) -> Value:
     return out.dispatch(value, of_member)
 
 
-@_primitive
+@PRIMITIVES.add
 def _holds_only_labels(out: Emitter, items: Value, below: Value) -> Value:
     return const(out.inference.is_few_labels(heap.node_of(out.stored(items)).item, known(below)))
 
 
-@_primitive
+@PRIMITIVES.add
 def _ints_per_item(out: Emitter, items: Value) -> Value:
     return const(_INTS_PER_ITEM.get(heap.node_of(out.stored(items)).item, 0))
 
 
-@_primitive
+@PRIMITIVES.add
 def _label_in(out: Emitter, items: Value, number: Value) -> Value:
     kind = heap.node_of(out.stored(items)).item
     return out.fail() if kind is NEVER else Value(kind, (index_of(out, number),)[: len(kind.words)])
 
 
-@_primitive
+@PRIMITIVES.add
 def _c_function(out: Emitter, name: Value, *numbers: Value) -> Value:
     words = ", ".join(f"double {arithmetic.float_word(out, real_of(out, number))}" for number in numbers)
     if known(name) in _EXACT_IN_C:
@@ -385,21 +373,21 @@ def _c_function(out: Emitter, name: Value, *numbers: Value) -> Value:
     )  # or LLVM may round otherwise
 
 
-@_primitive
+@PRIMITIVES.add
 def _write(out: Emitter, value: Value) -> Value:
     return writing.write_part(out, value)
 
 
-@_primitive
+@PRIMITIVES.add
 def _write_item(out: Emitter, items: Value, index: Value) -> Value:
     return writing.write(out, _peek(out, items, index))
 
 
-@_primitive
+@PRIMITIVES.add
 def _digest_of_item(out: Emitter, items: Value, index: Value) -> Value:
     return writing.digest(out, _peek(out, items, index))
 
 
-@_primitive
+@PRIMITIVES.add
 def _writes_canonically(out: Emitter) -> Value:
     return a_bool(writing.has_mode(out, encoding.CANONICAL))

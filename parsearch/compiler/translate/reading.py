@@ -24,8 +24,9 @@ from parsearch.compiler.inference.kinds import (
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate import heap, records
 from parsearch.compiler.translate.cloning import SPARE_ITEMS, next_number
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, cut
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.members import library_hook
+from parsearch.compiler.translate.values import NOTHING, Value, bundle, cut
 
 
 def begin(out: Emitter, start: str) -> None:

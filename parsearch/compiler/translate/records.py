@@ -16,8 +16,9 @@ from parsearch.compiler.inference.kinds import (
     Type,
 )
 from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.emitter import Emitter, Value, an_int, bundle, const
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.unit import BoardUse
+from parsearch.compiler.translate.values import Value, an_int, bundle, const
 
 _WORDS = {"Words": SHARED_WORDS, "OwnWords": OWN_WORDS, "HalfWords": HALF_WORDS}
 _NUMBERS = {"int": INT, "bool": BOOL}

@@ -15,10 +15,11 @@ from parsearch.compiler.inference.kinds import Const, Form, Tuple
 from parsearch.compiler.library.registry import ALL_OR_NOTHING, FRESH
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.emitter import Emitter, Value, bundle, const, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.flow import parameter_names
 from parsearch.compiler.translate.iterators import start_generator
 from parsearch.compiler.translate.unit import Manner, Origin, Routine, Unit
+from parsearch.compiler.translate.values import Value, bundle, const, parts_of, role_of
 
 _TENDERS = ("restore", "write_key")
 _PLAIN_STANDARD_MODULES = ("__main__", "functools")  # the second for what `total_ordering` adds

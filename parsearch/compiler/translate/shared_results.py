@@ -14,17 +14,9 @@ from parsearch.compiler.inference.kinds import Node, Tuple, Type, Union
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap
 from parsearch.compiler.translate.conversions import condition
-from parsearch.compiler.translate.emitter import (
-    NOTHING,
-    Emitter,
-    Value,
-    a_bool,
-    an_int,
-    bundle,
-    const,
-    parts_of,
-)
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.members import class_name
+from parsearch.compiler.translate.values import NOTHING, Value, a_bool, an_int, bundle, const, parts_of
 
 _CALL = "<call>"  # a field: the object's address, which tells it from a copy, and the call
 _NEEDS_CALL, _LACKS_CALL = "is told apart by the call that made it", "may be shared with no call of its own"

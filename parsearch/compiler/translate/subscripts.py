@@ -12,9 +12,10 @@ from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, int_operators, records
 from parsearch.compiler.translate.attributes import CHANGES_CONSTANT
 from parsearch.compiler.translate.conversions import index_of, int_of
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, bundle, const, cut, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
 from parsearch.compiler.translate.members import class_name, is_basic, member_of, special
+from parsearch.compiler.translate.values import NOTHING, Value, bundle, const, cut, parts_of
 
 
 def _is_slice(out: Emitter, index: Value) -> bool:

@@ -6,8 +6,9 @@ from parsearch.compiler import encoding
 from parsearch.compiler.inference.kinds import NEVER, Node
 from parsearch.compiler.intrinsics import TAIL_BITS
 from parsearch.compiler.translate import heap, int_operators, records, writing
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.members import library_hook
+from parsearch.compiler.translate.values import NOTHING, Value, an_int, parts_of
 
 _DEEPEST = 3  # lists within lists
 

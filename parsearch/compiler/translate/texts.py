@@ -11,8 +11,9 @@ from parsearch.compiler.inference.kinds import ITEM, UNKNOWN, Labels, is_text
 from parsearch.compiler.library import text_methods
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Poisoned, Value, const, parts_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold, is_known, span_of
+from parsearch.compiler.translate.values import NOTHING, Poisoned, Value, const, parts_of
 
 _CONVERSIONS: dict[str, Any] = {"s": str, "r": repr, "a": ascii}
 _PERCENT_FIELD = re.compile(r"%(?:([-0]?)(\d*)([dixXosr])|%)|(%)")

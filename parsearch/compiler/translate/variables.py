@@ -14,9 +14,9 @@ from parsearch.compiler.inference.kinds import UNBOUND, Cell, Generator, Node, T
 from parsearch.compiler.stops import Unsupported
 from parsearch.compiler.translate import heap, literals
 from parsearch.compiler.translate.attributes import bound
-from parsearch.compiler.translate.emitter import Value, const, role_of
 from parsearch.compiler.translate.flow import flow_of, nested_codes, parameter_names
 from parsearch.compiler.translate.unit import Origin, Routine, Unit, Version
+from parsearch.compiler.translate.values import Value, const, role_of
 from parsearch.compiler.translate.writer import Writer
 
 UNASSIGNED = Value(UNBOUND)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from parsearch.compiler import intrinsics
 from parsearch.compiler.inference.kinds import (
@@ -13,20 +12,12 @@ from parsearch.compiler.translate import (
     arithmetic,
     records,
 )
-from parsearch.compiler.translate.emitter import (
-    NOTHING,
-    Emitter,
-    Value,
-    an_int,
-)
+from parsearch.compiler.translate.declared import Implementations
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.primitive_code import known
+from parsearch.compiler.translate.values import NOTHING, Value, an_int
 
-VECTOR_INTRINSICS: dict[Any, Callable[..., Value]] = {}
-
-
-def _vector(code: Callable[..., Value]) -> Callable[..., Value]:
-    VECTOR_INTRINSICS[getattr(intrinsics, code.__name__.removeprefix("_"))] = code
-    return code
+VECTOR_INTRINSICS = Implementations(intrinsics)
 
 
 # Lanes
@@ -43,17 +34,17 @@ def _combine_lanes(out: Emitter, operation: str, target: Value, source: Value, c
     return NOTHING
 
 
-@_vector
+@VECTOR_INTRINSICS.add
 def _add_lanes(out: Emitter, target: Value, source: Value, count: Value) -> Value:
     return _combine_lanes(out, "add", target, source, count)
 
 
-@_vector
+@VECTOR_INTRINSICS.add
 def _subtract_lanes(out: Emitter, target: Value, source: Value, count: Value) -> Value:
     return _combine_lanes(out, "sub", target, source, count)
 
 
-@_vector
+@VECTOR_INTRINSICS.add
 def _weigh_squares(out: Emitter, lanes: Value, weights: Value, count: Value, ceiling: Value) -> Value:
     size = known(count)
     narrow, wide, held = f"<{size} x i16>", f"<{size} x i32>", _lanes_at(out, lanes, count)
@@ -84,12 +75,12 @@ def _shuffled(out: Emitter, floats: str, size: int, places: Sequence[int]) -> st
     return out.op(f"shufflevector <{size} x float> {floats}, <{size} x float> poison, {mask}")
 
 
-@_vector
+@VECTOR_INTRINSICS.add
 def _copy_floats(out: Emitter, target: Value, source: Value, count: Value) -> Value:
     return _set_floats(out, target, _floats_at(out, source, count), count)
 
 
-@_vector
+@VECTOR_INTRINSICS.add
 def _add_scaled(out: Emitter, target: Value, source: Value, factor: Value, count: Value) -> Value:
     vector = f"<{known(count)} x float>"
     narrow = out.op(f"fptrunc double {arithmetic.float_word(out, factor)} to float")
@@ -100,7 +91,7 @@ def _add_scaled(out: Emitter, target: Value, source: Value, factor: Value, count
     )
 
 
-@_vector
+@VECTOR_INTRINSICS.add
 def _keep_where_positive(out: Emitter, target: Value, source: Value, tested: Value, count: Value) -> Value:
     vector = f"<{known(count)} x float>"
     are_positive = out.op(f"fcmp ogt {vector} {_floats_at(out, tested, count)}, zeroinitializer")
@@ -108,7 +99,7 @@ def _keep_where_positive(out: Emitter, target: Value, source: Value, tested: Val
     return _set_floats(out, target, out.op(f"select <{known(count)} x i1> {are_positive}, {choices}"), count)
 
 
-@_vector
+@VECTOR_INTRINSICS.add
 def _dot(out: Emitter, first: Value, second: Value, count: Value) -> Value:
     size = known(count)
     terms = out.op(f"fmul <{size} x float> {_floats_at(out, first, count)}, {_floats_at(out, second, count)}")

@@ -11,7 +11,8 @@ from parsearch.compiler.inference.kinds import INT, SIGNED, UINT, WIDE
 from parsearch.compiler.memory import PACKED_NEGATIVES, signed
 from parsearch.compiler.stops import Stop
 from parsearch.compiler.translate.builder import UNLIKELY
-from parsearch.compiler.translate.emitter import Emitter, Value, an_int
+from parsearch.compiler.translate.emitter import Emitter
+from parsearch.compiler.translate.values import Value, an_int
 
 NAMES = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor"}
 

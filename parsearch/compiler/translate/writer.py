@@ -10,9 +10,10 @@ from parsearch.compiler.inference.kinds import NEVER, Box, Node, Type
 from parsearch.compiler.stops import Stop, reason_of
 from parsearch.compiler.translate import calls, heap, texts
 from parsearch.compiler.translate.builder import result_type, typed
-from parsearch.compiler.translate.emitter import Edge, Emitter, Value, cut
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.traces import ANYWHERE, Trace, Use
 from parsearch.compiler.translate.unit import Effects, Origin, Unit, Version
+from parsearch.compiler.translate.values import Edge, Value, cut
 
 _ONLY_WHEN_COMPILED = Stop.OVERFLOW, Stop.TOO_WIDE, Stop.OUT_OF_MEMORY  # Python just goes on there
 

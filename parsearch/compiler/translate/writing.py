@@ -27,9 +27,10 @@ from parsearch.compiler.translate import arithmetic, cloning, heap, int_operator
 from parsearch.compiler.translate.builder import UNLIKELY
 from parsearch.compiler.translate.comparisons import compare
 from parsearch.compiler.translate.conversions import condition, index_of, real_of, truth
-from parsearch.compiler.translate.emitter import NOTHING, Emitter, Value, an_int, const, parts_of, role_of
+from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import is_immutable
 from parsearch.compiler.translate.members import ABSENT, class_name, library_hook, member_of
+from parsearch.compiler.translate.values import NOTHING, Value, an_int, const, parts_of, role_of
 
 _NUMBERS = (BOOL, FLOAT, *INTS)
 _ONE_BYTE_LABELS = 64
