@@ -3,13 +3,26 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from parsearch.board.protocol import Board
 
 Kind = Literal["searched", "evaluated", "game over", "table hit", "bounds"]
+
+# The nodes stand in the order of the search. A notebook that drops this handler still shows the whole tree.
+_STEP = """
+const nodes = [...this.closest('div').querySelectorAll('.visit')], step = this.valueAsNumber - 1;
+nodes.forEach((node, place) => {
+  const isDone = place + node.querySelectorAll('.visit').length <= step;
+  node.hidden = place > step;
+  node.open ||= node.contains(nodes[step]);
+  node.querySelector('b').style.visibility = isDone ? '' : 'hidden';
+  node.querySelector(':scope > div > .cut')?.toggleAttribute('hidden', !isDone);
+});
+this.nextElementSibling.value = this.value;
+"""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -38,8 +51,10 @@ class TreeNode:
             yield from child.walk()
 
     def summary(self) -> str:
-        note = self.role if self.kind == "searched" else self.kind
-        return f"{self.move}: {self.value}  [{', '.join(self.window)}]  {note}"
+        return f"{self.move}: {self.value}  {self._window_and_kind()}"
+
+    def _window_and_kind(self) -> str:
+        return f"[{', '.join(self.window)}]  {self.role if self.kind == 'searched' else self.kind}"
 
     def _lines(self) -> Iterator[str]:
         yield self.summary()
@@ -47,17 +62,32 @@ class TreeNode:
         if self.cut_off:
             yield f"    cut off: {' '.join(self.cut_off)}"
 
-    def _repr_html_(self, *, is_open: bool = True) -> str:
-        summary = html.escape(self.summary())
+    def _repr_html_(self) -> str:
+        return _with_slider([self])
+
+    def _as_html(self, *, is_open: bool = False) -> str:
+        move, value, rest = map(html.escape, (self.move, self.value, self._window_and_kind()))
+        summary = f"{move}: <b>{value}</b> {rest}"
         if not (self.children or self.cut_off):
-            return f"<div>{summary}</div>"
-        below = "".join(child._repr_html_(is_open=False) for child in self.children)
+            return f'<div class="visit">{summary}</div>'
+        below = "".join(child._as_html() for child in self.children)
         if self.cut_off:
-            below += f"<div>cut off: <s>{html.escape(' '.join(self.cut_off))}</s></div>"
+            below += f'<div class="cut">cut off: <s>{html.escape(" ".join(self.cut_off))}</s></div>'
         return (
-            f'<details{" open" * is_open}><summary style="display:list-item">{summary}</summary>'
+            f'<details class="visit"{" open" * is_open}>'
+            f'<summary style="display:list-item">{summary}</summary>'
             f'<div style="margin-left:2em">{below}</div></details>'
         )
+
+
+def _with_slider(roots: Sequence[TreeNode], footer: str = "") -> str:
+    count = sum(1 for root in roots for _ in root.walk())
+    slider = f'<input type="range" min="1" max="{count}" value="{count}" oninput="{html.escape(_STEP)}">'
+    trees = "".join(root._as_html(is_open=root is roots[-1]) for root in roots)
+    return (
+        f'<div style="font-family:monospace"><label>Step {slider} <output>{count}</output> of {count}</label>'
+        f"{trees}{footer}</div>"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,8 +112,7 @@ class SearchTree:
         return "\n".join([*(line for root in self.passes for line in root._lines()), self._totals()])
 
     def _repr_html_(self) -> str:
-        passes = "".join(root._repr_html_(is_open=root is self.root) for root in self.passes)
-        return f'<div style="font-family:monospace">{passes}<p>{self._totals()}</p></div>'
+        return _with_slider(self.passes, f"<p>{self._totals()}</p>")
 
     def _totals(self) -> str:
         return f"evaluations: {self.evaluations:,}; nodes: {self.nodes:,}"

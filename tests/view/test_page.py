@@ -1,5 +1,6 @@
 """The page, in a real headless Chromium. scripts/bench/view.py plays whole games of the larger ones."""
 
+import contextlib
 import http.client
 import os
 import random
@@ -171,6 +172,23 @@ def test_the_textbooks_tree_can_be_stepped_through(browser):
         expect(page.locator("#shapes")).to_contain_text("B")
         page.locator("#ladder button").nth(2).click()
         expect(page.locator("#passes button")).to_have_text(["depth 1", "depth 2"])
+
+
+def test_a_notebooks_tree_can_be_stepped_through(browser):
+    with contextlib.closing(browser.new_page()) as page:
+        markup = parsearch.search_tree(games.Textbook(), 2)._repr_html_()
+        page.evaluate("markup => document.body.innerHTML = markup", markup)  # as a notebook puts it in
+        values, slider = page.locator(".visit b:visible"), page.get_by_role("slider")
+        slider.press("Home")
+        expect(page.locator(".visit:visible")).to_have_count(1)
+        for _ in range(5):
+            slider.press("ArrowRight")
+        expect(values).to_have_text(["3", "3", "12", "8"])
+        expect(page.locator(".cut")).to_be_hidden()
+        slider.press("ArrowRight")
+        expect(values).to_have_text(["3", "3", "12", "8", "≤ 2", "2"])
+        expect(page.locator(".cut:visible")).to_have_text("cut off: 4 6")
+        expect(page.locator("output")).to_have_text("7")
 
 
 def test_text_stays_text_and_a_games_errors_leave_the_server_running(browser):
