@@ -110,6 +110,7 @@ class _Turns:
                 may_compile=root.compiled,
                 most_plies=MAX_PLY,
                 drawn=drawn,
+                is_for_solve=True,
                 is_called_off=self._is_over,
             )
             self._began += time.perf_counter() - began  # compiling does not count

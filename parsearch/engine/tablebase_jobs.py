@@ -23,6 +23,7 @@ from parsearch.reflection.fingerprint import fingerprint
 from parsearch.search.probing.tokens import CONTAINERS
 from parsearch.tablebase import arrays
 from parsearch.tablebase.choice_of_keys import Unsuited, sample_boards, spelling_for
+from parsearch.tablebase.endings import pays_to_skip_endings
 from parsearch.tablebase.stored import StoredTable
 from parsearch.tablebase.worker import Done, TablebaseWorker, Task
 from parsearch.tablebase.workspace import Workspace
@@ -55,9 +56,10 @@ class TablebaseJobs:
         memory_mb: float | None = None,
         most_plies: int = MAX_PLIES,
         drawn: Sequence[Board] = (),
+        is_for_solve: bool = False,
         is_called_off: Callable[[], bool],
     ) -> None:
-        """The positions in `drawn` count as finished games."""
+        """The positions in `drawn` count as finished games. A solve need not have every position."""
         self._board, self._pool, self._cargo_of, self._drawn = (
             without_history(board),
             runs.workers,
@@ -73,6 +75,7 @@ class TablebaseJobs:
         root.spelling = spelling_for(
             root.board, self._samples, is_compiled=root.compiled, may_use_images=not drawn
         )
+        self._skips_endings = is_for_solve and pays_to_skip_endings(root.board, self._samples)
         self._build: Build | None = None
         self.nodes = 0
         self._begin()
@@ -99,7 +102,9 @@ class TablebaseJobs:
             marked = {x.name.split()[0] if x.is_instance else CONTAINERS for x in schema.nodes if x.is_marked}
         space = Workspace(self, spelling, self._memory_mb)
         try:
-            self._build = Build(space, root.board, spelling, marked, self._samples)
+            self._build = Build(
+                space, root.board, spelling, marked, self._samples, skips_endings=self._skips_endings
+            )
         except BaseException:
             space.close()
             raise

@@ -48,11 +48,15 @@ class Build:
         spelling: Spelling,
         marked: Collection[str] | None,
         samples: Sequence[Board],
+        *,
+        skips_endings: bool,
     ) -> None:
         """`spelling` and `marked` are as the workers apply them."""
         self.space, self._root, self._spelling, self._marked = space, root, spelling, marked
         self._traits, self._samples = Traits.of(type(root)), samples
-        self.rounds = Rounds(space, root, PlainKeys(root, spelling, marked), samples)
+        self.rounds = Rounds(
+            space, root, PlainKeys(root, spelling, marked), samples, skips_endings=skips_endings
+        )
 
     def finish(self, drawn: Sequence[Board] = ()) -> StoredTable:
         """Once all is listed. The positions in `drawn` count as finished games."""

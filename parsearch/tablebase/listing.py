@@ -36,6 +36,7 @@ _LARGEST_RESULT = 2.0**53
 class Listing(Numbering):
     stride: int  # words for each saved board, with its hash
     first_saved: int  # the row of the first there
+    skips_endings: bool  # see `Rounds`
 
     @entry_point
     def list_root(self) -> int:
@@ -107,10 +108,9 @@ class Listing(Numbering):
                 return layout.BAD_LIMIT
             cell = layout.IS_LATE if result is not None and at_limit != result else 0
         if result is None:
-            status = self.expand_moves(task, row, node)
-            if status != DONE:
-                return status
-            cell = node.count | (layout.IS_CHANCE if traits.has_chance and node.is_chance else 0)
+            cell = self.expand_moves(task, row, node)
+            if cell < 0:
+                return cell
         else:
             cell |= layout.SETTLED | (value_for(0, int(result > 0)) if result != 0 else 0)
             if traits.scored:
@@ -121,6 +121,7 @@ class Listing(Numbering):
         return DONE
 
     def expand_moves(self, task: int, row: int, node: Any) -> int:
+        """Returns the row's cell, or a status."""
         arrays, keys, traits = self.arrays, self.searcher.prober.keys, self.searcher.traits
         total = 0.0
         if traits.has_chance and node.list_events():
@@ -128,16 +129,21 @@ class Listing(Numbering):
                 total += node.number(index, WEIGHT)
         else:
             node.generate(LEGAL)
-        count, size = arrays.notes[task * NOTE_WORDS + layout.CHILDREN], self.child_words()
-        if count + node.count > self.most_children:
+        first, size = arrays.notes[task * NOTE_WORDS + layout.CHILDREN], self.child_words()
+        if first + node.count > self.most_children:
             return layout.CROWDED
-        before = node.reversible_plies() if self.has_limit() else 0
+        count, before = first, node.reversible_plies() if self.has_limit() else 0
         for index in range(node.count):
             node.take_move(index)
-            at = task * arrays.task_words + (count + index) * size
+            at = task * arrays.task_words + count * size
             arrays.children[at + MOVE] = node.word_of_move()
             child = node.descend()
             bits = layout.SAME_MOVER if child.mover == node.mover else 0
+            if self.skips_endings and row > 0 and (result := child.final_score()):
+                node.ascend()
+                if (result > 0) == (bits == layout.SAME_MOVER):
+                    return layout.SETTLED | value_for(1, 1)
+                continue
             if self.has_limit():
                 plies = child.reversible_plies()
                 if plies != 0 and plies != before + 1:
@@ -147,15 +153,18 @@ class Listing(Numbering):
                 return layout.TOO_LARGE
             node.ascend()
             arrays.children[at + HASH] = keys.hash
-            arrays.children[at + EDGE] = (row << EDGE_BITS | bits) << CHILD_BITS | count + index
+            arrays.children[at + EDGE] = (row << EDGE_BITS | bits) << CHILD_BITS | count
             if traits.has_chance:
                 arrays.children[at + KEY + keys.width] = float_bits(
                     node.number(index, WEIGHT) / total if total else 0.0
                 )
             for word in range(keys.width):
                 arrays.children[at + KEY + word] = keys.key[word]
-        arrays.notes[task * NOTE_WORDS + layout.CHILDREN] = count + node.count
-        return DONE
+            count += 1
+        arrays.notes[task * NOTE_WORDS + layout.CHILDREN] = count
+        if count == first:  # every move loses at once
+            return layout.SETTLED | value_for(1, 0)
+        return count - first | (layout.IS_CHANCE if traits.has_chance and node.is_chance else 0)
 
     @out_of_line
     def sort_into_boxes(self, task: int) -> None:

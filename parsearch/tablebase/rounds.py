@@ -42,7 +42,14 @@ _FAULTS = {
 
 
 class Rounds:
-    def __init__(self, space: Workspace, root: Board, keys: PlainKeys, samples: Sequence[Board]) -> None:
+    def __init__(
+        self, space: Workspace, root: Board, keys: PlainKeys, samples: Sequence[Board], *, skips_endings: bool
+    ) -> None:
+        """With `skips_endings`, nothing is listed beyond a win in one, nor a game that a move loses at once.
+
+        The root keeps all its moves.
+        """
+        self.skips_endings = skips_endings
         self._space, self._root, self._keys, self._traits = space, root, keys, Traits.of(type(root))
         self.rows = self.expanded = self.edges = self.count = 0
         """The last is that of the rounds."""
@@ -102,6 +109,7 @@ class Rounds:
             tasks=tasks,
             new_state=self._state_after(self.count + 1),
             most_children=most,
+            skips_endings=self.skips_endings,
         )
         if layout.CROWDED in results_of(done) and usual <= 1:
             raise self._too_many()

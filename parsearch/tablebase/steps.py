@@ -40,6 +40,9 @@ class Steps:
             for rows in endings:
                 self._seed(rows, step)
             first = step
+            if self._rounds.skips_endings:
+                step += 1
+                self._take_first_step()
             while self._firsts != self._ends:
                 step += 1
                 counts = f"{sum(self._ends):,} of {len(self._cells):,} positions"
@@ -90,7 +93,7 @@ class Steps:
 
     def _endings(self) -> Iterator[tuple[float, Any]]:
         """Each size of a result, from the largest, with the rows of the finished games that have it."""
-        endings = self._rows_where(lambda part: _values_in(self._cells[part]))
+        endings = self._rows_in_step(0)
         if not self._scored:
             yield 1.0, endings
             return
@@ -99,6 +102,16 @@ class Steps:
         order = np.argsort(-sizes, kind="stable")
         for group in np.split(order, np.diff(sizes[order]).nonzero()[0] + 1) if len(rows) else ():
             yield float(sizes[group[0]]), [rows[group]]
+
+    def _rows_in_step(self, step: int) -> Iterator[Any]:
+        return self._rows_where(lambda part: _values_in(self._cells[part]) | 1 == value_for(step, 1))
+
+    def _take_first_step(self) -> None:
+        """The listing has settled most of its rows."""
+        finished = self._ends.copy()
+        for rows in self._rows_in_step(1):
+            self._queue(rows, self._cells[rows] & 1)
+        self._pass_on(1, finished, ALL_EDGES)
 
     def _seed(self, rows: Any, step: int) -> None:
         """Settle finished games."""

@@ -18,10 +18,10 @@ from tests.tablebase import graphs, oracle
 WITH_RULES = graphs.Threefold, graphs.TwofoldMargins, graphs.Limited, graphs.LimitedMargins
 
 
-def solves_by_tablebase(game, seed, size, **options):
+def by_tablebase(check, game, seed, size, **options):
     usual, runs.FIRST_TURN_SECONDS = runs.FIRST_TURN_SECONDS, 0
     try:
-        oracle.check_solves(game, seed, size, **options)
+        check(game, seed, size, **options)
     finally:
         runs.FIRST_TURN_SECONDS = usual
 
@@ -29,9 +29,10 @@ def solves_by_tablebase(game, seed, size, **options):
 def trials(seed, largest):
     for game in (graphs.Endless, graphs.Margins):
         yield partial(oracle.check_graph, game, seed, 5 + seed * 37 % largest)
+    yield partial(by_tablebase, oracle.check_every_solve, graphs.Threefold, seed, 5 + seed * 37 % largest)
     yield partial(oracle.check_dice, seed, 4 + seed % 9)
     for game, check in itertools.product(
-        WITH_RULES, (oracle.check_history, oracle.check_solves, solves_by_tablebase)
+        WITH_RULES, (oracle.check_history, oracle.check_solves, partial(by_tablebase, oracle.check_solves))
     ):
         yield partial(check, game, seed, 4 + seed % 7)
 

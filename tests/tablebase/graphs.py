@@ -1,5 +1,6 @@
 """Random games that go round in circles. A graph is a setting, so one compile serves all of a class's."""
 
+import itertools
 import random
 
 import parsearch
@@ -127,6 +128,21 @@ def reachable(start):
     for node in nodes:
         if start.results[node] == RUNNING:
             nodes += [each for each in dict.fromkeys(start.targets[node]) if each not in nodes]
+    return nodes
+
+
+def short_of_endings(start):
+    """The start's children, and from those the nodes that arise while nobody has a win in one."""
+
+    def gain(node, target):
+        result = 0 if start.results[target] == RUNNING else start.results[target]
+        return result if start.movers[target] == start.movers[node] else -result
+
+    nodes = list(dict.fromkeys([start.node, *start.targets[start.node]]))
+    for node in itertools.islice(nodes, 1, None):
+        gains = {target: gain(node, target) for target in start.targets[node]}
+        if start.results[node] == RUNNING and max(gains.values()) <= 0:
+            nodes += [each for each in gains if gains[each] == 0 and each not in nodes]
     return nodes
 
 

@@ -157,3 +157,16 @@ def check_solves(game, seed, size, **options):
         for _ in range(4):
             board = graphs.after_some_moves(graph, rng, 9)
             check_answer(engine.solve(board, all_moves=rng.random() < 0.5), by_whole_tree(board), game.scored)
+
+
+def check_every_solve(game, seed, size, **options):
+    """Of an unscored game's positions with no history, on one engine, which keeps its latest tablebase."""
+    graph = game(seed, size)
+    with parsearch.Engine(**options) as engine:
+        for node, (score, plies) in list(by_deepening(graph).items())[:40]:
+            if (board := graphs.at(graph, node)).outcome() is None:
+                found = engine.solve(board, all_moves=node % 3 == 0)
+                assert (found.score, found.plies) == (score, plies if score else None), (seed, node)
+                for move in found.pv:
+                    board.play(move)
+                assert not score or (len(found.pv), bool(board.outcome())) == (plies, True), (seed, node)

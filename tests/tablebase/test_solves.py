@@ -10,6 +10,7 @@ from parsearch.engine.tablebase_jobs import TablebaseJobs
 from parsearch.games.ur import Ur
 from parsearch.search.chance import deepening as with_chance
 from parsearch.search.solving import solve
+from parsearch.tablebase import endings
 from tests.sampling import quick_one_in
 from tests.tablebase import games, graphs, oracle
 
@@ -34,6 +35,17 @@ def test_by_a_tablebase_it_agrees_with_the_whole_tree(game, builds):
     for seed in range(4):
         oracle.check_solves(game, seed, 10, **PLAIN)
     assert builds
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_a_solve_lists_nothing_beyond_a_win_in_one(compile, builds, monkeypatch):
+    monkeypatch.setattr(endings, "LEAST_SHARE", 0)
+    for seed in range(3):
+        oracle.check_every_solve(graphs.Threefold, seed, 30, workers=1, compile=compile)
+    builds.clear()
+    graph = graphs.Threefold(3, 40)
+    parsearch.solve(graph, all_moves=True, workers=1, compile=compile)
+    assert builds[0].contents.positions == len(graphs.short_of_endings(graph)) < len(graphs.reachable(graph))
 
 
 def test_a_cycle_below_the_root_is_a_draw_at_once(monkeypatch):
