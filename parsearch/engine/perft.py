@@ -32,7 +32,7 @@ def perft(board: Board, depth: int, *, compile: bool = True) -> int:
     Each event of chance before the last move begins lines of its own, and does not count as a ply.
     """
     check_board(board)
-    check_count("depth", depth, least=0, most=MAX_DEPTH)
+    check_count("depth", depth, least=0, most=MAX_DEPTH, is_optional=False)
     constants_of(type(board)).refresh()
     if depth == 0:
         return 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -60,8 +61,10 @@ class Request:
         return self.time is None and self.nodes is None and not self.selective
 
 
-def check_count(name: str, value: object, *, least: int = 1, most: int | None = None) -> None:
-    if value is None:
+def check_count(
+    name: str, value: object, *, least: int = 1, most: int | None = None, is_optional: bool = True
+) -> None:
+    if value is None and is_optional:
         return
     is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
     if not is_whole or not least <= int(value) <= (math.inf if most is None else most):  # type: ignore[call-overload]
@@ -72,7 +75,7 @@ def check_count(name: str, value: object, *, least: int = 1, most: int | None = 
 def check_seconds(name: str, value: object, *, allow_zero: bool = False) -> None:
     if value is None:
         return
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
-    if not is_number or value < 0 or (value == 0 and not allow_zero):  # type: ignore[operator]
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not 0 <= value <= sys.float_info.max or (value == 0 and not allow_zero):  # type: ignore[operator]
         allowed = "0 or more" if allow_zero else "above 0"
         raise InputError(f"{name} must be a number of seconds {allowed}, not {value!r}")

@@ -164,7 +164,7 @@ def test_the_callers_board_is_never_changed_and_may_change(engine, game):
     ("name", "value"),
     [
         *(("depth", value) for value in (0, -1, 2.5, "3", True, 10**9)),
-        *(("time", value) for value in (0, -1, math.nan, math.inf, "1")),
+        *(("time", value) for value in (0, -1, math.nan, math.inf, 10**400, "1")),
         *(("workers", value) for value in (0, -1, 1.5, 100_000)),
         *(("table_mb", value) for value in (-1, math.nan, math.inf, 10**9, "64")),
         *(("nodes", 0), ("multipv", 0), ("multipv", None), ("seed", "a"), ("table_plies", -1)),

@@ -68,6 +68,8 @@ def test_published_scores(workers):
 
 def test_perft():
     assert perft(Connect4(), 8) == 5_673_234
+    with pytest.raises(InputError, match="depth must be a whole number"):
+        perft(Connect4(), None)
 
 
 def test_deepening_ends_once_a_win_is_proven():
