@@ -57,11 +57,11 @@ class _Turns:
             while self._overshoot < _HOPELESS:
                 with self._alone():
                     while self._list() and self._overshoot <= 1:
-                        self._deepen(self._listed / _PROMISING_SHARE)
+                        self._deepen(self._listed / self._share)
                 if self._run.root.known_lines is not None:
                     return Event(None, self._so_far().effort, is_last=True)
                 if self._overshoot < _HOPELESS:
-                    self._deepen(self._listed / _DOUBTFUL_SHARE)
+                    self._deepen(self._listed / self._share)
         except CalledOff:
             return self._last
         except Exception as error:  # a mistake in the game only matters if deepening meets it too
@@ -70,6 +70,11 @@ class _Turns:
             if self._jobs is not None:
                 self._jobs.close()
         return self._run.take_turn(self._so_far(), None)
+
+    @property
+    def _share(self) -> float:
+        """It falls by degrees, since an early guess at the memory may be many times too high."""
+        return max(_DOUBTFUL_SHARE, _PROMISING_SHARE / max(1.0, self._overshoot) ** 2)
 
     @contextlib.contextmanager
     def _alone(self) -> Iterator[None]:
@@ -117,8 +122,7 @@ class _Turns:
         began = time.perf_counter() - self._listed
         for overshoot in self._jobs.listing():
             self._listed, self._overshoot = time.perf_counter() - began, overshoot()
-            share = _PROMISING_SHARE if self._overshoot <= 1 else _DOUBTFUL_SHARE
-            if self._listed >= max(_LEAST_LISTING_SECONDS, share * self._deepened):
+            if self._listed >= max(_LEAST_LISTING_SECONDS, self._share * self._deepened):
                 return True
         table = self._jobs.finish()
         if table.contents.error > _LARGEST_ERROR * max(map(abs, root.game.score_range or (1,))):
