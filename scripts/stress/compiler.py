@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import collections
+import gc
 import multiprocessing
 import os
 import sys
@@ -23,6 +24,7 @@ BATCH, REPORT_EVERY = 100, 1000
 
 
 def try_batch(options: argparse.Namespace, numbers: range) -> list[Verdict]:
+    gc.set_threshold(200_000)  # or collecting takes a seventh of the time
     is_optimised = numbers.start // BATCH % options.optimise_every == 0
     return verdicts_on([program(options.seed, number) for number in numbers], level=3 if is_optimised else 0)
 
