@@ -57,6 +57,15 @@ def _entry_for(name):
     return entry
 
 
+def _unbounded(shape):
+    """With wide ints, a UInt64 holds whatever Python puts there. The encoder would refuse to compare that."""
+    if shape == ["wide", "Q"]:
+        return ["wide", None]
+    if isinstance(shape, tuple) and hasattr(shape, "_make"):
+        return shape._make(map(_unbounded, shape))
+    return list(map(_unbounded, shape)) if isinstance(shape, list) else shape
+
+
 class CompiledMethods:
     """Each of `names` is a method of the board that takes one int. Raises `Refused`."""
 
@@ -74,7 +83,7 @@ class CompiledMethods:
         entries = [Holder.load, Holder.state, Holder.state_of_twin, *map(_entry_for, names)]
         compilation.settle(entries, lambda: struct_of(holder()))
         self.code, self._holder = compilation.finish(level=level), holder()
-        self._loaded, self.encoder = LoadedCode(self.code), Encoder(self.code.schema, self.board)
+        self._loaded, self.encoder = LoadedCode(self.code), Encoder(_unbounded(self.code.schema), self.board)
 
     def _call(self, name, *arguments):
         padding = [0] * (4 - len(arguments))

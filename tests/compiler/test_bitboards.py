@@ -71,6 +71,7 @@ BEYOND_A_WORD = [
     "return (u << n // 2) * 3 & (1 << 100) - 1, (1 << n) - 1 & w, (u >> 1) ** 2 % 1000003, 3 ** (n % 70)",
     "self.bits += u\nself.bits %= 2**64\nself.rows[0] -= v\nself.rows[0] = abs(self.rows[0])",
     "self.count, self.keys[0] = ~u, u + v",
+    "self.bits, self.rows[0] = u + v, u << 3",
     f"self.count = {PACKED_NEGATIVES.start} + n if n & 1 else -(n << 20)",
     "return [1, 2, 3][u], [1, 2, 3][w]",
 ]
