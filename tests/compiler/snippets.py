@@ -125,6 +125,19 @@ class FalseCoin(Coin):
         return other.worth
 
 
+class Claims:
+    def __init__(self, length):
+        self.length = length
+
+    def __len__(self):
+        return self.length
+
+
+class Believes(Claims):
+    def __bool__(self):
+        return self.length
+
+
 class Wildcard:
     def __eq__(self, other):
         return True

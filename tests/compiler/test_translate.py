@@ -27,6 +27,13 @@ TOPICS = {
         "self.row.insert(n << 62, 0)\nreturn round(n / 2 if n % 2 else n)",
         "return (n << 90) // -(1 << 65 | 12345), n * 3**50 % 1000003",
     ],
+    "lengths that Python refuses": [
+        "return len(range(-n << 56, (1 << 63) - 1)), bool(range(-n << 56, (1 << 63) - 1))",
+        "return len(Claims(n)), len(Claims(n > 0))",
+        "return 5 if Claims(n << 60) else 6",
+        "return len(Claims(n if n < 2 else 0.5))",
+        "return not Believes(n > 0 if n < 2 else n)",
+    ],
     "functions": [
         "return scaled(n) + scaled(n, extra=1) * scaled(*(n, 5)) + doubled(n) + triangle(n)",
         "return self.other + self.SIZE + self.size() + type(self).SIZE + super().other + Rank(n) * 2",

@@ -6,7 +6,7 @@ from parsearch.compiler.inference.kinds import BOOL, FLOAT, INT, Const, Int, Lab
 from parsearch.compiler.translate import arithmetic, heap, int_operators
 from parsearch.compiler.translate.emitter import Emitter
 from parsearch.compiler.translate.folding import fold
-from parsearch.compiler.translate.members import is_basic, special, without_label
+from parsearch.compiler.translate.members import is_basic, library_hook, special, without_label
 from parsearch.compiler.translate.values import Value, a_bool, an_int, const, is_simple, parts_of
 
 
@@ -25,9 +25,14 @@ def _truth(out: Emitter, value: Value) -> Value:
         return a_bool(arithmetic.truth(out, value))
     if isinstance(value.kind, Const | Labels):
         return fold(out, bool, [value]) or out.fail()
-    if function := special(out, value, "__bool__") or special(out, value, "__len__"):
+    if function := library_hook(out, value, "__bool__"):
         return truth(out, out.invoke(function, value))
-    if issubclass(out.class_of(value.kind), list | tuple | str):
+    if function := special(out, value, "__bool__"):
+        return out.split(
+            out.invoke(function, value),
+            lambda each: truth(out, each) if out.class_of(each.kind) is bool else out.fail(),
+        )
+    if special(out, value, "__len__") or issubclass(out.class_of(value.kind), list | tuple | str):
         return truth(out, length(out, value))
     return const(True)
 
@@ -54,14 +59,23 @@ def length(out: Emitter, value: Value) -> Value:
     def of_one_class(each: Value) -> Value:
         if folded := fold(out, len, [each]):
             return folded
-        if function := special(out, each, "__len__"):
+        if function := library_hook(out, each, "__len__"):
             return out.invoke(function, each)
+        if function := special(out, each, "__len__"):
+            return _checked_length(out, int_of(out, out.invoke(function, each)))
         if isinstance(each.kind, Node) and each.kind.is_list:
             return an_int(heap.length(out, each))
         return const(len(parts_of(each) or [])) if issubclass(out.class_of(each.kind), tuple) else out.fail()
 
     is_container = isinstance(value.kind, Const) and not is_simple(value.kind.value)
     return of_one_class(value) if is_container else out.split(value, of_one_class)
+
+
+def _checked_length(out: Emitter, number: Value) -> Value:
+    """Python takes from `__len__` only what fits a word, and nothing negative."""
+    word = index_of(out, number)
+    out.fail_if(out.op(f"icmp slt i64 {word}, 0"))
+    return number if isinstance(number.kind, Const) else an_int(word)
 
 
 def int_of(out: Emitter, value: Value) -> Value:
