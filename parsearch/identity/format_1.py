@@ -6,12 +6,12 @@ import contextlib
 import hashlib
 import itertools
 import random
+import re
 from collections.abc import Callable, Collection, Iterator
 from types import ModuleType
 from typing import Any, ClassVar
 
 from parsearch.board.chance import options_of
-from parsearch.board.notation import without_addresses
 from parsearch.board.protocol import Board
 from parsearch.board.repetition import without_history
 from parsearch.identity.behaviour import random_positions
@@ -105,7 +105,7 @@ def _sample(start: Board) -> str:
             seen.append((bool(outcome > 0), bool(outcome < 0)))
             board = without_history(start)
         else:
-            moves = sorted(options_of(board), key=lambda move: without_addresses(repr(move)))
+            moves = sorted(options_of(board), key=lambda move: re.sub(r" at 0x\w+", "", repr(move)))
             seen.append((int(board.turn), len(moves)))
             board.play(moves[int(rng.random() * len(moves))])
     return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]

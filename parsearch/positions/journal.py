@@ -12,12 +12,12 @@ import itertools
 import json
 import math
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from parsearch.board.notation import without_addresses
 from parsearch.errors import InputError, SearchError
 from parsearch.storage import flush_to_disk, writing_whole
 
@@ -228,7 +228,7 @@ def _as_builtin(value: Any) -> Any:
         return value.item()
     if isinstance(value, set | frozenset):
         return sorted(map(str, value))
-    return without_addresses(str(value))
+    return re.sub(r" at 0x\w+", "", str(value))
 
 
 def _as_finite(name: str) -> float | None:
