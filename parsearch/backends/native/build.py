@@ -9,11 +9,12 @@ from collections.abc import Sequence
 
 from parsearch.backends.native import cache
 from parsearch.backends.native.entry_points import GAME_ENTRIES, EntryPoints, entries_with
-from parsearch.backends.native.program import DIGEST_WORDS, TAIL_WORDS, Program, Sizes, Widths
+from parsearch.backends.native.program import TAIL_WORDS, Program, Sizes, Widths
 from parsearch.backends.native.trial_games import Coverage
 from parsearch.board.compiled import is_supplied
 from parsearch.board.protocol import Board, defines
 from parsearch.compiler.compilation import Compilation
+from parsearch.compiler.inference.packing import MOST_BITS
 from parsearch.compiler.stops import Place
 from parsearch.compiler.structs import Struct, struct_of
 from parsearch.search.compiling import OUT_OF_LINE
@@ -22,7 +23,7 @@ from parsearch.search.sharing.context import lone_context
 from parsearch.search.traits import Traits
 
 _ENGINE = ("parsearch.network", "parsearch.search", "parsearch.backends")
-_MOST_INPUT_WORDS = 16
+_MOST_INPUT_WORDS = MOST_BITS // 64  # room for the packed cells of any board
 
 
 def build(
@@ -88,14 +89,13 @@ class _Build:
         compilation, layout = self.compilation, self.compilation.layout
         is_injective = self.traits.hash_is_injective
         has_own_eq = defines(self._game, "__eq__") and not is_supplied(self._game.__eq__)
-        has_tail = bool(layout.tail())
         return Sizes(
             board=layout.words,
             state=layout.state_words,
-            key=1 if is_injective else layout.state_words + layout.packed_words + DIGEST_WORDS * has_tail,
+            is_hash_the_key=is_injective,
             packed_bits=layout.packed_bits,
             wide_scores=self._widths.scores or self._declared.has_chance,
-            has_tail=has_tail,
+            has_tail=bool(layout.tail()),
             has_addresses=layout.holds_addresses(),
             uses_arena=compilation.uses_arena,
             int_moves=compilation.has_int_moves,

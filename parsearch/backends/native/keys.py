@@ -11,6 +11,7 @@ from parsearch.compiler.intrinsics import (
     OwnWords,
     arena_mark,
     local_copy,
+    local_words,
     mark_tail,
     pack_cells,
     pack_move,
@@ -34,6 +35,7 @@ class KeyedNode(StackNode):
     symmetry: int
     key: OwnWords
     rest_of_key: OwnWords  # of the board that `hash_of` last saw
+    cells: OwnWords  # likewise, packed, where the key has their digest
 
     def spare_board(self) -> Board:
         """For the game's own code while the search is further down: what it adds would soon be freed."""
@@ -43,11 +45,25 @@ class KeyedNode(StackNode):
         """A hash whose high bits are good. It is injective if the game's own is."""
         if self.traits.hash_is_injective:
             return whole(board.__hash__()) * MULTIPLIER
-        pack_cells(board, self.rest_of_key)
+        if self.sizes.digests_cells:
+            self.update_digest_of_cells(board)
+        else:
+            pack_cells(board, self.rest_of_key)
         if self.sizes.has_tail:
-            size, tail = write_tail(board, mode), words_from(self.rest_of_key, self.sizes.packed)
+            size, tail = write_tail(board, mode), words_from(self.rest_of_key, self.sizes.cells_in_key)
             tail[0], tail[1] = digest(size, ~size, stream(), (size + 7) >> 3)
         return mix(mix(0, words_of(board), self.sizes.state), self.rest_of_key, self.sizes.rest_of_key)
+
+    def update_digest_of_cells(self, board: Board) -> None:
+        """As in Zobrist hashing, each word has its own share in it, so only those that changed cost time."""
+        cells = local_words(self.sizes.packed)
+        pack_cells(board, cells)
+        for index in range(self.sizes.packed):
+            if cells[index] != self.cells[index]:
+                old, new = _share_of(index, self.cells[index]), _share_of(index, cells[index])
+                self.rest_of_key[0] ^= old[0] ^ new[0]
+                self.rest_of_key[1] ^= old[1] ^ new[1]
+                self.cells[index] = cells[index]
 
     def hash_of_key(self, words: OwnWords) -> int:
         return words[0] if self.traits.hash_is_injective else mix(0, words, self.sizes.key)
@@ -119,3 +135,7 @@ class KeyedNode(StackNode):
             since = arena_mark()
             return pack_move(self.board.transform_move(unpack_move(move), self.symmetry), since)
         return move
+
+
+def _share_of(index: int, word: int) -> tuple[int, int]:
+    return absorb(index * MULTIPLIER, ~index, word)

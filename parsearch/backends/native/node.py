@@ -29,6 +29,7 @@ class NativeNode(RepeatingNode, SavingNode):
         self.board, self.pv = inline(sizes.board, is_board=True), inline(MAX_PV)
         self.key = inline(sent_words(traits, sizes))
         self.rest_of_key = self.rest_on_path = inline(sizes.rest_of_key)
+        self.cells = inline(sizes.packed * sizes.digests_cells)
 
     def result(self) -> int | None:
         outcome = in_every_order(self.board.outcome)

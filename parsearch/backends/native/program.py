@@ -13,10 +13,11 @@ from parsearch.search.traits import Traits
 MAX_MOVES = 1 << 16
 STACK_MOVES = 1 << 20  # of all the nodes on a line together
 NULL_MOVE = 0x5BD1_E995_C6A4_A793  # as unlikely to be a move's word as two digests are to be equal
-DIGEST_WORDS = 2  # that stand in a key for a board's tail
+DIGEST_WORDS = 2  # that stand in a key for a board's tail, or for many cells
 TAIL_WORDS = TAIL_BITS // 64  # and in the inputs of a learned order
 
 _CACHE_LINE_WORDS = 8
+_MOST_CELL_WORDS = 4  # in a key. A larger board's digest makes the smaller entry
 
 
 class Widths(NamedTuple):
@@ -38,7 +39,7 @@ class Sizes:
 
     board: int
     state: int  # the board's first words, with which the key begins
-    key: int
+    is_hash_the_key: bool = False
     packed_bits: int = 0  # of the cells, which come next. Then comes the tail's digest, if there is one
     wide_scores: bool = False  # whether the value's second word follows each entry
     has_tail: bool = False
@@ -58,9 +59,21 @@ class Sizes:
         return -(-self.packed_bits // 64)
 
     @property
+    def digests_cells(self) -> bool:
+        return self.packed > _MOST_CELL_WORDS
+
+    @property
+    def cells_in_key(self) -> int:
+        return DIGEST_WORDS if self.digests_cells else self.packed
+
+    @property
     def rest_of_key(self) -> int:
         """After the `state`."""
-        return self.packed + DIGEST_WORDS * self.has_tail
+        return self.cells_in_key + DIGEST_WORDS * self.has_tail
+
+    @property
+    def key(self) -> int:
+        return 1 if self.is_hash_the_key else self.state + self.rest_of_key
 
     @property
     def is_small(self) -> bool:

@@ -24,7 +24,7 @@ from parsearch.compiler.inference.kinds import (
 from parsearch.compiler.inference.widening import Inference
 from parsearch.compiler.intrinsics import float_bits
 
-MOST_BITS = 256  # of all cells together. A larger board's digest makes the smaller entry
+MOST_BITS = 1024  # of all cells together
 
 _MOST_VALUES = 16
 _CELLS_A_NUMBER = 3  # a list with fewer is more likely one of counters, which would outgrow the samples
