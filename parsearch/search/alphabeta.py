@@ -288,7 +288,8 @@ class Searcher(Generic[AnyNode]):
 
     def search_move(self, node: AnyNode, depth: int, reduction: int, alpha: int, beta: int) -> int:
         """The value of the current move for the node's mover. After the first, a null window tests it."""
-        child = node.descend()
+        is_kept = self.traits.input_words and node.is_surveyed and node.descend_to_kept_child()
+        child = node.child() if is_kept else node.descend()
         test = alpha + 1 if node.searched > 0 and self.use_null_windows else beta
         is_same_mover = child.mover == node.mover  # `search_child`, without its call at every node
         low, high = (alpha, test) if is_same_mover else (-test, -alpha)
@@ -376,6 +377,8 @@ class Searcher(Generic[AnyNode]):
         node.keyed = 0 < node.ply <= self.table_plies and node.worth_storing()
         if self.traits.input_words:
             node.is_surveyed = False
+            if node.keyed and node.has_key:
+                return
         if self.traits.has_lead:
             node.lead = 0
         if node.keyed:

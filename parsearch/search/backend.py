@@ -102,18 +102,6 @@ class Ply(Protocol):
         """Make the move at `index` the current one, in no order. Only compiled code needs it."""
         return
 
-    def swap(self, index: int, place: int) -> None:
-        """Like the next two, only for a backend whose `Traits` have `input_words`."""
-        return
-
-    def set_rank(self, index: int, rank: int) -> None:
-        """`pick` takes the highest first."""
-        return
-
-    def read_inputs(self, target: OwnWords) -> None:
-        """The position as bits, of which a move changes few."""
-        return
-
     def pick(self, index: int) -> None:
         """Make the best remaining move the one at `index`, and the current one."""
 
@@ -133,6 +121,36 @@ class Ply(Protocol):
 
     def extend_pv(self) -> None:
         """Make the pv the current move, then the child's pv."""
+
+
+class SurveyingPly(Protocol):
+    """What a learned order needs of a backend's node. Only one whose `Traits` have `input_words` is asked."""
+
+    def read_inputs(self, target: OwnWords) -> None:
+        """The position as bits, of which a move changes few."""
+        return
+
+    def begin_survey(self, keeps_children: bool) -> None:
+        return
+
+    def survey_child(self) -> Self:
+        """Like `descend`, but the child may be asked only about its own board."""
+        return self
+
+    def keep_child(self, index: int) -> None:
+        """Put the move just surveyed, which is at `index`, behind those that were kept before."""
+        return
+
+    def rank_child(self, index: int, rank: int) -> None:
+        """Once for each that is kept, with up to 50 bits. `pick` takes the highest first."""
+        return
+
+    def swap(self, index: int, place: int) -> None:
+        return
+
+    def descend_to_kept_child(self) -> bool:
+        """That of the move just picked, if it is still there."""
+        return False
 
 
 class SavingPly(Protocol):
@@ -193,7 +211,7 @@ class Table(Protocol[_Node]):
         """Start loading the children's entries, if `find_child` is worth the while."""
         return False
 
-    def prefetch_child(self, node: _Node, index: int, use_symmetry: bool) -> bool:
+    def prefetch_child(self, node: _Node, child: _Node, index: int, use_symmetry: bool) -> bool:
         """The same for the one child that has just been played. False if it is not stored."""
         return False
 

@@ -19,6 +19,35 @@ def test_a_small_boards_entry_is_a_bitboard_games():
 
 
 @compiled
+class Scattered(Board):
+    """Six cells far apart in a large board take any mark. The score tells where each one lies."""
+
+    scored = True
+
+    def __init__(self):
+        self.cells, self.turn = [" "] * 400, 0
+
+    def legal_moves(self):
+        return [(at, mark) for at in (0, 63, 64, 128, 256, 399) if self.cells[at] == " " for mark in "XO"]
+
+    def play(self, move):
+        self.cells[move[0]] = move[1]
+        self.turn ^= 1
+
+    def outcome(self):
+        return None if self.legal_moves() else sum(at for at in range(400) if self.cells[at] == "X") % 23 - 11
+
+
+def test_a_large_boards_key_is_a_digest_of_its_packed_cells():
+    sizes = program_for(Scattered()).sizes
+    assert (sizes.packed_bits, sizes.key, sizes.has_tail) == (2 * 400 + 1, 2, False)
+    compiled_lines, plain_lines = (
+        solve(Scattered(), all_moves=True, workers=1, compile=compile).lines for compile in (True, False)
+    )
+    assert {x.move: x.score for x in compiled_lines} == {x.move: x.score for x in plain_lines}
+
+
+@compiled
 class Surprise(Board):
     """Fill the cells from the left with 1 or 2. Only one way to begin allows larger numbers."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from parsearch import Engine, compiled, solve
+from parsearch import Board, Engine, compiled, solve
 from parsearch.bench.lockstep import Lockstep
 from parsearch.book.open_book import Book
 from parsearch.engine.dispatcher import Dispatcher
@@ -116,6 +116,49 @@ class Misled(Dominoes):
 
 def test_poor_guesses_of_the_games_own_give_way():
     assert share_of_nodes(Misled) < 0.5
+
+
+@compiled
+class Careless(Dominoes):
+    def evaluate(self):
+        """It takes the board for its own, as it may at a leaf."""
+        mine = sum(1 for _ in self.legal_moves())
+        self.turn ^= 1
+        return mine - sum(1 for _ in self.legal_moves())
+
+
+def test_a_child_that_evaluate_has_changed_is_not_searched():
+    moves, eager = (1, 41, 4, 43, 20), Method(cheap_nodes=20)
+    careless, careful = (answer(after(*moves, game=game), eager) for game in (Careless, Dominoes))
+    assert (careless.score, careless.plies) == (careful.score, careful.plies)
+
+
+@compiled
+class Crowded(Board):
+    """So many moves that three plies' children do not all find room. Most are alike, so each one counts."""
+
+    scored = True
+
+    def __init__(self, start):
+        self.total, self.left, self.turn = start, 5, 0
+
+    def legal_moves(self):
+        return range(512)
+
+    def play(self, move):
+        self.total = (7 * self.total + move % 3) % 101
+        self.left, self.turn = self.left - 1, 1 - self.turn
+
+    def outcome(self):
+        return None if self.left else self.total - 50
+
+
+def test_children_that_a_long_line_has_pushed_out_are_played_again():
+    def value(total, left):
+        return max(-value((7 * total + step) % 101, left - 1) for step in range(3)) if left else total - 50
+
+    for start in range(8):
+        assert answer(Crowded(start), Method(cheap_nodes=20)).score == value(start, 5)
 
 
 @pytest.mark.parametrize("is_learned_better", [False, True])

@@ -14,6 +14,7 @@ from parsearch.backends.native.node import NativeNode
 from parsearch.backends.native.program import STACK_MOVES, Sizes, sent_words
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.stack import EVENT_WORDS, MOVE_WORDS
+from parsearch.backends.native.surveyed_children import NODES_FROM_ROOT
 from parsearch.backends.native.table import NativeTable
 from parsearch.compiler.encoding import FOR_CHECKS
 from parsearch.compiler.intrinsics import (
@@ -32,7 +33,7 @@ from parsearch.network.inputs import Inputs
 from parsearch.search.chance.expectation import ChanceScale
 from parsearch.search.chance.expectiminimax import ChanceSearcher
 from parsearch.search.compiling import ENTRY_POINTS, entry_point, out_of_line
-from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY, QUIET_PLIES
+from parsearch.search.constants import EVENTS, LEGAL, MAX_PLY
 from parsearch.search.driver import RootAlgorithm
 from parsearch.search.probing.keys import Keys
 from parsearch.search.probing.prober import NoProber, Prober
@@ -91,7 +92,7 @@ class EntryPoints:
 
     def _make_stack(self, history_room: int) -> None:
         self._history_room = history_room
-        self._nodes = Row(self._blank, history_room + MAX_PLY + QUIET_PLIES + 2)
+        self._nodes = Row(self._blank, history_room + NODES_FROM_ROOT)
         self.root = self.node_at(0)
         self.root.network, self.root.moves = self.network, self._moves
 
@@ -147,7 +148,7 @@ class EntryPoints:
         leaves = 0
         for index in range(node.count):
             node.move = node.moves[index * (EVENT_WORDS if is_chance else MOVE_WORDS)]
-            leaves += self.perft(node.play_on_copy(), depth - (not is_chance))
+            leaves += self.perft(node.play_in(node.child()), depth - (not is_chance))
             node.ascend()
         return leaves
 

@@ -177,7 +177,7 @@ class ListingNode(KeyedNode):
         moves[old], moves[new] = moves[new], moves[old]
         moves[old + 1], moves[new + 1] = moves[new + 1], moves[old + 1]
 
-    def set_rank(self, index: int, rank: int) -> None:
+    def put_rank(self, index: int, rank: int) -> None:
         self.moves[index * MOVE_WORDS + 1] = rank
 
     def postpone(self, index: int) -> None:

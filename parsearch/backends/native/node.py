@@ -9,6 +9,7 @@ from parsearch.backends.native.repetition import RepeatingNode
 from parsearch.backends.native.saving import SavingNode
 from parsearch.backends.native.set_order import in_every_order
 from parsearch.backends.native.stack import not_nan
+from parsearch.backends.native.surveyed_children import SurveyingNode
 from parsearch.backends.native.words import copy_words
 from parsearch.compiler.intrinsics import OwnWords, numeric, take_order_status, words_from
 from parsearch.compiler.structs import inline
@@ -19,7 +20,7 @@ from parsearch.search.score import Scale, float_at
 from parsearch.search.traits import Traits
 
 
-class NativeNode(RepeatingNode, SavingNode):
+class NativeNode(RepeatingNode, SavingNode, SurveyingNode):
     scale: Scale
     pv_length: int
     pv: OwnWords

@@ -32,7 +32,7 @@ class SavingNode(ListingNode):
 
     def load_child(self, words: OwnWords, start: int, address: int) -> Self:
         self.is_chance = False
-        child = self.copy_to_child()
+        child = self.begin_child(self.child(), self.board)
         if self.sizes.has_addresses or words[start] & 255 == _AS_STREAM:
             read_board(child.board, address + (start + 1) * WORD)
         elif self.sizes.is_small:

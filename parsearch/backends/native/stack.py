@@ -44,7 +44,10 @@ class StackNode(SearchNode):
         return neighbour(self, 1)
 
     def descend(self) -> Self:
-        child = self.play_on_copy()
+        return self.descend_to(self.child())
+
+    def descend_to(self, child: Self) -> Self:
+        self.play_in(child)
         child.mover = whole(child.board.turn)
         if child.mover & ~1:
             raise ValueError
@@ -52,7 +55,7 @@ class StackNode(SearchNode):
 
     def descend_by_null_move(self) -> bool:
         self.move, self.count = NULL_MOVE, 0
-        child = self.copy_to_child()
+        child = self.begin_child(self.child(), self.board)
         has_passed = bool(child.board.play_null_move())
         take_order_status()  # a guess may depend on anything
         if not has_passed:
@@ -63,24 +66,25 @@ class StackNode(SearchNode):
             raise ValueError
         return True
 
-    def play_on_copy(self) -> Self:
-        child = self.copy_to_child()
+    def play_in(self, child: Self) -> Self:
+        self.begin_child(child, self.board)
         play_in_every_order(child.board, self.board, self.move)
         return child
 
-    def copy_to_child(self) -> Self:
-        child = self.child()
+    def begin_child(self, child: Self, board: Board) -> Self:
         child.ply = self.ply + 1
         if self.traits.repeats:
             child.history_plies = self.history_plies + 1
         if self.sizes.has_network:
             child.network = self.network
+        if self.traits.input_words:
+            child.has_key = False
         taken = 2 * self.count + 2 if self.traits.has_chance and self.is_chance else self.count
         child.first_move, child.moves = self.first_move + taken, words_from(self.moves, taken * MOVE_WORDS)
         self.has_descended = True
         if self.sizes.uses_arena:
             self.arena = arena_mark()
-        copy_board(child.board, self.board)
+        copy_board(child.board, board)
         return child
 
     def ascend(self) -> None:

@@ -245,15 +245,14 @@ class NativeTable(Table[NativeNode]):
         any_stored = False
         for index in range(node.count):
             node.preview(index)
-            node.descend()
-            any_stored |= self.prefetch_child(node, index, use_symmetry)
+            any_stored |= self.prefetch_child(node, node.descend(), index, use_symmetry)
             node.ascend()
             if not any_stored:  # its siblings will hardly differ
                 break
         return any_stored
 
-    def prefetch_child(self, node: NativeNode, index: int, use_symmetry: bool) -> bool:
-        child, note = node.child(), self.note_on(index)
+    def prefetch_child(self, node: NativeNode, child: NativeNode, index: int, use_symmetry: bool) -> bool:
+        note = self.note_on(index)
         note[_MOVE], note[_SIGN] = node.move, 0
         if not child.worth_storing():
             return False

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from parsearch.compiler.intrinsics import OwnWords, float_bits, float_of_bits, local_words, words_from
 from parsearch.compiler.memory import WORD, allocate_words
+from parsearch.search.backend import SurveyingPly
 from parsearch.search.compiling import out_of_line
 from parsearch.search.entry import PROVING
 from parsearch.search.node import Node
@@ -18,7 +19,7 @@ from parsearch.search.solving.hint import HINT_WORDS, Hint
 from parsearch.search.solving.order_network import ROW, OrderNetwork, logistic
 from parsearch.search.traits import Traits
 
-_MOST_MOVES = 1024  # as many as the table takes notes on
+MOST_MOVES = 1024  # as many as the table takes notes on
 
 _MOVER, _HINT, _INPUTS = range(3)  # the words of a note
 
@@ -34,9 +35,10 @@ _SMALL, _SMALL_A_LESSON = 20, 8  # of the subtrees with fewer nodes than the fir
 _EARLY_PACE, _EARLY_LESSONS = 6.0, 50_000  # the steps are that much larger at first, and half so by then
 
 
-class LearningNode(Node):
+class LearningNode(Node, SurveyingPly):
     is_surveyed: bool  # whether its moves were played and ordered, and those that end the game are gone
     listed: int  # the moves that it had before
+    has_key: bool  # from its parent's survey
     last_win: int  # the code of the move that last won at once at this ply
 
 
@@ -87,7 +89,7 @@ class LearnedOrder:
         self.evaluation.words, self.move_value.words = words[_OF_EVALUATION:], words[_OF_MOVE_VALUE:]
         self.network.rows = words[_ROWS:]
         self.by_ply, self.inputs = allocate_words(2 * _PLIES), allocate_words(self.stream.size.key)
-        self.notes = allocate_words(_MOST_MOVES * (_INPUTS + self.traits.input_words))
+        self.notes = allocate_words(MOST_MOVES * (_INPUTS + self.traits.input_words))
 
     def saved(self) -> bytes:
         return bytes(self._memory or b"")
@@ -103,7 +105,7 @@ class LearnedOrder:
 
     def takes(self, node: LearningNode) -> bool:
         """Whether its moves are to be surveyed."""
-        return self.is_on and node.depth_mode == PROVING and node.count <= _MOST_MOVES
+        return self.is_on and node.depth_mode == PROVING and node.count <= MOST_MOVES
 
     def note_finished(self, node: LearningNode, has_cut_off: bool, nodes: int) -> None:
         if node.ply == 0 or node.depth_mode != PROVING:
@@ -116,9 +118,9 @@ class LearnedOrder:
     def note_on(self, index: int) -> OwnWords:
         return words_from(self.notes, index * (_INPUTS + self.traits.input_words))
 
-    def take_note(self, index: int, child: LearningNode) -> None:
+    def take_note(self, index: int, node: LearningNode, child: LearningNode) -> None:
         note = self.note_on(index)
-        note[_MOVER], note[_HINT] = child.mover, float_bits(self.hinted_value(child))
+        note[_MOVER], note[_HINT] = child.mover, float_bits(self.hinted_value(node, child))
         child.read_inputs(words_from(note, _INPUTS))
 
     def rank_moves(self, node: LearningNode) -> None:
@@ -133,15 +135,18 @@ class LearnedOrder:
                 value = hint + network.value(node.mover, inputs)
             else:
                 value = -hint - network.value_beside(sums, own_inputs, 1 - node.mover, inputs)
-            node.set_rank(index, float_order(value) >> 8)
+            node.rank_child(index, float_order(value) >> 18)
 
-    def hinted_value(self, node: LearningNode) -> float:
-        """What the game's own guesses add to the value of a node below the root."""
+    def asks_evaluation(self) -> bool:
+        return self.traits.may_look_ahead and self.evaluation.helps()
+
+    def hinted_value(self, node: LearningNode, child: LearningNode) -> float:
+        """What the game's own guesses add to the child's value."""
         value = 0.0
-        if self.traits.may_look_ahead and self.evaluation.helps():
-            value += self.evaluation.log_odds(self.evaluation_of(node))
+        if self.asks_evaluation():
+            value += self.evaluation.log_odds(self.evaluation_of(child))
         if self.traits.has_move_values and self.move_value.helps():
-            value += _sign_of(node) * self.move_value.log_odds(node.parent().move_value())
+            value += _sign_of(node, child) * self.move_value.log_odds(node.move_value())
         return value
 
     def evaluation_of(self, node: LearningNode) -> float:
@@ -166,7 +171,8 @@ class LearnedOrder:
     def weigh_hints(self, node: LearningNode, value: float, target: float) -> None:
         """By what they add to the network's `value`, so that they fade as it learns what they know."""
         evaluation = self.evaluation_of(node) if self.traits.may_look_ahead else 0.0
-        guess, sign = node.parent().move_value() if self.traits.has_move_values else 0.0, _sign_of(node)
+        guess = node.parent().move_value() if self.traits.has_move_values else 0.0
+        sign = _sign_of(node.parent(), node)
         value += self.evaluation.log_odds(evaluation) + sign * self.move_value.log_odds(guess)
         self.evaluation.learn(evaluation, target - logistic(value))
         self.move_value.learn(guess, sign * (target - logistic(value)))
@@ -195,9 +201,9 @@ class LearnedOrder:
         return size - usual
 
 
-def _sign_of(node: LearningNode) -> float:
-    """It turns a number from the parent's view to the node's."""
-    return 1.0 if node.mover == node.parent().mover else -1.0
+def _sign_of(parent: LearningNode, child: LearningNode) -> float:
+    """It turns a number from the parent's view to the child's."""
+    return 1.0 if child.mover == parent.mover else -1.0
 
 
 def _log(number: int) -> float:

@@ -42,16 +42,18 @@ def _play_each_move(searcher: Searcher[AnyNode], node: AnyNode) -> int:
     node.is_surveyed, node.listed, best, kept = True, node.count, -scale.INFINITY, 0
     soonest = scale.MATE - node.ply - 2  # the win of a game that does not end with this move
     is_too_late = not (scale.scored or -soonest < node.beta <= soonest)
+    use_symmetry = node.ply < searcher.symmetry_plies
+    node.begin_survey(not order.asks_evaluation())  # a game's `evaluate()` may leave a leaf changed
     for index in range(node.count):
         node.preview(index)
         searcher.progress.nodes += 1
-        child = node.descend()
+        child = node.survey_child()
         result = child.result()
         if result is None and not is_too_late:
-            searcher.table.prefetch_child(node, kept, node.ply < searcher.symmetry_plies)
-            order.take_note(kept, child)
+            child.has_key = searcher.table.prefetch_child(node, child, kept, use_symmetry)
+            order.take_note(kept, node, child)
             node.ascend()
-            node.swap(index, kept)
+            node.keep_child(index)
             kept += 1
             continue
         if result is None:
