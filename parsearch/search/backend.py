@@ -98,6 +98,9 @@ class Ply(Protocol):
     def promote(self, start: int, code: int) -> bool:
         """Put the move with this table code at `start`, if it comes there or later."""
 
+    def bring_forward(self, index: int, place: int) -> None:
+        """Put the move at `index` at an earlier place, for `pick` to take."""
+
     def preview(self, index: int) -> None:
         """Make the move at `index` the current one, in no order. Only compiled code needs it."""
         return

@@ -31,6 +31,13 @@ def test_simulated_workers_divide_the_work_and_agree(request_):
     assert 0 < four.sharing_seconds < many.sharing_seconds
 
 
+def test_a_crowd_spreads_over_the_moves_that_are_taken():
+    board = Connect4()
+    board.read_position("24166155")
+    few, many = (simulate(board, Request(solve=True, seed=1), workers, TABLE_BYTES) for workers in (12, 48))
+    assert many.clock < few.clock / 1.5
+
+
 def test_bench_reports_each_worker_count(capsys, tmp_path):
     chart = tmp_path / "chart.svg"
     options = [

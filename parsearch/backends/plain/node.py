@@ -277,9 +277,12 @@ class PlainNode(SearchNode):
         moves, code_of = self.moves, self.hooks.code_of
         for index in range(start, len(moves)):
             if code_of(self._in_image(moves[index])) == code:
-                moves.insert(start, moves.pop(index))
+                self.bring_forward(index, start)
                 return True
         return False
+
+    def bring_forward(self, index: int, place: int) -> None:
+        self.moves.insert(place, self.moves.pop(index))
 
     def put_killer_first(self) -> bool:
         """True if the killer is known to be the move that `rank` would put first."""

@@ -22,7 +22,8 @@ from collections.abc import Callable
 
 from parsearch.compiler.intrinsics import OwnWords
 from parsearch.search.compiling import out_of_line
-from parsearch.search.entry import LOWER, bound_for
+from parsearch.search.constants import SELECTIVE
+from parsearch.search.entry import LOWER, bound_for, mode_of
 from parsearch.search.graph_history import mark_path_dependent
 from parsearch.search.progress import NOWHERE, STOPPED, Progress
 from parsearch.search.score import Scale
@@ -37,7 +38,7 @@ from parsearch.search.sharing.node_types import (
     moves_together,
     note_postponed,
 )
-from parsearch.search.sharing.seal import salt_of
+from parsearch.search.sharing.seal import salt_of, seal_of
 from parsearch.search.sharing.waste import Waste
 
 _PARENT_FACTOR = 50  # how much larger a parent must be for its small children to be exported
@@ -110,6 +111,8 @@ class Splitter:
             node, self.progress.nodes - node.entered, self.workers, self.export_nodes != 0
         )
         node.may_postpone = together <= node.searched < node.count - node.postponed
+        if self.workers >= CROWD and node.searched >= node.count - node.postponed:
+            self.draw_postponed_move(node)
         if node.searched == 0:
             eldest = self.agree_on_eldest(node)
             if eldest != node.table_code() and node.promote(0, eldest):
@@ -248,6 +251,13 @@ class Splitter:
             if self.export_nodes == 0 and not is_crowded:
                 break
         return False
+
+    def draw_postponed_move(self, node: SharedNode) -> None:
+        """By lot. If a crowd all joined the first, only the siblings along one line would ever be at work."""
+        if mode_of(node.depth_mode) != SELECTIVE:  # there, a move's turn tells how far to reduce it
+            lot = seal_of(node.key_a, self.claims.worker) >> 32
+            node.bring_forward(node.searched + lot % (node.count - node.searched), node.searched)
+            node.pick(node.searched)
 
     def agree_on_eldest(self, node: SharedNode) -> int:
         """The move that all workers search first here. Apart, each would prove a cutoff its own way."""
