@@ -17,7 +17,7 @@ _PLAYERS_PLIES = 3  # of a line, where the time for a move may be short
 def answer_from(table: StoredTable, root: Root, *, with_plies: bool = False) -> bool:
     """Give the root its `known_lines`, if it can be done. `with_plies` has those of a scored game too."""
     prober = table.take_prober(root.board)
-    play, request = PerfectPlay(prober, root.board), root.request
+    play = PerfectPlay(prober, root.board)
     lines: tuple[Line, ...] | None = None
     if (worth := play.worth()) is None:
         pass
@@ -25,13 +25,8 @@ def answer_from(table: StoredTable, root: Root, *, with_plies: bool = False) -> 
         lines = root.lines(None)
     elif root.is_chance_next:
         lines = (Line(move=None, pv=(), outcome=None, score=worth.score, plies=None),)
-    elif best := play.best(root.moves, len(root.moves) if request.all_moves else request.multipv):
-        if _ranks_by_margin(root) and not with_plies:
-            best = _as_deepening_has_them(play, root, len(best)) or best
-        if root.played is not None and root.played not in dict(best):
-            played = dict(play.best(root.moves, len(root.moves)) or ())
-            best = [*best, (root.played, played[root.played])] if played else []
-        lines = tuple(_line(play, root, *each, with_plies) for each in best) or None
+    elif chosen := _chosen(play, root, with_plies):
+        lines = tuple(_line(play, root, *each, with_plies) for each in chosen)
     table.give_back(root.board, prober)
     if lines is not None:
         root.known_lines, root.known_error, root.is_from_tablebase = lines, table.contents.error, True
@@ -48,14 +43,27 @@ def _ranks_by_margin(root: Root) -> bool:
     return bool(root.game.scored and root.game.repetition and request.solve and request.seed is not None)
 
 
-def _as_deepening_has_them(play: PerfectPlay, root: Root, count: int) -> list[tuple[int, Worth]]:
+def _chosen(play: PerfectPlay, root: Root, with_plies: bool) -> list[tuple[int, Worth]]:
+    """The moves that get a line, or none if the table cannot vouch for one of them."""
+    worths, request = play.worths_of(root.moves), root.request
+    if not (best := play.best(worths, len(worths) if request.all_moves else request.multipv)):
+        return []
+    every = play.best(worths, len(worths)) or []
+    if every and _ranks_by_margin(root) and not with_plies:
+        best = _as_deepening_has_them(every, root)[: len(best)]
+    if root.played is None or root.played in dict(best):
+        return best
+    return [*best, (root.played, dict(every)[root.played])] if every else []
+
+
+def _as_deepening_has_them(moves: list[tuple[int, Worth]], root: Root) -> list[tuple[int, Worth]]:
     """That goes by the margin alone, and a seed is to give one move by either route."""
 
     def rank(pair: tuple[int, Worth]) -> tuple[float, int]:
         score = pair[1].score
         return -((score > 0) - (score < 0) if root.request.weak else score), pair[0]
 
-    return sorted(play.best(root.moves, len(root.moves)) or (), key=rank)[:count]
+    return sorted(moves, key=rank)
 
 
 def _line(play: PerfectPlay, root: Root, place: int, worth: Worth, with_plies: bool) -> Line:

@@ -144,7 +144,7 @@ class TablebaseJobs:
         rows = [
             int(notes[place, arrays.CURRENT_ROW]) for place in places if notes[place, arrays.CURRENT_ROW] >= 0
         ]
-        way = self._build.rounds.way_to(rows[0]) if rows else None
+        way = self._build.finder.way_to(rows[0]) if rows else None
         words = () if way is None else (*self._root.words_of(way), *fault.moves[1:])
         self._root.raise_fault(Fault(fault.status, *words))
 

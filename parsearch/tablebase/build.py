@@ -27,6 +27,7 @@ from parsearch.search.score import Scale
 from parsearch.search.traits import Traits
 from parsearch.tablebase import arrays as layout
 from parsearch.tablebase.choice_of_keys import Unsuited, attributes_read, changing_options
+from parsearch.tablebase.finder import Finder
 from parsearch.tablebase.perfect_play import PerfectPlay
 from parsearch.tablebase.rounds import Rounds
 from parsearch.tablebase.scratch_file import ScratchFile
@@ -54,9 +55,9 @@ class Build:
         """`spelling` and `marked` are as the workers apply them."""
         self.space, self._root, self._spelling, self._marked = space, root, spelling, marked
         self._traits, self._samples = Traits.of(type(root)), samples
-        self.rounds = Rounds(
-            space, root, PlainKeys(root, spelling, marked), samples, skips_endings=skips_endings
-        )
+        keys = PlainKeys(root, spelling, marked)
+        self.rounds = Rounds(space, root, keys, samples, skips_endings=skips_endings)
+        self.finder = Finder(space, self.rounds, root, keys)
 
     def finish(self, drawn: Sequence[Board] = ()) -> StoredTable:
         """Once all is listed. The positions in `drawn` count as finished games."""
@@ -73,9 +74,9 @@ class Build:
                 contents._replace(error=error, wins=[above], losses=[below]), [WORD_BITS, 0], None
             )
         steps = Steps(space, self.rounds, scored=self._traits.scored, ply_limit=self._traits.ply_limit)
-        if drawn and self.rounds.row_of(self._root) is None:
+        if drawn and self.finder.row_of(self._root) is None:
             raise Unsuited("the positions of the game so far cannot be told in compiled code")
-        steps.settle([row for row in map(self.rounds.row_of, drawn) if row is not None])
+        steps.settle([row for row in map(self.finder.row_of, drawn) if row is not None])
         wins, losses, longest = _count(steps)
         calls = [("sort_values", *part) for part in shares(self.rounds.rows, space.tasks)]
         space.run(calls, is_small=self.rounds.rows < _SMALL, has_runs=steps.has_runs)
@@ -84,7 +85,7 @@ class Build:
         )
         largest = value_for(sum(count for _, count in steps.margins), 1)
         widths = [largest.bit_length(), (self._traits.ply_limit * steps.has_runs).bit_length()]
-        return self._pack(contents, widths, None if longest is None else self.rounds.way_to(longest))
+        return self._pack(contents, widths, None if longest is None else self.finder.way_to(longest))
 
     def _blank_contents(self) -> Contents:
         root, spelling, rules = self._root, self._spelling, Rules.of(self._root)
@@ -151,7 +152,7 @@ class Build:
             setattr(board, contents.clock[0], getattr(board, contents.clock[0]) - board.reversible_plies())
         play = PerfectPlay(prober_of(records, contents, board, Scale(scored=False)), board)
         moves = options_of(board) if board.outcome() is None else []
-        for place, _ in play.best(moves, 1) or ():
+        for place, _ in play.best(play.worths_of(moves), 1) or ():
             for move in list(play.line(moves[place], MAX_PLY)):
                 line.append(board.format_move(move))
                 board.play(move)

@@ -48,12 +48,14 @@ class PerfectPlay:
         """None if the tablebase does not have the position."""
         return self._worth_of(self._board, self._risks[0]) if self._prober.find(self._board) else None
 
-    def best(self, moves: Sequence[Any], count: int) -> list[tuple[int, Worth]] | None:
+    def worths_of(self, moves: Sequence[Any]) -> list[Worth | None]:
+        return [self._after(self._board, move, self._risks[1])[1] for move in moves]
+
+    def best(self, worths: Sequence[Worth | None], count: int) -> list[tuple[int, Worth]] | None:
         """The places of so many moves, best first. None if any other might be better, or these worse."""
-        worths = [self._after(self._board, move, self._risks[1])[1] for move in moves]
         known = [(place, worth) for place, worth in enumerate(worths) if worth is not None]
         own = self.worth()
-        if own is None or len(known) < len(moves):
+        if own is None or len(known) < len(worths):
             return None
         if own.standing == UNTIMED and count == 1:  # then no move at risk can be known to be quicker
             known = [(place, x) for place, x in known if x.standing != AT_RISK and x.score == own.score]

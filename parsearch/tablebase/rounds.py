@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from parsearch.backends.plain.exact_keys import PlainKeys
-from parsearch.board.chance import options_of
 from parsearch.board.protocol import Board
-from parsearch.board.repetition import untracked, without_history
 from parsearch.compiler.memory import WORD
 from parsearch.errors import GameError
 from parsearch.parallel import machine
 from parsearch.search.probing.keys import MAX_KEY_WORDS
-from parsearch.search.probing.records import SHARD_BITS, SHARDS
+from parsearch.search.probing.records import SHARDS
 from parsearch.search.probing.tokens import MAX_TOKENS
 from parsearch.search.traits import Traits
 from parsearch.tablebase import arrays as layout
@@ -57,7 +55,7 @@ class Rounds:
         """The positions that are so many plies from the root."""
         self._level_end, self._stride, self._row_seconds, self._row_children = 1, 2, _TASK_SECONDS / 16, 1.0
         self._looked_at = self._first_saved = 0
-        self._ancestry = Ancestry()
+        self.ancestry = Ancestry()
         self.has_limit = bool(self._traits.ply_limit and keys.spelling.clock)
         keys.is_listing = True
         self._extend_codec([])
@@ -127,7 +125,7 @@ class Rounds:
             self.edges + children,
         )
         before, self.rows = self.rows, int(self.shards(layout.POSITIONS).sum())
-        self._ancestry.add(before, space.view("first_parents")[: self.rows - before])
+        self.ancestry.add(before, space.view("first_parents")[: self.rows - before])
         space.arrays.states[self.state + SHARDS * layout.STATE_WORDS] = self.expanded
         if self.expanded - self._first_saved > max(self.rows - self.expanded, expanded):
             self._move_saved(self._stride, room=2 * expanded)
@@ -190,8 +188,6 @@ class Rounds:
         self._first_saved, self._stride = self.expanded, stride
         self._space.free("saved", max(_LOOK_BYTES, (2 * count + room) * stride * WORD))
 
-    # Memory
-
     def _later_bytes(self) -> int:
         """That each position will need once the listing is over, beyond what it then gives back."""
         return 4 + 32 * self._traits.has_chance + 8 * self.has_limit
@@ -224,38 +220,6 @@ class Rounds:
             f"{self.rows - self.expanded:,} of them are yet to be played from; {'; '.join(cures)}; or give "
             "it more memory"
         )
-
-    # Single positions
-
-    def row_of(self, board: Board) -> int | None:
-        space = self._space
-        if not self._keys.take(board):
-            return None
-        shard, width = self._keys.hash & SHARDS - 1, space.site.key_words
-        keys = space.view("keys")[shard * space.arrays.shard_words :][
-            : self.shards(layout.POSITIONS)[shard] * width
-        ]
-        for place in (keys.reshape(-1, width) == self._key()).all(axis=1).nonzero()[0]:
-            return int((space.view("ids")[: self.rows] == place << SHARD_BITS | shard).argmax())
-        return None
-
-    def way_to(self, row: int) -> list[Any] | None:
-        """The moves from the root. None where Python spells a board otherwise than compiled code did."""
-        arrays, width = self._space.arrays, self._space.site.key_words
-        board, way = without_history(self._root), list[Any]()
-        for later in self._ancestry.rows_to(row):
-            start = arrays.word_of(arrays.ids[later], width)
-            for move in options_of(board):
-                untracked(type(board), "play")(child := without_history(board), move)
-                if self._keys.take(child) and self._key() == [arrays.keys[start + x] for x in range(width)]:
-                    board, way = child, [*way, move]
-                    break
-            else:
-                return None
-        return way
-
-    def _key(self) -> list[int]:
-        return self._keys.key[: self._keys.width]
 
 
 def _respace(words: Any, first: int, count: int, old: int, new: int) -> None:
