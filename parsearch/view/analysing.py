@@ -51,25 +51,31 @@ class Analyser:
 
     async def search(self) -> None:
         """Deepen on every move. Positions of the game that have no score yet get a moment in between."""
+        if self._unscored():
+            await self._follow(Request(all_moves=True, time=_FIRST_LOOK_SECONDS, seed=self._seed))
+        await self._fill_chart()
+        await self._follow(Request(all_moves=True, time=_LONGEST_SECONDS, seed=self._seed))
+
+    async def solve(self) -> None:
+        await self._follow(Request(solve=True, all_moves=True, seed=self._seed))
+        await self._fill_chart()  # the search that this one replaced may not have got so far
+
+    def send_lines(self) -> None:
+        best_first = sorted(self._shown, key=lambda place: self._rank(self.lines[place]))
+        self._send("analysis", {"lines": [self._shown[place] for place in best_first], "depth": self._depth})
+
+    def _unscored(self) -> list[Step]:
         steps, here = self._history.steps, self._history.shown
         nearest = sorted(range(len(steps)), key=lambda place: abs(place - here))[:_CHARTED_PLIES]
-        unscored = [steps[place] for place in nearest if steps[place].score is None and place != here]
-        if unscored:
-            await self._follow(Request(all_moves=True, time=_FIRST_LOOK_SECONDS, seed=self._seed))
-        for step in unscored:
+        return [steps[place] for place in nearest if steps[place].score is None and place != here]
+
+    async def _fill_chart(self) -> None:
+        for step in self._unscored():
             for request in (Request(time=_CHART_SECONDS), Request(depth=1)):  # the second for a slow game
                 analysis = await self._prepare(step.board, request)
                 if (result := await awaited(analysis)).depth or job_of(analysis) is None:
                     self._note_score(step, result)
                     break
-        await self._follow(Request(all_moves=True, time=_LONGEST_SECONDS, seed=self._seed))
-
-    async def solve(self) -> None:
-        await self._follow(Request(solve=True, all_moves=True, seed=self._seed))
-
-    def send_lines(self) -> None:
-        best_first = sorted(self._shown, key=lambda place: self._rank(self.lines[place]))
-        self._send("analysis", {"lines": [self._shown[place] for place in best_first], "depth": self._depth})
 
     async def _prepare(self, board: Board, request: Request) -> Analysis:
         own = snapshot(board)

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import os
 import random
+import re
 import time
 from urllib.parse import urlsplit
 
@@ -131,7 +132,7 @@ def test_the_analysis_has_every_moves_value_and_its_lines_can_be_followed(browse
         press(page, "Solve")
         expect(page.locator("#lines .proof")).to_have_text(["solved"] * 7)
         expect(page.locator("#workers div")).to_have_count(1)
-        assert len(page.get_attribute("#chart polyline", "points").split()) == 3
+        expect(page.locator("#chart polyline")).to_have_attribute("points", re.compile(r"^\S+ \S+ \S+$"))
 
         line = page.locator("#lines li").first.locator("button")
         texts = line.all_text_contents()
