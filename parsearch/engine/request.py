@@ -76,6 +76,7 @@ def check_seconds(name: str, value: object, *, allow_zero: bool = False) -> None
     if value is None:
         return
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not is_number or not 0 <= value <= sys.float_info.max or (value == 0 and not allow_zero):  # type: ignore[operator]
+    fits = is_number and 0 <= value < math.inf and int(value) <= sys.float_info.max  # type: ignore[operator, call-overload]
+    if not fits or (value == 0 and not allow_zero):
         allowed = "0 or more" if allow_zero else "above 0"
         raise InputError(f"{name} must be a number of seconds {allowed}, not {value!r}")

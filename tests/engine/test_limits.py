@@ -74,6 +74,8 @@ def test_a_limit_on_time_is_used(engine, game):
 def test_a_limit_may_be_any_kind_of_number():
     with Engine(1, table_mb=1, table_plies=2**80) as engine:
         assert engine.search(CompiledWalk(), time=np.float32(0.03125)).seconds >= 0.03125
+        with pytest.raises(InputError, match="time must be"):
+            engine.search(CompiledWalk(), time=np.float32("inf"))
 
 
 @both_ways
