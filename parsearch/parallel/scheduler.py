@@ -63,12 +63,11 @@ class Scheduler:
             team = self._team(each)
             if each.is_stopping or each not in self._jobs:
                 continue
-            if each.eager or all(slot.is_loading for slot in team):
+            each.is_stopping, each.deadline = True, time.perf_counter() + _LAST_REPORT_SECONDS
+            for slot in team:
+                self._cancel(slot)
+            if all(slot.is_loading for slot in team) or self._has_run_out(each):
                 self.finish(each)
-            else:  # its workers have kept their reports so far
-                each.is_stopping, each.deadline = True, time.perf_counter() + _LAST_REPORT_SECONDS
-                for slot in team:
-                    self._cancel(slot)
 
     def share_with_peers(self, is_on: bool) -> None:
         self._is_sharing = is_on
@@ -104,7 +103,7 @@ class Scheduler:
             if now > first_in_line.first_since + START_SECONDS:
                 first_in_line.start_clock()
         for job in [job for job in self._jobs if job.deadline is not None and job.deadline <= now]:
-            self.finish(job)
+            (self.finish if job.is_stopping else self.stop)(job)
         for slot in self._slots:
             if slot.cancelled_at is not None and now > slot.cancelled_at + self._grace_seconds(slot):
                 self._kill(slot, is_hung=True)
@@ -247,7 +246,10 @@ class Scheduler:
                 self._cancel(slot)  # only now can it notice
             job.start_clock()
         elif isinstance(message, Progress):
+            slot.reports_read += 1
             self._on_report(job, message.report)
+            if job.is_stopping and self._has_run_out(job):
+                self.finish(job)
         else:
             self._on_done(slot, job, message)
 
@@ -271,7 +273,7 @@ class Scheduler:
     def _has_run_out(self, job: Job) -> bool:
         """Whether a stopped job has all its last reports, or a running one has spent its nodes."""
         if job.is_stopping:
-            return all(slot.job is not job for slot in self._slots)
+            return not any(slot.owes_report(job) for slot in self._slots)
         return not self._wants_worker(job) and not self._team(job)
 
     def _on_death(self, slot: Slot, job: Job, status: int) -> None:

@@ -24,6 +24,7 @@ class Slot:
         self.quiet_seconds = 0.0
         """Since it last made progress."""
         self.is_stalled = False
+        self.reports_read = 0
         self._progress: tuple[bool, int] | None = None
 
     def assign(self, job: Job, node_limit: int | None) -> None:
@@ -33,7 +34,12 @@ class Slot:
         # Counts from an earlier share of this job would be added twice. The worker is idle, so cannot write.
         if self.control_block[control.COUNTED_JOB] == job.number:
             self.control_block[control.NODES] = self.control_block[control.EVALUATIONS] = 0
+        self.control_block[control.REPORTS] = self.reports_read = 0
         self.control_block[control.JOB] = job.number
+
+    def owes_report(self, job: Job) -> bool:
+        """Whether it has kept one back, or sent one that is still unread. Busy cores leave those waiting."""
+        return self.job is job and (not job.eager or self.reports_read < self.control_block[control.REPORTS])
 
     def effort(self, job: Job) -> Effort:
         """What the worker has counted since it was assigned to `job`, if it is."""

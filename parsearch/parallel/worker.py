@@ -46,7 +46,7 @@ class Worker:
                 raise SearchError("the worker could not load the game; see the error before this one")
             position, moves = self._receiver.unpack(order.position) if self._receiver else order.position
             book = order.query.book and BookClient(self._kernel, position, order.query.book, self._to_book)
-            tell = functools.partial(_send_report, self._send, order.job) if order.eager else None
+            tell = functools.partial(self._report, order.job) if order.eager else None
             for last in answer(self._kernel, order.job, position, moves, order.query, book, tell):
                 if tell and not last.final:
                     tell(last)
@@ -62,6 +62,10 @@ class Worker:
         )
         self._send(Done(order.job, last, error, *counts, time.thread_time() - began))
 
+    def _report(self, job: int, report: Report) -> None:
+        self._send(Progress(job, report))
+        self._context.control[control.REPORTS] += 1  # afterwards, so that nobody waits for a stopped worker
+
     def _load(self, game: Any) -> None:
         self._kernel = self._receiver = None  # the old table goes before the new one comes
         if isinstance(game, bytes):
@@ -70,10 +74,6 @@ class Worker:
             self._receiver = Receiver(game)
             game = self._receiver.game
         self._kernel = kernel_for(game, self._context, self._receiver and self._receiver.object_names)
-
-
-def _send_report(send: Callable[[Progress], None], job: int, report: Report) -> None:
-    send(Progress(job, report))
 
 
 def kernel_for(game: Any, context: WorkerContext, object_names: ObjectNames | None = None) -> Kernel:

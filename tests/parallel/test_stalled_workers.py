@@ -11,6 +11,8 @@ import pytest
 from parsearch import Engine
 from parsearch.engine.analysis import live_effort
 from parsearch.parallel import job, scheduler
+from parsearch.parallel.messages import Progress
+from parsearch.parallel.pool import Pool
 from tests.parallel.processes import posix_only, wait_until, watched_engine
 from tests.parallel.walks import CompiledWalk, Trap, Walk, WideWalk, assert_right, hang, once
 
@@ -54,6 +56,26 @@ def test_only_the_rest_of_a_share_is_handed_over(tmp_path, stall):
         result = engine.search(Trap(lambda: next(calls) > 600 and spring()), nodes=10_000)
     assert (tmp_path / "stalled").exists()
     assert 10_000 <= result.nodes <= 10_000 + POLL_NODES
+
+
+@pytest.mark.parametrize("seconds", [0.5, None])
+def test_reports_that_are_unread_when_a_search_ends_still_count(monkeypatch, seconds):
+    """As when the workers take every core from the threads that read their pipes."""
+    on_message = Pool._on_message
+
+    def read_late(pool, link, message):
+        if isinstance(message, Progress) and (running := pool._scheduler.job_of(link)):
+            while not (running.is_stopping or running.is_over):
+                time.sleep(0.001)
+        return on_message(pool, link, message)
+
+    monkeypatch.setattr(Pool, "_on_message", read_late)
+    monkeypatch.setattr(scheduler, "_LAST_REPORT_SECONDS", 30)
+    with Engine(2, table_mb=0) as engine, engine.analyse(WideWalk(), time=seconds) as analysis:
+        if seconds is None:
+            wait_until(lambda: live_effort(analysis).nodes > 5000)
+            analysis.stop()
+        assert analysis.result().depth >= 3
 
 
 def test_a_worker_that_wakes_up_does_not_spend_its_share_as_well():

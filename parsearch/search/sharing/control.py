@@ -1,6 +1,6 @@
 """A worker's control block: the words of shared memory through which it is steered and watched.
 
-Each word has one writer, so no lock is needed.
+Each word has one writer at a time, so no lock is needed.
 """
 
 # Written by the engine
@@ -21,6 +21,7 @@ DUPLICATES = 17
 TIE_NODES = 18  # spent on finding the first of equal root moves
 SHARED_NODES = 19
 NEWS = 20  # records that it has taken from the stream
+REPORTS = 21  # that it has sent before its last. The engine sets this to 0 while the worker is idle
 
 OF_ONE_JOB = range(NODES, NEWS + 1)
 
