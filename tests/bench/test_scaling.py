@@ -31,6 +31,7 @@ def test_simulated_workers_divide_the_work_and_agree(request_):
     assert 0 < four.sharing_seconds < many.sharing_seconds
 
 
+@pytest.mark.slow
 def test_a_crowd_spreads_over_the_moves_that_are_taken():
     board = Connect4()
     board.read_position("24166155")
@@ -81,6 +82,7 @@ def test_bench_refuses_in_one_line(capsys, words):
     assert words[0] in line
 
 
+@pytest.mark.slow
 def test_the_timeline_shows_both_workers(tmp_path):
     board = Connect4()
     with warm_engine(board, 2) as engine, recording(engine, board) as timeline:

@@ -54,6 +54,7 @@ def test_a_solve_goes_on_where_it_was(tmp_path, game, position, workers):
 
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("more", ["", UNDO], ids=["copied", "undone"])
+@pytest.mark.slow
 def test_so_does_a_plain_game_without_a_table(tmp_path, more, workers):
     board = class_from(RACE + more, ("    def evaluate(", "    def unused("))(goal=22)
     whole = solve(board, workers=1, seed=0)
@@ -80,6 +81,7 @@ def test_a_move_that_was_only_under_way_is_not_kept_as_the_best(tmp_path):
     assert (best.joined(under_way).move, under_way.joined(best).move) == (5, 5)
 
 
+@pytest.mark.slow
 def test_a_killed_solve_has_kept_its_work(tmp_path):
     book, board = tmp_path / "book", load_board("connect4", [], "751321")
     whole = solve(board, workers=1, seed=0)

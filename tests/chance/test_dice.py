@@ -168,6 +168,7 @@ def test_compiled_code_stops_at_a_bad_weight_with_pythons_words(engine):
 
 
 @pytest.mark.parametrize("game", [Race, CompiledRace, Duel])
+@pytest.mark.slow
 def test_check_passes_a_sound_game(game):
     assert check(game, games=5).faults == ()
 
@@ -217,6 +218,7 @@ def test_a_book_changes_no_answer_and_spares_the_second_solve(tmp_path, position
     assert second.nodes < first.nodes / 10
 
 
+@pytest.mark.slow
 def test_a_learned_evaluation_is_in_the_unit_of_results_and_keeps_the_promise(tmp_path):
     train(CompiledRace(12), time=1, workers=1, progress=False).save(tmp_path / "race.eval")
     evaluation = Evaluation.load(tmp_path / "race.eval")

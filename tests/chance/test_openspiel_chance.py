@@ -32,6 +32,7 @@ def random_state(game, plies, seed):
     ("game", "depth", "plies"),
     [("pig(winscore=12)", 4, 5), ("einstein_wurfelt_nicht", 3, 30), ("backgammon", 1, 8)],
 )
+@pytest.mark.slow
 def test_scores_agree_with_its_expectiminimax(game, depth, plies):
     with Engine(1, 8) as one, Engine(2, 8) as two:
         for seed in range(4):

@@ -156,6 +156,7 @@ def test_a_clone_may_leave_out_a_cache():
     assert report_on(EQUALITIES["own"](play=play, clone=clone)).faults == ()
 
 
+@pytest.mark.slow
 def test_a_cache_is_no_fault_in_machine_code():
     @compiled
     class Game(Take):

@@ -138,6 +138,7 @@ def test_a_seed_repeats_its_report():
 
 
 @pytest.mark.parametrize("name", installed_games())
+@pytest.mark.slow
 def test_every_bundled_game_passes(name):
     assert check(load_game(name).new_board, seconds=0.7, compile=False).faults == ()
 

@@ -225,6 +225,7 @@ SHUFFLES = "def legal_moves(self): moves = [1, 2, 3]; {}.shuffle(moves); return 
     ],
     ids=lambda lines: lines[-1].strip()[:70],
 )
+@pytest.mark.slow
 def test_a_repeatable_game_raises_no_alarm(write, lines):
     game = write(*lines)[0]
     report = report_on(game)

@@ -55,6 +55,7 @@ def test_refusals_take_one_line(cli, words):
 
 
 @posix_only
+@pytest.mark.slow
 def test_ctrl_c_says_how_to_go_on(launch, tmp_path):
     process = launch("book", "connect4", "--plies", 1, "--book", "c.book", "--workers", 1)
     wait_until(lambda: (tmp_path / "c.book").exists() and (tmp_path / "c.book").stat().st_size > 16384)

@@ -37,6 +37,7 @@ def test_a_slow_input_is_answered_line_by_line_until_ctrl_c(launch):
 
 @posix_only
 @pytest.mark.parametrize("descriptor", range(3))
+@pytest.mark.slow
 def test_a_stream_may_be_closed_from_the_start(launch, descriptor):
     process = launch("play", HEAP, "--side", "second", "--depth", 1, preexec_fn=lambda: os.close(descriptor))
     assert (process.communicate("")[1], process.returncode) == ("", 0)

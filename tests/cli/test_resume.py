@@ -44,6 +44,7 @@ def resume(cli):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_random_edits_end_as_a_fresh_run_would(cli, resume, command):
     chance, options = random.Random(1), COMMANDS[command]
     endings = ["", "\t1", "\t-1", ' bm 1; id "a";', ' am 1; id "b";', " bm #2;"]

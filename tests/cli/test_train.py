@@ -38,6 +38,7 @@ def test_answers_are_not_resumed_under_another_evaluation_or_kind_of_search(cli)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process there")
+@pytest.mark.slow
 def test_ctrl_c_keeps_what_was_learned(launch, tmp_path):
     process = launch(*QUICK, "--time", 20)
     next(line for line in process.stderr if "games at depth" in line)

@@ -115,6 +115,7 @@ def test_a_death_and_a_newcomer_change_no_result(cluster, tmp_path):
         assert facts(analysis.result()) == local(Maze(), depth=8)
 
 
+@pytest.mark.slow
 def test_a_dead_hosts_positions_are_redone(cluster, tmp_path):
     boards = [Maze(state, tmp_path) for state in range(100)]
     with Engine(cluster=cluster.client) as engine, concurrent.futures.ThreadPoolExecutor() as threads:
@@ -125,6 +126,7 @@ def test_a_dead_hosts_positions_are_redone(cluster, tmp_path):
         assert list(map(facts, results.result())) == [local(board, depth=4) for board in boards]
 
 
+@pytest.mark.slow
 def test_the_others_do_a_stopped_hosts_part(cluster, monkeypatch):
     monkeypatch.setattr(job, "STALL_SECONDS", 0.5)
     with Engine(cluster=cluster.client) as engine:
@@ -156,6 +158,7 @@ def test_an_adaptive_cluster_grows_from_nothing_for_a_file_and_shrinks_after_it(
 
 
 @pytest.mark.parametrize("by_address", [False, True])
+@pytest.mark.slow
 def test_an_engine_waits_for_an_adaptive_cluster_that_seldom_looks(by_address, monkeypatch):
     monkeypatch.setattr(cluster_pool, "_FIRST_HOST_SECONDS", 0.0)
     with adaptive_cluster(most=1) as dask, Client(dask, set_as_default=False) as client:
@@ -190,6 +193,7 @@ def test_a_stopped_search_leaves_the_hosts_idle_and_closing_ends_their_pools(clu
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_the_end_of_the_client_frees_the_hosts(cluster, tmp_path, pytestconfig, ending):
     script = (
         "import signal, sys, parsearch; from tests.cluster.games import Maze;"

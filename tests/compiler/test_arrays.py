@@ -307,6 +307,7 @@ class Noughts(Board):
         return None if "." in self.cells else 0
 
 
+@pytest.mark.slow
 def test_a_network_reads_letters_alike_in_compiled_code(unoptimised):
     options = {"depth": 2, "workers": 1, "evaluation": random_evaluation(Noughts())}
     fast, plain = (search(Noughts(), compile=each, **options) for each in (True, False))
@@ -314,6 +315,7 @@ def test_a_network_reads_letters_alike_in_compiled_code(unoptimised):
     assert fast.score == plain.score != 0
 
 
+@pytest.mark.slow
 def test_a_tablebase_of_letters_is_the_same_plain_and_compiled(unoptimised):
     fast, plain = (build_tablebase(Noughts(), workers=1, compile=each) for each in (True, False))
     board = Noughts()

@@ -72,6 +72,7 @@ def assert_as_in_python(methods, name, number):
 
 
 @pytest.mark.parametrize(("bodies", "runs_again"), [(ORDER_FREE, False), (ORDER_MATTERS, True)])
+@pytest.mark.slow
 def test_only_a_loop_whose_order_can_show_runs_again(bodies, runs_again):
     methods, names = compiled_with(bodies)
     for name, body in zip(names, bodies, strict=True):

@@ -111,6 +111,7 @@ def test_positions_are_told_apart_by_their_bits():
     assert found.score == expected.score
 
 
+@pytest.mark.slow
 def test_the_order_is_pythons_for_constants_and_what_is_made_from_them():
     bodies = [
         "return [list(each) for each in SCATTERED]",

@@ -183,6 +183,7 @@ def test_an_answer_that_is_the_same_from_both_ends_of_a_set_is_found_out_too():
         parsearch.search(Middle(), depth=1, workers=1)
 
 
+@pytest.mark.slow
 def test_check_says_whether_a_class_without_the_decorator_would_compile():
     class Noisy(Nim):
         def evaluate(self):

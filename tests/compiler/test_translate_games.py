@@ -79,6 +79,7 @@ class Edited(Board):
 """
 
 
+@pytest.mark.slow
 def test_a_dataclass_with_numpy_cells_typed_at_a_prompt():
     subprocess.run([sys.executable, "-c", TYPED_AT_A_PROMPT], check=True)
 

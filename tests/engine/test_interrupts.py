@@ -172,6 +172,7 @@ def counted(engine):
 
 
 @pytest.mark.parametrize("action", [each_solved, each_left_early, solved, on_an_engine_of_its_own, counted])
+@pytest.mark.slow
 def test_an_interrupt_within_pythons_own_threads_and_weak_references_reaches_the_caller(engine, action):
     arrived = []
 

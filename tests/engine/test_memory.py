@@ -33,6 +33,7 @@ MEASURE = """
         (2, "mmap.mmap(-1, 200_000); self.cells.write(bytes(200_000))"),  # whose size Python cannot see
     ],
 )
+@pytest.mark.slow
 def test_large_plain_boards(workers, cells):
     (peak,) = run(MEASURE.format(game="Large", cells=cells, workers=workers, nodes=6000 * workers))
     assert int(peak) < 16 + 150

@@ -81,6 +81,7 @@ class Enough(Exception):
 
 
 @pytest.mark.parametrize(("table_mb", "is_full"), [(0.01, True), (64, False)])
+@pytest.mark.slow
 def test_it_knows_a_full_table_and_stops_when_the_listener_raises(table_mb, is_full):
     def listen(result):
         if result.nodes > 300_000 and result.progress.question:

@@ -140,6 +140,7 @@ def damaged_texts(draw):
 
 @SEEDED
 @given(damaged_texts())
+@pytest.mark.slow
 def test_any_text_gives_a_position_or_one_clear_line(text):
     try:
         board = Chess(text)
@@ -161,6 +162,7 @@ def test_any_text_gives_a_legal_move_or_one_clear_line(text):
 
 @SEEDED
 @given(st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_scattered_pieces_are_refused_or_play_by_the_rules(chance):
     peer = chess.Board.empty()
     letters = ["K", "k", *chance.choices("PPPppppNnBbRrQq", k=chance.randrange(24))]

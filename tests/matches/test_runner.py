@@ -126,6 +126,7 @@ def test_other_processes_play_the_same_games():
     assert here == spread
 
 
+@pytest.mark.slow
 def test_a_match_by_nodes_repeats_whatever_its_players_have_played_before():
     with (
         AlphaBetaMemoryPlayer(nodes=60, compile=False) as a,

@@ -51,6 +51,7 @@ def test_a_recipe_comes_back_from_its_text():
         ("--replay-edits book:reload:constant:limit:deep:default:plain:one:1", "0 wrong"),
     ],
 )
+@pytest.mark.slow
 def test_the_script(options, last_words):
     command = [sys.executable, PROJECT / "scripts" / "stress/oracle.py", *options.split()]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -114,6 +114,7 @@ def test_there_is_a_move_even_if_no_evaluation_ever_returns():
 
 @posix_only
 @pytest.mark.parametrize("game", [Walk, CompiledWalk])
+@pytest.mark.slow
 def test_stopped_workers_hold_up_nothing(game):
     with watched_engine(2) as (engine, workers):
         engine.search(game(), nodes=100)  # each worker takes a share, so both have loaded the game

@@ -82,6 +82,7 @@ def test_ctrl_c_while_the_workers_start_is_not_theirs_to_hear():
 
 @posix_only
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.slow
 def test_interrupts_at_random_moments_leave_the_engine_usable(workers):
     run(f"""
         import random, signal

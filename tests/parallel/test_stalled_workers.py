@@ -118,6 +118,7 @@ def test_a_position_whose_worker_hangs_comes_before_later_ones(tmp_path):
 
 
 @pytest.mark.parametrize("limit", [{"depth": 4}, {"depth": 4, "nodes": 10_000}])
+@pytest.mark.slow
 def test_workers_that_stay_stopped_are_replaced(monkeypatch, limit):
     monkeypatch.setattr(scheduler, "STOPPED_SECONDS", 0.2)
     with watched_engine(2) as (engine, workers):

@@ -11,6 +11,7 @@ from tests.parallel.processes import PROJECT
 @pytest.mark.parametrize(
     "command", [("stress/kills.py", "--kills", "8"), ("stress/searches.py", "--searches", "300")]
 )
+@pytest.mark.slow
 def test_stress(command):
     script, *options = command
     done = subprocess.run(

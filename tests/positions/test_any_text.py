@@ -85,6 +85,7 @@ def test_positions_and_moves(name):
 
 
 @pytest.mark.parametrize("game", LINES)
+@pytest.mark.slow
 def test_long_text_ends_within_the_tests_time_limit(game):
     for piece in ["(", "{", '[a "', "1-", "1.", "(;B[", "x,", "; ", 'ab "" ', "\\", "p/", "0"]:
         for head in ("", '[Event "?"]\n1. '):

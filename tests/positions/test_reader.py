@@ -358,6 +358,7 @@ PIECES = [*" \t,;:|\"'#%/-+.=\r\n\0\x1b019²٣é\ufeff", "bm ", "dm ", " D1 ", "
 
 
 @pytest.mark.parametrize("game", SAMPLES)
+@pytest.mark.slow
 def test_any_damage_gives_a_position_or_a_clear_error(game):
     chance, kinds = random.Random(game), set()
     for round_ in range(400):

@@ -39,6 +39,7 @@ def share_of_nodes(game):
     return learned.nodes / other.nodes
 
 
+@pytest.mark.slow
 def test_it_saves_nodes():
     assert share_of_nodes(Dominoes) < 0.5
 
@@ -114,6 +115,7 @@ class Misled(Dominoes):
         return -sum(1 for _ in self.legal_moves())
 
 
+@pytest.mark.slow
 def test_poor_guesses_of_the_games_own_give_way():
     assert share_of_nodes(Misled) < 0.5
 

@@ -21,7 +21,7 @@ def compiled_recipes(names, modes):
     return recipes(frozenset(names.split()), modes, build)
 
 
-@pytest.mark.parametrize("name", quick_one_in(2, [name for name in ALL if name not in PLAIN_ONLY]))
+@pytest.mark.parametrize("name", quick_one_in(4, [name for name in ALL if name not in PLAIN_ONLY]))
 def test_each_feature_alone(name):
     counts = assert_all_right(compiled_recipes(name, ("one", "lockstep")))
     assert counts["bounds adopted", "compiled"] > 0

@@ -41,6 +41,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_a_later_run_uses_the_cache_only_until_the_module_is_edited(tmp_path):
     (tmp_path / "game.py").write_text(SCRIPT)
     cache = tmp_path / "cache"

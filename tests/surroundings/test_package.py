@@ -32,6 +32,7 @@ def test_the_bundled_games_show_their_source(name):
     assert f"class {game.__name__}(" in inspect.getsource(game)
 
 
+@pytest.mark.slow
 def test_mypy_sees_the_functions_in_an_installed_copy(tmp_path):
     ignored = shutil.ignore_patterns("__pycache__")
     shutil.copytree(PROJECT / "parsearch", tmp_path / "site" / "parsearch", ignore=ignored)

@@ -79,6 +79,7 @@ def test_two_first_runs_of_a_compiled_game_share_a_cache(tmp_path):
     assert run(code, **place) == [*ANSWER, "True", "False"]
 
 
+@pytest.mark.slow
 def test_inside_the_workers_of_a_multiprocessing_pool(tmp_path):
     code = """
         import multiprocessing
@@ -147,6 +148,7 @@ def private_mount(options, folder):
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_small_shared_memory_mount_serves_several_engines():
     code = """
         from parsearch import Engine
@@ -228,6 +230,7 @@ def test_the_rest_of_a_cgroup_takes_memory_but_its_file_caches_do_not(
         ("-v 90000", "--plain", "ulimit -v"),
     ],
 )
+@pytest.mark.slow
 def test_running_out_of_descriptors_or_address_space_gets_one_line(limit, words, cure):
     command = f'ulimit {limit}; exec "$0" -m parsearch search connect4 --depth 3 {words}'
     done = subprocess.run(["bash", "-c", command, sys.executable], capture_output=True, text=True)

@@ -41,6 +41,7 @@ def test_every_task_can_be_cut_short_and_done_again(monkeypatch):
     oracle.check_dice(3, 9, **PLAIN)
 
 
+@pytest.mark.slow
 def test_killed_workers_lose_nothing(monkeypatch):
     expected = counts_of(parsearch.build_tablebase(games.Ring(260), workers=1))
     monkeypatch.setattr(steps, "_SMALL", 500)

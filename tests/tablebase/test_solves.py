@@ -38,6 +38,7 @@ def test_by_a_tablebase_it_agrees_with_the_whole_tree(game, builds):
 
 
 @pytest.mark.parametrize("compile", [False, True])
+@pytest.mark.slow
 def test_a_solve_lists_nothing_beyond_a_win_in_one(compile, builds, monkeypatch):
     monkeypatch.setattr(endings, "LEAST_SHARE", 0)
     for seed in range(3):
@@ -93,6 +94,7 @@ def test_a_short_mate_needs_no_tablebase(builds):
 
 
 @pytest.mark.parametrize("board", [games.Ring(10**6), Ur(7)], ids=["no rule", "dice"])
+@pytest.mark.slow
 def test_it_takes_all_of_its_time_and_then_stops(board, monkeypatch):
     monkeypatch.setattr(solve, "_ENDLESS_GAME_BUDGET", 1)
     result = parsearch.solve(board, time=0.8, **PLAIN)

@@ -28,6 +28,7 @@ def train_until(has_learned, board, workers, compile):
     pytest.fail("it has not learned the game")
 
 
+@pytest.mark.slow
 def test_two_workers_learn_a_plain_game():
     def has_learned(engine):
         return all(engine.search(Pile(stones), depth=1).move == stones % 4 for stones in (5, 6, 7, 9, 10, 11))

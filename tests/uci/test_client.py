@@ -29,6 +29,7 @@ def client():
         ("8/8/8/8/8/2k5/8/KQ5R w - - 0 1", (None, None), 1, True),
     ],
 )
+@pytest.mark.slow
 def test_a_whole_game_on_the_clock(client, fen, depths, threads, ponder):
     client.configure(
         {"Threads": threads, "Hash": 16, "Move Overhead": 100, "SyzygyPath": "x", "UCI_ShowWDL": True}
