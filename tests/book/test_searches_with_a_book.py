@@ -140,6 +140,7 @@ def test_even_a_shallow_player_is_perfect_within_the_book(tmp_path):
     assert board.outcome() == -1
 
 
+@pytest.mark.slow
 def test_all_moves_and_weak_solves_are_kept_too(tmp_path):
     board = Connect4(4, 4)
     for options in ({"weak": True}, {"all_moves": True}):

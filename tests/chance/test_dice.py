@@ -83,6 +83,7 @@ def test_an_endless_game_gets_bounds_under_a_limit(engine, duel):
     assert (highest - lowest < 1e-14, result.outcome) == (True, None)
 
 
+@pytest.mark.slow
 def test_without_a_limit_an_endless_game_that_does_not_fit_gets_the_reason(engine, impatient, monkeypatch):
     monkeypatch.setattr(workspace, "_USABLE", 1e-6)
     with pytest.raises(GameError, match=r"may go on for ever.*give it a time limit$"):

@@ -69,6 +69,7 @@ def test_a_closed_pipe_ends_quietly(launch):
     [(("search", "--depth", 50), signal.SIGINT, 130), (("solve",), signal.SIGTERM, 143)],
 )
 @posix_only
+@pytest.mark.slow
 def test_a_signal_prints_what_is_known_and_leaves_no_worker(launch, tmp_path, words, number, status):
     process = launch(*words, *ENDLESS, "--json", "--workers", 2, start_new_session=True)
     wait_for((tmp_path / "sign").exists, process)

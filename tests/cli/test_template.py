@@ -12,6 +12,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("unoptimised")
+@pytest.mark.slow
 def test_the_new_game_compiles_passes_the_check_and_is_solved(capsys):
     assert run(["new", "my_game"]) == 0
     assert "parsearch check my_game.py" in capsys.readouterr().out

@@ -16,6 +16,7 @@ def short_matches(monkeypatch):
     monkeypatch.setattr(judging, "_MOST_PAIRS", 1)
 
 
+@pytest.mark.slow
 def test_it_writes_a_file_that_it_goes_on_from_and_that_other_commands_use(cli, tmp_path):
     ran = cli(*QUICK, "--time", 0.2, "--plot", "t.png")
     assert (ran.status, ran.out.splitlines()[-1]) == (0, "Wrote t.eval")

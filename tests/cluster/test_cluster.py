@@ -271,6 +271,7 @@ def test_a_host_with_another_processor_compiles_for_itself(empty_cluster, tmp_pa
     ],
     ids=["other version", "not installed", "other Python"],
 )
+@pytest.mark.slow
 def test_a_host_that_does_not_match_is_named(cluster, preload, complaint):
     cluster.add_worker(preload=preload)
     cluster.settle()
@@ -338,6 +339,7 @@ def test_a_cluster_trains_and_searches_with_what_it_learned(cluster):
         )
 
 
+@pytest.mark.slow
 def test_hosts_write_and_read_the_clients_book(cluster, tmp_path):
     board, book = Connect4(), tmp_path / "book"
     board.read_position("2416615552")

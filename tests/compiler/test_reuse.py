@@ -86,6 +86,7 @@ class Celled(Nim):
 
 
 @pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.slow
 def test_an_array_of_another_type():
     assert_as_plain(
         Celled(np.array([100, 100], np.int8)),

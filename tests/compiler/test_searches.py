@@ -107,6 +107,7 @@ class Routes(Board):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.slow
 def test_long_moves_come_back_as_the_games_own(workers):
     with parsearch.Engine(workers) as engine:
         result, board = assert_right(engine, Routes(), 4), Routes()

@@ -124,6 +124,7 @@ def test_each_answers_the_boards_before_a_bad_one(engine):
         next(results)
 
 
+@pytest.mark.slow
 def test_two_threads_share_an_engine_beside_a_second_engine(engine):
     def ask(asked, game):
         for salt in range(15):

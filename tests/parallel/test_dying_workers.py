@@ -43,6 +43,7 @@ def test_a_worker_killed_in_a_subtree_changes_no_answer(tmp_path, limit):
         (lambda: os.kill(os.getpid(), signal.SIGUSR1), "signal SIGUSR1"),
     ],
 )
+@pytest.mark.slow
 def test_a_game_that_always_crashes_its_worker_gets_an_error(crash, cause):
     with Engine(2) as engine:
         with pytest.raises(SearchError, match=f"died 5 times, last with {cause}"):

@@ -67,6 +67,7 @@ def assert_read(text, game, **options):
 
 
 @pytest.mark.parametrize("game", LINES)
+@pytest.mark.slow
 def test_files(game):
     samples = [*LINES[game], *(text for name, text, _ in RECORDS if name == game)]
     for number, text in enumerate(damaged(samples, 400)):

@@ -110,6 +110,7 @@ def test_objects_that_a_move_makes_are_not_mixed_up(game, new_counter):
     assert answer.lines[0].score == minimax(board, DEPTH)
 
 
+@pytest.mark.slow
 def test_in_worker_processes():
     with Engine(workers=2) as engine:
         engine.search(Track(COUNTERS), time=0.5)  # until both have started

@@ -39,6 +39,7 @@ def test_mixtures_in_lockstep():
     assert counts["subtrees cut", "plain"] > 0
 
 
+@pytest.mark.slow
 def test_mixtures_with_a_book():
     assert assert_all_right(mixed_recipes("book", 4))["answers from a book", "plain"] > 0
 

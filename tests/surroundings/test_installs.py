@@ -28,6 +28,7 @@ FALLBACK = """
         ("raise OSError('bad libllvmlite')", "cannot be loaded (OSError: bad libllvmlite)"),
     ],
 )
+@pytest.mark.slow
 def test_without_llvm_a_compiled_game_runs_plain_with_one_warning(tmp_path, package, cause):
     (tmp_path / "llvmlite.py").write_text(package)
     with start(FALLBACK.format(spoil=f"sys.path.insert(0, {str(tmp_path)!r})")) as program:

@@ -109,6 +109,7 @@ def test_workers_read_the_file_that_was_opened(tmp_path):
         assert engine.solve(Countdown(44)).plies == 22
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     machine = ["--workers", "1", "--plain"]

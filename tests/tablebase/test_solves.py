@@ -58,6 +58,7 @@ def test_a_cycle_below_the_root_is_a_draw_at_once(monkeypatch):
 
 
 @pytest.mark.parametrize("game", [graphs.Threefold, graphs.TwofoldMargins])
+@pytest.mark.slow
 def test_a_seed_gives_one_move_by_either_route(game, builds, monkeypatch):
     for seed in range(6):
         question, moves = {"seed": seed, "weak": seed % 3 == 0, **PLAIN}, []

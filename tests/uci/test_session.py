@@ -64,6 +64,7 @@ def test_a_finished_search_holds_its_answer_back(gui, go, release):
 
 
 @pytest.mark.parametrize(("go", "release"), [("infinite", "stop"), ("ponder movetime 1", "ponderhit")])
+@pytest.mark.slow
 def test_a_running_search_answers_isready_and_ends_when_told(gui, go, release):
     lines = gui.ask(f"go {go}", until="info depth 5") + gui.ask("isready", until="readyok")
     assert not answers_in(lines)

@@ -96,6 +96,7 @@ def test_warm_worker_processes(worker_processes, holder, way):
 
 
 @pytest.mark.parametrize(("sharing", "holder"), [("book", "lambda_on_board"), ("resume", "imported_module")])
+@pytest.mark.slow
 def test_a_new_process(sharing, holder):
     """Each run costs a process, so it has only those that must recall and those that must not."""
     idle = ["unedited" if sharing == "book" else "evaluate edited", "edit undone"]
